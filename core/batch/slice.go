@@ -1,0 +1,10 @@
+// Package batch moves, hashes, compares, copies and encodes elements whose type is known only at run time.
+package batch
+
+import "unsafe"
+
+// Slice has the layout of a []T, so that the engine and users' code hand batches over without copying.
+type Slice struct {
+	Data     unsafe.Pointer
+	Len, Cap int
+}

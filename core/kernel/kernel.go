@@ -1,0 +1,95 @@
+// Package kernel is all that the engine knows of users' code: functions that run over whole batches.
+package kernel
+
+import (
+	"context"
+	"io"
+
+	"github.com/ferro/ferro/core/batch"
+)
+
+// Kind says which loop is put around a function, and so which methods of its Kernel work.
+type Kind int
+
+// The kinds, with the shape of function that each takes.
+const (
+	Map     Kind = iota // func(T) U
+	Filter              // func(T) bool
+	FlatMap             // func(T) []U
+	Fold                // func(A, T) A; serves Fold and FoldSlots
+	Each                // func(T)
+	Zip                 // func(T, U) V
+)
+
+// Access is the most that a function may do with the slices, maps and pointers inside an argument.
+type Access int
+
+// Each level includes those before it.
+const (
+	Reads  Access = iota
+	Shares        // its result may point into the argument
+	Writes
+)
+
+// Function is a function that was given to an operator.
+type Function interface {
+	// Capture copies the values that the function's free variables have now.
+	// Its error is written for the user and fails the action before any task runs.
+	Capture(kind Kind) (Closure, error)
+}
+
+// Closure is a function with its captured values fixed. It is safe for concurrent use.
+type Closure interface {
+	// Open makes a kernel for one goroutine. It may wait for the compiler until ctx ends.
+	Open(ctx context.Context, task Task) (Kernel, error)
+	// Access reports what the function may do to its argument number i.
+	Access(i int) Access
+}
+
+// Task is the attempt that a kernel runs in. It is nil when the driver runs a kernel to merge results.
+type Task interface {
+	Stdout() io.Writer
+	Stderr() io.Writer
+}
+
+// Kernel runs a function over batches. Unless a method says otherwise, out has the length of in.
+//
+// When the user's function fails, a method panics with a *Failure. Cancellation, os.Exit and endless
+// recursion also end the goroutine with runtime.Goexit, so a task must report its end from a deferred call.
+type Kernel interface {
+	// Map sets out[i] = f(in[i]).
+	Map(in, out batch.Slice)
+	// Filter copies the elements that pass to the front of out, which may be in, and counts them.
+	Filter(in, out batch.Slice) int
+	// FlatMap appends f(in[i]) to out, growing it if need be, and sets counts[i] to how many that was.
+	// It stops once out holds at least limit elements, and reports how many of in it has used.
+	FlatMap(in, out batch.Slice, counts []int32, limit int) (grown batch.Slice, used int)
+	// Fold sets acc[0] = f(acc[0], in[i]).
+	Fold(acc, in batch.Slice)
+	// FoldSlots sets acc[slots[i]] = f(acc[slots[i]], in[i]), skipping elements whose slot is negative.
+	FoldSlots(acc batch.Slice, slots []int32, in batch.Slice)
+	// Each calls f(in[i]).
+	Each(in batch.Slice)
+	// Zip sets out[i] = f(left[i], right[i]).
+	Zip(left, right, out batch.Slice)
+	// Close ends the kernel's use, whether or not it failed.
+	Close()
+}
+
+// Frame is a place in the user's code.
+type Frame struct {
+	File string
+	Line int
+}
+
+// Failure is a panic, or another abrupt end, of a user's function.
+type Failure struct {
+	Cause   error   // the panic's value if it was an error, else its text
+	Frames  []Frame // the user's own, innermost first
+	Element string  // the argument that it failed on, printed and cut short; may be empty
+}
+
+func (f *Failure) Error() string { return f.Cause.Error() }
+
+// Unwrap lets errors.Is and errors.As see what the function panicked with.
+func (f *Failure) Unwrap() error { return f.Cause }

@@ -1,0 +1,37 @@
+// Package abi is the contract between a unit, the tier that runs it, and the host.
+//
+// A unit is one Go file of package main that imports only the standard library. Its package-level variables
+// have no initialisers and it has no init or main function. Its //line directives name what the user typed.
+// Values cross its edge by address and are reinterpreted, so both tiers lay out every type as the compiler does.
+package abi
+
+import (
+	"regexp"
+	"unsafe"
+)
+
+// Entry is a unit's function Link. It calls link once for each func variable that it shares:
+// the host either stores a function of its own there or takes the one that the unit stored.
+type Entry func(link func(name string, variable unsafe.Pointer))
+
+// The names that mean something to a tier.
+const (
+	// EntryName is the function of type Entry.
+	EntryName = "Link"
+
+	// LayoutRef is declared as `func layoutRef[T any](p *T) any { return p }`. The host uses the result's address,
+	// and its type for layout, field names and tags, never for identity or methods.
+	LayoutRef = "layoutRef"
+
+	// PrintRef is declared like LayoutRef, but the host also prints values of T with fmt's %v.
+	PrintRef = "printRef"
+)
+
+// Mark joins a name that the user typed to the number that makes it unique: Tripǂ12, or Tripǂ12v3.
+// It is a letter to the compiler and nobody types it.
+const Mark = "ǂ"
+
+var suffix = regexp.MustCompile(Mark + `[0-9v]*`)
+
+// Unmark turns every unique name in text back into what the user typed.
+func Unmark(text string) string { return suffix.ReplaceAllString(text, "") }
