@@ -1,0 +1,98 @@
+// Package stdlib holds the types of Go's standard library, so that code can be checked on a machine without Go.
+package stdlib
+
+//go:generate go run ./internal/gen export.zip
+
+import (
+	"archive/zip"
+	_ "embed" // for the export data
+	"fmt"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/tools/go/gcexportdata"
+)
+
+// exportZip has an entry of export data for each public package. An entry's comment lists the public packages
+// that its declarations mention, and the archive's comment is the Go release.
+//
+//go:embed export.zip
+var exportZip string
+
+type index struct {
+	release string
+	entries map[string]*zip.File
+	paths   []string
+}
+
+var openIndex = sync.OnceValue(func() index {
+	archive, err := zip.NewReader(strings.NewReader(exportZip), int64(len(exportZip)))
+	if err != nil {
+		panic("stdlib: the embedded export data is damaged: " + err.Error())
+	}
+	ix := index{release: archive.Comment, entries: map[string]*zip.File{}, paths: []string{"unsafe"}}
+	for _, entry := range archive.File {
+		ix.entries[entry.Name] = entry
+		ix.paths = append(ix.paths, entry.Name)
+	}
+	slices.Sort(ix.paths)
+	return ix
+})
+
+var (
+	mu      sync.Mutex
+	decoded = map[string]*types.Package{}
+)
+
+// Paths returns the import paths of the public packages, sorted.
+func Paths() []string { return slices.Clone(openIndex().paths) }
+
+// Release returns the Go release that the types describe, such as "go1.26".
+func Release() string { return openIndex().release }
+
+// Import returns a public package. Every call gives the same one, which concurrent type checks may share
+// and nobody may change. Its objects have no positions.
+func Import(path string) (*types.Package, error) {
+	if path == "unsafe" {
+		return types.Unsafe, nil
+	}
+	mu.Lock()
+	defer mu.Unlock()
+	return decode(path)
+}
+
+// Importer is Import as a types.Importer.
+type Importer struct{}
+
+// Import implements types.Importer.
+func (Importer) Import(path string) (*types.Package, error) { return Import(path) }
+
+func decode(path string) (*types.Package, error) {
+	entry := openIndex().entries[path]
+	if entry == nil {
+		return nil, fmt.Errorf("package %s is not in the standard library", path)
+	}
+	if pkg := decoded[path]; pkg != nil && pkg.Complete() {
+		return pkg, nil
+	}
+	// Decoding adds to the packages that it mentions unless they are complete, and a checker may be reading them.
+	for mentioned := range strings.FieldsSeq(entry.Comment) {
+		if _, err := decode(mentioned); err != nil {
+			return nil, err
+		}
+	}
+	data, err := entry.Open()
+	if err != nil {
+		return nil, fmt.Errorf("reading the types of %s: %w", path, err)
+	}
+	defer func() { _ = data.Close() }()
+	pkg, err := gcexportdata.Read(data, token.NewFileSet(), decoded, path)
+	if err != nil {
+		return nil, fmt.Errorf("reading the types of %s: %w", path, err)
+	}
+	adaptToPlatform(pkg)
+	return pkg, nil
+}
