@@ -1,0 +1,155 @@
+package event
+
+import (
+	"fmt"
+	"time"
+)
+
+// CallSite is the place in the user's code that made an RDD or started a job.
+type CallSite struct {
+	Operation string // such as "ReduceByKey"
+	File      string
+	Line      int
+	Text      string // what the user typed there
+}
+
+// String gives Spark's short form, such as "Count at words.ferro:3".
+func (c CallSite) String() string {
+	if c.File == "" {
+		return c.Operation
+	}
+	return fmt.Sprintf("%s at %s:%d", c.Operation, c.File, c.Line)
+}
+
+// RDDInfo describes one RDD of a stage.
+type RDDInfo struct {
+	ID            int
+	Name          string
+	CallSite      CallSite
+	NumPartitions int
+	StorageLevel  string // empty unless it is persisted
+	ParentIDs     []int
+}
+
+// StageInfo describes an attempt of a stage. Its slices are shared, and must not be changed.
+type StageInfo struct {
+	ID, Attempt int
+	CallSite    CallSite // of the action for a job's final stage, else of the stage's last RDD
+	NumTasks    int
+	RDDs        []RDDInfo // the last first
+	ParentIDs   []int
+	ShuffleID   int // the shuffle that it writes, or NoShuffle
+}
+
+// NoShuffle is the ShuffleID of a job's final stage.
+const NoShuffle = -1
+
+// Locality says how near a task runs to its data. Lower is nearer.
+type Locality uint8
+
+// The levels of locality.
+const (
+	ProcessLocal Locality = iota
+	NodeLocal
+	Anywhere
+)
+
+func (l Locality) String() string { return [...]string{"PROCESS_LOCAL", "NODE_LOCAL", "ANY"}[l] }
+
+// TaskInfo describes an attempt of a task.
+type TaskInfo struct {
+	ID                    int64 // unique in the application
+	StageID, StageAttempt int
+	Index                 int // among the tasks of the stage attempt
+	Partition             int
+	Attempt               int
+	ExecutorID, Host      string
+	LaunchTime            time.Time
+	Locality              Locality
+	Speculative           bool
+}
+
+// EndReason says why a task ended.
+type EndReason uint8
+
+// The reasons. Only ExceptionFailure, and an ExecutorLostFailure that the task may have caused, count towards its limit.
+const (
+	Success EndReason = iota
+	ExceptionFailure
+	FetchFailed
+	TaskKilled
+	TaskCommitDenied
+	ExecutorLostFailure
+)
+
+func (r EndReason) String() string {
+	return [...]string{"Success", "ExceptionFailure", "FetchFailed", "TaskKilled", "TaskCommitDenied", "ExecutorLostFailure"}[r]
+}
+
+// Metrics is what a task did. The executor sets RunTime and ResultSize, and the task's plan the rest.
+type Metrics struct {
+	RunTime         time.Duration
+	InterpretedTime time.Duration // in interpreted kernels
+	NativeTime      time.Duration // in compiled kernels
+	CompileWaitTime time.Duration
+	FetchWaitTime   time.Duration
+	ShuffleTime     time.Duration // writing shuffle output
+
+	ResultSize                             int64
+	InputBytes, InputRecords               int64
+	OutputBytes, OutputRecords             int64
+	ShuffleReadBytes, ShuffleReadRecords   int64
+	ShuffleRemoteBytes                     int64 // the part of ShuffleReadBytes that came from other executors
+	ShuffleWriteBytes, ShuffleWriteRecords int64
+	MemoryBytesSpilled, DiskBytesSpilled   int64
+	PeakMemory                             int64
+}
+
+// Add adds other to m. PeakMemory becomes the greater of the two.
+func (m *Metrics) Add(other *Metrics) {
+	m.RunTime += other.RunTime
+	m.InterpretedTime += other.InterpretedTime
+	m.NativeTime += other.NativeTime
+	m.CompileWaitTime += other.CompileWaitTime
+	m.FetchWaitTime += other.FetchWaitTime
+	m.ShuffleTime += other.ShuffleTime
+	m.ResultSize += other.ResultSize
+	m.InputBytes += other.InputBytes
+	m.InputRecords += other.InputRecords
+	m.OutputBytes += other.OutputBytes
+	m.OutputRecords += other.OutputRecords
+	m.ShuffleReadBytes += other.ShuffleReadBytes
+	m.ShuffleReadRecords += other.ShuffleReadRecords
+	m.ShuffleRemoteBytes += other.ShuffleRemoteBytes
+	m.ShuffleWriteBytes += other.ShuffleWriteBytes
+	m.ShuffleWriteRecords += other.ShuffleWriteRecords
+	m.MemoryBytesSpilled += other.MemoryBytesSpilled
+	m.DiskBytesSpilled += other.DiskBytesSpilled
+	m.PeakMemory = max(m.PeakMemory, other.PeakMemory)
+}
+
+// ExecutorInfo describes an executor.
+type ExecutorInfo struct {
+	ID      string // never reused
+	Host    string
+	Address string // where other executors fetch its blocks; empty under a local master
+	Cores   int
+	Memory  int64             // bytes
+	LogURLs map[string]string // by name, such as "stderr"
+}
+
+// Block is the state of one cached partition on one executor.
+type Block struct {
+	RDD, Partition         int
+	Generation             int // see executor.TaskContext.CacheGeneration
+	ExecutorID             string
+	Dropped                bool // it is no longer there
+	MemoryBytes, DiskBytes int64
+}
+
+// PoolInfo describes a scheduling pool.
+type PoolInfo struct {
+	Name             string
+	Mode             string // FIFO or FAIR
+	Weight, MinShare int
+}

@@ -1,0 +1,133 @@
+// Package executor runs tasks on goroutines, and defines what passes between the scheduler and a stage's plan.
+package executor
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+// Driver is the scheduler as an executor sees it.
+type Driver interface {
+	// TaskEnded is called once for each task. It may call back into the Executor.
+	TaskEnded(outcome *Outcome)
+	// CanCommit decides whether a task may make its output visible.
+	CanCommit(ctx context.Context, taskID int64) (bool, error)
+}
+
+// abandonAfter is how long a killed task has to end before it is reported as ended anyway.
+const abandonAfter = 500 * time.Millisecond
+
+// Executor runs every task that it is given, at once: counting cores is the scheduler's job.
+type Executor struct {
+	id, host string
+	driver   Driver
+
+	mu      sync.Mutex
+	running map[int64]*attempt // started and not yet reported
+	idle    []worker           // the most recently used last
+	stopped bool
+	active  sync.WaitGroup // counts running
+}
+
+// attempt is a task on this executor.
+type attempt struct {
+	TaskContext
+	outcome Outcome
+	abandon *time.Timer // set once it is killed
+}
+
+// worker is the inbox, with room for one, of a goroutine that runs tasks. Reusing goroutines keeps their grown stacks.
+type worker chan *attempt
+
+// New returns an executor that reports to driver.
+func New(id, host string, driver Driver) *Executor {
+	return &Executor{id: id, host: host, driver: driver, running: map[int64]*attempt{}}
+}
+
+// Launch starts tasks and returns without waiting. It keeps the tasks but not the slice.
+func (e *Executor) Launch(tasks []*Task) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, task := range tasks {
+		if e.stopped || e.running[task.ID] != nil {
+			continue
+		}
+		a := &attempt{TaskContext: TaskContext{Task: task, ExecutorID: e.id, Host: e.host, driver: e.driver}}
+		a.Context, a.cancel = context.WithCancelCause(context.Background())
+		e.running[task.ID] = a
+		e.active.Add(1)
+		e.idleWorker() <- a
+	}
+}
+
+// Kill ends a task's Context. If the task is still there half a second later it is abandoned:
+// Go cannot stop a goroutine, but the task is reported as killed, which frees its core.
+func (e *Executor) Kill(taskID int64, reason string) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if a := e.running[taskID]; a != nil {
+		e.kill(a, reason)
+	}
+}
+
+// Stop kills every task and waits until each has ended or been abandoned.
+func (e *Executor) Stop() {
+	e.mu.Lock()
+	e.stopped = true
+	for _, a := range e.running {
+		e.kill(a, "the executor is stopping")
+	}
+	for _, w := range e.idle {
+		close(w)
+	}
+	e.idle = nil
+	e.mu.Unlock()
+	e.active.Wait()
+}
+
+func (e *Executor) kill(a *attempt, reason string) {
+	if a.abandon != nil {
+		return
+	}
+	a.cancel(&KilledError{Reason: reason})
+	a.abandon = time.AfterFunc(abandonAfter, func() {
+		e.report(a, &Outcome{TaskID: a.ID, Err: &KilledError{Reason: reason, Abandoned: true}}, nil)
+	})
+}
+
+func (e *Executor) idleWorker() worker {
+	if last := len(e.idle) - 1; last >= 0 {
+		w := e.idle[last]
+		e.idle = e.idle[:last]
+		return w
+	}
+	w := make(worker, 1)
+	go e.work(w)
+	return w
+}
+
+// report tells the driver of a task's end, unless that has been done. The worker, if any, is listed as idle first,
+// so that the task which the driver launches in reply runs on the same goroutine and wakes no other.
+func (e *Executor) report(a *attempt, outcome *Outcome, w worker) {
+	e.mu.Lock()
+	first := e.running[a.ID] == a
+	if first {
+		delete(e.running, a.ID)
+	}
+	if a.abandon != nil {
+		a.abandon.Stop()
+	}
+	switch {
+	case w == nil:
+	case e.stopped:
+		close(w)
+	default:
+		e.idle = append(e.idle, w)
+	}
+	e.mu.Unlock()
+	if first {
+		e.driver.TaskEnded(outcome)
+		e.active.Done()
+	}
+}

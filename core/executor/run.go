@@ -1,0 +1,58 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"time"
+)
+
+var errGoexit = errors.New("the task's goroutine was ended by runtime.Goexit")
+
+func (e *Executor) work(w worker) {
+	var current *attempt
+	defer func() {
+		if current != nil { // runtime.Goexit is ending this goroutine
+			e.report(current, &current.outcome, nil)
+		}
+	}()
+	for current = range w {
+		current.run()
+		e.report(current, &current.outcome, w)
+		current = nil
+	}
+}
+
+// run fills in the outcome, however the plan ends.
+func (a *attempt) run() {
+	start := time.Now()
+	result, err := Result{}, errGoexit
+	defer func() {
+		if value := recover(); value != nil {
+			err = panicError(value)
+		}
+		// A plan that was interrupted may have stopped early and still returned a result, so that is never trusted.
+		if a.Err() != nil {
+			err = context.Cause(a.Context)
+		}
+		a.cancel(nil)
+		a.outcome = Outcome{TaskID: a.ID, Err: err, Metrics: a.Metrics}
+		a.outcome.Metrics.RunTime = time.Since(start)
+		if err == nil {
+			a.outcome.Result, a.outcome.Metrics.ResultSize = result, result.Size
+		}
+	}()
+	if a.Err() == nil {
+		result, err = a.Stage.Plan.Run(&a.TaskContext)
+	}
+}
+
+func panicError(value any) error {
+	_, fault := value.(runtime.Error)
+	if err, ok := value.(error); ok && !fault {
+		return err
+	}
+	return &PanicError{Message: fmt.Sprint(value), Stack: string(debug.Stack())}
+}

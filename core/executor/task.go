@@ -1,0 +1,62 @@
+package executor
+
+import "github.com/ferro/ferro/core/event"
+
+// Plan is the engine's code for one stage. One Plan serves all of the stage's tasks, many at once.
+type Plan interface {
+	// Run computes tc.Partition. It may fail by returning an error, by panicking or by runtime.Goexit.
+	// A *FetchError, ErrCommitDenied or an error marked Fatal, however wrapped, gets its own treatment.
+	Run(tc *TaskContext) (Result, error)
+}
+
+// PlanFunc makes a function a Plan.
+type PlanFunc func(tc *TaskContext) (Result, error)
+
+// Run calls f.
+func (f PlanFunc) Run(tc *TaskContext) (Result, error) { return f(tc) }
+
+// Result is what a task that succeeded sends to the driver.
+type Result struct {
+	Value     any        // from a task of a job's final stage
+	Size      int64      // roughly the bytes of Value, for spark.driver.maxResultSize
+	MapStatus *MapStatus // from a task that writes a shuffle
+	Updates   any        // what it added to accumulators, or nil
+}
+
+// MapStatus says where the output of one map task is. The plan sets Sizes and Checksum, and the scheduler the rest.
+type MapStatus struct {
+	Sizes []int64 // bytes for each reduce partition; may be nil, at the cost of locality
+	// Checksum covers the output, order included. When a lost output is computed again and its checksum differs,
+	// whatever was computed from the old one is discarded. 0 means unknown, which differs from everything.
+	Checksum uint64
+
+	TaskID                    int64 // the attempt that wrote it: store the output under this, as attempts may overlap
+	ExecutorID, Host, Address string
+}
+
+// Stage is what the tasks of one stage attempt share. It never changes, so it goes to each executor once.
+type Stage struct {
+	ID, Attempt int
+	Plan        Plan // the same for every attempt
+	Properties  map[string]string
+	// Inputs has the outputs, by map partition, of each shuffle that the stage reads and that was complete when it began.
+	Inputs map[int][]*MapStatus
+	// CacheGenerations has, by RDD, the generations that are not 0.
+	CacheGenerations map[int]int
+}
+
+// Task is one attempt to compute one partition.
+type Task struct {
+	ID        int64 // unique in the application
+	Stage     *Stage
+	Partition int
+	Attempt   int // counts from 0 within the stage attempt
+}
+
+// Outcome is how a task ended.
+type Outcome struct {
+	TaskID  int64
+	Result  Result
+	Err     error // nil if it succeeded
+	Metrics event.Metrics
+}
