@@ -1,0 +1,180 @@
+package batch
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+	"time"
+	"unsafe"
+)
+
+// textStep is how many bytes of a string go in one prefix. The eighth byte says how many were left, up to eight.
+const textStep = 7
+
+// prefix is a word that never contradicts the order of the leaf at p. For a string it skips that many bytes.
+func (l leaf) prefix(p unsafe.Pointer, skip int) uint64 {
+	p = unsafe.Add(p, l.offset)
+	switch l.class {
+	case text:
+		s := (*(*string)(p))[skip:]
+		if len(s) > textStep {
+			return binary.BigEndian.Uint64(unsafe.Slice(unsafe.StringData(s), 8))&^0xff | (textStep + 1)
+		}
+		word := uint64(len(s))
+		for i := range len(s) {
+			word |= uint64(s[i]) << (56 - 8*i)
+		}
+		return word
+	case instant:
+		return uint64((*time.Time)(p).Unix()) ^ signBit
+	case address:
+		return 0
+	}
+	return l.word(p)
+}
+
+// Prefix summarises the key at p: of two keys whose prefixes differ, the one with the smaller prefix comes first.
+func (t *Type) Prefix(p unsafe.Pointer) uint64 {
+	if len(t.leaves) == 0 {
+		return 0
+	}
+	return t.leaves[0].prefix(p, 0)
+}
+
+// SortBytesPerRow is the memory that Order needs for each key.
+const SortBytesPerRow = 2*int64(unsafe.Sizeof(ranked{})) + 4
+
+// Order returns the rows of keys in natural order, or its reverse. Equal keys stay in the order that they had.
+func (t *Type) Order(keys Column, descending bool) []int32 {
+	s := sorter{keys: keys}
+	if descending {
+		s.flip = ^uint64(0)
+	}
+	entries := make([]ranked, keys.Len)
+	for i := range entries {
+		entries[i].row = int32(i)
+	}
+	if keys.Len > fewRows {
+		s.spare = make([]ranked, keys.Len)
+	}
+	s.sort(entries, t.leaves, 0)
+	rows := make([]int32, keys.Len)
+	for i, e := range entries {
+		rows[i] = e.row
+	}
+	return rows
+}
+
+type ranked struct {
+	prefix uint64
+	row    int32
+}
+
+type sorter struct {
+	keys  Column
+	flip  uint64
+	spare []ranked
+}
+
+// fewRows is where insertion beats another radix pass.
+const fewRows = 32
+
+// sort orders entries that agree on everything before byte skip of leaves[0]: by one prefix, then each tie by the next.
+func (s *sorter) sort(entries []ranked, leaves []leaf, skip int) {
+	if len(leaves) == 0 {
+		return
+	}
+	l := leaves[0]
+	for i := range entries {
+		entries[i].prefix = l.prefix(s.keys.At(int(entries[i].row)), skip) ^ s.flip
+	}
+	s.radix(entries)
+	if l.isNumber() && len(leaves) == 1 {
+		return
+	}
+	for len(entries) > 1 {
+		prefix, n := entries[0].prefix, 1
+		for n < len(entries) && entries[n].prefix == prefix {
+			n++
+		}
+		switch tie := entries[:n]; {
+		case n == 1:
+		case l.class == instant || l.class == address || n <= 4:
+			s.byComparing(tie, leaves)
+		case l.class == text && byte(prefix^s.flip) > textStep:
+			s.sort(tie, leaves, skip+textStep)
+		default:
+			s.sort(tie, leaves[1:], 0)
+		}
+		entries = entries[n:]
+	}
+}
+
+func (s *sorter) byComparing(entries []ranked, leaves []leaf) {
+	slices.SortFunc(entries, func(a, b ranked) int {
+		order := compareLeaves(leaves, s.keys.At(int(a.row)), s.keys.At(int(b.row)))
+		switch {
+		case order == 0:
+			return int(a.row - b.row)
+		case s.flip != 0:
+			return -order
+		}
+		return order
+	})
+}
+
+const maxRadixBits = 11
+
+// radix is a stable most-significant-digit sort whose digit is the top of the range that the prefixes really span.
+func (s *sorter) radix(entries []ranked) {
+	if len(entries) <= fewRows {
+		insertion(entries)
+		return
+	}
+	low, high := entries[0].prefix, entries[0].prefix
+	for _, e := range entries {
+		low, high = min(low, e.prefix), max(high, e.prefix)
+	}
+	if low == high {
+		return
+	}
+	width := min(bits.Len(uint(len(entries)))+1, maxRadixBits)
+	shift := uint(max(bits.Len64(high-low)-width, 0)) & 63
+	var counts [1 << maxRadixBits]int32
+	ends := counts[:(high-low)>>shift+1]
+	for _, e := range entries {
+		ends[(e.prefix-low)>>shift]++
+	}
+	var total int32
+	for i, n := range ends {
+		ends[i], total = total, total+n
+	}
+	for _, e := range entries {
+		end := &ends[(e.prefix-low)>>shift]
+		s.spare[*end] = e
+		*end++
+	}
+	copy(entries, s.spare)
+	if shift == 0 {
+		return
+	}
+	var start int32
+	for _, end := range ends {
+		if n := end - start; n > fewRows {
+			s.radix(entries[start:end])
+		} else if n > 1 {
+			insertion(entries[start:end])
+		}
+		start = end
+	}
+}
+
+func insertion(entries []ranked) {
+	for i := 1; i < len(entries); i++ {
+		e, j := entries[i], i
+		for ; j > 0 && entries[j-1].prefix > e.prefix; j-- {
+			entries[j] = entries[j-1]
+		}
+		entries[j] = e
+	}
+}
