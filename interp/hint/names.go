@@ -1,0 +1,73 @@
+package hint
+
+import (
+	"slices"
+	"strings"
+)
+
+// ForName returns advice for a name that is unknown here but common in Scala or Python, or "".
+func ForName(name string) string {
+	for _, habit := range nameHabits {
+		if slices.Contains(strings.Fields(habit.names), name) {
+			return habit.advice
+		}
+	}
+	for operator := range strings.FieldsSeq(sparkOperators) {
+		if name != operator && string(fold(name)) == strings.ToLower(operator) {
+			return "write " + operator
+		}
+	}
+	return ""
+}
+
+const pairAdvice = "a Pair has the fields Key and Value, and a lambda can take it apart: (k, v) => …"
+
+var nameHabits = []struct{ names, advice string }{
+	{"println print puts", "write fmt.Println(x)"},
+	{"printf", `write fmt.Printf("%v\n", x)`},
+	{"True", "write true"},
+	{"False", "write false"},
+	{"null NULL Nil", "write nil"},
+	{"_1 _2 _3", pairAdvice},
+	{"length size Length Size", "write len(x) for a string, slice or map, and r.Count() for an RDD"},
+	{"str toString", "write fmt.Sprint(x)"},
+	{"toInt toLong", "write strconv.Atoi(s) for a string, and int(x) for a number"},
+	{"toDouble toFloat float", "write strconv.ParseFloat(s, 64) for a string, and float64(x) for a number"},
+	{"split", `write strings.Fields(s) or strings.Split(s, ",")`},
+	{"mkString", `write strings.Join(items, ",")`},
+	{"lower toLowerCase", "write strings.ToLower(s)"},
+	{"upper toUpperCase", "write strings.ToUpper(s)"},
+	{"strip trim", "write strings.TrimSpace(s)"},
+	{"contains", "write strings.Contains(s, part) or slices.Contains(items, x)"},
+	{"startswith startsWith", "write strings.HasPrefix(s, prefix)"},
+	{"endswith endsWith", "write strings.HasSuffix(s, suffix)"},
+	{"sorted", "write slices.Sort(items) for a slice, and r.SortBy(x => x) for an RDD"},
+	{"List Seq Array Vector list", "write a slice: []int{1, 2, 3}"},
+	{"dict", `write a map: map[string]int{"a": 1}`},
+	{"Int Long Integer", "write int"},
+	{"Double Float double", "write float64"},
+	{"String", "the type is spelled string"},
+	{"Boolean boolean", "write bool"},
+	{"getOrElse", "write OrElse"},
+	{"isDefined", "write OK"},
+	{"makeRDD", "write Parallelize"},
+	{"zipWithUniqueId", "write ZipWithUniqueID"},
+	{"accumulator longAccumulator", `write sc.IntAccumulator("name")`},
+	{"doubleAccumulator", `write sc.FloatAccumulator("name")`},
+	{"partitions", "write GetNumPartitions()"},
+	{"spark SparkContext SparkSession", `the context is ready as sc: sc.TextFile("path"), sc.CSVFile[Row]("path")`},
+	{"toDF createDataFrame", "there are no DataFrames: use an RDD of structs, and Show() to see it as a table"},
+	{"exit quit", "leave the shell with :quit or Ctrl-D, and a script with os.Exit(0)"},
+	{"help", "type :help, or :doc NAME"},
+}
+
+// sparkOperators are the operators that Spark spells with a small first letter.
+const sparkOperators = `Parallelize TextFile WholeTextFiles BinaryFiles ObjectFile EmptyRDD Broadcast DefaultParallelism
+	SetLocalProperty SetJobGroup CancelJobGroup CancelAllJobs SetCheckpointDir SetLogLevel
+	FlatMap Filter MapPartitions MapPartitionsWithIndex Glom KeyBy GroupBy SortBy Distinct Union Intersection Subtract
+	Cartesian ZipPartitions ZipWithIndex Coalesce Repartition RandomSplit MapValues FlatMapValues
+	ReduceByKey FoldByKey AggregateByKey CombineByKey GroupByKey SortByKey PartitionBy RepartitionAndSortWithinPartitions
+	LeftOuterJoin RightOuterJoin FullOuterJoin Cogroup SubtractByKey SampleByKey
+	Collect ToLocalIterator IsEmpty Take TakeOrdered TakeSample Reduce TreeReduce Fold Aggregate TreeAggregate
+	Foreach ForeachPartition CountByValue CountApproxDistinct CountByKey CollectAsMap SaveAsTextFile SaveAsObjectFile
+	Persist Unpersist LocalCheckpoint GetNumPartitions ToDebugString`

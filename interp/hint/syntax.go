@@ -1,0 +1,68 @@
+package hint
+
+import (
+	"regexp"
+	"sync"
+)
+
+// ForSyntax returns ferro's spelling of the Scala or Python in a line that did not parse or check, or "".
+func ForSyntax(line string) string {
+	code := stringsAndComments().ReplaceAllString(line, `""`)
+	for _, habit := range syntaxHabits() {
+		if match := habit.pattern.FindStringSubmatchIndex(code); match != nil {
+			return string(habit.pattern.ExpandString(nil, habit.advice, code, match))
+		}
+	}
+	return ""
+}
+
+type syntaxHabit struct {
+	pattern *regexp.Regexp
+	advice  string // may name the pattern's groups
+}
+
+// The patterns are compiled at the first error, to keep them out of start-up.
+var stringsAndComments = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`"(?:\\.|[^"\\])*"|'(?:\\.[0-9a-fA-F]*|[^'\\])'|` + "`[^`]*`" + `|//.*`)
+})
+
+var syntaxHabits = sync.OnceValue(func() []syntaxHabit {
+	habit := func(pattern, advice string) syntaxHabit { return syntaxHabit{regexp.MustCompile(pattern), advice} }
+	return []syntaxHabit{
+		habit(`^\s*(?:lazy\s+)?(?:val|let)\s+(\w+)\s*[:=]`, "write $1 := …"),
+		habit(`^\s*var\s+(\w+)\s*:\s*\w`, "write $1 := …, or var $1 int"),
+		habit(`^\s*def\s+(\w+)`, "write func $1(x int) int { return … }"),
+		habit(`^\s*(?:case\s+)?class\s+(\w+)`, "write type $1 struct { Name string; Age int }"),
+		habit(`^\s*(?:from\s+\w[\w.]*\s+import\b|import\s+(?:org\.|scala\.|java\.|pyspark\b))`, "sc and the RDD operators need no import"),
+		habit(`^\s*import\s+([a-z]\w*)\s*$`, `write import "$1"; common packages need no import`),
+		habit(`\blambda\s+(\w+(?:\s*,\s*\w+)+)\s*:`, "write ($1) => …"),
+		habit(`\blambda\s+(\w+)\s*:`, "write $1 => …"),
+		habit(`\blambda\s*:`, "write () => …"),
+		habit(`\{\s*case\s*(\([\w\s,()]*\))\s*=>`, "write Map($1 => …), in round brackets and without case"),
+		habit(`\.(\w+)\s*\{\s*(\w+)\s*=>`, "a lambda goes in round brackets: .$1($2 => …)"),
+		habit(`\._[1-9]\b`, pairAdvice),
+		habit(`\(\s*_\s*([-+*/]|&&|\|\|)\s*_\s*[,)]`, "write (a, b) => a $1 b"),
+		habit(`\(\s*_\s*([-+*/%]|[<>]=?|[=!]=)\s*([\w.]+)\s*\)`, "write x => x $1 $2"),
+		habit(`\(\s*_\s*(?:[-+*/%<>.]|[=!]=)`, "name the parameter: x => …"),
+		habit(`=>\s*\(\s*([\w.]+)\s*,\s*([\w.]+)\s*\)`, "there are no tuples: write KV($1, $2)"),
+		habit(`\(\s*(\w+|\([\w\s,]*\))\s*->`, "write $1 => …"),
+		habit(`\bfor\s*\(?\s*(\w+)\s*(?:\sin\s|<-)\s*range\(`, "write for $1 := range n { … }"),
+		habit(`\[.+\sfor\s+\w+\s+in\s`, "there are no comprehensions: write a for loop, or r.Map(x => …)"),
+		habit(`\bfor\s*(?:\(\s*(\w+)\s*<-|\s(\w+)\s+in\s)`, "write for _, $1$2 := range items { … }"),
+		habit(`\(\s*(\w+)\s+to\s+(\w+)\s*[,)]`, "write sc.Range($1, $2+1)"),
+		habit(`(?:\(\s*(\w+)\s+until\s+|\(range\(\s*(\w+)\s*,\s*)(\w+)\s*[,)]`, "write sc.Range($1$2, $3)"),
+		habit(`\(range\(\s*(\w+)\s*\)`, "write sc.Range(0, $1)"),
+		habit(`(?:[(=]|^)\s*\[\s*[\w".]+\s*,`, "a slice names its type: []int{1, 2, 3}"),
+		habit(`'([^'"\\]{2,})'`, `strings take double quotes: "$1"`),
+		habit(`\b[sf]""`, `write fmt.Sprintf("%v", x)`),
+		habit(`^\s*while\b`, "write for condition { … }"),
+		habit(`^\s*\}?\s*elif\b`, "write } else if condition {"),
+		habit(`^\s*(?:if|else|for)\b[^{]*:\s*$`, "a block goes in braces, with no colon"),
+		habit(`[\w)"]\s+and\s+[\w("]`, "write && for and"),
+		habit(`[\w)"]\s+or\s+[\w("]`, "write || for or"),
+		habit(`[\w)]\s*\*\*\s*\d`, "write math.Pow(x, y)"),
+		habit(`\.map\s*\(`, "operators start with a capital: .Map(x => …)"),
+		habit(`\bsc\.range\s*\(`, "operators start with a capital: sc.Range(0, n)"),
+		habit(`^\s*#(?:[^!]|$)`, "a comment starts with //"),
+	}
+})
