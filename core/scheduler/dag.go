@@ -1,0 +1,196 @@
+package scheduler
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/event"
+	"github.com/ferro/ferro/core/executor"
+)
+
+// dagScheduler runs the stages of jobs in order. It owns failures that come of lost shuffle output;
+// any other failure of a task is its taskSetManager's to retry.
+type dagScheduler struct {
+	*surroundings
+	tasks   *taskScheduler
+	outputs mapOutputTracker
+	cache   cacheTracker
+
+	jobs        map[int]*activeJob
+	mapStages   map[int]*stage // by shuffle, while a job has it in its lineage
+	delayed     []*stage       // by resubmitAt
+	nextStageID int
+	refusal     error // why no job is accepted any more
+}
+
+func newDAGScheduler(env *surroundings, tasks *taskScheduler) *dagScheduler {
+	return &dagScheduler{
+		surroundings: env,
+		tasks:        tasks,
+		outputs:      mapOutputTracker{shuffles: map[int]*shuffleOutputs{}},
+		cache:        cacheTracker{holders: map[int]map[int][]string{}},
+		jobs:         map[int]*activeJob{},
+		mapStages:    map[int]*stage{},
+	}
+}
+
+// submit runs a stage, or has it wait for the parents whose output is missing and submits those.
+func (d *dagScheduler) submit(first *stage) {
+	stack := []*stage{first}
+	for len(stack) > 0 {
+		s := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		if s.state != idle || len(s.jobs) == 0 {
+			continue
+		}
+		if s.waitsFor = d.missingParents(s); len(s.waitsFor) == 0 {
+			d.startAttempt(s)
+			continue
+		}
+		s.state = waiting
+		for _, parent := range slices.Backward(s.waitsFor) {
+			stack = append(stack, parent)
+		}
+	}
+}
+
+// missingParents returns the parents that must run before s can. It does not look behind an RDD that is wholly cached.
+func (d *dagScheduler) missingParents(s *stage) (missing []*stage) {
+	if !slices.ContainsFunc(s.parents, func(p *stage) bool { return p.missing() > 0 }) {
+		return nil
+	}
+	computed, read := map[int]bool{s.last().ID: true}, map[int]bool{}
+	for _, node := range slices.Backward(s.nodes) {
+		if !computed[node.ID] || d.cache.holdsAll(node) {
+			continue
+		}
+		for _, dependency := range node.Narrow {
+			computed[dependency.Parent.ID] = true
+		}
+		for _, shuffle := range node.Shuffles {
+			read[shuffle.ID] = true
+		}
+	}
+	for _, parent := range s.parents {
+		if id := parent.info.ShuffleID; parent.missing() > 0 && (read[id] || slices.Contains(s.mustRead, id)) {
+			missing = append(missing, parent)
+		}
+	}
+	return missing
+}
+
+func (d *dagScheduler) startAttempt(s *stage) {
+	if s.attempts >= d.maxStageAttempts {
+		d.abort(s, &JobError{Cause: fmt.Errorf("it was tried %s, the most that %s allows", plural(s.attempts, "time"), conf.StageMaxAttempts.Key)})
+		return
+	}
+	job := s.jobs[0]
+	shared := &executor.Stage{
+		ID: s.info.ID, Attempt: s.attempts, Plan: s.plan, Properties: job.Properties,
+		Inputs: inputsOf(s), CacheGenerations: d.cache.generations,
+	}
+	tasks := s.missingTasks()
+	info := s.info
+	info.Attempt, info.NumTasks = s.attempts, len(tasks)
+	d.bus.Post(&event.StageSubmitted{Time: d.now, Stage: info, Pool: job.pool.name})
+
+	s.attempts++
+	s.state, s.current = running, d.tasks.submit(s, shared, tasks, d.preferences(s, tasks), job)
+	s.sets = append(s.sets, s.current)
+}
+
+func inputsOf(s *stage) map[int][]*executor.MapStatus {
+	if len(s.parents) == 0 {
+		return nil
+	}
+	inputs := make(map[int][]*executor.MapStatus, len(s.parents))
+	for _, parent := range s.parents {
+		if parent.missing() == 0 {
+			inputs[parent.info.ShuffleID] = parent.outputs.snapshot()
+		}
+	}
+	return inputs
+}
+
+// endAttempt makes a stage idle. Tasks that are running are left to finish, and their results still count.
+func (d *dagScheduler) endAttempt(s *stage, failure string) {
+	switch s.state {
+	case running:
+		d.bus.Post(&event.StageCompleted{Time: d.now, StageID: s.info.ID, Attempt: s.attempts - 1, FailureReason: failure})
+		d.tasks.retire(s.current)
+	case delayed:
+		d.delayed = remove(d.delayed, s)
+	}
+	s.state, s.current, s.waitsFor = idle, nil, nil
+}
+
+// halt is endAttempt that also kills the tasks of every attempt, so that nothing more comes of them.
+func (d *dagScheduler) halt(s *stage, failure string) {
+	d.endAttempt(s, failure)
+	if failure == "" {
+		failure = "its stage has finished"
+	}
+	for _, set := range s.sets {
+		d.tasks.killAll(set, failure)
+	}
+}
+
+// taskSucceeded takes the result of a task that was not killed. The first result for a slot is the one that counts.
+func (d *dagScheduler) taskSucceeded(task *runningTask, result *executor.Result) {
+	s, slot := task.set.stage, task.slot()
+	if s.filled(slot) {
+		return
+	}
+	var accepted bool
+	if s.outputs != nil {
+		accepted = d.acceptMapOutput(s, task, result)
+	} else {
+		accepted = d.acceptResult(s.result, slot, result)
+	}
+	if !accepted {
+		return
+	}
+	if s.current != nil {
+		s.current.markFilled(slot)
+	}
+	switch {
+	case s.missing() == 0:
+		d.finishStage(s)
+	case s.current != nil && s.current.unfilled == 0:
+		// Output from before this attempt has been lost since it began.
+		d.endAttempt(s, "")
+		d.submit(s)
+	}
+}
+
+func (d *dagScheduler) finishStage(s *stage) {
+	d.halt(s, "")
+	s.fetchFailures, s.mustRead = 0, nil
+	if s.result != nil {
+		d.endJob(s.result, nil)
+		return
+	}
+	for _, child := range slices.Clone(s.children) {
+		if child.state == waiting && slices.Contains(child.waitsFor, s) {
+			child.state = idle
+			d.submit(child)
+		}
+	}
+}
+
+// taskSetEnded is told when an attempt has no task left, running or to come.
+func (d *dagScheduler) taskSetEnded(set *taskSetManager) {
+	s := set.stage
+	s.sets = remove(s.sets, set)
+	if s.result != nil {
+		s.result.maybeSettle()
+	}
+}
+
+func remove[T comparable](items []T, item T) []T {
+	if i := slices.Index(items, item); i >= 0 {
+		return slices.Delete(items, i, i+1)
+	}
+	return items
+}

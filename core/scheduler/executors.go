@@ -1,0 +1,84 @@
+package scheduler
+
+import (
+	"github.com/ferro/ferro/core/event"
+	"github.com/ferro/ferro/core/executor"
+)
+
+// executorState is the driver's record of a live executor.
+type executorState struct {
+	event.ExecutorInfo
+	slots   int // how many tasks it runs at once
+	running []*runningTask
+	batch   []*executor.Task // placed in this round, and not yet sent
+	// failureEpoch is the id of the first task launched after a fetch from it failed. Map output of earlier tasks is not trusted.
+	failureEpoch int64
+
+	previous, next *executorState // in the ring of those with a free slot; nil if it has none
+}
+
+// executorTable is the live executors. Those with a free slot form a ring, which offers go round so that tasks spread out.
+type executorTable struct {
+	byID         map[string]*executorState
+	perHost      map[string]int
+	cores, slots int
+
+	turn *executorState // the next in the ring to be offered
+	free int            // the size of the ring
+}
+
+func (t *executorTable) add(e *executorState) {
+	t.byID[e.ID] = e
+	t.perHost[e.Host]++
+	t.cores += e.Cores
+	t.slots += e.slots
+	t.refresh(e)
+}
+
+func (t *executorTable) remove(e *executorState) {
+	delete(t.byID, e.ID)
+	if t.perHost[e.Host]--; t.perHost[e.Host] == 0 {
+		delete(t.perHost, e.Host)
+	}
+	t.cores -= e.Cores
+	t.slots -= e.slots
+	e.slots = 0
+	t.refresh(e)
+}
+
+// offer returns the executor whose turn it is. The ring must not be empty.
+func (t *executorTable) offer() *executorState {
+	e := t.turn
+	t.turn = e.next
+	return e
+}
+
+// refresh puts an executor at the back of the ring, or takes it out, if its running tasks call for that.
+func (t *executorTable) refresh(e *executorState) {
+	switch hasRoom, inRing := len(e.running) < e.slots, e.next != nil; {
+	case hasRoom && !inRing:
+		if t.free++; t.free == 1 {
+			t.turn, e.previous = e, e
+		}
+		e.previous, e.next = t.turn.previous, t.turn
+		e.previous.next, e.next.previous = e, e
+	case inRing && !hasRoom:
+		e.previous.next, e.next.previous = e.next, e.previous
+		if t.turn == e {
+			t.turn = e.next
+		}
+		if t.free--; t.free == 0 {
+			t.turn = nil
+		}
+		e.previous, e.next = nil, nil
+	}
+}
+
+func (t *executorTable) busy() (n int) {
+	for _, e := range t.byID {
+		if len(e.running) > 0 {
+			n++
+		}
+	}
+	return n
+}

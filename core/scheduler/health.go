@@ -1,0 +1,75 @@
+package scheduler
+
+import (
+	"slices"
+	"time"
+
+	"github.com/ferro/ferro/core/event"
+)
+
+// healthTracker excludes executors and hosts from the whole application, for a time.
+// It counts only failures in task sets that went on to succeed: the others are more likely the job's fault.
+type healthTracker struct {
+	*surroundings
+	strikes  []strike // oldest first
+	excluded []strike // oldest first
+	byID     map[string]bool
+	perHost  map[string]int // excluded executors
+}
+
+// strike is some failures of tasks on an executor, which are forgiven in the end.
+type strike struct {
+	executorID, host string
+	tasks            int
+	expires          time.Time
+}
+
+func (h *healthTracker) excludes(e *executorState) bool {
+	return len(h.excluded) > 0 && (h.byID[e.ID] || h.perHost[e.Host] >= h.exclusion.appExecutorsPerHost)
+}
+
+func (h *healthTracker) takeFailures(failures *taskSetFailures) {
+	for _, e := range failures.executors {
+		latest := strike{e.ID, e.Host, failures.tasksOnExecutor[e.ID], h.now.Add(h.exclusion.timeout)}
+		h.strikes = append(h.strikes, latest)
+		tasks := 0
+		for _, s := range h.strikes {
+			if s.executorID == e.ID && s.expires.After(h.now) {
+				tasks += s.tasks
+			}
+		}
+		if tasks >= h.exclusion.appTasksPerExecutor && !h.byID[e.ID] {
+			h.exclude(latest)
+			h.log.Warnf("executor %s at %s gets no tasks for %v, since %s failed there", e.ID, e.Host, h.exclusion.timeout, plural(tasks, "task"))
+		}
+	}
+}
+
+func (h *healthTracker) exclude(s strike) {
+	if h.byID == nil {
+		h.byID, h.perHost = map[string]bool{}, map[string]int{}
+	}
+	h.excluded = append(h.excluded, s)
+	h.byID[s.executorID] = true
+	h.perHost[s.host]++
+	h.bus.Post(&event.ExecutorExcluded{Time: h.now, ExecutorID: s.executorID})
+}
+
+func (h *healthTracker) expire() {
+	for len(h.strikes) > 0 && !h.strikes[0].expires.After(h.now) {
+		h.strikes = slices.Delete(h.strikes, 0, 1)
+	}
+	for len(h.excluded) > 0 {
+		s := h.excluded[0]
+		if s.expires.After(h.now) {
+			h.wakeBy(s.expires)
+			return
+		}
+		h.excluded = slices.Delete(h.excluded, 0, 1)
+		delete(h.byID, s.executorID)
+		if h.perHost[s.host]--; h.perHost[s.host] == 0 {
+			delete(h.perHost, s.host)
+		}
+		h.bus.Post(&event.ExecutorUnexcluded{Time: h.now, ExecutorID: s.executorID})
+	}
+}

@@ -1,0 +1,188 @@
+package scheduler
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/event"
+	"github.com/ferro/ferro/core/executor"
+)
+
+// Machine is the schedulers as a state machine, for one goroutine: the same calls always give the same decisions.
+// A driver or a simulation calls SetTime, then any of the other methods, then Schedule.
+// Those that Scheduler also has are documented there.
+type Machine struct {
+	*surroundings
+	dag   *dagScheduler
+	tasks *taskScheduler
+}
+
+// surroundings is what every part of a Machine shares.
+type surroundings struct {
+	settings
+	now      time.Time
+	wakeAt   time.Time // the earliest time that a part has asked for in this call of Schedule
+	launcher Launcher
+	bus      *event.Bus
+	log      *event.Logger
+}
+
+func (s *surroundings) wakeBy(t time.Time) {
+	if s.wakeAt.IsZero() || t.Before(s.wakeAt) {
+		s.wakeAt = t
+	}
+}
+
+// NewMachine returns a Machine that gives its decisions to launcher, which must not call back into it.
+func NewMachine(c *conf.Conf, launcher Launcher, bus *event.Bus, log *event.Logger) (*Machine, error) {
+	settings, err := readSettings(c)
+	if err != nil {
+		return nil, err
+	}
+	env := &surroundings{settings: settings, launcher: launcher, bus: bus, log: log}
+	pools, err := newPools(env, conf.SchedulerMode.Get(c), conf.AllocationFile.Get(c))
+	if err != nil {
+		return nil, err
+	}
+	tasks := newTaskScheduler(env, pools)
+	dag := newDAGScheduler(env, tasks)
+	tasks.owner = dag
+	return &Machine{surroundings: env, dag: dag, tasks: tasks}, nil
+}
+
+// SetTime sets the clock, which must never go back.
+func (m *Machine) SetTime(now time.Time) { m.now = now }
+
+// Schedule does what is due and launches what can run. It returns when to call it again if nothing else happens, or zero.
+func (m *Machine) Schedule() (wakeAt time.Time) {
+	m.wakeAt = time.Time{}
+	if m.dag.refusal == nil {
+		m.dag.resubmitDue()
+		m.tasks.schedule()
+	}
+	return m.wakeAt
+}
+
+// Submit starts a job under an id that no other has had.
+func (m *Machine) Submit(id int, job *Job) *Handle {
+	h := newHandle(id, func() { m.CancelJob(id, nil) })
+	m.dag.submitJob(job, h)
+	return h
+}
+
+// CancelJob cancels one job. The cause may be nil.
+func (m *Machine) CancelJob(id int, cause error) {
+	if j := m.dag.jobs[id]; j != nil {
+		m.dag.endJob(j, &CancelledError{JobID: id, Cause: cause})
+	}
+}
+
+// CancelJobGroup cancels the jobs of a group.
+func (m *Machine) CancelJobGroup(group string) {
+	m.dag.cancelJobs(fmt.Sprintf("with its group %q", group), nil, func(j *activeJob) bool {
+		own, grouped := j.Properties[GroupProperty]
+		return grouped && own == group
+	})
+}
+
+// CancelAllJobs cancels every job.
+func (m *Machine) CancelAllJobs() { m.dag.cancelJobs("with all other jobs", nil, nil) }
+
+// Stop cancels every job and refuses later ones.
+func (m *Machine) Stop() {
+	m.dag.refusal = ErrStopped
+	m.dag.cancelJobs("", ErrStopped, nil)
+}
+
+// Disconnect follows Stop. It gives up on tasks that have not reported, and never uses the launcher again.
+func (m *Machine) Disconnect() {
+	m.launcher = nowhere{}
+	m.tasks.abandonAll()
+}
+
+// TaskEnded takes the outcome of a task.
+func (m *Machine) TaskEnded(outcome *executor.Outcome) { m.tasks.taskEnded(outcome) }
+
+// CanCommit decides whether a task may make its output visible.
+func (m *Machine) CanCommit(taskID int64) bool {
+	task := m.tasks.running[taskID]
+	return task != nil && m.dag.canCommit(task)
+}
+
+// ExecutorAdded offers an executor's cores.
+func (m *Machine) ExecutorAdded(info event.ExecutorInfo) { m.tasks.addExecutor(info) }
+
+// ExecutorLost writes off an executor, with its tasks and its data.
+func (m *Machine) ExecutorLost(executorID string, loss Loss) {
+	if m.tasks.removeExecutor(executorID, loss) {
+		m.dag.forgetDataOn(executorID)
+	}
+}
+
+// ExplainWait records why there are no executors.
+func (m *Machine) ExplainWait(reason string) { m.tasks.starvation.reason = reason }
+
+// UpdateBlock records the state of a cached partition.
+func (m *Machine) UpdateBlock(block event.Block) {
+	if m.tasks.executors.byID[block.ExecutorID] != nil && m.dag.cache.update(block) {
+		m.bus.Post(&event.BlockUpdated{Block: block})
+	}
+}
+
+// CacheLocations returns the executors that hold a cached partition.
+func (m *Machine) CacheLocations(rdd, partition int) (holders []event.ExecutorInfo) {
+	for _, id := range m.dag.cache.holders[rdd][partition] {
+		holders = append(holders, m.tasks.executors.byID[id].ExecutorInfo)
+	}
+	return holders
+}
+
+// UnpersistRDD forgets where an RDD is cached.
+func (m *Machine) UnpersistRDD(id int) { m.dag.unpersist(id) }
+
+// ReleaseShuffle forgets a shuffle's output.
+func (m *Machine) ReleaseShuffle(id int) { m.dag.releaseShuffle(id) }
+
+// DefaultParallelism is the number of partitions to use where none is given.
+func (m *Machine) DefaultParallelism() int {
+	switch {
+	case m.parallelism > 0:
+		return m.parallelism
+	case m.local:
+		return max(m.tasks.executors.cores, 1)
+	}
+	return max(m.tasks.executors.cores, 2)
+}
+
+// Leftovers names the tables that are not empty, executors and pools aside. There should be none
+// once every job and task has ended, every shuffle is released and every RDD unpersisted.
+func (m *Machine) Leftovers() (tables []string) {
+	for _, table := range []struct {
+		name string
+		size int
+	}{
+		{"jobs", len(m.dag.jobs)},
+		{"map stages", len(m.dag.mapStages)},
+		{"delayed stages", len(m.dag.delayed)},
+		{"shuffles", len(m.dag.outputs.shuffles)},
+		{"cached RDDs", len(m.dag.cache.holders)},
+		{"cache generations", len(m.dag.cache.generations)},
+		{"task sets", len(m.tasks.sets)},
+		{"running tasks", len(m.tasks.running)},
+		{"tasks counted in pools", m.tasks.pools.root.running},
+		{"busy executors", m.tasks.executors.busy()},
+	} {
+		if table.size != 0 {
+			tables = append(tables, fmt.Sprintf("%s: %d", table.name, table.size))
+		}
+	}
+	return tables
+}
+
+// nowhere is the launcher of a Machine whose backend has stopped.
+type nowhere struct{}
+
+func (nowhere) LaunchTasks(string, []*executor.Task) {}
+func (nowhere) KillTask(string, int64, string)       {}
+func (nowhere) ReleaseStage(*executor.Stage)         {}

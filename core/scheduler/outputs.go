@@ -1,0 +1,127 @@
+package scheduler
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/ferro/ferro/core/executor"
+)
+
+// mapOutputTracker knows where the output of every shuffle is, from its first job until it is released.
+type mapOutputTracker struct {
+	shuffles map[int]*shuffleOutputs
+	// epoch counts the times that a lost output was computed again and came out different.
+	epoch int
+}
+
+// shuffleOutputs is the output of one shuffle, by map partition.
+type shuffleOutputs struct {
+	statuses []*executor.MapStatus // nil where missing
+	shared   bool                  // a stage has statuses as its input, so copy before writing
+	missing  int
+	lost     map[int]uint64 // the checksums of outputs that were there once
+	counted  []bool         // its accumulator updates have been taken
+
+	changedEpoch int // when one of these outputs last came out different
+	inputEpoch   int // the latest change upstream that these outputs take in
+	released     bool
+}
+
+func (t *mapOutputTracker) register(shuffleID, maps int) *shuffleOutputs {
+	o := t.shuffles[shuffleID]
+	if o == nil {
+		o = &shuffleOutputs{statuses: make([]*executor.MapStatus, maps), missing: maps, counted: make([]bool, maps)}
+		t.shuffles[shuffleID] = o
+	}
+	return o
+}
+
+// add registers a missing output, and reports whether it differs from one that was lost.
+func (t *mapOutputTracker) add(o *shuffleOutputs, partition int, status *executor.MapStatus) (changed bool) {
+	o.set(partition, status)
+	o.missing--
+	old, recomputed := o.lost[partition]
+	delete(o.lost, partition)
+	if recomputed && (old != status.Checksum || old == 0) {
+		t.epoch++
+		o.changedEpoch = t.epoch
+		return true
+	}
+	return false
+}
+
+func (t *mapOutputTracker) forgetExecutor(executorID string) {
+	for _, o := range t.shuffles {
+		for partition, status := range o.statuses {
+			if status != nil && status.ExecutorID == executorID {
+				o.lose(partition)
+			}
+		}
+	}
+}
+
+// holds reports whether an output is still the registered one.
+func (t *mapOutputTracker) holds(shuffleID, partition int, status *executor.MapStatus) bool {
+	o := t.shuffles[shuffleID]
+	if o == nil || status == nil || partition < 0 || partition >= len(o.statuses) {
+		return false
+	}
+	return o.statuses[partition] != nil && o.statuses[partition].TaskID == status.TaskID
+}
+
+func (o *shuffleOutputs) lose(partition int) {
+	if o.lost == nil {
+		o.lost = map[int]uint64{}
+	}
+	o.lost[partition] = o.statuses[partition].Checksum
+	o.set(partition, nil)
+	o.missing++
+}
+
+// discard drops every output. Unlike a loss it leaves no checksum to compare, as their readers are discarded too.
+func (o *shuffleOutputs) discard() {
+	n := len(o.statuses)
+	o.statuses, o.shared, o.missing, o.lost = make([]*executor.MapStatus, n), false, n, nil
+}
+
+func (o *shuffleOutputs) set(partition int, status *executor.MapStatus) {
+	if o.shared {
+		o.statuses, o.shared = slices.Clone(o.statuses), false
+	}
+	o.statuses[partition] = status
+}
+
+// snapshot returns the outputs in a slice that will never change.
+func (o *shuffleOutputs) snapshot() []*executor.MapStatus {
+	o.shared = true
+	return o.statuses
+}
+
+func (d *dagScheduler) acceptMapOutput(s *stage, task *runningTask, result *executor.Result) bool {
+	if result.MapStatus == nil {
+		d.abort(s, &JobError{Cause: errors.New("internal error: a map task returned no map status")})
+		return false
+	}
+	if task.ID < task.executor.failureEpoch {
+		return false // it may have been written before the executor's data was found unreadable
+	}
+	status := *result.MapStatus
+	status.TaskID = task.ID
+	status.ExecutorID, status.Host, status.Address = task.executor.ID, task.executor.Host, task.executor.Address
+	if !s.outputs.counted[task.Partition] {
+		s.outputs.counted[task.Partition] = true
+		s.addUpdate(task.Partition, result.Updates)
+	}
+	if d.outputs.add(s.outputs, task.Partition, &status) {
+		d.discardStale()
+	}
+	return len(s.jobs) > 0 // discarding may have failed its last job
+}
+
+func (d *dagScheduler) releaseShuffle(id int) {
+	if s := d.mapStages[id]; s != nil {
+		s.outputs.released = true
+		return
+	}
+	delete(d.outputs.shuffles, id)
+}

@@ -1,0 +1,103 @@
+package scheduler
+
+import (
+	"cmp"
+	"slices"
+)
+
+// schedulable is a pool or a task set: something that competes for cores with the others in its pool.
+type schedulable interface {
+	standing() *share
+	// launchOne starts one task. If it cannot, it will not be asked again in this round.
+	launchOne(round int) bool
+}
+
+// share is what a pool compares its members by.
+type share struct {
+	name             string
+	weight, minShare int
+	running          int // tasks, in it or below it
+	jobID, stageID   int // of a task set
+	spentIn          int // the last round in which it had nothing to launch
+}
+
+func (s *share) standing() *share { return s }
+
+// compareFIFO puts earlier jobs first, and within a job earlier stages.
+func compareFIFO(a, b *share) int {
+	return cmp.Or(cmp.Compare(a.jobID, b.jobID), cmp.Compare(a.stageID, b.stageID))
+}
+
+// compareFair puts those below their minimum share first, and then those with the fewest tasks for their weight.
+func compareFair(a, b *share) int {
+	aNeedy, bNeedy := a.running < a.minShare, b.running < b.minShare
+	order := cmp.Compare(a.running*b.weight, b.running*a.weight)
+	switch {
+	case aNeedy && bNeedy:
+		order = cmp.Compare(a.running*b.minShare, b.running*a.minShare)
+	case aNeedy:
+		return -1
+	case bNeedy:
+		return 1
+	}
+	if order != 0 {
+		return order
+	}
+	return cmp.Compare(a.name, b.name)
+}
+
+// pool orders task sets, or at the root of FAIR scheduling other pools.
+type pool struct {
+	share
+	fair    bool
+	parent  *pool
+	members []schedulable // in FIFO order
+}
+
+func (p *pool) add(member schedulable) {
+	at := len(p.members)
+	for at > 0 && compareFIFO(member.standing(), p.members[at-1].standing()) < 0 {
+		at--
+	}
+	p.members = slices.Insert(p.members, at, member)
+}
+
+func (p *pool) addRunning(n int) {
+	for ; p != nil; p = p.parent {
+		p.running += n
+	}
+}
+
+// launchOne ranks the members afresh for every task, so shares hold even when many cores come free at once.
+func (p *pool) launchOne(round int) bool {
+	for {
+		member := p.first(round)
+		if member == nil {
+			return false
+		}
+		if member.launchOne(round) {
+			return true
+		}
+		member.standing().spentIn = round
+	}
+}
+
+func (p *pool) first(round int) (first schedulable) {
+	var best *share
+	for _, member := range p.members {
+		s := member.standing()
+		if s.spentIn == round {
+			continue
+		}
+		if set, ok := member.(*taskSetManager); ok && !set.wantsCores() {
+			continue
+		}
+		if !p.fair {
+			return member
+		}
+		if best == nil || compareFair(s, best) < 0 {
+			first, best = member, s
+		}
+	}
+	return first
+}

@@ -1,0 +1,147 @@
+package scheduler
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/ferro/ferro/core/event"
+	"github.com/ferro/ferro/core/executor"
+)
+
+// resubmitDelay lets a burst of fetch failures cost one attempt.
+const resubmitDelay = 200 * time.Millisecond
+
+// ErrInputChanged is the Cause of the JobError of a job with effects whose input changed under it.
+var ErrInputChanged = errors.New("lost shuffle output came out different when it was computed again, and what this action has " +
+	"already done with the old data cannot be undone; make the functions before the shuffle deterministic, or checkpoint their result")
+
+// fetchFailed writes off the data of the executor that could not be read, and has the stage run again in a moment.
+func (d *dagScheduler) fetchFailed(task *runningTask, failure *executor.FetchError) {
+	if d.outputs.holds(failure.ShuffleID, failure.MapPartition, failure.Source) {
+		source := d.outputs.shuffles[failure.ShuffleID].statuses[failure.MapPartition].ExecutorID
+		d.tasks.distrust(source)
+		d.forgetDataOn(source)
+	}
+	s := task.set.stage
+	if task.set != s.current {
+		return
+	}
+	if s.fetchFailures++; s.fetchFailures >= d.maxConsecutiveAttempts {
+		d.abort(s, &JobError{Cause: fmt.Errorf("its shuffle input was lost in %s in a row: %w", plural(s.fetchFailures, "attempt"), failure)})
+		return
+	}
+	d.log.Warnf("stage %d (%s) will run again: %v", s.info.ID, s.info.CallSite, failure)
+	d.endAttempt(s, failure.Error())
+	s.mustRead = append(s.mustRead, failure.ShuffleID)
+	s.state, s.resubmitAt = delayed, d.now.Add(resubmitDelay)
+	d.delayed = append(d.delayed, s)
+}
+
+func (d *dagScheduler) resubmitDue() {
+	for len(d.delayed) > 0 {
+		s := d.delayed[0]
+		if s.resubmitAt.After(d.now) {
+			d.wakeBy(s.resubmitAt)
+			return
+		}
+		d.endAttempt(s, "")
+		d.submit(s)
+	}
+}
+
+// forgetDataOn drops an executor's shuffle output and cached blocks. A stage that is running makes its own again;
+// a finished one is left until something needs it.
+func (d *dagScheduler) forgetDataOn(executorID string) {
+	d.outputs.forgetExecutor(executorID)
+	d.cache.forgetExecutor(executorID)
+	for _, s := range d.mapStages {
+		if s.current != nil {
+			s.current.requeueEmptied()
+		}
+	}
+}
+
+// discardStale throws away, in the lineage of running jobs, whatever was computed from shuffle output that has since changed:
+// later shuffles, cached RDDs and results. What no job has in its lineage now is dealt with when one has.
+func (d *dagScheduler) discardStale() {
+	if d.outputs.epoch == 0 {
+		return
+	}
+	stages := slices.Collect(maps.Values(d.mapStages))
+	for _, j := range d.jobs {
+		stages = append(stages, j.final())
+	}
+	slices.SortFunc(stages, func(a, b *stage) int { return cmp.Compare(a.info.ID, b.info.ID) })
+
+	var interrupted, doomed []*stage
+	for _, s := range stages {
+		if !s.takeIn(d.discardStaleCaches(s)) {
+			continue
+		}
+		if s.hasActed() {
+			doomed = append(doomed, s)
+			continue
+		}
+		if s.state != idle {
+			interrupted = append(interrupted, s)
+		}
+		d.halt(s, "its input has changed")
+		s.discardOutput()
+	}
+	for _, s := range interrupted {
+		d.submit(s)
+	}
+	for _, s := range doomed {
+		d.abort(s, &JobError{Cause: ErrInputChanged})
+	}
+}
+
+// discardStaleCaches deals with the cached RDDs of one stage, and returns the epoch of the latest change to its input.
+func (d *dagScheduler) discardStaleCaches(s *stage) int {
+	epochs := map[int]int{}
+	for _, node := range s.nodes {
+		epoch := 0
+		for _, dependency := range node.Narrow {
+			epoch = max(epoch, epochs[dependency.Parent.ID])
+		}
+		for _, shuffle := range node.Shuffles {
+			outputs := d.outputs.shuffles[shuffle.ID]
+			epoch = max(epoch, outputs.changedEpoch, outputs.inputEpoch)
+		}
+		epochs[node.ID] = epoch
+		if node.StorageLevel != "" && epoch > d.cache.generations[node.ID] {
+			d.cache.reset(node.ID, epoch)
+			d.bus.Post(&event.UnpersistRDD{RDD: node.ID})
+		}
+	}
+	return epochs[s.last().ID]
+}
+
+// takeIn records the epoch of the stage's input, and reports whether its output is from before that.
+func (s *stage) takeIn(epoch int) (stale bool) {
+	if s.outputs != nil {
+		stale, s.outputs.inputEpoch = epoch > s.outputs.inputEpoch, max(epoch, s.outputs.inputEpoch)
+	} else {
+		stale, s.result.inputEpoch = epoch > s.result.inputEpoch, max(epoch, s.result.inputEpoch)
+	}
+	return stale
+}
+
+// hasActed reports whether a final stage has done something that running it again would not replace.
+func (s *stage) hasActed() bool {
+	j := s.result
+	return j != nil && (s.committers != nil || j.HasEffects && j.missing < len(j.partitions))
+}
+
+func (s *stage) discardOutput() {
+	if s.outputs != nil {
+		s.outputs.discard()
+		return
+	}
+	s.result.clearResults()
+	s.updates = nil
+}

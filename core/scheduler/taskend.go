@@ -1,0 +1,98 @@
+package scheduler
+
+import (
+	"errors"
+
+	"github.com/ferro/ferro/core/event"
+	"github.com/ferro/ferro/core/executor"
+)
+
+// taskEnded frees a task's core and acts on how it ended. A task that is not running has been reported, or written off, before.
+func (t *taskScheduler) taskEnded(outcome *executor.Outcome) {
+	task := t.running[outcome.TaskID]
+	if task == nil {
+		return
+	}
+	set := task.set
+	delete(t.running, task.ID)
+	task.executor.running = remove(task.executor.running, task)
+	t.executors.refresh(task.executor)
+	set.removeAttempt(task)
+	t.owner.releaseCommit(task)
+
+	reason := t.announceEnd(task, outcome)
+	switch {
+	case task.killed:
+	case reason == event.Success:
+		set.recordDuration(task)
+		t.owner.taskSucceeded(task, &outcome.Result)
+	case reason == event.FetchFailed:
+		failure, _ := errors.AsType[*executor.FetchError](outcome.Err)
+		t.owner.fetchFailed(task, failure)
+	case !set.zombie && countsAsFailure(reason, outcome.Err):
+		t.taskFailed(task, outcome.Err)
+	}
+	set.maybeRequeue(task.info.Index)
+	t.maybeForget(set)
+}
+
+func (t *taskScheduler) announceEnd(task *runningTask, outcome *executor.Outcome) event.EndReason {
+	end := &event.TaskEnd{Time: t.now, Task: task.info, Reason: endReason(outcome.Err), Metrics: outcome.Metrics}
+	if outcome.Err != nil {
+		end.Error = outcome.Err.Error()
+	} else if task.killed {
+		end.Reason, end.Error = event.TaskKilled, "its result was no longer wanted"
+	}
+	t.bus.Post(end)
+	if t.log.Enabled(event.Debug) {
+		t.log.Debugf("stage %d, partition %d, attempt %d on executor %s: %s after %v",
+			task.Stage.ID, task.Partition, task.Attempt+1, task.executor.ID, end.Reason, outcome.Metrics.RunTime)
+	}
+	return end.Reason
+}
+
+func endReason(err error) event.EndReason {
+	switch {
+	case err == nil:
+		return event.Success
+	case is[*executor.FetchError](err):
+		return event.FetchFailed
+	case is[*executor.KilledError](err):
+		return event.TaskKilled
+	case is[*ExecutorLostError](err):
+		return event.ExecutorLostFailure
+	case errors.Is(err, executor.ErrCommitDenied):
+		return event.TaskCommitDenied
+	}
+	return event.ExceptionFailure
+}
+
+func countsAsFailure(reason event.EndReason, err error) bool {
+	if lost, ok := errors.AsType[*ExecutorLostError](err); ok {
+		return lost.TasksToBlame
+	}
+	return reason == event.ExceptionFailure
+}
+
+func (t *taskScheduler) taskFailed(task *runningTask, err error) {
+	set, state := task.set, task.state()
+	state.failures++
+	failure := &JobError{Partition: task.Partition, Attempts: int(state.failures), ExecutorID: task.executor.ID, Host: task.executor.Host, Cause: err}
+	if int(state.failures) >= t.maxTaskFailures || is[*executor.FatalError](err) {
+		t.owner.abort(set.stage, failure)
+		return
+	}
+	t.log.Warnf("stage %d (%s), partition %d failed on attempt %d of %d: %v",
+		task.Stage.ID, set.stage.info.CallSite, task.Partition, state.failures, t.maxTaskFailures, err)
+	if t.exclusion != nil {
+		if set.failures == nil {
+			set.failures = newTaskSetFailures(t.exclusion)
+		}
+		set.failures.record(task.info.Index, task.executor, failure)
+	}
+}
+
+func is[E error](err error) bool {
+	_, ok := errors.AsType[E](err)
+	return ok
+}
