@@ -1,0 +1,95 @@
+package display
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const (
+	gutter         = "  "
+	narrowestShown = 8 // no column is cut to fewer
+)
+
+// Table is rows of text in aligned columns.
+type Table struct {
+	header []string
+	rows   [][]string
+}
+
+// NewTable starts a table. With no header it is just columns.
+func NewTable(header ...string) *Table { return &Table{header: header} }
+
+// Add adds a row, of any values that fmt can print.
+func (t *Table) Add(cells ...any) {
+	row := make([]string, len(cells))
+	for i, cell := range cells {
+		row[i] = Escape(fmt.Sprint(cell))
+	}
+	t.rows = append(t.rows, row)
+}
+
+// Len is the number of rows.
+func (t *Table) Len() int { return len(t.rows) }
+
+// Render cuts the widest columns until the table fits. With columns 0 it cuts nothing.
+func (t *Table) Render(columns int, palette Palette) string {
+	rows := t.rows
+	if len(t.header) > 0 {
+		rows = append([][]string{t.header}, rows...)
+	}
+	widths := fitColumns(rows, columns)
+	var out strings.Builder
+	for i, row := range rows {
+		cells := make([]string, len(row))
+		for j, cell := range row {
+			cells[j] = Pad(Fit(cell, widths[j]), widths[j])
+		}
+		line := strings.TrimRight(strings.Join(cells, gutter), " ")
+		if i == 0 && len(t.header) > 0 {
+			line = palette.Paint(Strong, line)
+		}
+		out.WriteString(line + "\n")
+	}
+	return out.String()
+}
+
+func fitColumns(rows [][]string, columns int) []int {
+	var widths []int
+	for _, row := range rows {
+		for j, cell := range row {
+			if j == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[j] = max(widths[j], Width(cell))
+		}
+	}
+	total := -len(gutter)
+	for _, w := range widths {
+		total += w + len(gutter)
+	}
+	for ; columns > 0 && total > columns && slices.Max(widths) > narrowestShown; total-- {
+		widths[slices.Index(widths, slices.Max(widths))]--
+	}
+	return widths
+}
+
+// Fill breaks a paragraph between words, so that its lines fit. With columns 0 it stays one line.
+func Fill(paragraph string, columns int) string {
+	var out strings.Builder
+	used := 0
+	for word := range strings.FieldsSeq(paragraph) {
+		switch {
+		case used == 0:
+		case columns > 0 && used+1+Width(word) > columns:
+			out.WriteByte('\n')
+			used = 0
+		default:
+			out.WriteByte(' ')
+			used++
+		}
+		out.WriteString(word)
+		used += Width(word)
+	}
+	return out.String()
+}

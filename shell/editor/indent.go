@@ -1,0 +1,36 @@
+package editor
+
+import (
+	"go/scanner"
+	"go/token"
+	"slices"
+)
+
+// indentation returns the levels by which to indent the line that follows code: one for each line that has left
+// a bracket open, less one if the line will start by closing it. In a raw string or comment it reports false.
+func indentation(code string, closing bool) (levels int, ok bool) {
+	file := token.NewFileSet().AddFile("", -1, len(code))
+	var s scanner.Scanner
+	ok = true
+	s.Init(file, []byte(code), func(_ token.Position, message string) {
+		ok = ok && message != "raw string literal not terminated" && message != "comment not terminated"
+	}, 0)
+	var openLines []int
+	last := token.SEMICOLON
+	for pos, kind, _ := s.Scan(); kind != token.EOF; pos, kind, _ = s.Scan() {
+		switch last = kind; kind {
+		case token.LPAREN, token.LBRACK, token.LBRACE:
+			openLines = append(openLines, file.PositionFor(pos, false).Line)
+		case token.RPAREN, token.RBRACK, token.RBRACE:
+			openLines = openLines[:max(len(openLines)-1, 0)]
+		}
+	}
+	levels = len(slices.Compact(openLines))
+	if closing {
+		return max(levels-1, 0), ok
+	}
+	if levels == 0 && last != token.SEMICOLON { // it ends in a dot or an operator
+		levels = 1
+	}
+	return levels, ok
+}

@@ -1,0 +1,85 @@
+// Package plot draws counts as bars, and numbers as a histogram.
+package plot
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ferro/ferro/shell/display"
+)
+
+// Bar is one row of a chart.
+type Bar struct {
+	Label string
+	Value float64
+}
+
+// Draw draws bars in that many columns. A negative value gets a shaded bar of its size.
+func Draw(bars []Bar, columns int, palette display.Palette) string {
+	labelWidth, numberWidth, largest := 0, 0, 0.0
+	for _, bar := range bars {
+		labelWidth = min(max(labelWidth, display.Width(display.Escape(bar.Label))), columns/3)
+		numberWidth = max(numberWidth, len(number(bar.Value, 6)))
+		if isFinite(bar.Value) {
+			largest = max(largest, math.Abs(bar.Value))
+		}
+	}
+	room := float64(max(columns-labelWidth-numberWidth-4, 1))
+	var out strings.Builder
+	for _, bar := range bars {
+		out.WriteString(display.Pad(display.Fit(display.Escape(bar.Label), labelWidth), labelWidth))
+		out.WriteString("  " + display.PadLeft(number(bar.Value, 6), numberWidth))
+		if isFinite(bar.Value) && bar.Value != 0 {
+			out.WriteString(" " + palette.Paint(display.Type, blocks(bar.Value/largest*room)))
+		}
+		out.WriteString("\n")
+	}
+	return out.String()
+}
+
+func blocks(length float64) string {
+	if length < 0 {
+		return strings.Repeat("░", int(math.Ceil(-length)))
+	}
+	eighths := max(int(math.Round(length*8)), 1)
+	return strings.Repeat("█", eighths/8) + []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
+}
+
+func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+
+// number spells whole numbers in full, and others to so many digits.
+func number(x float64, digits int) string {
+	if math.Abs(x) < 1e15 && (x == math.Trunc(x) || math.Abs(x) >= math.Pow10(digits)) {
+		return strconv.FormatFloat(x, 'f', 0, 64)
+	}
+	return strconv.FormatFloat(x, 'g', digits, 64)
+}
+
+// Buckets labels the counts of a histogram. Each bucket holds its lower edge, and the last its upper one too.
+func Buckets(edges []float64, counts []int) []Bar {
+	labels := edgeLabels(edges)
+	width := 0
+	for _, label := range labels {
+		width = max(width, len(label))
+	}
+	bars := make([]Bar, len(counts))
+	for i, count := range counts {
+		bars[i] = Bar{display.PadLeft(labels[i], width) + " to " + display.PadLeft(labels[i+1], width), float64(count)}
+	}
+	return bars
+}
+
+// edgeLabels uses as few digits as tell the edges apart.
+func edgeLabels(edges []float64) []string {
+	for digits := 3; ; digits++ {
+		labels := make([]string, len(edges))
+		for i, edge := range edges {
+			labels[i] = number(edge, digits)
+		}
+		if len(slices.Compact(slices.Clone(labels))) == len(labels) || digits == 15 {
+			return labels
+		}
+	}
+}
