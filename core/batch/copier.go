@@ -36,8 +36,9 @@ type Copier struct {
 	Func func(p unsafe.Pointer) error
 
 	copies    map[origin]Slice
-	elements  bool // the values are elements: funcs are refused and strings are copied too
-	untracked bool // the values cannot be cyclic, and sharing inside them is not kept
+	originals []unsafe.Pointer // kept alive, or their addresses could be given to other values
+	elements  bool             // the values are elements: funcs are refused and strings are copied too
+	untracked bool             // the values cannot be cyclic, and sharing inside them is not kept
 }
 
 // origin names something that has been copied.
@@ -56,7 +57,7 @@ func (c *Copier) Variable(t reflect.Type, p unsafe.Pointer) (unsafe.Pointer, err
 	return c.pointee(TypeOf(t), p)
 }
 
-func (c *Copier) remember(o origin, copied Slice) {
+func (c *Copier) remember(o origin, original unsafe.Pointer, copied Slice) {
 	if c.untracked {
 		return
 	}
@@ -64,6 +65,7 @@ func (c *Copier) remember(o origin, copied Slice) {
 		c.copies = map[origin]Slice{}
 	}
 	c.copies[o] = copied
+	c.originals = append(c.originals, original)
 }
 
 func (c *Copier) pointee(t *Type, p unsafe.Pointer) (unsafe.Pointer, error) {
@@ -73,7 +75,7 @@ func (c *Copier) pointee(t *Type, p unsafe.Pointer) (unsafe.Pointer, error) {
 	}
 	copied := reflect.New(t.Reflect).UnsafePointer()
 	t.Set(copied, p)
-	c.remember(o, One(copied))
+	c.remember(o, p, One(copied))
 	return copied, c.deepen(t, copied)
 }
 
@@ -151,10 +153,10 @@ func (c *Copier) slice(elem *Type, s *Slice) error {
 	}
 	copied := elem.Make(s.Cap)
 	elem.Move(elem.Column(copied), Column{s.Data, elem.Size, s.Cap})
-	s.Data = copied.Data
 	if s.Cap > 0 {
-		c.remember(o, copied)
+		c.remember(o, s.Data, copied)
 	}
+	s.Data = copied.Data
 	return c.deepenEach(elem, copied)
 }
 
@@ -167,7 +169,7 @@ func (c *Copier) mapAt(t *Type, p unsafe.Pointer) error {
 	}
 	original := t.value(p)
 	copied := reflect.MakeMapWithSize(t.Reflect, original.Len())
-	c.remember(o, One(copied.UnsafePointer()))
+	c.remember(o, *word, One(copied.UnsafePointer()))
 	key, value := reflect.New(t.mapKey.Reflect), reflect.New(t.elem.Reflect)
 	for entries := original.MapRange(); entries.Next(); {
 		key.Elem().SetIterKey(entries)

@@ -47,7 +47,7 @@ func (t *Type) detach(c Column, withStrings bool) error {
 	default:
 		copier := Copier{elements: true, untracked: !t.cyclic}
 		for i := range c.Len {
-			copier.copies = nil
+			copier.copies, copier.originals = nil, nil
 			if err := copier.deepen(t, c.At(i)); err != nil {
 				return err
 			}
