@@ -43,12 +43,6 @@ func (j *activeJob) maybeSettle() {
 	}
 }
 
-// needs reports whether the job is running s or waiting for it, as opposed to having it somewhere in its lineage.
-func (j *activeJob) needs(s *stage) bool {
-	needed := postOrder(j.final(), func(s *stage) int { return s.info.ID }, func(s *stage) []*stage { return s.waitsFor })
-	return slices.Contains(needed, s)
-}
-
 func (d *dagScheduler) submitJob(job *Job, h *Handle) {
 	partitions, err := job.partitions()
 	if d.refusal != nil {
@@ -109,12 +103,12 @@ func (s *stage) addUpdate(partition int, value any) {
 	}
 }
 
-// abort stops a stage and fails the jobs that need it. It fills in the job and the stage of failure.
+// abort stops a stage and whatever waits for it, which fails the jobs that need it. It fills in the job and the stage of failure.
 func (d *dagScheduler) abort(s *stage, failure *JobError) {
-	d.halt(s, failure.Cause.Error())
-	s.fetchFailures = 0
-	for _, j := range slices.Clone(s.jobs) {
-		if !j.ended && j.needs(s) {
+	for _, stuck := range slices.Backward(postOrder(s, func(s *stage) int { return s.info.ID }, (*stage).waiters)) {
+		d.halt(stuck, failure.Cause.Error())
+		stuck.fetchFailures = 0
+		if j := stuck.result; j != nil && !j.ended {
 			own := *failure
 			own.JobID, own.StageID, own.CallSite = j.handle.id, s.info.ID, s.info.CallSite
 			d.endJob(j, &own)
@@ -168,11 +162,11 @@ func (d *dagScheduler) wake(j *activeJob, err error) {
 	close(h.done)
 }
 
-// leave takes a job off a stage. The stage stops unless another job needs it, and goes unless another has it.
+// leave takes a job off a stage. The stage stops unless another waits for it, and goes unless another job has it.
 func (d *dagScheduler) leave(s *stage, j *activeJob, reason string) {
 	s.jobs = remove(s.jobs, j)
 	if len(s.jobs) > 0 {
-		if s.state != idle && !slices.ContainsFunc(s.jobs, func(other *activeJob) bool { return other.needs(s) }) {
+		if s.state != idle && len(s.waiters()) == 0 {
 			d.halt(s, reason)
 		}
 		return

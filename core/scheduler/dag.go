@@ -41,7 +41,8 @@ func (d *dagScheduler) submit(first *stage) {
 	for len(stack) > 0 {
 		s := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
-		if s.state != idle || len(s.jobs) == 0 {
+		// An abort on the way may have left a stage with no job.
+		if s.state != idle || len(s.jobs) == 0 || s.missing() == 0 {
 			continue
 		}
 		if s.waitsFor = d.missingParents(s); len(s.waitsFor) == 0 {
@@ -171,8 +172,9 @@ func (d *dagScheduler) finishStage(s *stage) {
 		d.endJob(s.result, nil)
 		return
 	}
-	for _, child := range slices.Clone(s.children) {
-		if child.state == waiting && slices.Contains(child.waitsFor, s) {
+	for _, child := range s.waiters() {
+		// A child with many parents is looked at again only when the last of them is done.
+		if child.waitsFor = remove(child.waitsFor, s); child.state == waiting && len(child.waitsFor) == 0 {
 			child.state = idle
 			d.submit(child)
 		}

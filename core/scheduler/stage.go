@@ -46,6 +46,16 @@ type stage struct {
 
 func (s *stage) last() *Node { return s.nodes[len(s.nodes)-1] }
 
+// waiters returns the children that are waiting for s.
+func (s *stage) waiters() (waiters []*stage) {
+	for _, child := range s.children {
+		if slices.Contains(child.waitsFor, s) {
+			waiters = append(waiters, child)
+		}
+	}
+	return waiters
+}
+
 func (s *stage) filled(slot int) bool {
 	if s.outputs != nil {
 		return s.outputs.statuses[slot] != nil

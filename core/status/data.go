@@ -1,0 +1,109 @@
+package status
+
+import (
+	"time"
+
+	"github.com/ferro/ferro/core/event"
+)
+
+// State is where a job, stage or task has got to, in the words of Spark's REST API.
+type State string
+
+// The states.
+const (
+	Running   State = "RUNNING"   // job, task
+	Succeeded State = "SUCCEEDED" // job
+	Failed    State = "FAILED"    // job, stage, task
+	Pending   State = "PENDING"   // stage
+	Active    State = "ACTIVE"    // stage
+	Complete  State = "COMPLETE"  // stage
+	Skipped   State = "SKIPPED"   // stage
+	Success   State = "SUCCESS"   // task
+	Killed    State = "KILLED"    // task
+)
+
+// Application is the application as a whole.
+type Application struct {
+	ID, Name, User    string
+	Started, Ended    time.Time // Ended is zero while it runs
+	Settings, Runtime map[string]string
+	Jobs, Tasks       int // started so far, remembered or not
+}
+
+// TaskCounts counts attempts of tasks by how they stand.
+type TaskCounts struct{ Active, Completed, Failed, Killed int }
+
+// StageCounts counts the stage attempts of a job.
+type StageCounts struct{ Active, Completed, Failed, Skipped int }
+
+// Job is one job.
+type Job struct {
+	ID                       int
+	CallSite                 event.CallSite
+	Pool, Group, Description string
+	State                    State
+	Cancelled                bool // then State is Failed
+	Error                    string
+	Submitted, Ended         time.Time
+	StageIDs                 []int
+	NumTasks, SkippedTasks   int // NumTasks includes the skipped
+	Tasks                    TaskCounts
+	Stages                   StageCounts
+}
+
+// Stage is one attempt of a stage.
+type Stage struct {
+	event.StageInfo
+	State                         State
+	Pool                          string
+	FailureReason                 string
+	Submitted, FirstLaunch, Ended time.Time
+	Tasks                         TaskCounts
+	Done                          int           // different tasks that have succeeded, out of NumTasks
+	Metrics                       event.Metrics // summed over the attempts that have ended
+}
+
+// Progress is what a progress bar needs of an active stage.
+type Progress struct {
+	StageID              int
+	CallSite             event.CallSite
+	Submitted            time.Time
+	Done, Running, Total int
+}
+
+// Task is one attempt of a task.
+type Task struct {
+	event.TaskInfo
+	State   State
+	Ended   time.Time
+	Reason  event.EndReason // once it has ended
+	Error   string
+	Metrics event.Metrics
+}
+
+// Executor is one executor.
+type Executor struct {
+	event.ExecutorInfo
+	Added, Removed       time.Time // Removed is zero while it lives
+	RemoveReason         string
+	Excluded             bool
+	Tasks                TaskCounts
+	Metrics              event.Metrics
+	Blocks               int
+	MemoryUsed, DiskUsed int64 // by cached blocks
+}
+
+// CachedRDD is an RDD of which some partition is cached.
+type CachedRDD struct {
+	event.RDDInfo
+	CachedPartitions     int
+	MemoryUsed, DiskUsed int64
+}
+
+// Pool is one scheduling pool.
+type Pool struct {
+	event.PoolInfo
+	ActiveStages int
+	Tasks        TaskCounts
+	TaskTime     time.Duration // the run time of its tasks that have ended
+}

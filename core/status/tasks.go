@@ -1,0 +1,127 @@
+package status
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ferro/ferro/core/event"
+)
+
+// Tasks returns a page of the remembered tasks of a stage attempt, by task id, and how many there are in all.
+// A negative limit means no limit.
+func (s *Store) Tasks(stageID, attempt, offset, limit int) (page []Task, total int) {
+	all := s.taskEvents(stageID, attempt)
+	slices.SortFunc(all, func(a, b taskEvents) int { return cmp.Compare(a.info.ID, b.info.ID) })
+	wanted := all[min(max(offset, 0), len(all)):]
+	if limit >= 0 && limit < len(wanted) {
+		wanted = wanted[:limit]
+	}
+	page = make([]Task, len(wanted))
+	for i, task := range wanted {
+		page[i] = Task{TaskInfo: *task.info, State: Running}
+		if end := task.end; end != nil {
+			page[i] = Task{TaskInfo: *task.info, State: stateAfter(end.Reason), Ended: end.Time, Reason: end.Reason, Error: end.Error, Metrics: end.Metrics}
+		}
+	}
+	return page, len(all)
+}
+
+// taskEvents is all that is kept of a task. Events never change, so readers need the lock only to copy the pointers.
+type taskEvents struct {
+	info *event.TaskInfo
+	end  *event.TaskEnd // nil while it runs
+}
+
+func (s *Store) taskEvents(stageID, number int) []taskEvents {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	attempt := s.attempt(stageID, number)
+	if attempt == nil {
+		return nil
+	}
+	all := make([]taskEvents, 0, len(attempt.ended)+len(attempt.running))
+	for _, end := range attempt.ended {
+		all = append(all, taskEvents{end.Task, end})
+	}
+	for _, info := range attempt.running {
+		all = append(all, taskEvents{info: info})
+	}
+	return all
+}
+
+func stateAfter(reason event.EndReason) State {
+	switch reason {
+	case event.Success:
+		return Success
+	case event.TaskKilled, event.TaskCommitDenied:
+		return Killed
+	}
+	return Failed
+}
+
+func (c *TaskCounts) add(other TaskCounts) {
+	c.Active += other.Active
+	c.Completed += other.Completed
+	c.Failed += other.Failed
+	c.Killed += other.Killed
+}
+
+func (s *Store) taskStarted(task *event.TaskInfo) {
+	attempt := s.attempt(task.StageID, task.StageAttempt)
+	if attempt == nil {
+		return
+	}
+	if attempt.FirstLaunch.IsZero() {
+		attempt.FirstLaunch = task.LaunchTime
+	}
+	if attempt.running == nil {
+		attempt.running = map[int64]*event.TaskInfo{}
+	}
+	attempt.running[task.ID] = task
+	s.application.Tasks++
+	attempt.count(s.executors[task.ExecutorID], TaskCounts{Active: 1})
+}
+
+func (s *Store) taskEnded(e *event.TaskEnd) {
+	attempt := s.attempt(e.Task.StageID, e.Task.StageAttempt)
+	if attempt == nil || attempt.running[e.Task.ID] == nil {
+		return
+	}
+	delete(attempt.running, e.Task.ID)
+	change := TaskCounts{Active: -1}
+	switch stateAfter(e.Reason) {
+	case Success:
+		change.Completed = 1
+		attempt.markDone(e.Task.Index)
+	case Killed:
+		change.Killed = 1
+	default:
+		change.Failed = 1
+	}
+	executor := s.executors[e.Task.ExecutorID]
+	attempt.count(executor, change)
+	attempt.Metrics.Add(&e.Metrics)
+	attempt.pool.TaskTime += e.Metrics.RunTime
+	if executor != nil {
+		executor.Metrics.Add(&e.Metrics)
+	}
+	s.retainTask(attempt, e)
+}
+
+func (a *attemptRecord) markDone(index int) {
+	if index >= 0 && index < len(a.succeeded) && !a.succeeded[index] {
+		a.succeeded[index] = true
+		a.Done++
+	}
+}
+
+func (a *attemptRecord) count(executor *Executor, change TaskCounts) {
+	a.Tasks.add(change)
+	a.pool.Tasks.add(change)
+	for _, job := range a.jobs {
+		job.Tasks.add(change)
+	}
+	if executor != nil {
+		executor.Tasks.add(change)
+	}
+}
