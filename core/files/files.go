@@ -1,0 +1,60 @@
+// Package files reads and saves RDDs' files. Inputs, splits, jobs and parts are plain data, so the driver
+// can plan and commit while executors read and write.
+//
+// Reading is Declare and Plan on the driver, then Open in each task. Saving is Begin on the driver, Create in
+// each task attempt, then Commit or Abort on the driver.
+package files
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/ferro/ferro/core/files/vfs"
+)
+
+// batchSize is the most elements that a Reader returns at once.
+const batchSize = 1024
+
+// Settings are the parts of the configuration that concern files. The zero value has the defaults.
+type Settings struct {
+	Encoding      string // of text whose reader names none
+	MaxRecordSize int    // bytes in a line, a record or a whole file
+	S3            S3Settings
+}
+
+// S3Settings say where s3:// and s3a:// paths lead. What is empty comes from the usual AWS environment.
+type S3Settings struct {
+	Endpoint, Region                   string
+	AccessKey, SecretKey, SessionToken string
+}
+
+// System reaches files for one driver or executor. It is safe for concurrent use.
+type System struct {
+	// Local holds the paths that have no scheme. It may be replaced before the first use.
+	Local vfs.FS
+
+	settings Settings
+}
+
+// New does no I/O.
+func New(settings Settings) *System {
+	settings.MaxRecordSize = cmp.Or(settings.MaxRecordSize, 256<<20)
+	return &System{Local: vfs.Local{}, settings: settings}
+}
+
+// holder finds the file system of an absolute path.
+func (s *System) holder(path string) (vfs.FS, error) {
+	scheme, _, ok := strings.Cut(path, "://")
+	if !ok || strings.HasPrefix(path, "/") {
+		return s.Local, nil
+	}
+	return nil, fmt.Errorf("%s: cannot reach %s:// paths, only local files and s3://", path, scheme)
+}
+
+// Stats count what a task has read or written.
+type Stats struct {
+	Bytes   int64 // as stored
+	Records int64
+	Dropped int64 // by mode=DROPMALFORMED
+}

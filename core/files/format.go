@@ -1,0 +1,109 @@
+package files
+
+import (
+	"fmt"
+	"io"
+	"reflect"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/files/option"
+)
+
+// Format is a way to read or save elements. Its value is the name of the function that reads it.
+type Format string
+
+// The formats, with what their batches hold. Text, CSV, JSON, Parquet and Object can also be saved.
+const (
+	Text         Format = "TextFile"         // string
+	TextWithPath Format = "TextFileWithPath" // Pair[string, string]
+	WholeText    Format = "WholeTextFiles"   // Pair[string, string]
+	Binary       Format = "BinaryFiles"      // Pair[string, []byte]
+	CSV          Format = "CSVFile"          // Elem
+	JSON         Format = "JSONFile"         // Elem
+	Parquet      Format = "ParquetFile"      // Elem
+	Object       Format = "ObjectFile"       // Elem
+	CSVRejects   Format = "CSVRejects"       // BadRecord, for each record that is no Elem
+	JSONRejects  Format = "JSONRejects"      // BadRecord, for each record that is no Elem
+)
+
+// BadRecord has the layout of the API's type of that name.
+type BadRecord struct {
+	Path         string
+	Line         int
+	Text, Reason string
+}
+
+// A decoder reads one piece of a file.
+type decoder interface {
+	// Decode fills the front of dst and returns how many elements that took: 0 at the end.
+	Decode(dst batch.Slice) (int, error)
+}
+
+// An encoder writes one file.
+type encoder interface {
+	Encode(elements batch.Slice) error
+	// Close writes what is buffered, and leaves the underlying writer open.
+	Close() error
+}
+
+// cutting says where a format's files may be cut.
+type cutting int
+
+const (
+	anywhere   cutting = iota // into Spark's splits, unless compressed or encoded
+	largeParts                // likewise, but a small file stays whole
+	never                     // files are whole, and empty ones count
+	ownTask                   // each file is one partition
+)
+
+// readFormat is how one Format is read.
+type readFormat struct {
+	options []string
+	cutting cutting
+	batchOf reflect.Type // nil for Elem
+	// prepare checks the element type, and returns what opens each piece.
+	prepare func(elem reflect.Type, options *option.Set) (opener, error)
+}
+
+type opener func(piece *openPiece) (decoder, error)
+
+// saveFormat is how one Format is saved.
+type saveFormat struct {
+	operation    string
+	extension    string
+	options      []string
+	compressions []string
+	// prepare checks the element type, and returns what starts each file.
+	prepare func(elem reflect.Type, options *option.Set) (starter, error)
+}
+
+type starter func(w io.Writer) (encoder, error)
+
+var textCompressions = []string{"none", "gzip", "zstd"}
+
+func (f Format) reading() (readFormat, error) {
+	switch f {
+	case Text:
+		return readFormat{[]string{"encoding"}, anywhere, reflect.TypeFor[string](), always(openText)}, nil
+	case TextWithPath:
+		return readFormat{[]string{"encoding"}, anywhere, reflect.TypeFor[pathAnd[string]](), always(openTextWithPath)}, nil
+	case WholeText:
+		return readFormat{[]string{"encoding"}, never, reflect.TypeFor[pathAnd[string]](), always(openWholeText)}, nil
+	case Binary:
+		return readFormat{nil, never, reflect.TypeFor[pathAnd[[]byte]](), always(openBinary)}, nil
+	}
+	return readFormat{}, fmt.Errorf("cannot read the format %q", f)
+}
+
+func (f Format) saving() (saveFormat, error) {
+	switch f {
+	case Text:
+		return saveFormat{"SaveAsTextFile", "", []string{"mode", "compression", "encoding"}, textCompressions, prepareTextSave}, nil
+	}
+	return saveFormat{}, fmt.Errorf("cannot save the format %q", f)
+}
+
+// always prepares a format whose element type is fixed.
+func always(open opener) func(reflect.Type, *option.Set) (opener, error) {
+	return func(reflect.Type, *option.Set) (opener, error) { return open, nil }
+}

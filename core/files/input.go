@@ -1,0 +1,70 @@
+package files
+
+import (
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/ferro/ferro/core/files/option"
+)
+
+// Input is a call of a reader, such as sc.CSVFile[Trip]("trips/*.csv", "sep=;").
+type Input struct {
+	Format        Format
+	Path          string // as the user wrote it
+	Options       []string
+	MinPartitions int          // 0 for the default
+	Elem          reflect.Type // the reader's type argument; ignored by formats that have none
+	Dir           string       // what relative paths start from; set by Declare
+}
+
+// Check reports a wrong option or element type. It does no I/O, and ignores Path.
+func (in Input) Check() error {
+	_, _, _, err := in.prepare()
+	return err
+}
+
+// Declare checks an input and ties its relative paths to the working folder of this moment.
+func Declare(in Input) (Input, error) {
+	if err := in.Check(); err != nil {
+		return in, err
+	}
+	if strings.TrimSpace(in.Path) == "" {
+		return in, fmt.Errorf("%s: the path is empty", in.Format)
+	}
+	var err error
+	in.Dir, err = os.Getwd()
+	return in, err
+}
+
+func (in Input) prepare() (readFormat, *option.Set, opener, error) {
+	format, err := in.Format.reading()
+	if err != nil {
+		return format, nil, nil, err
+	}
+	options, err := option.Parse(option.Rules{Operation: string(in.Format), Keys: format.options}, in.Options)
+	if err != nil {
+		return format, nil, nil, err
+	}
+	open, err := format.prepare(in.Elem, options)
+	if err != nil {
+		return format, nil, nil, fmt.Errorf("%s: %w", in.Format, err)
+	}
+	if format.batchOf == nil {
+		format.batchOf = in.Elem
+	}
+	return format, options, open, nil
+}
+
+// prepare adds the configured encoding to an input that names none.
+func (s *System) prepare(in Input) (readFormat, *option.Set, opener, error) {
+	format, options, open, err := in.prepare()
+	if err == nil && options.Encoding == nil && !options.KeepStrayBytes && slices.Contains(format.options, "encoding") {
+		if options.Encoding, err = option.Encoding(s.settings.Encoding); err != nil {
+			err = fmt.Errorf("ferro.files.encoding: %w", err)
+		}
+	}
+	return format, options, open, err
+}

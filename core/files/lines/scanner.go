@@ -1,0 +1,191 @@
+// Package lines cuts files, and byte ranges of files, into lines without copying them.
+package lines
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+	"unsafe"
+)
+
+// blockSize keeps a block in the processor's cache while its lines are worked on.
+const blockSize = 256 << 10
+
+// NoEnd is the end of a range that runs to the end of its file.
+const NoEnd = math.MaxInt64
+
+// Scanner reads lines that end in LF, CRLF or CR. They alias blocks that are never written again.
+type Scanner struct {
+	source   io.Reader
+	name     string
+	maxLine  int
+	expected int64 // bytes that source probably still has, so that a small file gets a small block
+
+	whole   string // the block's unread complete lines
+	partial string // what follows them
+	offset  int64  // of whole in the file
+	end     int64  // lines that start after it belong to the next range
+	hasCR   bool   // in whole
+	blocks  int
+	err     error // io.EOF once source is drained
+}
+
+// Offset is where the next line starts.
+func (s *Scanner) Offset() int64 { return s.offset }
+
+// Done reports whether the next line belongs to a later range.
+func (s *Scanner) Done() bool { return s.offset > s.end }
+
+// Err is the error that ended the lines early, if any.
+func (s *Scanner) Err() error {
+	if s.err == io.EOF { //nolint:errorlint // a wrapped EOF is a failure
+		return nil
+	}
+	return s.err
+}
+
+// Block returns the complete lines that are buffered, and a number that changes when more are read.
+func (s *Scanner) Block() (text string, serial int) { return s.whole, s.blocks }
+
+// Fill reads the range's next lines into dst. It returns 0 at the end, or after an error.
+func (s *Scanner) Fill(dst []string) int {
+	if !s.More() {
+		return 0
+	}
+	n := 0
+	if s.hasCR {
+		for ; n < len(dst) && s.whole != "" && !s.Done(); n++ {
+			dst[n], _ = s.cut()
+		}
+		return n
+	}
+	rest := s.whole
+	foreign := len(rest) - 1 - int(min(s.end-s.offset, int64(len(rest)-1))) // bytes after the range's end
+	for ; n < len(dst) && len(rest) > foreign; n++ {
+		i := strings.IndexByte(rest, '\n')
+		if i < 0 {
+			dst[n], rest = rest, ""
+			continue
+		}
+		dst[n], rest = rest[:i], rest[i+1:]
+	}
+	s.offset += int64(len(s.whole) - len(rest))
+	s.whole = rest
+	return n
+}
+
+// More reports whether the range has another line, and buffers it.
+func (s *Scanner) More() bool { return !s.Done() && (s.whole != "" || s.refill()) }
+
+// Next reads one line, even past the end of the range.
+func (s *Scanner) Next() (line, ending string, ok bool) {
+	if s.whole == "" && !s.refill() {
+		return "", "", false
+	}
+	line, ending = s.cut()
+	return line, ending, true
+}
+
+func (s *Scanner) cut() (line, ending string) {
+	text := s.whole
+	var i int
+	if s.hasCR {
+		i = indexEnding(text)
+	} else {
+		i = strings.IndexByte(text, '\n')
+	}
+	next := i + 1
+	if i < 0 {
+		i, next = len(text), len(text)
+	} else if text[i] == '\r' && next < len(text) && text[next] == '\n' {
+		next++
+	}
+	s.whole = text[next:]
+	s.offset += int64(next)
+	return text[:i], text[i:next]
+}
+
+// indexEnding looks a window at a time, or a file with one kind of ending would be searched to its end for the other.
+func indexEnding(text string) int {
+	const window = 256
+	for start := 0; start < len(text); start += window {
+		part := text[start:min(start+window, len(text))]
+		lf := strings.IndexByte(part, '\n')
+		if lf >= 0 {
+			part = part[:lf]
+		}
+		if cr := strings.IndexByte(part, '\r'); cr >= 0 {
+			return start + cr
+		}
+		if lf >= 0 {
+			return start + lf
+		}
+	}
+	return -1
+}
+
+// refill reads until at least one line is complete.
+func (s *Scanner) refill() bool {
+	for s.whole == "" && s.err == nil {
+		text := s.readBlock()
+		complete := len(text)
+		if s.err == nil {
+			// A final CR waits for the next block, which may start with its LF.
+			complete = lastEnding(strings.TrimSuffix(text, "\r")) + 1
+		} else if s.Err() != nil {
+			return false
+		}
+		if len(text) > s.maxLine && s.firstLineTooLong(text) {
+			return false
+		}
+		s.whole, s.partial = text[:complete], text[complete:]
+	}
+	s.hasCR = strings.IndexByte(s.whole, '\r') >= 0
+	s.blocks++
+	return s.whole != ""
+}
+
+// firstLineTooLong need not look further, because a block adds no more than maxLine bytes.
+func (s *Scanner) firstLineTooLong(text string) bool {
+	if indexEnding(text[:s.maxLine+1]) >= 0 {
+		return false
+	}
+	s.err = fmt.Errorf("%s: the line at byte %d is longer than %d bytes; raise ferro.files.maxRecordSize, or read the file with BinaryFiles",
+		s.name, s.offset, s.maxLine)
+	return true
+}
+
+func lastEnding(text string) int {
+	if len(text) > blockSize && strings.IndexByte(text, '\n') < 0 && strings.IndexByte(text, '\r') < 0 {
+		return -1 // much faster on a very long line
+	}
+	i := len(text) - 1
+	for i >= 0 && text[i] != '\n' && text[i] != '\r' {
+		i--
+	}
+	return i
+}
+
+// readBlock returns the partial line and the bytes after it, in new memory.
+func (s *Scanner) readBlock() string {
+	const least = 512
+	size := blockSize
+	if s.expected >= 0 {
+		size = int(min(s.expected+least, blockSize))
+	}
+	size = min(max(size, len(s.partial)), s.maxLine)
+	block := make([]byte, len(s.partial)+size)
+	n := copy(block, s.partial)
+	for n < len(block) && s.err == nil {
+		var read int
+		read, s.err = s.source.Read(block[n:])
+		n += read
+		s.expected -= int64(read)
+	}
+	if s.Err() != nil && !errors.As(s.err, new(*readError)) {
+		s.err = &readError{s.name, s.err}
+	}
+	return unsafe.String(unsafe.SliceData(block), n)
+}

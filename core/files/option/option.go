@@ -1,0 +1,208 @@
+// Package option parses the "key=value" options of readers and saves.
+package option
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// Set holds every option. Those that were not given have their defaults.
+type Set struct {
+	Header         bool
+	Sep            string
+	Quote, Escape  byte // Quote is 0 when cells are never quoted
+	Comment        string
+	SkipRows       int
+	Decimal        byte // 0 when not given
+	Encoding       encoding.Encoding
+	KeepStrayBytes bool // the encoding was given as UTF-8
+	MultiLine      bool
+	DropMalformed  bool
+	NullValue      string
+	TimeLayouts    []string // Go's, from timestampFormat and dateFormat
+	TimeZone       *time.Location
+
+	SaveMode       string // error, overwrite or append
+	Compression    string // empty for the format's default
+	PartitionBy    []string
+	EscapeFormulas bool
+}
+
+// Rules say which options an operation takes.
+type Rules struct {
+	Operation    string
+	Saving       bool
+	Keys         []string
+	Compressions []string
+}
+
+// Parse reads options. As in Spark, keys ignore case and the last one given wins.
+func Parse(rules Rules, options []string) (*Set, error) {
+	set := &Set{Header: true, Sep: ",", Quote: '"', TimeZone: time.UTC, SaveMode: "error"}
+	for _, text := range options {
+		key, value, ok := strings.Cut(text, "=")
+		if !ok {
+			return nil, fmt.Errorf(`%s: option %q is not of the form "key=value"`, rules.Operation, text)
+		}
+		key = strings.ToLower(strings.TrimSpace(key))
+		if name, ok := aliases[key]; ok {
+			key = name
+		}
+		known := slices.IndexFunc(rules.Keys, func(k string) bool { return strings.EqualFold(k, key) })
+		if known < 0 {
+			return nil, fmt.Errorf("%s: unknown option %q; it takes %s", rules.Operation, text, list(rules.Keys))
+		}
+		if err := set.apply(rules, rules.Keys[known], value); err != nil {
+			return nil, fmt.Errorf("%s: option %q: %w", rules.Operation, text, err)
+		}
+	}
+	if set.Escape == 0 {
+		set.Escape = set.Quote
+	}
+	if set.Quote != 0 && strings.IndexByte(set.Sep, set.Quote) >= 0 {
+		return nil, fmt.Errorf("%s: sep may not contain the quote, %c", rules.Operation, set.Quote)
+	}
+	return set, nil
+}
+
+var aliases = map[string]string{"delimiter": "sep", "charset": "encoding", "codec": "compression"}
+
+func (s *Set) apply(rules Rules, key, value string) (err error) {
+	switch key {
+	case "header":
+		s.Header, err = parseBool(value)
+	case "multiLine":
+		s.MultiLine, err = parseBool(value)
+	case "escapeFormulas":
+		s.EscapeFormulas, err = parseBool(value)
+	case "sep":
+		s.Sep, err = parseSep(value)
+	case "quote":
+		s.Quote, err = parseByte(value)
+	case "escape":
+		s.Escape, err = parseByte(value)
+	case "comment":
+		if s.Comment = value; utf8.RuneCountInString(value) > 1 {
+			err = errors.New("want one character")
+		}
+	case "skipRows":
+		if s.SkipRows, err = strconv.Atoi(value); err != nil || s.SkipRows < 0 {
+			err = errors.New("want a number of lines")
+		}
+	case "decimal":
+		if _, err = choose(value, ".", ","); err == nil {
+			s.Decimal = value[0]
+		}
+	case "encoding":
+		s.Encoding, err = Encoding(value)
+		s.KeepStrayBytes = s.Encoding == nil
+	case "nullValue":
+		s.NullValue = value
+	case "dateFormat", "timestampFormat":
+		err = s.addLayout(key, value)
+	case "timeZone":
+		s.TimeZone, err = parseZone(value)
+	case "mode":
+		err = s.setMode(rules.Saving, value)
+	case "compression":
+		s.Compression, err = choose(strings.Replace(strings.ToLower(value), "uncompressed", "none", 1), rules.Compressions...)
+	case "partitionBy":
+		s.PartitionBy = strings.Split(value, ",")
+	}
+	return err
+}
+
+// addLayout puts timestampFormat first, since the first layout is the one that saves use.
+func (s *Set) addLayout(key, value string) error {
+	layout, err := timeLayout(value)
+	if key == "timestampFormat" {
+		s.TimeLayouts = slices.Insert(s.TimeLayouts, 0, layout)
+	} else {
+		s.TimeLayouts = append(s.TimeLayouts, layout)
+	}
+	return err
+}
+
+func (s *Set) setMode(saving bool, value string) (err error) {
+	if saving {
+		s.SaveMode, err = choose(strings.Replace(strings.ToLower(value), "errorifexists", "error", 1), "error", "overwrite", "append")
+		return err
+	}
+	mode, err := choose(value, "FAILFAST", "DROPMALFORMED")
+	s.DropMalformed = mode == "DROPMALFORMED"
+	return err
+}
+
+// Encoding finds an encoding by name. It is nil for UTF-8, which needs no decoding.
+func Encoding(name string) (encoding.Encoding, error) {
+	if name == "" {
+		return nil, nil
+	}
+	found, err := htmlindex.Get(name)
+	if err != nil {
+		return nil, fmt.Errorf("unknown encoding %q; some known ones are UTF-8, UTF-16LE, windows-1252, ISO-8859-2 and Shift_JIS", name)
+	}
+	if found == unicode.UTF8 {
+		return nil, nil
+	}
+	return found, nil
+}
+
+func choose(value string, choices ...string) (string, error) {
+	for _, choice := range choices {
+		if strings.EqualFold(value, choice) {
+			return choice, nil
+		}
+	}
+	return "", fmt.Errorf("want one of %q", choices)
+}
+
+func parseBool(value string) (bool, error) {
+	choice, err := choose(value, "true", "false")
+	return choice == "true", err
+}
+
+func parseByte(value string) (byte, error) {
+	switch {
+	case value == "":
+		return 0, nil
+	case len(value) > 1 || value == "\n" || value == "\r":
+		return 0, errors.New("want one ASCII character")
+	}
+	return value[0], nil
+}
+
+func parseSep(value string) (string, error) {
+	if value == "" || strings.ContainsAny(value, "\r\n") {
+		return "", errors.New("want one or more characters that do not end a line")
+	}
+	return strings.ReplaceAll(value, `\t`, "\t"), nil
+}
+
+func parseZone(value string) (*time.Location, error) {
+	if t, err := time.Parse("Z07:00", value); err == nil {
+		_, offset := t.Zone()
+		return time.FixedZone(value, offset), nil
+	}
+	zone, err := time.LoadLocation(value)
+	if err != nil {
+		return nil, errors.New("want a zone such as UTC, Local, Europe/Oslo or +01:00")
+	}
+	return zone, nil
+}
+
+func list(keys []string) string {
+	if len(keys) == 0 {
+		return "none"
+	}
+	return strings.Join(keys, ", ")
+}
