@@ -36,7 +36,7 @@ type StageInfo struct {
 	ID, Attempt int
 	CallSite    CallSite // of the action for a job's final stage, else of the stage's last RDD
 	NumTasks    int
-	RDDs        []RDDInfo // the last first
+	RDDs        []RDDInfo // the last first; of a very long lineage, only the last 500
 	ParentIDs   []int
 	ShuffleID   int // the shuffle that it writes, or NoShuffle
 }

@@ -8,6 +8,9 @@ import (
 	"github.com/ferro/ferro/core/executor"
 )
 
+// maxDescribedRDDs bounds what the status store keeps of a stage whose lineage a loop has made very long.
+const maxDescribedRDDs = 500
+
 type stageState uint8
 
 const (
@@ -136,8 +139,9 @@ func (d *dagScheduler) number(s *stage) {
 	for _, parent := range s.parents {
 		s.info.ParentIDs = append(s.info.ParentIDs, parent.info.ID)
 	}
-	s.info.RDDs = make([]event.RDDInfo, 0, len(s.nodes))
-	for _, node := range slices.Backward(s.nodes) {
+	described := s.nodes[max(len(s.nodes)-maxDescribedRDDs, 0):]
+	s.info.RDDs = make([]event.RDDInfo, 0, len(described))
+	for _, node := range slices.Backward(described) {
 		s.info.RDDs = append(s.info.RDDs, describe(node))
 	}
 }
