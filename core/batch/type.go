@@ -68,6 +68,9 @@ func (t *Type) Flat() bool { return t.kind == kindFlat }
 // Mutable reports whether two shallow copies of a value could see each other's changes.
 func (t *Type) Mutable() bool { return t.mutable }
 
+// HasStrings reports whether values may hold or reach strings.
+func (t *Type) HasStrings() bool { return t.hasStrings }
+
 // Viewable reports whether decoding is so cheap that keeping values encoded is no slower than keeping them as they are.
 func (t *Type) Viewable() bool { return !t.scattered && !t.cyclic }
 

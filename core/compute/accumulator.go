@@ -1,0 +1,88 @@
+package compute
+
+import (
+	"errors"
+	"unsafe"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/kernel"
+)
+
+// Accumulator is what a task needs to know of one.
+type Accumulator struct {
+	ID    int
+	Type  *batch.Type
+	Merge kernel.Closure // of kind Fold; nil for a number, which is added
+}
+
+// Contribution is what computing one partition of one node added to an accumulator.
+type Contribution struct {
+	Node, Partition, Accumulator int
+	Value                        batch.Slice // one element
+}
+
+// partial starts as the first value that is added, so the accumulator's zero counts once, on the driver.
+type partial struct {
+	id     int
+	value  batch.Slice
+	merge  kernel.Kernel
+	number Number
+}
+
+var errNoTask = errors.New("an accumulator was given a task that the engine did not make")
+
+// Add adds the value at p within the task that a kernel was opened with. If Merge fails, so does the caller.
+func (a *Accumulator) Add(task kernel.Task, p unsafe.Pointer) (err error) {
+	s, ok := task.(*scope)
+	if !ok {
+		return errNoTask
+	}
+	if s.muted {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, part := range s.partials {
+		if part.id == a.ID {
+			return a.addTo(part, s.task, p)
+		}
+	}
+	part := &partial{id: a.ID, number: NumberOf(a.Type)}
+	if part.value, err = a.Type.Clone(a.Type.Column(batch.One(p))); err == nil {
+		s.partials = append(s.partials, part)
+	}
+	return err
+}
+
+func (a *Accumulator) addTo(part *partial, t *task, p unsafe.Pointer) (err error) {
+	value := batch.One(p)
+	if a.Merge == nil {
+		part.number.Sum(part.value.Data, value)
+		return nil
+	}
+	if part.merge == nil {
+		if part.merge, err = a.Merge.Open(t.Context, &scope{task: t, muted: true}); err != nil {
+			return err
+		}
+	}
+	if !a.Type.Flat() && a.Merge.Access(1) != kernel.Reads {
+		if value, err = a.Type.Clone(a.Type.Column(value)); err != nil {
+			return err
+		}
+	}
+	part.merge.Fold(part.value, value)
+	return nil
+}
+
+func (s *scope) close(node, partition int) (added []Contribution) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, part := range s.partials {
+		if part.merge != nil {
+			part.merge.Close()
+		}
+		added = append(added, Contribution{node, partition, part.id, part.value})
+	}
+	s.partials = nil
+	return added
+}

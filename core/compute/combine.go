@@ -1,0 +1,256 @@
+package compute
+
+import (
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/plan"
+)
+
+// combiner folds the values of each key into an accumulator. Keys come out in the order that they first came in.
+type combiner struct {
+	*operator
+	key          *batch.Field
+	acc          *batch.Type // nil if there are only keys
+	fold, create kernel.Kernel
+	values       argument
+	detachFirst  bool // a new accumulator must share no memory with anything
+
+	table      *batch.Table
+	accs       batch.Slice // by slot
+	rows       int         // folded into the table
+	reached    int64       // what the accumulators pointed to when they were last measured
+	measuredAt int         // rows at that time
+	measured   int         // keys at that time
+
+	slots       []int32
+	firsts, out batch.Slice
+}
+
+func (o *operator) combineByKey() (err error) {
+	n := o.node
+	c := &combiner{operator: o, key: plan.Key(o.in(), n.WholeKey)}
+	if n.Combine != plan.KeysOnly {
+		c.acc = n.Type.Value.Type
+	}
+	if n.Combine < plan.KeysOnly {
+		if c.fold, err = o.open(n.Closures[0]); err != nil {
+			return err
+		}
+		c.values = o.foldArgument(o.in().Value.Type)
+		c.detachFirst = c.acc.Mutable() && n.Closures[0].Access(0) == kernel.Writes
+	}
+	if n.Combine == plan.FromCreate {
+		if c.create, err = o.open(n.Closures[1]); err != nil {
+			return err
+		}
+	}
+	c.reset()
+	if n.Partial {
+		return c.partly()
+	}
+	return c.wholly(nil, o.each, 0)
+}
+
+// foldArgument readies the elements for a fold. One that the accumulator keeps may be written to by a later call.
+func (o *operator) foldArgument(typ *batch.Type) argument {
+	f := o.node.Closures[0]
+	detach := o.node.Parents[0].Shared && typ.Mutable() &&
+		(f.Access(1) == kernel.Writes || f.Access(1) == kernel.Shares && f.Access(0) == kernel.Writes)
+	return argument{typ: typ, detach: detach}
+}
+
+func (c *combiner) reset() {
+	c.table, c.accs = batch.NewTable(c.key.Type), batch.Slice{}
+	c.rows, c.reached, c.measuredAt, c.measured = 0, 0, 0, 0
+}
+
+// When keys hardly repeat, a table costs more than shuffling the rows as they are.
+const (
+	firstTrial    = 32 << 10 // keys in the table when it is first judged
+	worthwhile    = 1.5      // rows for each key
+	skipPerKey    = 32       // rows that pass uncombined, for each key of the failed trial, before the next
+	trialIncrease = 4
+)
+
+// partly is the map side of a shuffle whose rows and accumulators are alike. It never spills: a full table is passed on.
+func (c *combiner) partly() error {
+	trial, skip := firstTrial, 0
+	err := c.each(func(rows batch.Slice) error {
+		if skip > 0 {
+			skip -= rows.Len
+			return c.yield(rows)
+		}
+		fits, err := c.add(rows)
+		if err != nil {
+			return err
+		}
+		keys := c.table.Len()
+		if keys >= trial || !fits {
+			if float64(c.rows) < worthwhile*float64(keys) {
+				skip, trial = skipPerKey*keys, trialIncrease*trial
+				return c.flush(c.yield)
+			}
+			trial = batch.MaxSlots
+		}
+		if !fits {
+			return c.flush(c.yield)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return c.flush(c.yield)
+}
+
+// wholly gives each key once. When the table fills, it and the remaining rows are cut up by key, and each part carries on
+// from its saved accumulators. So a key's values are folded in the same order, from one zero, whatever the budget.
+func (c *combiner) wholly(saved, rows source, depth int) error {
+	if saved != nil {
+		if err := saved(c.restore); err != nil {
+			return err
+		}
+	}
+	var accs, rest *spill
+	defer func() { accs.remove(); rest.remove() }()
+	err := rows(func(rows batch.Slice) error {
+		if rest != nil {
+			return rest.scatter(rows, c.key, depth)
+		}
+		if fits, err := c.add(rows); fits || err != nil || c.table.Len() == 1 || depth == maxDepth {
+			return err
+		}
+		accs, rest = c.newSpill(c.node.Type, fanOut), c.newSpill(c.in(), fanOut)
+		key := c.outKey()
+		if err := c.flush(func(rows batch.Slice) error { return accs.scatter(rows, key, depth) }); err != nil {
+			return err
+		}
+		return accs.seal()
+	})
+	if err != nil {
+		return err
+	}
+	if rest == nil {
+		return c.flush(c.yield)
+	}
+	if err := rest.seal(); err != nil {
+		return err
+	}
+	// Values that were decoded from a spill point into its chunks.
+	c.values.detach = c.values.detach || c.fold != nil && c.values.typ.Mutable() && c.node.Closures[0].Access(1) != kernel.Reads
+	for part := range fanOut {
+		if err := c.wholly(accs.part(part), rest.part(part), depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// maxDepth ends the cutting of keys that no hash tells apart.
+const maxDepth = 8
+
+// outKey is the key in the rows that flush gives.
+func (c *combiner) outKey() *batch.Field { return plan.Key(c.node.Type, c.acc == nil) }
+
+// restore puts back rows that flush gave.
+func (c *combiner) restore(rows batch.Slice) error {
+	typ := c.node.Type
+	c.slots = sized(c.slots, rows.Len)
+	c.table.Insert(typ.Column(rows).Field(c.outKey()), c.slots)
+	if c.acc == nil {
+		return nil
+	}
+	c.accs = c.acc.Append(c.accs, typ.Column(rows).Field(typ.Value))
+	return c.acc.Own(c.acc.Column(c.accs).Sub(c.accs.Len-rows.Len, c.accs.Len))
+}
+
+func (c *combiner) add(in batch.Slice) (fits bool, err error) {
+	rows := c.in().Column(in)
+	c.slots = sized(c.slots, rows.Len)
+	fresh := c.table.Insert(rows.Field(c.key), c.slots)
+	c.rows += rows.Len
+	switch c.node.Combine {
+	case plan.KeysOnly:
+	case plan.CountRows:
+		c.accs = c.acc.Append(c.accs, batch.Repeat(c.acc.Make(1).Data, len(fresh)))
+		counts := batch.As[int](c.accs)
+		for _, slot := range c.slots {
+			counts[slot]++
+		}
+	default:
+		values, err := c.values.from(rows.Field(c.in().Value))
+		if err == nil && len(fresh) > 0 {
+			err = c.start(values, fresh)
+		}
+		if err != nil {
+			return false, err
+		}
+		c.fold.FoldSlots(c.accs, c.slots, values)
+	}
+	fits, err = c.hold(c.bytes())
+	return fits && c.table.Len() < batch.MaxSlots/2, err
+}
+
+// start makes the accumulators of the keys that are new, and takes out of the fold the rows that it uses up.
+func (c *combiner) start(values batch.Slice, fresh []int32) error {
+	var added batch.Slice
+	c.accs, added = c.acc.Extend(c.accs, len(fresh))
+	accs, value := c.acc.Column(added), c.values.typ
+	switch c.node.Combine {
+	case plan.FromZero:
+		c.acc.Move(accs, batch.Repeat(c.node.Data.Data, accs.Len))
+		return c.acc.Detach(accs)
+	case plan.FromCreate:
+		c.firsts.Len = 0
+		c.firsts = value.AppendRows(c.firsts, value.Column(values), fresh)
+		if c.node.Closures[1].Access(0) == kernel.Writes {
+			if err := value.Detach(value.Column(c.firsts)); err != nil {
+				return err
+			}
+		}
+		c.create.Map(c.firsts, added)
+	default:
+		c.acc.Gather(accs, value.Column(values), fresh)
+	}
+	for _, row := range fresh {
+		c.slots[row] = -1
+	}
+	if c.detachFirst || c.acc.HasStrings() && c.acc.Viewable() {
+		return c.acc.Own(accs)
+	}
+	return nil
+}
+
+// bytes measures what the accumulators point to only when the rows have grown by a quarter, which keeps that linear.
+func (c *combiner) bytes() int64 {
+	if c.acc == nil {
+		return c.table.Bytes()
+	}
+	if c.rows >= c.measuredAt+c.measuredAt/4 {
+		c.reached = c.acc.Bytes(c.acc.Column(c.accs)) - int64(c.accs.Len)*int64(c.acc.Size)
+		c.measuredAt, c.measured = c.rows, c.accs.Len
+	}
+	return c.table.Bytes() + int64(c.accs.Cap)*int64(c.acc.Size) + c.reached/int64(c.measured)*int64(c.accs.Len)
+}
+
+// flush empties the table into yield.
+func (c *combiner) flush(yield sink) error {
+	keys := c.table.Keys()
+	for start := 0; start < keys.Len; start += batch.Rows {
+		end := min(start+batch.Rows, keys.Len)
+		rows := batch.Slice{Data: keys.At(start), Len: end - start, Cap: end - start}
+		if c.acc != nil {
+			c.out = pairs(c.node.Type, c.out, keys.Sub(start, end), c.acc.Column(c.accs).Sub(start, end))
+			rows = c.out
+		}
+		if err := c.interrupted(); err != nil {
+			return err
+		}
+		if err := yield(rows); err != nil {
+			return err
+		}
+	}
+	c.reset()
+	_, err := c.hold(0)
+	return err
+}

@@ -1,0 +1,203 @@
+package compute
+
+import (
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/plan"
+)
+
+// argument readies a column for a kernel, which takes dense batches and may write through what they point to.
+type argument struct {
+	typ    *batch.Type
+	detach bool
+	buffer batch.Slice
+}
+
+func (a *argument) from(c batch.Column) (batch.Slice, error) {
+	if c.Stride == a.typ.Size && !a.detach {
+		return batch.Slice{Data: c.Data, Len: c.Len, Cap: c.Len}, nil
+	}
+	a.buffer = a.typ.Resize(a.buffer, c.Len)
+	a.typ.Move(a.typ.Column(a.buffer), c)
+	if a.detach {
+		return a.buffer, a.typ.Detach(a.typ.Column(a.buffer))
+	}
+	return a.buffer, nil
+}
+
+// mustDetach reports whether argument i of the node's function needs copies of values that come from a parent.
+func (o *operator) mustDetach(parent int, typ *batch.Type, i int) bool {
+	return o.node.Parents[parent].Shared && typ.Mutable() && o.node.Closures[0].Access(i) == kernel.Writes
+}
+
+// apply calls step with the node's kernel, each batch of the parent, and that field of it ready as an argument.
+func (o *operator) apply(field *batch.Field, step func(k kernel.Kernel, rows batch.Column, in batch.Slice) error) error {
+	k, err := o.open(o.node.Closures[0])
+	if err != nil {
+		return err
+	}
+	typ, arg := o.in(), argument{typ: field.Type, detach: o.mustDetach(0, field.Type, 0)}
+	return o.each(func(rows batch.Slice) error {
+		in, err := arg.from(typ.Column(rows).Field(field))
+		if err != nil {
+			return err
+		}
+		return step(k, typ.Column(rows), in)
+	})
+}
+
+func (o *operator) mapRows() error {
+	var out batch.Slice
+	return o.apply(o.in().Whole(), func(k kernel.Kernel, _ batch.Column, in batch.Slice) error {
+		out = o.node.Type.Resize(out, in.Len)
+		k.Map(in, out)
+		return o.yield(out)
+	})
+}
+
+func (o *operator) filter() error {
+	var out batch.Slice
+	return o.apply(o.in().Whole(), func(k kernel.Kernel, _ batch.Column, in batch.Slice) error {
+		out = o.node.Type.Resize(out, in.Len)
+		if out.Len = k.Filter(in, out); out.Len == 0 {
+			return nil
+		}
+		return o.yield(out)
+	})
+}
+
+func (o *operator) foreach() error {
+	return o.apply(o.in().Whole(), func(k kernel.Kernel, _ batch.Column, in batch.Slice) error {
+		k.Each(in)
+		return nil
+	})
+}
+
+// pairs builds a batch of pairs from a column of keys and one of values.
+func pairs(typ *batch.Type, buffer batch.Slice, keys, values batch.Column) batch.Slice {
+	buffer = typ.Resize(buffer, keys.Len)
+	typ.Key.Move(typ.Column(buffer).Field(typ.Key), keys)
+	typ.Value.Move(typ.Column(buffer).Field(typ.Value), values)
+	return buffer
+}
+
+func (o *operator) mapValues() error {
+	var values, out batch.Slice
+	typ := o.node.Type
+	return o.apply(o.in().Value, func(k kernel.Kernel, rows batch.Column, in batch.Slice) error {
+		values = typ.Value.Resize(values, in.Len)
+		k.Map(in, values)
+		out = pairs(typ, out, rows.Field(o.in().Key), typ.Value.Column(values))
+		return o.yield(out)
+	})
+}
+
+func (o *operator) keyBy() error {
+	var keys, out batch.Slice
+	typ := o.node.Type
+	return o.apply(o.in().Whole(), func(k kernel.Kernel, _ batch.Column, in batch.Slice) error {
+		keys = typ.Key.Resize(keys, in.Len)
+		k.Map(in, keys)
+		out = pairs(typ, out, typ.Key.Column(keys), o.in().Column(in))
+		return o.yield(out)
+	})
+}
+
+// flatMap serves FlatMap and FlatMapValues.
+func (o *operator) flatMap() error {
+	field, made, pass := o.in().Whole(), o.node.Type, func(_ batch.Column, _ []int32, out batch.Slice) error { return o.emit(out) }
+	if o.node.Op == plan.FlatMapValues {
+		field, made, pass = o.in().Value, o.node.Type.Value.Type, o.withKeys()
+	}
+	var out batch.Slice
+	var counts []int32
+	return o.apply(field, func(k kernel.Kernel, rows batch.Column, in batch.Slice) error {
+		counts = sized(counts, in.Len)
+		if out.Data == nil {
+			out = made.Make(in.Len)
+		}
+		for start, used := 0, 0; start < in.Len; start += used {
+			out.Len = 0
+			// Stopping a little short keeps the last element's results in the same batch.
+			out, used = k.FlatMap(field.Sub(in, start, in.Len), out, counts[start:], batch.Rows*7/8)
+			if err := pass(rows.Sub(start, start+used), counts[start:start+used], out); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// withKeys pairs values with the keys of the rows that made them.
+func (o *operator) withKeys() func(rows batch.Column, counts []int32, values batch.Slice) error {
+	var owners []int32
+	var out batch.Slice
+	typ := o.node.Type
+	return func(rows batch.Column, counts []int32, values batch.Slice) error {
+		owners = owners[:0]
+		for row, n := range counts {
+			for range n {
+				owners = append(owners, int32(row))
+			}
+		}
+		out = typ.Resize(out, values.Len)
+		typ.Key.Gather(typ.Column(out).Field(typ.Key), rows.Field(o.in().Key), owners)
+		typ.Value.Move(typ.Column(out).Field(typ.Value), typ.Value.Column(values))
+		return o.emit(out)
+	}
+}
+
+func (o *operator) project(field *batch.Field) error {
+	arg := argument{typ: field.Type}
+	return o.each(func(rows batch.Slice) error {
+		out, err := arg.from(o.in().Column(rows).Field(field))
+		if err != nil {
+			return err
+		}
+		return o.yield(out)
+	})
+}
+
+func (o *operator) normalizeKeys() error {
+	var out batch.Slice
+	typ := o.node.Type
+	key := plan.Key(typ, o.node.WholeKey)
+	return o.each(func(rows batch.Slice) error {
+		out.Len = 0
+		out = typ.Append(out, typ.Column(rows))
+		key.Normalize(typ.Column(out).Field(key))
+		return o.yield(out)
+	})
+}
+
+func (o *operator) lookup() error {
+	var matches []int32
+	var out batch.Slice
+	typ := o.in()
+	return o.each(func(rows batch.Slice) error {
+		keys := typ.Column(rows).Field(typ.Key)
+		matches, out.Len = matches[:0], 0
+		for i := range keys.Len {
+			if typ.Key.Compare(keys.At(i), o.node.Data.Data) == 0 {
+				matches = append(matches, int32(i))
+			}
+		}
+		out = typ.Value.AppendRows(out, typ.Column(rows).Field(typ.Value), matches)
+		return o.emit(out)
+	})
+}
+
+// number pairs the elements with next, next+step and so on.
+func (o *operator) number(next, step int) error {
+	var numbers []int
+	var out batch.Slice
+	typ := o.node.Type
+	return o.each(func(rows batch.Slice) error {
+		numbers = sized(numbers, rows.Len)
+		for i := range numbers {
+			numbers[i], next = next, next+step
+		}
+		out = pairs(typ, out, o.in().Column(rows), typ.Value.Column(batch.Of(numbers)))
+		return o.yield(out)
+	})
+}

@@ -1,0 +1,32 @@
+// Package compute runs a stage's plan in a task. Operators push batches to each other: a batch is read-only and
+// lent for the length of one call, while what its elements point to stays valid for ever.
+package compute
+
+import (
+	"io"
+	"sync"
+
+	"github.com/ferro/ferro/core/event"
+	"github.com/ferro/ferro/core/files"
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/memory"
+	"github.com/ferro/ferro/core/shuffle"
+	"github.com/ferro/ferro/core/storage"
+)
+
+// Env is what the tasks of one executor share.
+type Env struct {
+	Memory  *memory.Manager
+	Store   *storage.Store
+	Outputs *shuffle.Outputs // where map tasks put their output
+	Fetcher shuffle.Fetcher  // where reducers get theirs
+	Files   *files.System
+	Log     *event.Logger
+
+	// Stdout and Stderr get what tasks print, in whole lines and one call at a time.
+	Stdout, Stderr io.Writer
+	// Guard, if set, wraps calls that may run users' String methods.
+	Guard func(task kernel.Task, call func())
+
+	printing sync.Mutex
+}

@@ -1,0 +1,175 @@
+package compute
+
+import (
+	"fmt"
+	"math/bits"
+	"unsafe"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/executor"
+	"github.com/ferro/ferro/core/plan"
+	"github.com/ferro/ferro/core/shuffle"
+)
+
+// readShuffle reads the map outputs in their order, never in order of arrival.
+func (o *operator) readShuffle() error {
+	outputs, err := o.MapOutputs(o.node.ShuffleID)
+	if err != nil {
+		return err
+	}
+	var buffer batch.Slice
+	receive := func(encoded []byte, n int) error {
+		o.Metrics.ShuffleReadBytes += int64(len(encoded))
+		o.Metrics.ShuffleReadRecords += int64(n)
+		rows, err := o.node.Type.Decode(encoded, n, &buffer)
+		if err != nil {
+			return err
+		}
+		return o.emit(rows)
+	}
+	for i, output := range outputs {
+		if output.Sizes != nil && output.Sizes[o.partition] == 0 && o.node.Type.Size > 0 {
+			continue
+		}
+		request := shuffle.Request{ShuffleID: o.node.ShuffleID, MapPartition: i, Partition: o.partition, Source: output}
+		if err := o.env.Fetcher.Fetch(o.Context, request, receive); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *task) writeShuffle(n *plan.Node, spec *plan.Shuffle) (status *executor.MapStatus, err error) {
+	// The partitioner's function gets a scope of its own, under a number that no node has.
+	o := &operator{task: t, node: &plan.Node{ID: plan.ShuffleScope(spec.ID)}, partition: t.Partition}
+	o.scope.task = t
+	defer o.close()
+	route, err := o.router(n.Type, spec)
+	if err != nil {
+		return nil, err
+	}
+	writer := t.env.Store.NewWriter(n.Type, spec.N)
+	defer func() {
+		if status == nil {
+			writer.Block.Remove()
+		}
+	}()
+	var targets []int32
+	err = t.iterate(n, t.Partition, func(rows batch.Slice) error {
+		if spec.N == 0 {
+			return nil
+		}
+		targets = sized(targets, rows.Len)
+		if err := route(n.Type.Column(rows), targets); err != nil {
+			return err
+		}
+		return writer.Scatter(rows, targets)
+	})
+	if err == nil {
+		err = writer.Seal()
+	}
+	if err != nil {
+		return nil, err
+	}
+	t.Metrics.ShuffleWriteBytes += writer.Bytes
+	t.Metrics.ShuffleWriteRecords += writer.Rows
+	return t.env.Outputs.Add(spec.ID, t.ID, writer.Block, spec.N), nil
+}
+
+// router sets targets[i] to the partition of rows[i].
+type router func(rows batch.Column, targets []int32) error
+
+func (o *operator) router(typ *batch.Type, spec *plan.Shuffle) (router, error) {
+	key := plan.Key(typ, spec.WholeKey)
+	switch {
+	case spec.Rule == plan.ByFunction:
+		return o.byFunction(key, spec)
+	case spec.N <= 1:
+		return func(batch.Column, []int32) error { return nil }, nil
+	case spec.Rule == plan.ByRange:
+		return byRange(key, spec), nil
+	case spec.Rule == plan.RoundRobin:
+		return roundRobin(o.partition, spec.N), nil
+	}
+	var scratch []uint64
+	return func(rows batch.Column, targets []int32) error {
+		scratch = sized(scratch, rows.Len)
+		key.Partition(rows.Field(key), spec.N, scratch, targets)
+		return nil
+	}, nil
+}
+
+func roundRobin(partition, n int) router {
+	next := int32(batch.Mix(uint64(partition), 0) % uint64(n))
+	return func(_ batch.Column, targets []int32) error {
+		for i := range targets {
+			targets[i] = next
+			if next++; int(next) == n {
+				next = 0
+			}
+		}
+		return nil
+	}
+}
+
+// byRange sends a key to the first bound that is not below it.
+func byRange(key *batch.Field, spec *plan.Shuffle) router {
+	prefixes := make([]uint64, spec.Bounds.Len)
+	for i := range prefixes {
+		prefixes[i] = key.Prefix(key.At(spec.Bounds, i))
+	}
+	find := func(k unsafe.Pointer) int {
+		prefix := key.Prefix(k)
+		low := countBelow(prefixes, prefix)
+		for high := len(prefixes); low < high && prefixes[low] == prefix; {
+			if middle := (low + high) / 2; key.Compare(key.At(spec.Bounds, middle), k) < 0 {
+				low = middle + 1
+			} else {
+				high = middle
+			}
+		}
+		return low
+	}
+	return func(rows batch.Column, targets []int32) error {
+		keys := rows.Field(key)
+		for i := range targets {
+			target := find(keys.At(i))
+			if spec.Descending {
+				target = len(prefixes) - target
+			}
+			targets[i] = int32(target)
+		}
+		return nil
+	}
+}
+
+// countBelow is a binary search without branches, which random keys would mispredict.
+func countBelow(sorted []uint64, x uint64) (count int) {
+	for n := len(sorted); n > 0; n /= 2 {
+		_, below := bits.Sub64(sorted[count+n/2], x, 0)
+		count += (n - n/2) & -int(below)
+	}
+	return count
+}
+
+func (o *operator) byFunction(key *batch.Field, spec *plan.Shuffle) (router, error) {
+	k, err := o.open(spec.Function)
+	keys := argument{typ: key.Type}
+	var chosen []int
+	return func(rows batch.Column, targets []int32) error {
+		in, err := keys.from(rows.Field(key))
+		if err != nil {
+			return err
+		}
+		chosen = sized(chosen, rows.Len)
+		k.Map(in, batch.Of(chosen))
+		for i, target := range chosen {
+			if target < 0 || target >= spec.N {
+				return fmt.Errorf("the function of PartitionByFunc gave %d for the key %s, but partitions go from 0 to %d",
+					target, o.describe(key.Type, key.At(in, i)), spec.N-1)
+			}
+			targets[i] = int32(target)
+		}
+		return nil
+	}, err
+}

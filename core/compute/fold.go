@@ -1,0 +1,54 @@
+package compute
+
+import (
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/kernel"
+)
+
+func (o *operator) count() error {
+	total := 0
+	err := o.each(func(rows batch.Slice) error {
+		total += rows.Len
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return o.yield(batch.Of([]int{total}))
+}
+
+// fold gives one accumulator, or nothing if there is neither a zero nor an element.
+func (o *operator) fold() error {
+	typ, f := o.node.Type, o.node.Closures[0]
+	k, err := o.open(f)
+	if err != nil {
+		return err
+	}
+	var acc batch.Slice
+	if o.node.Data.Len > 0 {
+		if acc, err = typ.Clone(typ.Column(o.node.Data)); err != nil {
+			return err
+		}
+	}
+	arg := o.foldArgument(o.in())
+	err = o.each(func(rows batch.Slice) error {
+		in := o.in().Column(rows)
+		if acc.Len == 0 {
+			acc, in = typ.Append(acc, in.Sub(0, 1)), in.Sub(1, in.Len)
+			if f.Access(0) == kernel.Writes {
+				if err := typ.Detach(typ.Column(acc)); err != nil {
+					return err
+				}
+			}
+		}
+		values, err := arg.from(in)
+		if err == nil && values.Len > 0 {
+			k.Fold(acc, values)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return o.emit(acc)
+}

@@ -1,0 +1,206 @@
+package compute
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/executor"
+	"github.com/ferro/ferro/core/plan"
+)
+
+// groups holds the rows of one or two parents, with the slot of each row's key.
+type groups struct {
+	*operator
+	table *batch.Table
+	sides []side
+	bytes int64 // of the rows, and of what arrange will make of them
+}
+
+type side struct {
+	parent   int
+	typ      *batch.Type
+	key      *batch.Field
+	segments []segment // so that growing never copies
+	rows     int
+}
+
+type segment struct {
+	rows  batch.Slice
+	slots []int32
+}
+
+const maxSegmentRows = 32 << 10
+
+func (o *operator) newGroups(parents ...int) *groups {
+	g := &groups{operator: o}
+	for _, parent := range parents {
+		typ := o.node.Parents[parent].Type
+		g.sides = append(g.sides, side{parent: parent, typ: typ, key: plan.Key(typ, o.node.WholeKey)})
+	}
+	g.table = batch.NewTable(g.sides[0].key.Type)
+	return g
+}
+
+func (g *groups) reset() error {
+	g.table, g.bytes = batch.NewTable(g.sides[0].key.Type), 0
+	for i := range g.sides {
+		g.sides[i].segments, g.sides[i].rows = nil, 0
+	}
+	_, err := g.hold(0)
+	return err
+}
+
+func (g *groups) add(i int, rows batch.Slice) (fits bool, err error) {
+	s := &g.sides[i]
+	if n := len(s.segments); n == 0 || s.segments[n-1].rows.Len+rows.Len > s.segments[n-1].rows.Cap {
+		room := max(rows.Len, min(s.rows, maxSegmentRows))
+		empty := s.typ.Make(room)
+		empty.Len = 0
+		s.segments = append(s.segments, segment{empty, make([]int32, room)})
+	}
+	last := &s.segments[len(s.segments)-1]
+	g.table.Insert(s.typ.Column(rows).Field(s.key), last.slots[last.rows.Len:])
+	if last.rows, err = g.keep(s.parent, last.rows, rows); err != nil {
+		return false, err
+	}
+	s.rows += rows.Len
+	g.bytes += s.typ.Bytes(s.typ.Column(rows)) + int64(rows.Len)*int64(4+s.typ.Size-s.key.Size)
+	fits, err = g.hold(g.bytes + g.table.Bytes())
+	return fits && s.rows < batch.MaxSlots, err
+}
+
+// arrange returns one side's values in slot order: those of a slot are from starts[slot] to starts[slot+1].
+// One more value, a zero, follows them.
+func (g *groups) arrange(i int) (values batch.Slice, starts []int32) {
+	s := &g.sides[i]
+	starts = make([]int32, g.table.Len()+2)
+	for _, seg := range s.segments {
+		for _, slot := range seg.slots[:seg.rows.Len] {
+			starts[slot+2]++
+		}
+	}
+	for slot := 2; slot < len(starts); slot++ {
+		starts[slot] += starts[slot-1]
+	}
+	value := s.typ.Value
+	values = value.Make(s.rows + 1)
+	for _, seg := range s.segments {
+		places := seg.slots[:seg.rows.Len]
+		for row, slot := range places {
+			places[row] = starts[slot+1]
+			starts[slot+1]++
+		}
+		value.Scatter(value.Column(values), places, s.typ.Column(seg.rows).Field(value))
+	}
+	s.segments = nil
+	return values, starts[:len(starts)-1]
+}
+
+// spillAll moves every side's rows to spills, which the caller must remove.
+func (g *groups) spillAll(spills []*spill, depth int) error {
+	for i := range g.sides {
+		s := &g.sides[i]
+		spills[i] = g.newSpill(s.typ, fanOut)
+		for j, seg := range s.segments {
+			if err := spills[i].scatter(seg.rows, s.key, depth); err != nil {
+				return err
+			}
+			s.segments[j] = segment{}
+		}
+	}
+	return g.reset()
+}
+
+func (o *operator) group() error {
+	if len(o.node.Parents) == 1 {
+		return o.newGroups(0).run([]source{o.each}, 0)
+	}
+	return o.newGroups(0, 1).run([]source{o.parent(0), o.parent(1)}, 0)
+}
+
+func (g *groups) run(sources []source, depth int) error {
+	spills := make([]*spill, len(sources))
+	defer func() {
+		for _, s := range spills {
+			s.remove()
+		}
+	}()
+	for i, rows := range sources {
+		err := rows(func(rows batch.Slice) error {
+			if spills[i] != nil {
+				return spills[i].scatter(rows, g.sides[i].key, depth)
+			}
+			if fits, err := g.add(i, rows); fits || err != nil {
+				return err
+			}
+			if g.table.Len() > 1 && depth < maxDepth {
+				return g.spillAll(spills, depth)
+			}
+			return g.checkSingle()
+		})
+		if err != nil {
+			return err
+		}
+	}
+	if spills[0] == nil {
+		return g.flush()
+	}
+	for _, s := range spills {
+		if err := s.seal(); err != nil {
+			return err
+		}
+	}
+	for part := range fanOut {
+		parts := make([]source, len(spills))
+		for i, s := range spills {
+			parts[i] = s.part(part)
+		}
+		if err := g.run(parts, depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkSingle lets a group that cannot be cut up outgrow its share, but not the whole pool.
+func (g *groups) checkSingle() error {
+	rows := 0
+	for _, s := range g.sides {
+		rows += s.rows
+	}
+	if g.bytes <= g.env.Memory.Pool() && rows < math.MaxInt32/2 {
+		return nil
+	}
+	return executor.Fatal(fmt.Errorf("the group of the key %s does not fit in memory: its first %d values need %s, and there is %s for all tasks; "+
+		"use ReduceByKey or AggregateByKey, or raise --driver-memory (on a cluster, --executor-memory)",
+		g.describe(g.sides[0].key.Type, g.table.Keys().At(0)), rows, conf.FormatSize(g.bytes), conf.FormatSize(g.env.Memory.Pool())))
+}
+
+// flush gives each key with its values. The groups of a side are windows on one array.
+func (g *groups) flush() error {
+	typ, keys := g.node.Type, g.table.Keys()
+	values, starts := make([]batch.Slice, len(g.sides)), make([][]int32, len(g.sides))
+	for i := range g.sides {
+		values[i], starts[i] = g.arrange(i)
+	}
+	var out batch.Slice
+	for first := 0; first < keys.Len; first += batch.Rows {
+		out = typ.Resize(out, min(batch.Rows, keys.Len-first))
+		typ.Key.Move(typ.Column(out).Field(typ.Key), keys.Sub(first, first+out.Len))
+		for i, s := range g.sides {
+			lists := typ.Column(out).Field(typ.Value)
+			if len(g.sides) == 2 {
+				lists = lists.Field([]*batch.Field{typ.Value.Key, typ.Value.Value}[i])
+			}
+			for row := range out.Len {
+				*(*batch.Slice)(lists.At(row)) = s.typ.Value.Sub(values[i], int(starts[i][first+row]), int(starts[i][first+row+1]))
+			}
+		}
+		if err := g.emit(out); err != nil {
+			return err
+		}
+	}
+	return g.reset()
+}

@@ -1,0 +1,245 @@
+package compute
+
+import (
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/plan"
+)
+
+// joiner holds the right side in a table and streams the left past it, so rows come out in the left side's order.
+type joiner struct {
+	*groups
+	leftKey *batch.Field
+
+	// The table, once it is complete.
+	values  batch.Slice
+	starts  []int32
+	matched []bool // by slot; only if unmatched right rows are wanted
+
+	slots         []int32
+	lefts, rights []int32 // the rows of the batch being built
+	out           batch.Slice
+}
+
+func (o *operator) join() error {
+	j := &joiner{groups: o.newGroups(1), leftKey: plan.Key(o.in(), o.node.WholeKey)}
+	return j.run(o.parent(0), o.parent(1), 0)
+}
+
+// run cuts both sides up by key if the right does not fit. Past depth 0, left can be read more than once.
+func (j *joiner) run(left, right source, depth int) error {
+	rights := make([]*spill, 1)
+	defer func() { rights[0].remove() }()
+	var met *bitset // which left rows have found a match, when the right side comes in pieces
+	err := right(func(rows batch.Slice) error {
+		if rights[0] != nil {
+			return rights[0].scatter(rows, j.sides[0].key, depth)
+		}
+		if fits, err := j.build(rows); fits || err != nil {
+			return err
+		}
+		if met == nil && (depth == 0 || j.table.Len() > 1 && depth < maxDepth) {
+			return j.spillRight(rights, depth)
+		}
+		if met == nil { // a hot key: no cutting would help
+			met = new(bitset)
+		}
+		return j.probe(left, met, false)
+	})
+	if err != nil {
+		return err
+	}
+	if rights[0] == nil {
+		return j.probe(left, met, true)
+	}
+	if err := rights[0].seal(); err != nil {
+		return err
+	}
+	lefts := j.newSpill(j.in(), fanOut)
+	defer lefts.remove()
+	if err := left(func(rows batch.Slice) error { return lefts.scatter(rows, j.leftKey, depth) }); err != nil {
+		return err
+	}
+	if err := lefts.seal(); err != nil {
+		return err
+	}
+	for part := range fanOut {
+		if err := j.run(lefts.part(part), rights[0].part(part), depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// filters reports whether the join only asks which keys the right side has.
+func (j *joiner) filters() bool { return j.node.Join == plan.Semi || j.node.Join == plan.Anti }
+
+func (j *joiner) build(rows batch.Slice) (fits bool, err error) {
+	if !j.filters() {
+		return j.add(0, rows)
+	}
+	right := &j.sides[0]
+	j.slots = sized(j.slots, rows.Len)
+	j.table.Insert(right.typ.Column(rows).Field(right.key), j.slots)
+	fits, err = j.hold(j.table.Bytes())
+	return fits && j.table.Len() < batch.MaxSlots/2, err
+}
+
+func (j *joiner) spillRight(spills []*spill, depth int) error {
+	if !j.filters() {
+		return j.spillAll(spills, depth)
+	}
+	// Only the keys were kept, and only they will be looked at.
+	right, keys := &j.sides[0], j.table.Keys()
+	spills[0] = j.newSpill(right.typ, fanOut)
+	rows := right.typ.Make(min(keys.Len, batch.Rows))
+	for start := 0; start < keys.Len; start += batch.Rows {
+		rows.Len = min(batch.Rows, keys.Len-start)
+		right.key.Move(right.typ.Column(rows).Field(right.key), keys.Sub(start, start+rows.Len))
+		if err := spills[0].scatter(rows, right.key, depth); err != nil {
+			return err
+		}
+	}
+	return j.reset()
+}
+
+// probe joins the left side with the table, and empties that. A left row is unmatched only once the last piece has missed it.
+func (j *joiner) probe(left source, met *bitset, last bool) error {
+	kind := j.node.Join
+	if !j.filters() {
+		j.values, j.starts = j.arrange(0)
+	}
+	if kind == plan.RightOuter || kind == plan.FullOuter {
+		j.matched = make([]bool, j.table.Len())
+	}
+	position := 0
+	err := left(func(in batch.Slice) error {
+		rows := j.in().Column(in)
+		j.slots = sized(j.slots, rows.Len)
+		j.table.Find(rows.Field(j.leftKey), j.slots)
+		if met != nil {
+			met.reconcile(position, j.slots, last)
+			position += rows.Len
+		}
+		if j.filters() {
+			return j.filter(rows, last)
+		}
+		return j.pair(rows)
+	})
+	if err == nil && j.matched != nil {
+		err = j.unmatchedRights()
+	}
+	if err != nil {
+		return err
+	}
+	j.values, j.starts, j.matched = batch.Slice{}, nil, nil
+	return j.reset()
+}
+
+// The slots of left rows that the table does not have.
+const (
+	unmatched = -1
+	elsewhere = -2 // another piece has matched it, or still may
+)
+
+type bitset []uint64
+
+// reconcile notes which rows this piece matched, and marks the others that are not known to be unmatched.
+func (b *bitset) reconcile(first int, slots []int32, last bool) {
+	for len(*b)*64 < first+len(slots) {
+		*b = append(*b, 0)
+	}
+	for i, slot := range slots {
+		word, bit := &(*b)[(first+i)/64], uint64(1)<<((first+i)%64)
+		if slot >= 0 {
+			*word |= bit
+		} else if !last || *word&bit != 0 {
+			slots[i] = elsewhere
+		}
+	}
+}
+
+func (j *joiner) filter(rows batch.Column, last bool) error {
+	if !last {
+		return nil
+	}
+	j.lefts, j.out.Len = j.lefts[:0], 0
+	for row, slot := range j.slots {
+		if (slot == unmatched) == (j.node.Join == plan.Anti) {
+			j.lefts = append(j.lefts, int32(row))
+		}
+	}
+	j.out = j.node.Type.AppendRows(j.out, rows, j.lefts)
+	return j.emit(j.out)
+}
+
+func (j *joiner) pair(rows batch.Column) error {
+	keepsLeft := j.node.Join == plan.LeftOuter || j.node.Join == plan.FullOuter
+	none := int32(j.values.Len - 1)
+	for row, slot := range j.slots {
+		from, to := none, none+1
+		if slot >= 0 {
+			from, to = j.starts[slot], j.starts[slot+1]
+			if j.matched != nil {
+				j.matched[slot] = true
+			}
+		} else if slot == elsewhere || !keepsLeft {
+			continue
+		}
+		for ; from < to; from++ {
+			j.lefts, j.rights = append(j.lefts, int32(row)), append(j.rights, from)
+			if len(j.lefts) == batch.Rows {
+				if err := j.send(rows.Field(j.leftKey), rows.Field(j.in().Value)); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return j.send(rows.Field(j.leftKey), rows.Field(j.in().Value))
+}
+
+func (j *joiner) unmatchedRights() error {
+	for slot, matched := range j.matched {
+		for at := j.starts[slot]; !matched && at < j.starts[slot+1]; at++ {
+			j.lefts, j.rights = append(j.lefts, int32(slot)), append(j.rights, at)
+			if len(j.lefts) == batch.Rows {
+				if err := j.send(j.table.Keys(), batch.Column{}); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return j.send(j.table.Keys(), batch.Column{})
+}
+
+// send gives the rows that j.lefts and j.rights pick. There are no left values for unmatched right rows.
+func (j *joiner) send(keys, leftValues batch.Column) error {
+	typ, kind := j.node.Type, j.node.Join
+	j.out = typ.Resize(j.out, len(j.lefts))
+	out := typ.Column(j.out)
+	typ.Key.Gather(out.Field(typ.Key), keys, j.lefts)
+
+	left, lefts := typ.Value.Key, out.Field(typ.Value).Field(typ.Value.Key)
+	switch {
+	case leftValues.Len == 0:
+		left.Clear(lefts)
+	case kind == plan.RightOuter || kind == plan.FullOuter:
+		left.Value.Gather(lefts.Field(left.Value), leftValues, j.lefts)
+		for i, ok := 0, lefts.Field(left.OK); i < ok.Len; i++ {
+			*(*bool)(ok.At(i)) = true
+		}
+	default:
+		left.Gather(lefts, leftValues, j.lefts)
+	}
+
+	right, rights := typ.Value.Value, out.Field(typ.Value).Field(typ.Value.Value)
+	if kind == plan.LeftOuter || kind == plan.FullOuter {
+		for i, ok := 0, rights.Field(right.OK); i < ok.Len; i++ {
+			*(*bool)(ok.At(i)) = int(j.rights[i]) != j.values.Len-1
+		}
+		right, rights = right.Value, rights.Field(right.Value)
+	}
+	right.Gather(rights, right.Column(j.values), j.rights)
+
+	j.lefts, j.rights = j.lefts[:0], j.rights[:0]
+	return j.emit(j.out)
+}

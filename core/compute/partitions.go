@@ -1,0 +1,158 @@
+package compute
+
+import (
+	"errors"
+	"unsafe"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/plan"
+)
+
+// taskInfo has the layout of the API's TaskInfo.
+type taskInfo struct {
+	partition, attempt, stageID int
+	executorID, host            string
+}
+
+// gather returns the whole partition of a parent in new memory. Held is what the operator has in hand besides.
+func (o *operator) gather(parent int, held *int64) (batch.Slice, error) {
+	typ := o.node.Parents[parent].Type
+	all := typ.Make(0)
+	err := o.parent(parent)(func(rows batch.Slice) error {
+		all = typ.Append(all, typ.Column(rows))
+		*held += typ.Bytes(typ.Column(rows))
+		_, err := o.hold(*held)
+		return err
+	})
+	all.Cap = all.Len
+	return all, err
+}
+
+func (o *operator) glom() error {
+	all, err := o.gather(0, new(int64))
+	if err != nil {
+		return err
+	}
+	return o.yield(batch.Of([]batch.Slice{all}))
+}
+
+// mapPartitions serves every operator that gives whole partitions to a function.
+func (o *operator) mapPartitions() error {
+	k, err := o.open(o.node.Closures[0])
+	if err != nil {
+		return err
+	}
+	var arguments []batch.Slice
+	switch o.node.Op {
+	case plan.MapPartitionsWithIndex:
+		arguments = append(arguments, batch.Of([]int{o.partition}))
+	case plan.MapPartitionsWithTask:
+		arguments = append(arguments, batch.Of([]taskInfo{{o.Partition, o.Attempt, o.Stage.ID, o.ExecutorID, o.Host}}))
+	}
+	var held int64
+	for i, parent := range o.node.Parents {
+		all, err := o.gather(i, &held)
+		if err == nil && o.mustDetach(i, parent.Type, len(arguments)) {
+			err = parent.Type.Detach(parent.Type.Column(all))
+		}
+		if err != nil {
+			return err
+		}
+		arguments = append(arguments, batch.Of([]batch.Slice{all}))
+	}
+	result := new(batch.Slice)
+	if out := batch.One(unsafe.Pointer(result)); len(arguments) == 1 {
+		k.Map(arguments[0], out)
+	} else {
+		k.Zip(arguments[0], arguments[1], out)
+	}
+	return o.emit(*result)
+}
+
+// concatenate serves the operators that only choose which partitions to read.
+func (o *operator) concatenate() error {
+	n := o.node
+	first := 0 // the union's first partition that comes from this parent
+	for _, parent := range n.Parents {
+		for _, partition := range plan.ParentPartitions(n.Op, o.partition, n.Partitions, first, parent.Partitions) {
+			if err := o.iterate(parent, partition, o.yield); err != nil {
+				return err
+			}
+		}
+		first += parent.Partitions
+	}
+	return nil
+}
+
+// cartesian stores the right side once, and reads it for each element on the left.
+func (o *operator) cartesian() error {
+	left, right, typ := o.node.Parents[0], o.node.Parents[1], o.node.Type
+	stored := o.newSpill(right.Type, 1)
+	defer stored.remove()
+	if err := o.iterate(right, o.partition%right.Partitions, stored.append); err != nil {
+		return err
+	}
+	if err := stored.seal(); err != nil {
+		return err
+	}
+	rights := stored.part(0)
+	var out batch.Slice
+	return o.iterate(left, o.partition/right.Partitions, func(lefts batch.Slice) error {
+		for i := range lefts.Len {
+			err := rights(func(rows batch.Slice) (err error) {
+				var added batch.Slice
+				out, added = typ.Extend(out, rows.Len)
+				pairs(typ, added, batch.Repeat(left.Type.At(lefts, i), rows.Len), right.Type.Column(rows))
+				if out.Len >= batch.Rows {
+					err = o.emit(out)
+					out.Len = 0
+				}
+				return err
+			})
+			if err != nil {
+				return err
+			}
+		}
+		defer func() { out.Len = 0 }()
+		return o.emit(out)
+	})
+}
+
+var errUneven = errors.New("can only zip RDDs with the same number of elements in each partition")
+
+func (o *operator) zip() error {
+	left, right := o.node.Parents[0].Type, o.node.Parents[1].Type
+	stored := o.newSpill(right, 1)
+	defer stored.remove()
+	if err := o.parent(1)(stored.append); err != nil {
+		return err
+	}
+	if err := stored.seal(); err != nil {
+		return err
+	}
+	cursor := stored.reader.Cursor(0)
+	var rights, out batch.Slice
+	var zipped int64
+	err := o.each(func(lefts batch.Slice) (err error) {
+		for lefts.Len > 0 {
+			if rights.Len == 0 {
+				if rights, err = cursor.Next(); err != nil {
+					return err
+				} else if rights.Len == 0 {
+					return errUneven
+				}
+			}
+			n := min(lefts.Len, rights.Len)
+			out = pairs(o.node.Type, out, left.Column(lefts).Sub(0, n), right.Column(rights).Sub(0, n))
+			lefts, rights, zipped = left.Sub(lefts, n, lefts.Len), right.Sub(rights, n, rights.Len), zipped+int64(n)
+			if err := o.yield(out); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err == nil && zipped != stored.writer.Rows {
+		return errUneven
+	}
+	return err
+}

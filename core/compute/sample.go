@@ -1,0 +1,184 @@
+package compute
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/files"
+	"github.com/ferro/ferro/core/files/lines"
+	"github.com/ferro/ferro/core/plan"
+)
+
+func (o *operator) random(seed int) *rand.Rand {
+	return rand.New(rand.NewPCG(batch.Mix(uint64(seed), uint64(o.partition)), batch.Mix(uint64(o.partition), uint64(seed))))
+}
+
+// sample draws once for each row, so that the parts of a RandomSplit see the same draws.
+func (o *operator) sample() error {
+	typ, spec := o.node.Type, o.node.Sampling
+	random, fractions := o.random(spec.Seed), o.fractions()
+	var picked []int32
+	var out batch.Slice
+	send := func(rows batch.Column) error {
+		out.Len = 0
+		out, picked = typ.AppendRows(out, rows, picked), picked[:0]
+		return o.emit(out)
+	}
+	return o.each(func(in batch.Slice) error {
+		rows := typ.Column(in)
+		highs, err := fractions(rows)
+		if err != nil {
+			return err
+		}
+		for row, high := range highs {
+			if spec.WithReplacement {
+				for range poisson(random, high) {
+					picked = append(picked, int32(row))
+				}
+			} else if draw := random.Float64(); draw >= spec.Low && draw < high {
+				picked = append(picked, int32(row))
+			}
+			if len(picked) >= batch.Rows {
+				if err := send(rows); err != nil {
+					return err
+				}
+			}
+		}
+		return send(rows)
+	})
+}
+
+// fractions returns a function that gives the Sampling's High for each row.
+func (o *operator) fractions() func(rows batch.Column) ([]float64, error) {
+	spec, key := o.node.Sampling, o.node.Type.Key
+	var highs []float64
+	if !spec.ByKey {
+		return func(rows batch.Column) ([]float64, error) {
+			for len(highs) < rows.Len {
+				highs = append(highs, spec.High)
+			}
+			return highs[:rows.Len], nil
+		}
+	}
+	table, slots := batch.NewTable(key.Type), make([]int32, spec.Keys.Len)
+	var bySlot []float64
+	for _, row := range table.Insert(key.Column(spec.Keys), slots) {
+		bySlot = append(bySlot, spec.Fractions[row])
+	}
+	return func(rows batch.Column) ([]float64, error) {
+		highs, slots = sized(highs, rows.Len), sized(slots, rows.Len)
+		table.Find(rows.Field(key), slots)
+		for row, slot := range slots {
+			if slot < 0 {
+				return nil, fmt.Errorf("SampleByKey has no fraction for the key %s", o.describe(key.Type, rows.Field(key).At(row)))
+			}
+			highs[row] = bySlot[slot]
+		}
+		return highs, nil
+	}
+}
+
+// poisson is Knuth's method, taken in steps small enough for its threshold not to underflow.
+func poisson(random *rand.Rand, mean float64) (n int) {
+	const step = 500
+	for ; mean > 0; mean -= step {
+		threshold := math.Exp(-min(mean, step))
+		for product := random.Float64(); product > threshold; product *= random.Float64() {
+			n++
+		}
+	}
+	return n
+}
+
+func (o *operator) pick() error {
+	typ, wanted, seen := o.node.Type, o.node.Picks[o.partition], 0
+	var rows []int32
+	var out batch.Slice
+	return o.each(func(in batch.Slice) error {
+		for rows = rows[:0]; len(wanted) > 0 && wanted[0] < seen+in.Len; wanted = wanted[1:] {
+			rows = append(rows, int32(wanted[0]-seen))
+		}
+		seen, out.Len = seen+in.Len, 0
+		out = typ.AppendRows(out, typ.Column(in), rows)
+		return o.emit(out)
+	})
+}
+
+// sampleKeys finds where the keys of a partition lie, so that the driver can cut them into ranges.
+// It first tries a few windows of a large text file, which spares reading it twice.
+func (o *operator) sampleKeys() error {
+	var keys batch.Slice
+	var rows float64
+	var err error
+	if w := o.chooseWindows(); w != nil {
+		o.windows = w
+		keys, rows, err = o.reservoir()
+		o.windows, rows = nil, rows*w.scale
+		if err != nil {
+			return err
+		}
+	}
+	if keys.Len < o.node.N {
+		if keys, rows, err = o.reservoir(); err != nil {
+			return err
+		}
+	}
+	typ, weight := o.node.Type, batch.Of([]float64{rows / float64(keys.Len)})
+	return o.emit(pairs(typ, batch.Slice{}, typ.Key.Column(keys), batch.Repeat(weight.Data, keys.Len)))
+}
+
+func (o *operator) reservoir() (kept batch.Slice, rows float64, err error) {
+	key, random, size := o.in().Key, o.random(0), o.node.N
+	var seen uint64
+	err = o.each(func(in batch.Slice) error {
+		keys := o.in().Column(in).Field(key)
+		for i := range keys.Len {
+			seen++
+			place := kept.Len
+			if place < size {
+				kept, _ = key.Extend(kept, 1)
+			} else if place = int(random.Uint64N(seen)); place >= size {
+				continue
+			}
+			key.Set(key.At(kept, place), keys.At(i))
+			if err := key.Own(key.Column(kept).Sub(place, place+1)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return kept, float64(seen), err
+}
+
+// windows is evenly spaced pieces of a split, and how many times larger the split is.
+type windows struct {
+	split files.Split
+	scale float64
+}
+
+const (
+	windowSize      = 32 << 10
+	windowsPerRange = 8
+)
+
+// chooseWindows returns nil unless the rows come from lines one by one, and the windows would be a small part of them.
+func (o *operator) chooseWindows() *windows {
+	start := chainStart(o.node.Parents[0])
+	if start.Op != plan.File || start.Cache != nil || start.Input.Format != files.Text && start.Input.Format != files.TextWithPath {
+		return nil
+	}
+	pieces := start.Splits[o.partition].Pieces
+	count := int64(windowsPerRange * max(o.node.End/start.Partitions, 2))
+	if len(pieces) != 1 || lines.Compressed(pieces[0].File.Path) || 8*count*windowSize > pieces[0].End-pieces[0].Start {
+		return nil
+	}
+	whole := pieces[0]
+	w := &windows{scale: float64(whole.End-whole.Start) / float64(count*windowSize)}
+	for i := range count {
+		from := whole.Start + (whole.End-whole.Start)/count*i
+		w.split.Pieces = append(w.split.Pieces, files.Piece{File: whole.File, Start: from, End: from + windowSize})
+	}
+	return w
+}

@@ -1,0 +1,67 @@
+package compute
+
+import (
+	"bytes"
+	"io"
+	"sync"
+
+	"github.com/ferro/ferro/core/event"
+)
+
+// scope is the kernel.Task of one operator on one partition. What is added to accumulators is kept by scope and not
+// by task, so that the driver can count a partition once however many tasks and jobs of an action compute it.
+type scope struct {
+	task  *task
+	muted bool
+
+	mu       sync.Mutex // a user's function may add from goroutines of its own
+	partials []*partial
+}
+
+func (s *scope) Stdout() io.Writer { return &s.task.stdout }
+
+func (s *scope) Stderr() io.Writer { return &s.task.stderr }
+
+// Metrics lets a kernel add its own times, from the task's goroutine.
+func (s *scope) Metrics() *event.Metrics { return &s.task.Metrics }
+
+// maxLine is the longest unfinished line that is held back.
+const maxLine = 1 << 20
+
+// lineWriter keeps the lines of tasks that print at once from mixing.
+type lineWriter struct {
+	to     io.Writer
+	shared *sync.Mutex
+
+	mu      sync.Mutex
+	pending []byte
+}
+
+func (w *lineWriter) Write(p []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.pending = append(w.pending, p...)
+	if last := bytes.LastIndexByte(p, '\n'); last >= 0 {
+		return len(p), w.send(len(w.pending) - len(p) + last + 1)
+	}
+	if len(w.pending) > maxLine {
+		return len(p), w.send(len(w.pending))
+	}
+	return len(p), nil
+}
+
+func (w *lineWriter) send(n int) error {
+	w.shared.Lock()
+	defer w.shared.Unlock()
+	_, err := w.to.Write(w.pending[:n])
+	w.pending = append(w.pending[:0], w.pending[n:]...)
+	return err
+}
+
+func (w *lineWriter) flush() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if len(w.pending) > 0 {
+		_ = w.send(len(w.pending)) // as with fmt.Print, a broken stream fails nothing
+	}
+}

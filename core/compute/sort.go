@@ -1,0 +1,203 @@
+package compute
+
+import (
+	"container/heap"
+	"unsafe"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/plan"
+	"github.com/ferro/ferro/core/storage"
+)
+
+// sort is stable. What does not fit is written as sorted runs, all to one spill, and merged.
+func (o *operator) sort() error {
+	typ := o.node.Type
+	var (
+		all   batch.Slice
+		bytes int64
+		runs  *spill
+		count int
+	)
+	defer func() { runs.remove() }()
+	writeRun := func() error {
+		if runs == nil {
+			runs = o.newSpill(typ, 0)
+		}
+		err := o.inOrder(all, func(rows batch.Slice) error { return runs.writer.Write(count, rows) })
+		all, bytes, count = batch.Slice{}, 0, count+1
+		return err
+	}
+	err := o.each(func(rows batch.Slice) (err error) {
+		if all, err = o.keep(0, all, rows); err != nil {
+			return err
+		}
+		bytes += typ.Bytes(typ.Column(rows)) + int64(rows.Len)*batch.SortBytesPerRow
+		fits, err := o.hold(bytes + int64(all.Cap-all.Len)*int64(typ.Size))
+		if err != nil || fits && all.Len < batch.MaxSlots {
+			return err
+		}
+		return writeRun()
+	})
+	if err != nil {
+		return err
+	}
+	if runs == nil {
+		return o.inOrder(all, o.yield)
+	}
+	if err := writeRun(); err != nil {
+		return err
+	}
+	if err := runs.seal(); err != nil {
+		return err
+	}
+	return o.merge(runs, count)
+}
+
+func (o *operator) inOrder(all batch.Slice, yield sink) error {
+	typ := o.node.Type
+	order := typ.Key.Order(typ.Column(all).Field(typ.Key), o.node.Descending)
+	var out batch.Slice
+	for start := 0; start < len(order); start += batch.Rows {
+		out.Len = 0
+		out = typ.AppendRows(out, typ.Column(all), order[start:min(start+batch.Rows, len(order))])
+		if err := o.interrupted(); err != nil {
+			return err
+		}
+		if err := yield(out); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// head is the next row of one run.
+type head struct {
+	run    int
+	cursor storage.Cursor
+	rows   batch.Slice
+	row    int
+	key    unsafe.Pointer
+	prefix uint64
+}
+
+// heads is a heap. Of equal keys, that of the earlier run comes first.
+type heads struct {
+	list       []*head
+	key        *batch.Type
+	descending bool
+}
+
+func (h *heads) Len() int      { return len(h.list) }
+func (h *heads) Swap(i, j int) { h.list[i], h.list[j] = h.list[j], h.list[i] }
+func (h *heads) Push(x any)    { h.list = append(h.list, x.(*head)) }
+
+func (h *heads) Pop() any {
+	last := h.list[len(h.list)-1]
+	h.list = h.list[:len(h.list)-1]
+	return last
+}
+
+func (h *heads) Less(i, j int) bool {
+	a, b := h.list[i], h.list[j]
+	if a.prefix != b.prefix {
+		return (a.prefix < b.prefix) != h.descending
+	}
+	if order := h.key.Compare(a.key, b.key); order != 0 {
+		return (order < 0) != h.descending
+	}
+	return a.run < b.run
+}
+
+// advance moves to the run's next row, and reports whether there is one.
+func (h *head) advance(typ *batch.Type) (more bool, err error) {
+	if h.row++; h.row >= h.rows.Len {
+		if h.rows, err = h.cursor.Next(); err != nil || h.rows.Len == 0 {
+			return false, err
+		}
+		h.row = 0
+	}
+	h.key = unsafe.Add(typ.At(h.rows, h.row), typ.Key.Offset)
+	h.prefix = typ.Key.Prefix(h.key)
+	return true, nil
+}
+
+func (o *operator) merge(runs *spill, count int) error {
+	typ := o.node.Type
+	queue := &heads{key: typ.Key.Type, descending: o.node.Descending}
+	var held int64
+	for run := range count {
+		h := &head{run: run, cursor: runs.reader.Cursor(run)}
+		if more, err := h.advance(typ); err != nil {
+			return err
+		} else if more {
+			heap.Push(queue, h)
+			held += typ.Bytes(typ.Column(h.rows))
+		}
+	}
+	if _, err := o.hold(held); err != nil {
+		return err
+	}
+	out := typ.Make(batch.Rows)
+	for queue.Len() > 0 {
+		for out.Len = 0; out.Len < out.Cap && queue.Len() > 0; out.Len++ {
+			h := queue.list[0]
+			typ.Set(typ.At(out, out.Len), typ.At(h.rows, h.row))
+			if more, err := h.advance(typ); err != nil {
+				return err
+			} else if more {
+				heap.Fix(queue, 0)
+			} else {
+				heap.Pop(queue)
+			}
+		}
+		if err := o.emit(out); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// top keeps candidates until there are twice as many as wanted. From then on only a row that beats the worst kept one is a candidate.
+func (o *operator) top() (err error) {
+	typ, n := o.node.Type, o.node
+	key := plan.Key(typ, n.WholeKey)
+	var best batch.Slice
+	var worst unsafe.Pointer
+	var worstPrefix uint64
+	var candidates []int32
+	err = o.each(func(rows batch.Slice) (err error) {
+		keys := typ.Column(rows).Field(key)
+		candidates = candidates[:0]
+		for i := range keys.Len {
+			if k := keys.At(i); worst != nil {
+				if prefix := key.Prefix(k); prefix != worstPrefix {
+					if (prefix > worstPrefix) != n.Descending {
+						continue
+					}
+				} else if order := key.Compare(k, worst); order == 0 || (order > 0) != n.Descending {
+					continue
+				}
+			}
+			candidates = append(candidates, int32(i))
+		}
+		if best = typ.AppendRows(best, typ.Column(rows), candidates); best.Len/2 >= n.N {
+			best = First(typ, key, best, n.N, n.Descending)
+			if typ.HasStrings() && typ.Viewable() {
+				err = typ.Own(typ.Column(best))
+			}
+			worst = typ.Column(best).Field(key).At(n.N - 1)
+			worstPrefix = key.Prefix(worst)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return o.emit(First(typ, key, best, n.N, n.Descending))
+}
+
+// First returns the first n of rows, in the order of their keys, in new memory.
+func First(typ *batch.Type, key *batch.Field, rows batch.Slice, n int, descending bool) batch.Slice {
+	order := key.Order(typ.Column(rows).Field(key), descending)
+	return typ.AppendRows(typ.Make(0), typ.Column(rows), order[:min(n, len(order))])
+}

@@ -1,0 +1,76 @@
+package compute
+
+import (
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/storage"
+)
+
+// fanOut is how many parts an operator that has run out of memory cuts its input into. A part that is still too large is cut again.
+const fanOut = 32
+
+// spill is rows that an operator has set aside. They reach the disk only if the executor needs their memory.
+type spill struct {
+	task   *task
+	typ    *batch.Type
+	writer *storage.Writer
+	reader *storage.Reader // set by seal
+
+	hashes  []uint64
+	targets []int32
+}
+
+// newSpill must be followed by remove.
+func (t *task) newSpill(typ *batch.Type, parts int) *spill {
+	return &spill{task: t, typ: typ, writer: t.env.Store.NewWriter(typ, parts)}
+}
+
+func (s *spill) append(rows batch.Slice) error { return s.writer.Write(0, rows) }
+
+// scatter deals rows to fanOut parts by key. Each depth of cutting has its own hash.
+func (s *spill) scatter(all batch.Slice, key *batch.Field, depth int) error {
+	for start := 0; start < all.Len; start += batch.Rows {
+		rows := s.typ.Sub(all, start, min(start+batch.Rows, all.Len))
+		s.hashes, s.targets = sized(s.hashes, rows.Len), sized(s.targets, rows.Len)
+		key.Hash(s.typ.Column(rows).Field(key), s.hashes)
+		for i, hash := range s.hashes {
+			s.targets[i] = int32(batch.Mix(hash, uint64(depth)) % fanOut)
+		}
+		if err := s.writer.Scatter(rows, s.targets); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *spill) seal() error {
+	err := s.writer.Seal()
+	s.reader = s.writer.Block.Open()
+	return err
+}
+
+func (s *spill) part(i int) source { return s.task.part(s.reader, i) }
+
+func (s *spill) remove() {
+	if s == nil {
+		return
+	}
+	if _, disk := s.writer.Block.Size(); disk > 0 {
+		s.task.Metrics.MemoryBytesSpilled += s.writer.Bytes
+		s.task.Metrics.DiskBytesSpilled += disk
+	}
+	if s.reader != nil {
+		s.reader.Close()
+	}
+	s.writer.Block.Remove()
+}
+
+// keep appends rows of a parent to all, for an operator that holds on to them. It copies their strings
+// unless they come from a block, whose chunks hold nothing else and so are no waste to keep alive.
+func (o *operator) keep(parent int, all, rows batch.Slice) (batch.Slice, error) {
+	from := o.node.Parents[parent]
+	all = from.Type.Append(all, from.Type.Column(rows))
+	if from.FromBlocks() || !from.Type.HasStrings() || !from.Type.Viewable() {
+		return all, nil
+	}
+	return all, from.Type.Own(from.Type.Column(all).Sub(all.Len-rows.Len, all.Len))
+}

@@ -1,0 +1,94 @@
+package compute
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/executor"
+	"github.com/ferro/ferro/core/plan"
+)
+
+// Stage is a stage's plan on an executor. A task's Result has a batch.Slice as its Value and []Contribution as its Updates.
+type Stage struct {
+	plan.Stage
+	Env *Env
+}
+
+// Run implements executor.Plan.
+func (s *Stage) Run(tc *executor.TaskContext) (result executor.Result, err error) {
+	t := &task{TaskContext: tc, env: s.Env, action: s.Action}
+	t.stdout = lineWriter{to: s.Env.Stdout, shared: &s.Env.printing}
+	t.stderr = lineWriter{to: s.Env.Stderr, shared: &s.Env.printing}
+	defer t.stderr.flush()
+	defer t.stdout.flush()
+	if s.Shuffle != nil {
+		result.MapStatus, err = t.writeShuffle(s.Node, s.Shuffle)
+	} else {
+		result.Value, result.Size, err = t.collect(&s.Stage)
+	}
+	if _, hopeless := errors.AsType[*batch.CopyError](err); hopeless {
+		return executor.Result{}, executor.Fatal(fmt.Errorf("an element cannot be stored, shuffled or collected: %w", err))
+	}
+	if len(t.contributions) > 0 {
+		result.Updates = t.contributions
+	}
+	return result, err
+}
+
+// errEnough unwinds a pipeline whose consumer wants no more.
+var errEnough = errors.New("no more elements are wanted")
+
+func (t *task) collect(stage *plan.Stage) (all batch.Slice, size int64, err error) {
+	typ := stage.Node.Type
+	if stage.Limit > 0 {
+		t.paced, t.wanted = chainStart(stage.Node), stage.Limit
+	}
+	err = t.iterate(stage.Node, t.Partition, func(rows batch.Slice) error {
+		if stage.Limit > 0 {
+			rows.Len = min(rows.Len, t.wanted)
+			t.wanted -= rows.Len
+		}
+		if size += typ.Bytes(typ.Column(rows)); stage.MaxSize > 0 && size > stage.MaxSize {
+			return executor.Fatal(fmt.Errorf("the result is larger than spark.driver.maxResultSize (%s): use Take or a save, or raise that setting",
+				conf.FormatSize(stage.MaxSize)))
+		}
+		all = typ.Append(all, typ.Column(rows))
+		if err := typ.Own(typ.Column(all).Sub(all.Len-rows.Len, all.Len)); err != nil {
+			return err
+		}
+		if stage.Limit > 0 && t.wanted == 0 {
+			return errEnough
+		}
+		return nil
+	})
+	if errors.Is(err, errEnough) {
+		err = nil
+	}
+	return all, size, err
+}
+
+// chainStart is the node whose elements reach n one by one.
+func chainStart(n *plan.Node) *plan.Node {
+	for n.Op.ElementWise() && n.Cache == nil {
+		n = n.Parents[0]
+	}
+	return n
+}
+
+// pace feeds yield no more elements at a time than are still wanted, so that First does not fail on the second one.
+// A search that goes on for long takes larger steps.
+func (t *task) pace(typ *batch.Type, yield sink) sink {
+	seen := 0
+	return func(rows batch.Slice) error {
+		for start := 0; start < rows.Len; {
+			end := start + min(max(t.wanted, seen/16, 1), rows.Len-start)
+			if err := yield(typ.Sub(rows, start, end)); err != nil {
+				return err
+			}
+			seen, start = seen+end-start, end
+		}
+		return nil
+	}
+}

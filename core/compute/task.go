@@ -1,0 +1,214 @@
+package compute
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/executor"
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/memory"
+	"github.com/ferro/ferro/core/plan"
+)
+
+type (
+	// sink takes a batch that is not empty.
+	sink = func(batch.Slice) error
+	// source pushes all of its rows into a sink.
+	source = func(sink) error
+)
+
+// task is one attempt at one partition of a stage.
+type task struct {
+	*executor.TaskContext
+	env            *Env
+	action         int64
+	stdout, stderr lineWriter
+	contributions  []Contribution
+
+	// For Take: the node whose batches are cut up, and how many elements are still wanted.
+	paced  *plan.Node
+	wanted int
+	// For sampling: if set, only these windows of the file are read, and accumulators ignore it.
+	windows *windows
+}
+
+// interrupted is the reason that the task should stop, if there is one.
+func (t *task) interrupted() error {
+	if t.Err() != nil {
+		return context.Cause(t.Context)
+	}
+	return nil
+}
+
+// iterate pushes a partition of n into yield.
+func (t *task) iterate(n *plan.Node, partition int, yield sink) error {
+	if n == t.paced {
+		yield = t.pace(n.Type, yield)
+	}
+	if n.Cache != nil {
+		return t.throughCache(n, partition, yield)
+	}
+	return t.compute(n, partition, yield)
+}
+
+func (t *task) compute(n *plan.Node, partition int, yield sink) error {
+	o := &operator{task: t, node: n, partition: partition, yield: yield}
+	o.scope.task, o.scope.muted = t, t.windows != nil
+	defer o.close()
+	return o.run()
+}
+
+// operator is one node at work on one partition.
+type operator struct {
+	*task
+	node      *plan.Node
+	partition int
+	yield     sink
+	scope     scope
+	kernels   []kernel.Kernel
+	memory    *memory.Reservation
+}
+
+func (o *operator) close() {
+	for _, k := range o.kernels {
+		k.Close()
+	}
+	if o.memory != nil {
+		o.memory.Release()
+	}
+	o.contributions = append(o.contributions, o.scope.close(o.node.ID, o.partition)...)
+}
+
+func (o *operator) open(closure kernel.Closure) (kernel.Kernel, error) {
+	k, err := closure.Open(o.Context, &o.scope)
+	if err == nil {
+		o.kernels = append(o.kernels, k)
+	}
+	return k, err
+}
+
+// hold records how many bytes the operator has in hand, and reports whether that is within its share.
+func (o *operator) hold(bytes int64) (fits bool, err error) {
+	if o.memory == nil {
+		o.memory = o.env.Memory.Reserve(&o.Metrics.PeakMemory)
+	}
+	return o.memory.Set(bytes)
+}
+
+// parent is the same partition of parent i.
+func (o *operator) parent(i int) source {
+	return func(yield sink) error { return o.iterate(o.node.Parents[i], o.partition, yield) }
+}
+
+// each pushes the first parent into yield.
+func (o *operator) each(yield sink) error { return o.iterate(o.node.Parents[0], o.partition, yield) }
+
+// in is the type of the first parent's elements.
+func (o *operator) in() *batch.Type { return o.node.Parents[0].Type }
+
+// emit passes on any number of rows, a batch at a time.
+func (o *operator) emit(rows batch.Slice) error {
+	for start := 0; start < rows.Len; start += batch.Rows {
+		if err := o.interrupted(); err != nil {
+			return err
+		}
+		if err := o.yield(o.node.Type.Sub(rows, start, min(start+batch.Rows, rows.Len))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o *operator) run() error {
+	switch op := o.node.Op; op {
+	case plan.Parallelize:
+		return o.parallelize()
+	case plan.Range:
+		return o.integers()
+	case plan.File:
+		return o.readFile()
+	case plan.Exchange:
+		return o.readShuffle()
+	case plan.Lost:
+		return executor.Fatal(errLost)
+	case plan.Map:
+		return o.mapRows()
+	case plan.Filter:
+		return o.filter()
+	case plan.FlatMap, plan.FlatMapValues:
+		return o.flatMap()
+	case plan.MapValues:
+		return o.mapValues()
+	case plan.KeyBy:
+		return o.keyBy()
+	case plan.Keys:
+		return o.project(o.in().Key)
+	case plan.Values:
+		return o.project(o.in().Value)
+	case plan.NormalizeKeys:
+		return o.normalizeKeys()
+	case plan.Format:
+		return o.format()
+	case plan.Lookup:
+		return o.lookup()
+	case plan.MapPartitions, plan.MapPartitionsWithIndex, plan.MapPartitionsWithTask, plan.ZipPartitions:
+		return o.mapPartitions()
+	case plan.Glom:
+		return o.glom()
+	case plan.Sample:
+		return o.sample()
+	case plan.Pipe:
+		return o.pipe()
+	case plan.ZipWithIndex:
+		return o.number(o.node.Offsets[o.partition], 1)
+	case plan.ZipWithUniqueID:
+		return o.number(o.partition, o.node.Partitions)
+	case plan.Union, plan.UnionAligned, plan.Coalesce:
+		return o.concatenate()
+	case plan.Cartesian:
+		return o.cartesian()
+	case plan.Zip:
+		return o.zip()
+	case plan.CombineByKey:
+		return o.combineByKey()
+	case plan.Group:
+		return o.group()
+	case plan.HashJoin:
+		return o.join()
+	case plan.Sort:
+		return o.sort()
+	case plan.Count:
+		return o.count()
+	case plan.Fold:
+		return o.fold()
+	case plan.Foreach:
+		return o.foreach()
+	case plan.Top:
+		return o.top()
+	case plan.Sum:
+		return o.sum()
+	case plan.Stats:
+		return o.stats()
+	case plan.Histogram:
+		return o.histogram()
+	case plan.Registers:
+		return o.registers()
+	case plan.Pick:
+		return o.pick()
+	case plan.SampleKeys:
+		return o.sampleKeys()
+	case plan.Save:
+		return o.save()
+	default:
+		return executor.Fatal(fmt.Errorf("this executor does not know operator %d", op))
+	}
+}
+
+// sized returns s with length n, reallocated if need be. Its content is stale.
+func sized[T any](s []T, n int) []T {
+	if cap(s) < n {
+		return make([]T, n, max(n, min(2*cap(s), batch.Rows)))
+	}
+	return s[:n]
+}

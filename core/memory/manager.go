@@ -1,0 +1,73 @@
+// Package memory divides one budget between operators and stored blocks, and paces the garbage collector from it.
+package memory
+
+import "sync/atomic"
+
+// poolShare is the part of the budget that is accounted for. The rest is for garbage, batches in flight and users' own values.
+const poolShare = 0.5
+
+// Manager counts the memory of one executor. Operators come first: when they grow, blocks make way.
+type Manager struct {
+	pool, share       int64
+	operators, blocks atomic.Int64
+	evict             func() error
+}
+
+// NewManager returns a manager of budget bytes for that many tasks at once.
+func NewManager(budget int64, tasks int) *Manager {
+	pool := int64(float64(budget) * poolShare)
+	// A task commonly has two operators that hold rows, such as a join and the map side of the next shuffle.
+	return &Manager{pool: pool, share: pool / int64(2*max(tasks, 1))}
+}
+
+// OnPressure names what to call when a reservation overfills the pool. It must be set before tasks run.
+func (m *Manager) OnPressure(evict func() error) { m.evict = evict }
+
+// Pool is the bytes that operators and blocks may hold together.
+func (m *Manager) Pool() int64 { return m.pool }
+
+// Share is the bytes that one operator may hold before it spills.
+// It does not depend on what else runs, so that the order of a job's rows does not either.
+func (m *Manager) Share() int64 { return m.share }
+
+// Excess is how many bytes the pool is over; it is negative while there is room.
+func (m *Manager) Excess() int64 { return m.operators.Load() + m.blocks.Load() - m.pool }
+
+// Used reports the bytes that operators and blocks hold.
+func (m *Manager) Used() (operators, blocks int64) { return m.operators.Load(), m.blocks.Load() }
+
+// AddBlocks records a change in the memory of stored blocks.
+func (m *Manager) AddBlocks(bytes int64) { m.blocks.Add(bytes) }
+
+// Reservation is the memory of one operator. It is for one goroutine, and must be released.
+type Reservation struct {
+	manager *Manager
+	bytes   int64
+	peak    *int64
+}
+
+// Reserve starts an empty reservation that raises *peak to the most it ever holds.
+func (m *Manager) Reserve(peak *int64) *Reservation { return &Reservation{manager: m, peak: peak} }
+
+// Set records that the operator now holds that many bytes, and reports whether they are within its share.
+// Its error is that of writing evicted blocks to disk.
+func (r *Reservation) Set(bytes int64) (fits bool, err error) {
+	m := r.manager
+	if bytes != r.bytes {
+		m.operators.Add(bytes - r.bytes)
+		r.bytes, *r.peak = bytes, max(*r.peak, bytes)
+		if m.evict != nil && m.Excess() > 0 {
+			err = m.evict()
+		}
+	}
+	return bytes <= m.share, err
+}
+
+// Bytes is what the operator holds.
+func (r *Reservation) Bytes() int64 { return r.bytes }
+
+// Release gives everything back. The reservation can be used again.
+func (r *Reservation) Release() {
+	r.manager.operators.Add(-r.bytes)
+	r.bytes = 0
+}

@@ -1,0 +1,65 @@
+package memory
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+)
+
+// headroom is the least garbage that is allowed between collections. Go's own 4 MB would have a job
+// that streams through a small heap collect hundreds of times a second.
+const headroom = 64 << 20
+
+// Pace sets Go's memory limit to the budget and keeps the collector's target suited to the heap, until stop is called.
+// GOGC and GOMEMLIMIT win if they are set. It affects the whole process.
+func Pace(budget int64) (stop func()) {
+	p := &pacer{}
+	limit := debug.SetMemoryLimit(-1)
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(max(budget, 2*headroom))
+	}
+	if os.Getenv("GOGC") == "" {
+		p.running, p.original = true, debug.SetGCPercent(100)
+		p.adjust()
+	}
+	return func() {
+		debug.SetMemoryLimit(limit)
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if p.running {
+			p.running = false
+			debug.SetGCPercent(p.original)
+		}
+	}
+}
+
+type pacer struct {
+	mu                sync.Mutex
+	running           bool
+	original, percent int
+}
+
+// adjust runs after every collection.
+func (p *pacer) adjust() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.running {
+		return
+	}
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
+	metrics.Read(samples)
+	if percent := gcPercent(int64(samples[0].Value.Uint64()), int64(samples[1].Value.Uint64())); percent != p.percent {
+		p.percent = percent
+		debug.SetGCPercent(percent)
+	}
+	runtime.AddCleanup(new(*int), (*pacer).adjust, p)
+}
+
+// gcPercent allows garbage in proportion to the work of a collection. Blocks hold no pointers, so they add little to that.
+func gcPercent(live, scanned int64) int {
+	const smallestHeap = 4 << 20 // Go scales this by the percentage too
+	live = max(live, smallestHeap)
+	return int(100 * max(headroom, min(2*scanned, live), live/4) / live)
+}

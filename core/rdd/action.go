@@ -1,0 +1,241 @@
+package rdd
+
+import (
+	"context"
+	"errors"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/compute"
+	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/plan"
+	"github.com/ferro/ferro/core/scheduler"
+)
+
+// action is one call of an action: a snapshot of a lineage with its captured values, and the jobs that run over it.
+type action struct {
+	sc         *Context
+	ctx        context.Context
+	site       CallSite
+	id         int64
+	properties map[string]string
+	closures   []kernel.Closure // of the action's own functions
+
+	lineage []*member // parents first
+	final   *member
+	steps   int // made by then
+
+	counted  map[countKey]bool
+	handle   *scheduler.Handle // of the latest job
+	onSubmit func()            // if set, is called once, after the first job is submitted
+}
+
+// member is a vertex as one action sees it.
+type member struct {
+	v       *vertex
+	parents []*member
+
+	step       plan.Step
+	closures   []kernel.Closure
+	name       string
+	cache      *plan.Cache
+	shuffle    plan.Shuffle
+	survey     *survey
+	checkpoint checkpointState
+
+	stable       bool // every later action will compute the same from it
+	held, stored bool
+
+	node      *plan.Node
+	scheduled *scheduler.Node
+}
+
+// begin captures the values of r's functions and of the action's own. It must be followed by end.
+func (r *RDD) begin(ctx context.Context, site CallSite, own ...function) (*action, error) {
+	sc := r.v.sc
+	if err := r.v.resolve(ctx); err != nil {
+		return nil, err
+	}
+	a := &action{sc: sc, ctx: ctx, site: site, id: int64(next(&sc.actions)), properties: r.properties()}
+	var err error
+	if a.closures, err = captureAll(own); err != nil {
+		return nil, err
+	}
+	sc.lineage.Lock()
+	defer sc.lineage.Unlock()
+	order := ancestry(r.v, func(*vertex) bool { return false })
+	members := make(map[*vertex]*member, len(order))
+	for _, v := range order {
+		if a.final, err = snapshot(v, members); err != nil {
+			return nil, err
+		}
+		members[v], a.lineage = a.final, append(a.lineage, a.final)
+	}
+	holdPins(a.lineage)
+	return a, nil
+}
+
+func (r *RDD) properties() map[string]string {
+	sc := r.v.sc
+	sc.mu.Lock()
+	properties := sc.properties
+	sc.mu.Unlock()
+	if r.pool != "" {
+		properties = with(properties, scheduler.PoolProperty, r.pool)
+	}
+	if r.group != "" {
+		properties = with(properties, scheduler.GroupProperty, r.group)
+	}
+	return properties
+}
+
+func snapshot(v *vertex, members map[*vertex]*member) (m *member, err error) {
+	m = &member{v: v, step: v.step, name: v.name, survey: v.survey, checkpoint: v.checkpoint, stable: v.fixed || len(v.functions) == 0}
+	for _, parent := range v.parents {
+		m.parents = append(m.parents, members[parent])
+		m.stable = m.stable && members[parent].stable
+	}
+	if v.cached() {
+		m.cache = &plan.Cache{Level: v.cache.level, Epoch: v.cache.epoch}
+	}
+	if v.exchange != nil {
+		m.shuffle = v.exchange.spec
+		m.shuffle.ID = v.exchange.shuffleID()
+	}
+	if v.lender != nil {
+		lent := members[v.lender].closures
+		m.closures = lent[len(lent)-1:]
+		return m, nil
+	}
+	m.closures, err = v.capture()
+	return m, err
+}
+
+func (a *action) end() {
+	a.sc.lineage.Lock()
+	defer a.sc.lineage.Unlock()
+	releasePins(a.lineage)
+}
+
+// perform runs an action from start to end.
+func perform[T any](ctx context.Context, r *RDD, site CallSite, body func(*action) (T, error), own ...function) (result T, err error) {
+	a, err := r.begin(ctx, site, own...)
+	if err != nil {
+		return result, err
+	}
+	return complete(a, body)
+}
+
+func complete[T any](a *action, body func(*action) (T, error)) (result T, err error) {
+	defer a.end()
+	for _, m := range a.lineage {
+		if err := a.build(m); err != nil {
+			return result, err
+		}
+	}
+	return body(a)
+}
+
+// then puts a step of the action's own on top of a node.
+func (a *action) then(parent *plan.Node, step plan.Step, closures ...kernel.Closure) *plan.Node {
+	a.steps++
+	n := &plan.Node{Step: step, ID: -a.steps, Partitions: parent.Partitions, Closures: closures, Parents: []*plan.Node{parent}}
+	n.DeriveShared()
+	return n
+}
+
+// job asks for partitions of a node that is, or stands on, a member.
+type job struct {
+	on         *member
+	node       *plan.Node
+	partitions []int // nil for all
+	limit      int
+	effects    bool
+	// through, if set, stands for the member in the scheduler's eyes, because node has other partitions than that.
+	through *scheduler.Node
+}
+
+// run returns the elements of each partition, in order.
+func (a *action) run(j job) ([]batch.Slice, error) {
+	if j.through == nil {
+		j.through = j.on.scheduled
+	}
+	stage := plan.Stage{Node: j.node, Action: a.id, Limit: j.limit, MaxSize: conf.MaxResultSize.Get(a.sc.conf)}
+	a.handle = a.sc.scheduler.Submit(a.ctx, &scheduler.Job{
+		Final: j.through, Plan: &compute.Stage{Stage: stage, Env: a.sc.env}, Partitions: j.partitions,
+		CallSite: a.site, Properties: a.properties, HasEffects: j.effects,
+	})
+	if a.onSubmit != nil {
+		a.onSubmit()
+		a.onSubmit = nil
+	}
+	values, err := a.handle.Wait()
+	if mergeErr := a.accumulate(a.handle.Updates()); err == nil {
+		err = mergeErr
+	}
+	if err != nil {
+		return nil, err
+	}
+	results := make([]batch.Slice, len(values))
+	for i, value := range values {
+		results[i] = value.(batch.Slice)
+	}
+	return results, nil
+}
+
+// gather runs a job and joins its results.
+func (a *action) gather(j job) (batch.Slice, error) {
+	parts, err := a.run(j)
+	if len(parts) == 1 && parts[0].Len > 0 {
+		return parts[0], nil
+	}
+	typ, total := j.node.Type, 0
+	for _, part := range parts {
+		total += part.Len
+	}
+	all := typ.Make(total)
+	all.Len = 0
+	for _, part := range parts {
+		all = typ.Append(all, typ.Column(part))
+	}
+	return all, err
+}
+
+// reduceEach applies a step to every partition of the action's RDD and joins what it gives.
+func (a *action) reduceEach(step plan.Step, closures ...kernel.Closure) (batch.Slice, error) {
+	return a.gather(job{on: a.final, node: a.then(a.final.node, step, closures...)})
+}
+
+var errEnded = errors.New("the function ended its goroutine")
+
+// onDriver runs a closure outside any task. It uses a goroutine of its own, which the kernel may end or never leave.
+func onDriver(ctx context.Context, closure kernel.Closure, use func(kernel.Kernel)) error {
+	done := make(chan error, 1)
+	go func() {
+		err := errEnded
+		defer func() {
+			switch failure := recover().(type) {
+			case nil:
+			case *kernel.Failure:
+				err = failure
+			default:
+				panic(failure)
+			}
+			done <- err
+		}()
+		k, openErr := closure.Open(ctx, nil)
+		if openErr != nil {
+			err = openErr
+			return
+		}
+		defer k.Close()
+		use(k)
+		err = nil
+	}()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

@@ -1,0 +1,216 @@
+// Package rdd is the driver's side of the engine: the Context, RDDs and their lineage, transformations and actions.
+//
+// It is untyped. Elements are described by a reflect.Type, users' functions are kernel.Functions, and values come and
+// go by address or as a batch.Slice. A parameter named result is the type of the new RDD's elements, such as a whole
+// Pair. A parameter n ...int is an optional number of partitions. What is passed in by address is copied, and what
+// comes back belongs to the caller. Errors are written for users; when a task fails, errors.As finds a
+// *scheduler.JobError and, if a user's function was the cause, a *kernel.Failure.
+package rdd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/user"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+	"weak"
+
+	"github.com/ferro/ferro/core/compute"
+	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/event"
+	"github.com/ferro/ferro/core/files"
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/memory"
+	"github.com/ferro/ferro/core/scheduler"
+	"github.com/ferro/ferro/core/shuffle"
+	"github.com/ferro/ferro/core/status"
+	"github.com/ferro/ferro/core/storage"
+)
+
+// CallSite is the place in the user's code that calls an operation.
+type CallSite = event.CallSite
+
+// Options are what a Context needs besides its settings. The zero value works.
+type Options struct {
+	// Stdout and Stderr get what tasks print, in whole lines. They default to the process's.
+	Stdout, Stderr io.Writer
+	// Log defaults to one on Stderr at the level of spark.log.level.
+	Log *event.Logger
+	// Guard wraps calls that may run users' String methods, as SaveAsTextFile and Pipe do.
+	Guard func(task kernel.Task, call func())
+	// Listeners are attached to the bus before the first event, as by event.Bus.Attach.
+	Listeners []event.Listener
+}
+
+// Context is a running application. It is safe for concurrent use.
+type Context struct {
+	conf      *conf.Conf
+	bus       *event.Bus
+	status    *status.Store
+	env       *compute.Env
+	scheduler *scheduler.Scheduler
+	appID     string
+	stop      func() error
+
+	rdds, shuffles, shared, actions atomic.Int64 // the numbers given out so far
+
+	// lineage guards what changes in every vertex.
+	lineage       sync.Mutex
+	checkpointDir string
+
+	mu           sync.Mutex
+	properties   map[string]string // replaced, never changed
+	accumulators map[int]weak.Pointer[Accumulator]
+}
+
+// NewContext starts an application, in Spark's order. It takes a copy of the settings, and sets the process's
+// memory limit from them until Stop.
+func NewContext(settings *conf.Conf, options Options) (*Context, error) {
+	sc := &Context{conf: settings.Clone(), bus: event.NewBus(), accumulators: map[int]weak.Pointer[Accumulator]{}}
+	master := conf.MasterURL.Get(sc.conf)
+	if master.Kind != conf.Local {
+		return nil, fmt.Errorf("this build of ferro cannot run tasks on %s: use a local master, such as local[*]", master)
+	}
+	sc.status = status.New(sc.conf)
+	sc.bus.Attach(sc.status)
+	for _, listener := range options.Listeners {
+		sc.bus.Attach(listener)
+	}
+	budget := conf.DriverMemory.GetOr(sc.conf, memory.DefaultBudget())
+	sc.env = sc.newEnv(options, memory.NewManager(budget, master.Cores/conf.TaskCPUs.Get(sc.conf)))
+	var err error
+	if sc.scheduler, err = scheduler.New(sc.conf, sc.bus, sc.env.Log); err == nil {
+		sc.appID, err = sc.scheduler.Start(context.Background(), scheduler.NewLocalBackend(master.Cores, budget))
+	}
+	if err == nil {
+		err = sc.conf.Set(conf.AppID.Key, sc.appID)
+	}
+	if err != nil {
+		return nil, errors.Join(err, sc.env.Store.Close())
+	}
+	stopPacing := memory.Pace(budget)
+	sc.stop = sync.OnceValue(func() error {
+		defer stopPacing()
+		err := sc.scheduler.Stop()
+		sc.bus.Post(&event.ApplicationEnd{Time: time.Now()})
+		sc.bus.Stop()
+		return errors.Join(err, sc.env.Store.Close())
+	})
+	sc.announce()
+	return sc, nil
+}
+
+func (sc *Context) newEnv(options Options, manager *memory.Manager) *compute.Env {
+	env := &compute.Env{
+		Memory: manager, Outputs: shuffle.NewOutputs(), Files: files.New(fileSettings(sc.conf)), Log: options.Log, Guard: options.Guard,
+		Stdout: cmp.Or[io.Writer](options.Stdout, os.Stdout), Stderr: cmp.Or[io.Writer](options.Stderr, os.Stderr),
+	}
+	if env.Log == nil {
+		level, _ := event.ParseLevel(conf.LogLevel.Get(sc.conf)) // it was checked when it was set
+		env.Log = event.NewLogger(env.Stderr, level)
+	}
+	env.Fetcher = env.Outputs
+	env.Store = storage.NewStore(manager, conf.LocalDir.Get(sc.conf), func(block event.Block) {
+		block.ExecutorID = scheduler.DriverExecutorID
+		sc.scheduler.UpdateBlock(block)
+	})
+	return env
+}
+
+func fileSettings(*conf.Conf) files.Settings { return files.Settings{} }
+
+func (sc *Context) announce() {
+	sc.bus.Post(&event.EnvironmentUpdate{
+		Settings: sc.conf.Redacted(),
+		Runtime:  map[string]string{"Go Version": runtime.Version(), "Platform": runtime.GOOS + "/" + runtime.GOARCH},
+	})
+	name := os.Getenv("USER")
+	if name == "" {
+		if current, err := user.Current(); err == nil {
+			name = current.Username
+		}
+	}
+	sc.bus.Post(&event.ApplicationStart{Time: time.Now(), AppName: sc.AppName(), AppID: sc.appID, User: name})
+	sc.bus.Start()
+}
+
+// Stop cancels every job, refuses later ones and removes the application's temporary files. It may be called again.
+func (sc *Context) Stop() error { return sc.stop() }
+
+// Conf is the application's settings.
+func (sc *Context) Conf() *conf.Conf { return sc.conf }
+
+// Bus carries the application's events.
+func (sc *Context) Bus() *event.Bus { return sc.bus }
+
+// Status is what the events have said so far.
+func (sc *Context) Status() *status.Store { return sc.status }
+
+// Log is the application's log.
+func (sc *Context) Log() *event.Logger { return sc.env.Log }
+
+// Files reaches the application's file systems.
+func (sc *Context) Files() *files.System { return sc.env.Files }
+
+// Master is the master URL.
+func (sc *Context) Master() string { return conf.MasterURL.Get(sc.conf).URL }
+
+// AppName is the application's name.
+func (sc *Context) AppName() string { return conf.AppName.Get(sc.conf) }
+
+// ApplicationID is the id that the backend gave the application.
+func (sc *Context) ApplicationID() string { return sc.appID }
+
+// DefaultParallelism is the number of partitions where none is given.
+func (sc *Context) DefaultParallelism() int { return sc.scheduler.DefaultParallelism() }
+
+// SetLogLevel takes one of Spark's names of levels.
+func (sc *Context) SetLogLevel(name string) error {
+	level, err := event.ParseLevel(name)
+	if err == nil {
+		sc.env.Log.SetLevel(level)
+	}
+	return err
+}
+
+// SetLocalProperty sets a property of the jobs that are submitted from now on. The empty value removes it.
+func (sc *Context) SetLocalProperty(key, value string) {
+	sc.mu.Lock()
+	defer sc.mu.Unlock()
+	sc.properties = with(sc.properties, key, value)
+}
+
+func with(properties map[string]string, key, value string) map[string]string {
+	changed := map[string]string{}
+	maps.Copy(changed, properties)
+	if changed[key] = value; value == "" {
+		delete(changed, key)
+	}
+	return changed
+}
+
+// SetJobGroup puts the jobs that are submitted from now on in a group.
+func (sc *Context) SetJobGroup(id, description string) {
+	sc.mu.Lock()
+	defer sc.mu.Unlock()
+	sc.properties = with(with(sc.properties, scheduler.GroupProperty, id), scheduler.DescriptionProperty, description)
+}
+
+// CancelJob cancels one job if it is running.
+func (sc *Context) CancelJob(id int) { sc.scheduler.CancelJob(id) }
+
+// CancelJobGroup cancels the running jobs of a group.
+func (sc *Context) CancelJobGroup(id string) { sc.scheduler.CancelJobGroup(id) }
+
+// CancelAllJobs cancels every running job.
+func (sc *Context) CancelAllJobs() { sc.scheduler.CancelAllJobs() }
+
+// next gives out the numbers 0, 1, 2…
+func next(counter *atomic.Int64) int { return int(counter.Add(1) - 1) }

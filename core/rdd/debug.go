@@ -1,0 +1,81 @@
+package rdd
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/plan"
+)
+
+// ToDebugString draws the lineage as Spark does, indenting at each shuffle. What is reached twice is drawn in full once.
+func (r *RDD) ToDebugString(ctx context.Context) (string, error) {
+	if err := r.v.resolve(ctx); err != nil {
+		return "", err
+	}
+	r.v.sc.lineage.Lock()
+	defer r.v.sc.lineage.Unlock()
+	d := drawing{seen: map[*vertex]bool{}}
+	d.stage(r.v, "", "", "")
+	return strings.Join(d.lines, "\n"), nil
+}
+
+type drawing struct {
+	lines []string
+	seen  map[*vertex]bool
+}
+
+// stage draws the last vertex of a stage. Its line starts with margin and branch, and later ones with margin and rail.
+func (d *drawing) stage(v *vertex, margin, branch, rail string) {
+	count := fmt.Sprintf("(%d)", v.partitions)
+	left := (len(count) - 1) / 2
+	d.vertex(v, margin+branch+count+" ", margin+rail+strings.Repeat(" ", left)+"|"+strings.Repeat(" ", len(count)-left))
+}
+
+func (d *drawing) vertex(v *vertex, first, rest string) {
+	line := first + strings.TrimLeft(fmt.Sprintf("%s %s[%d] at %s", v.name, v.class(), v.id, v.site), " ")
+	if d.seen[v] {
+		d.lines = append(d.lines, line+" (as above)")
+		return
+	}
+	d.seen[v] = true
+	if !v.cached() {
+		d.lines = append(d.lines, line+" []")
+	} else {
+		d.lines = append(d.lines, fmt.Sprintf("%s [%s]", line, v.cache.level))
+		if usage := v.sc.env.Store.Usage(v.id); usage.Partitions > 0 {
+			d.lines = append(d.lines, fmt.Sprintf("%s    CachedPartitions: %d; MemorySize: %s; DiskSize: %s",
+				rest, usage.Partitions, conf.FormatSize(usage.Memory), conf.FormatSize(usage.Disk)))
+		}
+	}
+	for _, parent := range v.parents {
+		if v.exchange != nil {
+			d.stage(parent, strings.TrimSuffix(strings.TrimRight(rest, " "), "|"), "+-", "  ")
+		} else {
+			d.vertex(parent, rest, rest)
+		}
+	}
+}
+
+// class is the name of the class that Spark has for the step.
+func (v *vertex) class() string {
+	switch op := v.step.Op; {
+	case v.checkpoint == checkpointed:
+		return "ReliableCheckpointRDD"
+	case len(v.parents) == 2 && (op == plan.HashJoin || op == plan.Group):
+		return "CoGroupedRDD"
+	case op == plan.UnionAligned && len(v.parents) > 1:
+		return "PartitionerAwareUnionRDD"
+	case classes[op] != "":
+		return classes[op]
+	}
+	return "MapPartitionsRDD"
+}
+
+var classes = map[plan.Op]string{
+	plan.Parallelize: "ParallelCollectionRDD", plan.Range: "ParallelCollectionRDD", plan.File: "FileRDD",
+	plan.Exchange: "ShuffledRDD", plan.Lost: "LocalCheckpointRDD", plan.Union: "UnionRDD", plan.Coalesce: "CoalescedRDD",
+	plan.Cartesian: "CartesianRDD", plan.Zip: "ZippedPartitionsRDD", plan.ZipPartitions: "ZippedPartitionsRDD",
+	plan.ZipWithIndex: "ZippedWithIndexRDD", plan.Sample: "PartitionwiseSampledRDD", plan.Pipe: "PipedRDD",
+}

@@ -1,0 +1,128 @@
+package rdd
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"unsafe"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/compute"
+	"github.com/ferro/ferro/core/plan"
+)
+
+// Summary has the layout of the API's type of that name. Variance is the population's.
+type Summary struct {
+	Count                                int
+	Sum, Mean, Min, Max, Variance, Stdev float64
+}
+
+// numeric is perform for an action on numbers.
+func numeric[T any](ctx context.Context, r *RDD, site CallSite, body func(*action) (T, error)) (result T, err error) {
+	if compute.NumberOf(r.v.typ) == nil {
+		return result, fmt.Errorf("%s needs an RDD of numbers", site.Operation)
+	}
+	return perform(ctx, r, site, body)
+}
+
+// Sum returns the address of the sum, in the elements' own type.
+func (r *RDD) Sum(ctx context.Context, site CallSite) (unsafe.Pointer, error) {
+	return numeric(ctx, r, site, func(a *action) (unsafe.Pointer, error) {
+		sums, err := a.reduceEach(plan.Step{Op: plan.Sum, Type: r.v.typ})
+		sum := r.v.typ.Make(1).Data
+		compute.NumberOf(r.v.typ).Sum(sum, sums)
+		return sum, err
+	})
+}
+
+func (a *action) stats() (Summary, error) {
+	parts, err := a.reduceEach(plan.Step{Op: plan.Stats, Type: batch.For[compute.Moments]()})
+	m := compute.NoMoments()
+	for _, part := range batch.As[compute.Moments](parts) {
+		m.Merge(part)
+	}
+	if math.IsInf(m.Min, 0) && m.Count > 0 || math.IsInf(m.Max, 0) && m.Count > 0 {
+		m.Mean = m.Sum // deviations from an infinite mean are NaN
+	}
+	variance := m.Squares / float64(m.Count)
+	return Summary{m.Count, m.Sum, m.Mean, m.Min, m.Max, variance, math.Sqrt(variance)}, err
+}
+
+// Stats summarises the numbers in one pass; Mean, Variance and Stdev are its fields. With no elements Variance is NaN.
+func (r *RDD) Stats(ctx context.Context, site CallSite) (Summary, error) {
+	return numeric(ctx, r, site, (*action).stats)
+}
+
+// Histogram counts the numbers in buckets of equal width. The last bucket includes its upper edge.
+func (r *RDD) Histogram(ctx context.Context, site CallSite, buckets int) (edges []float64, counts []int, err error) {
+	if buckets < 1 {
+		return nil, nil, fmt.Errorf("%s: the number of buckets must be positive, but is %d", site.Operation, buckets)
+	}
+	counts, err = numeric(ctx, r, site, func(a *action) ([]int, error) {
+		summary, err := a.stats()
+		if err != nil {
+			return nil, err
+		}
+		width := summary.Max - summary.Min
+		if summary.Count == 0 || math.IsNaN(width) || math.IsInf(width, 0) {
+			return nil, fmt.Errorf("%s needs at least one element, and none that is infinite or NaN", site.Operation)
+		}
+		if width == 0 {
+			buckets = 1
+		}
+		for i := range buckets {
+			edges = append(edges, summary.Min+float64(i)*width/float64(buckets))
+		}
+		edges = append(edges, summary.Max)
+		parts, err := a.reduceEach(plan.Step{Op: plan.Histogram, Type: intType, Edges: edges})
+		sums := make([]int, buckets)
+		for i, count := range batch.As[int](parts) {
+			sums[i%buckets] += count
+		}
+		return sums, err
+	})
+	return edges, counts, err
+}
+
+// CountApproxDistinct estimates the number of distinct elements with HyperLogLog, to about that relative standard deviation.
+func (r *RDD) CountApproxDistinct(ctx context.Context, site CallSite, relativeSD float64) (int, error) {
+	const finest = 0.0003 // 16 MB of registers for each partition
+	if !(relativeSD >= finest) {
+		return 0, fmt.Errorf("%s: the accuracy must be at least %v, but is %v; Distinct and Count give the exact number", site.Operation, finest, relativeSD)
+	}
+	if err := checkKey(site, r.v.typ); err != nil {
+		return 0, err
+	}
+	width := int(max(math.Ceil(2*math.Log2(1.054/relativeSD)), 4))
+	return perform(ctx, r, site, func(a *action) (int, error) {
+		parts, err := a.reduceEach(plan.Step{Op: plan.Registers, Type: batch.For[uint8](), N: width})
+		registers := make([]uint8, 1<<width)
+		for i, rank := range batch.As[uint8](parts) {
+			registers[i%len(registers)] = max(registers[i%len(registers)], rank)
+		}
+		return estimate(registers), err
+	})
+}
+
+// estimate is Ertl's improved estimator, which needs no table of biases. With 64-bit hashes no register is ever full.
+func estimate(registers []uint8) int {
+	size := float64(len(registers))
+	var empty, sum float64
+	for _, rank := range registers {
+		if rank == 0 {
+			empty++
+		} else {
+			sum += math.Ldexp(1, -int(rank))
+		}
+	}
+	if empty == size {
+		return 0
+	}
+	x := empty / size
+	sigma := x
+	for weight := 1.0; x > 0; weight *= 2 {
+		x *= x
+		sigma += float64(x * weight)
+	}
+	return int(math.Round(size * size / (2 * math.Ln2) / (float64(size*sigma) + sum)))
+}

@@ -1,0 +1,102 @@
+package rdd
+
+import (
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/kernel"
+)
+
+// pin keeps a vertex's captured values the same for every partition that is stored.
+//
+// An action holds each vertex that feeds a cache, a shuffle or a checkpoint. When it ends, those that fed something
+// that was stored are fixed for good. The others are let go, so an action that fails at once fixes nothing.
+type pin struct {
+	holds    int
+	fixed    bool
+	closures []kernel.Closure // while it is held or fixed
+	survey   *survey          // likewise, or when nothing that it depends on can change
+}
+
+// survey is what a job of its own had to find out before a vertex could be computed.
+type survey struct {
+	offsets []int       // for ZipWithIndex
+	bounds  batch.Slice // for a shuffle by range
+}
+
+func (p *pin) pinned() bool { return p.fixed || p.holds > 0 }
+
+// stores reports whether computing v leaves something behind.
+func (v *vertex) stores() bool {
+	return v.exchange != nil || v.cached() || v.checkpoint == wantCheckpoint
+}
+
+// hasStored reports whether it has.
+func (v *vertex) hasStored() bool {
+	env := v.sc.env
+	return v.checkpoint == checkpointed ||
+		v.exchange != nil && env.Outputs.Started(v.exchange.shuffleID()) ||
+		v.cached() && env.Store.Usage(v.id).Used
+}
+
+func (v *vertex) capture() ([]kernel.Closure, error) {
+	if v.pinned() {
+		return v.closures, nil
+	}
+	return captureAll(v.functions)
+}
+
+func captureAll(functions []function) (closures []kernel.Closure, err error) {
+	for _, f := range functions {
+		closure, err := f.Capture(f.kind)
+		if err != nil {
+			return nil, err
+		}
+		closures = append(closures, closure)
+	}
+	return closures, nil
+}
+
+// markFeeders sets a mark on whatever passes the test and on all that it comes from.
+func markFeeders(order []*member, test func(*member) bool, mark func(*member) *bool) {
+	for i := len(order) - 1; i >= 0; i-- {
+		if m := order[i]; *mark(m) || test(m) {
+			*mark(m) = true
+			for _, parent := range m.parents {
+				*mark(parent) = true
+			}
+		}
+	}
+}
+
+func holdPins(order []*member) {
+	markFeeders(order, func(m *member) bool { return m.v.stores() }, func(m *member) *bool { return &m.held })
+	for _, m := range order {
+		if m.held {
+			m.v.holds++
+			m.v.closures = m.closures
+		}
+	}
+}
+
+func releasePins(order []*member) {
+	markFeeders(order, func(m *member) bool { return m.held && !m.v.fixed && m.v.hasStored() }, func(m *member) *bool { return &m.stored })
+	for _, m := range order {
+		if !m.held {
+			continue
+		}
+		m.v.holds--
+		if m.v.fixed = m.v.fixed || m.stored; !m.v.pinned() {
+			m.v.unpin()
+		}
+	}
+}
+
+// unpin also disowns what tasks that outlive their job may still store, since they have the old values.
+func (v *vertex) unpin() {
+	v.closures, v.survey = nil, nil
+	if v.exchange != nil {
+		v.exchange.renew()
+	}
+	if v.cached() {
+		v.cache.clear()
+	}
+}

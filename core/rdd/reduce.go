@@ -1,0 +1,145 @@
+package rdd
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"reflect"
+	"unsafe"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/plan"
+	"github.com/ferro/ferro/core/scheduler"
+)
+
+// treeWidth is the most partial results that the driver merges in a tree action, unless there are more cores than that.
+const treeWidth = 64
+
+// aggregate folds each partition with the first function and merges with the last, in partition order. Zero may be nil.
+func (r *RDD) aggregate(ctx context.Context, site CallSite, typ *batch.Type, zero unsafe.Pointer, tree bool, functions ...kernel.Function) (unsafe.Pointer, error) {
+	step := plan.Step{Op: plan.Fold, Type: typ}
+	if zero != nil {
+		var err error
+		if step.Data, err = copyOne(site, typ, zero); err != nil {
+			return nil, err
+		}
+	}
+	var own []function
+	for _, f := range functions {
+		own = append(own, function{f, kernel.Fold})
+	}
+	merged, err := perform(ctx, r, site, func(a *action) (batch.Slice, error) {
+		merge := a.closures[len(a.closures)-1]
+		j := job{on: a.final, node: a.then(a.final.node, step, a.closures[0])}
+		if tree {
+			j = a.mergedInTasks(j, merge)
+		}
+		partials, err := a.gather(j)
+		if err != nil {
+			return batch.Slice{}, err
+		}
+		all, err := typ.Clone(typ.Column(step.Data))
+		if all = typ.Append(all, typ.Column(partials)); err != nil || all.Len < 2 {
+			return all, err
+		}
+		if err := onDriver(a.ctx, merge, func(k kernel.Kernel) { k.Fold(typ.Sub(all, 0, 1), typ.Sub(all, 1, all.Len)) }); err != nil {
+			return batch.Slice{}, fmt.Errorf("%s failed while the driver merged the results of its tasks: %w", site, err)
+		}
+		return typ.Append(batch.Slice{}, typ.Column(all).Sub(0, 1)), nil
+	}, own...)
+	return only(site, merged, err)
+}
+
+// mergedInTasks has each task fold several partitions and merge their results. A shuffle would do too, but would fix the captured values.
+func (a *action) mergedInTasks(j job, merge kernel.Closure) job {
+	folded := j.node
+	tasks := max(treeWidth, 4*a.sc.DefaultParallelism(), int(math.Sqrt(float64(folded.Partitions))))
+	if folded.Partitions <= tasks {
+		return j
+	}
+	joined := a.then(folded, plan.Step{Op: plan.Coalesce, Type: folded.Type})
+	joined.Partitions = tasks
+	j.node = a.then(joined, plan.Step{Op: plan.Fold, Type: folded.Type}, merge)
+	j.through = &scheduler.Node{ID: next(&a.sc.rdds), CallSite: a.site, NumPartitions: tasks,
+		Narrow: []scheduler.Narrow{{Parent: j.on.scheduled, Partitions: narrowing(joined, 0, 0)}}}
+	return j
+}
+
+// Reduce merges the elements with f, a func(T, T) T, and returns the result's address.
+func (r *RDD) Reduce(ctx context.Context, site CallSite, f kernel.Function) (unsafe.Pointer, error) {
+	return r.aggregate(ctx, site, r.v.typ, nil, false, f)
+}
+
+// TreeReduce is Reduce that sends the driver fewer partial results when there are many partitions.
+func (r *RDD) TreeReduce(ctx context.Context, site CallSite, f kernel.Function) (unsafe.Pointer, error) {
+	return r.aggregate(ctx, site, r.v.typ, nil, true, f)
+}
+
+// Fold is Reduce that starts from the T at zero in each partition, and once more on the driver.
+func (r *RDD) Fold(ctx context.Context, site CallSite, zero unsafe.Pointer, f kernel.Function) (unsafe.Pointer, error) {
+	return r.aggregate(ctx, site, r.v.typ, zero, false, f)
+}
+
+// Aggregate is Fold with add, a func(A, T) A, in partitions, and merge, a func(A, A) A, on the driver. Acc is A.
+func (r *RDD) Aggregate(ctx context.Context, site CallSite, zero unsafe.Pointer, add, merge kernel.Function, acc reflect.Type) (unsafe.Pointer, error) {
+	return r.aggregate(ctx, site, batch.TypeOf(acc), zero, false, add, merge)
+}
+
+// TreeAggregate is to Aggregate as TreeReduce is to Reduce.
+func (r *RDD) TreeAggregate(ctx context.Context, site CallSite, zero unsafe.Pointer, add, merge kernel.Function, acc reflect.Type) (unsafe.Pointer, error) {
+	return r.aggregate(ctx, site, batch.TypeOf(acc), zero, true, add, merge)
+}
+
+func (a *action) foreachIn(node *plan.Node) (struct{}, error) {
+	_, err := a.run(job{on: a.final, node: a.then(node, plan.Step{Op: plan.Foreach, Type: intType}, a.closures...), effects: true})
+	return struct{}{}, err
+}
+
+func (a *action) foreach() (struct{}, error) { return a.foreachIn(a.final.node) }
+
+// Foreach calls f, a func(T), with each element, in tasks.
+func (r *RDD) Foreach(ctx context.Context, site CallSite, f kernel.Function) error {
+	_, err := perform(ctx, r, site, (*action).foreach, function{f, kernel.Each})
+	return err
+}
+
+// ForeachPartition calls f, a func([]T), with each partition, in tasks.
+func (r *RDD) ForeachPartition(ctx context.Context, site CallSite, f kernel.Function) error {
+	_, err := perform(ctx, r, site, func(a *action) (struct{}, error) {
+		return a.foreachIn(a.then(a.final.node, plan.Step{Op: plan.Glom, Type: batch.SliceOf(r.v.typ)}))
+	}, function{f, kernel.Each})
+	return err
+}
+
+// CountByValue returns each distinct element, in a []T, and how often it occurs.
+func (r *RDD) CountByValue(ctx context.Context, site CallSite) (values batch.Slice, counts []int, err error) {
+	return r.countBy(ctx, site, true)
+}
+
+// CountByKey returns each distinct key, in a []K, and how many Pairs have it.
+func (r *RDD) CountByKey(ctx context.Context, site CallSite) (keys batch.Slice, counts []int, err error) {
+	return r.countBy(ctx, site, false)
+}
+
+// countBy merges on the driver, which has to hold the result anyway. A shuffle would fix the captured values.
+func (r *RDD) countBy(ctx context.Context, site CallSite, wholeKey bool) (keys batch.Slice, counts []int, err error) {
+	key := plan.Key(r.v.typ, wholeKey).Type
+	if err := checkKey(site, key); err != nil {
+		return keys, nil, err
+	}
+	pair := batch.PairOf(key, intType)
+	parts, err := perform(ctx, r, site, func(a *action) ([]batch.Slice, error) {
+		step := plan.Step{Op: plan.CombineByKey, Type: pair, Combine: plan.CountRows, WholeKey: wholeKey}
+		return a.run(job{on: a.final, node: a.then(a.final.node, step)})
+	})
+	table := batch.NewTable(key)
+	for _, part := range parts {
+		slots, rows := make([]int32, part.Len), pair.Column(part)
+		counts = append(counts, make([]int, len(table.Insert(rows.Field(pair.Key), slots)))...)
+		for row, slot := range slots {
+			counts[slot] += *(*int)(rows.Field(pair.Value).At(row))
+		}
+	}
+	return key.Append(key.Make(0), table.Keys()), counts, err
+}

@@ -1,0 +1,55 @@
+package rdd
+
+import (
+	"context"
+	"errors"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/files"
+	"github.com/ferro/ferro/core/plan"
+)
+
+// SaveAsTextFile writes one part file for each partition: Pairs as (k,v), and other elements as fmt.Sprint does.
+func (r *RDD) SaveAsTextFile(ctx context.Context, site CallSite, dir string, options ...string) error {
+	return r.Save(ctx, site, files.Text, dir, options...)
+}
+
+// Save is every save: SaveAsCSV, SaveAsJSON, SaveAsParquet and SaveAsObjectFile too. One that fails leaves nothing behind.
+func (r *RDD) Save(ctx context.Context, site CallSite, format files.Format, dir string, options ...string) error {
+	output := files.Output{Format: format, Path: dir, Options: options, Elem: r.Elem()}
+	a, err := r.begin(ctx, site)
+	if err != nil {
+		return err
+	}
+	// The folder is checked before any job runs, even a sort's sampling.
+	save, err := a.sc.env.Files.Begin(ctx, output)
+	if err != nil {
+		a.end()
+		return err
+	}
+	parts, err := complete(a, func(a *action) ([]files.Part, error) { return a.write(a.final, save) })
+	return a.commit(save, parts, err)
+}
+
+func (a *action) write(m *member, save files.Job) ([]files.Part, error) {
+	node := m.node
+	if save.Format == files.Text {
+		node = a.then(node, formatStep)
+	}
+	parts, err := a.gather(job{on: m, node: a.then(node, plan.Step{Op: plan.Save, Type: batch.For[files.Part](), Save: &save}), effects: true})
+	return batch.As[files.Part](parts), err
+}
+
+// commit publishes a save, or abandons it if writing failed with err.
+func (a *action) commit(save files.Job, parts []files.Part, err error) error {
+	if err == nil {
+		return a.sc.env.Files.Commit(a.ctx, save, parts)
+	}
+	if a.handle != nil {
+		<-a.handle.Settled()
+	}
+	if abortErr := a.sc.env.Files.Abort(a.ctx, save); abortErr != nil {
+		return errors.Join(err, abortErr)
+	}
+	return err
+}

@@ -1,0 +1,171 @@
+package rdd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"runtime"
+	"sync"
+	"unsafe"
+	"weak"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/compute"
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/scheduler"
+)
+
+// Broadcast is a read-only value that all tasks share.
+type Broadcast struct {
+	ID    int
+	Type  reflect.Type
+	value unsafe.Pointer
+}
+
+// Broadcast takes a deep copy of the value of type t at p.
+func (sc *Context) Broadcast(t reflect.Type, p unsafe.Pointer) (*Broadcast, error) {
+	copier := batch.Copier{Func: func(unsafe.Pointer) error { return &batch.CopyError{What: "a function"} }}
+	value, err := copier.Variable(t, p)
+	if err != nil {
+		return nil, fmt.Errorf("cannot broadcast the value: %w", err)
+	}
+	return &Broadcast{ID: next(&sc.shared), Type: t, value: value}, nil
+}
+
+// Value is the address of the value as the given task, or the driver if that is nil, sees it. Nothing may write to it.
+func (b *Broadcast) Value(kernel.Task) unsafe.Pointer { return b.value }
+
+// Unpersist drops executors' copies of the value. Local tasks use the driver's own, so they have none.
+func (b *Broadcast) Unpersist() {}
+
+// Accumulator is a total that tasks add to and the driver reads. It is safe for concurrent use.
+type Accumulator struct {
+	Name string
+
+	spec compute.Accumulator
+	zero batch.Slice
+
+	mu    sync.Mutex
+	total batch.Slice
+}
+
+// IntAccumulator makes an accumulator of ints.
+func (sc *Context) IntAccumulator(name string) *Accumulator {
+	return sc.newAccumulator(name, compute.Accumulator{Type: intType}, intType.Make(1))
+}
+
+// FloatAccumulator makes an accumulator of float64s.
+func (sc *Context) FloatAccumulator(name string) *Accumulator {
+	t := batch.For[float64]()
+	return sc.newAccumulator(name, compute.Accumulator{Type: t}, t.Make(1))
+}
+
+// NewAccumulator makes an accumulator that starts as the value of type t at zero.
+// Merge is a func(T, T) T, whose captured values are fixed now.
+func (sc *Context) NewAccumulator(name string, t reflect.Type, zero unsafe.Pointer, merge kernel.Function) (*Accumulator, error) {
+	spec := compute.Accumulator{Type: batch.TypeOf(t)}
+	start, err := copyOne(CallSite{Operation: "NewAccumulator"}, spec.Type, zero)
+	if err != nil {
+		return nil, err
+	}
+	if spec.Merge, err = merge.Capture(kernel.Fold); err != nil {
+		return nil, err
+	}
+	return sc.newAccumulator(name, spec, start), nil
+}
+
+func (sc *Context) newAccumulator(name string, spec compute.Accumulator, zero batch.Slice) *Accumulator {
+	spec.ID = next(&sc.shared)
+	a := &Accumulator{Name: name, spec: spec, zero: zero}
+	a.Reset()
+	sc.mu.Lock()
+	defer sc.mu.Unlock()
+	sc.accumulators[spec.ID] = weak.Make(a)
+	runtime.AddCleanup(a, func(id int) {
+		sc.mu.Lock()
+		defer sc.mu.Unlock()
+		delete(sc.accumulators, id)
+	}, spec.ID)
+	return a
+}
+
+// Add adds the value at p, in the task that a kernel was opened with or, if that is nil, on the driver.
+// In a task, a merge function that fails panics as any kernel does.
+func (a *Accumulator) Add(task kernel.Task, p unsafe.Pointer) error {
+	if task != nil {
+		return a.spec.Add(task, p)
+	}
+	return a.merge(context.Background(), batch.One(p))
+}
+
+func (a *Accumulator) merge(ctx context.Context, values batch.Slice) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	t := a.spec.Type
+	if a.spec.Merge == nil {
+		compute.NumberOf(t).Sum(a.total.Data, values)
+		return nil
+	}
+	values, err := t.Clone(t.Column(values))
+	if err != nil {
+		return err
+	}
+	total := a.total
+	return onDriver(ctx, a.spec.Merge, func(k kernel.Kernel) { k.Fold(total, values) })
+}
+
+var errReadInTask = errors.New("a task can only Add to an accumulator: call Value and Reset on the driver, after the action")
+
+// Value returns the address of a copy of the total. It fails unless task is nil.
+func (a *Accumulator) Value(task kernel.Task) (unsafe.Pointer, error) {
+	if task != nil {
+		return nil, errReadInTask
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	copied, err := a.spec.Type.Clone(a.spec.Type.Column(a.total))
+	return copied.Data, err
+}
+
+// Reset sets the total back to the zero. It is for the driver only.
+func (a *Accumulator) Reset() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.total, _ = a.spec.Type.Clone(a.spec.Type.Column(a.zero)) // the zero has been copied before
+}
+
+// countKey names what an action counts once.
+type countKey struct{ node, partition, accumulator int }
+
+// accumulate merges what a job's tasks added, in the order of stages and partitions.
+func (a *action) accumulate(updates []scheduler.Update) error {
+	if len(updates) == 0 {
+		return nil
+	}
+	if a.counted == nil {
+		a.counted = map[countKey]bool{}
+	}
+	var order []*Accumulator
+	added := map[*Accumulator]batch.Slice{}
+	a.sc.mu.Lock()
+	for _, update := range updates {
+		for _, c := range update.Value.([]compute.Contribution) {
+			key, acc := countKey{c.Node, c.Partition, c.Accumulator}, a.sc.accumulators[c.Accumulator].Value()
+			if a.counted[key] || acc == nil {
+				continue
+			}
+			if a.counted[key] = true; added[acc].Len == 0 {
+				order = append(order, acc)
+			}
+			added[acc] = acc.spec.Type.Append(added[acc], acc.spec.Type.Column(c.Value))
+		}
+	}
+	a.sc.mu.Unlock()
+	for _, acc := range order {
+		if err := acc.merge(a.ctx, added[acc]); err != nil {
+			return fmt.Errorf("merging into the accumulator %q failed: %w", acc.Name, err)
+		}
+	}
+	return nil
+}

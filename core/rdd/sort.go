@@ -1,0 +1,57 @@
+package rdd
+
+import (
+	"cmp"
+	"reflect"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/plan"
+)
+
+func (r *RDD) sortByKey(site CallSite, descending bool, n []int) (*RDD, error) {
+	return r.wide(site, plan.Step{Op: plan.Sort, Type: r.v.typ, Descending: descending}, n, func(v *vertex, count int) {
+		count = cmp.Or(count, max(v.parents[0].partitions, 1))
+		v.partitionParents(plan.Partitioner{Rule: plan.ByRange, N: count, Descending: descending, Owner: v.id})
+	})
+}
+
+// SortByKey puts Pairs in the order of their keys. Equal keys keep their order.
+func (r *RDD) SortByKey(site CallSite, n ...int) (*RDD, error) { return r.sortByKey(site, false, n) }
+
+// SortByKeyDesc is SortByKey from the greatest key down.
+func (r *RDD) SortByKeyDesc(site CallSite, n ...int) (*RDD, error) { return r.sortByKey(site, true, n) }
+
+func (r *RDD) sortBy(site CallSite, f kernel.Function, key reflect.Type, descending bool, n []int) (*RDD, error) {
+	sorted, err := r.keyBy(site, f, batch.PairOf(batch.TypeOf(key), r.v.typ), samePartitions).sortByKey(site, descending, n)
+	if err != nil {
+		return nil, err
+	}
+	return sorted.values(site, samePartitions), nil
+}
+
+// SortBy puts the elements in the order of f, a func(T) K. Key is K.
+func (r *RDD) SortBy(site CallSite, f kernel.Function, key reflect.Type, n ...int) (*RDD, error) {
+	return r.sortBy(site, f, key, false, n)
+}
+
+// SortByDesc is SortBy from the greatest key down.
+func (r *RDD) SortByDesc(site CallSite, f kernel.Function, key reflect.Type, n ...int) (*RDD, error) {
+	return r.sortBy(site, f, key, true, n)
+}
+
+// RepartitionAndSortWithinPartitions is PartitionBy, with each partition in the order of its keys.
+func (r *RDD) RepartitionAndSortWithinPartitions(site CallSite, n int) (*RDD, error) {
+	return r.wide(site, plan.Step{Op: plan.Sort, Type: r.v.typ}, []int{n}, byKey)
+}
+
+// SortWithinPartitions puts each partition in the order of f, a func(T) K. Key is K.
+func (r *RDD) SortWithinPartitions(site CallSite, f kernel.Function, key reflect.Type) (*RDD, error) {
+	pair := batch.PairOf(batch.TypeOf(key), r.v.typ)
+	if err := checkKey(site, pair.Key.Type); err != nil {
+		return nil, err
+	}
+	// The partitioner, which is about the elements' own keys, is handed through steps that nobody else can see.
+	keyed := r.keyBy(site, f, pair, samePartitioner)
+	return keyed.derive(site, plan.Step{Op: plan.Sort, Type: pair}, samePartitioner).values(site, samePartitioner), nil
+}

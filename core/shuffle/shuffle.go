@@ -1,0 +1,110 @@
+// Package shuffle keeps the output of map tasks and hands each reducer its part.
+package shuffle
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/ferro/ferro/core/executor"
+	"github.com/ferro/ferro/core/storage"
+)
+
+// Request names what one reducer wants of one map task.
+type Request struct {
+	ShuffleID, MapPartition, Partition int
+	Source                             *executor.MapStatus
+}
+
+// Fetcher reads map outputs, wherever they are.
+type Fetcher interface {
+	// Fetch passes each chunk, in order, to yield, which may keep the bytes but not change them.
+	// It returns yield's error as it is, and an *executor.FetchError if the output is missing or damaged.
+	Fetch(ctx context.Context, request Request, yield func(encoded []byte, rows int) error) error
+}
+
+// Outputs holds the map outputs of one executor, and is the Fetcher of those. It is safe for concurrent use.
+type Outputs struct {
+	mu       sync.Mutex
+	blocks   map[int]map[int64]*storage.Block // by shuffle and task
+	released map[int]bool
+}
+
+// NewOutputs returns an empty set.
+func NewOutputs() *Outputs {
+	return &Outputs{blocks: map[int]map[int64]*storage.Block{}, released: map[int]bool{}}
+}
+
+// maxSizes is the most reducers for which a status lists sizes, since the driver keeps one status for each map task.
+const maxSizes = 2000
+
+// Add takes over the sealed block that a task wrote, with one part for each reducer.
+func (o *Outputs) Add(shuffleID int, taskID int64, block *storage.Block, reducers int) *executor.MapStatus {
+	status := &executor.MapStatus{Checksum: block.Checksum()}
+	if reducers <= maxSizes {
+		status.Sizes = block.PartSizes(reducers)
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.released[shuffleID] { // the task outlived its job
+		block.Remove()
+		return status
+	}
+	if o.blocks[shuffleID] == nil {
+		o.blocks[shuffleID] = map[int64]*storage.Block{}
+	}
+	o.blocks[shuffleID][taskID] = block
+	return status
+}
+
+// Started reports whether any task has written its part of a shuffle.
+func (o *Outputs) Started(shuffleID int) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.blocks[shuffleID] != nil
+}
+
+// Release removes a shuffle's outputs for good.
+func (o *Outputs) Release(shuffleID int) {
+	o.mu.Lock()
+	blocks := o.blocks[shuffleID]
+	delete(o.blocks, shuffleID)
+	o.released[shuffleID] = true
+	o.mu.Unlock()
+	for _, block := range blocks {
+		block.Remove()
+	}
+}
+
+var errMissing = errors.New("it is no longer there")
+
+// Fetch implements Fetcher.
+func (o *Outputs) Fetch(_ context.Context, request Request, yield func(encoded []byte, rows int) error) error {
+	failure := func(cause error) error {
+		return &executor.FetchError{ShuffleID: request.ShuffleID, MapPartition: request.MapPartition, Source: request.Source, Cause: cause}
+	}
+	o.mu.Lock()
+	block := o.blocks[request.ShuffleID][request.Source.TaskID]
+	o.mu.Unlock()
+	if block == nil {
+		return failure(errMissing)
+	}
+	reader := block.Open()
+	if reader == nil {
+		return failure(errMissing)
+	}
+	defer reader.Close()
+	for cursor := reader.Cursor(request.Partition); ; {
+		encoded, rows, err := cursor.NextEncoded()
+		if _, damaged := errors.AsType[*storage.DamagedError](err); damaged {
+			block.Remove()
+			return failure(err)
+		}
+		if err != nil || rows == 0 {
+			return err
+		}
+		if err := yield(encoded, rows); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,197 @@
+package storage
+
+import (
+	"bufio"
+	"cmp"
+	"container/list"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/ferro/ferro/core/batch"
+)
+
+// Level says where a block may be.
+type Level int
+
+// The levels. The first three are the API's, in its order.
+const (
+	MemoryOnly Level = iota
+	MemoryAndDisk
+	DiskOnly
+)
+
+func (l Level) String() string {
+	return [...]string{"Memory Deserialized 1x Replicated", "Disk Memory Deserialized 1x Replicated", "Disk Serialized 1x Replicated"}[l]
+}
+
+// ErrNoRoom says that a MemoryOnly block has outgrown the memory that can be freed for it. What was written is still in it.
+var ErrNoRoom = errors.New("not enough memory to cache the partition")
+
+// Block is rows of one type in numbered parts: a map task's output, a cached partition or an operator's spill.
+// One goroutine writes and seals it, and then any number read it. At any time it may be moved to its one file.
+type Block struct {
+	// Note is for the block's maker, who sets it before sharing the block.
+	Note any
+
+	store *Store
+	typ   *batch.Type
+	level Level
+	id    *CacheID // nil unless it is a cached partition
+
+	place *list.Element // in an eviction queue; guarded by the store's mutex
+
+	mu           sync.Mutex
+	chunks       []chunk // by part once sealed
+	memory, disk int64
+	path         string
+	checksum     uint64
+	readers      int
+	removed      bool // its content goes when the last reader does
+}
+
+// chunk is one encoded batch. It is in data, in values or, when it has neither, in the file.
+type chunk struct {
+	part, rows   int32
+	data         []byte
+	values       batch.Slice // of a cached type that is slow to decode
+	offset, size int64
+	sum          uint64
+}
+
+func (c *chunk) inMemory() bool { return c.data != nil || c.values.Data != nil }
+
+func encodedChunk(part, rows int, data []byte) chunk {
+	return chunk{part: int32(part), rows: int32(rows), data: data, size: int64(len(data)), sum: xxh3.Hash(data)}
+}
+
+// diskOnlyBuffer is how much a DiskOnly block gathers for one write.
+const diskOnlyBuffer = 1 << 20
+
+func (b *Block) add(c chunk) (err error) {
+	b.mu.Lock()
+	b.chunks = append(b.chunks, c)
+	b.memory += c.size
+	b.checksum = batch.Mix(c.sum+uint64(c.part)<<32+uint64(c.rows), b.checksum)
+	b.store.memory.AddBlocks(c.size)
+	first := b.memory == c.size
+	if b.level == DiskOnly && b.memory >= diskOnlyBuffer {
+		err = b.moveToDiskLocked()
+	}
+	b.mu.Unlock()
+	if first && b.level == MemoryAndDisk {
+		b.store.enqueue(b)
+	}
+	return err
+}
+
+// seal ends writing.
+func (b *Block) seal() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	byPart := func(x, y chunk) int { return cmp.Compare(x.part, y.part) }
+	if !slices.IsSortedFunc(b.chunks, byPart) {
+		slices.SortStableFunc(b.chunks, byPart)
+	}
+	if b.level == DiskOnly {
+		return b.moveToDiskLocked()
+	}
+	return nil
+}
+
+// Checksum covers the rows and their order. It is never 0.
+func (b *Block) Checksum() uint64 {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.checksum | 1
+}
+
+// Size reports the bytes that the block has in memory and on disk.
+func (b *Block) Size() (memory, disk int64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.memory, b.disk
+}
+
+// PartSizes returns the bytes of each of the first n parts.
+func (b *Block) PartSizes(n int) []int64 {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	sizes := make([]int64, n)
+	for i := range b.chunks {
+		sizes[b.chunks[i].part] += b.chunks[i].size
+	}
+	return sizes
+}
+
+// moveToDiskLocked appends the chunks that are in memory to the file. If it fails they stay where they were.
+func (b *Block) moveToDiskLocked() (err error) {
+	if b.memory == 0 {
+		return nil
+	}
+	if b.path == "" {
+		if b.path, err = b.store.disk.newPath(); err != nil {
+			return err
+		}
+	}
+	file, err := os.OpenFile(b.path, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return writeError(filepath.Dir(b.path), err)
+	}
+	moved, end, err := b.writeChunks(file)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return writeError(filepath.Dir(b.path), err)
+	}
+	b.store.memory.AddBlocks(-b.memory)
+	b.chunks, b.memory, b.disk = moved, 0, end
+	return nil
+}
+
+func (b *Block) writeChunks(file *os.File) (moved []chunk, end int64, err error) {
+	if end, err = file.Seek(b.disk, 0); err != nil {
+		return nil, 0, err
+	}
+	out := bufio.NewWriterSize(file, int(min(b.memory, 64<<10)))
+	moved = slices.Clone(b.chunks)
+	for i := range moved {
+		c := &moved[i]
+		if !c.inMemory() {
+			continue
+		}
+		if c.data == nil {
+			data, err := b.typ.Encode(b.typ.Column(c.values))
+			if err != nil {
+				return nil, 0, err
+			}
+			*c = encodedChunk(int(c.part), int(c.rows), data)
+		}
+		_, _ = out.Write(c.data) // Flush repeats the error
+		c.data, c.offset = nil, end
+		end += c.size
+	}
+	return moved, end, out.Flush()
+}
+
+// Remove frees the block's memory and file, once those who are reading it have finished. It may be called again.
+func (b *Block) Remove() {
+	b.store.dequeue(b)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.removed = true
+	b.freeLocked()
+}
+
+func (b *Block) freeLocked() {
+	if !b.removed || b.readers > 0 {
+		return
+	}
+	if b.path != "" {
+		_ = os.Remove(b.path) // the whole folder goes at exit
+	}
+	b.store.memory.AddBlocks(-b.memory)
+	b.chunks, b.memory, b.disk, b.path = nil, 0, 0, ""
+}

@@ -1,0 +1,170 @@
+package storage
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"sort"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/ferro/ferro/core/batch"
+)
+
+// DamagedError says that a block's file is missing, cut short or changed.
+type DamagedError struct {
+	Path  string
+	Cause error
+}
+
+func (e *DamagedError) Error() string { return fmt.Sprintf("%s is damaged: %v", e.Path, e.Cause) }
+
+func (e *DamagedError) Unwrap() error { return e.Cause }
+
+var errChecksum = errors.New("its checksum does not match")
+
+// Reader keeps a sealed block from being freed, and has at most one file open however many cursors it has.
+// It is for one goroutine.
+type Reader struct {
+	block *Block
+	file  *os.File
+}
+
+// Open returns nil if the block has been removed.
+func (b *Block) Open() *Reader {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.removed {
+		return nil
+	}
+	b.readers++
+	return &Reader{block: b}
+}
+
+// Close must be called once.
+func (r *Reader) Close() {
+	if r.file != nil {
+		r.file.Close()
+	}
+	b := r.block
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.readers--
+	b.freeLocked()
+}
+
+// Note is the block's Note.
+func (r *Reader) Note() any { return r.block.Note }
+
+// chunk returns a copy of the index entry, since eviction may change it.
+func (r *Reader) chunk(i int) (c chunk, path string, ok bool) {
+	b := r.block
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if i >= len(b.chunks) {
+		return chunk{}, "", false
+	}
+	return b.chunks[i], b.path, true
+}
+
+// load returns the bytes of a chunk that is not kept as values.
+func (r *Reader) load(c *chunk, path string) (data []byte, err error) {
+	if c.data != nil {
+		return c.data, nil
+	}
+	if r.file == nil {
+		if r.file, err = os.Open(path); errors.Is(err, os.ErrNotExist) {
+			return nil, &DamagedError{path, err}
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	data = make([]byte, c.size)
+	if _, err := r.file.ReadAt(data, c.offset); err != nil {
+		return nil, &DamagedError{path, err}
+	}
+	if xxh3.Hash(data) != c.sum {
+		return nil, &DamagedError{path, errChecksum}
+	}
+	return data, nil
+}
+
+// Verify checks whatever is on disk, for a caller that cannot take back the rows that it has passed on.
+func (r *Reader) Verify() error {
+	if _, disk := r.block.Size(); disk == 0 {
+		return nil
+	}
+	for i := 0; ; i++ {
+		c, path, ok := r.chunk(i)
+		if !ok {
+			return nil
+		}
+		if !c.inMemory() {
+			if _, err := r.load(&c, path); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// Cursor goes through the chunks of one part.
+type Cursor struct {
+	// Buffer is where rows are decoded. It can be handed on from a finished cursor to a new one.
+	Buffer batch.Slice
+
+	reader *Reader
+	part   int32
+	next   int
+}
+
+// Cursor starts at the first row of a part.
+func (r *Reader) Cursor(part int) Cursor {
+	b := r.block
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	first := sort.Search(len(b.chunks), func(i int) bool { return int(b.chunks[i].part) >= part })
+	return Cursor{reader: r, part: int32(part), next: first}
+}
+
+// NextEncoded returns the next chunk as batch.Type.Decode takes it, for sending to another executor.
+// It returns 0 rows at the end. It is not for cached partitions.
+func (c *Cursor) NextEncoded() (data []byte, rows int, err error) {
+	next, path, ok := c.reader.chunk(c.next)
+	if !ok || next.part != c.part {
+		return nil, 0, nil
+	}
+	c.next++
+	data, err = c.reader.load(&next, path)
+	return data, int(next.rows), err
+}
+
+// Next returns the next rows, or none at the end. They are valid until the next call, what they point to for ever,
+// and both are read-only.
+func (c *Cursor) Next() (batch.Slice, error) {
+	next, path, ok := c.reader.chunk(c.next)
+	if !ok || next.part != c.part {
+		return batch.Slice{}, nil
+	}
+	c.next++
+	if next.values.Data != nil {
+		return next.values, nil
+	}
+	data, err := c.reader.load(&next, path)
+	if err != nil {
+		return batch.Slice{}, err
+	}
+	return c.reader.block.typ.Decode(data, int(next.rows), &c.Buffer)
+}
+
+// Each passes the rest of the part to yield, until that fails.
+func (c *Cursor) Each(yield func(batch.Slice) error) error {
+	for {
+		rows, err := c.Next()
+		if err != nil || rows.Len == 0 {
+			return err
+		}
+		if err := yield(rows); err != nil {
+			return err
+		}
+	}
+}

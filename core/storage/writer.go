@@ -1,0 +1,159 @@
+package storage
+
+import (
+	"github.com/ferro/ferro/core/batch"
+)
+
+const (
+	maxChunkRows  = 4 * batch.Rows
+	maxStagedRows = 256 << 10
+	maxStagedSize = 4 << 20
+	// maxStagedWrites bounds the read buffers that a few staged strings can keep alive.
+	maxStagedWrites = 256
+)
+
+// Writer fills a block. It gathers rows until the parts get chunks of a useful size.
+// It must end with Seal, or with Remove on its Block.
+type Writer struct {
+	Block *Block
+	Rows  int64 // written so far
+	Bytes int64 // in the chunks made so far
+
+	parts      int
+	staged     batch.Slice
+	targets    []int32 // the part of each staged row, if there are several
+	part       int     // else the part of them all
+	stagedSize int64
+	writes     int
+	order      []int32
+	scratch    batch.Slice
+}
+
+// NewWriter starts a block that stays in memory while there is room. Scatter deals rows to that many parts.
+func (s *Store) NewWriter(t *batch.Type, parts int) *Writer {
+	return &Writer{Block: &Block{store: s, typ: t, level: MemoryAndDisk}, parts: parts}
+}
+
+// Write adds rows to one part. A writer takes either Write or Scatter.
+func (w *Writer) Write(part int, rows batch.Slice) error {
+	if part != w.part {
+		if err := w.Flush(); err != nil {
+			return err
+		}
+		w.part = part
+	}
+	if w.staged.Len == 0 && rows.Len >= batch.Rows/2 {
+		w.Rows += int64(rows.Len)
+		return w.writeChunks(rows)
+	}
+	return w.stage(rows, batch.Rows/2)
+}
+
+// Scatter adds rows[i] to part parts[i].
+func (w *Writer) Scatter(rows batch.Slice, parts []int32) error {
+	if w.parts == 1 {
+		return w.Write(0, rows)
+	}
+	w.targets = append(w.targets, parts[:rows.Len]...)
+	return w.stage(rows, min(w.parts*batch.Rows, maxStagedRows))
+}
+
+func (w *Writer) stage(rows batch.Slice, limit int) error {
+	t := w.Block.typ
+	w.staged = t.Append(w.staged, t.Column(rows))
+	w.stagedSize += t.Bytes(t.Column(rows))
+	w.Rows += int64(rows.Len)
+	w.writes++
+	if w.staged.Len < limit && w.writes < maxStagedWrites && w.stagedSize < min(maxStagedSize, w.Block.store.memory.Share()/2) {
+		return nil
+	}
+	return w.Flush()
+}
+
+// Flush turns the staged rows into chunks.
+func (w *Writer) Flush() error {
+	staged, targets := w.staged, w.targets
+	w.staged.Len, w.targets, w.stagedSize, w.writes = 0, targets[:0], 0, 0
+	switch {
+	case staged.Len == 0:
+		return nil
+	case len(targets) == 0:
+		return w.writeChunks(staged)
+	}
+	t := w.Block.typ
+	start := 0
+	for part, end := range w.sortByPart(targets) {
+		for start < int(end) {
+			rows := w.order[start:min(int(end), start+maxChunkRows)]
+			data, err := t.EncodeRows(t.Column(staged), rows, &w.scratch)
+			if err == nil {
+				err = w.add(encodedChunk(part, len(rows), data))
+			}
+			if err != nil {
+				return err
+			}
+			start += len(rows)
+		}
+	}
+	return w.Block.store.makeRoom(w.Block)
+}
+
+// sortByPart fills w.order with the staged rows by part, and returns where each part ends in it.
+func (w *Writer) sortByPart(targets []int32) (ends []int32) {
+	ends = make([]int32, w.parts)
+	for _, part := range targets {
+		ends[part]++
+	}
+	var total int32
+	for part, n := range ends {
+		ends[part], total = total, total+n
+	}
+	if len(w.order) < len(targets) {
+		w.order = make([]int32, cap(targets))
+	}
+	order := w.order
+	for row, part := range targets {
+		order[ends[part]] = int32(row)
+		ends[part]++
+	}
+	return ends
+}
+
+func (w *Writer) writeChunks(all batch.Slice) error {
+	t := w.Block.typ
+	for start := 0; start < all.Len; start += maxChunkRows {
+		c, err := w.chunkOf(t.Column(all).Sub(start, min(start+maxChunkRows, all.Len)))
+		if err == nil {
+			err = w.add(c)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return w.Block.store.makeRoom(w.Block)
+}
+
+func (w *Writer) chunkOf(rows batch.Column) (chunk, error) {
+	b := w.Block
+	if b.id != nil && b.level != DiskOnly && !b.typ.Viewable() {
+		values, err := b.typ.Clone(rows)
+		return chunk{part: int32(w.part), rows: int32(rows.Len), values: values, size: b.typ.Bytes(rows)}, err
+	}
+	data, err := b.typ.Encode(rows)
+	return encodedChunk(w.part, rows.Len, data), err
+}
+
+func (w *Writer) add(c chunk) error {
+	w.Bytes += c.size
+	return w.Block.add(c)
+}
+
+// Seal ends writing, so that the block can be read. After ErrNoRoom it can be read too.
+func (w *Writer) Seal() error {
+	err := w.Flush()
+	w.staged, w.scratch, w.targets, w.order = batch.Slice{}, batch.Slice{}, nil, nil
+	if sealErr := w.Block.seal(); sealErr != nil {
+		return sealErr
+	}
+	return err
+}
