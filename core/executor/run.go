@@ -9,7 +9,10 @@ import (
 	"time"
 )
 
-var errGoexit = errors.New("the task's goroutine was ended by runtime.Goexit")
+var (
+	errGoexit      = errors.New("the task's goroutine was ended by runtime.Goexit")
+	errBrokenError = errors.New("the task failed with an error whose own Error or Unwrap method panics")
+)
 
 func (e *Executor) work(w worker) {
 	var current *attempt
@@ -42,11 +45,23 @@ func (a *attempt) run() {
 		a.outcome.Metrics.RunTime = time.Since(start)
 		if err == nil {
 			a.outcome.Result, a.outcome.Metrics.ResultSize = result, result.Size
+		} else {
+			a.vetError()
 		}
 	}()
 	if a.Err() == nil {
 		result, err = a.Stage.Plan.Run(&a.TaskContext)
 	}
+}
+
+// vetError calls the methods of the task's error, which may be a user's code, and replaces it if they do not return.
+// Here they can harm one task; on the scheduler's loop they would harm every job.
+func (a *attempt) vetError() {
+	err := a.outcome.Err
+	a.outcome.Err = errBrokenError
+	defer func() { _ = recover() }()
+	_, _ = err.Error(), errors.Is(err, errBrokenError)
+	a.outcome.Err = err
 }
 
 func panicError(value any) error {

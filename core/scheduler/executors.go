@@ -21,6 +21,7 @@ type executorState struct {
 type executorTable struct {
 	byID         map[string]*executorState
 	perHost      map[string]int
+	lost         map[string]bool // so that a late message cannot bring one back
 	cores, slots int
 
 	turn *executorState // the next in the ring to be offered

@@ -171,10 +171,11 @@ func (h *harness) fail(name string, err error) {
 	h.end(h.task(name), executor.Result{}, err)
 }
 
-func (h *harness) failFetch(name string, shuffleID, mapPartition int) {
+// failFetch ends a task that cannot read the first output of shuffle 1.
+func (h *harness) failFetch(name string) {
 	h.t.Helper()
-	source := h.task(name).Stage.Inputs[shuffleID][mapPartition]
-	h.fail(name, &executor.FetchError{ShuffleID: shuffleID, MapPartition: mapPartition, Source: source, Cause: errBoom})
+	source := h.task(name).Stage.Inputs[1][0]
+	h.fail(name, &executor.FetchError{ShuffleID: 1, Source: source, Cause: errBoom})
 }
 
 // expect checks the running tasks. One that has been told to stop ends in "!".

@@ -11,8 +11,8 @@ func TestFetchFailureRerunsOnlyWhatIsMissing(t *testing.T) {
 	h := newHarness(t).add(1, "a", "b")
 	job := h.run(h.shuffled(h.source(2), 3))
 	h.succeed("0/0@a", "0/1@b", "1/0")
-	h.failFetch("1/1", 1, 0)
-	h.failFetch("1/2", 1, 0) // the same loss: no further attempt
+	h.failFetch("1/1")
+	h.failFetch("1/2") // the same loss: no further attempt
 	h.expect("")
 	h.wait(resubmitDelay)
 	h.expect("0/0@b")
@@ -29,7 +29,7 @@ func TestLateSuccessOfAnOldAttemptCounts(t *testing.T) {
 	h := newHarness(t).add(3, "a")
 	job := h.run(h.shuffled(h.source(1), 2))
 	h.succeed("0/0")
-	h.failFetch("1/0", 1, 0)
+	h.failFetch("1/0")
 	h.wait(resubmitDelay)
 	h.succeed("0/0")
 	h.expect("1/1@a 1/0@a 1/1@a")
@@ -49,7 +49,7 @@ func TestStageAttemptsAreBounded(t *testing.T) {
 		job := h.run(h.shuffled(h.source(1), 1))
 		for range 2 {
 			h.succeed("0/0")
-			h.failFetch("1/0", 1, 0)
+			h.failFetch("1/0")
 			h.wait(resubmitDelay)
 		}
 		h.expectError(job, want)
@@ -77,7 +77,7 @@ func TestMapOutputFromBeforeAFetchFailureIsNotTrusted(t *testing.T) {
 	h.run(h.shuffled(h.source(1), 1))
 	h.run(h.shuffled(h.source(1), 1))
 	h.succeed("0/0")
-	h.failFetch("1/0", 1, 0)
+	h.failFetch("1/0")
 	h.succeed("2/0")
 	h.expect("2/0@a")
 }
@@ -85,7 +85,7 @@ func TestMapOutputFromBeforeAFetchFailureIsNotTrusted(t *testing.T) {
 // changeInput has map partition 0 of shuffle 1 lost under a task, and computed again with the given checksum.
 func (h *harness) changeInput(reader string, checksum uint64) {
 	h.t.Helper()
-	h.failFetch(reader, 1, 0)
+	h.failFetch(reader)
 	h.wait(resubmitDelay)
 	h.succeedWith("0/0", checksum)
 }

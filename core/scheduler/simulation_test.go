@@ -161,6 +161,9 @@ func (j *simJob) simulate(t *simTask) (executor.Result, error) {
 		if !t.cluster.machine.CanCommit(t.ID) {
 			return executor.Result{}, executor.ErrCommitDenied
 		}
+		if earlier, ok := j.committed[t.Partition]; ok && t.cluster.awaited(earlier) {
+			t.cluster.problem("tasks %d and %d may both commit", earlier, t.ID)
+		}
 		j.committed[t.Partition] = t.ID
 	}
 	return executor.Result{Value: simResult{value, t.Partition, t.ID}, Updates: t.Partition}, nil

@@ -44,7 +44,7 @@ func newTaskScheduler(env *surroundings, pools *pools) *taskScheduler {
 	return &taskScheduler{
 		surroundings: env,
 		pools:        pools,
-		executors:    executorTable{byID: map[string]*executorState{}, perHost: map[string]int{}},
+		executors:    executorTable{byID: map[string]*executorState{}, perHost: map[string]int{}, lost: map[string]bool{}},
 		health:       healthTracker{surroundings: env},
 		running:      map[int64]*runningTask{},
 	}
@@ -159,7 +159,7 @@ func (t *taskScheduler) launch(set *taskSetManager, index int, e *executorState,
 }
 
 func (t *taskScheduler) addExecutor(info event.ExecutorInfo) {
-	if t.executors.byID[info.ID] != nil {
+	if t.executors.byID[info.ID] != nil || t.executors.lost[info.ID] {
 		return
 	}
 	t.executors.add(&executorState{ExecutorInfo: info, slots: info.Cores / t.taskCPUs})
@@ -169,6 +169,7 @@ func (t *taskScheduler) addExecutor(info event.ExecutorInfo) {
 
 // removeExecutor reports whether the executor was known.
 func (t *taskScheduler) removeExecutor(id string, loss Loss) bool {
+	t.executors.lost[id] = true
 	e := t.executors.byID[id]
 	if e == nil {
 		return false

@@ -24,6 +24,7 @@ func TestWhichEndsCountAsFailures(t *testing.T) {
 	h.fail("0/0", executor.ErrCommitDenied)
 	h.fail("0/0", &executor.KilledError{})
 	h.lose("a", false)
+	h.add(1, "a").expect("") // a late repeat of its registration
 	h.add(1, "b").lose("b", true)
 	h.add(1, "c").expect("0/0@c")
 	equal(t, h.task("0/0").Attempt, 5)
