@@ -1,0 +1,168 @@
+package check
+
+import (
+	"fmt"
+	"go/ast"
+	"go/types"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ferro/ferro/interp/abi"
+	"github.com/ferro/ferro/interp/api"
+	"github.com/ferro/ferro/interp/decl"
+	"github.com/ferro/ferro/interp/hint"
+	"github.com/ferro/ferro/interp/source"
+	"github.com/ferro/ferro/interp/stdlib"
+)
+
+// Show writes a type as the user would. One whose name has since been taken says where it was declared.
+func Show(table *decl.Table, t types.Type) string {
+	return plain(table, types.TypeString(t, (*types.Package).Name))
+}
+
+func (c *checker) show(t types.Type) string { return Show(c.Table, t) }
+
+var qualifiers = strings.NewReplacer(api.PackageName+".", "", abi.Mark+".", "", `"main".`, "")
+
+func plain(table *decl.Table, text string) string {
+	return abi.Unmark(table.Rename(qualifiers.Replace(text), func(ref decl.Ref) string {
+		if ref.Symbol != nil && ref.Symbol.Kind == decl.Type {
+			return fmt.Sprintf("%s (as declared in %s)", ref.Name, ref.Symbol.Origin)
+		}
+		return ref.Name
+	}))
+}
+
+// clean takes out of a message all that the user did not type.
+func (c *checker) clean(message string) string {
+	for _, call := range slices.Backward(c.operators) {
+		message = strings.ReplaceAll(message, types.ExprString(call), Callee(call.Fun).Name+"(…)")
+	}
+	for name, obj := range c.spelled {
+		if strings.Contains(message, name) {
+			message = strings.ReplaceAll(message, name, types.TypeString(obj.Type(), (*types.Package).Name))
+		}
+	}
+	return plain(c.Table, strings.ReplaceAll(message, "(ast: *ast.BadExpr)()", "…"))
+}
+
+func (c *checker) explain(failure types.Error) error {
+	message := c.clean(failure.Msg)
+	if strings.HasPrefix(message, "cannot define new methods on non-local type") {
+		message = strings.Replace(message, "non-local type", "the library's type", 1)
+	}
+	return &source.Error{Pos: c.Fset.Position(failure.Pos), Message: message, Hint: c.hintFor(failure, message)}
+}
+
+var builtinAsValue = regexp.MustCompile(`^(\w+) \(built-in.*must be called`)
+
+func (c *checker) hintFor(failure types.Error, message string) string {
+	for _, item := range c.parsed.Items {
+		for n := range ast.Preorder(item) {
+			if selector, ok := n.(*ast.SelectorExpr); ok && selector.Sel.Pos() == failure.Pos && strings.Contains(message, "undefined") {
+				return c.hintForSelector(selector)
+			}
+		}
+	}
+	if name, ok := strings.CutPrefix(message, "undefined: "); ok {
+		return c.hintForName(name)
+	}
+	if match := builtinAsValue.FindStringSubmatch(message); match != nil {
+		return fmt.Sprintf("a built-in is no value; write a lambda, such as (a, b) => %s(a, b) or x => %[1]s(x)", match[1])
+	}
+	switch {
+	case strings.Contains(message, "as declared in"):
+		return "the type was declared again, and what was made earlier keeps the old one; enter that again too"
+	case strings.Contains(message, "mismatched types int and float64") && c.startsFromInteger(failure):
+		return "the zero value 0 makes the total an int; write 0.0"
+	case strings.HasPrefix(message, "too many return values") && strings.Contains(message, "error)"):
+		return "take the values in a block: s => { n, _ := strconv.Atoi(s); return n }"
+	}
+	return ""
+}
+
+func (c *checker) startsFromInteger(failure types.Error) bool {
+	return slices.ContainsFunc(c.operators, func(call *ast.CallExpr) bool {
+		return call.Lparen < failure.Pos && failure.Pos < call.Rparen && len(call.Args) > 2 && types.ExprString(call.Args[1]) == "0"
+	})
+}
+
+func didYouMean(name string, known []string) string {
+	if nearest := hint.Nearest(name, known); nearest != "" {
+		return "did you mean " + nearest + "?"
+	}
+	return hint.ForName(name)
+}
+
+func (c *checker) hintForName(name string) string {
+	for _, item := range c.parsed.Items {
+		if stmt, ok := item.(ast.Stmt); ok && slices.ContainsFunc(variablesOf(stmt), func(v *ast.Ident) bool { return v.Name == name }) {
+			return "it is declared further down; code sees only the variables above it"
+		}
+	}
+	if habit := hint.ForName(name); habit != "" {
+		return habit
+	}
+	for _, path := range stdlib.Paths() {
+		if path == name || strings.HasSuffix(path, "/"+name) {
+			return fmt.Sprintf("if you mean the package, import %q", path)
+		}
+	}
+	known := slices.Concat(slices.Collect(maps.Keys(c.Scope.Names)), slices.Collect(maps.Keys(c.bound)),
+		slices.Collect(maps.Keys(api.AutoImports())), exportedNames(api.Package()), types.Universe.Names())
+	for defined := range c.round.Defs {
+		known = append(known, defined.Name)
+	}
+	slices.Sort(known)
+	return didYouMean(name, known)
+}
+
+func exportedNames(pkg *types.Package) []string {
+	return slices.DeleteFunc(pkg.Scope().Names(), func(name string) bool { return !ast.IsExported(name) })
+}
+
+func (c *checker) hintForSelector(selector *ast.SelectorExpr) string {
+	name := selector.Sel.Name
+	if qualifier, ok := selector.X.(*ast.Ident); ok {
+		if imported, ok := c.round.Uses[qualifier].(*types.PkgName); ok {
+			return didYouMean(name, exportedNames(imported.Imported()))
+		}
+	}
+	t := c.typeOf(selector.X)
+	if t == nil {
+		return ""
+	}
+	if !api.IsReceiver(t) {
+		if api.IsOperator(api.Lookup(name)) {
+			return fmt.Sprintf("%s is for RDDs, and this is %s; sc.Parallelize makes an RDD of a slice", name, c.show(t))
+		}
+		return didYouMean(name, members(t))
+	}
+	if api.IsOperator(api.Lookup(name)) {
+		return fmt.Sprintf("an operator must be called: %s(…)", name)
+	}
+	if habit := hint.ForName(name); habit != "" {
+		return habit
+	}
+	return didYouMean(name, slices.DeleteFunc(exportedNames(api.Package()), func(name string) bool { return !api.IsOperator(api.Lookup(name)) }))
+}
+
+func members(t types.Type) (names []string) {
+	if pointer, ok := t.Underlying().(*types.Pointer); ok {
+		t = pointer.Elem()
+	}
+	if structure, ok := t.Underlying().(*types.Struct); ok {
+		for field := range structure.Fields() {
+			names = append(names, field.Name())
+		}
+	}
+	if !types.IsInterface(t) {
+		t = types.NewPointer(t)
+	}
+	for method := range types.NewMethodSet(t).Methods() {
+		names = append(names, method.Obj().Name())
+	}
+	return names
+}

@@ -1,0 +1,53 @@
+package decl
+
+import (
+	"maps"
+	"slices"
+)
+
+// Scope is what the names at the prompt mean now.
+type Scope struct {
+	Names   map[string]*Symbol
+	Methods *Methods
+}
+
+// NewScope makes an empty scope.
+func NewScope() *Scope { return &Scope{Names: map[string]*Symbol{}, Methods: &Methods{}} }
+
+// Methods is the methods of every type at one moment. It never changes.
+type Methods struct {
+	byType map[*Symbol][]*Symbol
+	latest int
+}
+
+// With returns m and some more methods.
+func (m *Methods) With(added []*Symbol) *Methods {
+	if len(added) == 0 {
+		return m
+	}
+	next := &Methods{byType: map[*Symbol][]*Symbol{}}
+	maps.Copy(next.byType, m.byType)
+	for _, method := range added {
+		next.byType[method.Receiver] = append(slices.Clip(next.byType[method.Receiver]), method)
+		next.latest = max(next.latest, method.ID)
+	}
+	return next
+}
+
+// Of lists a type's methods, those that were declared again included.
+func (m *Methods) Of(t *Symbol) []*Symbol { return m.byType[t] }
+
+// IsCurrent reports whether no later method has taken the name of this one.
+func (m *Methods) IsCurrent(method *Symbol) bool {
+	return !slices.ContainsFunc(m.byType[method.Receiver], func(other *Symbol) bool {
+		return other.Name == method.Name && other.ID > method.ID
+	})
+}
+
+// Later returns whichever of m and other came later. other may be nil.
+func (m *Methods) Later(other *Methods) *Methods {
+	if other != nil && other.latest > m.latest {
+		return other
+	}
+	return m
+}
