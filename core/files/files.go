@@ -13,9 +13,6 @@ import (
 	"github.com/ferro/ferro/core/files/vfs"
 )
 
-// batchSize is the most elements that a Reader returns at once.
-const batchSize = 1024
-
 // Settings are the parts of the configuration that concern files. The zero value has the defaults.
 type Settings struct {
 	Encoding      string // of text whose reader names none

@@ -6,6 +6,7 @@ import (
 	"reflect"
 
 	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/files/column"
 	"github.com/ferro/ferro/core/files/option"
 )
 
@@ -52,6 +53,7 @@ type cutting int
 const (
 	anywhere   cutting = iota // into Spark's splits, unless compressed or encoded
 	largeParts                // likewise, but a small file stays whole
+	fewParts                  // likewise, with no upper size: each task numbers lines from the start of its file
 	never                     // files are whole, and empty ones count
 	ownTask                   // each file is one partition
 )
@@ -73,11 +75,15 @@ type saveFormat struct {
 	extension    string
 	options      []string
 	compressions []string
-	// prepare checks the element type, and returns what starts each file.
-	prepare func(elem reflect.Type, options *option.Set) (starter, error)
+	// prepare checks the element type, against the options.
+	prepare func(elem reflect.Type, options *option.Set) (layout, error)
 }
 
-type starter func(w io.Writer) (encoder, error)
+// layout is how one task writes its elements.
+type layout struct {
+	start  func(w io.Writer) (encoder, error)
+	folder column.FolderNamer // nil without partitionBy
+}
 
 var textCompressions = []string{"none", "gzip", "zstd"}
 
@@ -91,6 +97,10 @@ func (f Format) reading() (readFormat, error) {
 		return readFormat{[]string{"encoding"}, never, reflect.TypeFor[pathAnd[string]](), always(openWholeText)}, nil
 	case Binary:
 		return readFormat{nil, never, reflect.TypeFor[pathAnd[[]byte]](), always(openBinary)}, nil
+	case CSV:
+		return readFormat{csvReadOptions, largeParts, nil, recordFormat(csvRecords).accepted}, nil
+	case CSVRejects:
+		return readFormat{csvReadOptions, fewParts, reflect.TypeFor[BadRecord](), recordFormat(csvRecords).rejected}, nil
 	}
 	return readFormat{}, fmt.Errorf("cannot read the format %q", f)
 }
@@ -99,6 +109,8 @@ func (f Format) saving() (saveFormat, error) {
 	switch f {
 	case Text:
 		return saveFormat{"SaveAsTextFile", "", []string{"mode", "compression", "encoding"}, textCompressions, prepareTextSave}, nil
+	case CSV:
+		return saveFormat{"SaveAsCSV", ".csv", csvSaveOptions, textCompressions, prepareCSVSave}, nil
 	}
 	return saveFormat{}, fmt.Errorf("cannot save the format %q", f)
 }

@@ -50,7 +50,7 @@ func readSplit[T any](s *System, in Input, split Split) ([]T, Stats, error) {
 		} else if err != nil {
 			return nil, r.Stats(), err
 		}
-		all = append(all, view[T](elements)...)
+		all = append(all, batch.As[T](elements)...)
 	}
 }
 

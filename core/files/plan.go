@@ -52,10 +52,13 @@ func (s *System) Plan(ctx context.Context, in Input, parallelism int) ([]Split, 
 		total += file.Size
 	}
 	goal := total / int64(max(cmp.Or(in.MinPartitions, min(parallelism, 2)), 1))
-	if format.cutting == largeParts && in.MinPartitions == 0 {
+	if format.cutting != anywhere && in.MinPartitions == 0 {
 		goal = max(total/int64(max(parallelism, 1)), minLargePart)
 	}
-	size := max(1, min(goal, maxSplitSize))
+	size := max(goal, 1)
+	if format.cutting != fewParts {
+		size = min(size, maxSplitSize)
+	}
 
 	var pieces []Piece
 	for _, file := range found {

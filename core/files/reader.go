@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"reflect"
-	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/lines"
@@ -40,10 +39,10 @@ func (s *System) Open(ctx context.Context, in Input, split Split) (*Reader, erro
 	if err != nil {
 		return nil, err
 	}
-	buffer := reflect.MakeSlice(reflect.SliceOf(format.batchOf), batchSize, batchSize)
+	buffer := reflect.MakeSlice(reflect.SliceOf(format.batchOf), batch.Rows, batch.Rows)
 	return &Reader{
 		ctx: ctx, system: s, options: options, open: open, pending: split.Pieces,
-		buffer: batch.Slice{Data: buffer.UnsafePointer(), Len: batchSize, Cap: batchSize},
+		buffer: batch.Slice{Data: buffer.UnsafePointer(), Len: batch.Rows, Cap: batch.Rows},
 	}, nil
 }
 
@@ -140,6 +139,3 @@ func (m *meteredFile) ReadAt(p []byte, offset int64) (int, error) {
 	m.stats.Bytes += counted
 	return n, err
 }
-
-// view gives a batch its type.
-func view[T any](s batch.Slice) []T { return unsafe.Slice((*T)(s.Data), s.Len) }

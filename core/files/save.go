@@ -40,21 +40,21 @@ func (out Output) Check() error {
 	return err
 }
 
-func (out Output) prepare() (saveFormat, *option.Set, starter, error) {
+func (out Output) prepare() (saveFormat, *option.Set, layout, error) {
 	format, err := out.Format.saving()
 	if err != nil {
-		return format, nil, nil, err
+		return format, nil, layout{}, err
 	}
 	rules := option.Rules{Operation: format.operation, Saving: true, Keys: format.options, Compressions: format.compressions}
 	options, err := option.Parse(rules, out.Options)
 	if err != nil {
-		return format, nil, nil, err
+		return format, nil, layout{}, err
 	}
-	start, err := format.prepare(out.Elem, options)
+	written, err := format.prepare(out.Elem, options)
 	if err != nil {
-		return format, nil, nil, fmt.Errorf("%s: %w", format.operation, err)
+		return format, nil, layout{}, fmt.Errorf("%s: %w", format.operation, err)
 	}
-	return format, options, start, nil
+	return format, options, written, nil
 }
 
 // Begin starts a save before any task runs. The job must end with Commit or Abort.

@@ -27,16 +27,16 @@ func (f decoderFunc) Decode(dst batch.Slice) (int, error) { return f(dst) }
 func openText(piece *openPiece) (decoder, error) {
 	scanner, err := piece.Scan(piece.start, piece.end)
 	return decoderFunc(func(dst batch.Slice) (int, error) {
-		n := scanner.Fill(view[string](dst))
+		n := scanner.Fill(batch.As[string](dst))
 		return n, scanner.Err()
 	}), err
 }
 
 func openTextWithPath(piece *openPiece) (decoder, error) {
 	scanner, err := piece.Scan(piece.start, piece.end)
-	texts := make([]string, min(batchSize, piece.Size+1))
+	texts := make([]string, min(batch.Rows, piece.Size+1))
 	return decoderFunc(func(dst batch.Slice) (int, error) {
-		n, pairs := scanner.Fill(texts), view[pathAnd[string]](dst)
+		n, pairs := scanner.Fill(texts), batch.As[pathAnd[string]](dst)
 		for i, text := range texts[:n] {
 			pairs[i] = pathAnd[string]{piece.Name, text}
 		}
@@ -64,7 +64,7 @@ func openBinary(piece *openPiece) (decoder, error) {
 func single[T any](element T) decoder {
 	left := []T{element}
 	return decoderFunc(func(dst batch.Slice) (int, error) {
-		n := copy(view[T](dst), left)
+		n := copy(batch.As[T](dst), left)
 		left = nil
 		return n, nil
 	})
@@ -83,14 +83,14 @@ func (p *openPiece) tooLarge() error {
 	return fmt.Errorf("%s holds more than %d bytes, too many for one element; raise ferro.files.maxRecordSize, or read it with TextFile", p.Name, p.MaxLine)
 }
 
-func prepareTextSave(reflect.Type, *option.Set) (starter, error) {
-	return func(w io.Writer) (encoder, error) { return textEncoder{bufio.NewWriterSize(w, 128<<10)}, nil }, nil
+func prepareTextSave(reflect.Type, *option.Set) (layout, error) {
+	return layout{start: func(w io.Writer) (encoder, error) { return textEncoder{bufio.NewWriterSize(w, 128<<10)}, nil }}, nil
 }
 
 type textEncoder struct{ out *bufio.Writer }
 
 func (e textEncoder) Encode(elements batch.Slice) (err error) {
-	for _, line := range view[string](elements) {
+	for _, line := range batch.As[string](elements) {
 		_, _ = e.out.WriteString(line) // the next write repeats the error
 		err = e.out.WriteByte('\n')
 	}

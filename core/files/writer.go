@@ -21,11 +21,13 @@ type Writer struct {
 	job       Job
 	format    saveFormat
 	options   *option.Set
-	start     starter
+	layout    layout
 	partition int
 
-	open []*partFile
-	part Part
+	open    []*partFile
+	folders map[string]*folderFile
+	clock   int64 // counts the elements written to folders
+	part    Part
 }
 
 // partFile is a draft with the layers that write to it.
@@ -33,11 +35,14 @@ type partFile struct {
 	encoder
 	draft  vfs.Draft
 	layers []io.Closer // innermost first
+
+	folder   string
+	lastUsed int64
 }
 
 // Create starts an attempt at a partition. It must end with Commit or Abort.
 func (s *System) Create(ctx context.Context, job Job, partition int) (*Writer, error) {
-	format, options, start, err := job.prepare()
+	format, options, layout, err := job.prepare()
 	if err != nil {
 		return nil, err
 	}
@@ -45,8 +50,10 @@ func (s *System) Create(ctx context.Context, job Job, partition int) (*Writer, e
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{ctx: ctx, holder: holder, job: job, format: format, options: options, start: start, partition: partition}
-	if _, err := w.create(""); err != nil {
+	w := &Writer{ctx: ctx, holder: holder, job: job, format: format, options: options, layout: layout, partition: partition}
+	if layout.folder != nil {
+		w.folders = map[string]*folderFile{}
+	} else if _, err := w.create("", 0); err != nil {
 		return nil, err
 	}
 	return w, nil
@@ -58,6 +65,9 @@ func (w *Writer) Write(elements batch.Slice) error {
 		return context.Cause(w.ctx)
 	}
 	w.part.Stats.Records += int64(elements.Len)
+	if w.layout.folder != nil {
+		return w.writeToFolders(elements)
+	}
 	return w.explain(w.open[0].Encode(elements))
 }
 
@@ -88,17 +98,20 @@ func (w *Writer) explain(err error) error {
 }
 
 // create starts a file in a folder, which is empty or ends in a slash.
-func (w *Writer) create(folder string) (*partFile, error) {
+func (w *Writer) create(folder string, serial int) (*partFile, error) {
 	name := fmt.Sprintf("%spart-%05d", folder, w.partition)
 	if w.job.Save.Mode == vfs.Append {
 		name += "-" + w.job.Save.ID
+	}
+	if serial > 0 {
+		name += fmt.Sprintf(".c%03d", serial)
 	}
 	name += w.format.extension + lines.Extension(w.options.Compression)
 	draft, err := w.holder.Create(w.ctx, w.job.Save, name)
 	if err != nil {
 		return nil, err
 	}
-	file := &partFile{draft: draft}
+	file := &partFile{draft: draft, folder: folder}
 	if err := w.stack(file); err != nil {
 		draft.Abandon()
 		return nil, w.explain(err)
@@ -118,7 +131,7 @@ func (w *Writer) stack(file *partFile) error {
 		out = transform.NewWriter(out, w.options.Encoding.NewEncoder())
 		file.layers = append(file.layers, out)
 	}
-	file.encoder, err = w.start(out)
+	file.encoder, err = w.layout.start(out)
 	file.layers = append(file.layers, file.encoder)
 	return err
 }

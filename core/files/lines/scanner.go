@@ -28,12 +28,14 @@ type Scanner struct {
 	offset  int64  // of whole in the file
 	end     int64  // lines that start after it belong to the next range
 	hasCR   bool   // in whole
-	blocks  int
-	err     error // io.EOF once source is drained
+	err     error  // io.EOF once source is drained
 }
 
 // Offset is where the next line starts.
 func (s *Scanner) Offset() int64 { return s.offset }
+
+// SetEnd moves the end of the range.
+func (s *Scanner) SetEnd(end int64) { s.end = end }
 
 // Done reports whether the next line belongs to a later range.
 func (s *Scanner) Done() bool { return s.offset > s.end }
@@ -45,9 +47,6 @@ func (s *Scanner) Err() error {
 	}
 	return s.err
 }
-
-// Block returns the complete lines that are buffered, and a number that changes when more are read.
-func (s *Scanner) Block() (text string, serial int) { return s.whole, s.blocks }
 
 // Fill reads the range's next lines into dst. It returns 0 at the end, or after an error.
 func (s *Scanner) Fill(dst []string) int {
@@ -143,7 +142,6 @@ func (s *Scanner) refill() bool {
 		s.whole, s.partial = text[:complete], text[complete:]
 	}
 	s.hasCR = strings.IndexByte(s.whole, '\r') >= 0
-	s.blocks++
 	return s.whole != ""
 }
 

@@ -23,6 +23,8 @@ type Source struct {
 
 	head    []byte
 	closers []io.Closer
+	counter *Scanner
+	counted int
 }
 
 // Close frees the decompressors of the source's scanners. It leaves File open.
@@ -40,7 +42,7 @@ func (s *Source) Scan(start, end int64) (*Scanner, error) {
 	if err != nil {
 		return nil, err
 	}
-	scanner := &Scanner{name: s.Name, maxLine: s.MaxLine, offset: start, end: end, expected: min(end, s.Size) - start}
+	scanner := s.ScanFrom(start, end)
 	switch {
 	case !seekable && start > 0:
 		scanner.err = io.EOF
@@ -48,16 +50,20 @@ func (s *Source) Scan(start, end int64) (*Scanner, error) {
 		scanner.end, scanner.expected = NoEnd, s.Size*8
 		scanner.source, err = s.Text()
 	case start > 0:
-		scanner.source = io.NewSectionReader(s.File, start, NoEnd-start)
 		scanner.Next()
-	default:
-		if bytes.HasPrefix(s.head, []byte(byteOrderMark)) {
-			scanner.offset = int64(len(byteOrderMark))
-			scanner.end = max(end, scanner.offset)
-		}
-		scanner.source = io.NewSectionReader(s.File, scanner.offset, NoEnd-scanner.offset)
+	case string(s.head) == byteOrderMark:
+		first := int64(len(byteOrderMark))
+		scanner = s.ScanFrom(first, max(end, first))
 	}
 	return scanner, err
+}
+
+// ScanFrom reads the lines that start in [start, end] of a seekable file. A line must start at start.
+func (s *Source) ScanFrom(start, end int64) *Scanner {
+	return &Scanner{
+		source: io.NewSectionReader(s.File, start, NoEnd-start),
+		name:   s.Name, maxLine: s.MaxLine, offset: start, end: end, expected: min(end, s.Size) - start,
+	}
 }
 
 // Seekable reports whether the file's bytes are its text, so that reading can start anywhere.
@@ -90,19 +96,28 @@ func (s *Source) Text() (io.Reader, error) {
 	return namedReader{transform.NewReader(raw, unicode.BOMOverride(decoder)), s.Name}, nil
 }
 
-// LinesBefore counts the lines that start before an offset of one of the source's scanners.
-// It reads the file again, which is why only errors have line numbers.
-func (s *Source) LinesBefore(offset int64) (int, error) {
-	scanner, err := s.Scan(0, NoEnd)
-	if err != nil || scanner.offset >= offset {
-		return 0, err
+// TextOffset turns an offset in Text into one of the source's scanners.
+func (s *Source) TextOffset(offset int64) int64 {
+	if seekable, _ := s.Seekable(); seekable && string(s.head) == byteOrderMark {
+		return offset + int64(len(byteOrderMark))
 	}
-	scanner.end = offset - 1
-	count, buffer := 0, make([]string, 1024)
-	for n := scanner.Fill(buffer); n > 0; n = scanner.Fill(buffer) {
-		count += n
+	return offset
+}
+
+// LineAt returns the number of the line that holds an offset of one of the source's scanners. Offsets must
+// not go back. It reads the file again from its start, which is why only bad records have line numbers.
+func (s *Source) LineAt(offset int64) (_ int, err error) {
+	if s.counter == nil {
+		if s.counter, err = s.Scan(0, NoEnd); err != nil {
+			return 0, err
+		}
 	}
-	return count, scanner.Err()
+	s.counter.end = offset
+	var buffer [64]string
+	for n := s.counter.Fill(buffer[:]); n > 0; n = s.counter.Fill(buffer[:]) {
+		s.counted += n
+	}
+	return s.counted, s.counter.Err()
 }
 
 type namedReader struct {

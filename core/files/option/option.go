@@ -22,6 +22,8 @@ type Set struct {
 	Quote, Escape  byte // Quote is 0 when cells are never quoted
 	Comment        string
 	SkipRows       int
+	TrimLeft       bool
+	TrimRight      bool
 	Decimal        byte // 0 when not given
 	Encoding       encoding.Encoding
 	KeepStrayBytes bool // the encoding was given as UTF-8
@@ -82,6 +84,10 @@ func (s *Set) apply(rules Rules, key, value string) (err error) {
 		s.Header, err = parseBool(value)
 	case "multiLine":
 		s.MultiLine, err = parseBool(value)
+	case "ignoreLeadingWhiteSpace":
+		s.TrimLeft, err = parseBool(value)
+	case "ignoreTrailingWhiteSpace":
+		s.TrimRight, err = parseBool(value)
 	case "escapeFormulas":
 		s.EscapeFormulas, err = parseBool(value)
 	case "sep":

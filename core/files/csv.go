@@ -1,0 +1,43 @@
+package files
+
+import (
+	"errors"
+	"io"
+	"reflect"
+
+	"github.com/ferro/ferro/core/files/column"
+	"github.com/ferro/ferro/core/files/csv"
+	"github.com/ferro/ferro/core/files/option"
+)
+
+var (
+	csvReadOptions = []string{
+		"header", "sep", "quote", "escape", "comment", "skipRows", "encoding", "multiLine", "mode", "nullValue", "decimal",
+		"dateFormat", "timestampFormat", "timeZone", "ignoreLeadingWhiteSpace", "ignoreTrailingWhiteSpace",
+	}
+	csvSaveOptions = []string{
+		"header", "sep", "quote", "escape", "encoding", "mode", "compression", "partitionBy", "nullValue", "decimal",
+		"dateFormat", "timestampFormat", "timeZone", "escapeFormulas",
+	}
+)
+
+func csvRecords(elem reflect.Type, options *option.Set) (recordOpener, error) {
+	schema, err := csv.NewSchema(elem, options)
+	return func(piece *openPiece) (recordReader, error) {
+		return schema.NewReader(piece.Source, piece.start, piece.end)
+	}, err
+}
+
+func prepareCSVSave(elem reflect.Type, options *option.Set) (layout, error) {
+	if options.Quote == 0 {
+		return layout{}, errors.New("a save needs a quote, for the cells that hold a separator or a newline")
+	}
+	schema, err := csv.NewSchema(elem, options)
+	if err != nil {
+		return layout{}, err
+	}
+	columns, folder, err := column.Partition(schema.Columns, options)
+	return layout{folder: folder, start: func(w io.Writer) (encoder, error) {
+		return recordEncoder{schema.NewWriter(w, columns), elem.Size()}, nil
+	}}, err
+}

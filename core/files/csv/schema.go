@@ -1,0 +1,55 @@
+package csv
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/ferro/ferro/core/files/column"
+	"github.com/ferro/ferro/core/files/option"
+)
+
+// Schema is an element type as CSV columns.
+type Schema struct {
+	Columns []column.Column // nil for []string, which takes any cells
+	options *option.Set
+}
+
+// NewSchema checks that cells can hold every field. A struct within the element gives columns such as Value.Count.
+func NewSchema(elem reflect.Type, options *option.Set) (*Schema, error) {
+	if elem.Kind() == reflect.Slice && elem.Elem().Kind() == reflect.String {
+		return &Schema{options: options}, nil
+	}
+	columns, err := flatten(nil, column.Column{Type: elem}, options)
+	return &Schema{columns, options}, err
+}
+
+func flatten(flat []column.Column, parent column.Column, options *option.Set) ([]column.Column, error) {
+	columns, err := column.Of(parent.Type, "csv")
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range columns {
+		if c.Offset += parent.Offset; parent.Name != "" {
+			c.Name = parent.Name + "." + c.Name
+		}
+		switch {
+		case column.IsRecord(c.Type):
+			if flat, err = flatten(flat, c, options); err != nil {
+				return nil, err
+			}
+		case column.NewParser(cellType(c), options) == nil:
+			return nil, fmt.Errorf("the column %s is a %s, which a CSV cell cannot hold; JSON and Parquet can hold lists, maps and nested values", c.Name, c.Type)
+		default:
+			flat = append(flat, c)
+		}
+	}
+	return flat, nil
+}
+
+// cellType is the type of a column's value when it has one.
+func cellType(c column.Column) reflect.Type {
+	if nullable, ok := column.AsNullable(c.Type); ok {
+		return nullable.Inner
+	}
+	return c.Type
+}

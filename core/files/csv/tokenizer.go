@@ -1,0 +1,127 @@
+// Package csv reads and writes delimited text. It has its own tokenizer because encoding/csv cannot start
+// in the middle of a file, copies every record, and cannot tell an empty cell from a quoted empty string.
+package csv
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"strings"
+	"unsafe"
+
+	"github.com/ferro/ferro/core/files/option"
+)
+
+// tokenizer cuts lines into the cells of one record at a time. A quote counts only at the start of a cell.
+type tokenizer struct {
+	*option.Set
+	cells  []string
+	quoted []bool // for each cell, or empty if none is
+	open   bool   // the last line ended inside quotes
+	stray  int    // the first cell, counted from 1, with text after its closing quote
+	text   []byte // the unescaped start of the quoted cell that is being read
+}
+
+func (t *tokenizer) isComment(line string) bool {
+	return t.Comment != "" && strings.HasPrefix(line, t.Comment)
+}
+
+func (t *tokenizer) hasQuote(line string) bool {
+	return t.Quote != 0 && strings.IndexByte(line, t.Quote) >= 0
+}
+
+func (t *tokenizer) isQuoted(cell int) bool { return cell < len(t.quoted) && t.quoted[cell] }
+
+// feed starts a record with a line, or continues the one that is open.
+func (t *tokenizer) feed(line, ending string) {
+	if !t.open {
+		t.cells, t.quoted, t.stray = t.cells[:0], t.quoted[:0], 0
+		if len(t.Sep) == 1 && !t.TrimLeft && !t.TrimRight && !t.hasQuote(line) {
+			t.cells = splitPlain(t.cells, line, t.Sep[0])
+			return
+		}
+	}
+	for more := true; more; {
+		if !t.open && t.TrimLeft {
+			line = t.trimLeft(line)
+		}
+		if !t.open && line != "" && line[0] == t.Quote && t.Quote != 0 {
+			line, t.open, t.text = line[1:], true, t.text[:0]
+		}
+		var cell, after string
+		quoted := t.open
+		if quoted {
+			if cell, line = t.readQuoted(line); t.open {
+				t.text = append(t.text, ending...)
+				return
+			}
+			if after, line, more = strings.Cut(line, t.Sep); t.stray == 0 && strings.Trim(after, " \t") != "" {
+				t.stray = len(t.cells) + 1
+			}
+		} else if cell, line, more = strings.Cut(line, t.Sep); t.TrimRight {
+			cell = strings.TrimRight(cell, " \t")
+		}
+		t.cells, t.quoted = append(t.cells, cell), append(t.quoted, quoted)
+	}
+}
+
+func (t *tokenizer) trimLeft(line string) string {
+	for line != "" && (line[0] == ' ' || line[0] == '\t') && !strings.HasPrefix(line, t.Sep) {
+		line = line[1:]
+	}
+	return line
+}
+
+// readQuoted reads up to the closing quote and clears open. Without one, it adds the line to text.
+func (t *tokenizer) readQuoted(line string) (cell, rest string) {
+	for {
+		i := strings.IndexByte(line, t.Quote)
+		if t.Escape != t.Quote {
+			i = t.indexSpecial(line)
+		}
+		if i < 0 {
+			t.text = append(t.text, line...)
+			return "", ""
+		}
+		switch escapes := line[i] == t.Escape && i+1 < len(line) && (line[i+1] == t.Quote || line[i+1] == t.Escape); {
+		case escapes:
+			t.text, line = append(append(t.text, line[:i]...), line[i+1]), line[i+2:]
+		case line[i] != t.Quote:
+			t.text, line = append(t.text, line[:i+1]...), line[i+1:]
+		case len(t.text) == 0:
+			t.open = false
+			return line[:i], line[i+1:]
+		default:
+			t.open, t.text = false, append(t.text, line[:i]...)
+			return string(t.text), line[i+1:]
+		}
+	}
+}
+
+func (t *tokenizer) indexSpecial(line string) int {
+	for i := range len(line) {
+		if line[i] == t.Quote || line[i] == t.Escape {
+			return i
+		}
+	}
+	return -1
+}
+
+// splitPlain looks at eight bytes at a time: cells are too short to repay a call of IndexByte for each.
+func splitPlain(cells []string, line string, sep byte) []string {
+	const ones, low = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	raw, pattern := unsafe.Slice(unsafe.StringData(line), len(line)), ones*uint64(sep)
+	start, i := 0, 0
+	for ; i+8 <= len(raw); i += 8 {
+		word := binary.LittleEndian.Uint64(raw[i:]) ^ pattern
+		for found := ^(word&low + low | word | low); found != 0; found &= found - 1 {
+			at := i + bits.TrailingZeros64(found)/8
+			cells, start = append(cells, line[start:at]), at+1
+		}
+	}
+	for ; i < len(line); i++ {
+		if line[i] == sep {
+			cells, start = append(cells, line[start:i]), i+1
+		}
+	}
+	return append(cells, line[start:])
+}

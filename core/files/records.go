@@ -1,0 +1,162 @@
+package files
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"strings"
+	"unicode"
+	"unsafe"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/files/column"
+	"github.com/ferro/ferro/core/files/option"
+)
+
+// maxBatchText ends a batch of large records early.
+const maxBatchText = 1 << 20
+
+// recordReader reads a format in which one record can be bad while the rest are good.
+type recordReader interface {
+	// Read fills the zero element at p. It returns io.EOF at the end, and a *column.Malformed for a bad record.
+	Read(p unsafe.Pointer) error
+	// Offset is how far into the file's text the reader has come.
+	Offset() int64
+}
+
+type recordOpener func(piece *openPiece) (recordReader, error)
+
+// recordFormat checks an element type, and returns what opens each piece.
+type recordFormat func(elem reflect.Type, options *option.Set) (recordOpener, error)
+
+// accepted reads the format's good records.
+func (f recordFormat) accepted(elem reflect.Type, options *option.Set) (opener, error) {
+	return f.prepare(elem, options, func(r records) decoder { return decoderFunc(r.decodeGood) })
+}
+
+// rejected reads the format's bad records.
+func (f recordFormat) rejected(elem reflect.Type, options *option.Set) (opener, error) {
+	return f.prepare(elem, options, func(r records) decoder { return decoderFunc(r.decodeBad) })
+}
+
+func (f recordFormat) prepare(elem reflect.Type, options *option.Set, choose func(records) decoder) (opener, error) {
+	open, err := f(elem, options)
+	return func(piece *openPiece) (decoder, error) {
+		reader, err := open(piece)
+		if err != nil {
+			return nil, piece.locate(err)
+		}
+		return choose(records{reader, piece, elem, options.DropMalformed}), nil
+	}, err
+}
+
+type records struct {
+	reader recordReader
+	piece  *openPiece
+	elem   reflect.Type
+	drop   bool
+}
+
+func (r records) decodeGood(dst batch.Slice) (int, error) {
+	column.Clear(r.elem, dst.Data, dst.Len)
+	size, limit := r.elem.Size(), r.reader.Offset()+maxBatchText
+	n := 0
+	for n < dst.Len && (n%8 != 1 || r.reader.Offset() < limit) {
+		p := unsafe.Add(dst.Data, uintptr(n)*size)
+		switch err := r.reader.Read(p); {
+		case err == nil:
+			n++
+		case err == io.EOF: //nolint:errorlint // a wrapped EOF is a failure
+			return n, nil
+		case r.drop && droppable(err) != nil:
+			r.piece.stats.Dropped++
+			column.Clear(r.elem, p, 1)
+		default:
+			return 0, r.piece.locate(err)
+		}
+	}
+	return n, nil
+}
+
+func (r records) decodeBad(dst batch.Slice) (int, error) {
+	scratch, rejects := reflect.New(r.elem), batch.As[BadRecord](dst)[:0]
+	for size := 0; len(rejects) < dst.Len && size < maxBatchText; {
+		scratch.Elem().SetZero()
+		err := r.reader.Read(scratch.UnsafePointer())
+		if err == nil {
+			continue
+		} else if err == io.EOF { //nolint:errorlint // a wrapped EOF is a failure
+			break
+		}
+		bad := droppable(err)
+		if bad == nil {
+			return 0, r.piece.locate(err)
+		}
+		line, err := r.piece.LineAt(bad.Offset)
+		if err != nil {
+			return 0, err
+		}
+		// Rejects are far apart, so each would pin a block of its own.
+		rejects = append(rejects, BadRecord{r.piece.Name, line, strings.Clone(bad.Text), bad.Reason})
+		size += len(bad.Text)
+	}
+	return len(rejects), nil
+}
+
+func droppable(err error) *column.Malformed {
+	if bad, ok := errors.AsType[*column.Malformed](err); ok && !bad.Fatal {
+		return bad
+	}
+	return nil
+}
+
+// locate gives a bad record's error its file, line and text.
+func (p *openPiece) locate(err error) error {
+	bad, ok := errors.AsType[*column.Malformed](err)
+	if !ok {
+		return err
+	}
+	line, err := p.LineAt(bad.Offset)
+	if err != nil {
+		return err
+	}
+	message := fmt.Sprintf("%s:%d: %s", p.Name, line, bad.Reason)
+	if bad.Text != "" {
+		message += "\n    " + printable(column.Excerpt(bad.Text))
+	}
+	if !bad.Fatal {
+		message += "\n" + `"mode=DROPMALFORMED" skips such records`
+	}
+	return errors.New(message)
+}
+
+// printable keeps a file's control characters away from the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\t' && unicode.IsControl(r) {
+			return '·'
+		}
+		return r
+	}, text)
+}
+
+// recordWriter writes a format an element at a time.
+type recordWriter interface {
+	Write(p unsafe.Pointer) error
+	Close() error
+}
+
+type recordEncoder struct {
+	recordWriter
+	size uintptr
+}
+
+func (e recordEncoder) Encode(elements batch.Slice) error {
+	for i := range uintptr(elements.Len) {
+		if err := e.Write(unsafe.Add(elements.Data, i*e.size)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
