@@ -101,6 +101,10 @@ func (f Format) reading() (readFormat, error) {
 		return readFormat{csvReadOptions, largeParts, nil, recordFormat(csvRecords).accepted}, nil
 	case CSVRejects:
 		return readFormat{csvReadOptions, fewParts, reflect.TypeFor[BadRecord](), recordFormat(csvRecords).rejected}, nil
+	case JSON:
+		return readFormat{jsonReadOptions, largeParts, nil, recordFormat(jsonRecords).accepted}, nil
+	case JSONRejects:
+		return readFormat{jsonReadOptions, fewParts, reflect.TypeFor[BadRecord](), recordFormat(jsonRecords).rejected}, nil
 	}
 	return readFormat{}, fmt.Errorf("cannot read the format %q", f)
 }
@@ -111,6 +115,8 @@ func (f Format) saving() (saveFormat, error) {
 		return saveFormat{"SaveAsTextFile", "", []string{"mode", "compression", "encoding"}, textCompressions, prepareTextSave}, nil
 	case CSV:
 		return saveFormat{"SaveAsCSV", ".csv", csvSaveOptions, textCompressions, prepareCSVSave}, nil
+	case JSON:
+		return saveFormat{"SaveAsJSON", ".json", jsonSaveOptions, textCompressions, prepareJSONSave}, nil
 	}
 	return saveFormat{}, fmt.Errorf("cannot save the format %q", f)
 }

@@ -1,5 +1,10 @@
 package column
 
+import "errors"
+
+// ErrNotUTF8 completes a sentence about text with stray bytes.
+var ErrNotUTF8 = errors.New(`is not UTF-8; name the file's encoding, such as "encoding=windows-1252", or give "encoding=UTF-8" to keep the bytes`)
+
 // Malformed is a record that does not fit the element type.
 type Malformed struct {
 	Offset int64 // where it starts in its file's text

@@ -75,7 +75,7 @@ func (r *Reader) likelyCause(source *lines.Source, missing []string) string {
 	case strings.Contains(first, "\x00"):
 		return `; it looks like UTF-16, so give "encoding=UTF-16LE" or "encoding=UTF-16BE"`
 	case !utf8.ValidString(first):
-		return fmt.Sprintf("; it %v", errNotUTF8)
+		return fmt.Sprintf("; it %v", column.ErrNotUTF8)
 	case r.sepOf(first, missing) != "" && r.sepHint(first) != "":
 		return r.sepHint(first)
 	}

@@ -108,10 +108,7 @@ func (r *Reader) Read(p unsafe.Pointer) error {
 	return nil
 }
 
-var (
-	errEmpty   = errors.New(`is no value; make the field an Option`)
-	errNotUTF8 = errors.New(`is not UTF-8; name the file's encoding, such as "encoding=windows-1252", or give "encoding=UTF-8" to keep the bytes`)
-)
+var errEmpty = errors.New("is no value; make the field an Option")
 
 func (r *Reader) store(f *field, cell string, p unsafe.Pointer) error {
 	if !f.isString {
@@ -132,7 +129,7 @@ func (r *Reader) store(f *field, cell string, p unsafe.Pointer) error {
 	}
 	*(*string)(p) = cell
 	if !utf8.ValidString(cell) && !r.KeepStrayBytes {
-		return errNotUTF8
+		return column.ErrNotUTF8
 	}
 	return nil
 }
@@ -149,7 +146,7 @@ func (r *Reader) storeNothing(f *field, cell string, p unsafe.Pointer) error {
 
 func (r *Reader) readCells(p unsafe.Pointer) error {
 	if !utf8.ValidString(r.raw) && !r.KeepStrayBytes {
-		return r.malformed("the record %v", errNotUTF8)
+		return r.malformed("the record %v", column.ErrNotUTF8)
 	}
 	*(*[]string)(p) = slices.Clone(r.cells)
 	return nil
