@@ -1,0 +1,78 @@
+package emit
+
+import (
+	"reflect"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/ferro/ferro/interp/interpret/internal/layout"
+	"github.com/ferro/ferro/interp/interpret/internal/support"
+)
+
+// writeWithDefers writes a function whose panics run its deferred calls and, if one recovers, return its results.
+func (f *frame) writeWithDefers() {
+	panicked := f.newLabel()
+	f.escape = panicked.jump()
+	f.defers = f.set(layout.Pointer, "%s(g)", f.helper("NewFrame", support.NewFrame))
+	f.writeBlocks()
+	f.place(panicked)
+	f.line("%s(g)", f.helper("RunDefers", support.RunDefers))
+	f.line("if g.Failed { return }")
+	f.writeBlock(f.fn.Recover)
+}
+
+func (f *frame) runDefers() {
+	if f.fn.Recover != nil {
+		f.line("%s(g)", f.helper("RunDefers", support.RunDefers))
+		f.line("if g.Failed { %s(g, %d); return }", f.helper("Unwind", support.Unwind), f.site())
+	}
+}
+
+func (f *frame) postpone(i *ssa.Defer) {
+	if f.fn.Synthetic == "range-over-func yield" {
+		f.refuse("defer is inside a loop over a function", "move the loop's body into a function of its own")
+	}
+	f.later("Defer", support.Deferrer, &i.Call, f.defers)
+}
+
+func (f *frame) start(i *ssa.Go) { f.later("Go", support.Starter, &i.Call) }
+
+// later evaluates the operands of a call and hands them to a helper.
+func (f *frame) later(name string, helper func(*support.Convention) reflect.Value, call *ssa.CallCommon, first ...operand) {
+	var fn operand
+	var args []operand
+	if call.IsInvoke() {
+		var receiver operand
+		fn, receiver = f.methodOf(call)
+		args = append(args, receiver)
+	} else {
+		if builtinName(call) != "" {
+			panic("a built-in function is deferred") // package order wraps them
+		}
+		fn = f.value(call.Value)
+	}
+	args = append(args, f.valueList(call.Args)...)
+	in, out := shapesOf(args), f.types.Shapes(call.Signature().Results())
+	convention := support.NewConvention(in, out)
+	if convention == nil {
+		f.refuse("the arguments and results of this call are very large", "call it from a function literal that has none")
+	}
+	callee := f.helperFor(name, reflect.FuncOf(in, out, false), func() any { return helper(convention) })
+	f.callPlain(callee, append(append(first, fn), args...))
+}
+
+func (f *frame) panicking(i *ssa.Panic) {
+	if !i.Pos().IsValid() { // package ssa's own checks of a range over a function
+		switch f.block.Comment {
+		case "rangefunc.resume.busy":
+			f.line("%s", f.raise("SwallowedPanic", support.SwallowedPanic))
+			return
+		case "yield-invalid":
+			entry := f.block.Preds[0].Instrs
+			state := entry[len(entry)-1].(*ssa.If).Cond.(*ssa.BinOp).X
+			f.line("%s", f.raise("LateYield", support.LateYield, f.value(state)))
+			return
+		}
+	}
+	f.line("%s", f.raise("Panic", support.Panic, f.value(i.X)))
+}

@@ -1,0 +1,177 @@
+package emit
+
+import (
+	"fmt"
+	"go/token"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/ferro/ferro/interp/interpret/internal/support"
+)
+
+// frame translates one function into a body, which it shares with those that are inlined.
+type frame struct {
+	*emitter
+	*body
+	fn      *ssa.Function
+	values  map[ssa.Value][]operand
+	early   map[int64][]operand // see package order
+	starts  []label             // of the blocks
+	results []operand
+	// nilChecks has the blocks in which each pointer was checked.
+	nilChecks map[ssa.Value][]*ssa.BasicBlock
+	block     *ssa.BasicBlock
+	inLoop    bool
+	at        token.Pos
+	defers    operand // the list of deferred calls
+
+	// For an inlined function.
+	caller *frame
+	end    label
+}
+
+func (e *emitter) newFrame(fn *ssa.Function, b *body) *frame {
+	return &frame{
+		emitter: e, body: b, fn: fn, at: fn.Pos(),
+		values: map[ssa.Value][]operand{}, early: map[int64][]operand{}, nilChecks: map[ssa.Value][]*ssa.BasicBlock{},
+	}
+}
+
+// reversePostorder puts each block after all that dominate it.
+func reversePostorder(fn *ssa.Function) []*ssa.BasicBlock {
+	var order []*ssa.BasicBlock
+	seen := make([]bool, len(fn.Blocks))
+	var visit func(*ssa.BasicBlock)
+	visit = func(block *ssa.BasicBlock) {
+		seen[block.Index] = true
+		for _, next := range slices.Backward(block.Succs) {
+			if !seen[next.Index] {
+				visit(next)
+			}
+		}
+		order = append(order, block)
+	}
+	visit(fn.Blocks[0])
+	slices.Reverse(order)
+	return order
+}
+
+func (f *frame) writeBlocks() {
+	order := reversePostorder(f.fn)
+	rank, inLoop := make([]int, len(f.fn.Blocks)), make([]bool, len(order))
+	for i, block := range order {
+		rank[block.Index] = i
+	}
+	for i, block := range order {
+		for _, next := range block.Succs {
+			for inside := rank[next.Index]; inside <= i; inside++ {
+				inLoop[inside] = true
+			}
+		}
+	}
+	for range f.fn.Blocks {
+		f.starts = append(f.starts, f.newLabel())
+	}
+	for i, block := range order {
+		f.inLoop = inLoop[i] || f.caller != nil && f.caller.inLoop
+		f.writeBlock(block)
+	}
+}
+
+func (f *frame) writeBlock(block *ssa.BasicBlock) {
+	f.block = block
+	f.place(f.starts[block.Index])
+	for _, instruction := range block.Instrs {
+		if pos := instruction.Pos(); pos.IsValid() {
+			f.at = pos
+		}
+		if f.at.IsValid() && f.isUsers(f.fn) {
+			f.pos = f.at
+		}
+		if value, ok := instruction.(ssa.Value); ok {
+			f.values[value] = f.compute(value)
+		} else {
+			f.perform(instruction)
+		}
+	}
+}
+
+func (f *frame) phi(phi *ssa.Phi) operand {
+	if f.values[phi] == nil {
+		f.values[phi] = []operand{f.register(f.shape(phi.Type()))}
+	}
+	return f.values[phi][0]
+}
+
+// edge sets the phis of a successor, all at once, and goes there.
+func (f *frame) edge(successor int) {
+	next := f.block.Succs[successor]
+	var targets, sources []operand
+	for _, instruction := range next.Instrs {
+		if phi, ok := instruction.(*ssa.Phi); ok {
+			targets = append(targets, f.phi(phi))
+			sources = append(sources, f.value(phi.Edges[slices.Index(next.Preds, f.block)]))
+		}
+	}
+	for i, source := range sources {
+		if slices.ContainsFunc(targets[:i], func(target operand) bool { return target.text == source.text }) {
+			sources[i] = f.set(source.shape, "%s", source)
+		}
+	}
+	for i, target := range targets {
+		f.line("%s = %s", target, sources[i])
+	}
+	f.line("%s", f.starts[next.Index].jump())
+}
+
+func (f *frame) branch(instruction *ssa.If) {
+	f.line("if %s {", f.variable(instruction.Cond))
+	f.edge(0)
+	f.line("}")
+	f.edge(1)
+}
+
+func (f *frame) leave(instruction *ssa.Return) {
+	for i, result := range f.valueList(instruction.Results) {
+		f.line("%s = %s", f.results[i], result)
+	}
+	if f.caller != nil {
+		f.line("%s", f.end.jump())
+	} else {
+		f.line("return")
+	}
+}
+
+// site numbers the place that is being translated.
+func (f *frame) site() int {
+	var positions []token.Position
+	for at := f; at != nil; at = at.caller {
+		if at.at.IsValid() && f.isUsers(at.fn) && !isWrapper(at.fn) {
+			positions = append(positions, f.pkg.Prog.Fset.Position(at.at))
+		}
+	}
+	if last := len(f.Sites) - 1; last < 0 || !slices.Equal(f.Sites[last], positions) {
+		f.Sites = append(f.Sites, positions)
+	}
+	return len(f.Sites) - 1
+}
+
+// raise returns statements that start a panic by calling a helper, which takes the thread, the site and args.
+func (f *frame) raise(name string, helper any, args ...operand) string {
+	call := fmt.Sprintf("%s(g, %d", f.helper(name, helper), f.site())
+	if len(args) > 0 {
+		call += ", " + joined(args)
+	}
+	return call + "); " + f.escape
+}
+
+// failIf runs what raise returned if a condition holds.
+func (f *frame) failIf(condition, raise string) {
+	f.line("if %s { %s }", f.set(boolShape, "%s", condition), raise)
+}
+
+// checkFailed follows a call that may have panicked.
+func (f *frame) checkFailed() {
+	f.line("if g.Failed { %s }", f.raise("Unwind", support.Unwind))
+}

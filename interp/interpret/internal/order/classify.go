@@ -1,0 +1,124 @@
+package order
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+)
+
+// isEarly reports whether the compiler computes e before the rest of its statement.
+func (r *rewriter) isEarly(e ast.Expr) bool {
+	switch e := e.(type) {
+	case *ast.CallExpr:
+		if r.info.Types[e.Fun].IsType() {
+			return is[*types.Slice](r.typeOf(e)) && is[*types.Basic](r.typeOf(e.Args[0])) && !r.info.Types[e.Args[0]].IsNil()
+		}
+		return !token.IsExported(r.builtin(e)) // those of package unsafe wait
+	case *ast.SliceExpr:
+		return true
+	case *ast.UnaryExpr:
+		return e.Op == token.ARROW
+	case *ast.BinaryExpr:
+		return isLogical(e)
+	case *ast.TypeAssertExpr:
+		return !isPointerShaped(r.typeOf(e))
+	case *ast.CompositeLit:
+		return is[*types.Map](r.typeOf(e))
+	}
+	return false
+}
+
+// countCalls counts what could change a variable while node is evaluated.
+func (r *rewriter) countCalls(node ast.Node) int {
+	count := 0
+	ast.Inspect(node, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.FuncLit:
+			return false
+		case *ast.UnaryExpr:
+			if n.Op == token.ARROW {
+				count++
+			}
+		case *ast.CallExpr:
+			if name := r.builtin(n); !r.info.Types[n.Fun].IsType() && (name == "" || name == "append" || name == "copy") {
+				count++
+			}
+		}
+		return true
+	})
+	return count
+}
+
+func (r *rewriter) builtin(call *ast.CallExpr) string {
+	fun := ast.Unparen(call.Fun)
+	if qualified, ok := fun.(*ast.SelectorExpr); ok {
+		fun = qualified.Sel
+	}
+	if name, ok := fun.(*ast.Ident); ok {
+		if builtin, ok := r.info.Uses[name].(*types.Builtin); ok {
+			return builtin.Name()
+		}
+	}
+	return ""
+}
+
+// isComputed is false for constants, types, packages and nil.
+func (r *rewriter) isComputed(e ast.Expr) bool {
+	tv, ok := r.info.Types[e]
+	return ok && tv.Value == nil && !tv.IsType() && !tv.IsNil()
+}
+
+func (r *rewriter) isCommaOK(e ast.Expr) bool {
+	_, isCall := ast.Unparen(e).(*ast.CallExpr)
+	return !isCall && is[*types.Tuple](r.typeOf(e))
+}
+
+func isLogical(e *ast.BinaryExpr) bool { return e.Op == token.LAND || e.Op == token.LOR }
+
+func is[T types.Type](t types.Type) bool {
+	_, ok := t.Underlying().(T)
+	return ok
+}
+
+// soleComponent looks through structs of one field and arrays of one element.
+func soleComponent(t types.Type) types.Type {
+	switch u := t.Underlying().(type) {
+	case *types.Struct:
+		if u.NumFields() == 1 {
+			return soleComponent(u.Field(0).Type())
+		}
+	case *types.Array:
+		if u.Len() == 1 {
+			return soleComponent(u.Elem())
+		}
+	}
+	return t.Underlying()
+}
+
+func isPointerShaped(t types.Type) bool {
+	switch t := soleComponent(t).(type) {
+	case *types.Pointer, *types.Map, *types.Chan, *types.Signature:
+		return true
+	case *types.Basic:
+		return t.Kind() == types.UnsafePointer
+	}
+	return false
+}
+
+// isBoxedByAddress reports whether the compiler needs the address of a t to put it in an interface.
+func isBoxedByAddress(t types.Type) bool {
+	if types.IsInterface(t) || is[*types.Tuple](t) {
+		return false
+	}
+	switch t := soleComponent(t).(type) {
+	case *types.Slice:
+		return false
+	case *types.Basic:
+		switch t.Kind() {
+		case types.Bool, types.Int8, types.Uint8, types.Complex64, types.Complex128, types.UnsafePointer:
+			return true
+		}
+		return false
+	}
+	return true
+}

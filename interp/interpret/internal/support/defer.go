@@ -1,0 +1,62 @@
+package support
+
+import (
+	"reflect"
+	"unsafe"
+)
+
+// frame holds what one call of a function has deferred.
+type frame struct{ calls []*pendingCall }
+
+// NewFrame is called on entry to a function that defers.
+func NewFrame(g *Thread) unsafe.Pointer {
+	f := new(frame)
+	g.frames = append(g.frames, f)
+	return unsafe.Pointer(f)
+}
+
+// Deferrer returns a helper for defer statements. It takes the frame, the func value and the arguments.
+func Deferrer(convention *Convention) reflect.Value {
+	in := append([]reflect.Type{pointerType, pointerType}, convention.in...)
+	return reflect.MakeFunc(reflect.FuncOf(in, nil, false), func(args []reflect.Value) []reflect.Value {
+		f := (*frame)(args[0].UnsafePointer())
+		f.calls = append(f.calls, convention.prepare(args[1].UnsafePointer(), args[2:]))
+		return nil
+	})
+}
+
+// Starter returns a helper for go statements. It takes the func value and the arguments.
+func Starter(convention *Convention) reflect.Value {
+	in := append([]reflect.Type{pointerType}, convention.in...)
+	return reflect.MakeFunc(reflect.FuncOf(in, nil, false), func(args []reflect.Value) []reflect.Value {
+		go convention.prepare(args[0].UnsafePointer(), args[1:]).run(nil)
+		return nil
+	})
+}
+
+// RunDefers ends the innermost function that defers. Afterwards Failed says whether a panic goes on.
+func RunDefers(g *Thread) {
+	top := len(g.frames) - 1
+	for f := g.frames[top]; len(f.calls) > 0; {
+		last := f.calls[len(f.calls)-1]
+		f.calls = f.calls[:len(f.calls)-1]
+		g.runDeferred(last)
+	}
+	g.frames = g.frames[:top]
+}
+
+func (g *Thread) runDeferred(call *pendingCall) {
+	defer g.catch()
+	panicking := g.value
+	g.Failed, g.value = false, nil
+	call.run(panicking)
+}
+
+// runAbandonedDefers runs the calls that are left when runtime.Goexit has unwound the interpreted frames.
+func (g *Thread) runAbandonedDefers() {
+	for _, f := range g.frames {
+		for _, call := range f.calls {
+			defer call.run(nil)
+		}
+	}
+}

@@ -1,0 +1,82 @@
+package support
+
+import (
+	"reflect"
+	"unsafe"
+)
+
+// ThreadType is the type of the first parameter of every interpreted function and of every helper that may panic.
+var ThreadType = reflect.TypeFor[*Thread]()
+
+var pointerType = reflect.TypeFor[unsafe.Pointer]()
+
+// Function describes an interpreted function. Its parameters are the Thread, whether it was called directly
+// by compiled code (only if it Recovers), its free variables, and then those of Signature.
+type Function struct {
+	Number    int
+	Signature reflect.Type
+	Recovers  bool
+	// ByAddress says which free variables and parameters it takes the address of.
+	ByAddress []bool
+}
+
+// Value makes a Go func value that runs f with the given free variables.
+func (f *Function) Value(unit *Unit, free []reflect.Value) unsafe.Pointer {
+	if !f.Recovers {
+		return FuncPointer(reflect.MakeFunc(f.Signature, func(in []reflect.Value) []reflect.Value {
+			return f.run(&Thread{unit: unit}, free, in)
+		}))
+	}
+	return FuncPointer(reflect.MakeFunc(f.Signature, func(in []reflect.Value) []reflect.Value {
+		// Only this frame can recover, so it takes the panic now and puts it back if f does not want it.
+		g := &Thread{unit: unit, catchable: recover()}
+		out := f.run(g, free, in)
+		if g.catchable != nil {
+			panic(g.catchable)
+		}
+		return out
+	}))
+}
+
+// Closure returns a helper that makes func values of f from free variables of the given shapes.
+func (f *Function) Closure(unit *Unit, free []reflect.Type) reflect.Value {
+	return reflect.MakeFunc(reflect.FuncOf(free, []reflect.Type{pointerType}, false), func(in []reflect.Value) []reflect.Value {
+		return []reflect.Value{reflect.ValueOf(f.Value(unit, in))}
+	})
+}
+
+func (f *Function) run(g *Thread, free, in []reflect.Value) []reflect.Value {
+	args := append(make([]reflect.Value, 0, 8), reflect.ValueOf(g))
+	if f.Recovers {
+		args = append(args, reflect.ValueOf(true))
+	}
+	first := len(args)
+	args = append(append(args, free...), in...)
+	for i, byAddress := range f.ByAddress {
+		if byAddress {
+			address := reflect.New(args[first+i].Type())
+			address.Elem().Set(args[first+i])
+			args[first+i] = address
+		}
+	}
+	defer g.runAbandonedDefers()
+	out := g.unit.Functions[f.Number].Call(args)
+	if g.Failed {
+		panic(g.value)
+	}
+	return out
+}
+
+// guarded makes a helper that takes the Thread and then in, and stores any panic of body there.
+func guarded(in, out []reflect.Type, body func(in []reflect.Value) []reflect.Value) reflect.Value {
+	zeros := make([]reflect.Value, len(out))
+	for i, t := range out {
+		zeros[i] = reflect.Zero(t)
+	}
+	signature := reflect.FuncOf(append([]reflect.Type{ThreadType}, in...), out, false)
+	return reflect.MakeFunc(signature, func(args []reflect.Value) (results []reflect.Value) {
+		results = zeros
+		defer (*Thread)(args[0].UnsafePointer()).catch()
+		return body(args[1:])
+	})
+}
