@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"net/netip"
+	"runtime"
 	"time"
 	"unsafe"
 
@@ -28,28 +29,41 @@ func Mix(x, seed uint64) uint64 { return fold(fold(x^prime0, prime1)^seed, prime
 // inlineText is the longest string that its digest and length identify.
 const inlineText = 16
 
-// digest reduces s to two words. Overlapping reads cover 4 to 16 bytes without branching on the length.
+// lowBytes has, for each length, masks that keep that many bytes of two words.
+var lowBytes = func() (masks [inlineText + 1][2]uint64) {
+	for n := range masks {
+		masks[n] = [2]uint64{1<<(8*n) - 1, 1<<(8*max(n-8, 0)) - 1}
+	}
+	return masks
+}()
+
+const (
+	smallestPage = 4096
+	// looseLoads is set where words are little-endian and can be loaded from any address.
+	looseLoads = runtime.GOARCH == "amd64" || runtime.GOARCH == "arm64"
+)
+
+// digest reduces s to two words: a short string's bytes, or else its hash. As the runtime's own hash does, it reads
+// past the end of a short string when that stays within the page, because a branch on the length cannot be predicted.
+//
+//go:nocheckptr
+//go:norace
 func digest(s string) (a, b uint64) {
-	n := uintptr(len(s))
-	if n-4 > inlineText-4 {
-		return digestOdd(s)
+	p := unsafe.Pointer(unsafe.StringData(s))
+	if !looseLoads || uint(len(s)-1) >= inlineText || uintptr(p)%smallestPage > smallestPage-inlineText {
+		return digestSlowly(s)
 	}
-	p, step := unsafe.Pointer(unsafe.StringData(s)), n>>3<<2
-	return load32(p, 0)<<32 | load32(p, step), load32(p, n-4)<<32 | load32(p, n-4-step)
+	words, mask := (*[2]uint64)(p), &lowBytes[len(s)]
+	return words[0] & mask[0], words[1] & mask[1]
 }
 
-func digestOdd(s string) (a, b uint64) {
-	switch n := len(s); {
-	case n == 0:
-		return 0, 0
-	case n < 4:
-		return uint64(s[0])<<16 | uint64(s[n>>1])<<8 | uint64(s[n-1]), 0
+func digestSlowly(s string) (a, b uint64) {
+	if len(s) > inlineText {
+		return xxh3.HashString(s), 0
 	}
-	return xxh3.HashString(s), 0
-}
-
-func load32(p unsafe.Pointer, offset uintptr) uint64 {
-	return uint64(binary.LittleEndian.Uint32((*[4]byte)(unsafe.Add(p, offset))[:]))
+	var bytes [inlineText]byte
+	copy(bytes[:], s)
+	return binary.LittleEndian.Uint64(bytes[:]), binary.LittleEndian.Uint64(bytes[8:])
 }
 
 func hashText(s string) uint64 {

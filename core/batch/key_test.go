@@ -67,6 +67,37 @@ func TestIntegerKeys(t *testing.T) {
 	checkKeys(t, rapid.Uint64(), cmp.Compare)
 }
 
+func TestATableChangesItsIndexAsNumbersSpread(t *testing.T) {
+	typ := batch.For[int]()
+	rapid.Check(t, func(t *rapid.T) {
+		table, model := batch.NewTable(typ), map[int]int32{}
+		start := rapid.SampledFrom([]int{0, math.MinInt, math.MaxInt - 3000}).Draw(t, "start")
+		for range 12 {
+			start += rapid.IntRange(-3000, 3000).Draw(t, "jump")
+			stride := rapid.SampledFrom([]int{0, 1, 1, -1, 3, 40, 5000}).Draw(t, "stride")
+			keys, found, slots := make([]int, 500), make([]int32, 500), make([]int32, 500)
+			for i := range keys {
+				keys[i] = start + i*stride
+			}
+			table.Find(typ.Column(batch.Of(keys)), found)
+			for i, key := range keys {
+				if found[i] != model[key]-1 {
+					t.Fatalf("found %d in slot %d, want %d", key, found[i], model[key]-1)
+				}
+			}
+			table.Insert(typ.Column(batch.Of(keys)), slots)
+			for i, key := range keys {
+				if model[key] == 0 {
+					model[key] = int32(len(model) + 1)
+				}
+				if slots[i] != model[key]-1 {
+					t.Fatalf("put %d in slot %d, want %d", key, slots[i], model[key]-1)
+				}
+			}
+		}
+	})
+}
+
 func TestFloatKeys(t *testing.T) { checkKeys(t, reals, nanLast) }
 
 func TestStringKeys(t *testing.T) { checkKeys(t, texts, strings.Compare) }

@@ -65,6 +65,25 @@ func (t *Type) Order(keys Column, descending bool) []int32 {
 	return rows
 }
 
+// Touch loads the strings in c, and returns a number that means nothing. Rows that were just reordered
+// have their strings all over memory: here the cache misses overlap, and in the next operator they would not.
+func (t *Type) Touch(c Column) (sum byte) {
+	const cacheLine = 64
+	switch t.kind {
+	case kindString:
+		for i := range c.Len {
+			if s := *(*string)(c.At(i)); s != "" {
+				sum += s[0] + s[min(cacheLine, len(s)-1)] + s[len(s)-1]
+			}
+		}
+	case kindStruct:
+		for i := range t.fields {
+			sum += t.fields[i].Touch(c.Field(&t.fields[i]))
+		}
+	}
+	return sum
+}
+
 type ranked struct {
 	prefix uint64
 	row    int32

@@ -1,45 +1,44 @@
 package batch
 
 import (
-	"math/bits"
 	"unsafe"
 )
 
 // Table numbers distinct keys 0, 1, 2… in the order that it first sees them. A key's number is its slot.
-// It is an open-addressing index with linear probing, without pointers, beside a dense batch of the keys.
+// It is a dense batch of the keys, and one of three indexes, none of which holds pointers.
 type Table struct {
 	key      *Type
 	keys     Slice
 	keyBytes int64 // of the keys' strings
 	fresh    []int32
-	scratch  []uint64
-	shift    uint // from a hash to its home
 
-	// Strings use texts, and every other key uses words.
-	words []wordEntry
-	texts []textEntry
-	exact bool // a key's word identifies it
+	direct directIndex // for numbers that lie close together
+	texts  []textEntry // for strings
+	words  []wordEntry // for the rest
+	shift  uint        // from a hash to its home in texts or words
+	exact  bool        // a key's word identifies it
+
+	spare int // bytes that it may spend on speed
+
+	scratch []uint64
+	digests []textEntry
+	touched int32 // keeps the loads that warm the cache from being optimised away
 }
-
-// In both kinds of entry, next is the slot plus one, so that zero means free.
-type (
-	wordEntry struct {
-		word uint64
-		next int32
-	}
-	textEntry struct {
-		a, b   uint64
-		length uint32
-		next   int32
-	}
-)
 
 // MaxSlots is the most keys that a Table may be given.
 const MaxSlots = 1 << 30
 
 // NewTable returns an empty table for keys of type key, which must pass CheckKey.
 func NewTable(key *Type) *Table {
-	return &Table{key: key, exact: len(key.leaves) == 1 && key.leaves[0].isNumber()}
+	return &Table{key: key, exact: len(key.leaves) == 1 && key.leaves[0].isNumber(), direct: directIndex{low: ^uint64(0)}, spare: maxSpare}
+}
+
+const maxSpare = 4 << 20
+
+// Within keeps the table from growing far ahead of its keys if it may only have that many bytes, and returns it.
+func (t *Table) Within(bytes int64) *Table {
+	t.spare = int(min(bytes/4, maxSpare))
+	return t
 }
 
 // Len is the number of keys.
@@ -48,10 +47,13 @@ func (t *Table) Len() int { return t.keys.Len }
 // Keys lists the keys by slot. Their strings are the table's own and their times are in UTC.
 func (t *Table) Keys() Column { return t.key.Column(t.keys) }
 
+// Direct reports whether the table finds keys without hashing, which makes even a large one cheap.
+func (t *Table) Direct() bool { return t.direct.next != nil }
+
 // Bytes is the memory that the table takes.
 func (t *Table) Bytes() int64 {
 	return int64(len(t.words))*int64(unsafe.Sizeof(wordEntry{})) + int64(len(t.texts))*int64(unsafe.Sizeof(textEntry{})) +
-		int64(t.keys.Cap)*int64(t.key.Size) + t.keyBytes
+		4*int64(len(t.direct.next)) + int64(t.keys.Cap)*int64(t.key.Size) + t.keyBytes
 }
 
 // Insert sets slots[i] to the slot of keys[i], adding the keys that are new.
@@ -60,9 +62,15 @@ func (t *Table) Insert(keys Column, slots []int32) (fresh []int32) {
 	if keys.Len == 0 {
 		return nil
 	}
-	t.reserve(t.keys.Len + keys.Len)
-	t.fresh = t.fresh[:0]
-	t.probe(keys, slots[:keys.Len], true)
+	t.fresh, slots = t.fresh[:0], slots[:keys.Len]
+	if t.key.kind == kindString {
+		t.reserveTexts(t.keys.Len + keys.Len)
+		t.probeTexts(keys, slots, true)
+	} else if words := t.wordsOf(keys); t.reserveFor(words) {
+		t.insertDirect(words, slots)
+	} else {
+		t.probeWords(keys, words, slots, true)
+	}
 	if len(t.fresh) > 0 {
 		t.keys = t.key.AppendRows(t.keys, keys, t.fresh)
 		added := t.Keys().Sub(t.keys.Len-len(t.fresh), t.keys.Len)
@@ -79,15 +87,23 @@ func (t *Table) Insert(keys Column, slots []int32) (fresh []int32) {
 
 // Find sets slots[i] to the slot of keys[i], or to -1.
 func (t *Table) Find(keys Column, slots []int32) {
-	t.reserve(1)
-	t.probe(keys, slots[:keys.Len], false)
+	slots = slots[:keys.Len]
+	switch {
+	case t.keys.Len == 0:
+		for i := range slots {
+			slots[i] = -1
+		}
+	case t.key.kind == kindString:
+		t.probeTexts(keys, slots, false)
+	case t.Direct():
+		t.direct.find(t.wordsOf(keys), slots)
+	default:
+		t.probeWords(keys, t.wordsOf(keys), slots, false)
+	}
 }
 
-func (t *Table) probe(keys Column, slots []int32, insert bool) {
-	if t.key.kind == kindString {
-		t.probeTexts(keys, slots, insert)
-		return
-	}
+// wordsOf gives each key itself if it is a number, and else its hash.
+func (t *Table) wordsOf(keys Column) []uint64 {
 	if cap(t.scratch) < keys.Len {
 		t.scratch = make([]uint64, keys.Len)
 	}
@@ -97,53 +113,16 @@ func (t *Table) probe(keys Column, slots []int32, insert bool) {
 	} else {
 		t.key.Hash(keys, words)
 	}
-	entries, shift := t.words, t.shift&63
-	mask := uint64(len(entries) - 1)
-	for i, word := range words {
-		for at := wordHash(word) >> shift; ; at = (at + 1) & mask {
-			e := &entries[at]
-			if e.next == 0 {
-				if insert {
-					*e = wordEntry{word, t.add(i)}
-				}
-			} else if e.word != word || !t.exact && t.key.Compare(t.stored(e.next, keys), keys.At(i)) != 0 {
-				continue
-			}
-			slots[i] = e.next - 1
-			break
-		}
-	}
+	return words
 }
 
-func (t *Table) probeTexts(keys Column, slots []int32, insert bool) {
-	entries, shift := t.texts, t.shift&63
-	mask := uint64(len(entries) - 1)
-	for i := range slots {
-		s := *(*string)(keys.At(i))
-		a, b := digest(s)
-		length := uint32(len(s))
-		for at := textHash(a, b, length) >> shift; ; at = (at + 1) & mask {
-			e := &entries[at]
-			if e.next == 0 {
-				if insert {
-					*e = textEntry{a, b, length, t.add(i)}
-				}
-			} else if (e.a^a)|(e.b^b)|uint64(e.length^length) != 0 || len(s) > inlineText && s != *(*string)(t.stored(e.next, keys)) {
-				continue
-			}
-			slots[i] = e.next - 1
-			break
-		}
-	}
-}
-
-// add notes that row holds a new key, and returns its entry's next.
+// add notes that row holds a new key, and returns its slot plus one.
 func (t *Table) add(row int) int32 {
 	t.fresh = append(t.fresh, int32(row))
 	return int32(t.keys.Len + len(t.fresh))
 }
 
-// stored finds an entry's key, which is still in the batch if that batch added it.
+// stored finds the key of slot next-1, which is still in the batch if that batch added it.
 func (t *Table) stored(next int32, batch Column) unsafe.Pointer {
 	slot := int(next - 1)
 	if slot < t.keys.Len {
@@ -152,41 +131,9 @@ func (t *Table) stored(next int32, batch Column) unsafe.Pointer {
 	return batch.At(int(t.fresh[slot-t.keys.Len]))
 }
 
-// These differ from the partitioner's hash, because the keys that reach one table already agree on bits of that.
-func wordHash(word uint64) uint64 { return (word ^ word>>32) * 0x9e3779b97f4a7c15 }
-
-func textHash(a, b uint64, length uint32) uint64 {
-	return fold(a^prime0, b^prime1^uint64(length)) * 0x9e3779b97f4a7c15
-}
-
-// reserve keeps the index at most five eighths full with n keys.
-func (t *Table) reserve(n int) {
-	if n*8 <= (len(t.words)+len(t.texts))*5 {
-		return
+// eachWord calls use with the word of every key in a table of numbers.
+func (t *Table) eachWord(use func(word uint64, next int32)) {
+	for slot := range t.keys.Len {
+		use(t.key.leaves[0].word(unsafe.Add(t.key.At(t.keys, slot), t.key.leaves[0].offset)), int32(slot+1))
 	}
-	width := uint(max(bits.Len(uint(n*8/5)), 3))
-	t.shift = 64 - width
-	if t.key.kind == kindString {
-		t.texts = rehash(t.texts, width, func(e *textEntry) (uint64, bool) { return textHash(e.a, e.b, e.length), e.next != 0 })
-	} else {
-		t.words = rehash(t.words, width, func(e *wordEntry) (uint64, bool) { return wordHash(e.word), e.next != 0 })
-	}
-}
-
-// rehash goes through memory in order, since homes are the top bits of hashes.
-func rehash[E comparable](old []E, width uint, hash func(*E) (h uint64, used bool)) []E {
-	entries := make([]E, 1<<width)
-	var free E
-	for i := range old {
-		h, used := hash(&old[i])
-		if !used {
-			continue
-		}
-		at := h >> (64 - width)
-		for entries[at] != free {
-			at = (at + 1) & (1<<width - 1)
-		}
-		entries[at] = old[i]
-	}
-	return entries
 }

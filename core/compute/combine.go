@@ -22,8 +22,8 @@ type combiner struct {
 	measuredAt int         // rows at that time
 	measured   int         // keys at that time
 
-	slots       []int32
-	firsts, out batch.Slice
+	slots, rest []int32
+	picked, out batch.Slice
 }
 
 func (o *operator) combineByKey() (err error) {
@@ -60,7 +60,7 @@ func (o *operator) foldArgument(typ *batch.Type) argument {
 }
 
 func (c *combiner) reset() {
-	c.table, c.accs = batch.NewTable(c.key.Type), batch.Slice{}
+	c.table, c.accs = c.newTable(c.key), batch.Slice{}
 	c.rows, c.reached, c.measuredAt, c.measured = 0, 0, 0, 0
 }
 
@@ -85,7 +85,7 @@ func (c *combiner) partly() error {
 			return err
 		}
 		keys := c.table.Len()
-		if keys >= trial || !fits {
+		if keys >= trial && !c.table.Direct() || !fits {
 			if float64(c.rows) < worthwhile*float64(keys) {
 				skip, trial = skipPerKey*keys, trialIncrease*trial
 				return c.flush(c.yield)
@@ -178,21 +178,49 @@ func (c *combiner) add(in batch.Slice) (fits bool, err error) {
 			counts[slot]++
 		}
 	default:
-		values, err := c.values.from(rows.Field(c.in().Value))
-		if err == nil && len(fresh) > 0 {
-			err = c.start(values, fresh)
-		}
-		if err != nil {
+		if err := c.foldIn(rows.Field(c.in().Value), fresh); err != nil {
 			return false, err
 		}
-		c.fold.FoldSlots(c.accs, c.slots, values)
 	}
 	fits, err = c.hold(c.bytes())
 	return fits && c.table.Len() < batch.MaxSlots/2, err
 }
 
-// start makes the accumulators of the keys that are new, and takes out of the fold the rows that it uses up.
-func (c *combiner) start(values batch.Slice, fresh []int32) error {
+func (c *combiner) foldIn(values batch.Column, fresh []int32) error {
+	if len(fresh) > 0 {
+		if err := c.start(values, fresh); err != nil {
+			return err
+		}
+		if c.node.Combine != plan.FromZero {
+			values = c.without(values, fresh)
+		}
+	}
+	in, err := c.values.from(values)
+	if err == nil && in.Len > 0 {
+		c.fold.FoldSlots(c.accs, c.slots, in)
+	}
+	return err
+}
+
+// without drops from values and c.slots the rows that started accumulators. The kernel could skip them, but would mispredict each.
+func (c *combiner) without(values batch.Column, fresh []int32) batch.Column {
+	slots := c.slots
+	for _, row := range fresh {
+		slots[row] = -1
+	}
+	c.rest = sized(c.rest, len(slots))
+	rest, n := c.rest, 0
+	for row, slot := range slots {
+		rest[n], slots[n] = int32(row), slot
+		n += int(uint32(^slot) >> 31)
+	}
+	c.slots, c.picked.Len = slots[:n], 0
+	c.picked = c.values.typ.AppendRows(c.picked, values, rest[:n])
+	return c.values.typ.Column(c.picked)
+}
+
+// start makes the accumulators of the keys that are new.
+func (c *combiner) start(values batch.Column, fresh []int32) error {
 	var added batch.Slice
 	c.accs, added = c.acc.Extend(c.accs, len(fresh))
 	accs, value := c.acc.Column(added), c.values.typ
@@ -201,19 +229,16 @@ func (c *combiner) start(values batch.Slice, fresh []int32) error {
 		c.acc.Move(accs, batch.Repeat(c.node.Data.Data, accs.Len))
 		return c.acc.Detach(accs)
 	case plan.FromCreate:
-		c.firsts.Len = 0
-		c.firsts = value.AppendRows(c.firsts, value.Column(values), fresh)
+		c.picked.Len = 0
+		c.picked = value.AppendRows(c.picked, values, fresh)
 		if c.node.Closures[1].Access(0) == kernel.Writes {
-			if err := value.Detach(value.Column(c.firsts)); err != nil {
+			if err := value.Detach(value.Column(c.picked)); err != nil {
 				return err
 			}
 		}
-		c.create.Map(c.firsts, added)
+		c.create.Map(c.picked, added)
 	default:
-		c.acc.Gather(accs, value.Column(values), fresh)
-	}
-	for _, row := range fresh {
-		c.slots[row] = -1
+		c.acc.Gather(accs, values, fresh)
 	}
 	if c.detachFirst || c.acc.HasStrings() && c.acc.Viewable() {
 		return c.acc.Own(accs)

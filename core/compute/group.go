@@ -39,12 +39,12 @@ func (o *operator) newGroups(parents ...int) *groups {
 		typ := o.node.Parents[parent].Type
 		g.sides = append(g.sides, side{parent: parent, typ: typ, key: plan.Key(typ, o.node.WholeKey)})
 	}
-	g.table = batch.NewTable(g.sides[0].key.Type)
+	g.table = g.newTable(g.sides[0].key)
 	return g
 }
 
 func (g *groups) reset() error {
-	g.table, g.bytes = batch.NewTable(g.sides[0].key.Type), 0
+	g.table, g.bytes = g.newTable(g.sides[0].key), 0
 	for i := range g.sides {
 		g.sides[i].segments, g.sides[i].rows = nil, 0
 	}

@@ -96,6 +96,10 @@ func (o *operator) hold(bytes int64) (fits bool, err error) {
 	return o.memory.Set(bytes)
 }
 
+func (o *operator) newTable(key *batch.Field) *batch.Table {
+	return batch.NewTable(key.Type).Within(o.env.Memory.Share())
+}
+
 // parent is the same partition of parent i.
 func (o *operator) parent(i int) source {
 	return func(yield sink) error { return o.iterate(o.node.Parents[i], o.partition, yield) }

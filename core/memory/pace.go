@@ -15,7 +15,7 @@ const headroom = 64 << 20
 // Pace sets Go's memory limit to the budget and keeps the collector's target suited to the heap, until stop is called.
 // GOGC and GOMEMLIMIT win if they are set. It affects the whole process.
 func Pace(budget int64) (stop func()) {
-	p := &pacer{}
+	p := &pacer{budget: budget}
 	limit := debug.SetMemoryLimit(-1)
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(max(budget, 2*headroom))
@@ -39,6 +39,7 @@ type pacer struct {
 	mu                sync.Mutex
 	running           bool
 	original, percent int
+	budget            int64
 }
 
 // adjust runs after every collection.
@@ -48,8 +49,12 @@ func (p *pacer) adjust() {
 	if !p.running {
 		return
 	}
-	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}, {Name: "/gc/heap/allocs:bytes"}}
 	metrics.Read(samples)
+	if samples[2].Value.Uint64() > headroom/2 { // a short script is spared the cost
+		adviseHugePages(p.budget)
+		metrics.Read(samples)
+	}
 	if percent := gcPercent(int64(samples[0].Value.Uint64()), int64(samples[1].Value.Uint64())); percent != p.percent {
 		p.percent = percent
 		debug.SetGCPercent(percent)

@@ -1,0 +1,95 @@
+package batch
+
+import "slices"
+
+// directIndex is an array with a place for every number from base on. Ids, days and codes need no more than that.
+type directIndex struct {
+	next      []int32 // the slot plus one, or zero; nil while the table hashes
+	base      uint64
+	low, high uint64 // the least and greatest words so far
+}
+
+// The array may have sparseness places for each key, and the table's spare bytes once the keys are more than a handful.
+const (
+	sparseness = 12
+	handful    = 256
+)
+
+// reserveFor makes room for the words in whichever index suits them, and reports whether that is the direct one.
+func (t *Table) reserveFor(words []uint64) bool {
+	n, d := t.keys.Len+len(words), &t.direct
+	if !t.exact {
+		t.reserveWords(n)
+		return false
+	}
+	low, high := d.low, d.high
+	for _, word := range words {
+		low, high = min(low, word), max(high, word)
+	}
+	d.low, d.high = low, high
+	if d.next != nil && low >= d.base && high-d.base < uint64(len(d.next)) {
+		return true
+	}
+	if d.next == nil && roomFor(n, len(t.words)) {
+		return false
+	}
+	limit := uint64(n) * sparseness
+	if t.keys.Len >= handful {
+		limit = max(limit, uint64(t.spare/4))
+	}
+	if high-low < limit {
+		t.growDirect()
+		return true
+	}
+	if d.next != nil {
+		d.next = nil
+		t.reserveWords(n)
+		t.eachWord(func(word uint64, next int32) { placeWord(t.words, t.shift, wordEntry{word, next}) })
+	}
+	t.reserveWords(n)
+	return false
+}
+
+// growDirect leaves room on the side that overflowed, so that keys which keep rising or falling are copied rarely.
+func (t *Table) growDirect() {
+	d := &t.direct
+	span := d.high - d.low + 1
+	below, above := span/64, span/64
+	if d.next != nil && d.low < d.base {
+		below = span / 2
+	} else if d.next != nil {
+		above = span / 2
+	}
+	below, above = min(below, d.low), min(above, ^d.high)
+	d.base, d.next, t.words = d.low-below, make([]int32, below+span+above), nil
+	t.eachWord(func(word uint64, next int32) { d.next[word-d.base] = next })
+}
+
+// insertDirect has no branch on whether a key is new, which could not be predicted.
+func (t *Table) insertDirect(words []uint64, slots []int32) {
+	index, base := t.direct.next, t.direct.base
+	for i, word := range words { // independent loads, so that their cache misses overlap
+		slots[i] = index[word-base]
+	}
+	fresh := slices.Grow(t.fresh, len(words)+1)[:len(words)+1]
+	known, count := int32(t.keys.Len), int32(0)
+	for i, word := range words {
+		place := &index[word-base]
+		next := *place
+		isNew := int32(uint32(next-1) >> 31)
+		fresh[count] = int32(i)
+		count += isNew
+		next |= (known + count) & -isNew
+		*place, slots[i] = next, next-1
+	}
+	t.fresh = fresh[:count]
+}
+
+func (d *directIndex) find(words []uint64, slots []int32) {
+	for i, word := range words {
+		slots[i] = -1
+		if at := word - d.base; at < uint64(len(d.next)) {
+			slots[i] = d.next[at] - 1
+		}
+	}
+}

@@ -1,0 +1,158 @@
+package batch
+
+import "math/bits"
+
+// The hashed indexes use open addressing with linear probing. An entry's next is its slot plus one, so zero means free.
+// Homes are the top bits of hashes, so growing goes through memory in order.
+type (
+	wordEntry struct {
+		word uint64
+		next int32
+	}
+	// textEntry identifies a short string by itself, so that finding one touches no other memory.
+	textEntry struct {
+		a, b   uint64
+		length uint32
+		next   int32
+	}
+)
+
+// These differ from the partitioner's hash, because the keys that reach one table already agree on bits of that.
+func wordHash(word uint64) uint64 { return fold(word^prime0, prime2) * 0x9e3779b97f4a7c15 }
+
+func (e *textEntry) hash() uint64 {
+	return fold(e.a^prime0, e.b^prime1^uint64(e.length)) * 0x9e3779b97f4a7c15
+}
+
+// cachedEntries is about how many stay in the processor's cache. A larger index is touched in a pass of its own
+// before it is probed: those loads do not depend on each other or on branches, so their misses overlap.
+const cachedEntries = 16 << 10
+
+func roomFor(keys, entries int) bool { return keys*8 <= entries*5 }
+
+// widen returns the size of an index for n keys, and sets shift for it. A small one grows fourfold.
+func (t *Table) widen(n, entries int) int {
+	width := max(bits.Len(uint(n*8/5)), 3)
+	if entries*32 <= t.spare {
+		width = max(width, bits.Len(uint(entries))+1)
+	}
+	t.shift = uint(64 - width)
+	return 1 << width
+}
+
+func (t *Table) reserveWords(n int) {
+	if roomFor(n, len(t.words)) {
+		return
+	}
+	old := t.words
+	t.words = make([]wordEntry, t.widen(n, len(old)))
+	used := 0
+	for _, e := range old { // packing first spares a branch that could not be predicted
+		old[used] = e
+		used += int(uint32(-e.next) >> 31)
+	}
+	for _, e := range old[:used] {
+		placeWord(t.words, t.shift, e)
+	}
+}
+
+func placeWord(entries []wordEntry, shift uint, e wordEntry) {
+	at := wordHash(e.word) >> (shift & 63)
+	for entries[at].next != 0 {
+		at = (at + 1) & uint64(len(entries)-1)
+	}
+	entries[at] = e
+}
+
+func (t *Table) reserveTexts(n int) {
+	if roomFor(n, len(t.texts)) {
+		return
+	}
+	old, entries := t.texts, make([]textEntry, t.widen(n, len(t.texts)))
+	used := 0
+	for _, e := range old {
+		old[used] = e
+		used += int(uint32(-e.next) >> 31)
+	}
+	for i := range old[:used] {
+		at := old[i].hash() >> (t.shift & 63)
+		for entries[at].next != 0 {
+			at = (at + 1) & uint64(len(entries)-1)
+		}
+		entries[at] = old[i]
+	}
+	t.texts = entries
+}
+
+func (t *Table) probeWords(keys Column, words []uint64, slots []int32, insert bool) {
+	entries, shift := t.words, t.shift&63
+	mask := uint32(len(entries) - 1)
+	for i, word := range words {
+		slots[i] = int32(wordHash(word) >> shift)
+	}
+	if len(entries) > cachedEntries {
+		var sum int32
+		for _, home := range slots {
+			sum += entries[home].next
+		}
+		t.touched = sum
+	}
+	for i, word := range words {
+		for at := uint32(slots[i]); ; at = (at + 1) & mask {
+			e := &entries[at]
+			if e.next == 0 {
+				if insert {
+					*e = wordEntry{word, t.add(i)}
+				}
+			} else if e.word != word || !t.exact && t.key.Compare(t.stored(e.next, keys), keys.At(i)) != 0 {
+				continue
+			}
+			slots[i] = e.next - 1
+			break
+		}
+	}
+}
+
+// digestAll returns an entry for each key, with its home as next.
+func (t *Table) digestAll(keys Column) []textEntry {
+	if cap(t.digests) < keys.Len {
+		t.digests = make([]textEntry, keys.Len)
+	}
+	digests, shift := t.digests[:keys.Len], t.shift&63
+	for i := range digests {
+		s, d := *(*string)(keys.At(i)), &digests[i]
+		d.a, d.b = digest(s)
+		d.length = uint32(len(s))
+		d.next = int32(d.hash() >> shift)
+	}
+	if entries := t.texts; len(entries) > cachedEntries {
+		var sum int32
+		for i := range digests {
+			e := &entries[digests[i].next]
+			sum += e.next + int32(e.a) // an entry may lie across two cache lines
+		}
+		t.touched = sum
+	}
+	return digests
+}
+
+func (t *Table) probeTexts(keys Column, slots []int32, insert bool) {
+	entries, digests := t.texts, t.digestAll(keys)
+	mask := uint32(len(entries) - 1)
+	for i := range digests {
+		d := &digests[i]
+		for at := uint32(d.next); ; at = (at + 1) & mask {
+			e := &entries[at]
+			if e.next == 0 {
+				if insert {
+					*e = textEntry{d.a, d.b, d.length, t.add(i)}
+				}
+			} else if (e.a^d.a)|(e.b^d.b)|uint64(e.length^d.length) != 0 ||
+				d.length > inlineText && *(*string)(keys.At(i)) != *(*string)(t.stored(e.next, keys)) {
+				continue
+			}
+			slots[i] = e.next - 1
+			break
+		}
+	}
+}
