@@ -1,0 +1,97 @@
+package master
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/ferro/ferro/cluster/protocol"
+)
+
+const (
+	firstSetback      = 100 * time.Millisecond
+	longestSetback    = 30 * time.Second
+	retainedExecutors = 100
+)
+
+func (m *Machine) launch(app *application, w *worker, cores int) {
+	e := &executor{key: &protocol.ExecutorKey{AppId: app.id, Id: app.nextExecutor}, app: app, worker: w, cores: cores}
+	app.nextExecutor++
+	app.executors[e.key.Id], app.cores, app.state = e, app.cores+cores, Running
+	w.executors, w.freeCores, w.freeMemory = append(w.executors, e), w.freeCores-cores, w.freeMemory-app.ExecutorMemory
+	m.log.Infof("launching executor %s with %s on %s", e.key.Path(), count(cores, "core"), w.Id)
+	m.send(w.peer, &protocol.Message{Body: &protocol.Message_LaunchExecutor{
+		LaunchExecutor: &protocol.LaunchExecutor{Key: e.key, Cores: int32(cores), Application: app.Application},
+	}})
+}
+
+func killMessage(key *protocol.ExecutorKey, reason string) *protocol.Message {
+	return &protocol.Message{Body: &protocol.Message_KillExecutor{KillExecutor: &protocol.KillExecutor{Key: key, Reason: reason}}}
+}
+
+func (m *Machine) kill(e *executor, reason string) {
+	if e.killedFor == "" {
+		e.killedFor = cmp.Or(reason, "its driver asked")
+		m.send(e.worker.peer, killMessage(e.key, e.killedFor))
+	}
+}
+
+func (m *Machine) executorChanged(w *worker, update *protocol.ExecutorUpdate) {
+	i := slices.IndexFunc(w.executors, func(e *executor) bool {
+		return e.key.Id == update.Key.GetId() && e.key.AppId == update.Key.GetAppId()
+	})
+	if i < 0 {
+		return
+	}
+	switch e := w.executors[i]; {
+	case update.State.Ended():
+		m.endExecutor(e, update.State, update.Reason)
+	case update.State == protocol.ExecutorState_RUNNING && e.state == protocol.ExecutorState_LAUNCHING:
+		e.state = update.State
+		m.tellDriver(e, update.Address, "")
+	}
+}
+
+func (m *Machine) tellDriver(e *executor, address, reason string) {
+	if e.app.active() {
+		m.send(e.app.peer, &protocol.Message{Body: &protocol.Message_ExecutorUpdate{ExecutorUpdate: &protocol.ExecutorUpdate{
+			Key: e.key, State: e.state, Reason: reason, Address: address, Host: e.worker.Host, Cores: int32(e.cores), WorkerUiUrl: e.worker.UiUrl,
+		}}})
+	}
+}
+
+func (m *Machine) endExecutor(e *executor, state protocol.ExecutorState, reason string) {
+	app, w := e.app, e.worker
+	m.log.Infof("executor %s is %s: %s", e.key.Path(), state, reason)
+	e.state, m.changed = state, true
+	w.executors = slices.DeleteFunc(w.executors, func(other *executor) bool { return other == e })
+	w.freeCores, w.freeMemory = w.freeCores+e.cores, w.freeMemory+app.ExecutorMemory
+	delete(app.executors, e.key.Id)
+	app.cores -= e.cores
+	info := e.info()
+	info.Reason = reason
+	app.ended = keepLast(append(app.ended, info), retainedExecutors)
+	m.tellDriver(e, "", reason)
+	if e.registered {
+		app.registered--
+	} else if app.active() && state != protocol.ExecutorState_LOST {
+		m.diedAtStart(e, reason)
+	}
+}
+
+func (m *Machine) diedAtStart(e *executor, reason string) {
+	app := e.app
+	app.startFailures++
+	app.lastFailure = fmt.Sprintf("on %s: %s", e.worker.Host, reason)
+	failures := app.setbacks[e.worker].failures
+	app.setbacks[e.worker] = setback{failures + 1, m.now.Add(min(firstSetback<<min(failures, 16), longestSetback))}
+	if m.maxRetries >= 0 && app.startFailures >= m.maxRetries && len(app.executors) == 0 {
+		m.removeApplication(app, Failed, app.whyDying())
+	}
+}
+
+func (a *application) sortedExecutors() []*executor {
+	return slices.SortedFunc(maps.Values(a.executors), func(x, y *executor) int { return cmp.Compare(x.key.Id, y.key.Id) })
+}

@@ -1,0 +1,90 @@
+package master
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/ferro/ferro/core/conf"
+)
+
+const namedHolders = 5
+
+// whyWaiting is empty once the application has an executor that its driver has reached.
+func (m *Machine) whyWaiting(app *application) string {
+	switch {
+	case app.registered > 0:
+		return ""
+	case app.startFailures > 0 && len(m.workers) > 0:
+		return app.whyDying()
+	case len(app.executors) > 0:
+		return fmt.Sprintf("the master has granted %s, which the driver has yet to reach", count(len(app.executors), "executor"))
+	case len(m.workers) == 0:
+		return "the master has no workers; start one with `ferro worker`"
+	case app.maxCores < app.unit():
+		return fmt.Sprintf("each executor needs %s (%s), but the application may have only %d in all (%s)",
+			count(app.unit(), "core"), conf.ExecutorCores.Key, app.maxCores, conf.CoresMax.Key)
+	}
+	if reason := m.whyTooLarge(app); reason != "" {
+		return reason
+	}
+	return m.whoHolds(app)
+}
+
+func (a *application) whyDying() string {
+	return fmt.Sprintf("%s died at start, the last %s", count(a.startFailures, "executor"), a.lastFailure)
+}
+
+func (m *Machine) whyTooLarge(app *application) string {
+	var memory int64
+	var cores int
+	for _, w := range m.workers {
+		if w.Memory >= app.ExecutorMemory && int(w.Cores) >= app.unit() {
+			return ""
+		}
+		memory, cores = max(memory, w.Memory), max(cores, int(w.Cores))
+	}
+	switch {
+	case memory < app.ExecutorMemory:
+		return fmt.Sprintf("each executor needs %s (%s), but the largest worker has %s",
+			conf.FormatSize(app.ExecutorMemory), conf.ExecutorMemory.Key, conf.FormatSize(memory))
+	case cores < app.unit():
+		return fmt.Sprintf("each executor needs %s (%s), but the largest worker has %d", count(app.unit(), "core"), conf.ExecutorCores.Key, cores)
+	}
+	return fmt.Sprintf("no worker has both the %s and the %s that each executor needs", count(app.unit(), "core"), conf.FormatSize(app.ExecutorMemory))
+}
+
+func (m *Machine) whoHolds(app *application) string {
+	var cores, free int
+	for _, w := range m.workers {
+		cores, free = cores+int(w.Cores), free+w.freeCores
+	}
+	var holders []string
+	for _, other := range m.queue {
+		if other.cores == 0 {
+			continue
+		}
+		activity := "running jobs"
+		if !other.idleSince.IsZero() {
+			activity = fmt.Sprint("idle for ", m.now.Sub(other.idleSince).Truncate(time.Second))
+		}
+		holders = append(holders, fmt.Sprintf("%s (%s, %s) holds %s and %s", other.id, other.describe(), activity,
+			count(other.cores, "core"), conf.FormatSize(int64(len(other.executors))*other.ExecutorMemory)))
+	}
+	if len(holders) == 0 {
+		holders = []string{"executors of finished applications are still exiting"}
+	} else if more := len(holders) - namedHolders; more > 0 {
+		holders = append(holders[:namedHolders], fmt.Sprintf("and %d more", more))
+	}
+	return fmt.Sprintf("no worker has %s and %s free (%d of %s are in use): %s",
+		count(app.unit(), "core"), conf.FormatSize(app.ExecutorMemory), cores-free, count(cores, "core"), strings.Join(holders, "; "))
+}
+
+func (a *application) describe() string { return fmt.Sprintf("%q of %s on %s", a.Name, a.User, a.Host) }
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

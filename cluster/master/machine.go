@@ -1,0 +1,237 @@
+// Package master gives the cores and memory of workers to applications.
+//
+// A Machine makes the decisions, with no goroutine, clock or network of its own. A Master serves one over gRPC.
+package master
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/ferro/ferro/cluster/protocol"
+	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/event"
+)
+
+// Peer names a connection. Numbers are never reused.
+type Peer int64
+
+// Envelope is a message that the Machine wants sent. With no message it asks for the connection to be closed.
+type Envelope struct {
+	To      Peer
+	Message *protocol.Message
+}
+
+// Machine is the master's state, for one goroutine. Call SetTime, then any other methods, then Schedule.
+type Machine struct {
+	// UIURL is passed on to workers.
+	UIURL string
+
+	spreadOut                          bool
+	defaultCores, maxRetries, retained int
+	log                                *event.Logger
+
+	now     time.Time
+	outbox  []Envelope
+	changed bool // since resources were last handed out
+	appsMet int
+
+	workers      map[Peer]*worker
+	workersByID  map[string]*worker
+	apps         map[Peer]*application
+	queue        []*application // in the order of registration
+	deadWorkers  []WorkerInfo
+	finishedApps []ApplicationInfo
+}
+
+type worker struct {
+	*protocol.RegisterWorker
+	peer       Peer
+	registered time.Time
+	freeCores  int
+	freeMemory int64
+	executors  []*executor
+}
+
+type application struct {
+	*protocol.Application
+	peer      Peer
+	id        string
+	state     string
+	submitted time.Time
+	idleSince time.Time // zero while it runs jobs
+	uiURL     string
+	answered  bool // it has been told its id
+
+	maxCores, cores int
+	nextExecutor    int32
+	executors       map[int32]*executor
+	registered      int // how many of them the driver has reached
+	ended           []ExecutorInfo
+
+	startFailures int // in a row
+	lastFailure   string
+	setbacks      map[*worker]setback
+	explained     string
+}
+
+// setback keeps an application off a worker on which its executors die at start, for longer each time.
+type setback struct {
+	failures int
+	until    time.Time
+}
+
+type executor struct {
+	key        *protocol.ExecutorKey
+	app        *application
+	worker     *worker
+	cores      int
+	state      protocol.ExecutorState
+	registered bool
+	killedFor  string // set once its worker has been told to kill it
+}
+
+// NewMachine returns a master with no workers.
+func NewMachine(c *conf.Conf, log *event.Logger) *Machine {
+	return &Machine{
+		spreadOut: conf.SpreadOut.Get(c), defaultCores: conf.DefaultCores.GetOr(c, math.MaxInt32),
+		maxRetries: conf.MaxExecutorRetries.Get(c), retained: conf.RetainedApplications.Get(c), log: log,
+		workers: map[Peer]*worker{}, workersByID: map[string]*worker{}, apps: map[Peer]*application{},
+	}
+}
+
+// SetTime sets the clock, which must never go back.
+func (m *Machine) SetTime(now time.Time) { m.now = now }
+
+// Receive takes a message. One that is late, repeated or out of place does no harm.
+func (m *Machine) Receive(from Peer, message *protocol.Message) {
+	if w := m.workers[from]; w != nil {
+		if update := message.GetExecutorUpdate(); update != nil {
+			m.executorChanged(w, update)
+		}
+	} else if app := m.apps[from]; app != nil {
+		m.fromDriver(app, message)
+	} else if registration := message.GetRegisterWorker(); registration != nil {
+		m.addWorker(from, registration)
+	} else if description := message.GetRegisterApplication(); description != nil {
+		m.addApplication(from, description)
+	}
+}
+
+// Disconnected removes the worker or the application whose connection has ended.
+func (m *Machine) Disconnected(peer Peer, reason string) {
+	if w := m.workers[peer]; w != nil {
+		m.removeWorker(w, reason)
+	} else if app := m.apps[peer]; app != nil {
+		m.removeApplication(app, Finished, reason)
+	}
+}
+
+// KillApplication ends an application, and reports whether it was there.
+func (m *Machine) KillApplication(id string) bool {
+	i := slices.IndexFunc(m.queue, func(app *application) bool { return app.id == id })
+	if i >= 0 {
+		m.removeApplication(m.queue[i], Killed, "it was killed at the master")
+	}
+	return i >= 0
+}
+
+func (m *Machine) send(to Peer, message *protocol.Message) {
+	m.outbox = append(m.outbox, Envelope{to, message})
+}
+
+func (m *Machine) addWorker(peer Peer, registration *protocol.RegisterWorker) {
+	if old := m.workersByID[registration.Id]; old != nil {
+		m.removeWorker(old, "it registered again")
+	}
+	m.deadWorkers = slices.DeleteFunc(m.deadWorkers, func(dead WorkerInfo) bool { return dead.ID == registration.Id })
+	w := &worker{RegisterWorker: registration, peer: peer, registered: m.now, freeCores: int(registration.Cores), freeMemory: registration.Memory}
+	m.workers[peer], m.workersByID[w.Id], m.changed = w, w, true
+	m.log.Infof("worker %s registered with %s and %s", w.Id, count(w.freeCores, "core"), conf.FormatSize(w.Memory))
+	m.send(peer, &protocol.Message{Body: &protocol.Message_RegisteredWorker{RegisteredWorker: &protocol.RegisteredWorker{MasterUiUrl: m.UIURL}}})
+	for _, key := range registration.Executors {
+		m.send(peer, killMessage(key, "the master does not know it"))
+	}
+}
+
+const retainedWorkers = 100
+
+func (m *Machine) removeWorker(w *worker, reason string) {
+	m.log.Warnf("lost worker %s: %s", w.Id, reason)
+	delete(m.workers, w.peer)
+	delete(m.workersByID, w.Id)
+	m.send(w.peer, nil)
+	for _, e := range slices.Clone(w.executors) {
+		m.endExecutor(e, protocol.ExecutorState_LOST, fmt.Sprintf("its worker on %s was lost: %s", w.Host, reason))
+	}
+	for _, app := range m.queue {
+		delete(app.setbacks, w)
+	}
+	info := w.info()
+	info.State, info.Reason = Dead, reason
+	m.deadWorkers, m.changed = keepLast(append(m.deadWorkers, info), retainedWorkers), true
+}
+
+func (m *Machine) addApplication(peer Peer, description *protocol.Application) {
+	app := &application{
+		Application: description, peer: peer, state: Waiting, submitted: m.now, idleSince: m.now, uiURL: description.UiUrl,
+		id:       fmt.Sprintf("app-%s-%04d", m.now.Format("20060102150405"), m.appsMet),
+		maxCores: int(description.MaxCores), nextExecutor: description.FirstExecutorId,
+		executors: map[int32]*executor{}, setbacks: map[*worker]setback{},
+	}
+	if app.maxCores <= 0 {
+		app.maxCores = m.defaultCores
+	}
+	m.appsMet++
+	m.apps[peer], m.queue, m.changed = app, append(m.queue, app), true
+	m.log.Infof("application %s registered: %s", app.id, app.describe())
+}
+
+func (m *Machine) fromDriver(app *application, message *protocol.Message) {
+	switch body := message.Body.(type) {
+	case *protocol.Message_ExecutorRegistered:
+		if e := app.executors[body.ExecutorRegistered.GetId()]; e != nil && !e.registered {
+			e.registered, app.registered, app.startFailures = true, app.registered+1, 0
+			delete(app.setbacks, e.worker)
+		}
+	case *protocol.Message_KillExecutor:
+		if e := app.executors[body.KillExecutor.Key.GetId()]; e != nil {
+			m.kill(e, body.KillExecutor.Reason)
+		}
+	case *protocol.Message_Activity:
+		app.idleSince, app.uiURL = time.Time{}, body.Activity.UiUrl
+		if !body.Activity.Busy {
+			app.idleSince = m.now.Add(-time.Duration(body.Activity.IdleMillis) * time.Millisecond)
+		}
+	}
+}
+
+// removeApplication leaves its executors on their workers' books until they have exited, so no core is granted twice.
+func (m *Machine) removeApplication(app *application, state, reason string) {
+	m.log.Infof("application %s is %s: %s", app.id, state, reason)
+	delete(m.apps, app.peer)
+	m.queue = slices.DeleteFunc(m.queue, func(other *application) bool { return other == app })
+	app.state = state
+	if state != Finished {
+		m.send(app.peer, &protocol.Message{Body: &protocol.Message_ApplicationRemoved{ApplicationRemoved: reason}})
+	}
+	m.send(app.peer, nil)
+	info := app.info()
+	info.Ended, info.Reason = m.now, reason
+	for i := range info.Executors {
+		if e := &info.Executors[i]; e.Reason == "" {
+			e.State, e.Reason = protocol.ExecutorState_KILLED.String(), applicationEnded
+		}
+	}
+	m.finishedApps = keepLast(append(m.finishedApps, info), m.retained)
+	for _, e := range app.sortedExecutors() {
+		m.kill(e, applicationEnded)
+	}
+}
+
+const applicationEnded = "its application ended"
+
+func (a *application) active() bool { return a.state == Waiting || a.state == Running }
+
+func keepLast[T any](list []T, n int) []T { return list[max(len(list)-n, 0):] }

@@ -1,0 +1,96 @@
+package master
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/ferro/ferro/cluster/protocol"
+)
+
+// explainEvery keeps the idle times in a waiting application's reason fresh.
+const explainEvery = time.Second
+
+// Schedule hands out what is free, first come first served. It returns what to send, and when to call it again, or zero.
+func (m *Machine) Schedule() (outbox []Envelope, wakeAt time.Time) {
+	wakeBy := func(t time.Time) {
+		if wakeAt.IsZero() || t.Before(wakeAt) {
+			wakeAt = t
+		}
+	}
+	for _, app := range m.queue {
+		if m.changed || len(app.setbacks) > 0 {
+			m.grant(app)
+		}
+		if !app.answered {
+			app.answered = true
+			m.send(app.peer, &protocol.Message{Body: &protocol.Message_RegisteredApplication{
+				RegisteredApplication: &protocol.RegisteredApplication{Id: app.id, Cores: int32(app.cores)},
+			}})
+		}
+		for _, s := range app.setbacks {
+			if s.until.After(m.now) {
+				wakeBy(s.until)
+			}
+		}
+	}
+	for _, app := range m.queue {
+		reason := m.whyWaiting(app)
+		if reason != app.explained {
+			app.explained = reason
+			m.send(app.peer, &protocol.Message{Body: &protocol.Message_Waiting{Waiting: reason}})
+		}
+		if reason != "" {
+			wakeBy(m.now.Truncate(explainEvery).Add(explainEvery))
+		}
+	}
+	outbox, m.outbox, m.changed = m.outbox, nil, false
+	return outbox, wakeAt
+}
+
+// unit is the number of cores that are handed out at a time.
+func (a *application) unit() int { return max(int(a.ExecutorCores), 1) }
+
+func (m *Machine) grant(app *application) {
+	if app.maxCores-app.cores < app.unit() {
+		return
+	}
+	var usable []*worker
+	for _, w := range m.workers {
+		if w.freeCores >= app.unit() && w.freeMemory >= app.ExecutorMemory && !app.setbacks[w].until.After(m.now) {
+			usable = append(usable, w)
+		}
+	}
+	slices.SortFunc(usable, func(x, y *worker) int { return cmp.Or(cmp.Compare(y.freeCores, x.freeCores), cmp.Compare(y.Id, x.Id)) })
+	for i, units := range m.divide(app, usable) {
+		if app.ExecutorCores > 0 {
+			for range units {
+				m.launch(app, usable[i], app.unit())
+			}
+		} else if units > 0 {
+			m.launch(app, usable[i], units)
+		}
+	}
+}
+
+// divide returns how many units each worker gives.
+func (m *Machine) divide(app *application, usable []*worker) []int {
+	units, left := make([]int, len(usable)), (app.maxCores-app.cores)/app.unit()
+	hasRoom := func(i int) bool {
+		next := units[i] + 1
+		return left > 0 && next*app.unit() <= usable[i].freeCores &&
+			(app.ExecutorCores <= 0 || int64(next)*app.ExecutorMemory <= usable[i].freeMemory)
+	}
+	for more := true; more; {
+		more = false
+		for i := range usable {
+			for hasRoom(i) {
+				units[i], left, more = units[i]+1, left-1, true
+				if m.spreadOut {
+					break
+				}
+			}
+		}
+	}
+	return units
+}

@@ -1,0 +1,102 @@
+package master
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// The states of applications and workers, in Spark's words.
+const (
+	Waiting  = "WAITING"
+	Running  = "RUNNING"
+	Finished = "FINISHED"
+	Failed   = "FAILED"
+	Killed   = "KILLED"
+
+	Alive = "ALIVE"
+	Dead  = "DEAD"
+)
+
+// State is a copy of what a master knows. Memory is in bytes.
+type State struct {
+	URL       string
+	Started   time.Time
+	Workers   []WorkerInfo      // the living by id, then the dead
+	Active    []ApplicationInfo // oldest first
+	Completed []ApplicationInfo
+}
+
+// WorkerInfo describes a worker.
+type WorkerInfo struct {
+	ID, Host, UIURL    string
+	State              string
+	Reason             string // why it is dead
+	Registered         time.Time
+	Cores, CoresUsed   int
+	Memory, MemoryUsed int64
+}
+
+// ApplicationInfo describes an application.
+type ApplicationInfo struct {
+	ID, Name, User, Host, UIURL string
+	State                       string
+	Reason                      string // why it has no executor, or why it ended
+	Submitted, Ended            time.Time
+	IdleSince                   time.Time // zero while it runs jobs
+	Cores                       int       // granted
+	MaxCores, ExecutorCores     int       // 0 if unset
+	ExecutorMemory              int64
+	Executors                   []ExecutorInfo // the living, then the latest to have ended
+}
+
+// ExecutorInfo describes an executor.
+type ExecutorInfo struct {
+	ID, AppID                   string
+	WorkerID, Host, WorkerUIURL string
+	State                       string
+	Reason                      string // why it ended
+	Cores                       int
+	Memory                      int64
+}
+
+// State leaves URL and Started to the caller.
+func (m *Machine) State() State {
+	state := State{Completed: slices.Clone(m.finishedApps)}
+	for _, w := range m.workers {
+		state.Workers = append(state.Workers, w.info())
+	}
+	slices.SortFunc(state.Workers, func(x, y WorkerInfo) int { return cmp.Compare(x.ID, y.ID) })
+	state.Workers = append(state.Workers, m.deadWorkers...)
+	for _, app := range m.queue {
+		state.Active = append(state.Active, app.info())
+	}
+	return state
+}
+
+func (w *worker) info() WorkerInfo {
+	return WorkerInfo{
+		ID: w.Id, Host: w.Host, UIURL: w.UiUrl, State: Alive, Registered: w.registered,
+		Cores: int(w.Cores), CoresUsed: int(w.Cores) - w.freeCores, Memory: w.Memory, MemoryUsed: w.Memory - w.freeMemory,
+	}
+}
+
+func (a *application) info() ApplicationInfo {
+	info := ApplicationInfo{
+		ID: a.id, Name: a.Name, User: a.User, Host: a.Host, UIURL: a.uiURL, State: a.state, Reason: a.explained,
+		Submitted: a.submitted, IdleSince: a.idleSince,
+		Cores: a.cores, MaxCores: int(a.MaxCores), ExecutorCores: int(a.ExecutorCores), ExecutorMemory: a.ExecutorMemory,
+	}
+	for _, e := range a.sortedExecutors() {
+		info.Executors = append(info.Executors, e.info())
+	}
+	info.Executors = append(info.Executors, a.ended...)
+	return info
+}
+
+func (e *executor) info() ExecutorInfo {
+	return ExecutorInfo{
+		ID: e.key.Name(), AppID: e.key.AppId, WorkerID: e.worker.Id, Host: e.worker.Host, WorkerUIURL: e.worker.UiUrl,
+		State: e.state.String(), Cores: e.cores, Memory: e.app.ExecutorMemory,
+	}
+}

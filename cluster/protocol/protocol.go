@@ -1,0 +1,24 @@
+// Package protocol has the messages and services of a cluster, generated from cluster.proto.
+package protocol
+
+import (
+	"strconv"
+	"strings"
+)
+
+//go:generate go run ./internal/gen
+
+// Version is compared when a connection opens. It also covers the payloads that core/wire encodes.
+const Version = 1
+
+// Name is the executor's id as its application knows it.
+func (k *ExecutorKey) Name() string { return strconv.Itoa(int(k.GetId())) }
+
+// Path names the executor in the whole cluster.
+func (k *ExecutorKey) Path() string { return k.GetAppId() + "/" + k.Name() }
+
+// Ended reports whether an executor in this state is gone.
+func (s ExecutorState) Ended() bool { return s >= ExecutorState_EXITED }
+
+// Text makes s fit for a string field, which must hold UTF-8.
+func Text(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }

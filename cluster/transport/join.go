@@ -1,0 +1,109 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/ferro/ferro/cluster/protocol"
+)
+
+// Membership is a stream to the master that has accepted a registration.
+type Membership struct {
+	*Conn
+	Stream Stream
+	Answer *protocol.Message
+}
+
+// Join registers with all the masters at once, keeps the first that accepts, and leaves the others.
+// It fails once each has.
+func (d Dialer) Join(ctx context.Context, masters []string, registration func(*Conn) (*protocol.Message, error)) (*Membership, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	type attempt struct {
+		index  int
+		joined *Membership
+		err    error
+	}
+	attempts := make(chan attempt)
+	for i, address := range masters {
+		go func() {
+			joined, err := d.joinOne(ctx, address, registration)
+			attempts <- attempt{i, joined, err}
+		}()
+	}
+	var first *Membership
+	failures := make([]error, len(masters))
+	for range masters {
+		switch a := <-attempts; {
+		case a.err != nil:
+			failures[a.index] = a.err
+		case first == nil:
+			first = a.joined
+			cancel()
+		default:
+			a.joined.Close()
+		}
+	}
+	if first == nil {
+		return nil, errors.Join(failures...)
+	}
+	return first, nil
+}
+
+func (d Dialer) joinOne(ctx context.Context, address string, registration func(*Conn) (*protocol.Message, error)) (*Membership, error) {
+	conn, err := d.Dial(ctx, address, Master)
+	if err != nil {
+		return nil, err
+	}
+	first, err := registration(conn)
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, d.Timeout)
+	defer cancel()
+	unwatch := context.AfterFunc(ctx, conn.Close)
+	m := &Membership{Conn: conn}
+	if m.Stream, err = protocol.NewMasterClient(conn).Join(context.Background()); err == nil {
+		err = m.Stream.Send(first)
+	}
+	for err == nil && m.Answer.GetBody() == nil {
+		m.Answer, err = m.Stream.Recv()
+	}
+	if !unwatch() || err != nil {
+		conn.Close()
+		return nil, fmt.Errorf("the master at %s did not answer the registration", address)
+	}
+	return m, nil
+}
+
+// Hopeless reports whether every failure in an error of Join is a *Mismatch.
+func Hopeless(err error) bool {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, each := range joined.Unwrap() {
+			if !Hopeless(each) {
+				return false
+			}
+		}
+		return true
+	}
+	_, ok := errors.AsType[*Mismatch](err)
+	return ok
+}
+
+// Pause waits for d, and reports false if ctx ends first.
+func Pause(ctx context.Context, d time.Duration) bool {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// Backoff is the wait before the next of a series of attempts.
+func Backoff(failures int) time.Duration { return 50 * time.Millisecond << min(failures, 6) }

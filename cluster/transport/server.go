@@ -1,0 +1,107 @@
+package transport
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"strconv"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials"
+
+	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/event"
+)
+
+// Loopback is where everything listens unless told otherwise.
+const Loopback = "127.0.0.1"
+
+// Window is the most bytes that one stream has on its way. Fixing it also saves gRPC's probing of the bandwidth.
+const Window = 4 << 20
+
+const (
+	connectionWindow = 16 * Window
+	bufferSize       = 256 << 10
+	maxMessage       = 1<<31 - 1 // large payloads are cut up, but lists of tasks and settings are not
+	handshakeTimeout = 20 * time.Second
+)
+
+// Server is a gRPC server whose every connection has passed the handshake.
+type Server struct {
+	*grpc.Server
+	listener net.Listener
+}
+
+// CheckHost reports why a server could not listen on host.
+func (s Security) CheckHost(host string) error {
+	address, err := net.ResolveIPAddr("ip", host)
+	if err != nil {
+		return fmt.Errorf("cannot listen on %s: %w", host, err)
+	}
+	if !address.IP.IsLoopback() && s.Secret == nil && !s.Insecure {
+		return fmt.Errorf("will not listen on %s with no secret, since whoever reaches a cluster can run code on it: set %s or %s, or else %s=true",
+			host, conf.SecretFile.Key, SecretVariable, conf.Insecure.Key)
+	}
+	if s.Encryption == ByCertificate {
+		_, err = s.serverTLS()
+	}
+	return err
+}
+
+// Listen binds a port, or any free one for 0. Register services, then call Start.
+func Listen(host string, port int, service Service, security Security, log *event.Logger) (*Server, error) {
+	if err := security.CheckHost(host); err != nil {
+		return nil, err
+	}
+	config, err := security.serverTLS()
+	if err != nil {
+		return nil, err
+	}
+	listener, err := net.Listen("tcp", net.JoinHostPort(host, strconv.Itoa(port)))
+	if err != nil {
+		return nil, err
+	}
+	server := grpc.NewServer(
+		grpc.Creds(&gate{security, config, service, log}), grpc.ConnectionTimeout(handshakeTimeout),
+		grpc.StaticStreamWindowSize(Window), grpc.StaticConnWindowSize(connectionWindow), grpc.MaxRecvMsgSize(maxMessage),
+		grpc.ReadBufferSize(bufferSize), grpc.WriteBufferSize(bufferSize), grpc.WaitForHandlers(true),
+	)
+	return &Server{server, listener}, nil
+}
+
+// Port is the port that was bound.
+func (s *Server) Port() int { return s.listener.Addr().(*net.TCPAddr).Port }
+
+// Start serves in the background until Stop.
+func (s *Server) Start() {
+	go func() { _ = s.Serve(s.listener) }() // it retries whatever can be cured
+}
+
+// gate is the server's side of the handshake, in the form that gRPC takes.
+type gate struct {
+	security Security
+	config   *tls.Config
+	service  Service
+	log      *event.Logger
+}
+
+func (g *gate) ServerHandshake(raw net.Conn) (net.Conn, credentials.AuthInfo, error) {
+	conn, err := g.security.accept(raw, g.config, g.service)
+	if _, refused := errors.AsType[*Mismatch](err); refused || errors.Is(err, errStranger) {
+		g.log.Warnf("refused a connection from %s: %v", raw.RemoteAddr(), err)
+	}
+	return conn, nil, err
+}
+
+func (g *gate) ClientHandshake(context.Context, string, net.Conn) (net.Conn, credentials.AuthInfo, error) {
+	return nil, nil, errors.ErrUnsupported
+}
+
+func (g *gate) Info() credentials.ProtocolInfo {
+	return credentials.ProtocolInfo{SecurityProtocol: "ferro"}
+}
+func (g *gate) Clone() credentials.TransportCredentials { return g }
+func (g *gate) OverrideServerName(string) error         { return nil }

@@ -1,0 +1,182 @@
+// Package worker offers a machine to a master, and runs the executor processes that the master places on it.
+package worker
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/ferro/ferro/cluster/protocol"
+	"github.com/ferro/ferro/cluster/transport"
+	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/event"
+)
+
+// Options say what a worker offers, and to whom.
+type Options struct {
+	Masters  []string // each host:port
+	Host     string   // where executors listen; loopback if empty
+	Cores    int
+	Memory   int64
+	WorkDir  string
+	Security transport.Security
+	Log      *event.Logger
+}
+
+// Worker is safe for concurrent use.
+type Worker struct {
+	Options
+	conf       *conf.Conf
+	id         string
+	command    []string
+	registered chan struct{} // closed by the first registration
+	running    sync.WaitGroup
+
+	mu                            sync.Mutex
+	uiURL, masterURL, masterUIURL string
+	advertised                    string
+	link                          *transport.Link // nil while there is no master
+	processes                     map[string]*process
+	finished                      []ExecutorInfo
+}
+
+// New checks the options and makes the work folder.
+func New(c *conf.Conf, options Options) (w *Worker, err error) {
+	options.Host = cmp.Or(options.Host, transport.Loopback)
+	if err := options.Security.CheckHost(options.Host); err != nil {
+		return nil, err
+	}
+	if options.WorkDir, err = filepath.Abs(options.WorkDir); err == nil {
+		err = os.MkdirAll(options.WorkDir, 0o700)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot make the work folder: %w", err)
+	}
+	w = &Worker{
+		Options: options, conf: c, command: strings.Fields(conf.ExecutorCommand.Get(c)), advertised: options.Host,
+		id:         fmt.Sprintf("worker-%s-%s-%s", time.Now().Format("20060102150405"), options.Host, strings.ToLower(rand.Text()[:6])),
+		registered: make(chan struct{}), processes: map[string]*process{},
+	}
+	if len(w.command) == 0 {
+		binary, err := os.Executable()
+		if err != nil {
+			return nil, fmt.Errorf("cannot find ferro's own binary; set %s: %w", conf.ExecutorCommand.Key, err)
+		}
+		w.command = []string{binary, "executor"}
+	}
+	return w, nil
+}
+
+// SetUIURL names the worker's web page. Call it before Run.
+func (w *Worker) SetUIURL(url string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.uiURL = url
+}
+
+// Registered is closed once a master has accepted the worker.
+func (w *Worker) Registered() <-chan struct{} { return w.registered }
+
+// Run serves a master until ctx ends, and then ends its executors. While no master answers it keeps them and tries again.
+// It fails only if, at the start, every master is of the wrong kind or has another secret.
+func (w *Worker) Run(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer w.running.Wait()
+	defer cancel()
+	defer w.killAll("its worker is stopping")
+	w.running.Go(func() { w.keepTidy(ctx) })
+	dialer := transport.NewDialer(w.conf, w.Security)
+	announce := sync.OnceFunc(func() { close(w.registered) })
+	everJoined, complaint := false, ""
+	for failures := 0; ; failures++ {
+		joined, err := dialer.Join(ctx, w.Masters, w.registration)
+		switch {
+		case err == nil:
+			everJoined, complaint, failures = true, "", 0
+			announce()
+			w.serve(ctx, joined)
+		case ctx.Err() != nil:
+		case !everJoined && transport.Hopeless(err):
+			return err
+		case err.Error() != complaint:
+			complaint = err.Error()
+			w.Log.Warnf("%s; still trying", complaint)
+		}
+		if !transport.Pause(ctx, transport.Backoff(failures)) {
+			return nil
+		}
+	}
+}
+
+func (w *Worker) registration(conn *transport.Conn) (*protocol.Message, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	host := net.ParseIP(w.Host)
+	if host.IsUnspecified() {
+		w.advertised = conn.LocalHost()
+	} else if host.IsLoopback() && !net.ParseIP(conn.LocalHost()).IsLoopback() {
+		w.Log.Warnf("executors will listen on %s, where only this machine reaches them; for others, give --host %s", w.Host, conn.LocalHost())
+	}
+	registration := &protocol.RegisterWorker{Id: w.id, Host: w.advertised, Cores: int32(w.Cores), Memory: w.Memory, UiUrl: w.uiURL}
+	for _, p := range w.processes {
+		registration.Executors = append(registration.Executors, p.launch.Key)
+	}
+	return &protocol.Message{Body: &protocol.Message_RegisterWorker{RegisterWorker: registration}}, nil
+}
+
+var errStopping = errors.New("the worker is stopping")
+
+func (w *Worker) serve(ctx context.Context, joined *transport.Membership) {
+	defer joined.Close()
+	link := transport.NewLink(joined.Stream, transport.NewPulse(w.conf, conf.WorkerTimeout))
+	defer context.AfterFunc(ctx, func() { link.Close(errStopping) })()
+	w.setMaster(link, "spark://"+joined.Address, joined.Answer.GetRegisteredWorker().GetMasterUiUrl())
+	defer w.setMaster(nil, "", "")
+	w.Log.Infof("registered with spark://%s as %s", joined.Address, w.id)
+	err := link.Run(func(message *protocol.Message) {
+		switch body := message.Body.(type) {
+		case *protocol.Message_LaunchExecutor:
+			w.launch(body.LaunchExecutor)
+		case *protocol.Message_KillExecutor:
+			w.mu.Lock()
+			defer w.mu.Unlock()
+			if p := w.processes[body.KillExecutor.Key.Path()]; p != nil {
+				p.kill(errors.New(body.KillExecutor.Reason))
+			}
+		}
+	})
+	if ctx.Err() == nil {
+		w.Log.Warnf("lost the master: %v", err)
+	}
+}
+
+func (w *Worker) setMaster(link *transport.Link, url, uiURL string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.link, w.masterURL, w.masterUIURL = link, url, uiURL
+}
+
+func (w *Worker) killAll(reason string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, p := range w.processes {
+		p.kill(errors.New(reason))
+	}
+}
+
+func (w *Worker) sortedProcesses() (sorted []*process) {
+	for _, path := range slices.Sorted(maps.Keys(w.processes)) {
+		sorted = append(sorted, w.processes[path])
+	}
+	return sorted
+}
