@@ -8,6 +8,7 @@ import (
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/column"
 	"github.com/ferro/ferro/core/files/option"
+	"github.com/ferro/ferro/core/files/parquet"
 )
 
 // Format is a way to read or save elements. Its value is the name of the function that reads it.
@@ -83,6 +84,8 @@ type saveFormat struct {
 type layout struct {
 	start  func(w io.Writer) (encoder, error)
 	folder column.FolderNamer // nil without partitionBy
+
+	selfCompressed bool
 }
 
 var textCompressions = []string{"none", "gzip", "zstd"}
@@ -105,6 +108,10 @@ func (f Format) reading() (readFormat, error) {
 		return readFormat{jsonReadOptions, largeParts, nil, recordFormat(jsonRecords).accepted}, nil
 	case JSONRejects:
 		return readFormat{jsonReadOptions, fewParts, reflect.TypeFor[BadRecord](), recordFormat(jsonRecords).rejected}, nil
+	case Parquet:
+		return readFormat{parquetReadOptions, largeParts, nil, recordFormat(parquetRecords).accepted}, nil
+	case Object:
+		return readFormat{nil, ownTask, nil, prepareObjects}, nil
 	}
 	return readFormat{}, fmt.Errorf("cannot read the format %q", f)
 }
@@ -117,6 +124,10 @@ func (f Format) saving() (saveFormat, error) {
 		return saveFormat{"SaveAsCSV", ".csv", csvSaveOptions, textCompressions, prepareCSVSave}, nil
 	case JSON:
 		return saveFormat{"SaveAsJSON", ".json", jsonSaveOptions, textCompressions, prepareJSONSave}, nil
+	case Parquet:
+		return saveFormat{"SaveAsParquet", ".parquet", parquetSaveOptions, parquet.Compressions, prepareParquetSave}, nil
+	case Object:
+		return saveFormat{"SaveAsObjectFile", "", []string{"mode"}, nil, prepareObjectSave}, nil
 	}
 	return saveFormat{}, fmt.Errorf("cannot save the format %q", f)
 }

@@ -34,5 +34,5 @@ func prepareJSONSave(elem reflect.Type, options *option.Set) (layout, error) {
 		return recordEncoder{writer, elem.Size()}, err
 	}
 	_, err = start(io.Discard)
-	return layout{start, folder}, err
+	return layout{start: start, folder: folder}, err
 }

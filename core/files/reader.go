@@ -31,6 +31,15 @@ type openPiece struct {
 	start, end int64 // end is lines.NoEnd in a file's last piece, in case the file has grown
 	stats      *Stats
 	file       vfs.File
+	closer     io.Closer // of the decoder, if it needs one
+}
+
+func (p *openPiece) close() {
+	if p.closer != nil {
+		p.closer.Close()
+	}
+	p.Close()
+	p.file.Close()
 }
 
 // Open starts to read a split of the input. Reading stops when ctx ends.
@@ -79,12 +88,8 @@ func (r *Reader) Stats() Stats { return r.stats }
 
 // Close closes the file that is open, if any.
 func (r *Reader) Close() {
-	if closer, ok := r.decoder.(io.Closer); ok {
-		closer.Close()
-	}
 	if r.piece != nil {
-		r.piece.Close()
-		r.piece.file.Close()
+		r.piece.close()
 	}
 	r.piece, r.decoder = nil, nil
 }
@@ -95,10 +100,7 @@ func (r *Reader) openNext() (err error) {
 		return err
 	}
 	r.pending = r.pending[1:]
-	decoder, err := r.open(r.piece)
-	if err == nil {
-		r.decoder = decoder
-	}
+	r.decoder, err = r.open(r.piece)
 	return err
 }
 
@@ -118,7 +120,7 @@ func (s *System) openPiece(ctx context.Context, piece Piece, options *option.Set
 	if piece.End == piece.File.Size {
 		piece.End = lines.NoEnd
 	}
-	return &openPiece{source, piece.Start, piece.End, stats, file}, nil
+	return &openPiece{Source: source, start: piece.Start, end: piece.End, stats: stats, file: file}, nil
 }
 
 // meteredFile counts bytes, and stops a decoder that reads far without returning.

@@ -47,6 +47,7 @@ func (f recordFormat) prepare(elem reflect.Type, options *option.Set, choose fun
 		if err != nil {
 			return nil, piece.locate(err)
 		}
+		piece.closer, _ = reader.(io.Closer)
 		return choose(records{reader, piece, elem, options.DropMalformed}), nil
 	}, err
 }
@@ -117,11 +118,14 @@ func (p *openPiece) locate(err error) error {
 	if !ok {
 		return err
 	}
-	line, err := p.LineAt(bad.Offset)
-	if err != nil {
-		return err
+	message := fmt.Sprintf("%s: row %d: %s", p.Name, bad.Row, bad.Reason)
+	if bad.Row == 0 {
+		line, err := p.LineAt(bad.Offset)
+		if err != nil {
+			return err
+		}
+		message = fmt.Sprintf("%s:%d: %s", p.Name, line, bad.Reason)
 	}
-	message := fmt.Sprintf("%s:%d: %s", p.Name, line, bad.Reason)
 	if bad.Text != "" {
 		message += "\n    " + printable(column.Excerpt(bad.Text))
 	}

@@ -19,7 +19,6 @@ type pathAnd[T any] struct {
 	value T
 }
 
-// decoderFunc is a decoder that needs no closing.
 type decoderFunc func(dst batch.Slice) (int, error)
 
 func (f decoderFunc) Decode(dst batch.Slice) (int, error) { return f(dst) }

@@ -50,6 +50,9 @@ func (s *System) Create(ctx context.Context, job Job, partition int) (*Writer, e
 	if err != nil {
 		return nil, err
 	}
+	if layout.selfCompressed {
+		options = &option.Set{}
+	}
 	w := &Writer{ctx: ctx, holder: holder, job: job, format: format, options: options, layout: layout, partition: partition}
 	if layout.folder != nil {
 		w.folders = map[string]*folderFile{}

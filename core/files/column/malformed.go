@@ -8,6 +8,7 @@ var ErrNotUTF8 = errors.New(`is not UTF-8; name the file's encoding, such as "en
 // Malformed is a record that does not fit the element type.
 type Malformed struct {
 	Offset int64 // where it starts in its file's text
+	Row    int64 // from 1, in place of Offset in a file that is not text
 	Text   string
 	Reason string
 	Fatal  bool // dropping it would be no cure, as when a quote is never closed

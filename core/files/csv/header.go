@@ -47,6 +47,8 @@ func (r *Reader) readHeader(s *Schema, source *lines.Source) error {
 		switch {
 		case r.header == nil:
 			cell = len(r.fields)
+		case cell < 0 && c.Optional:
+			continue
 		case cell < 0:
 			missing = append(missing, c.Name)
 		}
