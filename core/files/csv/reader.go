@@ -70,6 +70,9 @@ func (s *Schema) NewReader(source *lines.Source, start, end int64) (*Reader, err
 // Names returns the cells of the file's header, if it has one.
 func (r *Reader) Names() []string { return r.header }
 
+// Reject returns the error that makes the record read last a bad one.
+func (r *Reader) Reject(reason string) error { return r.malformed("%s", reason) }
+
 // Offset is how far into the file's text the reader has come.
 func (r *Reader) Offset() int64 { return r.scanner.Offset() }
 

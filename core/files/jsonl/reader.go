@@ -51,6 +51,7 @@ type Reader struct {
 	decode  decodeFunc
 	in      jsontext.Decoder
 	buffer  bytes.Buffer
+	text    string
 }
 
 // NewReader reads the lines that start in (start, end] or, with multiLine, the whole file.
@@ -75,7 +76,7 @@ func (r *Reader) Read(p unsafe.Pointer) error {
 	if err != nil {
 		return err
 	}
-	if !utf8.ValidString(text) && !r.options.KeepStrayBytes {
+	if r.text = text; !utf8.ValidString(text) && !r.options.KeepStrayBytes {
 		return &column.Malformed{Offset: offset, Text: strings.Clone(text), Reason: "the record " + column.ErrNotUTF8.Error()}
 	}
 	// The decoder reads a bytes.Buffer in place, and marks what it has read by writing to it.
@@ -99,6 +100,9 @@ func (r *Reader) Read(p unsafe.Pointer) error {
 	}
 	return bad
 }
+
+// Text is the record that was read last. It lasts until the next is read.
+func (r *Reader) Text() string { return r.text }
 
 const (
 	whitespace    = " \t\r\n"
