@@ -25,18 +25,18 @@ type tree struct {
 }
 
 type everything struct {
-	small   [3]byte
-	texts   [2]string
-	lists   [][]int16
-	table   map[[2]int]*string
-	boxed   any
-	at      time.Time
-	addr    netip.Addr
-	big     *big.Int
-	link    *url.URL
-	zone    *time.Location
-	swap    *strings.Replacer
-	nothing struct{}
+	small [3]byte
+	texts [2]string
+	lists [][]int16
+	table map[[2]int]*string
+	boxed any
+	at    time.Time
+	addr  netip.Addr
+	big   *big.Int
+	link  *url.URL
+	zone  *time.Location
+	swap  *strings.Replacer
+	_     struct{}
 }
 
 func samples() []everything {

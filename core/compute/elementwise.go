@@ -116,13 +116,15 @@ func (o *operator) flatMap() error {
 		if out.Data == nil {
 			out = made.Make(in.Len)
 		}
-		for start, used := 0, 0; start < in.Len; start += used {
+		for start := 0; start < in.Len; {
+			var used int
 			out.Len = 0
 			// Stopping a little short keeps the last element's results in the same batch.
 			out, used = k.FlatMap(field.Sub(in, start, in.Len), out, counts[start:], batch.Rows*7/8)
 			if err := pass(rows.Sub(start, start+used), counts[start:start+used], out); err != nil {
 				return err
 			}
+			start += used
 		}
 		return nil
 	})

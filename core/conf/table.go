@@ -31,10 +31,28 @@ var (
 		"The most disk that compiled functions may take.")
 )
 
+// Files.
+var (
+	FilesEncoding = define("ferro.files.encoding", "", text("the name of an encoding"),
+		"The encoding of text whose reader names none. If unset, UTF-8.")
+	FilesMaxRecordSize = define("ferro.files.maxRecordSize", "256m", positive(size(1)),
+		"The most bytes in one line, one record, or one file that is read whole.")
+	S3Endpoint = define("spark.hadoop.fs.s3a.endpoint", "", text("a host or URL"),
+		"Where `s3://` and `s3a://` paths lead. If unset, from the AWS environment.")
+	S3Region = define("spark.hadoop.fs.s3a.endpoint.region", "", text("any text"),
+		"The S3 region. If unset, from the AWS environment.")
+	S3AccessKey = define("spark.hadoop.fs.s3a.access.key", "", text("any text"),
+		"The S3 access key. If unset, from the AWS environment.")
+	S3SecretKey = define("spark.hadoop.fs.s3a.secret.key", "", text("any text"),
+		"The secret of that key.")
+	S3SessionToken = define("spark.hadoop.fs.s3a.session.token", "", text("any text"),
+		"The token that goes with a temporary key.")
+)
+
 // Memory, cores and disk.
 var (
-	DriverMemory = define("spark.driver.memory", "1g", positive(size(MiB)),
-		"The driver's memory, which under a local master is also that of its tasks. Also `--driver-memory`.")
+	DriverMemory = define("spark.driver.memory", "", positive(size(MiB)),
+		"The driver's memory, which under a local master is also that of its tasks. If unset, half of the machine's, or of its cgroup's limit. Also `--driver-memory`.")
 	ExecutorMemory = define("spark.executor.memory", "1g", positive(size(MiB)),
 		"The memory of each executor of a cluster. Also `--executor-memory`.")
 	ExecutorCores = define("spark.executor.cores", "", integer(1),

@@ -202,8 +202,8 @@ func (a *action) gather(j job) (batch.Slice, error) {
 }
 
 // reduceEach applies a step to every partition of the action's RDD and joins what it gives.
-func (a *action) reduceEach(step plan.Step, closures ...kernel.Closure) (batch.Slice, error) {
-	return a.gather(job{on: a.final, node: a.then(a.final.node, step, closures...)})
+func (a *action) reduceEach(step plan.Step) (batch.Slice, error) {
+	return a.gather(job{on: a.final, node: a.then(a.final.node, step)})
 }
 
 var errEnded = errors.New("the function ended its goroutine")

@@ -145,7 +145,7 @@ func TestCancellingAnActionStopsItsTasks(t *testing.T) {
 func TestTasksPrintWholeLines(t *testing.T) {
 	var out bytes.Buffer
 	sc := newContext(rdd.Options{Stdout: &out})
-	defer sc.Stop()
+	defer func() { check(sc.Stop()) }()
 	check(numbers(sc, 0, 2000, 4).Foreach(bg, here, perTask(func(task kernel.Task) *loops {
 		return eachLoop(func(int) {
 			fmt.Fprint(task.Stdout(), "left ")
@@ -167,6 +167,12 @@ func TestSavingText(t *testing.T) {
 	check(rows.SaveAsTextFile(bg, here, dir))
 	equal(t, string(must(os.ReadFile(filepath.Join(dir, "part-00001")))), "(a,(0.05,[1 2]))\n")
 	fails(t, rows.SaveAsTextFile(bg, here, dir), "already exists")
+}
+
+func TestFilePathFindsWhatWasGiven(t *testing.T) {
+	sc := start(t, "spark.files", "./actions_test.go")
+	equal(t, must(sc.FilePath("actions_test.go")), must(filepath.Abs("actions_test.go")))
+	fails(t, errorOf(sc.FilePath("other")), "--files")
 }
 
 func TestPipe(t *testing.T) {

@@ -23,10 +23,18 @@ func input(b *testing.B, sc *rdd.Context, name string) data[string] {
 	return typed[string](sc.TextFile(here, filepath.Join(dir, name)))
 }
 
+// bench starts a context with the budget in BENCH_MEMORY, if that is set.
+func bench(b *testing.B) *rdd.Context {
+	if budget := os.Getenv("BENCH_MEMORY"); budget != "" {
+		return start(b, "spark.driver.memory", budget)
+	}
+	return start(b)
+}
+
 func atoi(s string) int { return must(strconv.Atoi(s)) }
 
 func BenchmarkWordCount(b *testing.B) {
-	sc := start(b)
+	sc := bench(b)
 	for b.Loop() {
 		words := flatMap(input(b, sc, "words.txt"), strings.Fields)
 		counts := reduceByKey(mapped(words, func(w string) Pair[string, int] { return kv(w, 1) }), plus)
@@ -42,7 +50,7 @@ func BenchmarkTrips(b *testing.B) {
 		metres, cents int
 		payment       string
 	}
-	sc := start(b)
+	sc := bench(b)
 	for b.Loop() {
 		trips := mapped(input(b, sc, "trips.csv"), func(line string) trip {
 			f := strings.Split(line, ",")
@@ -57,7 +65,7 @@ func BenchmarkTrips(b *testing.B) {
 }
 
 func BenchmarkSort(b *testing.B) {
-	sc, out := start(b), filepath.Join(b.TempDir(), "sorted")
+	sc, out := bench(b), filepath.Join(b.TempDir(), "sorted")
 	for b.Loop() {
 		records := mapped(input(b, sc, "records.txt"), func(l string) Pair[string, string] { return kv(l[:10], l[10:]) })
 		sorted := typed[Pair[string, string]](records.SortByKey(here, 8))
@@ -69,7 +77,7 @@ func BenchmarkSort(b *testing.B) {
 }
 
 func BenchmarkPageRank(b *testing.B) {
-	sc := start(b)
+	sc := bench(b)
 	shares := plain(flatMapLoop(func(p Pair[[]int, float64]) []Pair[int, float64] {
 		shares := make([]Pair[int, float64], len(p.Key))
 		for i, to := range p.Key {
@@ -97,7 +105,7 @@ func BenchmarkLogisticRegression(b *testing.B) {
 		x []float64
 		y float64
 	}
-	sc, w := start(b), make([]float64, 10)
+	sc, w := bench(b), make([]float64, 10)
 	add := plain(foldLoop(func(g []float64, p point) []float64 {
 		dot := 0.0
 		for j, x := range p.x {
@@ -133,15 +141,24 @@ func addInto[T int | float64](a, b []T) []T {
 	return a
 }
 
+func BenchmarkDistinct(b *testing.B) {
+	const keys = 100_000_000
+	sc := bench(b)
+	for b.Loop() {
+		spread := mapped(numbers(sc, 0, keys, 4), func(x int) int { return x * 0x1e3779b97f4a7c15 })
+		equal(b, typed[int](spread.Distinct(here)).count(), keys)
+	}
+}
+
 func BenchmarkTinyTasks(b *testing.B) {
-	sc := start(b)
+	sc := bench(b)
 	for b.Loop() {
 		mapped(numbers(sc, 0, 10_000, 10_000), func(x int) int { return x + 1 }).count()
 	}
 }
 
 func BenchmarkTinyJobs(b *testing.B) {
-	sc := start(b)
+	sc := bench(b)
 	for b.Loop() {
 		for i := range 200 {
 			reduceByKey(mapped(numbers(sc, 0, 100, 4), func(x int) Pair[int, int] { return kv(x%10, i) }), plus).count()

@@ -57,6 +57,7 @@ type Context struct {
 	env       *compute.Env
 	scheduler *scheduler.Scheduler
 	appID     string
+	given     map[string]string // the paths of --files, by base name
 	stop      func() error
 
 	rdds, shuffles, shared, actions atomic.Int64 // the numbers given out so far
@@ -78,6 +79,10 @@ func NewContext(settings *conf.Conf, options Options) (*Context, error) {
 	if master.Kind != conf.Local {
 		return nil, fmt.Errorf("this build of ferro cannot run tasks on %s: use a local master, such as local[*]", master)
 	}
+	var err error
+	if sc.given, err = findGivenFiles(conf.Files.Get(sc.conf)); err != nil {
+		return nil, err
+	}
 	sc.status = status.New(sc.conf)
 	sc.bus.Attach(sc.status)
 	for _, listener := range options.Listeners {
@@ -85,7 +90,6 @@ func NewContext(settings *conf.Conf, options Options) (*Context, error) {
 	}
 	budget := conf.DriverMemory.GetOr(sc.conf, memory.DefaultBudget())
 	sc.env = sc.newEnv(options, memory.NewManager(budget, master.Cores/conf.TaskCPUs.Get(sc.conf)))
-	var err error
 	if sc.scheduler, err = scheduler.New(sc.conf, sc.bus, sc.env.Log); err == nil {
 		sc.appID, err = sc.scheduler.Start(context.Background(), scheduler.NewLocalBackend(master.Cores, budget))
 	}
@@ -123,8 +127,6 @@ func (sc *Context) newEnv(options Options, manager *memory.Manager) *compute.Env
 	})
 	return env
 }
-
-func fileSettings(*conf.Conf) files.Settings { return files.Settings{} }
 
 func (sc *Context) announce() {
 	sc.bus.Post(&event.EnvironmentUpdate{
