@@ -28,6 +28,7 @@ type Cell struct {
 	Origin     string
 	Symbols    map[types.Object]*decl.Symbol // every top-level name and method that it can see, old or new
 	Declared   []types.Object                // the new ones, in order
+	Types      []*ast.TypeSpec
 	Functions  []*ast.FuncDecl
 	Statements []ast.Stmt // in the order in which they run
 	Bindings   []Binding

@@ -176,6 +176,11 @@ func renamed(obj types.Object, name string) types.Object {
 
 func (c *checker) declareAll(decls []ast.Decl) error {
 	for _, d := range decls {
+		if group, ok := d.(*ast.GenDecl); ok && group.Tok == token.TYPE {
+			for _, spec := range group.Specs {
+				c.Types = append(c.Types, spec.(*ast.TypeSpec))
+			}
+		}
 		for _, name := range declaredNames(d) {
 			switch obj := c.Info.Defs[name].(type) {
 			case *types.TypeName:

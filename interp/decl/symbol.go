@@ -72,15 +72,14 @@ type Shape struct {
 	Variadic   bool
 	Element    string // of the one result, if that is a slice
 	IsTest     bool   // the one result is a bool
-	Folds      bool   // the one result has the type of the first of two parameters
 
-	Captures       []Capture
-	Prologue       string   // fetches the top-level variables that Function uses
-	TypeParameters []string // names to declare as the type arguments that each value carries
-	Unavailable    string   // why no unit can be made for it, or empty
-	Methods        *Methods // as of its own cell
-	IsDirect       bool     // it is an operator's argument, and so sure to reach a task
-	Siblings       []*Symbol // the sites of the same cell, which are compiled together
+	Captures    []Capture
+	Prologue    string    // fetches the top-level variables that Function uses
+	IsOpen      bool      // it uses type parameters, which the declarations that each value carries give meaning to
+	Unavailable string    // why no unit can be made for it, or empty
+	Methods     *Methods  // as of its own cell
+	IsDirect    bool      // it is an operator's argument, and so sure to reach a task
+	Siblings    []*Symbol // the sites of the same cell, which are compiled together
 }
 
 // Capture is a local variable that a site's function uses. Function has it as a pointer named Ref.
