@@ -10,7 +10,16 @@ import (
 )
 
 func TestGoCasesPrintWhatTheCompilerPrints(t *testing.T) {
-	files, err := filepath.Glob("../../testdata/go-cases/*.go")
+	comparePrograms(t, "../../testdata/go-cases")
+}
+
+// Each .want file is the output of `go run`.
+func TestProgramsPrintWhatTheCompilerPrints(t *testing.T) {
+	comparePrograms(t, "testdata/programs")
+}
+
+func comparePrograms(t *testing.T, dir string) {
+	files, err := filepath.Glob(filepath.Join(dir, "*.go"))
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no cases: %v", err)
 	}

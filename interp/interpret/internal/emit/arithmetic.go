@@ -1,7 +1,6 @@
 package emit
 
 import (
-	"fmt"
 	"go/token"
 	"go/types"
 	"reflect"
@@ -121,7 +120,7 @@ func (f *frame) extreme(name string, args []operand) operand {
 	}
 	best, beaten := f.set(shape, "%s", args[0]), map[string]string{"min": ">", "max": "<"}[name]
 	for _, arg := range args[1:] {
-		f.line("if %s { %s }", f.set(boolShape, "%s %s %s", best, beaten, arg), fmt.Sprintf("%s = %s", best, arg))
+		f.line("if %s %s %s { %[1]s = %[3]s }", best, beaten, arg)
 	}
 	return best
 }

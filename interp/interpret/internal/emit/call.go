@@ -42,6 +42,9 @@ func (f *frame) call(v *ssa.Call) []operand {
 	}
 	out := f.types.Shapes(call.Signature().Results())
 	if call.IsInvoke() {
+		if isWrapper(f.fn) {
+			f.forwardPanic(call)
+		}
 		fn, receiver := f.methodOf(call)
 		return f.callValue(fn, append([]operand{receiver}, f.valueList(call.Args)...), out)
 	}
@@ -59,7 +62,7 @@ func (f *frame) call(v *ssa.Call) []operand {
 	for _, arg := range call.Args {
 		args = append(args, f.known(arg))
 	}
-	if f.shouldInline(callee.fn) {
+	if f.shouldInline(callee.fn, args) {
 		return f.inline(callee.fn, args, out)
 	}
 	return f.callInterpreted(callee.fn, args, out)
@@ -113,7 +116,8 @@ func (f *frame) makeClosure(v *ssa.MakeClosure) operand {
 	return closure
 }
 
-// A call costs yaegi as much as thirty operations, so small functions are inlined, and larger ones in loops.
+// A call costs yaegi as much as thirty operations, so small functions are inlined, and larger ones in loops
+// or where that turns a call of a func value, which costs three times as much, into a direct one.
 const (
 	smallFunction  = 10  // instructions
 	mediumFunction = 100 // instructions
@@ -121,7 +125,7 @@ const (
 	inlineDepth    = 4
 )
 
-func (f *frame) shouldInline(fn *ssa.Function) bool {
+func (f *frame) shouldInline(fn *ssa.Function, args []operand) bool {
 	depth := 0
 	for at := f; at != nil; at = at.caller {
 		if depth++; at.fn == fn || depth > inlineDepth {
@@ -132,7 +136,8 @@ func (f *frame) shouldInline(fn *ssa.Function) bool {
 	for _, block := range fn.Blocks {
 		size += len(block.Instrs)
 	}
-	worthIt := size <= smallFunction || f.inLoop && size <= mediumFunction && len(f.lines) < longBody
+	takesKnownFunction := slices.ContainsFunc(args, func(arg operand) bool { return arg.fn != nil })
+	worthIt := size <= smallFunction || (f.inLoop || takesKnownFunction) && size <= mediumFunction && len(f.lines) < longBody
 	return worthIt && fn.Recover == nil && !recovers(fn)
 }
 

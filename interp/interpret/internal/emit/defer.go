@@ -35,6 +35,16 @@ func (f *frame) postpone(i *ssa.Defer) {
 	f.later("Defer", support.Deferrer, &i.Call, f.defers)
 }
 
+// forwardPanic lets the method that a deferred wrapper calls recover, by deferring that call in turn.
+func (f *frame) forwardPanic(call *ssa.CallCommon) {
+	ordinary := f.newLabel()
+	f.line("if %s { %s }", f.set(boolShape, "!%s(g, direct)", f.helper("CanRecover", support.CanRecover)), ordinary.jump())
+	f.later("Defer", support.Deferrer, call, f.set(layout.Pointer, "%s(g)", f.helper("NewFrame", support.NewFrame)))
+	f.line("%s(g)", f.helper("ForwardPanic", support.ForwardPanic))
+	f.line("return")
+	f.place(ordinary)
+}
+
 func (f *frame) start(i *ssa.Go) { f.later("Go", support.Starter, &i.Call) }
 
 // later evaluates the operands of a call and hands them to a helper.
@@ -46,8 +56,8 @@ func (f *frame) later(name string, helper func(*support.Convention) reflect.Valu
 		fn, receiver = f.methodOf(call)
 		args = append(args, receiver)
 	} else {
-		if builtinName(call) != "" {
-			panic("a built-in function is deferred") // package order wraps them
+		if builtinName(call) != "" { // package order has wrapped the others
+			f.refuse("recover is called directly by a defer or go statement", "write defer func() { recover() }()")
 		}
 		fn = f.value(call.Value)
 	}

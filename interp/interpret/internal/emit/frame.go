@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/token"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -22,6 +23,7 @@ type frame struct {
 	// nilChecks has the blocks in which each pointer was checked.
 	nilChecks map[ssa.Value][]*ssa.BasicBlock
 	block     *ssa.BasicBlock
+	following *ssa.BasicBlock // in the text
 	inLoop    bool
 	at        token.Pos
 	defers    operand // the list of deferred calls
@@ -75,6 +77,7 @@ func (f *frame) writeBlocks() {
 	}
 	for i, block := range order {
 		f.inLoop = inLoop[i] || f.caller != nil && f.caller.inLoop
+		f.following = order[(i+1)%len(order)]
 		f.writeBlock(block)
 	}
 }
@@ -126,10 +129,26 @@ func (f *frame) edge(successor int) {
 }
 
 func (f *frame) branch(instruction *ssa.If) {
-	f.line("if %s {", f.variable(instruction.Cond))
-	f.edge(0)
+	condition, taken := f.variable(instruction.Cond).text, 0
+	// A comparison that is used only here moves into the if, turned round if that lets the first successor follow on.
+	if test, ok := instruction.Cond.(*ssa.BinOp); ok && len(*test.Referrers()) == 1 && test.Block() == f.block {
+		last := len(f.lines) - 1
+		comparison, isLast := strings.CutPrefix(f.lines[last], condition+" = ")
+		if left, right, ok := strings.Cut(comparison, " "+test.Op.String()+" "); ok && isLast {
+			f.lines, condition = f.lines[:last], comparison
+			if !hasFloat(f.shape(test.X.Type())) && f.following == f.block.Succs[0] {
+				condition, taken = left+" "+opposites[test.Op].String()+" "+right, 1
+			}
+		}
+	}
+	f.line("if %s {", condition)
+	f.edge(taken)
 	f.line("}")
-	f.edge(1)
+	f.edge(1 - taken)
+}
+
+var opposites = map[token.Token]token.Token{
+	token.EQL: token.NEQ, token.NEQ: token.EQL, token.LSS: token.GEQ, token.GEQ: token.LSS, token.GTR: token.LEQ, token.LEQ: token.GTR,
 }
 
 func (f *frame) leave(instruction *ssa.Return) {
@@ -168,7 +187,7 @@ func (f *frame) raise(name string, helper any, args ...operand) string {
 
 // failIf runs what raise returned if a condition holds.
 func (f *frame) failIf(condition, raise string) {
-	f.line("if %s { %s }", f.set(boolShape, "%s", condition), raise)
+	f.line("if %s { %s }", condition, raise)
 }
 
 // checkFailed follows a call that may have panicked.

@@ -87,7 +87,7 @@ func recovers(fn *ssa.Function) bool {
 		if !ok {
 			continue
 		}
-		if callee := call.Call.StaticCallee(); isWrapper(fn) && callee != nil && recovers(callee) {
+		if callee := call.Call.StaticCallee(); isWrapper(fn) && (call.Call.IsInvoke() || callee != nil && recovers(callee)) {
 			return true
 		}
 		if builtinName(&call.Call) == "recover" {

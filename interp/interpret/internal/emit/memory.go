@@ -19,7 +19,7 @@ func (f *frame) alloc(v *ssa.Alloc) operand {
 		return operand{} // see slice
 	}
 	shape := f.shape(elem(v.Type()))
-	if v.Heap && !isAppended(v) {
+	if v.Heap && !f.isAppended(v) {
 		return f.allocateShape(shape)
 	}
 	return operand{shape: layout.Pointer, place: f.set(shape, "%s", f.zero(shape)).text, isLocal: true, nonNil: true}
@@ -115,19 +115,32 @@ func (f *frame) indexAddress(v *ssa.IndexAddr) operand {
 	if is[*types.Slice](v.X.Type()) {
 		s := f.variable(v.X)
 		i := f.checkedIndex(v.X, v.Index, operand{text: s.text + ".Len", shape: intShape})
-		return inside(operand{}, f.element(s, f.shape(elem(v.X.Type())), i.text))
+		return f.elementAt(s.text+".Data", f.shape(elem(v.X.Type())), i)
 	}
 	whole, shape := f.nonNil(v.X), f.shape(elem(v.X.Type()))
-	return inside(whole, fmt.Sprintf("%s[%s]", f.base(whole, shape), f.checkedIndex(v.X, v.Index, f.constant(shape.Len()))))
+	i := f.checkedIndex(v.X, v.Index, f.constant(shape.Len()))
+	if whole.place == "" {
+		return f.elementAt(whole.text, shape.Elem(), i)
+	}
+	return inside(whole, fmt.Sprintf("%s[%s]", whole.place, i))
 }
 
-// element spells s[i], by viewing the slice's data as an array as large as memory.
-func (f *frame) element(s operand, shape reflect.Type, i string) string {
+// elementAt returns a pointer to element i of what starts at data.
+func (f *frame) elementAt(data string, shape reflect.Type, i operand) operand {
+	pointer := inside(operand{}, f.element(data, shape, i))
+	pointer.addressable = func() string { // yaegi takes the address of a field there, but not of an element
+		return f.element(data, reflect.StructOf([]reflect.StructField{{Name: "F0", Type: shape}}), i) + ".F0"
+	}
+	return pointer
+}
+
+// element spells an element, by viewing data as an array as large as memory.
+func (f *frame) element(data string, shape reflect.Type, i operand) string {
 	length := math.MaxInt
 	if shape.Size() > 0 {
 		length = 1 << 46 / int(shape.Size())
 	}
-	return fmt.Sprintf("(*%s)(%s.Data)[%s]", f.typeName(reflect.ArrayOf(length, shape)), s, i)
+	return fmt.Sprintf("(*%s)(%s)[%s]", f.typeName(reflect.ArrayOf(length, shape)), data, i)
 }
 
 // checkedIndex returns an index as an int, after any checks that it needs.

@@ -23,6 +23,8 @@ type operand struct {
 	// place is the variable that a pointer points to. isLocal says that it is part of a register.
 	place   string
 	isLocal bool
+	// addressable, if set, spells place so that & may precede it.
+	addressable func() string
 	// fn is the function that a func value runs, with its free variables.
 	fn     *ssa.Function
 	free   []operand
@@ -84,6 +86,8 @@ func (f *frame) realise(o operand) operand {
 		o.text = f.funcValue(o.fn, o.free).text
 	case o.isLocal:
 		panic("the address of a local variable is taken")
+	case o.addressable != nil:
+		o.text = f.set(layout.Pointer, "%s(&%s)", f.typeName(layout.Pointer), o.addressable()).text
 	default:
 		o.text = f.set(layout.Pointer, "%s(&%s)", f.typeName(layout.Pointer), o.place).text
 	}

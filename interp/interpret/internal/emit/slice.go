@@ -52,7 +52,7 @@ func (f *frame) slice(v *ssa.Slice) operand {
 		if array != nil && array.Comment == madeSlice {
 			return f.makeSlice(v.Type(), f.asInt(v.High), f.constant(length))
 		}
-		if array != nil && isAppended(array) {
+		if array != nil && f.isAppended(array) {
 			return f.known(array)
 		}
 		s, flags = f.sliceOf(f.realise(f.nonNil(v.X)), length), support.OfArray
@@ -85,8 +85,8 @@ func (f *frame) sliceToArray(v *ssa.SliceToArrayPointer) operand {
 }
 
 // isAppended recognises the array that holds x in append(s, x), which can stay in a register.
-func isAppended(array *ssa.Alloc) bool {
-	if array.Comment != varargs || elem(array.Type()).(*types.Array).Len() != 1 {
+func (e *emitter) isAppended(array *ssa.Alloc) bool {
+	if array.Comment != varargs || e.shape(elem(array.Type())).Len() != 1 || e.shape(elem(array.Type())).Size() == 0 {
 		return false
 	}
 	call, ok := variadicCall(array).(*ssa.Call)
@@ -112,8 +112,8 @@ func (f *frame) appendTo(t types.Type, slice, more ssa.Value) operand {
 	s := f.set(layout.Slice, "%s", f.value(slice))
 	length := f.set(intShape, "%s.Len", s)
 	grow := f.elements("Grow", t, func(e support.Elements) any { return e.Grow })
-	f.line("if %s { %s = %s(%[2]s) }", f.set(boolShape, "%s == %s.Cap", length, s), s, grow)
-	f.line("%s = %s[0]", f.element(s, f.shape(elem(t)), length.text), one.place)
+	f.line("if %s == %s.Cap { %[2]s = %s(%[2]s) }", length, s, grow)
+	f.line("%s = %s[0]", f.element(s.text+".Data", f.shape(elem(t)), length), one.place)
 	f.line("%s.Len = %s", s, f.set(intShape, "%s + 1", length))
 	return s
 }

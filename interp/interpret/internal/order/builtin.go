@@ -10,7 +10,7 @@ import (
 // wrapBuiltin turns the call in `defer close(c)` or `go close(c)` into func(p0 T) { close(p0) }(c),
 // so that whatever is called later is a func value.
 func (r *rewriter) wrapBuiltin(call *ast.CallExpr) {
-	if r.builtin(call) == "" {
+	if name := r.builtin(call); name == "" || name == "recover" {
 		return
 	}
 	inner := &ast.CallExpr{Fun: call.Fun, Lparen: call.Lparen, Rparen: call.Rparen}

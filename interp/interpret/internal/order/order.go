@@ -73,7 +73,7 @@ func (r *rewriter) compound(s ast.Stmt) {
 		r.alone(&s.Cond)
 		r.simple(&s.Post)
 	case *ast.RangeStmt:
-		r.alone(&s.X)
+		r.rangeOperand(s)
 	case *ast.SwitchStmt:
 		r.simple(&s.Init)
 		r.alone(&s.Tag)
@@ -121,6 +121,22 @@ func (r *rewriter) loopInit(loop *ast.ForStmt) {
 		early := r.collect(func() { r.values(define.Rhs, nil) })
 		define.Rhs[0] = r.then(early, define.Rhs[0])
 	}
+}
+
+// rangeOperand drops an array of which only the length is needed: Go does not evaluate it, and package ssa would.
+func (r *rewriter) rangeOperand(loop *ast.RangeStmt) {
+	array := r.typeOf(loop.X).Underlying()
+	if pointer, ok := array.(*types.Pointer); ok {
+		array = pointer.Elem().Underlying()
+	}
+	value, _ := loop.Value.(*ast.Ident)
+	if !is[*types.Array](array) || loop.Value != nil && (value == nil || value.Name != "_") || r.countCalls(loop.X) > 0 {
+		r.alone(&loop.X)
+		return
+	}
+	null := &ast.Ident{Name: "nil", NamePos: loop.X.Pos()}
+	r.info.Uses[null], r.info.Types[null] = types.Universe.Lookup("nil"), types.TypeAndValue{Type: types.NewPointer(array)}
+	loop.X = null
 }
 
 // alone rewrites an expression that is evaluated by itself.

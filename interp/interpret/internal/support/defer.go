@@ -45,6 +45,16 @@ func RunDefers(g *Thread) {
 	g.frames = g.frames[:top]
 }
 
+// CanRecover reports whether recover would find a panic.
+func CanRecover(g *Thread, direct bool) bool { return direct && g.catchable != nil }
+
+// ForwardPanic is RunDefers with the panic that recover would find.
+func ForwardPanic(g *Thread) {
+	g.fail(g.catchable)
+	g.catchable = nil
+	RunDefers(g)
+}
+
 func (g *Thread) runDeferred(call *pendingCall) {
 	defer g.catch()
 	panicking := g.value
