@@ -2,6 +2,7 @@ package compute
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"sync"
 
@@ -21,6 +22,9 @@ type scope struct {
 func (s *scope) Stdout() io.Writer { return &s.task.stdout }
 
 func (s *scope) Stderr() io.Writer { return &s.task.stderr }
+
+// Context ends when the task is killed.
+func (s *scope) Context() context.Context { return s.task.Context }
 
 // Metrics lets a kernel add its own times, from the task's goroutine.
 func (s *scope) Metrics() *event.Metrics { return &s.task.Metrics }

@@ -62,3 +62,16 @@ func Fits(operator *types.Func, receiver types.Type) bool {
 	}
 	return true
 }
+
+// HandleName names the API's type that t is, if that holds nothing but a handle. Otherwise it is empty.
+func HandleName(t types.Type) string {
+	for _, name := range []string{"RDD", "Shared", "Accumulator", "Future"} {
+		if Is(t, name) {
+			return name
+		}
+	}
+	if IsReceiver(t) {
+		return "Context"
+	}
+	return ""
+}

@@ -80,7 +80,8 @@ func (d *declarations) marked(node ast.Node) string {
 	return out.String()
 }
 
-// withHostBody writes a function that hands the host the addresses of its arguments, then of its results.
+// withHostBody writes a function that hands the host the addresses of its arguments, of a value of the type that
+// it orders by, if any, and of its results.
 func (d *declarations) withHostBody(fn *ast.FuncDecl) string {
 	var values, results []string
 	for i, field := range fn.Type.Params.List {
@@ -91,6 +92,9 @@ func (d *declarations) withHostBody(fn *ast.FuncDecl) string {
 		for _, name := range field.Names {
 			values = append(values, fmt.Sprintf("%s(&%s)", ref, name.Name))
 		}
+	}
+	if key := OrderedParameter(fn.Name.Name); key != "" {
+		values = append(values, fmt.Sprintf("%s(new(%s))", abi.LayoutRef, key))
 	}
 	var body strings.Builder
 	if fn.Type.Results != nil {

@@ -5,6 +5,8 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"maps"
+	"slices"
 
 	"github.com/ferro/ferro/interp/abi"
 	"github.com/ferro/ferro/interp/decl"
@@ -178,4 +180,17 @@ func (c *checker) function(fn *ast.FuncDecl) error {
 
 func (c *checker) errorAt(n ast.Node, format string, args ...any) *source.Error {
 	return source.Errorf(c.Fset.Position(n.Pos()), format, args...)
+}
+
+// Objects returns what the scope's names stand for, imports aside, in order of declaration.
+func Objects(options Options) []types.Object {
+	all := &ast.CompositeLit{}
+	for name := range options.Scope.Names {
+		all.Elts = append(all.Elts, ast.NewIdent(name))
+	}
+	c := newChecker(&syntax.Cell{Fset: token.NewFileSet(), Items: []ast.Node{&ast.ExprStmt{X: all}}}, options)
+	if err := c.declarations(); err != nil {
+		return nil
+	}
+	return slices.SortedFunc(maps.Values(c.bound), func(a, b types.Object) int { return c.Symbols[a].ID - c.Symbols[b].ID })
 }

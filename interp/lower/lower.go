@@ -111,7 +111,7 @@ func (l *lowerer) statements() *Cell {
 	lowered.prologue += p.fetchVariables()
 	for _, binding := range l.Bindings {
 		s, ref := l.Symbols[binding.Variable], abi.PrintRef
-		if t := binding.Variable.Type(); api.DriverOnly(t) != "" || api.Is(t, "Shared") || api.Is(t, "Accumulator") {
+		if api.HandleName(binding.Variable.Type()) != "" {
 			ref = abi.LayoutRef
 		}
 		if _, isFunction := binding.Variable.Type().Underlying().(*types.Signature); !isFunction {

@@ -1,10 +1,10 @@
 #include "textflag.h"
 
 // The first two words of a goroutine's descriptor are the bounds of its stack.
-TEXT ·StackSize(SB), NOSPLIT, $0-8
+TEXT ·StackUsed(SB), NOSPLIT, $0-8
 	MOVQ (TLS), CX
 	MOVQ 8(CX), AX
-	SUBQ (CX), AX
+	SUBQ SP, AX
 	MOVQ AX, ret+0(FP)
 	RET
 

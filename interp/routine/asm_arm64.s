@@ -1,9 +1,9 @@
 #include "textflag.h"
 
 // The first two words of a goroutine's descriptor are the bounds of its stack.
-TEXT ·StackSize(SB), NOSPLIT, $0-8
+TEXT ·StackUsed(SB), NOSPLIT, $0-8
 	MOVD 8(g), R0
-	MOVD (g), R1
+	MOVD RSP, R1
 	SUB  R1, R0
 	MOVD R0, ret+0(FP)
 	RET

@@ -2,8 +2,8 @@ package routine
 
 import "unsafe"
 
-// StackSize is the size in bytes of the running goroutine's stack, which doubles as it fills.
-func StackSize() uintptr
+// StackUsed is how many bytes of its stack the running goroutine is using.
+func StackUsed() uintptr
 
 // relayCode is the address of a few instructions that jump to the func value in the second word of their closure.
 func relayCode() uintptr

@@ -67,10 +67,10 @@ func sizeAtDepth(n int) uintptr {
 	if n > 0 {
 		return max(1, sizeAtDepth(n-1))
 	}
-	return StackSize()
+	return StackUsed()
 }
 
-func TestStackSizeGrowsWithDepth(t *testing.T) {
+func TestStackUsedGrowsWithDepth(t *testing.T) {
 	if size := sizeAtDepth(200_000); size < 2<<20 || size > 64<<20 {
 		t.Errorf("200,000 frames are on a stack of %d bytes", size)
 	}

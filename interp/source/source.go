@@ -93,3 +93,6 @@ func (e *Error) Error() string {
 	}
 	return e.Message + "; " + e.Hint
 }
+
+// IsTyped reports whether a position's file name stands for something that the user typed.
+func IsTyped(file string) bool { return strings.HasPrefix(file, keyPrefix) }

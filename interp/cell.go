@@ -1,0 +1,194 @@
+package interp
+
+import (
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ferro/ferro/interp/abi"
+	"github.com/ferro/ferro/interp/check"
+	"github.com/ferro/ferro/interp/decl"
+	"github.com/ferro/ferro/interp/hint"
+	"github.com/ferro/ferro/interp/lower"
+	"github.com/ferro/ferro/interp/source"
+	"github.com/ferro/ferro/interp/syntax"
+	"github.com/ferro/ferro/interp/tier"
+)
+
+// cell is a cell that has been checked and lowered, and has changed nothing yet.
+type cell struct {
+	*check.Cell
+	lowered *lower.Cell
+	mode    Mode
+}
+
+func (s *Session) checkOptions(name string, mode Mode) check.Options {
+	return check.Options{Table: s.table, Scope: s.scope, Origin: name, Interactive: mode == Cell, NextResult: s.nextResult}
+}
+
+// survive turns a fault of ferro's own front end into an error, so that it does not cost the user the shell.
+func survive(err *error) {
+	if recovered := recover(); recovered != nil {
+		*err = fmt.Errorf("ferro could not handle this code, which is a fault in ferro: %v", recovered)
+	}
+}
+
+func (s *Session) prepare(name, code string, mode Mode) (_ *cell, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	defer survive(&err)
+	text := s.sources.Add(name, code)
+	parsed, err := syntax.Parse(text, s.lead)
+	if failure, ok := errors.AsType[*source.Error](err); ok {
+		if habit := hint.ForSyntax(text.Line(failure.Pos.Line)); habit != "" {
+			failure.Hint = habit
+		}
+		return nil, err
+	}
+	checked, err := check.Check(parsed, s.checkOptions(name, mode))
+	if err != nil {
+		if failure, ok := errors.AsType[*source.Error](err); ok && failure.Hint == "" {
+			failure.Hint = hint.ForSyntax(text.Line(failure.Pos.Line))
+		}
+		return nil, err
+	}
+	lowered, err := lower.Lower(checked, s.table, mode == Script && !s.hasCode)
+	if err != nil {
+		return nil, err
+	}
+	c := &cell{checked, lowered, mode}
+	s.pin(c)
+	return c, nil
+}
+
+func (s *Session) pin(c *cell) {
+	var texts []string
+	for _, obj := range c.Declared {
+		texts = append(texts, c.Symbols[obj].Code)
+	}
+	for _, site := range c.lowered.Sites {
+		texts = append(texts, site.Shape.Prologue)
+	}
+	for _, used := range s.table.Uses(strings.Join(texts, " ")) {
+		if used.Kind == decl.Variable {
+			s.pinned[used] = true
+		}
+	}
+}
+
+func (s *Session) unit(c *cell, echo bool) string {
+	return s.table.Unit(c.lowered.Code(echo), []string{lower.Run}, c.Methods)
+}
+
+// conclude gives a cell's names to the cells after it, if it succeeded, and frees the variables that have lost theirs.
+func (s *Session) conclude(c *cell, succeeded bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var candidates []*decl.Symbol
+	for _, obj := range c.Declared {
+		candidates = append(candidates, c.Symbols[obj])
+	}
+	if s.hasCode = true; succeeded {
+		for name := range c.Names {
+			candidates = append(candidates, s.scope.Names[name])
+		}
+		maps.Copy(s.scope.Names, c.Names)
+		s.scope.Methods, s.nextResult = c.Methods, c.NextResult
+		s.noteLead(c)
+	}
+	for _, v := range candidates {
+		if v != nil && v.Kind == decl.Variable && !s.pinned[v] && s.scope.Names[v.Name] != v {
+			s.host.Release(v.ID)
+		}
+	}
+}
+
+func (s *Session) noteLead(c *cell) {
+	last := slices.DeleteFunc(slices.Clone(c.Bindings), func(b check.Binding) bool { return !b.IsLast })
+	switch {
+	case len(last) != 1 || c.mode != Cell:
+		if len(c.Statements) > 0 {
+			s.lead = ""
+		}
+	case last[0].IsResult:
+		s.lead = last[0].Variable.Name()
+	default:
+		s.lead = fmt.Sprintf("%s := %[1]s", last[0].Variable.Name())
+	}
+}
+
+// Check declares a text's names without running it, and lists the places that need the Go compiler.
+func (s *Session) Check(name, code string, mode Mode) (needsCompiler []string, err error) {
+	c, err := s.prepare(name, code, mode)
+	if err != nil {
+		return nil, err
+	}
+	for _, unit := range append([]string{s.unit(c, false)}, s.host.Closures.DirectUnits(c.lowered.Sites)...) {
+		if refusal := tier.NeedsCompiler(unit); refusal != nil {
+			place := name
+			if text := s.sources.ByKey(refusal.Pos.Filename); text != nil {
+				place = fmt.Sprint(text.Name, ":", refusal.Pos.Line)
+			}
+			if line := place + ": " + abi.Unmark(refusal.Why); !slices.Contains(needsCompiler, line) {
+				needsCompiler = append(needsCompiler, line)
+			}
+		}
+	}
+	s.conclude(c, true)
+	return needsCompiler, nil
+}
+
+// TypeOf checks an expression and runs nothing.
+func (s *Session) TypeOf(expr string) (_ string, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	defer survive(&err)
+	parsed, err := syntax.Parse(s.sources.Add("expression", expr), s.lead)
+	if err != nil {
+		return "", err
+	}
+	if len(parsed.Items) != 1 {
+		return "", errors.New("that is not one expression")
+	}
+	stmt, ok := parsed.Items[0].(*ast.ExprStmt)
+	if !ok {
+		return "", errors.New("that is not an expression")
+	}
+	checked, err := check.Check(parsed, s.checkOptions("expression", Cell))
+	if err != nil {
+		return "", err
+	}
+	return check.Show(s.table, checked.Info.TypeOf(stmt.X)), nil
+}
+
+// Probe returns the type of the x in x.selector, or nil. The code may have other errors, and nothing of it runs.
+func (s *Session) Probe(code, selector string) types.Type {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	defer survive(new(error))
+	parsed, err := syntax.Parse(&source.Text{Key: "/probe", Content: code}, s.lead)
+	if err != nil {
+		return nil
+	}
+	return check.Probe(parsed, s.checkOptions("", Cell), selector)
+}
+
+// Names lists what has been declared, in that order. A type's Type is its keyword and its definition.
+func (s *Session) Names() []Value {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var values []Value
+	for _, obj := range check.Objects(s.checkOptions("", Cell)) {
+		if name, ok := obj.(*types.TypeName); ok {
+			values = append(values, Value{Name: obj.Name(), Type: token.TYPE.String() + " " + check.Show(s.table, name.Type().Underlying())})
+		} else {
+			values = append(values, Value{Name: obj.Name(), Type: check.Show(s.table, obj.Type())})
+		}
+	}
+	return values
+}

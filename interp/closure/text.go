@@ -1,0 +1,129 @@
+package closure
+
+import (
+	"fmt"
+	"strings"
+	"unsafe"
+
+	"github.com/ferro/ferro/interp/abi"
+	"github.com/ferro/ferro/interp/decl"
+)
+
+// loop is one request to a site's code. Units declare the same struct.
+type loop struct {
+	kind    int
+	at      int // the element being worked on, for an error to name
+	count   int // of the elements that passed, or were used
+	limit   int
+	left    unsafe.Pointer // these three are the addresses of slices
+	in, out unsafe.Pointer
+	numbers []int32 // slots, or FlatMap's counts
+}
+
+// The kinds of loop.
+const (
+	giveFunction = iota // no loop: store the function itself at out
+	mapLoop
+	filterLoop
+	flatMapLoop
+	foldLoop
+	slotsLoop
+	zipLoop
+	eachLoop
+)
+
+const pointer = "unsafe" + abi.Mark + ".Pointer"
+
+// siteText declares the two functions of a site: one runs its loops, and one gives the layouts of what it captures and takes.
+func siteText(name string, shape *decl.Shape, typeText []string, variables []*decl.Symbol) string {
+	opening, closing := "", ""
+	for _, aliases := range typeText {
+		opening, closing = opening+"{ "+aliases+"\n", closing+"}"
+	}
+	var captures, layouts strings.Builder
+	layout := func(typeText string) { fmt.Fprintf(&layouts, "%s((*%s)(nil)), ", abi.LayoutRef, typeText) }
+	for i, capture := range shape.Captures {
+		fmt.Fprintf(&captures, "%s := (*%s)(captures[%d])\n_ = %[1]s\n", capture.Ref, capture.TypeText, i)
+		layout(capture.TypeText)
+	}
+	for _, v := range variables {
+		layout(v.TypeText)
+	}
+	if len(shape.Parameters) > 0 {
+		layout(shape.Parameters[len(shape.Parameters)-1])
+	}
+	return fmt.Sprintf(`%[1]s
+func run%[2]s(captures []%[3]s, request %[3]s) {
+%[4]s%[5]s%[6]sf := %[7]s
+%[1]s
+l := (*loop%[8]s)(request)
+if l.kind == %[9]d {
+*(*%[10]s)(l.out) = f
+return
+}
+%[11]s%[12]s}
+func layouts%[2]s() []any {
+%[4]sreturn []any{%[13]s}
+%[12]s}
+`, decl.Generated, name, pointer, opening, &captures, shape.Prologue, shape.Function, abi.Mark, giveFunction, shape.Signature, loopText(shape), closing, &layouts)
+}
+
+// loopText serves every kind that fits the function's signature with one loop.
+// The compiler inlines a much larger function if it is called at one place only.
+func loopText(shape *decl.Shape) string {
+	params, results := shape.Parameters, shape.Results
+	slice := func(name, element string) string { return fmt.Sprintf("%s := *(*[]%s)(l.%[1]s)\n", name, element) }
+	switch {
+	case shape.Variadic:
+	case len(params) == 1 && len(results) == 0:
+		return slice("in", params[0]) + "for i := range in {\nl.at = i\nf(in[i])\n}\n"
+	case len(params) == 1 && shape.IsTest:
+		return slice("in", params[0]) + fmt.Sprintf(`out, tests, filters, count := *(*[]%s)(l.out), *(*[]bool)(l.out), l.kind == %d, 0
+for i := range in {
+l.at = i
+if passes := f(in[i]); !filters {
+tests[i] = passes
+} else if passes {
+out[count] = in[i]
+count++
+}
+}
+l.count = count
+`, params[0], filterLoop)
+	case len(params) == 1 && shape.Element != "":
+		return slice("in", params[0]) + slice("out", results[0]) + fmt.Sprintf(`flat, flattens := *(*[]%s)(l.out), l.kind == %d
+for i := range in {
+l.at = i
+result := f(in[i])
+if !flattens {
+out[i] = result
+continue
+}
+flat = append(flat, result...)
+l.numbers[i] = int32(len(result))
+if l.count = i + 1; len(flat) >= l.limit {
+break
+}
+}
+*(*[]%[1]s)(l.out) = flat
+`, shape.Element, flatMapLoop)
+	case len(params) == 1 && len(results) == 1:
+		return slice("in", params[0]) + slice("out", results[0]) + "for i := range in {\nl.at = i\nout[i] = f(in[i])\n}\n"
+	case len(params) == 2 && len(results) == 1:
+		return slice("left", params[0]) + slice("in", params[1]) + slice("out", results[0]) + fmt.Sprintf(`kind, slots := l.kind, l.numbers
+for i := range in {
+slot := 0
+if kind == %d {
+if slot = int(slots[i]); slot < 0 {
+continue
+}
+} else if kind == %d {
+slot = i
+}
+l.at = i
+out[slot] = f(left[slot], in[i])
+}
+`, slotsLoop, zipLoop)
+	}
+	return ""
+}

@@ -1,0 +1,122 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"reflect"
+	"unsafe"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/files"
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/rdd"
+	"github.com/ferro/ferro/interp/render"
+)
+
+func giving[T any](method func(*rdd.RDD, context.Context, rdd.CallSite) (T, error)) func(*call) {
+	return func(c *call) { give(c, must(method(c.rdd(0), c.ctx, c.site))) }
+}
+
+func picking(method func(*rdd.RDD, context.Context, rdd.CallSite) (unsafe.Pointer, error)) func(*call) {
+	return func(c *call) { c.giveValue(method(c.rdd(0), c.ctx, c.site)) }
+}
+
+func taking(method func(*rdd.RDD, context.Context, rdd.CallSite, int) (batch.Slice, error)) func(*call) {
+	return func(c *call) { c.giveSlice(method(c.rdd(0), c.ctx, c.site, c.number(1))) }
+}
+
+func reducing(method func(*rdd.RDD, context.Context, rdd.CallSite, kernel.Function) (unsafe.Pointer, error)) func(*call) {
+	return func(c *call) { c.giveValue(method(c.rdd(0), c.ctx, c.site, c.function(1))) }
+}
+
+func aggregating(method func(*rdd.RDD, context.Context, rdd.CallSite, unsafe.Pointer, kernel.Function, kernel.Function, reflect.Type) (unsafe.Pointer, error)) func(*call) {
+	return func(c *call) {
+		c.giveValue(method(c.rdd(0), c.ctx, c.site, c.address(1), c.function(2), c.function(3), c.typeOf(1)))
+	}
+}
+
+func counting(method func(*rdd.RDD, context.Context, rdd.CallSite) (batch.Slice, []int, error)) func(*call) {
+	return func(c *call) {
+		keys, counts, err := method(c.rdd(0), c.ctx, c.site)
+		giveBoth(c, keys, counts, err)
+	}
+}
+
+func saving(format files.Format) func(*call) {
+	return func(c *call) { check(c.typedRDD().Save(c.ctx, c.site, format, c.text(1), c.texts(2)...)) }
+}
+
+// typedRDD is the receiver with the element type of the calling unit. The unit that made the RDD may have been
+// interpreted, and so have known only the layout, or have come before a String method was declared.
+func (c *call) typedRDD() *rdd.RDD { return c.rdd(0).As(c.site, elementOf(c.typeOf(0))) }
+
+func actions() operations {
+	stats := func(c *call) rdd.Summary { return must(c.rdd(0).Stats(c.ctx, c.site)) }
+	return operations{
+		"Collect":          giving((*rdd.RDD).Collect),
+		"collectPairs":     giving((*rdd.RDD).CollectAsMap),
+		"Count":            giving((*rdd.RDD).Count),
+		"IsEmpty":          giving((*rdd.RDD).IsEmpty),
+		"Stats":            giving((*rdd.RDD).Stats),
+		"First":            picking((*rdd.RDD).First),
+		"Max":              picking((*rdd.RDD).Max),
+		"Min":              picking((*rdd.RDD).Min),
+		"Sum":              picking((*rdd.RDD).Sum),
+		"Take":             taking((*rdd.RDD).Take),
+		"Top":              taking((*rdd.RDD).Top),
+		"TakeOrdered":      taking((*rdd.RDD).TakeOrdered),
+		"Reduce":           reducing((*rdd.RDD).Reduce),
+		"TreeReduce":       reducing((*rdd.RDD).TreeReduce),
+		"Aggregate":        aggregating((*rdd.RDD).Aggregate),
+		"TreeAggregate":    aggregating((*rdd.RDD).TreeAggregate),
+		"countByValue":     counting((*rdd.RDD).CountByValue),
+		"countByKey":       counting((*rdd.RDD).CountByKey),
+		"SaveAsCSV":        saving(files.CSV),
+		"SaveAsJSON":       saving(files.JSON),
+		"SaveAsParquet":    saving(files.Parquet),
+		"SaveAsObjectFile": saving(files.Object),
+		"Show":             show,
+
+		"SaveAsTextFile":   func(c *call) { check(c.typedRDD().SaveAsTextFile(c.ctx, c.site, c.text(1), c.texts(2)...)) },
+		"Mean":             func(c *call) { give(c, stats(c).Mean) },
+		"Variance":         func(c *call) { give(c, stats(c).Variance) },
+		"Stdev":            func(c *call) { give(c, stats(c).Stdev) },
+		"Fold":             func(c *call) { c.giveValue(c.rdd(0).Fold(c.ctx, c.site, c.address(1), c.function(2))) },
+		"Foreach":          func(c *call) { check(c.rdd(0).Foreach(c.ctx, c.site, c.function(1))) },
+		"ForeachPartition": func(c *call) { check(c.rdd(0).ForeachPartition(c.ctx, c.site, c.function(1))) },
+		"Lookup":           func(c *call) { c.giveSlice(c.rdd(0).Lookup(c.ctx, c.site, c.address(1))) },
+		"TopBy":            func(c *call) { c.giveSlice(c.rdd(0).TopBy(c.ctx, c.site, c.number(1), c.function(2), c.orderedBy())) },
+		"eachPartition":    func(c *call) { check(c.rdd(0).ToLocalIterator(c.ctx, c.site, argument[func(batch.Slice) bool](c, 1))) },
+		"TakeSample": func(c *call) {
+			c.giveSlice(c.rdd(0).TakeSample(c.ctx, c.site, argument[bool](c, 1), c.number(2), c.number(3)))
+		},
+		"CountApproxDistinct": func(c *call) { give(c, must(c.rdd(0).CountApproxDistinct(c.ctx, c.site, argument[float64](c, 1)))) },
+		"Histogram": func(c *call) {
+			edges, counts, err := c.rdd(0).Histogram(c.ctx, c.site, c.number(1))
+			giveBoth(c, edges, counts, err)
+		},
+	}
+}
+
+const defaultRows = 20
+
+func show(c *call) {
+	count, width := defaultRows, 0
+	if given := c.partitions(1); len(given) > 0 {
+		count = given[0]
+	}
+	if count < 0 {
+		panic(fmt.Errorf("cannot Show %d rows", count))
+	}
+	if c.Width != nil {
+		width = c.Width()
+	}
+	taken := must(c.rdd(0).Take(c.ctx, c.site, max(count, count+1)))
+	rows := reflect.NewAt(reflect.SliceOf(elementOf(c.typeOf(0))), unsafe.Pointer(&taken)).Elem()
+	text := render.Table(rows.Slice(0, min(count, taken.Len)), width)
+	if taken.Len > count {
+		text += fmt.Sprintf("only the first %d shown\n", count)
+	}
+	fmt.Fprint(os.Stdout, text)
+}

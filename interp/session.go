@@ -1,0 +1,99 @@
+// Package interp runs what users type: it takes a cell from text, through the checker and a tier, to the engine.
+package interp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+
+	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/rdd"
+	"github.com/ferro/ferro/interp/abi"
+	"github.com/ferro/ferro/interp/closure"
+	"github.com/ferro/ferro/interp/control"
+	"github.com/ferro/ferro/interp/decl"
+	"github.com/ferro/ferro/interp/host"
+	"github.com/ferro/ferro/interp/native"
+	"github.com/ferro/ferro/interp/source"
+	"github.com/ferro/ferro/interp/tier"
+)
+
+// Options is what a Session is bound to.
+type Options struct {
+	Conf    *conf.Conf
+	Context *rdd.Context // nil if nothing will be run
+	Args    []string
+	Stderr  io.Writer  // for warnings, and failures of goroutines that outlive their cell
+	Width   func() int // of the terminal, for Show; may be nil
+	WebURL  string
+}
+
+// Mode says what kind of text is being run.
+type Mode int
+
+// The modes.
+const (
+	Cell    Mode = iota // names may be declared again, and values are returned
+	Include             // a script whose names stay
+	Script              // the last thing that runs
+)
+
+// ExitError is the error of a cell that called os.Exit.
+type ExitError = control.ExitError
+
+// Session is one shell's names and values. Its methods may be called from any goroutine, but cells run one at a time.
+type Session struct {
+	stderr  io.Writer
+	sources *source.Set
+	table   *decl.Table
+	loader  *tier.Loader
+	host    *host.Host
+	end     context.CancelCauseFunc
+
+	mu         sync.Mutex
+	scope      *decl.Scope
+	pinned     map[*decl.Symbol]bool // variables that some function may still ask for
+	nextResult int
+	lead       string // what a cell that starts with a dot continues
+	hasCode    bool   // some cell has been accepted
+}
+
+// New makes a session that knows only sc and args.
+func New(options Options) *Session {
+	s := &Session{stderr: options.Stderr, sources: &source.Set{}, table: decl.NewTable(), scope: decl.NewScope(), pinned: map[*decl.Symbol]bool{}}
+	startDir, _ := os.Getwd()
+	s.host = &host.Host{Context: options.Context, Sources: s.sources, Version: Version(), Width: options.Width, WebURL: options.WebURL, StartDir: startDir}
+	s.loader = &tier.Loader{Mode: conf.Tier.Get(options.Conf), Links: s.host.Links(), Compiler: native.New(native.Options{
+		GoPath: conf.GoPath.Get(options.Conf), CacheDir: conf.CacheDir.Get(options.Conf), CacheSize: conf.CacheSize.Get(options.Conf),
+	})}
+	var lifetime context.Context
+	lifetime, s.end = context.WithCancelCause(context.Background())
+	s.host.Closures = &closure.Registry{Table: s.table, Loader: s.loader, Variable: s.host.Variable, Lifetime: lifetime, Warn: s.warn}
+	s.host.DefinePredeclared(s.predeclare("sc", "*Context"+abi.Mark), s.predeclare("args", "[]string"), options.Args)
+	return s
+}
+
+func (s *Session) predeclare(name, typeText string) (id int) {
+	v := s.table.New(decl.Variable, name, "")
+	v.TypeText, v.Header, v.Predeclared = typeText, "var "+v.Ref()+" "+typeText, true
+	s.scope.Names[name], s.pinned[v] = v, true
+	return v.ID
+}
+
+func (s *Session) warn(err error) { fmt.Fprintf(s.stderr, "warning: %s\n", abi.Unmark(err.Error())) }
+
+// Close stops the goroutines that cells have left running, and any build.
+func (s *Session) Close() {
+	s.end(errors.New("the shell has ended"))
+	s.host.Closures.Wait()
+}
+
+// Compiler returns the version of the Go compiler, or why none will be used.
+func (s *Session) Compiler() (version string, missing error) { return s.loader.Compiles() }
+
+// Guard runs engine code that may call users' methods, such as String, so that they cannot outlast or escape their task.
+func Guard(task kernel.Task, run func()) { closure.Guard(task, run) }
