@@ -63,7 +63,14 @@ var loaded = sync.OnceValue(func() *declarations {
 	}
 	// Users never see the host's variables, whose types would cost imports at every start.
 	visible := &ast.File{Name: file.Name, FileStart: file.FileStart, FileEnd: file.FileEnd}
-	visible.Decls = slices.DeleteFunc(slices.Clone(file.Decls), isVariable)
+	for _, decl := range file.Decls {
+		if fn, ok := decl.(*ast.FuncDecl); ok {
+			decl = &ast.FuncDecl{Recv: fn.Recv, Name: fn.Name, Type: fn.Type, Body: &ast.BlockStmt{}} // a generic function must have one
+		}
+		if !isVariable(decl) {
+			visible.Decls = append(visible.Decls, decl)
+		}
+	}
 	// The path is the users' own, so that their cells and the API agree on unexported fields, as they will in a unit.
 	config := types.Config{IgnoreFuncBodies: true, Importer: Importer{}}
 	if d.pkg, err = config.Check("main", fset, []*ast.File{visible}, nil); err != nil {

@@ -2,6 +2,8 @@ package decl
 
 import (
 	"fmt"
+	"go/token"
+	"go/types"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,8 +49,22 @@ func (t *Table) Unit(code string, exports []string, methods *Methods) string {
 	for _, name := range []string{abi.LayoutRef, abi.PrintRef} {
 		fmt.Fprintf(&support, "func %s[T any](p *T) any { return p }\n", name)
 	}
-	return fmt.Sprintf("package main\n%s%s%sfunc %s(link func(name string, variable unsafe%s.Pointer)) {\n%s}\n",
-		&head, typed, &support, abi.EntryName, abi.Mark, &link)
+	return fmt.Sprintf("package main\n%s%sfunc %s(link func(name string, variable unsafe%s.Pointer)) {\n%s}\n",
+		&head, t.unexported(typed+support.String()), abi.EntryName, abi.Mark, &link)
+}
+
+// unexported hides functions from the plugin loader, which would look each exported one up under the plugin's own path.
+func (t *Table) unexported(text string) string {
+	return t.Rename(text, func(ref Ref) string {
+		_, isFunction := api.Lookup(ref.Name).(*types.Func)
+		if ref.Symbol != nil {
+			isFunction = ref.Symbol.Kind == Function && token.IsExported(ref.Name)
+		}
+		if isFunction {
+			return "_" + text[ref.start:ref.end]
+		}
+		return text[ref.start:ref.end]
+	})
 }
 
 func (t *Table) apiNames(text string, known []string) []string {

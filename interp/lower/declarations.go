@@ -72,7 +72,7 @@ func (l *lowerer) function(fn *ast.FuncDecl) {
 	}
 	head += s.Ref() + p.typeParameters(slices.Collect(signature.TypeParams().TypeParams()))
 	rest := p.namedSignature(signature, fn.Type)
-	s.Header = head + rest
+	s.Header = head + rest + " {}"
 	if s.TakesTypeText {
 		rest = "(" + typeTextParameter + " []string, " + rest[1:]
 	}
