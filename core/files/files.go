@@ -9,7 +9,9 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"sync"
 
+	"github.com/ferro/ferro/core/files/s3"
 	"github.com/ferro/ferro/core/files/vfs"
 )
 
@@ -20,11 +22,8 @@ type Settings struct {
 	S3            S3Settings
 }
 
-// S3Settings say where s3:// and s3a:// paths lead. What is empty comes from the usual AWS environment.
-type S3Settings struct {
-	Endpoint, Region                   string
-	AccessKey, SecretKey, SessionToken string
-}
+// S3Settings say where s3:// and s3a:// paths lead.
+type S3Settings = s3.Settings
 
 // System reaches files for one driver or executor. It is safe for concurrent use.
 type System struct {
@@ -32,12 +31,13 @@ type System struct {
 	Local vfs.FS
 
 	settings Settings
+	s3       func() (*s3.FS, error)
 }
 
 // New does no I/O.
 func New(settings Settings) *System {
 	settings.MaxRecordSize = cmp.Or(settings.MaxRecordSize, 256<<20)
-	return &System{Local: vfs.Local{}, settings: settings}
+	return &System{Local: vfs.Local{}, settings: settings, s3: sync.OnceValues(func() (*s3.FS, error) { return s3.New(settings.S3) })}
 }
 
 // holder finds the file system of an absolute path.
@@ -45,6 +45,9 @@ func (s *System) holder(path string) (vfs.FS, error) {
 	scheme, _, ok := strings.Cut(path, "://")
 	if !ok || strings.HasPrefix(path, "/") {
 		return s.Local, nil
+	}
+	if scheme == "s3" || scheme == "s3a" {
+		return s.s3()
 	}
 	return nil, fmt.Errorf("%s: cannot reach %s:// paths, only local files and s3://", path, scheme)
 }

@@ -5,7 +5,6 @@ import (
 	"os"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/ferro/ferro/core/files/option"
 )
@@ -31,8 +30,8 @@ func Declare(in Input) (Input, error) {
 	if err := in.Check(); err != nil {
 		return in, err
 	}
-	if strings.TrimSpace(in.Path) == "" {
-		return in, fmt.Errorf("%s: the path is empty", in.Format)
+	if err := checkPath(in.Path); err != nil {
+		return in, fmt.Errorf("%s: %w", in.Format, err)
 	}
 	var err error
 	in.Dir, err = os.Getwd()

@@ -12,6 +12,19 @@ import (
 	"github.com/ferro/ferro/core/files/vfs"
 )
 
+// checkPath refuses credentials in a path, because paths appear in logs and names.
+func checkPath(written string) error {
+	if strings.TrimSpace(written) == "" {
+		return errors.New("the path is empty")
+	}
+	for _, rest := range strings.Split(written, "://")[1:] {
+		if host, _, _ := strings.Cut(rest, "/"); strings.ContainsAny(host, ":@") {
+			return errors.New("a path may not hold credentials or a port; set AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_ENDPOINT_URL")
+		}
+	}
+	return nil
+}
+
 // anchor parts a path as written into a root, which is never a pattern, and the rest.
 func anchor(dir, written string) (root, rest string) {
 	for _, prefix := range []string{"file://localhost/", "file:/"} {

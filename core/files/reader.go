@@ -2,6 +2,7 @@ package files
 
 import (
 	"context"
+	"errors"
 	"io"
 	"reflect"
 
@@ -68,12 +69,12 @@ func (r *Reader) Next() (batch.Slice, error) {
 			}
 			if err := r.openNext(); err != nil {
 				r.Close()
-				return batch.Slice{}, err
+				return batch.Slice{}, notEOF(err)
 			}
 		}
 		n, err := r.decoder.Decode(r.buffer)
 		if err != nil {
-			return batch.Slice{}, err
+			return batch.Slice{}, notEOF(err)
 		}
 		if n > 0 {
 			r.stats.Records += int64(n)
@@ -139,5 +140,16 @@ func (m *meteredFile) ReadAt(p []byte, offset int64) (int, error) {
 	counted := min(int64(n), m.uncounted)
 	m.uncounted -= counted
 	m.stats.Bytes += counted
+	if err != io.EOF { //nolint:errorlint // a wrapped EOF is a failure
+		err = notEOF(err)
+	}
 	return n, err
+}
+
+// notEOF keeps a failure, such as a dropped connection, from passing for the end of the data under errors.Is.
+func notEOF(err error) error {
+	if errors.Is(err, io.EOF) {
+		return errors.New(err.Error())
+	}
+	return err
 }

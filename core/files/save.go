@@ -63,8 +63,8 @@ func (s *System) Begin(ctx context.Context, out Output) (Job, error) {
 	if err != nil {
 		return Job{}, err
 	}
-	if strings.TrimSpace(out.Path) == "" {
-		return Job{}, fmt.Errorf("%s: the path is empty", format.operation)
+	if err := checkPath(out.Path); err != nil {
+		return Job{}, fmt.Errorf("%s: %w", format.operation, err)
 	}
 	dir, err := os.Getwd()
 	if err != nil {

@@ -103,7 +103,7 @@ func (w *Writer) explain(err error) error {
 // create starts a file in a folder, which is empty or ends in a slash.
 func (w *Writer) create(folder string, serial int) (*partFile, error) {
 	name := fmt.Sprintf("%spart-%05d", folder, w.partition)
-	if w.job.Save.Mode == vfs.Append {
+	if w.job.Save.UniqueNames {
 		name += "-" + w.job.Save.ID
 	}
 	if serial > 0 {

@@ -141,7 +141,10 @@ func (r *Reader) storeNothing(f *field, cell string, p unsafe.Pointer) error {
 	switch {
 	case f.isNullable && column.IsBytes(f.nullable.Inner) && cell == "" && r.isQuoted(f.cell):
 		f.nullable.Fill(p)
-	case !f.isNullable && !column.IsBytes(f.Type) && !(column.IsText(f.Type) && r.isQuoted(f.cell) && f.parse(cell, p) == nil):
+	case f.isNullable || column.IsBytes(f.Type):
+	case column.IsText(f.Type) && r.isQuoted(f.cell): // such as the zero netip.Addr
+		return f.parse(cell, p)
+	default:
 		return errEmpty
 	}
 	return nil

@@ -16,12 +16,14 @@ import (
 // decompressors are chosen by extension. A nil one is a format that must not be mistaken for text.
 var decompressors = map[string]func(io.Reader) (io.ReadCloser, error){
 	".gz":      func(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) },
-	".bz2":     func(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(bzip2.NewReader(r)), nil },
+	".bz2":     newBzip2Reader,
 	".deflate": zlib.NewReader,
 	".zst":     newZstdReader,
 	".zstd":    newZstdReader,
 	".zip":     nil, ".xz": nil, ".7z": nil, ".lz4": nil, ".snappy": nil, ".tar": nil, ".tgz": nil, ".xlsx": nil, ".xls": nil,
 }
+
+func newBzip2Reader(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(bzip2.NewReader(r)), nil }
 
 func newZstdReader(r io.Reader) (io.ReadCloser, error) {
 	decoder, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1))

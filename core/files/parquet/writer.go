@@ -26,7 +26,7 @@ const (
 // Writer writes elements as the rows of one file.
 type Writer struct {
 	shredder
-	out                 *pq.Writer
+	out                 *pq.GenericWriter[any]
 	write               writeFunc
 	groupSize, pageSize int
 	grouped             int // bytes in the current row group
@@ -49,7 +49,7 @@ func NewWriter(out io.Writer, columns []column.Column, options *option.Set) (*Wr
 		return nil, err
 	}
 	w.write = write
-	w.out = pq.NewWriter(out, pq.NewSchema("ferro", root), pq.Compression(codec(options.Compression)),
+	w.out = pq.NewGenericWriter[any](out, pq.NewSchema("ferro", root), pq.Compression(codec(options.Compression)),
 		pq.DataPageVersion(1), pq.PageBufferSize(w.pageSize), pq.DictionaryMaxBytes(int64(4*w.pageSize)))
 	return w, nil
 }

@@ -16,6 +16,7 @@ func (Local) Prepare(_ context.Context, save Save) (Save, error) {
 	if target, err := filepath.EvalSymlinks(save.Dir); err == nil {
 		save.Dir = target
 	}
+	save.UniqueNames = save.Mode == Append
 	home := filepath.Dir(save.Dir)
 	if save.Mode == Append || save.Mode == ReplaceFolders {
 		home = save.Dir

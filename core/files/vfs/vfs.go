@@ -15,7 +15,7 @@ type FS interface {
 	// Open fails if the file is no longer the one that was listed.
 	Open(ctx context.Context, file Info) (File, error)
 
-	// Prepare starts a save and returns it with Staging filled in.
+	// Prepare starts a save and returns it with UniqueNames and Staging filled in.
 	Prepare(ctx context.Context, save Save) (Save, error)
 	// Create starts a file that no reader sees until it is published. Attempts may use the same name at once.
 	Create(ctx context.Context, save Save, name string) (Draft, error)
@@ -56,10 +56,11 @@ const SuccessMarker = "_SUCCESS"
 
 // Save is a folder that is being written.
 type Save struct {
-	Dir     string
-	ID      string
-	Mode    Mode
-	Staging string // where drafts wait, if the file system needs such a place
+	Dir         string
+	ID          string
+	Mode        Mode
+	UniqueNames bool   // each file's name holds ID, since it will lie beside older files
+	Staging     string // where drafts wait, if the file system needs such a place
 }
 
 // Draft is a file that is being written. It ends with one call of Finish or Abandon.

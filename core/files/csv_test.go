@@ -1,0 +1,141 @@
+package files
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+// sameAtEveryCut holds for any text, well formed or not.
+func sameAtEveryCut[T any](t failer, format Format, path string, options ...string) {
+	t.Helper()
+	in := input[T](format, path, append(options, "mode=DROPMALFORMED")...)
+	want, wantErr := collect[T](local, in)
+	atEveryCut(t, in, func(got []T, err error) {
+		equal(t, fmt.Sprint(err), fmt.Sprint(wantErr))
+		equal(t, got, want)
+	})
+}
+
+func TestCSVIsTheSameWhereverItIsCut(t *testing.T) {
+	path := file(t, "in.csv", "")
+	pieces := rapid.SampledFrom([]string{"a", ",", `"`, `""`, "\"\n\"", "\n", "\n", "\r\n", "\r", "#", `\`, " "})
+	rapid.Check(t, func(t *rapid.T) {
+		text := draw(t, rapid.SampledFrom([]string{"", "\uFEFF"})) + strings.Join(draw(t, rapid.SliceOfN(pieces, 1, 24)), "")
+		must(t, os.WriteFile(path, []byte(text), 0o666))
+		options := draw(t, rapid.SliceOfN(rapid.SampledFrom([]string{"header=false", "comment=#", `escape=\`, "skipRows=1", "ignoreLeadingWhiteSpace=true"}), 0, 3))
+		sameAtEveryCut[[]string](t, CSV, path, options...)
+	})
+}
+
+func FuzzCSV(f *testing.F) {
+	for _, seed := range []string{"day,shop name,amount\n2026-03-04,\"a\"\"\n\",1.5\r\n4 Mar 2026,b,1e3", "\xff\xfea\x00\n\x00", "\"\n\"\n\"a\"b\n"} {
+		f.Add(seed)
+	}
+	path := file(f, "in.csv", "")
+	f.Fuzz(func(t *testing.T, text string) {
+		must(t, os.WriteFile(path, []byte(text[:min(len(text), 80)]), 0o666))
+		sameAtEveryCut[Sale](t, CSV, path)
+		sameAtEveryCut[[]string](t, CSV, path, "header=false")
+	})
+}
+
+// These files are large enough that a task looks back from its start, in place of reading from the header.
+func TestLargeCSVIsCutBetweenRecords(t *testing.T) {
+	padding := strings.Repeat("x", 200)
+	for name, cell := range map[string]func(i int) string{
+		"no quotes":          func(int) string { return padding },
+		"empty quotes":       func(int) string { return padding + `,""` },
+		"quoted records":     func(int) string { return `"` + strings.Repeat("7,8\n", 50) + `"` },
+		"quotes that mirror": func(int) string { return "\"\n" + padding + ",\"" },
+		"inches":             func(i int) string { return padding + strings.Repeat(`5"`, i%2) },
+		"a long cell": func(i int) string {
+			if i%5000 != 2500 {
+				return padding
+			}
+			return `"` + strings.Repeat("7,"+padding+"\n", 4000) + `"`
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var text strings.Builder
+			var want []int
+			for i := 0; text.Len() < 3<<20; i++ {
+				fmt.Fprintf(&text, "%d,%s\n", i, cell(i))
+				want = append(want, i)
+			}
+			in := input[int](CSV, file(t, "in.csv", text.String()), "header=false")
+			in.MinPartitions = 7
+			got, err := collect[int](local, in)
+			must(t, err)
+			equal(t, slices.Equal(got, want), true)
+		})
+	}
+}
+
+func TestAVeryLongQuotedCellNeedsMultiLine(t *testing.T) {
+	in := input[Pair[int, string]](CSV, file(t, "in.csv", "key,value\n1,\""+strings.Repeat("2,"+strings.Repeat("x", 997)+"\n", 1500)+"\"\n"))
+	in.MinPartitions = 3
+	wantError(t, errorOf(collect[Pair[int, string]](local, in)), "in.csv:2", "multiLine=true")
+	in.Options = []string{"multiLine=true"}
+	got, err := collect[Pair[int, string]](local, in)
+	must(t, err)
+	equal(t, len(got[0].Value), 1_500_000)
+}
+
+func TestRejectsAreWhatIsDropped(t *testing.T) {
+	path := file(t, "in.csv", "key,value\r\n1,\"a\r\nb\"\r\nx,c\r\n\r\n2\r\n3,d\r\n,\"e\nf\"\r\n")
+	atEveryCut(t, input[Pair[int, string]](CSVRejects, path), func(got []BadRecord, err error) {
+		must(t, err)
+		equal(t, got, []BadRecord{
+			{path, 4, "x,c", `column key: "x" is not a number`},
+			{path, 6, "2", "the record has 1 cells but the header has 2"},
+			{path, 8, ",\"e\nf\"", `column key: "" is no value; make the field an Option`},
+		})
+	})
+	in := input[Pair[int, string]](CSV, path, "mode=DROPMALFORMED")
+	splits, err := local.Plan(t.Context(), in, 1)
+	must(t, err)
+	got, stats, err := readSplit[Pair[int, string]](local, in, splits[0])
+	must(t, err)
+	equal(t, got, []Pair[int, string]{{1, "a\r\nb"}, {3, "d"}})
+	equal(t, stats, Stats{Bytes: splits[0].Size(), Records: 2, Dropped: 3})
+}
+
+func TestCSVErrorsNameTheCure(t *testing.T) {
+	const header = "day,shop_name,amount\n"
+	want := []Sale{{march4, `Süd "1"`, 1234.5}}
+	for text, option := range map[string]string{
+		"day\tshop_name\tamount\n2026-03-04\tSüd \"1\"\t1234.5": `sep=\t`,
+		"sep=,\n" + header + `2026-03-04,Süd "1",1234.5`:        "skipRows=1",
+		`2026-03-04,Süd "1",1234.5`:                             "header=false",
+		header + "2026-03-04,S\xfcd \"1\",1234.5":               "encoding=windows-1252",
+		header + `2026-03-04,"Süd \"1\"",1234.5`:                `escape=\`,
+		header + `2026-03-04,Süd "1","1.234,5"`:                 "decimal=,",
+		header + `2026-03-04,Süd "1","1,234.5"`:                 "decimal=.",
+	} {
+		path := file(t, "in.csv", text)
+		wantError(t, errorOf(read[Sale](CSV, path)), option)
+		wantRead(t, want, CSV, path, option)
+	}
+	wantError(t, errorOf(read[Sale](CSV, file(t, "in.csv", header+"2026-03-04,Nord,1,5"))), "4 cells but the header has 3")
+	wantError(t, errorOf(read[Sale](CSV, file(t, "in.csv", "day,shop name,shop_name,amount\n"))), "both match the field ShopName")
+}
+
+func TestEachFileHasItsOwnHeader(t *testing.T) {
+	type row struct {
+		A, B int
+		C    Option[int] `csv:",omitempty"`
+	}
+	dir := tree(t, "1.csv", "a,b\n1,2\n", "2.csv", "c,b,a\n5,4,3\n", "3.csv", "a,b\n")
+	wantRead(t, []row{{A: 1, B: 2}, {3, 4, some(5)}}, CSV, dir)
+}
+
+func TestFormulasCanBeEscaped(t *testing.T) {
+	dir := t.TempDir() + "/out"
+	must(t, save(local, CSV, dir, [][]Pair[string, int]{{{"=1+1", -1}, {"@a", 2}, {"b", 3}}}, "escapeFormulas=true"))
+	equal(t, snapshot(t, dir)["part-00000.csv"], "Key,Value\n'=1+1,-1\n'@a,2\nb,3\n")
+}

@@ -1,0 +1,49 @@
+package files
+
+import (
+	"strings"
+	"testing"
+)
+
+func wantInferred(t *testing.T, path, declaration, read string, options ...string) {
+	t.Helper()
+	got, err := local.Infer(t.Context(), path, options...)
+	must(t, err)
+	equal(t, strings.Join(strings.Fields(got.Declaration), " "), declaration)
+	equal(t, got.Read, read)
+}
+
+func TestInferCSV(t *testing.T) {
+	t.Chdir(tree(t,
+		"daily sales.csv", "day;shop_id;Price (€);zip;open;due;2nd;\n2026-03-04;1;2;0150;true;04/03/2026;;\n2026-03-05;;2.5;1;false;25/03/2026;x;\n",
+		"trips.tsv", "2026-03-04\t7\tzone1\n2026-03-05\t8\tzone2\n",
+		"titled.csv", "Sales\n\na,b\n1,2\n",
+	))
+	wantInferred(t, "daily sales.csv", "type DailySalesRow struct { Day time.Time ShopID Option[int] Price float64 `csv:\"Price (€)\"` Zip string Open bool "+
+		"Due string // a time.Time, once dateFormat says whether the day or the month comes first Column2nd Option[string] `csv:\"2nd\"` }",
+		`sc.CSVFile[DailySalesRow]("daily sales.csv", "sep=;")`)
+	wantInferred(t, "*.tsv", "type Row struct { Column1 time.Time Column2 int Column3 string }", `sc.CSVFile[Row]("*.tsv", "sep=\t", "header=false")`)
+	wantError(t, errorOf(local.Infer(t.Context(), "titled.csv")), "titled.csv:3", "skipRows")
+	wantInferred(t, "titled.csv", "type TitledRow struct { A int B int }", `sc.CSVFile[TitledRow]("titled.csv", "skipRows=1")`, "skipRows=1")
+}
+
+func TestInferJSON(t *testing.T) {
+	t.Chdir(tree(t,
+		"events/day=2026-03-04/a", `{"id": 1, "user": {"name": "a", "ip-v4": null}, "tags": [], "mixed": 1}`+"\n"+`{"id": 2, "tags": ["x"], "mixed": [], "n": 1e3}`,
+		"array.json", `[{"id": 1}]`,
+	))
+	wantInferred(t, "events", "type EventsRowUser struct { Name string IPV4 any `json:\"ip-v4\"` } "+
+		"type EventsRow struct { ID int User Option[EventsRowUser] Tags []string Mixed any N Option[float64] Day time.Time }", `sc.JSONFile[EventsRow]("events")`)
+	wantInferred(t, "array.json", "type ArrayRow struct { ID int }", `sc.JSONFile[ArrayRow]("array.json", "multiLine=true")`)
+}
+
+func TestInferParquet(t *testing.T) {
+	type row struct {
+		Always, Sometimes Option[int32]
+		Scores            map[string][]float64
+		Shop              string
+	}
+	t.Chdir(t.TempDir())
+	must(t, save(local, Parquet, "out", [][]row{{{some[int32](1), some[int32](1), map[string][]float64{"a": {1}}, "a"}, {Always: some[int32](2), Shop: "a"}}}, "partitionBy=shop"))
+	wantInferred(t, "out", "type OutRow struct { Always int Sometimes Option[int] Scores map[string][]float64 Shop string }", `sc.ParquetFile[OutRow]("out")`)
+}
