@@ -39,6 +39,7 @@ func New(store *status.Store, screen *console.Console, palette display.Palette) 
 func (m *Monitor) Watch(chosen func(status.Job) bool) (stop func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	outer := m.watched
 	m.watched = chosen
 	stopped := make(chan struct{})
 	go m.redrawUntil(stopped)
@@ -46,7 +47,7 @@ func (m *Monitor) Watch(chosen func(status.Job) bool) (stop func()) {
 		close(stopped)
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		m.watched = nil
+		m.watched = outer
 		m.hide()
 	}
 }

@@ -15,9 +15,7 @@ import (
 
 // Cell is code that ran to its end.
 type Cell struct {
-	Code string
-	// Lead is what a cell that starts with a dot continued, such as "x := x" or "res3".
-	Lead    string
+	Code    string
 	Results []Result
 }
 
@@ -57,9 +55,6 @@ func (j *joiner) parse(cell Cell) error {
 	if strings.HasPrefix(code, "#!") {
 		_, code, _ = strings.Cut(code, "\n")
 	}
-	if syntax.Continues(code) {
-		code = withLead(code, cell.Lead)
-	}
 	parsed, err := syntax.Parse(&source.Text{Key: "/cell", Content: code}, "")
 	if err != nil {
 		return fmt.Errorf("reading a cell back: %w", err)
@@ -70,14 +65,6 @@ func (j *joiner) parse(cell Cell) error {
 		p.eachName(item, func(name *ast.Ident) { j.names.reserve(name.Name) })
 	}
 	return nil
-}
-
-// withLead puts the lead on a line of its own, since a comment may come before the dot.
-func withLead(code, lead string) string {
-	if trimmed := strings.TrimSpace(code); trimmed[0] == '.' {
-		return lead + trimmed
-	}
-	return lead + "\n" + code
 }
 
 func (j *joiner) rewrite(p *part) {

@@ -39,7 +39,7 @@ func TestJoin(t *testing.T) {
 			warning: "T.M",
 		},
 		"results are named and printed": {
-			cells: []Cell{{Code: "g(); r.Map(x => x) // so", Results: []Result{{"res0", "RDD[int]", 1}}}, {Code: " .Count()", Lead: "res0", Results: []Result{{"res1", "int", 0}}}},
+			cells: []Cell{{Code: "g(); r.Map(x => x) // so", Results: []Result{{"res0", "RDD[int]", 1}}}, {Code: "res0.Count()", Results: []Result{{"res1", "int", 0}}}},
 			want: "g(); res0 := r.Map(x => x)\nfmt.Println(\"res0: RDD[int] =\", res0) // so\n" +
 				"res1 := res0.Count()\nfmt.Println(\"res1: int =\", res1)\n",
 		},
@@ -58,7 +58,7 @@ func TestJoin(t *testing.T) {
 func FuzzJoinedCellsStillParse(f *testing.F) {
 	f.Add("func f(f int) {}\nvar x = `a\nb`; f.Map((x, (f, _)) => x) // c")
 	f.Fuzz(func(t *testing.T, code string) {
-		cell := Cell{Code: code, Lead: "x", Results: []Result{{"res0", "int", 0}}}
+		cell := Cell{Code: code, Results: []Result{{"res0", "int", 0}}}
 		joined, _, err := Join([]Cell{cell, cell})
 		if err != nil {
 			return

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"os"
+
+	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/rdd"
+	"github.com/ferro/ferro/interp"
+	"github.com/ferro/ferro/shell"
+)
+
+// drive starts an application, gives it to work, and stops it however that ends.
+// script is a script's path and arguments, or nil.
+func drive(flags *driverFlags, kind shell.Kind, script []string, work func(*shell.Shell) int) error {
+	options, err := flags.load(defaultsFor(kind))
+	if err != nil {
+		return err
+	}
+	options.Kind, options.Start = kind, startContext
+	// Users' code may parse os.Args, and must not find ferro's own flags there.
+	if os.Args = os.Args[:1]; len(script) > 0 {
+		os.Args, options.Args = script, script[1:]
+	}
+	sh, err := shell.Open(options)
+	if err != nil {
+		return exitError{exitFailed, err}
+	}
+	return exitError{status: sh.Close(work(sh))}
+}
+
+func defaultsFor(kind shell.Kind) map[string]string {
+	if kind != shell.Interactive {
+		return nil
+	}
+	return map[string]string{conf.ShowConsoleProgress.Key: "true", conf.ResourceTimeout.Key: "0"}
+}
+
+func startContext(settings *conf.Conf) (*rdd.Context, error) {
+	return rdd.NewContext(settings, rdd.Options{Guard: interp.Guard})
+}

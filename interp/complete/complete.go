@@ -1,0 +1,130 @@
+// Package complete says what could follow the text before the cursor, from the types of what has been declared.
+package complete
+
+import (
+	"go/token"
+	"go/types"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ferro/ferro/interp"
+	"github.com/ferro/ferro/interp/api"
+	"github.com/ferro/ferro/interp/stdlib"
+)
+
+// Candidate is one way to go on.
+type Candidate struct {
+	Text   string
+	Detail string // such as its type
+}
+
+// selector stands at the cursor while the code around it is checked.
+const selector = "SelectorAtTheCursor"
+
+// Code returns what could replace code from byte offset start to its end.
+func Code(session *interp.Session, code string) (start int, candidates []Candidate) {
+	at := locate(code)
+	word := code[at.start:]
+	switch {
+	case at.inComment:
+		return at.start, nil
+	case at.inString:
+		return inString(code, at)
+	case at.back(1).kind == token.PERIOD:
+		return at.start, Matching(word, afterDot(session, code, at))
+	}
+	return at.start, Matching(word, inScope(session, at, word != ""))
+}
+
+// Matching returns the candidates that start with prefix, sorted. If none does, case is ignored.
+// Of two with the same text, the earlier is kept.
+func Matching(prefix string, candidates []Candidate) []Candidate {
+	matches := slices.DeleteFunc(slices.Clone(candidates), func(c Candidate) bool { return !strings.HasPrefix(c.Text, prefix) })
+	if len(matches) == 0 {
+		matches = slices.DeleteFunc(slices.Clone(candidates), func(c Candidate) bool {
+			return !strings.HasPrefix(strings.ToLower(c.Text), strings.ToLower(prefix))
+		})
+	}
+	slices.SortStableFunc(matches, func(a, b Candidate) int { return strings.Compare(a.Text, b.Text) })
+	return slices.CompactFunc(matches, func(a, b Candidate) bool { return a.Text == b.Text })
+}
+
+func inString(code string, at cursor) (int, []Candidate) {
+	typed := code[at.start:]
+	switch {
+	case at.back(1).kind == token.LPAREN && at.back(2).text == "Conf":
+		return at.start, Settings(typed)
+	case len(at.before) > 0 && at.before[0].kind == token.IMPORT:
+		var packages []Candidate
+		for _, path := range stdlib.Paths() {
+			packages = append(packages, Candidate{Text: path})
+		}
+		return at.start, Matching(typed, packages)
+	}
+	start, candidates := Path(code, at.start)
+	if code[at.start-1] == '"' {
+		for i, c := range candidates {
+			quoted := strconv.Quote(c.Text)
+			candidates[i].Text = quoted[1 : len(quoted)-1]
+		}
+	}
+	return start, candidates
+}
+
+func afterDot(session *interp.Session, code string, at cursor) []Candidate {
+	for _, ending := range at.endings() {
+		if t := session.Probe(code[:at.start]+selector+ending, selector); t != nil && t != types.Typ[types.Invalid] {
+			return membersOf(t)
+		}
+	}
+	if at.back(2).kind == token.IDENT && at.back(3).kind != token.PERIOD {
+		if pkg := Package(session, at.back(2).text); pkg != nil {
+			return exported(pkg)
+		}
+	}
+	return nil
+}
+
+// Package returns the package that a name stands for in the session, or nil.
+func Package(session *interp.Session, name string) *types.Package {
+	path, ok := session.Imports()[name]
+	if !ok {
+		path = api.AutoImports()[name]
+	}
+	pkg, err := stdlib.Import(path)
+	if err != nil {
+		return nil
+	}
+	return pkg
+}
+
+// inScope lists the user's own names, and with everything set, the language's and the API's too.
+func inScope(session *interp.Session, at cursor, everything bool) []Candidate {
+	var names []Candidate
+	for _, value := range session.Names() {
+		names = append(names, Candidate{value.Name, value.Type})
+	}
+	names = append(names, Candidate{"sc", "*Context"}, Candidate{"args", "[]string"})
+	if !everything {
+		return names
+	}
+	for _, imports := range []map[string]string{session.Imports(), api.AutoImports()} {
+		for name, path := range imports {
+			names = append(names, Candidate{name, "package " + path})
+		}
+	}
+	names = append(names, exported(api.Package())...)
+	for _, name := range types.Universe.Names() {
+		names = append(names, Candidate{Text: name})
+	}
+	for keyword := token.BREAK; keyword.IsKeyword(); keyword++ {
+		names = append(names, Candidate{Text: keyword.String()})
+	}
+	for i, l := range at.before { // the cell's own variables and parameters
+		if l.kind == token.IDENT && (i == 0 || at.before[i-1].kind != token.PERIOD) {
+			names = append(names, Candidate{Text: l.text})
+		}
+	}
+	return names
+}

@@ -1,0 +1,51 @@
+package interp
+
+import (
+	"go/ast"
+
+	"github.com/ferro/ferro/interp/check"
+	"github.com/ferro/ferro/interp/source"
+	"github.com/ferro/ferro/interp/syntax"
+)
+
+// Lead is what a cell that starts with a dot would continue now, such as "x := x" or "res3".
+func (s *Session) Lead() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.lead
+}
+
+// Result is a value of a bare expression, which the shell names and echoes.
+type Result struct {
+	Name, Type string
+	Statement  int // which of the cell's bare expressions, counting from 0
+}
+
+// Outline declares a text's names as Check does, and lists the results that running it would give.
+func (s *Session) Outline(name, code string, mode Mode) (results []Result, err error) {
+	lead := s.Lead()
+	c, err := s.prepare(name, code, mode)
+	if err != nil {
+		return nil, err
+	}
+	defer s.conclude(c, true)
+	parsed, err := syntax.Parse(&source.Text{Key: "/outline", Content: code}, lead) // checking has changed the first tree
+	if err != nil {
+		return nil, err
+	}
+	for _, binding := range c.Bindings {
+		if !binding.IsResult {
+			continue
+		}
+		result := Result{binding.Variable.Name(), check.Show(s.table, binding.Variable.Type()), -1}
+		at := c.Fset.Position(binding.Variable.Pos())
+		for _, item := range parsed.Items {
+			start := parsed.Fset.Position(item.Pos())
+			if _, isBare := item.(*ast.ExprStmt); isBare && (start.Line < at.Line || start.Line == at.Line && start.Column <= at.Column) {
+				result.Statement++
+			}
+		}
+		results = append(results, result)
+	}
+	return results, nil
+}

@@ -1,0 +1,86 @@
+package shell
+
+import (
+	"context"
+	"strings"
+
+	"github.com/ferro/ferro/interp"
+)
+
+// RunScript runs a script and returns the exit status.
+func (sh *Shell) RunScript(script File) int {
+	defer sh.watch()()
+	if len(sh.options.Includes) > 0 {
+		// What is included may do work, which a mistake in the script would waste.
+		if _, ok := checkScript(sh.options, script, sh.err); !ok {
+			return 1
+		}
+	}
+	err := sh.include(sh.signals.ctx)
+	if err == nil {
+		_, err = sh.session.Run(sh.signals.ctx, script.Path, script.Code, interp.Script)
+	}
+	return sh.report(err)
+}
+
+// Evaluate runs code, prints the value of a final expression, and returns the exit status.
+func (sh *Shell) Evaluate(code string) int {
+	defer sh.watch()()
+	if err := sh.include(sh.signals.ctx); err != nil {
+		return sh.report(err)
+	}
+	values, err := sh.session.Run(sh.signals.ctx, "-e", code, interp.Cell)
+	var texts []string
+	for _, value := range values {
+		if value.IsResult && value.IsLast {
+			texts = append(texts, value.Full())
+		}
+	}
+	if len(texts) > 0 {
+		sh.out.print(strings.Join(texts, " "))
+	}
+	return sh.report(err)
+}
+
+func (sh *Shell) include(ctx context.Context) error {
+	for _, file := range sh.options.Includes {
+		if _, err := sh.session.Run(ctx, file.Path, file.Code, interp.Include); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Check checks each script by itself, lists what needs the compiler, and returns the exit status.
+func Check(options Options, scripts []File) (status int) {
+	s, _ := openStreams(true, false) // only capturing can fail
+	for _, script := range scripts {
+		needs, ok := checkScript(options, script, s.err)
+		if !ok {
+			status = 1
+		}
+		for _, need := range needs {
+			s.out.print(need)
+		}
+	}
+	return status
+}
+
+func checkScript(options Options, script File, errs stream) (needsCompiler []string, ok bool) {
+	session := interp.New(interp.Options{Conf: options.Conf, Stderr: errs})
+	defer session.Close()
+	check := func(file File, mode interp.Mode) bool {
+		needs, err := session.Check(file.Path, file.Code, mode)
+		if needsCompiler = append(needsCompiler, needs...); err != nil {
+			errs.fail(session.Explain(err))
+		}
+		return err == nil
+	}
+	for _, file := range options.Includes {
+		if !check(file, interp.Include) {
+			return nil, false
+		}
+	}
+	ok = check(script, interp.Script)
+	return needsCompiler, ok
+}

@@ -1,0 +1,95 @@
+package shell
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ferro/ferro/interp"
+	"github.com/ferro/ferro/interp/syntax"
+	"github.com/ferro/ferro/shell/display"
+)
+
+// echoRows is the most of a terminal that one value may fill.
+const echoRows = 4
+
+// cell is code that ran to its end.
+type cell struct {
+	code string
+	mode interp.Mode
+	job  *backgroundJob // if it was started by :bg; then it may yet fail
+}
+
+// execute runs a command or a cell.
+func (sh *Shell) execute(ctx context.Context, input string) error {
+	name, argument, isCommand := splitCommand(input)
+	if !isCommand {
+		return sh.runAndEcho(ctx, input)
+	}
+	c, err := findCommand(name)
+	if err != nil {
+		return err
+	}
+	return c.call(ctx, sh, argument)
+}
+
+func (sh *Shell) nextCellName() string {
+	sh.cellNumber++
+	return "cell" + strconv.Itoa(sh.cellNumber)
+}
+
+func (sh *Shell) runAndEcho(ctx context.Context, code string) error {
+	values, err := sh.run(ctx, sh.nextCellName(), code, interp.Cell)
+	sh.echo(values)
+	return err
+}
+
+// run runs code and keeps it, for :save and :replay.
+func (sh *Shell) run(ctx context.Context, name, code string, mode interp.Mode) ([]interp.Value, error) {
+	sh.settleAnnounced()
+	kept := cell{code: sh.withLead(code), mode: mode}
+	sh.beginInJournal(kept.code, mode)
+	values, err := sh.session.Run(ctx, name, code, mode)
+	sh.journal.End(err == nil)
+	if err == nil {
+		sh.cells = append(sh.cells, kept)
+	}
+	return values, err
+}
+
+// withLead spells out what code that starts with a dot continues, so that it means the same wherever it is run again.
+func (sh *Shell) withLead(code string) string {
+	lead := sh.session.Lead()
+	if lead == "" || !syntax.Continues(code) {
+		return code
+	}
+	if trimmed := strings.TrimSpace(code); trimmed[0] == '.' {
+		return lead + trimmed
+	}
+	return lead + "\n" + code // a comment comes first
+}
+
+func (sh *Shell) succeededCells() []cell {
+	return slices.DeleteFunc(slices.Clone(sh.cells), func(c cell) bool { return c.job != nil && (!c.job.isDone() || c.job.err != nil) })
+}
+
+func (sh *Shell) echo(values []interp.Value) {
+	if sh.isSilent {
+		return
+	}
+	for _, value := range values {
+		sh.out.say("%s", describeValue(sh.out, value))
+	}
+}
+
+func describeValue(s stream, v interp.Value) string {
+	line := s.Paint(display.Strong, v.Name) + ": " + s.Paint(display.Type, v.Type)
+	if v.Text != "" {
+		line += " = " + v.Text
+	}
+	if columns := s.width(); columns > 0 {
+		return display.Fit(line, echoRows*(columns-1))
+	}
+	return strings.TrimRight(line, " ")
+}

@@ -1,0 +1,51 @@
+package plot
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ferro/ferro/interp/render"
+)
+
+const maxLabel = 200
+
+// Pairs makes at most limit bars of a slice of Pairs, and reports whether it left any out. The largest come first,
+// unless all are there and their keys are numbers or times, which then give the order.
+func Pairs(pairs reflect.Value, limit int) (bars []Bar, isCut bool) {
+	type row struct {
+		Bar
+		place float64
+	}
+	var rows []row
+	isCut = pairs.Len() > limit
+	for _, pair := range pairs.Seq2() {
+		key := pair.Field(0)
+		value, _ := asNumber(pair.Field(1))
+		place, ok := asNumber(key)
+		if !ok || isCut {
+			place = -value
+		}
+		rows = append(rows, row{Bar{render.Value(key, maxLabel), value}, place})
+	}
+	slices.SortFunc(rows, func(a, b row) int { return cmp.Or(cmp.Compare(a.place, b.place), strings.Compare(a.Label, b.Label)) })
+	for _, r := range rows[:min(len(rows), limit)] {
+		bars = append(bars, r.Bar)
+	}
+	return bars, isCut
+}
+
+func asNumber(v reflect.Value) (float64, bool) {
+	switch {
+	case v.CanInt():
+		return float64(v.Int()), true
+	case v.CanUint():
+		return float64(v.Uint()), true
+	case v.CanFloat():
+		return v.Float(), true
+	}
+	instant, ok := reflect.TypeAssert[time.Time](v)
+	return float64(instant.UnixMicro()), ok
+}

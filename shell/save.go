@@ -1,0 +1,63 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/ferro/ferro/interp"
+	"github.com/ferro/ferro/shell/display"
+	"github.com/ferro/ferro/shell/script"
+)
+
+func (sh *Shell) save(_ context.Context, argument string) error {
+	cells := sh.succeededCells()
+	if len(cells) == 0 {
+		return errors.New("there is no cell to save")
+	}
+	outlined, err := sh.outline(cells)
+	if err != nil {
+		return err
+	}
+	code, warnings, err := script.Join(outlined)
+	if err != nil {
+		return err
+	}
+	path := expandPath(argument)
+	if err := os.WriteFile(path, []byte(code), 0o666); err != nil {
+		return err
+	}
+	sh.err.print(fmt.Sprintf("saved %s to %s", display.Plural(len(cells), "cell"), path))
+	for _, warning := range warnings {
+		sh.err.warn("%s", warning)
+	}
+	if _, ok := checkScript(Options{Conf: sh.options.Conf}, File{path, code}, sh.err); !ok {
+		sh.err.warn("that must be mended by hand before the script runs")
+	}
+	return nil
+}
+
+// outline checks the included files and the cells again, to learn which of their statements gave results.
+func (sh *Shell) outline(cells []cell) (outlined []script.Cell, err error) {
+	session := interp.New(interp.Options{Conf: sh.options.Conf, Stderr: io.Discard})
+	defer session.Close()
+	var included []cell
+	for _, file := range sh.options.Includes {
+		included = append(included, cell{code: file.Code, mode: interp.Include})
+	}
+	for _, c := range append(included, cells...) {
+		results, err := session.Outline("cell", c.code, c.mode)
+		if err != nil {
+			// Its place means nothing to the shell's own session, so only the words are kept.
+			return nil, errors.New("the cells do not check in order: " + err.Error())
+		}
+		next := script.Cell{Code: c.code}
+		for _, result := range results {
+			next.Results = append(next.Results, script.Result(result))
+		}
+		outlined = append(outlined, next)
+	}
+	return outlined, nil
+}

@@ -1,0 +1,147 @@
+// Package shell is the driver as its user meets it: the prompt, a pipe of cells, -e, and running and checking scripts.
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+
+	"github.com/chzyer/readline"
+
+	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/rdd"
+	"github.com/ferro/ferro/core/status"
+	"github.com/ferro/ferro/interp"
+	"github.com/ferro/ferro/shell/history"
+	"github.com/ferro/ferro/shell/progress"
+)
+
+// Kind says where code comes from.
+type Kind int
+
+// The kinds.
+const (
+	Batch       Kind = iota // a script, or -e
+	Piped                   // standard input, which is no terminal
+	Interactive             // someone at a terminal
+)
+
+// KindOfInput says what standard input is.
+func KindOfInput() Kind {
+	if readline.IsTerminal(int(os.Stdin.Fd())) {
+		return Interactive
+	}
+	return Piped
+}
+
+// Options are what the command line says.
+type Options struct {
+	Kind     Kind
+	Conf     *conf.Conf
+	Includes []File   // run before anything else
+	Args     []string // the script's
+	// Start starts the application. It is called once os.Stdout and os.Stderr are what they will stay.
+	Start func(*conf.Conf) (*rdd.Context, error)
+}
+
+// Shell is an application and what has been declared in it. A process has one.
+type Shell struct {
+	*streams
+	options Options
+	signals *signals
+	sc      *rdd.Context
+	session *interp.Session
+	monitor *progress.Monitor // nil unless there are progress bars
+
+	reader     inputReader
+	history    *history.History
+	journal    *history.Journal
+	crash      *history.Crash // what :replay could restore; may be nil
+	cells      []cell         // those that succeeded, since the last reset
+	cellNumber int
+	isSilent   bool
+	background backgroundJobs
+
+	mu        sync.Mutex
+	interrupt context.CancelCauseFunc // ends the input that is running; nil between inputs
+}
+
+// Open starts the application.
+func Open(options Options) (*Shell, error) {
+	sh := &Shell{options: options, signals: watchSignals(), history: history.Open(""), journal: history.NewJournal("")}
+	wantsBars := conf.ShowConsoleProgress.Get(options.Conf)
+	var err error
+	if sh.streams, err = openStreams(options.Kind != Piped, options.Kind == Interactive || wantsBars); err != nil {
+		return nil, err
+	}
+	if sh.sc, err = options.Start(options.Conf); err != nil {
+		sh.flush()
+		return nil, err
+	}
+	if wantsBars && bool(sh.err.Palette) {
+		sh.monitor = progress.New(sh.sc.Status(), sh.err.console, sh.err.Palette)
+		sh.sc.Bus().Attach(sh.monitor)
+	}
+	sh.session = sh.newSession()
+	return sh, nil
+}
+
+func (sh *Shell) newSession() *interp.Session {
+	return interp.New(interp.Options{Conf: sh.sc.Conf(), Context: sh.sc, Args: sh.options.Args, Stderr: os.Stderr, Width: sh.out.width})
+}
+
+// Close stops the application and removes its files. It returns the status to exit with: a signal's, else the one given.
+func (sh *Shell) Close(status int) int {
+	sh.cancelBackground()
+	sh.session.Close()
+	if err := sh.sc.Stop(); err != nil {
+		sh.err.warn("cleaning up: %v", err)
+	}
+	if sh.signals.ctx.Err() == nil { // a lost terminal is as good a reason to replay as a crash
+		sh.journal.Remove()
+	}
+	sh.flush()
+	return sh.signals.status(status)
+}
+
+// watch shows the progress of the jobs that start from now on, other than those in the background.
+func (sh *Shell) watch() (stop func()) {
+	if sh.monitor == nil {
+		return func() {}
+	}
+	first := sh.sc.Status().Application().Jobs
+	return sh.monitor.Watch(func(job status.Job) bool { return job.ID >= first && !isBackground(job) })
+}
+
+// report prints an error, unless it is only the way of leaving, and returns the exit status that it stands for.
+func (sh *Shell) report(err error) int {
+	if exit, ok := errors.AsType[*interp.ExitError](err); ok {
+		return exit.Code
+	}
+	if err == nil {
+		return 0
+	}
+	switch signal, isSignalled := sh.signals.received(); {
+	case errors.Is(err, errInterrupted):
+		sh.err.say("interrupted")
+	case !isSignalled:
+		sh.err.fail(sh.session.Explain(err))
+	case !signal.isQuiet():
+		sh.err.fail(signal.Error())
+	}
+	return 1
+}
+
+// File is a script.
+type File struct{ Path, Code string }
+
+// ReadFile reads a script.
+func ReadFile(path string) (File, error) {
+	code, err := os.ReadFile(path)
+	if pathError, ok := errors.AsType[*os.PathError](err); ok {
+		return File{}, fmt.Errorf("cannot read %s: %w", path, pathError.Err)
+	}
+	return File{path, string(code)}, err
+}
