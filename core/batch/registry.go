@@ -40,6 +40,9 @@ func register(t reflect.Type) string {
 	for registry.types[name] != nil && registry.types[name] != t {
 		name += "'" // another type of the same name and layout
 	}
+	if d := directory.Load(); d != nil && registry.types[name] == nil {
+		(*d).Publish(name, t)
+	}
 	registry.names[t], registry.types[name] = name, t
 	return name
 }
@@ -59,10 +62,10 @@ var registerBasics = sync.OnceFunc(func() {
 })
 
 func registered(name string) reflect.Type {
-	registerBasics()
-	registry.RLock()
-	defer registry.RUnlock()
-	t := registry.types[name]
+	t := Registered(name)
+	if t == nil {
+		t = findElsewhere(name)
+	}
 	if t == nil {
 		panic(codecFailure{fmt.Errorf("the data holds a %s inside an interface, a type that this process has not stored", name[:max(strings.LastIndex(name, " "), 0)])})
 	}

@@ -11,11 +11,11 @@ import (
 
 var errLost = errors.New("a partition of a local checkpoint was lost, and its lineage is gone: use Checkpoint for data that must survive")
 
-// cacheNote keeps with a cached partition what computing it added to accumulators. The attempt that
+// CacheNote keeps with a cached partition what computing it added to accumulators. The attempt that
 // stored it may yet fail, and then whichever task of that action reads it reports the additions instead.
-type cacheNote struct {
-	action        int64
-	contributions []Contribution
+type CacheNote struct {
+	Action        int64
+	Contributions []Contribution
 }
 
 func (t *task) throughCache(n *plan.Node, partition int, yield sink) error {
@@ -26,12 +26,14 @@ func (t *task) throughCache(n *plan.Node, partition int, yield sink) error {
 			return err
 		}
 		if claim != nil {
+			if borrowed := t.borrow(n, id, claim); borrowed != nil {
+				t.adopt(borrowed)
+				return t.drain(borrowed, yield)
+			}
 			return t.fillCache(n, partition, claim, yield)
 		}
 		if err = reader.Verify(); err == nil {
-			if note, ok := reader.Note().(cacheNote); ok && note.action == t.action {
-				t.contributions = append(t.contributions, note.contributions...)
-			}
+			t.adopt(reader)
 			return t.drain(reader, yield)
 		}
 		reader.Close()
@@ -40,6 +42,12 @@ func (t *task) throughCache(n *plan.Node, partition int, yield sink) error {
 		}
 		t.env.Log.Warnf("computing partition %d of RDD %d again: %v", partition, n.ID, err)
 		reader.Discard()
+	}
+}
+
+func (t *task) adopt(reader *storage.Reader) {
+	if note, ok := reader.Note().(CacheNote); ok && note.Action == t.action {
+		t.contributions = append(t.contributions, note.Contributions...)
 	}
 }
 
@@ -74,7 +82,7 @@ func (t *task) fillCache(n *plan.Node, partition int, claim *storage.Claim, yiel
 		return err
 	}
 	if added := t.contributions[before:]; len(added) > 0 {
-		claim.Block.Note = cacheNote{t.action, slices.Clone(added)}
+		claim.Block.Note = CacheNote{t.action, slices.Clone(added)}
 	}
 	reader := claim.Block.Open()
 	claim.Keep()

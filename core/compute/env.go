@@ -20,6 +20,7 @@ type Env struct {
 	Store   *storage.Store
 	Outputs *shuffle.Outputs // where map tasks put their output
 	Fetcher shuffle.Fetcher  // where reducers get theirs
+	Peers   Peers            // nil under a local master
 	Files   *files.System
 	Log     *event.Logger
 

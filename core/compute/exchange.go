@@ -11,32 +11,38 @@ import (
 	"github.com/ferro/ferro/core/shuffle"
 )
 
-// readShuffle reads the map outputs in their order, never in order of arrival.
 func (o *operator) readShuffle() error {
-	outputs, err := o.MapOutputs(o.node.ShuffleID)
-	if err != nil {
-		return err
-	}
-	var buffer batch.Slice
-	receive := func(encoded []byte, n int) error {
-		o.Metrics.ShuffleReadBytes += int64(len(encoded))
-		o.Metrics.ShuffleReadRecords += int64(n)
-		rows, err := o.node.Type.Decode(encoded, n, &buffer)
-		if err != nil {
-			return err
-		}
-		return o.emit(rows)
-	}
-	for i, output := range outputs {
-		if output.Sizes != nil && output.Sizes[o.partition] == 0 && o.node.Type.Size > 0 {
-			continue
-		}
-		request := shuffle.Request{ShuffleID: o.node.ShuffleID, MapPartition: i, Partition: o.partition, Source: output}
-		if err := o.env.Fetcher.Fetch(o.Context, request, receive); err != nil {
+	for part := range o.node.N {
+		if err := o.readPart(o.node, part, o.yield); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// readPart reads one part of this partition of an Exchange, from the map outputs in their order and never in order of arrival.
+func (o *operator) readPart(n *plan.Node, part int, yield sink) error {
+	outputs, err := o.MapOutputs(n.ShuffleID)
+	if err != nil {
+		return err
+	}
+	var buffer batch.Slice
+	receive := func(encoded []byte, count int) error {
+		o.Metrics.ShuffleReadBytes += int64(len(encoded))
+		o.Metrics.ShuffleReadRecords += int64(count)
+		rows, err := n.Type.Decode(encoded, count, &buffer)
+		if err != nil {
+			return err
+		}
+		return o.inBatches(n.Type, rows, yield)
+	}
+	var requests []shuffle.Request
+	for i, output := range outputs {
+		if output.Sizes == nil || output.Sizes[o.partition] > 0 || n.Type.Size == 0 {
+			requests = append(requests, shuffle.Request{ShuffleID: n.ShuffleID, MapPartition: i, Part: o.partition*n.N + part, Source: output})
+		}
+	}
+	return o.env.Fetcher.FetchAll(o.TaskContext, requests, receive)
 }
 
 func (t *task) writeShuffle(n *plan.Node, spec *plan.Shuffle) (status *executor.MapStatus, err error) {
@@ -48,7 +54,7 @@ func (t *task) writeShuffle(n *plan.Node, spec *plan.Shuffle) (status *executor.
 	if err != nil {
 		return nil, err
 	}
-	writer := t.env.Store.NewWriter(n.Type, spec.N)
+	writer := t.env.Store.NewWriter(n.Type, spec.N*spec.Parts)
 	defer func() {
 		if status == nil {
 			writer.Block.Remove()
@@ -73,7 +79,7 @@ func (t *task) writeShuffle(n *plan.Node, spec *plan.Shuffle) (status *executor.
 	}
 	t.Metrics.ShuffleWriteBytes += writer.Bytes
 	t.Metrics.ShuffleWriteRecords += writer.Rows
-	return t.env.Outputs.Add(spec.ID, t.ID, writer.Block, spec.N), nil
+	return t.env.Outputs.Add(spec.ID, t.ID, writer.Block, spec.N, spec.Parts), nil
 }
 
 // router sets targets[i] to the partition of rows[i].
@@ -84,7 +90,7 @@ func (o *operator) router(typ *batch.Type, spec *plan.Shuffle) (router, error) {
 	switch {
 	case spec.Rule == plan.ByFunction:
 		return o.byFunction(key, spec)
-	case spec.N <= 1:
+	case spec.N*spec.Parts <= 1:
 		return func(batch.Column, []int32) error { return nil }, nil
 	case spec.Rule == plan.ByRange:
 		return byRange(key, spec), nil

@@ -47,6 +47,8 @@ type Options struct {
 	Guard func(task kernel.Task, call func())
 	// Listeners are attached to the bus before the first event, as by event.Bus.Attach.
 	Listeners []event.Listener
+	// Connect makes the backend for a master that is not local. Env has the driver's log and streams.
+	Connect func(settings *conf.Conf, env *compute.Env) (Cluster, error)
 }
 
 // Context is a running application. It is safe for concurrent use.
@@ -56,6 +58,7 @@ type Context struct {
 	status    *status.Store
 	env       *compute.Env
 	scheduler *scheduler.Scheduler
+	cluster   Cluster
 	appID     string
 	given     map[string]string // the paths of --files, by base name
 	stop      func() error
@@ -76,7 +79,7 @@ type Context struct {
 func NewContext(settings *conf.Conf, options Options) (*Context, error) {
 	sc := &Context{conf: settings.Clone(), bus: event.NewBus(), accumulators: map[int]weak.Pointer[Accumulator]{}}
 	master := conf.MasterURL.Get(sc.conf)
-	if master.Kind != conf.Local {
+	if master.Kind != conf.Local && options.Connect == nil {
 		return nil, fmt.Errorf("this build of ferro cannot run tasks on %s: use a local master, such as local[*]", master)
 	}
 	var err error
@@ -91,7 +94,10 @@ func NewContext(settings *conf.Conf, options Options) (*Context, error) {
 	budget := conf.DriverMemory.GetOr(sc.conf, memory.DefaultBudget())
 	sc.env = sc.newEnv(options, memory.NewManager(budget, master.Cores/conf.TaskCPUs.Get(sc.conf)))
 	if sc.scheduler, err = scheduler.New(sc.conf, sc.bus, sc.env.Log); err == nil {
-		sc.appID, err = sc.scheduler.Start(context.Background(), scheduler.NewLocalBackend(master.Cores, budget))
+		sc.cluster, err = sc.connect(options, budget)
+	}
+	if err == nil {
+		sc.appID, err = sc.scheduler.Start(context.Background(), sc.cluster)
 	}
 	if err == nil {
 		err = sc.conf.Set(conf.AppID.Key, sc.appID)
@@ -113,7 +119,7 @@ func NewContext(settings *conf.Conf, options Options) (*Context, error) {
 
 func (sc *Context) newEnv(options Options, manager *memory.Manager) *compute.Env {
 	env := &compute.Env{
-		Memory: manager, Outputs: shuffle.NewOutputs(), Files: files.New(fileSettings(sc.conf)), Log: options.Log, Guard: options.Guard,
+		Memory: manager, Outputs: shuffle.NewOutputs(), Files: files.New(FileSettings(sc.conf)), Log: options.Log, Guard: options.Guard,
 		Stdout: cmp.Or[io.Writer](options.Stdout, os.Stdout), Stderr: cmp.Or[io.Writer](options.Stderr, os.Stderr),
 	}
 	if env.Log == nil {
@@ -171,7 +177,10 @@ func (sc *Context) AppName() string { return conf.AppName.Get(sc.conf) }
 func (sc *Context) ApplicationID() string { return sc.appID }
 
 // DefaultParallelism is the number of partitions where none is given.
-func (sc *Context) DefaultParallelism() int { return sc.scheduler.DefaultParallelism() }
+func (sc *Context) DefaultParallelism() int {
+	// Cores count once they are granted, or a script would plan its first job before any executor had registered.
+	return conf.DefaultParallelism.GetOr(sc.conf, max(sc.scheduler.DefaultParallelism(), sc.cluster.GrantedCores()))
+}
 
 // SetLogLevel takes one of Spark's names of levels.
 func (sc *Context) SetLogLevel(name string) error {

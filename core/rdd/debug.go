@@ -44,7 +44,7 @@ func (d *drawing) vertex(v *vertex, first, rest string) {
 		d.lines = append(d.lines, line+" []")
 	} else {
 		d.lines = append(d.lines, fmt.Sprintf("%s [%s]", line, v.cache.level))
-		if usage := v.sc.env.Store.Usage(v.id); usage.Partitions > 0 {
+		if usage := v.sc.cluster.CacheUsage(v.id); usage.Partitions > 0 {
 			d.lines = append(d.lines, fmt.Sprintf("%s    CachedPartitions: %d; MemorySize: %s; DiskSize: %s",
 				rest, usage.Partitions, conf.FormatSize(usage.Memory), conf.FormatSize(usage.Disk)))
 		}

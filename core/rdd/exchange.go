@@ -20,7 +20,7 @@ func (e *exchange) shuffleID() int { return int(e.id.Load()) }
 
 func (e *exchange) release() {
 	e.sc.scheduler.ReleaseShuffle(e.shuffleID())
-	e.sc.env.Outputs.Release(e.shuffleID())
+	e.sc.cluster.ReleaseShuffle(e.shuffleID())
 }
 
 // renew makes it a new shuffle with no output.

@@ -9,7 +9,8 @@ import (
 	"github.com/ferro/ferro/core/files"
 )
 
-func fileSettings(c *conf.Conf) files.Settings {
+// FileSettings picks out the settings that concern files.
+func FileSettings(c *conf.Conf) files.Settings {
 	return files.Settings{
 		Encoding:      conf.FilesEncoding.Get(c),
 		MaxRecordSize: int(conf.FilesMaxRecordSize.Get(c)),

@@ -43,7 +43,7 @@ func (v *vertex) persist(level StorageLevel) {
 
 func (c *cacheState) clear() {
 	c.epoch++
-	c.sc.env.Store.Uncache(c.rdd, c.epoch)
+	c.sc.cluster.Uncache(c.rdd, c.epoch)
 	c.sc.scheduler.UnpersistRDD(c.rdd)
 }
 

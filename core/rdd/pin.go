@@ -20,6 +20,7 @@ type pin struct {
 type survey struct {
 	offsets []int       // for ZipWithIndex
 	bounds  batch.Slice // for a shuffle by range
+	parts   int         // likewise
 }
 
 func (p *pin) pinned() bool { return p.fixed || p.holds > 0 }
@@ -31,10 +32,9 @@ func (v *vertex) stores() bool {
 
 // hasStored reports whether it has.
 func (v *vertex) hasStored() bool {
-	env := v.sc.env
 	return v.checkpoint == checkpointed ||
-		v.exchange != nil && env.Outputs.Started(v.exchange.shuffleID()) ||
-		v.cached() && env.Store.Usage(v.id).Used
+		v.exchange != nil && v.sc.cluster.ShuffleStarted(v.exchange.shuffleID()) ||
+		v.cached() && v.sc.cluster.CacheUsage(v.id).Used
 }
 
 func (v *vertex) capture() ([]kernel.Closure, error) {

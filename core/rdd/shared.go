@@ -18,9 +18,10 @@ import (
 
 // Broadcast is a read-only value that all tasks share.
 type Broadcast struct {
-	ID    int
-	Type  reflect.Type
-	value unsafe.Pointer
+	ID      int
+	Type    reflect.Type
+	value   unsafe.Pointer
+	cluster Cluster // nil on an executor
 }
 
 // Broadcast takes a deep copy of the value of type t at p.
@@ -30,14 +31,18 @@ func (sc *Context) Broadcast(t reflect.Type, p unsafe.Pointer) (*Broadcast, erro
 	if err != nil {
 		return nil, fmt.Errorf("cannot broadcast the value: %w", err)
 	}
-	return &Broadcast{ID: next(&sc.shared), Type: t, value: value}, nil
+	return &Broadcast{ID: next(&sc.shared), Type: t, value: value, cluster: sc.cluster}, nil
 }
 
 // Value is the address of the value as the given task, or the driver if that is nil, sees it. Nothing may write to it.
 func (b *Broadcast) Value(kernel.Task) unsafe.Pointer { return b.value }
 
 // Unpersist drops executors' copies of the value. Local tasks use the driver's own, so they have none.
-func (b *Broadcast) Unpersist() {}
+func (b *Broadcast) Unpersist() {
+	if b.cluster != nil {
+		b.cluster.Unshare(unsafe.Pointer(b))
+	}
+}
 
 // Accumulator is a total that tasks add to and the driver reads. It is safe for concurrent use.
 type Accumulator struct {

@@ -39,6 +39,8 @@ type Driver interface {
 	UpdateBlock(block event.Block)
 	// ExplainWait says why there are no executors, for the warning and the error that a waiting job gets.
 	ExplainWait(reason string)
+	// Evicted fails every job, now and later, because the cluster has ended the application.
+	Evicted(reason error)
 }
 
 // Loss says why an executor went away.

@@ -90,9 +90,12 @@ func (m *Machine) CancelJobGroup(group string) {
 func (m *Machine) CancelAllJobs() { m.dag.cancelJobs("with all other jobs", nil, nil) }
 
 // Stop cancels every job and refuses later ones.
-func (m *Machine) Stop() {
-	m.dag.refusal = ErrStopped
-	m.dag.cancelJobs("", ErrStopped, nil)
+func (m *Machine) Stop() { m.Evicted(ErrStopped) }
+
+// Evicted is Stop for another reason.
+func (m *Machine) Evicted(reason error) {
+	m.dag.refusal = reason
+	m.dag.cancelJobs("", reason, nil)
 }
 
 // Disconnect follows Stop. It gives up on tasks that have not reported, and never uses the launcher again.

@@ -135,3 +135,6 @@ func (s *Scheduler) ExecutorLost(executorID string, loss Loss) {
 func (s *Scheduler) ExplainWait(reason string) {
 	s.loop.do(func(m *Machine) { m.ExplainWait(reason) })
 }
+
+// Evicted implements Driver.
+func (s *Scheduler) Evicted(reason error) { s.loop.do(func(m *Machine) { m.Evicted(reason) }) }

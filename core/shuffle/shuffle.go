@@ -12,15 +12,16 @@ import (
 
 // Request names what one reducer wants of one map task.
 type Request struct {
-	ShuffleID, MapPartition, Partition int
-	Source                             *executor.MapStatus
+	ShuffleID, MapPartition, Part int
+	Source                        *executor.MapStatus
 }
 
 // Fetcher reads map outputs, wherever they are.
 type Fetcher interface {
-	// Fetch passes each chunk, in order, to yield, which may keep the bytes but not change them.
-	// It returns yield's error as it is, and an *executor.FetchError if the output is missing or damaged.
-	Fetch(ctx context.Context, request Request, yield func(encoded []byte, rows int) error) error
+	// FetchAll passes each chunk of each request, in order, to yield, which may keep the bytes but not change them.
+	// The requests are for one partition of one shuffle. It returns yield's error as it is, and an
+	// *executor.FetchError if an output is missing or damaged.
+	FetchAll(tc *executor.TaskContext, requests []Request, yield func(encoded []byte, rows int) error) error
 }
 
 // Outputs holds the map outputs of one executor, and is the Fetcher of those. It is safe for concurrent use.
@@ -38,11 +39,11 @@ func NewOutputs() *Outputs {
 // maxSizes is the most reducers for which a status lists sizes, since the driver keeps one status for each map task.
 const maxSizes = 2000
 
-// Add takes over the sealed block that a task wrote, with one part for each reducer.
-func (o *Outputs) Add(shuffleID int, taskID int64, block *storage.Block, reducers int) *executor.MapStatus {
+// Add takes over the sealed block that a task wrote, with the given number of parts for each reducer.
+func (o *Outputs) Add(shuffleID int, taskID int64, block *storage.Block, reducers, parts int) *executor.MapStatus {
 	status := &executor.MapStatus{Checksum: block.Checksum()}
 	if reducers <= maxSizes {
-		status.Sizes = block.PartSizes(reducers)
+		status.Sizes = block.Sizes(reducers, parts)
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -78,7 +79,17 @@ func (o *Outputs) Release(shuffleID int) {
 
 var errMissing = errors.New("it is no longer there")
 
-// Fetch implements Fetcher.
+// FetchAll implements Fetcher.
+func (o *Outputs) FetchAll(tc *executor.TaskContext, requests []Request, yield func(encoded []byte, rows int) error) error {
+	for _, request := range requests {
+		if err := o.Fetch(tc, request, yield); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Fetch is FetchAll for one request.
 func (o *Outputs) Fetch(_ context.Context, request Request, yield func(encoded []byte, rows int) error) error {
 	failure := func(cause error) error {
 		return &executor.FetchError{ShuffleID: request.ShuffleID, MapPartition: request.MapPartition, Source: request.Source, Cause: cause}
@@ -94,7 +105,7 @@ func (o *Outputs) Fetch(_ context.Context, request Request, yield func(encoded [
 		return failure(errMissing)
 	}
 	defer reader.Close()
-	for cursor := reader.Cursor(request.Partition); ; {
+	for cursor := reader.Cursor(request.Part); ; {
 		encoded, rows, err := cursor.NextEncoded()
 		if _, damaged := errors.AsType[*storage.DamagedError](err); damaged {
 			block.Remove()

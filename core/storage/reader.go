@@ -127,14 +127,18 @@ func (r *Reader) Cursor(part int) Cursor {
 }
 
 // NextEncoded returns the next chunk as batch.Type.Decode takes it, for sending to another executor.
-// It returns 0 rows at the end. It is not for cached partitions.
+// It returns 0 rows at the end.
 func (c *Cursor) NextEncoded() (data []byte, rows int, err error) {
 	next, path, ok := c.reader.chunk(c.next)
 	if !ok || next.part != c.part {
 		return nil, 0, nil
 	}
 	c.next++
-	data, err = c.reader.load(&next, path)
+	if t := c.reader.block.typ; next.values.Data != nil {
+		data, err = t.Encode(t.Column(next.values))
+	} else {
+		data, err = c.reader.load(&next, path)
+	}
 	return data, int(next.rows), err
 }
 

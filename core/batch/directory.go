@@ -1,0 +1,48 @@
+package batch
+
+import (
+	"reflect"
+	"strings"
+	"sync/atomic"
+)
+
+// Directory lets the processes of a cluster read the types that each other stores inside interfaces.
+type Directory interface {
+	// Publish is told of a type before any data names it. It must not block or encode elements.
+	Publish(name string, t reflect.Type)
+	// Find returns a type that another process has published.
+	Find(name string) (reflect.Type, error)
+}
+
+var directory atomic.Pointer[Directory]
+
+// SetDirectory applies to the whole process.
+func SetDirectory(d Directory) {
+	registerBasics() // every process has these
+	directory.Store(&d)
+}
+
+// Registered returns the type that this process knows by a name, or nil.
+func Registered(name string) reflect.Type {
+	registerBasics()
+	registry.RLock()
+	defer registry.RUnlock()
+	return registry.types[name]
+}
+
+func findElsewhere(name string) reflect.Type {
+	d := directory.Load()
+	if d == nil {
+		return nil
+	}
+	t, err := (*d).Find(name)
+	if err != nil {
+		panic(codecFailure{err})
+	}
+	if t != nil {
+		registry.Lock()
+		defer registry.Unlock()
+		registry.types[strings.Clone(name)] = t
+	}
+	return t
+}

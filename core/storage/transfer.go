@@ -1,0 +1,24 @@
+package storage
+
+// OpenCached returns a reader of a cached partition, or nil if the store does not have it.
+func (s *Store) OpenCached(id CacheID) *Reader {
+	s.mu.Lock()
+	b := s.rddLocked(id.RDD).blocks[id.Partition]
+	s.mu.Unlock()
+	if b == nil || *b.id != id {
+		return nil
+	}
+	return b.Open()
+}
+
+// WriteEncoded adds to the first part a chunk that Cursor.NextEncoded gave. A writer that takes it takes nothing else.
+func (w *Writer) WriteEncoded(data []byte, rows int) error {
+	w.Rows += int64(rows)
+	if data == nil {
+		data = []byte{} // elements of no size
+	}
+	if err := w.add(encodedChunk(0, rows, data)); err != nil {
+		return err
+	}
+	return w.Block.store.makeRoom(w.Block)
+}
