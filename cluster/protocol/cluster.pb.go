@@ -161,6 +161,7 @@ type Message struct {
 	//	*Message_Output
 	//	*Message_Request
 	//	*Message_Leaving
+	//	*Message_TypeNamed
 	Body          isMessage_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -467,6 +468,15 @@ func (x *Message) GetLeaving() string {
 	return ""
 }
 
+func (x *Message) GetTypeNamed() string {
+	if x != nil {
+		if x, ok := x.Body.(*Message_TypeNamed); ok {
+			return x.TypeNamed
+		}
+	}
+	return ""
+}
+
 type isMessage_Body interface {
 	isMessage_Body()
 }
@@ -523,7 +533,7 @@ type Message_Welcome struct {
 }
 
 type Message_Stage struct {
-	Stage *Stage `protobuf:"bytes,31,opt,name=stage,proto3,oneof"` // the payload is its plan
+	Stage *Stage `protobuf:"bytes,31,opt,name=stage,proto3,oneof"` // the payload is its plan, after the time zone if that has changed
 }
 
 type Message_LaunchTasks struct {
@@ -551,7 +561,7 @@ type Message_ReleaseShared struct {
 }
 
 type Message_PeerLost struct {
-	PeerLost string `protobuf:"bytes,38,opt,name=peer_lost,json=peerLost,proto3,oneof"` // the address of an executor
+	PeerLost string `protobuf:"bytes,38,opt,name=peer_lost,json=peerLost,proto3,oneof"` // the id of another executor
 }
 
 type Message_Reply struct {
@@ -581,6 +591,10 @@ type Message_Request struct {
 
 type Message_Leaving struct {
 	Leaving string `protobuf:"bytes,55,opt,name=leaving,proto3,oneof"` // why the executor exits, which is no task's fault
+}
+
+type Message_TypeNamed struct {
+	TypeNamed string `protobuf:"bytes,56,opt,name=type_named,json=typeNamed,proto3,oneof"` // a type that was stored inside an interface; the payload describes it
 }
 
 func (*Message_RegisterWorker) isMessage_Body() {}
@@ -636,6 +650,8 @@ func (*Message_Output) isMessage_Body() {}
 func (*Message_Request) isMessage_Body() {}
 
 func (*Message_Leaving) isMessage_Body() {}
+
+func (*Message_TypeNamed) isMessage_Body() {}
 
 type RegisterWorker struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1247,7 +1263,8 @@ type Welcome struct {
 	Settings       map[string]string      `protobuf:"bytes,2,rep,name=settings,proto3" json:"settings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	Directory      []byte                 `protobuf:"bytes,3,opt,name=directory,proto3" json:"directory,omitempty"` // the driver's working folder
 	DirectoryStamp string                 `protobuf:"bytes,4,opt,name=directory_stamp,json=directoryStamp,proto3" json:"directory_stamp,omitempty"`
-	Files          [][]byte               `protobuf:"bytes,5,rep,name=files,proto3" json:"files,omitempty"` // spark.files, as absolute paths
+	Files          []*GivenFile           `protobuf:"bytes,5,rep,name=files,proto3" json:"files,omitempty"`
+	Session        string                 `protobuf:"bytes,6,opt,name=session,proto3" json:"session,omitempty"` // names the driver, since another's executor may come to have a lost one's address
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
 }
@@ -1310,11 +1327,18 @@ func (x *Welcome) GetDirectoryStamp() string {
 	return ""
 }
 
-func (x *Welcome) GetFiles() [][]byte {
+func (x *Welcome) GetFiles() []*GivenFile {
 	if x != nil {
 		return x.Files
 	}
 	return nil
+}
+
+func (x *Welcome) GetSession() string {
+	if x != nil {
+		return x.Session
+	}
+	return ""
 }
 
 type RegisterExecutor struct {
@@ -1737,6 +1761,7 @@ type Request struct {
 	//	*Request_WriteDraft
 	//	*Request_FinishDraft
 	//	*Request_AbandonDraft
+	//	*Request_FindType
 	Call          isRequest_Call `protobuf_oneof:"call"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1822,7 +1847,7 @@ func (x *Request) GetAskCode() []byte {
 	return nil
 }
 
-func (x *Request) GetStampFile() []byte {
+func (x *Request) GetStampFile() *File {
 	if x != nil {
 		if x, ok := x.Call.(*Request_StampFile); ok {
 			return x.StampFile
@@ -1876,6 +1901,15 @@ func (x *Request) GetAbandonDraft() int64 {
 	return 0
 }
 
+func (x *Request) GetFindType() string {
+	if x != nil {
+		if x, ok := x.Call.(*Request_FindType); ok {
+			return x.FindType
+		}
+	}
+	return ""
+}
+
 type isRequest_Call interface {
 	isRequest_Call()
 }
@@ -1885,7 +1919,7 @@ type Request_CanCommit struct {
 }
 
 type Request_Locate struct {
-	Locate *CacheID `protobuf:"bytes,3,opt,name=locate,proto3,oneof"` // the reply's texts are addresses
+	Locate *CacheID `protobuf:"bytes,3,opt,name=locate,proto3,oneof"` // the reply's texts are ids and addresses of executors, in turn
 }
 
 type Request_Shared struct {
@@ -1897,7 +1931,7 @@ type Request_AskCode struct {
 }
 
 type Request_StampFile struct {
-	StampFile []byte `protobuf:"bytes,6,opt,name=stamp_file,json=stampFile,proto3,oneof"` // a path; the reply has its stamp as text, and its mode as number
+	StampFile *File `protobuf:"bytes,6,opt,name=stamp_file,json=stampFile,proto3,oneof"` // the reply's text is its stamp
 }
 
 type Request_ReadFile struct {
@@ -1920,6 +1954,10 @@ type Request_AbandonDraft struct {
 	AbandonDraft int64 `protobuf:"varint,11,opt,name=abandon_draft,json=abandonDraft,proto3,oneof"`
 }
 
+type Request_FindType struct {
+	FindType string `protobuf:"bytes,12,opt,name=find_type,json=findType,proto3,oneof"` // the reply's payload describes it
+}
+
 func (*Request_CanCommit) isRequest_Call() {}
 
 func (*Request_Locate) isRequest_Call() {}
@@ -1939,6 +1977,8 @@ func (*Request_WriteDraft) isRequest_Call() {}
 func (*Request_FinishDraft) isRequest_Call() {}
 
 func (*Request_AbandonDraft) isRequest_Call() {}
+
+func (*Request_FindType) isRequest_Call() {}
 
 type Reply struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -2060,9 +2100,139 @@ func (x *Shared) GetKey() string {
 	return ""
 }
 
-type ReadFile struct {
+// File is one of the driver's, as it was when it was listed.
+type File struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Path          []byte                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	Size          int64                  `protobuf:"varint,2,opt,name=size,proto3" json:"size,omitempty"`
+	Version       string                 `protobuf:"bytes,3,opt,name=version,proto3" json:"version,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *File) Reset() {
+	*x = File{}
+	mi := &file_cluster_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *File) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*File) ProtoMessage() {}
+
+func (x *File) ProtoReflect() protoreflect.Message {
+	mi := &file_cluster_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use File.ProtoReflect.Descriptor instead.
+func (*File) Descriptor() ([]byte, []int) {
+	return file_cluster_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *File) GetPath() []byte {
+	if x != nil {
+		return x.Path
+	}
+	return nil
+}
+
+func (x *File) GetSize() int64 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
+}
+
+func (x *File) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
+// GivenFile is one of spark.files, or a file within one.
+type GivenFile struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	File          *File                  `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
+	Name          []byte                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"` // from the base name of what was given
+	Stamp         string                 `protobuf:"bytes,3,opt,name=stamp,proto3" json:"stamp,omitempty"`
+	Mode          uint32                 `protobuf:"varint,4,opt,name=mode,proto3" json:"mode,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GivenFile) Reset() {
+	*x = GivenFile{}
+	mi := &file_cluster_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GivenFile) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GivenFile) ProtoMessage() {}
+
+func (x *GivenFile) ProtoReflect() protoreflect.Message {
+	mi := &file_cluster_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GivenFile.ProtoReflect.Descriptor instead.
+func (*GivenFile) Descriptor() ([]byte, []int) {
+	return file_cluster_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *GivenFile) GetFile() *File {
+	if x != nil {
+		return x.File
+	}
+	return nil
+}
+
+func (x *GivenFile) GetName() []byte {
+	if x != nil {
+		return x.Name
+	}
+	return nil
+}
+
+func (x *GivenFile) GetStamp() string {
+	if x != nil {
+		return x.Stamp
+	}
+	return ""
+}
+
+func (x *GivenFile) GetMode() uint32 {
+	if x != nil {
+		return x.Mode
+	}
+	return 0
+}
+
+type ReadFile struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	File          *File                  `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
 	Offset        int64                  `protobuf:"varint,2,opt,name=offset,proto3" json:"offset,omitempty"`
 	Length        int32                  `protobuf:"varint,3,opt,name=length,proto3" json:"length,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -2071,7 +2241,7 @@ type ReadFile struct {
 
 func (x *ReadFile) Reset() {
 	*x = ReadFile{}
-	mi := &file_cluster_proto_msgTypes[21]
+	mi := &file_cluster_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2083,7 +2253,7 @@ func (x *ReadFile) String() string {
 func (*ReadFile) ProtoMessage() {}
 
 func (x *ReadFile) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[21]
+	mi := &file_cluster_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2096,12 +2266,12 @@ func (x *ReadFile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadFile.ProtoReflect.Descriptor instead.
 func (*ReadFile) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{21}
+	return file_cluster_proto_rawDescGZIP(), []int{23}
 }
 
-func (x *ReadFile) GetPath() []byte {
+func (x *ReadFile) GetFile() *File {
 	if x != nil {
-		return x.Path
+		return x.File
 	}
 	return nil
 }
@@ -2130,7 +2300,7 @@ type CreateDraft struct {
 
 func (x *CreateDraft) Reset() {
 	*x = CreateDraft{}
-	mi := &file_cluster_proto_msgTypes[22]
+	mi := &file_cluster_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2142,7 +2312,7 @@ func (x *CreateDraft) String() string {
 func (*CreateDraft) ProtoMessage() {}
 
 func (x *CreateDraft) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[22]
+	mi := &file_cluster_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2155,7 +2325,7 @@ func (x *CreateDraft) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateDraft.ProtoReflect.Descriptor instead.
 func (*CreateDraft) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{22}
+	return file_cluster_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *CreateDraft) GetSaveId() string {
@@ -2175,15 +2345,16 @@ func (x *CreateDraft) GetName() []byte {
 type ShuffleRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	ShuffleId     int64                  `protobuf:"varint,1,opt,name=shuffle_id,json=shuffleId,proto3" json:"shuffle_id,omitempty"`
-	Partition     int32                  `protobuf:"varint,2,opt,name=partition,proto3" json:"partition,omitempty"`
+	Part          int32                  `protobuf:"varint,2,opt,name=part,proto3" json:"part,omitempty"`
 	TaskIds       []int64                `protobuf:"varint,3,rep,packed,name=task_ids,json=taskIds,proto3" json:"task_ids,omitempty"`
+	Session       string                 `protobuf:"bytes,4,opt,name=session,proto3" json:"session,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ShuffleRequest) Reset() {
 	*x = ShuffleRequest{}
-	mi := &file_cluster_proto_msgTypes[23]
+	mi := &file_cluster_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2195,7 +2366,7 @@ func (x *ShuffleRequest) String() string {
 func (*ShuffleRequest) ProtoMessage() {}
 
 func (x *ShuffleRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[23]
+	mi := &file_cluster_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2208,7 +2379,7 @@ func (x *ShuffleRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ShuffleRequest.ProtoReflect.Descriptor instead.
 func (*ShuffleRequest) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{23}
+	return file_cluster_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *ShuffleRequest) GetShuffleId() int64 {
@@ -2218,9 +2389,9 @@ func (x *ShuffleRequest) GetShuffleId() int64 {
 	return 0
 }
 
-func (x *ShuffleRequest) GetPartition() int32 {
+func (x *ShuffleRequest) GetPart() int32 {
 	if x != nil {
-		return x.Partition
+		return x.Part
 	}
 	return 0
 }
@@ -2232,20 +2403,87 @@ func (x *ShuffleRequest) GetTaskIds() []int64 {
 	return nil
 }
 
+func (x *ShuffleRequest) GetSession() string {
+	if x != nil {
+		return x.Session
+	}
+	return ""
+}
+
+type CacheRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            *CacheID               `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Session       string                 `protobuf:"bytes,2,opt,name=session,proto3" json:"session,omitempty"`
+	Action        int64                  `protobuf:"varint,3,opt,name=action,proto3" json:"action,omitempty"` // if this one stored the partition, what that added to accumulators comes too
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CacheRequest) Reset() {
+	*x = CacheRequest{}
+	mi := &file_cluster_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CacheRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CacheRequest) ProtoMessage() {}
+
+func (x *CacheRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_cluster_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CacheRequest.ProtoReflect.Descriptor instead.
+func (*CacheRequest) Descriptor() ([]byte, []int) {
+	return file_cluster_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *CacheRequest) GetId() *CacheID {
+	if x != nil {
+		return x.Id
+	}
+	return nil
+}
+
+func (x *CacheRequest) GetSession() string {
+	if x != nil {
+		return x.Session
+	}
+	return ""
+}
+
+func (x *CacheRequest) GetAction() int64 {
+	if x != nil {
+		return x.Action
+	}
+	return 0
+}
+
 // Chunk is an encoded batch or, while rows is 0, a leading piece of one.
 type Chunk struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Data          []byte                 `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
 	Rows          int32                  `protobuf:"varint,2,opt,name=rows,proto3" json:"rows,omitempty"`
 	Size          int64                  `protobuf:"varint,3,opt,name=size,proto3" json:"size,omitempty"` // of the whole, in its first piece
-	End           bool                   `protobuf:"varint,4,opt,name=end,proto3" json:"end,omitempty"`   // of a map output, or of a cached partition, whose note is then the data
+	End           bool                   `protobuf:"varint,4,opt,name=end,proto3" json:"end,omitempty"`   // of a map output, or of a cached partition, whose additions to accumulators are then the data
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Chunk) Reset() {
 	*x = Chunk{}
-	mi := &file_cluster_proto_msgTypes[24]
+	mi := &file_cluster_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2257,7 +2495,7 @@ func (x *Chunk) String() string {
 func (*Chunk) ProtoMessage() {}
 
 func (x *Chunk) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[24]
+	mi := &file_cluster_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2270,7 +2508,7 @@ func (x *Chunk) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Chunk.ProtoReflect.Descriptor instead.
 func (*Chunk) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{24}
+	return file_cluster_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Chunk) GetData() []byte {
@@ -2305,7 +2543,7 @@ var File_cluster_proto protoreflect.FileDescriptor
 
 const file_cluster_proto_rawDesc = "" +
 	"\n" +
-	"\rcluster.proto\x12\x10ferro.cluster.v1\"\x96\r\n" +
+	"\rcluster.proto\x12\x10ferro.cluster.v1\"\xb7\r\n" +
 	"\aMessage\x12\x18\n" +
 	"\apayload\x18\x01 \x01(\fR\apayload\x12!\n" +
 	"\fpayload_size\x18\x02 \x01(\x03R\vpayloadSize\x12\x12\n" +
@@ -2338,7 +2576,9 @@ const file_cluster_proto_rawDesc = "" +
 	"\fblock_update\x184 \x01(\v2\x1d.ferro.cluster.v1.BlockUpdateH\x00R\vblockUpdate\x122\n" +
 	"\x06output\x185 \x01(\x0e2\x18.ferro.cluster.v1.StreamH\x00R\x06output\x125\n" +
 	"\arequest\x186 \x01(\v2\x19.ferro.cluster.v1.RequestH\x00R\arequest\x12\x1a\n" +
-	"\aleaving\x187 \x01(\tH\x00R\aleavingB\x06\n" +
+	"\aleaving\x187 \x01(\tH\x00R\aleaving\x12\x1f\n" +
+	"\n" +
+	"type_named\x188 \x01(\tH\x00R\ttypeNamedB\x06\n" +
 	"\x04body\"\xb6\x01\n" +
 	"\x0eRegisterWorker\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
@@ -2387,13 +2627,14 @@ const file_cluster_proto_rawDesc = "" +
 	"\aaddress\x18\x04 \x01(\tR\aaddress\x12\x12\n" +
 	"\x04host\x18\x05 \x01(\tR\x04host\x12\x14\n" +
 	"\x05cores\x18\x06 \x01(\x05R\x05cores\x12\"\n" +
-	"\rworker_ui_url\x18\a \x01(\tR\vworkerUiUrl\"\x99\x02\n" +
+	"\rworker_ui_url\x18\a \x01(\tR\vworkerUiUrl\"\xd0\x02\n" +
 	"\aWelcome\x12/\n" +
 	"\x03key\x18\x01 \x01(\v2\x1d.ferro.cluster.v1.ExecutorKeyR\x03key\x12C\n" +
 	"\bsettings\x18\x02 \x03(\v2'.ferro.cluster.v1.Welcome.SettingsEntryR\bsettings\x12\x1c\n" +
 	"\tdirectory\x18\x03 \x01(\fR\tdirectory\x12'\n" +
-	"\x0fdirectory_stamp\x18\x04 \x01(\tR\x0edirectoryStamp\x12\x14\n" +
-	"\x05files\x18\x05 \x03(\fR\x05files\x1a;\n" +
+	"\x0fdirectory_stamp\x18\x04 \x01(\tR\x0edirectoryStamp\x121\n" +
+	"\x05files\x18\x05 \x03(\v2\x1b.ferro.cluster.v1.GivenFileR\x05files\x12\x18\n" +
+	"\asession\x18\x06 \x01(\tR\asession\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"@\n" +
@@ -2425,23 +2666,24 @@ const file_cluster_proto_rawDesc = "" +
 	"\adropped\x18\x02 \x01(\bR\adropped\x12!\n" +
 	"\fmemory_bytes\x18\x03 \x01(\x03R\vmemoryBytes\x12\x1d\n" +
 	"\n" +
-	"disk_bytes\x18\x04 \x01(\x03R\tdiskBytes\"\xd7\x03\n" +
+	"disk_bytes\x18\x04 \x01(\x03R\tdiskBytes\"\x8e\x04\n" +
 	"\aRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x1f\n" +
 	"\n" +
 	"can_commit\x18\x02 \x01(\x03H\x00R\tcanCommit\x123\n" +
 	"\x06locate\x18\x03 \x01(\v2\x19.ferro.cluster.v1.CacheIDH\x00R\x06locate\x122\n" +
 	"\x06shared\x18\x04 \x01(\v2\x18.ferro.cluster.v1.SharedH\x00R\x06shared\x12\x1b\n" +
-	"\bask_code\x18\x05 \x01(\fH\x00R\aaskCode\x12\x1f\n" +
+	"\bask_code\x18\x05 \x01(\fH\x00R\aaskCode\x127\n" +
 	"\n" +
-	"stamp_file\x18\x06 \x01(\fH\x00R\tstampFile\x129\n" +
+	"stamp_file\x18\x06 \x01(\v2\x16.ferro.cluster.v1.FileH\x00R\tstampFile\x129\n" +
 	"\tread_file\x18\a \x01(\v2\x1a.ferro.cluster.v1.ReadFileH\x00R\breadFile\x12B\n" +
 	"\fcreate_draft\x18\b \x01(\v2\x1d.ferro.cluster.v1.CreateDraftH\x00R\vcreateDraft\x12!\n" +
 	"\vwrite_draft\x18\t \x01(\x03H\x00R\n" +
 	"writeDraft\x12#\n" +
 	"\ffinish_draft\x18\n" +
 	" \x01(\x03H\x00R\vfinishDraft\x12%\n" +
-	"\rabandon_draft\x18\v \x01(\x03H\x00R\fabandonDraftB\x06\n" +
+	"\rabandon_draft\x18\v \x01(\x03H\x00R\fabandonDraft\x12\x1d\n" +
+	"\tfind_type\x18\f \x01(\tH\x00R\bfindTypeB\x06\n" +
 	"\x04call\"[\n" +
 	"\x05Reply\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x14\n" +
@@ -2450,19 +2692,33 @@ const file_cluster_proto_rawDesc = "" +
 	"\x05texts\x18\x04 \x03(\tR\x05texts\"7\n" +
 	"\x06Shared\x12\x1b\n" +
 	"\tstage_key\x18\x01 \x01(\x03R\bstageKey\x12\x10\n" +
-	"\x03key\x18\x02 \x01(\tR\x03key\"N\n" +
-	"\bReadFile\x12\x12\n" +
-	"\x04path\x18\x01 \x01(\fR\x04path\x12\x16\n" +
+	"\x03key\x18\x02 \x01(\tR\x03key\"H\n" +
+	"\x04File\x12\x12\n" +
+	"\x04path\x18\x01 \x01(\fR\x04path\x12\x12\n" +
+	"\x04size\x18\x02 \x01(\x03R\x04size\x12\x18\n" +
+	"\aversion\x18\x03 \x01(\tR\aversion\"u\n" +
+	"\tGivenFile\x12*\n" +
+	"\x04file\x18\x01 \x01(\v2\x16.ferro.cluster.v1.FileR\x04file\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\fR\x04name\x12\x14\n" +
+	"\x05stamp\x18\x03 \x01(\tR\x05stamp\x12\x12\n" +
+	"\x04mode\x18\x04 \x01(\rR\x04mode\"f\n" +
+	"\bReadFile\x12*\n" +
+	"\x04file\x18\x01 \x01(\v2\x16.ferro.cluster.v1.FileR\x04file\x12\x16\n" +
 	"\x06offset\x18\x02 \x01(\x03R\x06offset\x12\x16\n" +
 	"\x06length\x18\x03 \x01(\x05R\x06length\":\n" +
 	"\vCreateDraft\x12\x17\n" +
 	"\asave_id\x18\x01 \x01(\tR\x06saveId\x12\x12\n" +
-	"\x04name\x18\x02 \x01(\fR\x04name\"h\n" +
+	"\x04name\x18\x02 \x01(\fR\x04name\"x\n" +
 	"\x0eShuffleRequest\x12\x1d\n" +
 	"\n" +
-	"shuffle_id\x18\x01 \x01(\x03R\tshuffleId\x12\x1c\n" +
-	"\tpartition\x18\x02 \x01(\x05R\tpartition\x12\x19\n" +
-	"\btask_ids\x18\x03 \x03(\x03R\ataskIds\"U\n" +
+	"shuffle_id\x18\x01 \x01(\x03R\tshuffleId\x12\x12\n" +
+	"\x04part\x18\x02 \x01(\x05R\x04part\x12\x19\n" +
+	"\btask_ids\x18\x03 \x03(\x03R\ataskIds\x12\x18\n" +
+	"\asession\x18\x04 \x01(\tR\asession\"k\n" +
+	"\fCacheRequest\x12)\n" +
+	"\x02id\x18\x01 \x01(\v2\x19.ferro.cluster.v1.CacheIDR\x02id\x12\x18\n" +
+	"\asession\x18\x02 \x01(\tR\asession\x12\x16\n" +
+	"\x06action\x18\x03 \x01(\x03R\x06action\"U\n" +
 	"\x05Chunk\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x12\x12\n" +
 	"\x04rows\x18\x02 \x01(\x05R\x04rows\x12\x12\n" +
@@ -2484,11 +2740,11 @@ const file_cluster_proto_rawDesc = "" +
 	"\n" +
 	"\x06STDERR\x10\x012J\n" +
 	"\x06Master\x12@\n" +
-	"\x04Join\x12\x19.ferro.cluster.v1.Message\x1a\x19.ferro.cluster.v1.Message(\x010\x012\xe0\x01\n" +
+	"\x04Join\x12\x19.ferro.cluster.v1.Message\x1a\x19.ferro.cluster.v1.Message(\x010\x012\xe5\x01\n" +
 	"\bExecutor\x12B\n" +
 	"\x06Attach\x12\x19.ferro.cluster.v1.Message\x1a\x19.ferro.cluster.v1.Message(\x010\x01\x12K\n" +
-	"\fFetchShuffle\x12 .ferro.cluster.v1.ShuffleRequest\x1a\x17.ferro.cluster.v1.Chunk0\x01\x12C\n" +
-	"\vFetchCached\x12\x19.ferro.cluster.v1.CacheID\x1a\x17.ferro.cluster.v1.Chunk0\x01B1Z/github.com/ferro/ferro/cluster/protocolb\x06proto3"
+	"\fFetchShuffle\x12 .ferro.cluster.v1.ShuffleRequest\x1a\x17.ferro.cluster.v1.Chunk0\x01\x12H\n" +
+	"\vFetchCached\x12\x1e.ferro.cluster.v1.CacheRequest\x1a\x17.ferro.cluster.v1.Chunk0\x01B1Z/github.com/ferro/ferro/cluster/protocolb\x06proto3"
 
 var (
 	file_cluster_proto_rawDescOnce sync.Once
@@ -2503,7 +2759,7 @@ func file_cluster_proto_rawDescGZIP() []byte {
 }
 
 var file_cluster_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
+var file_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
 var file_cluster_proto_goTypes = []any{
 	(ExecutorState)(0),            // 0: ferro.cluster.v1.ExecutorState
 	(Stream)(0),                   // 1: ferro.cluster.v1.Stream
@@ -2528,12 +2784,15 @@ var file_cluster_proto_goTypes = []any{
 	(*Request)(nil),               // 20: ferro.cluster.v1.Request
 	(*Reply)(nil),                 // 21: ferro.cluster.v1.Reply
 	(*Shared)(nil),                // 22: ferro.cluster.v1.Shared
-	(*ReadFile)(nil),              // 23: ferro.cluster.v1.ReadFile
-	(*CreateDraft)(nil),           // 24: ferro.cluster.v1.CreateDraft
-	(*ShuffleRequest)(nil),        // 25: ferro.cluster.v1.ShuffleRequest
-	(*Chunk)(nil),                 // 26: ferro.cluster.v1.Chunk
-	nil,                           // 27: ferro.cluster.v1.Application.ExecutorEnvEntry
-	nil,                           // 28: ferro.cluster.v1.Welcome.SettingsEntry
+	(*File)(nil),                  // 23: ferro.cluster.v1.File
+	(*GivenFile)(nil),             // 24: ferro.cluster.v1.GivenFile
+	(*ReadFile)(nil),              // 25: ferro.cluster.v1.ReadFile
+	(*CreateDraft)(nil),           // 26: ferro.cluster.v1.CreateDraft
+	(*ShuffleRequest)(nil),        // 27: ferro.cluster.v1.ShuffleRequest
+	(*CacheRequest)(nil),          // 28: ferro.cluster.v1.CacheRequest
+	(*Chunk)(nil),                 // 29: ferro.cluster.v1.Chunk
+	nil,                           // 30: ferro.cluster.v1.Application.ExecutorEnvEntry
+	nil,                           // 31: ferro.cluster.v1.Welcome.SettingsEntry
 }
 var file_cluster_proto_depIdxs = []int32{
 	3,  // 0: ferro.cluster.v1.Message.register_worker:type_name -> ferro.cluster.v1.RegisterWorker
@@ -2556,33 +2815,38 @@ var file_cluster_proto_depIdxs = []int32{
 	1,  // 17: ferro.cluster.v1.Message.output:type_name -> ferro.cluster.v1.Stream
 	20, // 18: ferro.cluster.v1.Message.request:type_name -> ferro.cluster.v1.Request
 	8,  // 19: ferro.cluster.v1.RegisterWorker.executors:type_name -> ferro.cluster.v1.ExecutorKey
-	27, // 20: ferro.cluster.v1.Application.executor_env:type_name -> ferro.cluster.v1.Application.ExecutorEnvEntry
+	30, // 20: ferro.cluster.v1.Application.executor_env:type_name -> ferro.cluster.v1.Application.ExecutorEnvEntry
 	8,  // 21: ferro.cluster.v1.LaunchExecutor.key:type_name -> ferro.cluster.v1.ExecutorKey
 	5,  // 22: ferro.cluster.v1.LaunchExecutor.application:type_name -> ferro.cluster.v1.Application
 	8,  // 23: ferro.cluster.v1.KillExecutor.key:type_name -> ferro.cluster.v1.ExecutorKey
 	8,  // 24: ferro.cluster.v1.ExecutorUpdate.key:type_name -> ferro.cluster.v1.ExecutorKey
 	0,  // 25: ferro.cluster.v1.ExecutorUpdate.state:type_name -> ferro.cluster.v1.ExecutorState
 	8,  // 26: ferro.cluster.v1.Welcome.key:type_name -> ferro.cluster.v1.ExecutorKey
-	28, // 27: ferro.cluster.v1.Welcome.settings:type_name -> ferro.cluster.v1.Welcome.SettingsEntry
-	16, // 28: ferro.cluster.v1.Tasks.tasks:type_name -> ferro.cluster.v1.Task
-	18, // 29: ferro.cluster.v1.BlockUpdate.id:type_name -> ferro.cluster.v1.CacheID
-	18, // 30: ferro.cluster.v1.Request.locate:type_name -> ferro.cluster.v1.CacheID
-	22, // 31: ferro.cluster.v1.Request.shared:type_name -> ferro.cluster.v1.Shared
-	23, // 32: ferro.cluster.v1.Request.read_file:type_name -> ferro.cluster.v1.ReadFile
-	24, // 33: ferro.cluster.v1.Request.create_draft:type_name -> ferro.cluster.v1.CreateDraft
-	2,  // 34: ferro.cluster.v1.Master.Join:input_type -> ferro.cluster.v1.Message
-	2,  // 35: ferro.cluster.v1.Executor.Attach:input_type -> ferro.cluster.v1.Message
-	25, // 36: ferro.cluster.v1.Executor.FetchShuffle:input_type -> ferro.cluster.v1.ShuffleRequest
-	18, // 37: ferro.cluster.v1.Executor.FetchCached:input_type -> ferro.cluster.v1.CacheID
-	2,  // 38: ferro.cluster.v1.Master.Join:output_type -> ferro.cluster.v1.Message
-	2,  // 39: ferro.cluster.v1.Executor.Attach:output_type -> ferro.cluster.v1.Message
-	26, // 40: ferro.cluster.v1.Executor.FetchShuffle:output_type -> ferro.cluster.v1.Chunk
-	26, // 41: ferro.cluster.v1.Executor.FetchCached:output_type -> ferro.cluster.v1.Chunk
-	38, // [38:42] is the sub-list for method output_type
-	34, // [34:38] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	31, // 27: ferro.cluster.v1.Welcome.settings:type_name -> ferro.cluster.v1.Welcome.SettingsEntry
+	24, // 28: ferro.cluster.v1.Welcome.files:type_name -> ferro.cluster.v1.GivenFile
+	16, // 29: ferro.cluster.v1.Tasks.tasks:type_name -> ferro.cluster.v1.Task
+	18, // 30: ferro.cluster.v1.BlockUpdate.id:type_name -> ferro.cluster.v1.CacheID
+	18, // 31: ferro.cluster.v1.Request.locate:type_name -> ferro.cluster.v1.CacheID
+	22, // 32: ferro.cluster.v1.Request.shared:type_name -> ferro.cluster.v1.Shared
+	23, // 33: ferro.cluster.v1.Request.stamp_file:type_name -> ferro.cluster.v1.File
+	25, // 34: ferro.cluster.v1.Request.read_file:type_name -> ferro.cluster.v1.ReadFile
+	26, // 35: ferro.cluster.v1.Request.create_draft:type_name -> ferro.cluster.v1.CreateDraft
+	23, // 36: ferro.cluster.v1.GivenFile.file:type_name -> ferro.cluster.v1.File
+	23, // 37: ferro.cluster.v1.ReadFile.file:type_name -> ferro.cluster.v1.File
+	18, // 38: ferro.cluster.v1.CacheRequest.id:type_name -> ferro.cluster.v1.CacheID
+	2,  // 39: ferro.cluster.v1.Master.Join:input_type -> ferro.cluster.v1.Message
+	2,  // 40: ferro.cluster.v1.Executor.Attach:input_type -> ferro.cluster.v1.Message
+	27, // 41: ferro.cluster.v1.Executor.FetchShuffle:input_type -> ferro.cluster.v1.ShuffleRequest
+	28, // 42: ferro.cluster.v1.Executor.FetchCached:input_type -> ferro.cluster.v1.CacheRequest
+	2,  // 43: ferro.cluster.v1.Master.Join:output_type -> ferro.cluster.v1.Message
+	2,  // 44: ferro.cluster.v1.Executor.Attach:output_type -> ferro.cluster.v1.Message
+	29, // 45: ferro.cluster.v1.Executor.FetchShuffle:output_type -> ferro.cluster.v1.Chunk
+	29, // 46: ferro.cluster.v1.Executor.FetchCached:output_type -> ferro.cluster.v1.Chunk
+	43, // [43:47] is the sub-list for method output_type
+	39, // [39:43] is the sub-list for method input_type
+	39, // [39:39] is the sub-list for extension type_name
+	39, // [39:39] is the sub-list for extension extendee
+	0,  // [0:39] is the sub-list for field type_name
 }
 
 func init() { file_cluster_proto_init() }
@@ -2618,6 +2882,7 @@ func file_cluster_proto_init() {
 		(*Message_Output)(nil),
 		(*Message_Request)(nil),
 		(*Message_Leaving)(nil),
+		(*Message_TypeNamed)(nil),
 	}
 	file_cluster_proto_msgTypes[18].OneofWrappers = []any{
 		(*Request_CanCommit)(nil),
@@ -2630,6 +2895,7 @@ func file_cluster_proto_init() {
 		(*Request_WriteDraft)(nil),
 		(*Request_FinishDraft)(nil),
 		(*Request_AbandonDraft)(nil),
+		(*Request_FindType)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -2637,7 +2903,7 @@ func file_cluster_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_cluster_proto_rawDesc), len(file_cluster_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   27,
+			NumMessages:   30,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

@@ -137,7 +137,7 @@ type ExecutorClient interface {
 	// FetchShuffle sends one reducer's part of several map outputs, in the order asked.
 	FetchShuffle(ctx context.Context, in *ShuffleRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[Chunk], error)
 	// FetchCached sends a cached partition.
-	FetchCached(ctx context.Context, in *CacheID, opts ...grpc.CallOption) (grpc.ServerStreamingClient[Chunk], error)
+	FetchCached(ctx context.Context, in *CacheRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[Chunk], error)
 }
 
 type executorClient struct {
@@ -180,13 +180,13 @@ func (c *executorClient) FetchShuffle(ctx context.Context, in *ShuffleRequest, o
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type Executor_FetchShuffleClient = grpc.ServerStreamingClient[Chunk]
 
-func (c *executorClient) FetchCached(ctx context.Context, in *CacheID, opts ...grpc.CallOption) (grpc.ServerStreamingClient[Chunk], error) {
+func (c *executorClient) FetchCached(ctx context.Context, in *CacheRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[Chunk], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	stream, err := c.cc.NewStream(ctx, &Executor_ServiceDesc.Streams[2], Executor_FetchCached_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
-	x := &grpc.GenericClientStream[CacheID, Chunk]{ClientStream: stream}
+	x := &grpc.GenericClientStream[CacheRequest, Chunk]{ClientStream: stream}
 	if err := x.ClientStream.SendMsg(in); err != nil {
 		return nil, err
 	}
@@ -210,7 +210,7 @@ type ExecutorServer interface {
 	// FetchShuffle sends one reducer's part of several map outputs, in the order asked.
 	FetchShuffle(*ShuffleRequest, grpc.ServerStreamingServer[Chunk]) error
 	// FetchCached sends a cached partition.
-	FetchCached(*CacheID, grpc.ServerStreamingServer[Chunk]) error
+	FetchCached(*CacheRequest, grpc.ServerStreamingServer[Chunk]) error
 	mustEmbedUnimplementedExecutorServer()
 }
 
@@ -227,7 +227,7 @@ func (UnimplementedExecutorServer) Attach(grpc.BidiStreamingServer[Message, Mess
 func (UnimplementedExecutorServer) FetchShuffle(*ShuffleRequest, grpc.ServerStreamingServer[Chunk]) error {
 	return status.Error(codes.Unimplemented, "method FetchShuffle not implemented")
 }
-func (UnimplementedExecutorServer) FetchCached(*CacheID, grpc.ServerStreamingServer[Chunk]) error {
+func (UnimplementedExecutorServer) FetchCached(*CacheRequest, grpc.ServerStreamingServer[Chunk]) error {
 	return status.Error(codes.Unimplemented, "method FetchCached not implemented")
 }
 func (UnimplementedExecutorServer) mustEmbedUnimplementedExecutorServer() {}
@@ -270,11 +270,11 @@ func _Executor_FetchShuffle_Handler(srv interface{}, stream grpc.ServerStream) e
 type Executor_FetchShuffleServer = grpc.ServerStreamingServer[Chunk]
 
 func _Executor_FetchCached_Handler(srv interface{}, stream grpc.ServerStream) error {
-	m := new(CacheID)
+	m := new(CacheRequest)
 	if err := stream.RecvMsg(m); err != nil {
 		return err
 	}
-	return srv.(ExecutorServer).FetchCached(m, &grpc.GenericServerStream[CacheID, Chunk]{ServerStream: stream})
+	return srv.(ExecutorServer).FetchCached(m, &grpc.GenericServerStream[CacheRequest, Chunk]{ServerStream: stream})
 }
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.

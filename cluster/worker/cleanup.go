@@ -78,23 +78,30 @@ func (s scratch) remove() {
 
 func (w *Worker) keepTidy(ctx context.Context) {
 	for more := true; more; more = transport.Pause(ctx, conf.WorkerCleanupInterval.Get(w.conf)) {
-		w.sweepScratch()
+		for _, root := range w.scratchRoots() {
+			sweepScratch(root)
+		}
 		if conf.WorkerCleanup.Get(w.conf) {
 			w.sweepLogs(time.Now().Add(-conf.WorkerCleanupTTL.Get(w.conf)))
 		}
 	}
 }
 
-func (w *Worker) sweepScratch() {
-	for _, root := range w.scratchRoots() {
-		for _, path := range foldersIn(root, scratchPrefix) {
-			if folder, err := os.Open(path); err == nil && lock(folder) == nil {
-				scratch{{path, folder}}.remove()
-			} else {
-				folder.Close()
-			}
+func sweepScratch(root string) {
+	for _, path := range foldersIn(root, scratchPrefix) {
+		if folder, err := os.Open(path); err == nil && lock(folder) == nil {
+			scratch{{path, folder}}.remove()
+		} else {
+			folder.Close()
 		}
 	}
+}
+
+// TemporaryWorkDir makes a work folder that remove deletes. If this process is killed first, a later call does.
+func TemporaryWorkDir() (path string, remove func(), err error) {
+	sweepScratch(os.TempDir())
+	folder, err := makeScratchFolder(os.TempDir())
+	return folder.path, scratch{folder}.remove, err
 }
 
 func (w *Worker) sweepLogs(cutoff time.Time) {

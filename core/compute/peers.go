@@ -11,11 +11,12 @@ import (
 // Peers are the application's other executors.
 type Peers interface {
 	// Holders returns a way to read each copy that they have of a cached partition.
-	Holders(ctx context.Context, id storage.CacheID) []CacheSource
+	Holders(ctx context.Context, id storage.CacheID, action int64) []CacheSource
 }
 
-// CacheSource passes each chunk of a cached partition to yield, and returns the partition's note.
-type CacheSource func(yield func(encoded []byte, rows int) error) (CacheNote, error)
+// CacheSource passes each chunk of a cached partition to yield, and returns what computing it
+// added to accumulators if that was in the same action.
+type CacheSource func(yield func(encoded []byte, rows int) error) ([]Contribution, error)
 
 // borrow copies a partition from an executor that caches it, and then gives up the claim. It returns nil if it cannot.
 // Computing the partition again would be slower, and might give other rows.
@@ -23,7 +24,7 @@ func (t *task) borrow(n *plan.Node, id storage.CacheID, claim *storage.Claim) *s
 	if t.env.Peers == nil {
 		return nil
 	}
-	for _, source := range t.env.Peers.Holders(t.Context, id) {
+	for _, source := range t.env.Peers.Holders(t.Context, id, t.action) {
 		reader, err := t.copyCached(n.Type, source)
 		if err == nil {
 			claim.Release()
@@ -38,13 +39,13 @@ func (t *task) borrow(n *plan.Node, id storage.CacheID, claim *storage.Claim) *s
 func (t *task) copyCached(typ *batch.Type, source CacheSource) (*storage.Reader, error) {
 	writer := t.env.Store.NewWriter(typ, 1)
 	defer writer.Block.Remove()
-	note, err := source(writer.WriteEncoded)
+	added, err := source(writer.WriteEncoded)
 	if err == nil {
 		err = writer.Seal()
 	}
 	if err != nil {
 		return nil, err
 	}
-	writer.Block.Note = note
+	writer.Block.Note = CacheNote{t.action, added}
 	return writer.Block.Open(), nil
 }

@@ -1,0 +1,95 @@
+package backend
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/ferro/ferro/cluster/blocks"
+	"github.com/ferro/ferro/cluster/protocol"
+	"github.com/ferro/ferro/cluster/transport"
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/wire"
+)
+
+// answer replies to an executor's request. What may take long does not hold up the executor's other messages.
+func (b *Backend) answer(e *remoteExecutor, link *transport.Link, request *protocol.Request, payload []byte) {
+	ctx := link.Context()
+	switch call := request.Call.(type) {
+	case *protocol.Request_Locate:
+		link.Send(transport.Reply{Texts: b.locate(e, blocks.CacheID(call.Locate))}.Message(request, nil))
+	case *protocol.Request_CanCommit:
+		var reply transport.Reply
+		granted, err := b.driver.CanCommit(ctx, call.CanCommit)
+		if granted {
+			reply.Number = 1
+		}
+		link.Send(reply.Message(request, err))
+	case *protocol.Request_CreateDraft, *protocol.Request_WriteDraft, *protocol.Request_FinishDraft, *protocol.Request_AbandonDraft:
+		reply, err := e.drafts.Handle(ctx, request, payload)
+		link.Send(reply.Message(request, err))
+	default:
+		go func() {
+			reply, err := b.lookUp(ctx, request)
+			link.Send(reply.Message(request, err))
+		}()
+	}
+}
+
+func (b *Backend) lookUp(ctx context.Context, request *protocol.Request) (reply transport.Reply, err error) {
+	switch call := request.Call.(type) {
+	case *protocol.Request_StampFile:
+		return b.files.Stamp(ctx, call.StampFile)
+	case *protocol.Request_ReadFile:
+		return b.files.Read(ctx, call.ReadFile)
+	case *protocol.Request_Shared:
+		reply.Payload, err = b.sharedValue(call.Shared)
+	case *protocol.Request_AskCode:
+		reply.Payload, err = b.code.Answer(ctx, call.AskCode)
+	case *protocol.Request_FindType:
+		reply.Payload, err = b.describeType(call.FindType)
+	default:
+		err = errors.New("the driver does not know that request")
+	}
+	return reply, err
+}
+
+func (b *Backend) sharedValue(request *protocol.Shared) ([]byte, error) {
+	b.mu.Lock()
+	stage := b.stageKeys[request.StageKey]
+	b.mu.Unlock()
+	if stage == nil {
+		return nil, errors.New("the stage is over")
+	}
+	return stage.attachments.Get(request.Key)
+}
+
+// describeType returns nothing for a name that no process has stored.
+func (b *Backend) describeType(name string) ([]byte, error) {
+	if description, ok := b.types.Load(name); ok {
+		return description.([]byte), nil
+	}
+	t := batch.Registered(name)
+	if t == nil {
+		return nil, nil
+	}
+	return b.codec.Encode(nil, func(e *wire.Encoder) { e.Type(t) })
+}
+
+// typeDirectory lets the driver read what executors have stored inside interfaces.
+type typeDirectory struct{ *Backend }
+
+// Publish has nothing to do: executors ask the driver when they meet a name.
+func (typeDirectory) Publish(string, reflect.Type) {}
+
+func (t typeDirectory) Find(name string) (typ reflect.Type, err error) {
+	description, ok := t.types.Load(name)
+	if !ok {
+		return nil, nil
+	}
+	if err := t.codec.Decode(t.ctx, description.([]byte), nil, func(d *wire.Decoder) { typ = d.Type() }); err != nil {
+		return nil, fmt.Errorf("cannot read a value inside an interface: %w", err)
+	}
+	return typ, nil
+}

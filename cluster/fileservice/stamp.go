@@ -1,0 +1,41 @@
+// Package fileservice makes plain paths mean the driver's files on every executor.
+// An executor that sees the very same file uses it directly, and any other goes through the driver.
+package fileservice
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"syscall"
+
+	"github.com/ferro/ferro/cluster/protocol"
+	"github.com/ferro/ferro/core/files/vfs"
+)
+
+// Stamp tells a file from a copy of it, and is the same on all machines that mount it. It is empty if there is no such file.
+func Stamp(path string) string {
+	stat, err := os.Stat(path)
+	if err != nil {
+		return ""
+	}
+	return stampOf(stat)
+}
+
+func stampOf(stat fs.FileInfo) string {
+	sys, ok := stat.Sys().(*syscall.Stat_t)
+	if !ok {
+		return ""
+	}
+	return fmt.Sprint(sys.Ino, stat.Size(), stat.ModTime().UnixNano())
+}
+
+// Sees reports whether this process has, at path, the file of that stamp.
+func Sees(path, stamp string) bool { return stamp != "" && Stamp(path) == stamp }
+
+func fileOf(info vfs.Info) *protocol.File {
+	return &protocol.File{Path: []byte(info.Path), Size: info.Size, Version: info.Version}
+}
+
+func infoOf(file *protocol.File) vfs.Info {
+	return vfs.Info{Path: string(file.GetPath()), Size: file.GetSize(), Version: file.GetVersion()}
+}

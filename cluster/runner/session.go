@@ -1,0 +1,170 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/ferro/ferro/cluster/blocks"
+	"github.com/ferro/ferro/cluster/fileservice"
+	"github.com/ferro/ferro/cluster/protocol"
+	"github.com/ferro/ferro/cluster/transport"
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/compute"
+	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/event"
+	"github.com/ferro/ferro/core/executor"
+	"github.com/ferro/ferro/core/files"
+	"github.com/ferro/ferro/core/memory"
+	"github.com/ferro/ferro/core/rdd"
+	"github.com/ferro/ferro/core/shuffle"
+	"github.com/ferro/ferro/core/storage"
+	"github.com/ferro/ferro/core/wire"
+)
+
+// session is an executor that has a driver.
+type session struct {
+	link     *transport.Link
+	driver   *transport.Caller
+	codec    *wire.Codec
+	env      *compute.Env
+	executor *executor.Executor
+	blocks   *blocks.Server
+	peers    *blocks.Client
+	epochs   epochs
+	// given waits for the files of --files, and returns their paths by base name.
+	given func() (map[string]string, error)
+
+	stages map[int64]*stage // only for the goroutine that handles messages
+}
+
+func newSession(p *process, stream transport.Stream, first *protocol.Message) (*session, error) {
+	welcome, launch := first.GetWelcome(), &p.launch
+	values := map[string]string{}
+	maps.Copy(values, welcome.Settings)
+	maps.Copy(values, launch.Settings)
+	settings, err := conf.FromMap(values)
+	if err != nil {
+		return nil, err
+	}
+	s := &session{link: transport.NewLink(stream, transport.NewPulse(settings, conf.NetworkTimeout)), stages: map[int64]*stage{}}
+	s.driver = transport.NewCaller(s.link)
+	s.env = s.newEnv(settings, launch)
+	s.env.Guard = p.Guard
+	code, err := p.NewCode(wire.Host{Conf: settings, Log: s.env.Log, Ask: s.askCode, FilePath: s.filePath})
+	if err != nil {
+		return nil, err
+	}
+	s.codec = wire.NewCodec(code, nil)
+	s.blocks = &blocks.Server{Session: welcome.Session, Env: s.env, Codec: s.codec}
+	s.peers = blocks.NewClient(settings, launch.Security, s.blocks, s.driver)
+	s.env.Fetcher, s.env.Peers = s.peers, s.peers
+	s.executor = executor.New(welcome.Key.Name(), launch.Advertised, s)
+	if err := s.codec.Decode(s.link.Context(), first.Payload, nil, func(d *wire.Decoder) { time.Local = d.Zone() }); err != nil {
+		return nil, err
+	}
+	if err := s.settle(welcome, filepath.Join(launch.Scratch[0], "files")); err != nil {
+		return nil, err
+	}
+	batch.SetDirectory(typeDirectory{s})
+	memory.Pace(launch.Memory)
+	if os.Getenv("GOMAXPROCS") == "" {
+		// One more than its cores, so that blocks are served and messages read while every task computes.
+		runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), launch.Cores+1))
+	}
+	s.link.Send(&protocol.Message{Body: &protocol.Message_RegisterExecutor{
+		RegisterExecutor: &protocol.RegisterExecutor{Cores: int32(launch.Cores), Memory: launch.Memory},
+	}})
+	return s, nil
+}
+
+func (s *session) newEnv(settings *conf.Conf, launch *transport.Launch) *compute.Env {
+	manager := memory.NewManager(launch.Memory, launch.Cores/conf.TaskCPUs.Get(settings))
+	env := &compute.Env{
+		Memory: manager, Store: storage.NewStore(manager, launch.Scratch, s.reportBlock), Outputs: shuffle.NewOutputs(),
+		Files:  files.New(rdd.FileSettings(settings)),
+		Stdout: output{s.link, protocol.Stream_STDOUT}, Stderr: output{s.link, protocol.Stream_STDERR},
+	}
+	level, _ := event.ParseLevel(conf.LogLevel.Get(settings)) // it was checked when it was set
+	env.Log = event.NewLogger(io.MultiWriter(env.Stderr, os.Stderr), level)
+	return env
+}
+
+// settle moves to the driver's working folder if it is here, else to dir, and starts to fetch the given files.
+func (s *session) settle(welcome *protocol.Welcome, dir string) error {
+	system := fileservice.NewFS(s.driver)
+	s.env.Files.Local = system
+	s.given = sync.OnceValues(func() (map[string]string, error) { return system.Receive(s.link.Context(), welcome.Files, dir) })
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return err
+	}
+	if home := string(welcome.Directory); fileservice.Sees(home, welcome.DirectoryStamp) && os.Chdir(home) == nil {
+		return nil
+	}
+	return os.Chdir(dir)
+}
+
+func (s *session) filePath(name string) (string, error) {
+	paths, err := s.given()
+	if err == nil && paths[name] == "" {
+		err = fmt.Errorf("no file named %q was given with --files", name)
+	}
+	return paths[name], err
+}
+
+func (s *session) askCode(ctx context.Context, question []byte) ([]byte, error) {
+	reply, err := s.driver.Call(ctx, &protocol.Request{Call: &protocol.Request_AskCode{AskCode: question}})
+	return reply.Payload, err
+}
+
+func (s *session) run() error {
+	return s.link.Run(func(message *protocol.Message) {
+		switch body := message.Body.(type) {
+		case *protocol.Message_Stage:
+			s.stages[body.Stage.Key] = newStage(s, body.Stage, message.Payload)
+		case *protocol.Message_LaunchTasks:
+			s.launch(body.LaunchTasks.Tasks)
+		case *protocol.Message_KillTask:
+			s.executor.Kill(body.KillTask.Id, body.KillTask.Reason)
+		case *protocol.Message_ReleaseStage:
+			delete(s.stages, body.ReleaseStage)
+		case *protocol.Message_ReleaseShuffle:
+			s.env.Outputs.Release(int(body.ReleaseShuffle))
+		case *protocol.Message_Uncache:
+			s.epochs.advance(s.env.Store, int(body.Uncache.Rdd), int(body.Uncache.Epoch))
+		case *protocol.Message_ReleaseShared:
+			s.codec.Release(body.ReleaseShared)
+		case *protocol.Message_PeerLost:
+			s.peers.PeerLost(body.PeerLost)
+		case *protocol.Message_Reply:
+			s.driver.Deliver(message)
+		}
+	})
+}
+
+// leave tells the driver, so that it blames no task, and ends the tasks, so that they leave no command running.
+func (s *session) leave(reason error) {
+	s.link.Send(&protocol.Message{Body: &protocol.Message_Leaving{Leaving: protocol.Text(reason.Error())}})
+	transport.Pause(s.link.Context(), farewellTime)
+	s.link.Close(reason)
+	s.executor.Stop()
+}
+
+// output passes what tasks print to the driver, ahead of their outcomes.
+type output struct {
+	link   *transport.Link
+	stream protocol.Stream
+}
+
+func (o output) Write(p []byte) (int, error) {
+	o.link.Throttle()
+	o.link.Send(&protocol.Message{Payload: slices.Clone(p), Body: &protocol.Message_Output{Output: o.stream}})
+	return len(p), nil
+}
