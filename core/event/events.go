@@ -87,11 +87,12 @@ type TaskStart struct{ Task TaskInfo }
 
 // TaskEnd is posted once for each TaskStart.
 type TaskEnd struct {
-	Time    time.Time
-	Task    *TaskInfo
-	Reason  EndReason
-	Error   string
-	Metrics Metrics
+	Time      time.Time
+	Task      *TaskInfo
+	Reason    EndReason
+	Error     string
+	Backtrace *Backtrace // nil unless a user's function failed
+	Metrics   Metrics
 }
 
 // BlockUpdated is posted when a cached partition is stored, moved to disk or dropped.

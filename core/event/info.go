@@ -86,6 +86,18 @@ func (r EndReason) String() string {
 	return [...]string{"Success", "ExceptionFailure", "FetchFailed", "TaskKilled", "TaskCommitDenied", "ExecutorLostFailure"}[r]
 }
 
+// Backtrace says where a user's function failed, and on what.
+type Backtrace struct {
+	Frames  []Frame // innermost first
+	Element string  // printed and cut short; may be empty
+}
+
+// Frame is a place in the user's code.
+type Frame struct {
+	File string
+	Line int
+}
+
 // Metrics is what a task did. The executor sets RunTime and ResultSize, and the task's plan the rest.
 type Metrics struct {
 	RunTime         time.Duration

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ferro/ferro/core/event"
 	"github.com/ferro/ferro/core/executor"
+	"github.com/ferro/ferro/core/kernel"
 )
 
 // taskEnded frees a task's core and acts on how it ended. A task that is not running has been reported, or written off, before.
@@ -39,7 +40,7 @@ func (t *taskScheduler) taskEnded(outcome *executor.Outcome) {
 func (t *taskScheduler) announceEnd(task *runningTask, outcome *executor.Outcome) event.EndReason {
 	end := &event.TaskEnd{Time: t.now, Task: task.info, Reason: endReason(outcome.Err), Metrics: outcome.Metrics}
 	if outcome.Err != nil {
-		end.Error = outcome.Err.Error()
+		end.Error, end.Backtrace = outcome.Err.Error(), backtrace(outcome.Err)
 	} else if task.killed {
 		end.Reason, end.Error = event.TaskKilled, "its result was no longer wanted"
 	}
@@ -49,6 +50,18 @@ func (t *taskScheduler) announceEnd(task *runningTask, outcome *executor.Outcome
 			task.Stage.ID, task.Partition, task.Attempt+1, task.executor.ID, end.Reason, outcome.Metrics.RunTime)
 	}
 	return end.Reason
+}
+
+func backtrace(err error) *event.Backtrace {
+	failure, ok := errors.AsType[*kernel.Failure](err)
+	if !ok {
+		return nil
+	}
+	trace := &event.Backtrace{Element: failure.Element}
+	for _, frame := range failure.Frames {
+		trace.Frames = append(trace.Frames, event.Frame(frame))
+	}
+	return trace
 }
 
 func endReason(err error) event.EndReason {

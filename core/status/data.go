@@ -74,11 +74,12 @@ type Progress struct {
 // Task is one attempt of a task.
 type Task struct {
 	event.TaskInfo
-	State   State
-	Ended   time.Time
-	Reason  event.EndReason // once it has ended
-	Error   string
-	Metrics event.Metrics
+	State     State
+	Ended     time.Time
+	Reason    event.EndReason // once it has ended
+	Error     string
+	Backtrace *event.Backtrace
+	Metrics   event.Metrics
 }
 
 // Executor is one executor.

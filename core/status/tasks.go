@@ -1,29 +1,12 @@
 package status
 
-import (
-	"cmp"
-	"slices"
-
-	"github.com/ferro/ferro/core/event"
-)
+import "github.com/ferro/ferro/core/event"
 
 // Tasks returns a page of the remembered tasks of a stage attempt, by task id, and how many there are in all.
 // A negative limit means no limit.
 func (s *Store) Tasks(stageID, attempt, offset, limit int) (page []Task, total int) {
-	all := s.taskEvents(stageID, attempt)
-	slices.SortFunc(all, func(a, b taskEvents) int { return cmp.Compare(a.info.ID, b.info.ID) })
-	wanted := all[min(max(offset, 0), len(all)):]
-	if limit >= 0 && limit < len(wanted) {
-		wanted = wanted[:limit]
-	}
-	page = make([]Task, len(wanted))
-	for i, task := range wanted {
-		page[i] = Task{TaskInfo: *task.info, State: Running}
-		if end := task.end; end != nil {
-			page[i] = Task{TaskInfo: *task.info, State: stateAfter(end.Reason), Ended: end.Time, Reason: end.Reason, Error: end.Error, Metrics: end.Metrics}
-		}
-	}
-	return page, len(all)
+	list := s.TaskList(stageID, attempt)
+	return list.Page(offset, limit), list.Len()
 }
 
 // taskEvents is all that is kept of a task. Events never change, so readers need the lock only to copy the pointers.
