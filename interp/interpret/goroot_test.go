@@ -22,6 +22,8 @@ var autoImported = strings.Fields(`fmt strings strconv math sort slices maps cmp
 
 var extraImports = flag.String("goroot.imports", "", "more packages that those programs may import, separated by commas")
 
+var patience = flag.Duration("goroot.limit", 30*time.Second, "how long one of those programs may take")
+
 // gorootPrograms lists the single-file programs that Go's own tests just run.
 func gorootPrograms(t *testing.T, root string) (files []string) {
 	allowed := append(strings.Split(*extraImports, ","), autoImported...)
@@ -80,7 +82,7 @@ func judge(t *testing.T, file string) string {
 	if err := command.Start(); err != nil {
 		t.Fatal(err)
 	}
-	limit := time.AfterFunc(30*time.Second, func() { _ = command.Process.Kill() })
+	limit := time.AfterFunc(*patience, func() { _ = command.Process.Kill() })
 	err := command.Wait()
 	switch {
 	case !limit.Stop():

@@ -42,7 +42,7 @@ func funcOf[F any](fn unsafe.Pointer) F { return *(*F)(unsafe.Pointer(&fn)) }
 
 func (p *Program) bindMethods(unit *support.Unit) {
 	for _, method := range p.normal.Methods {
-		method.Slot.Bind(method.Code.Value(unit, nil))
+		method.Code.Bind(unit, method.Slot)
 	}
 }
 

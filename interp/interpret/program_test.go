@@ -30,9 +30,8 @@ var packageClause = regexp.MustCompile(`(?m)^package main`)
 func asUnit(program string) string {
 	end := packageClause.FindStringIndex(program)[1]
 	return program[:end] + `; import unsafeǂ "unsafe"` + program[end:] + `
-type stringǂ = string
 var mainǂ func()
-func Link(link func(stringǂ, unsafeǂ.Pointer)) { mainǂ = main; link("main", unsafeǂ.Pointer(&mainǂ)) }
+func Link(link func(string, unsafeǂ.Pointer)) { mainǂ = main; link("main", unsafeǂ.Pointer(&mainǂ)) }
 `
 }
 

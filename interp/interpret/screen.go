@@ -8,7 +8,7 @@ import (
 // seesTheStack lists the parts of the standard library that would see yaegi's stack, or its hold on memory, and not the user's.
 var seesTheStack = map[string]bool{
 	"runtime.Caller": true, "runtime.Callers": true, "runtime.FuncForPC": true, "runtime.Stack": true,
-	"runtime.SetFinalizer": true, "runtime.MemProfile": true, "runtime.Breakpoint": true,
+	"runtime.SetFinalizer": true, "runtime.MemProfile": true, "runtime.ReadMemStats": true, "runtime.Breakpoint": true,
 	"runtime/debug.Stack": true, "runtime/debug.PrintStack": true, "runtime/debug.SetMaxStack": true,
 	"log.Lshortfile": true, "log.Llongfile": true,
 }

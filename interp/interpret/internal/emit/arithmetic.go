@@ -59,9 +59,8 @@ func (f *frame) equality(v *ssa.BinOp) operand {
 		comparer := f.helper("EqualIface", support.EqualIface)
 		if isEmptyInterface(left.Type()) {
 			comparer = f.helper("EqualAny", support.EqualAny)
-		}
-		if from := right.Type(); isEmptyInterface(from) != isEmptyInterface(left.Type()) {
-			panic("interfaces of different kinds are compared")
+		} else if !types.Identical(left.Type(), right.Type()) { // each interface type has its own method tables
+			y = f.convertInterface(right, left.Type())
 		}
 		equal = f.callGuarded(comparer, []operand{x, y}, boolShape)[0]
 	case x.shape.Kind() == reflect.Struct || x.shape.Kind() == reflect.Array:

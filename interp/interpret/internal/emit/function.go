@@ -163,8 +163,16 @@ func (e *emitter) writeDeclarations(locals []*variable) {
 		return
 	}
 	e.source.WriteString("\tgoto start\n")
+	var shapes []reflect.Type
+	names := map[reflect.Type][]string{}
 	for _, v := range locals {
-		fmt.Fprintf(&e.source, "\tvar %s %s\n", v.name, e.typeName(v.shape))
+		if names[v.shape] == nil {
+			shapes = append(shapes, v.shape)
+		}
+		names[v.shape] = append(names[v.shape], v.name)
+	}
+	for _, shape := range shapes {
+		fmt.Fprintf(&e.source, "\tvar %s %s\n", strings.Join(names[shape], ", "), e.typeName(shape))
 	}
 	e.source.WriteString("start:\n\tg = g\n")
 }

@@ -25,8 +25,14 @@ func (e *emitter) noteKey(t types.Type) {
 	}
 }
 
-// noteContents is for a type that the host will walk.
-func (e *emitter) noteContents(t types.Type) { e.types.Walk(t, e.noteKey) }
+// noteContents is for a type that the host will walk, and build values of.
+func (e *emitter) noteContents(t types.Type) {
+	e.types.Walk(t, func(part types.Type) {
+		if e.noteKey(part); types.IsInterface(part) {
+			e.noteInInterface(part)
+		}
+	})
+}
 
 // isShared reports whether t is the same type to every unit.
 func (e *emitter) isShared(t types.Type) bool {
@@ -50,6 +56,9 @@ func (e *emitter) noteInInterface(t types.Type) {
 
 // noteBoxing is for a new interface value that holds a concrete, or nil if that is not known.
 func (e *emitter) noteBoxing(v ssa.Value, concrete types.Type) {
+	if concrete != nil {
+		e.types.Walk(concrete, e.noteKey)
+	}
 	if !isShortLived(v, concrete) {
 		e.noteInInterface(concrete)
 		e.noteInInterface(v.Type())

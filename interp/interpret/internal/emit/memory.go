@@ -157,7 +157,7 @@ func (f *frame) checkedIndex(sequence, index ssa.Value, length operand) operand 
 	} else {
 		raise = f.raise("BadIndex", support.BadIndex, i, length)
 	}
-	if !(isConstant && n >= 0) && !isRangeIndex(index) {
+	if (!isConstant || n < 0) && !isRangeIndex(index) {
 		f.failIf(i.text+" < 0", raise)
 	}
 	if !f.isBelowLength(index, sequence) {

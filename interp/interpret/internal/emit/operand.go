@@ -107,7 +107,7 @@ func (f *frame) variable(v ssa.Value) operand { return f.inRegister(f.known(v)) 
 func (e *emitter) ssaConstant(c *ssa.Const) operand {
 	value := reflect.New(e.shape(c.Type())).Elem()
 	switch {
-	case c.Value == nil:
+	case c.Value == nil, value.Kind() == reflect.UnsafePointer && c.Uint64() == 0:
 	case value.CanInt():
 		value.SetInt(c.Int64())
 	case value.CanUint():

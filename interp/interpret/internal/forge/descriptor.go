@@ -50,15 +50,15 @@ type elemType struct {
 }
 
 type arrayType struct {
-	header
-	elem, slice *header
-	length      uintptr
+	Header      header
+	Elem, Slice *header
+	Length      uintptr
 }
 
 type chanType struct {
-	header
-	elem *header
-	dir  int
+	Header    header
+	Elem      *header
+	Direction int
 }
 
 type mapType struct {

@@ -3,6 +3,7 @@ package support
 import (
 	"reflect"
 	"runtime"
+	"sync"
 	"unsafe"
 
 	"github.com/ferro/ferro/interp/interpret/internal/forge"
@@ -88,13 +89,24 @@ func missingMethod(concrete, iface reflect.Type) string {
 		return ""
 	}
 	for wanted := range iface.Methods() {
-		one := forge.Declare(forge.Declaration{Like: iface})
-		one.SetInterface([]forge.Method{{Name: wanted.Name, PkgPath: wanted.PkgPath, Signature: wanted.Type}})
-		if !concrete.Implements(one.Type) {
+		if !concrete.Implements(interfaceOf(forge.Method{Name: wanted.Name, PkgPath: wanted.PkgPath, Signature: wanted.Type})) {
 			return wanted.Name
 		}
 	}
 	return ""
+}
+
+var interfaces sync.Map // forge.Method → reflect.Type; forged types are never freed
+
+// interfaceOf returns an interface with one method. Reflection has no other way to ask for an unexported one.
+func interfaceOf(method forge.Method) reflect.Type {
+	known, ok := interfaces.Load(method)
+	if !ok {
+		draft := forge.Declare(forge.Declaration{Like: reflect.TypeFor[error]()})
+		draft.SetInterface([]forge.Method{method})
+		known, _ = interfaces.LoadOrStore(method, draft.Type)
+	}
+	return known.(reflect.Type)
 }
 
 // NilReceiver panics as a call of a value's method through a nil pointer does.

@@ -2,7 +2,11 @@ package support
 
 import (
 	"reflect"
+	"sync"
+	"sync/atomic"
 	"unsafe"
+
+	"github.com/ferro/ferro/interp/interpret/internal/forge"
 )
 
 // ThreadType is the type of the first parameter of every interpreted function and of every helper that may panic.
@@ -22,20 +26,44 @@ type Function struct {
 
 // Value makes a Go func value that runs f with the given free variables.
 func (f *Function) Value(unit *Unit, free []reflect.Value) unsafe.Pointer {
-	if !f.Recovers {
-		return FuncPointer(reflect.MakeFunc(f.Signature, func(in []reflect.Value) []reflect.Value {
-			return f.run(&Thread{unit: unit}, free, in)
-		}))
-	}
 	return FuncPointer(reflect.MakeFunc(f.Signature, func(in []reflect.Value) []reflect.Value {
-		// Only this frame can recover, so it takes the panic now and puts it back if f does not want it.
-		g := &Thread{unit: unit, catchable: recover()}
-		out := f.run(g, free, in)
-		if g.catchable != nil {
-			panic(g.catchable)
+		g := &Thread{unit: unit}
+		if f.Recovers { // only this frame can, so it takes the panic now, and run puts it back if f does not want it
+			g.catchable = recover()
 		}
-		return out
+		return f.run(g, free, in)
 	}))
+}
+
+type methodCode struct {
+	*Function
+	unit *Unit
+}
+
+var (
+	methodsMu sync.Mutex
+	methods   = map[forge.Slot]*atomic.Pointer[methodCode]{}
+)
+
+// Bind makes f the code of a method. The slot itself is set only once, since the race detector cannot see it being read.
+func (f *Function) Bind(unit *Unit, slot forge.Slot) {
+	methodsMu.Lock()
+	defer methodsMu.Unlock()
+	if latest := methods[slot]; latest != nil {
+		latest.Store(&methodCode{f, unit})
+		return
+	}
+	latest := new(atomic.Pointer[methodCode])
+	latest.Store(&methodCode{f, unit})
+	methods[slot] = latest
+	slot.Bind(FuncPointer(reflect.MakeFunc(f.Signature, func(in []reflect.Value) []reflect.Value {
+		code := latest.Load()
+		g := &Thread{unit: code.unit}
+		if code.Recovers {
+			g.catchable = recover()
+		}
+		return code.run(g, nil, in)
+	})))
 }
 
 // Closure returns a helper that makes func values of f from free variables of the given shapes.
@@ -64,6 +92,9 @@ func (f *Function) run(g *Thread, free, in []reflect.Value) []reflect.Value {
 	if g.Failed {
 		panic(g.value)
 	}
+	if g.catchable != nil {
+		panic(g.catchable)
+	}
 	return out
 }
 
@@ -75,7 +106,7 @@ func guarded(in, out []reflect.Type, body func(in []reflect.Value) []reflect.Val
 	}
 	signature := reflect.FuncOf(append([]reflect.Type{ThreadType}, in...), out, false)
 	return reflect.MakeFunc(signature, func(args []reflect.Value) (results []reflect.Value) {
-		results = zeros
+		results = zeros //nolint:wastedassign // it is the result after a panic
 		defer (*Thread)(args[0].UnsafePointer()).catch()
 		return body(args[1:])
 	})

@@ -128,6 +128,9 @@ func main() {
 		}
 	}
 
+	type sameShape Shape
+	fmt.Println(Shape(Square(1)) == sameShape(Square(1)))
+
 	queue := Queue{5, 2, 8}
 	heap.Init(&queue)
 	heap.Push(&queue, 1)

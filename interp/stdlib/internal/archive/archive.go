@@ -54,7 +54,7 @@ func add(archive *zip.Writer, path, file string) error {
 	if err != nil {
 		return err
 	}
-	section, err := gcexportdata.NewReader(bytes.NewReader(object))
+	section, err := gcexportdata.NewReader(bytes.NewReader(object)) //nolint:staticcheck // Go 1.26 wraps export data in an archive
 	if err != nil {
 		return err
 	}
