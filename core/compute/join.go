@@ -22,7 +22,20 @@ type joiner struct {
 
 func (o *operator) join() error {
 	j := &joiner{groups: o.newGroups(1), leftKey: plan.Key(o.in(), o.node.WholeKey)}
+	o.memory = o.env.Memory.Reserve(&o.Metrics.PeakMemory)
+	o.memory.Divide(joinsInLine(o.node))
 	return j.run(o.parent(0), o.parent(1), 0)
+}
+
+// joinsInLine counts n and the joins on its left side in the same stage, all of which hold their tables at once.
+func joinsInLine(n *plan.Node) (count int) {
+	const most = 16
+	for ; len(n.Parents) > 0 && count < most; n = n.Parents[0] {
+		if n.Op == plan.HashJoin {
+			count++
+		}
+	}
+	return count
 }
 
 // run cuts both sides up by key if the right does not fit. Past depth 0, left can be read more than once.

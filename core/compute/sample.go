@@ -110,30 +110,34 @@ func (o *operator) pick() error {
 // It first tries a few windows of a large text file, which spares reading it twice.
 func (o *operator) sampleKeys() error {
 	var keys batch.Slice
-	var rows float64
+	var read plan.Weight
+	scale := 1.0
 	var err error
 	if w := o.chooseWindows(); w != nil {
 		o.windows = w
-		keys, rows, err = o.reservoir()
-		o.windows, rows = nil, rows*w.scale
+		keys, read, err = o.reservoir()
+		o.windows, scale = nil, w.scale
 		if err != nil {
 			return err
 		}
 	}
 	if keys.Len < o.node.N {
-		if keys, rows, err = o.reservoir(); err != nil {
+		scale = 1
+		if keys, read, err = o.reservoir(); err != nil {
 			return err
 		}
 	}
-	typ, weight := o.node.Type, batch.Of([]float64{rows / float64(keys.Len)})
+	kept := float64(keys.Len)
+	typ, weight := o.node.Type, batch.Of([]plan.Weight{{Rows: read.Rows * scale / kept, Bytes: read.Bytes * scale / kept}})
 	return o.emit(pairs(typ, batch.Slice{}, typ.Key.Column(keys), batch.Repeat(weight.Data, keys.Len)))
 }
 
-func (o *operator) reservoir() (kept batch.Slice, rows float64, err error) {
+func (o *operator) reservoir() (kept batch.Slice, read plan.Weight, err error) {
 	key, random, size := o.in().Key, o.random(0), o.node.N
 	var seen uint64
 	err = o.each(func(in batch.Slice) error {
 		keys := o.in().Column(in).Field(key)
+		read.Bytes += float64(o.in().Bytes(o.in().Column(in)) + int64(in.Len)*batch.SortBytesPerRow)
 		for i := range keys.Len {
 			seen++
 			place := kept.Len
@@ -149,7 +153,8 @@ func (o *operator) reservoir() (kept batch.Slice, rows float64, err error) {
 		}
 		return nil
 	})
-	return kept, float64(seen), err
+	read.Rows = float64(seen)
+	return kept, read, err
 }
 
 // windows is evenly spaced pieces of a split, and how many times larger the split is.

@@ -9,15 +9,31 @@ import (
 	"github.com/ferro/ferro/core/storage"
 )
 
-// sort is stable. What does not fit is written as sorted runs, all to one spill, and merged.
+// sort is stable. The parts of a shuffle by range follow each other in order, so each is sorted by itself.
 func (o *operator) sort() error {
+	parent := o.node.Parents[0]
+	var buffer batch.Slice
+	if parent.Op != plan.Exchange {
+		return o.sortAll(o.each, &buffer)
+	}
+	for part := range parent.N {
+		if err := o.sortAll(func(yield sink) error { return o.readPart(parent, part, yield) }, &buffer); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sortAll writes what does not fit as sorted runs, all to one spill, and merges them.
+func (o *operator) sortAll(rows source, buffer *batch.Slice) error {
 	typ := o.node.Type
 	var (
-		all   batch.Slice
+		all   = *buffer
 		bytes int64
 		runs  *spill
 		count int
 	)
+	all.Len, *buffer = 0, batch.Slice{}
 	defer func() { runs.remove() }()
 	writeRun := func() error {
 		if runs == nil {
@@ -27,7 +43,7 @@ func (o *operator) sort() error {
 		all, bytes, count = batch.Slice{}, 0, count+1
 		return err
 	}
-	err := o.each(func(rows batch.Slice) (err error) {
+	err := rows(func(rows batch.Slice) (err error) {
 		if all, err = o.keep(0, all, rows); err != nil {
 			return err
 		}
@@ -42,6 +58,7 @@ func (o *operator) sort() error {
 		return err
 	}
 	if runs == nil {
+		*buffer = all
 		return o.inOrder(all, o.yield)
 	}
 	if err := writeRun(); err != nil {

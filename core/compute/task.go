@@ -112,12 +112,14 @@ func (o *operator) each(yield sink) error { return o.iterate(o.node.Parents[0], 
 func (o *operator) in() *batch.Type { return o.node.Parents[0].Type }
 
 // emit passes on any number of rows, a batch at a time.
-func (o *operator) emit(rows batch.Slice) error {
+func (o *operator) emit(rows batch.Slice) error { return o.inBatches(o.node.Type, rows, o.yield) }
+
+func (t *task) inBatches(typ *batch.Type, rows batch.Slice, yield sink) error {
 	for start := 0; start < rows.Len; start += batch.Rows {
-		if err := o.interrupted(); err != nil {
+		if err := t.interrupted(); err != nil {
 			return err
 		}
-		if err := o.yield(o.node.Type.Sub(rows, start, min(start+batch.Rows, rows.Len))); err != nil {
+		if err := yield(typ.Sub(rows, start, min(start+batch.Rows, rows.Len))); err != nil {
 			return err
 		}
 	}

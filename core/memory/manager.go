@@ -43,11 +43,17 @@ func (m *Manager) AddBlocks(bytes int64) { m.blocks.Add(bytes) }
 type Reservation struct {
 	manager *Manager
 	bytes   int64
+	share   int64
 	peak    *int64
 }
 
 // Reserve starts an empty reservation that raises *peak to the most it ever holds.
-func (m *Manager) Reserve(peak *int64) *Reservation { return &Reservation{manager: m, peak: peak} }
+func (m *Manager) Reserve(peak *int64) *Reservation {
+	return &Reservation{manager: m, share: m.share, peak: peak}
+}
+
+// Divide leaves the reservation one nth of a share.
+func (r *Reservation) Divide(n int) { r.share = r.manager.share / int64(n) }
 
 // Set records that the operator now holds that many bytes, and reports whether they are within its share.
 // Its error is that of writing evicted blocks to disk.
@@ -60,11 +66,8 @@ func (r *Reservation) Set(bytes int64) (fits bool, err error) {
 			err = m.evict()
 		}
 	}
-	return bytes <= m.share, err
+	return bytes <= r.share, err
 }
-
-// Bytes is what the operator holds.
-func (r *Reservation) Bytes() int64 { return r.bytes }
 
 // Release gives everything back. The reservation can be used again.
 func (r *Reservation) Release() {

@@ -10,7 +10,7 @@ const (
 	Parallelize Op = iota // Data
 	Range                 // Start, End
 	File                  // Input, Splits
-	Exchange              // reads ShuffleID
+	Exchange              // reads ShuffleID, whose partitions have N parts each
 	Lost                  // a local checkpoint: it is in the cache or nowhere
 )
 
@@ -62,7 +62,7 @@ const (
 	Histogram     // gives the count in each bucket of Edges
 	Registers     // gives the 2^N registers of a HyperLogLog sketch
 	Pick          // the elements at the ascending positions Picks[partition]
-	SampleKeys    // gives up to N keys, each paired with the number of rows that it stands for; End is the number of ranges wanted
+	SampleKeys    // gives up to N keys, each paired with its Weight; End is the number of ranges wanted
 	Save          // Save; gives a files.Part
 )
 

@@ -65,6 +65,9 @@ type Sampling struct {
 	Fractions []float64
 }
 
+// Weight is how much of a sort's input one sampled key stands for.
+type Weight struct{ Rows, Bytes float64 }
+
 // Stage is what the tasks of a stage do: compute a partition of Node, and either shuffle it or send it to the driver.
 type Stage struct {
 	Node   *Node
@@ -80,7 +83,9 @@ type Shuffle struct {
 	ID int
 	Partitioner
 	WholeKey bool
-	Bounds   batch.Slice    // ByRange: ascending keys, each the last of its partition
+	// Parts is how many parts each partition has. ByRange may have several, so that a sort can take them one at a time.
+	Parts    int
+	Bounds   batch.Slice    // ByRange: ascending keys, each the last of its part
 	Function kernel.Closure // ByFunction
 }
 

@@ -1,8 +1,6 @@
 package rdd
 
 import (
-	"math"
-
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/compute"
 	"github.com/ferro/ferro/core/plan"
@@ -33,8 +31,10 @@ func (a *action) describe(m *member) {
 		n.Offsets = m.survey.offsets
 	}
 	if n.Op == plan.Exchange {
-		n.ShuffleID = m.shuffle.ID
-		s.Shuffles = []*scheduler.Shuffle{a.mapStage(m)}
+		spec := m.shuffleSpec()
+		n.ShuffleID, n.N = spec.ID, spec.Parts
+		stage := &compute.Stage{Stage: plan.Stage{Node: m.parents[0].node, Action: a.id, Shuffle: spec}, Env: a.sc.env}
+		s.Shuffles = []*scheduler.Shuffle{{ID: spec.ID, Parent: m.parents[0].scheduled, Plan: stage}}
 	} else {
 		before := 0
 		for i, parent := range m.parents {
@@ -47,16 +47,15 @@ func (a *action) describe(m *member) {
 	m.node, m.scheduled = n, s
 }
 
-func (a *action) mapStage(m *member) *scheduler.Shuffle {
-	spec, parent := m.shuffle, m.parents[0]
-	switch spec.Rule {
+func (m *member) shuffleSpec() *plan.Shuffle {
+	spec := m.shuffle
+	switch spec.Parts = 1; spec.Rule {
 	case plan.ByFunction:
 		spec.Function = m.closures[0]
 	case plan.ByRange:
-		spec.Bounds = m.survey.bounds
+		spec.Bounds, spec.Parts = m.survey.bounds, m.survey.parts
 	}
-	stage := &compute.Stage{Stage: plan.Stage{Node: parent.node, Action: a.id, Shuffle: &spec}, Env: a.sc.env}
-	return &scheduler.Shuffle{ID: spec.ID, Parent: parent.scheduled, Plan: stage}
+	return &spec
 }
 
 // narrowing maps the partitions of n to those of parent i, or is nil if they are the same.
@@ -84,7 +83,7 @@ func (a *action) survey(m *member) (err error) {
 	case m.step.Op == plan.ZipWithIndex:
 		found.offsets, err = a.offsets(m.parents[0])
 	case m.shuffle.Rule == plan.ByRange:
-		found.bounds, err = a.bounds(m.parents[0], m.shuffle.N)
+		found, err = a.ranges(m.parents[0], m.shuffle.N)
 	default:
 		return nil
 	}
@@ -129,40 +128,4 @@ func span(from, to int) []int {
 		list[i] = from + i
 	}
 	return list
-}
-
-const (
-	samplesPerRange = 300
-	maxSamples      = 1_000_000
-)
-
-// bounds samples the keys and cuts them into at most n ranges of about equal weight.
-func (a *action) bounds(parent *member, n int) (bounds batch.Slice, err error) {
-	if n <= 1 || parent.node.Partitions == 0 {
-		return bounds, nil
-	}
-	key := parent.node.Type.Key.Type
-	typ := batch.PairOf(key, batch.For[float64]())
-	each := int(math.Ceil(min(samplesPerRange*float64(n), maxSamples) / float64(parent.node.Partitions)))
-	sample, err := a.gather(job{on: parent, node: a.then(parent.node, plan.Step{Op: plan.SampleKeys, Type: typ, N: each, End: n})})
-	if err != nil {
-		return bounds, err
-	}
-	keys, weights := typ.Column(sample).Field(typ.Key), typ.Column(sample).Field(typ.Value)
-	var total, passed float64
-	for i := range weights.Len {
-		total += *(*float64)(weights.At(i))
-	}
-	var chosen []int32
-	for _, row := range key.Order(keys, false) {
-		passed += *(*float64)(weights.At(int(row)))
-		if len(chosen) == n-1 {
-			break
-		}
-		repeated := len(chosen) > 0 && key.Compare(keys.At(int(chosen[len(chosen)-1])), keys.At(int(row))) == 0
-		if !repeated && passed >= total*float64(len(chosen)+1)/float64(n) {
-			chosen = append(chosen, row)
-		}
-	}
-	return key.AppendRows(bounds, keys, chosen), nil
 }

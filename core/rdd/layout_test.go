@@ -17,6 +17,8 @@ func TestSlicingFollowsSpark(t *testing.T) {
 	equal(t, fmt.Sprint(glom(numbers(sc, 0, 10, 4))), "[[0 1] [2 3 4] [5 6] [7 8 9]]")
 	equal(t, fmt.Sprint(glom(parallelize(sc, []int{1, 2}, 4))), "[[] [1] [] [2]]")
 	equal(t, fmt.Sprint(glom(typed[int](numbers(sc, 0, 7, 7).Coalesce(here, 3)))), "[[0 1] [2 3] [4 5 6]]")
+	words := keyBy(parallelize(sc, strings.Fields("ffffffffffffffff e d c b a"), 2), func(s string) string { return s })
+	equal(t, fmt.Sprint(glom(values(typed[Pair[string, string]](words.SortByKey(here, 3))))), "[[a b] [c d] [e ffffffffffffffff]]")
 	equal(t, elements[int](numbers(sc, math.MinInt, math.MaxInt, 3).Take(bg, here, 1)), []int{math.MinInt})
 	fails(t, errorOf(sc.Range(here, 0, 1, 0)), "must be positive")
 }

@@ -36,12 +36,14 @@ func TestASortThatSpillsIsStable(t *testing.T) {
 	rows := keyBy(numbers(sc, 0, 200_000, 3), func(x int) int { return x * 7 % 1000 })
 	want := rows.collect()
 	slices.SortStableFunc(want, func(a, b Pair[int, int]) int { return b.Key - a.Key })
-	sorted := typed[Pair[int, int]](rows.SortByKeyDesc(here, 2))
-	equal(t, sorted.collect(), want)
-	if len(files()) == 0 {
-		t.Error("nothing reached the disk")
+	for _, n := range []int{1, 3} { // one partition is merged from runs, and several are cut into parts
+		sorted := typed[Pair[int, int]](rows.SortByKeyDesc(here, n))
+		equal(t, sorted.collect(), want)
+		if len(files()) == 0 {
+			t.Error("nothing reached the disk")
+		}
+		runtime.KeepAlive(sorted)
 	}
-	runtime.KeepAlive(sorted)
 }
 
 func TestAJoinStreamsAHotKeyButAGroupCannot(t *testing.T) {

@@ -47,6 +47,7 @@ type Block struct {
 
 	mu           sync.Mutex
 	chunks       []chunk // by part once sealed
+	written      int     // chunks before this one are in the file
 	memory, disk int64
 	path         string
 	checksum     uint64
@@ -96,6 +97,7 @@ func (b *Block) seal() error {
 	byPart := func(x, y chunk) int { return cmp.Compare(x.part, y.part) }
 	if !slices.IsSortedFunc(b.chunks, byPart) {
 		slices.SortStableFunc(b.chunks, byPart)
+		b.written = 0
 	}
 	if b.level == DiskOnly {
 		return b.moveToDiskLocked()
@@ -117,13 +119,13 @@ func (b *Block) Size() (memory, disk int64) {
 	return b.memory, b.disk
 }
 
-// PartSizes returns the bytes of each of the first n parts.
-func (b *Block) PartSizes(n int) []int64 {
+// Sizes returns the bytes in each of n runs of that many parts.
+func (b *Block) Sizes(n, parts int) []int64 {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	sizes := make([]int64, n)
 	for i := range b.chunks {
-		sizes[b.chunks[i].part] += b.chunks[i].size
+		sizes[int(b.chunks[i].part)/parts] += b.chunks[i].size
 	}
 	return sizes
 }
@@ -147,7 +149,8 @@ func (b *Block) moveToDiskLocked() (err error) {
 		return writeError(filepath.Dir(b.path), err)
 	}
 	b.store.memory.AddBlocks(-b.memory)
-	b.chunks, b.memory, b.disk = moved, 0, end
+	copy(b.chunks[b.written:], moved)
+	b.written, b.memory, b.disk = len(b.chunks), 0, end
 	return nil
 }
 
@@ -156,7 +159,7 @@ func (b *Block) writeChunks(file *os.File) (moved []chunk, end int64, err error)
 		return nil, 0, err
 	}
 	out := bufio.NewWriterSize(file, int(min(b.memory, 64<<10)))
-	moved = slices.Clone(b.chunks)
+	moved = slices.Clone(b.chunks[b.written:])
 	for i := range moved {
 		c := &moved[i]
 		if !c.inMemory() {
@@ -193,5 +196,5 @@ func (b *Block) freeLocked() {
 		_ = os.Remove(b.path) // the whole folder goes at exit
 	}
 	b.store.memory.AddBlocks(-b.memory)
-	b.chunks, b.memory, b.disk, b.path = nil, 0, 0, ""
+	b.chunks, b.written, b.memory, b.disk, b.path = nil, 0, 0, 0, ""
 }

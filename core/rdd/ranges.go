@@ -1,0 +1,74 @@
+package rdd
+
+import (
+	"math"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/plan"
+)
+
+const (
+	samplesPerRange = 300
+	minSamples      = 10_000
+	maxSamples      = 1_000_000
+
+	// A part of this size is sorted within the processor's cache. Since more parts make smaller chunks,
+	// a shuffle has only so many for the cache's sake, and only so many for any reason.
+	cachedPartSize = 6 << 20
+	cachedParts    = 128
+	maxParts       = 1024
+)
+
+// ranges samples the keys and cuts them into at most n ranges of about equal size, each of the same number of parts.
+func (a *action) ranges(parent *member, n int) (survey, error) {
+	if n <= 1 || parent.node.Partitions == 0 {
+		return survey{parts: 1}, nil
+	}
+	key := parent.node.Type.Key.Type
+	typ := batch.PairOf(key, batch.For[plan.Weight]())
+	wanted := min(max(samplesPerRange*float64(n), minSamples), maxSamples)
+	step := plan.Step{Op: plan.SampleKeys, Type: typ, N: int(math.Ceil(wanted / float64(parent.node.Partitions))), End: n}
+	sample, err := a.gather(job{on: parent, node: a.then(parent.node, step)})
+	if err != nil || sample.Len == 0 {
+		return survey{parts: 1}, err
+	}
+	keys, weights := typ.Column(sample).Field(typ.Key), typ.Column(sample).Field(typ.Value)
+	order := key.Order(keys, false)
+	// reach[i] is the rows up to and including the key order[i].
+	reach := make([]float64, len(order))
+	var total plan.Weight
+	for i, row := range order {
+		weight := (*plan.Weight)(weights.At(int(row)))
+		total.Rows, total.Bytes = total.Rows+weight.Rows, total.Bytes+weight.Bytes
+		reach[i] = total.Rows
+	}
+	parts := partsPerRange(total.Bytes/float64(n), n, a.sc.env.Memory.Share())
+	ends := rangeEnds(reach, n, func(i, j int) bool { return key.Compare(keys.At(int(order[i])), keys.At(int(order[j]))) == 0 })
+	var bounds []int32
+	start := 0
+	for _, end := range append(ends, len(order)-1) {
+		for part := 1; part <= parts; part++ { // a bound may repeat, which leaves a part empty
+			bounds = append(bounds, order[start+(end-start)*part/parts])
+		}
+		start = end
+	}
+	return survey{bounds: key.AppendRows(batch.Slice{}, keys, bounds[:len(bounds)-1]), parts: parts}, nil
+}
+
+// rangeEnds returns the last sample of every range but the last. As in Spark, no two of them are the same key.
+func rangeEnds(reach []float64, n int, same func(i, j int) bool) (ends []int) {
+	for i, passed := range reach {
+		share := reach[len(reach)-1] * float64(len(ends)+1) / float64(n)
+		if len(ends) < n-1 && passed >= share && (len(ends) == 0 || !same(ends[len(ends)-1], i)) {
+			ends = append(ends, i)
+		}
+	}
+	return ends
+}
+
+// partsPerRange aims for parts well within an operator's share, since their sizes are only estimates.
+func partsPerRange(size float64, ranges int, share int64) int {
+	forCache := min(math.Ceil(size/cachedPartSize), float64(cachedParts/ranges))
+	forMemory := min(math.Ceil(2*size/float64(max(share, 1))), float64(maxParts/ranges))
+	return int(max(forCache, forMemory, 1))
+}
