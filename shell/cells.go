@@ -2,6 +2,8 @@ package shell
 
 import (
 	"context"
+	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -88,8 +90,13 @@ func describeValue(s stream, v interp.Value) string {
 	if v.Text != "" {
 		line += " = " + v.Text
 	}
-	if columns := s.width(); columns > 0 {
-		return display.Fit(line, echoRows*(columns-1))
+	room := echoRows * (s.width() - 1)
+	if room <= 0 || display.Width(line) <= room {
+		return line
 	}
-	return strings.TrimRight(line, " ")
+	length := ""
+	if value := v.Reflect(); value.Kind() == reflect.Slice || value.Kind() == reflect.Map || value.Kind() == reflect.String {
+		length = fmt.Sprintf(" (len %d)", value.Len())
+	}
+	return display.Fit(line, room-len(length)) + s.Paint(display.Faint, length)
 }

@@ -70,7 +70,7 @@ func commandGroups() []commandGroup {
 			{"storage", "", takesWords, (*Shell).listStorage, "list the cached RDDs"},
 			{"pools", "", takesWords, (*Shell).listPools, "list the scheduling pools"},
 			{"pool", "NAME [KEY=N]", takesPool, (*Shell).pool, "select a FAIR pool, and set its weight=N and minShare=N"},
-			{"conf", "[KEY]", takesSetting, (*Shell).listSettings, "list what is set, or describe the settings that match KEY"},
+			{"conf", "[KEY]", takesSetting, (*Shell).listSettings, "list what is set, or describe the keys that match"},
 		}},
 	}
 }

@@ -112,7 +112,9 @@ func (sh *Shell) typeOf(_ context.Context, expr string) error {
 func (sh *Shell) listNames(context.Context, string) error {
 	table := display.NewTable()
 	for _, value := range sh.session.Names() {
-		table.Add(value.Name, value.Type)
+		if value.Name != "sc" && value.Name != "args" {
+			table.Add(value.Name, value.Type)
+		}
 	}
 	sh.out.table(table, "nothing has been declared")
 	return nil

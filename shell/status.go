@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/rdd"
 	"github.com/ferro/ferro/core/status"
 	"github.com/ferro/ferro/shell/display"
 )
@@ -100,10 +101,20 @@ func (sh *Shell) listExecutors(context.Context, string) error {
 	return nil
 }
 
+// levelName turns Spark's description of a storage level into what users write.
+func levelName(description string) string {
+	for level, name := range map[rdd.StorageLevel]string{rdd.MemoryOnly: "MemoryOnly", rdd.MemoryAndDisk: "MemoryAndDisk", rdd.DiskOnly: "DiskOnly"} {
+		if level.String() == description {
+			return name
+		}
+	}
+	return description
+}
+
 func (sh *Shell) listStorage(context.Context, string) error {
 	table := display.NewTable("rdd", "level", "partitions", "memory", "disk", "name")
 	for _, r := range sh.sc.Status().CachedRDDs() {
-		table.Add(r.ID, r.StorageLevel, fmt.Sprintf("%d/%d", r.CachedPartitions, r.NumPartitions),
+		table.Add(r.ID, levelName(r.StorageLevel), fmt.Sprintf("%d/%d", r.CachedPartitions, r.NumPartitions),
 			size(r.MemoryUsed), size(r.DiskUsed), cmp.Or(r.Name, r.CallSite.String()))
 	}
 	sh.out.table(table, "nothing is cached; an RDD is, once an action has run after its Cache")

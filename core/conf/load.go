@@ -51,6 +51,10 @@ func Load(sources Sources) (c *Conf, warnings []string, err error) {
 		if _, known := table[key]; known {
 			continue
 		}
+		if isForJVM(key) {
+			warnings = append(warnings, fmt.Sprintf("ignoring %s: it is for the JVM, and ferro has none", key))
+			continue
+		}
 		// Spark has hundreds of keys that mean nothing here, so only a near miss is worth a word.
 		if nearest, edits := nearestKey(key); edits <= 2 {
 			warnings = append(warnings, fmt.Sprintf("unknown setting %s; the nearest is %s", key, nearest))

@@ -27,7 +27,7 @@ func Code(session *interp.Session, code string) (start int, candidates []Candida
 	at := locate(code)
 	word := code[at.start:]
 	switch {
-	case at.inComment:
+	case at.isInert:
 		return at.start, nil
 	case at.inString:
 		return inString(code, at)
@@ -105,7 +105,6 @@ func inScope(session *interp.Session, at cursor, everything bool) []Candidate {
 	for _, value := range session.Names() {
 		names = append(names, Candidate{value.Name, value.Type})
 	}
-	names = append(names, Candidate{"sc", "*Context"}, Candidate{"args", "[]string"})
 	if !everything {
 		return names
 	}

@@ -15,10 +15,10 @@ type lexeme struct {
 
 // cursor is what the text before the cursor says about the place.
 type cursor struct {
-	before    []lexeme // those that precede the word or string
-	start     int      // of the word, or of what the string holds
-	inString  bool
-	inComment bool
+	before   []lexeme // those that precede the word or string
+	start    int      // of the word, or of what the string holds
+	inString bool
+	isInert  bool // it is in a comment or a number
 }
 
 func locate(code string) cursor {
@@ -34,7 +34,7 @@ func locate(code string) cursor {
 		}
 	}
 	if len(lexemes) == 0 {
-		return cursor{start: len(code), inComment: true}
+		return cursor{start: len(code), isInert: true}
 	}
 	last := lexemes[len(lexemes)-1]
 	c := cursor{start: last.offset}
@@ -43,8 +43,10 @@ func locate(code string) cursor {
 	case token.STRING:
 		c.inString, c.start = true, min(c.start+1, len(code))
 	case token.IDENT:
+		number := c.back(1)
+		c.isInert = number.kind.IsLiteral() && number.offset+len(number.text) == c.start
 	default:
-		c.inComment = true
+		c.isInert = true
 	}
 	return c
 }

@@ -8,13 +8,13 @@ import (
 	"github.com/ferro/ferro/interp/hint"
 )
 
-var known = []string{"ReduceByKey", "Reduce", "Map", "Max", "Count", "counts", "x", "_", "größe"}
+var known = []string{"ReduceByKey", "Reduce", "Map", "Max", "Count", "counts", "x", "_", "größe", "Km"}
 
 func TestNearest(t *testing.T) {
 	for name, want := range map[string]string{
 		"reduceByKey": "ReduceByKey", "reduce_by_key": "ReduceByKey", "ReduseByKy": "ReduceByKey",
 		"Mpa": "Map", "Cuont": "Count", "conuts": "counts", "grösse": "größe", "X": "x",
-		"y": "", "Filter": "", "": "", "__": "",
+		"Kn": "Km", "am": "", "y": "", "Filter": "", "": "", "__": "",
 	} {
 		if got := hint.Nearest(name, known); got != want {
 			t.Errorf("Nearest(%q) = %q, want %q", name, got, want)

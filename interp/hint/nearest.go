@@ -8,9 +8,15 @@ import "strings"
 func Nearest(name string, known []string) string {
 	typed := fold(name)
 	best, bestDistance := "", len(typed)/3+1
+	if len(typed) == 2 {
+		bestDistance++
+	}
 	for _, candidate := range known {
 		folded := fold(candidate)
 		if candidate == name || len(folded) == 0 || max(len(folded)-len(typed), len(typed)-len(folded)) > bestDistance {
+			continue
+		}
+		if len(typed) == 2 && typed[0] != folded[0] { // most short names are one edit from each other
 			continue
 		}
 		d := distance(typed, folded)

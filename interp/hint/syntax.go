@@ -2,18 +2,24 @@ package hint
 
 import (
 	"regexp"
+	"strings"
 	"sync"
 )
 
 // ForSyntax returns ferro's spelling of the Scala or Python in a line that did not parse or check, or "".
 func ForSyntax(line string) string {
 	code := stringsAndComments().ReplaceAllString(line, `""`)
+	var advice []string
+	if strings.Contains(code, ".map(") { // a keyword of Go's, so this is where the parser stops
+		advice = append(advice, "operators start with a capital: .Map(…)")
+	}
 	for _, habit := range syntaxHabits() {
 		if match := habit.pattern.FindStringSubmatchIndex(code); match != nil {
-			return string(habit.pattern.ExpandString(nil, habit.advice, code, match))
+			advice = append(advice, string(habit.pattern.ExpandString(nil, habit.advice, code, match)))
+			break
 		}
 	}
-	return ""
+	return strings.Join(advice, "; ")
 }
 
 type syntaxHabit struct {
@@ -61,7 +67,6 @@ var syntaxHabits = sync.OnceValue(func() []syntaxHabit {
 		habit(`[\w)"]\s+and\s+[\w("]`, "write && for and"),
 		habit(`[\w)"]\s+or\s+[\w("]`, "write || for or"),
 		habit(`[\w)]\s*\*\*\s*\d`, "write math.Pow(x, y)"),
-		habit(`\.map\s*\(`, "operators start with a capital: .Map(x => …)"),
 		habit(`\bsc\.range\s*\(`, "operators start with a capital: sc.Range(0, n)"),
 		habit(`^\s*#(?:[^!]|$)`, "a comment starts with //"),
 	}

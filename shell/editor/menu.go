@@ -10,7 +10,7 @@ import (
 	"github.com/ferro/ferro/shell/display"
 )
 
-const menuRows = 12
+const menuRows = 30
 
 // menu is the candidates that are listed under the input.
 type menu struct {
