@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os/exec"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/ferro/ferro/core/batch"
@@ -37,7 +38,8 @@ func (o *operator) runCommand(output *lineCollector) error {
 	name := o.node.Command[0]
 	command := exec.CommandContext(ctx, name, o.node.Command[1:]...)
 	command.Stdout, command.Stderr = output, &o.stderr
-	command.WaitDelay = time.Second // for children of the command that keep its output open
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // Ctrl-C is for the foreground job alone
+	command.WaitDelay = time.Second                           // for children of the command that keep its output open
 	stdin, err := command.StdinPipe()
 	if err == nil {
 		err = command.Start()

@@ -141,6 +141,9 @@ func (r *runner) run(kind int, left, in, out batch.Slice, numbers []int32, limit
 		r.instance.refresh()
 		defer func(start time.Time) { r.registry.spent(time.Since(start), r.instance.nodes) }(time.Now())
 	}
+	if task, ok := r.scope.Task.(metered); ok {
+		defer meter(task, r.instance.isNative.Load(), time.Since(epoch))
+	}
 	root := r.instance.nodes[0]
 	root.code.entry.Load().run(root.relay.Value.captures, unsafe.Pointer(&r.request))
 	returned = r.scope.Context().Err() == nil // a goroutine of the function's may have panicked
