@@ -7,6 +7,7 @@ import (
 	"go/token"
 	"go/types"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -34,7 +35,8 @@ func (s *Session) checkOptions(name string, mode Mode) check.Options {
 // survive turns a fault of ferro's own front end into an error, so that it does not cost the user the shell.
 func survive(err *error) {
 	if recovered := recover(); recovered != nil {
-		*err = fmt.Errorf("ferro could not handle this code, which is a fault in ferro: %v", recovered)
+		_, stack, _ := strings.Cut(string(debug.Stack()), "\npanic(")
+		*err = fmt.Errorf("ferro could not handle this code, which is a fault in ferro; please report it: %v\npanic(%.1500s", recovered, stack)
 	}
 }
 
@@ -98,6 +100,8 @@ func (s *Session) conclude(c *cell, succeeded bool) {
 			candidates = append(candidates, s.scope.Names[name])
 		}
 		maps.Copy(s.scope.Names, c.Names)
+		s.warnOfOutdatedValues(c)
+		s.noteHolders(c)
 		s.scope.Methods, s.nextResult = c.Methods, c.NextResult
 		s.noteLead(c)
 	}

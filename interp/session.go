@@ -56,7 +56,8 @@ type Session struct {
 
 	mu         sync.Mutex
 	scope      *decl.Scope
-	pinned     map[*decl.Symbol]bool // variables that some function may still ask for
+	pinned     map[*decl.Symbol]bool           // variables that some function may still ask for
+	holders    map[*decl.Symbol][]*decl.Symbol // for a type, the variables that may hold its values in an interface
 	nextResult int
 	lead       string // what a cell that starts with a dot continues
 	hasCode    bool   // some cell has been accepted
@@ -64,7 +65,8 @@ type Session struct {
 
 // New makes a session that knows only sc and args.
 func New(options Options) *Session {
-	s := &Session{stderr: options.Stderr, sources: &source.Set{}, table: decl.NewTable(), scope: decl.NewScope(), pinned: map[*decl.Symbol]bool{}}
+	s := &Session{stderr: options.Stderr, sources: &source.Set{}, table: decl.NewTable(), scope: decl.NewScope(),
+		pinned: map[*decl.Symbol]bool{}, holders: map[*decl.Symbol][]*decl.Symbol{}}
 	startDir, _ := os.Getwd()
 	s.host = &host.Host{Context: options.Context, Sources: s.sources, Version: Version(), Width: options.Width, WebURL: options.WebURL, StartDir: startDir}
 	s.loader = &tier.Loader{Mode: conf.Tier.Get(options.Conf), Links: s.host.Links(), Compiler: native.New(native.Options{

@@ -182,7 +182,7 @@ func (c *checker) bindParameters(lambda *syntax.Lambda, params *types.Tuple, var
 		patterns = []*syntax.Pattern{{Key: patterns[0], Value: patterns[1]}}
 	}
 	if len(patterns) != params.Len() {
-		return c.errorAt(lambda.Lit, "this lambda has %d parameters, and the call gives it %d: %s", len(lambda.Params), params.Len(), c.show(params)).
+		return c.errorAt(lambda.Lit, "the call gives this lambda %s, and it names %d of them", c.show(params), len(lambda.Params)).
 			WithHint("a Pair among several parameters is taken apart in its own brackets: (acc, (k, v)) => …")
 	}
 	var opening []ast.Stmt

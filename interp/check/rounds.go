@@ -91,9 +91,9 @@ func (c *checker) mentions(roots ...ast.Node) []string {
 	return names
 }
 
-// fill starts the package afresh, with just these names in it.
+// fill leaves just these names in the package.
 func (c *checker) fill(names []string) {
-	*c.pkg = *types.NewPackage("main", abi.Mark)
+	*c.pkg.Scope() = *types.NewScope(types.Universe, token.NoPos, token.NoPos, "")
 	c.pkg.Scope().Insert(types.NewPkgName(token.NoPos, c.pkg, api.PackageName, api.Package()))
 	for _, name := range names {
 		if obj := c.lookup(name); obj != nil {

@@ -30,10 +30,11 @@ func Descend(position string) {
 		Poll()
 	}
 	if routine.StackUsed() > MaxStack {
-		abort(&kernel.Failure{
+		Current().fail(&kernel.Failure{
 			Cause:  fmt.Errorf("stack overflow: the recursion has used %d MiB and seems endless; check its base case", MaxStack>>20),
 			Frames: []kernel.Frame{ParsePosition(position)},
 		})
+		runtime.Goexit()
 	}
 }
 
@@ -44,12 +45,10 @@ func ParsePosition(position string) kernel.Frame {
 	return kernel.Frame{File: file, Line: line}
 }
 
-// Abort fails the running goroutine's scope, and ends the goroutine. Unlike a panic, fmt cannot turn it into text.
-func Abort(cause error) { abort(&kernel.Failure{Cause: cause, Frames: compiledFrames()}) }
-
-func abort(failure *kernel.Failure) {
-	Current().fail(failure)
-	runtime.Goexit()
+// Abort panics, and fails the running kernel even if the user's code or fmt recovers.
+func Abort(cause error) {
+	Current().Stop(cause)
+	panic(cause)
 }
 
 func (s *Scope) fail(failure error) {

@@ -68,7 +68,7 @@ func (p *printer) spell(t types.Type) string {
 		if t.Obj().Name() == "_" {
 			return "blank" + strconv.Itoa(t.Index()) + decl.Local
 		}
-		return t.Obj().Name() + decl.Local
+		return strings.TrimSuffix(t.Obj().Name(), decl.Local) + decl.Local // an earlier cell's has it already
 	case *types.Pointer:
 		return "*" + p.typeText(t.Elem())
 	case *types.Slice:

@@ -82,6 +82,12 @@ func (p *printer) value(v reflect.Value, depth int) {
 		fmt.Fprint(&p.out, v.Interface())
 	case kind == reflect.Interface:
 		p.value(v.Elem(), depth)
+	case kind == reflect.Chan && !v.IsNil():
+		p.out.WriteString("<channel>")
+	case kind == reflect.Func && !v.IsNil():
+		p.out.WriteString("<function>")
+	case kind == reflect.Struct && isHandle(v.Type()):
+		p.out.WriteString("<handle>")
 	case kind == reflect.Struct:
 		p.list("{", v.NumField(), "}", func(i int) { p.value(v.Field(i), depth+1) })
 	case kind == reflect.Slice || kind == reflect.Array:
@@ -121,6 +127,11 @@ func withoutMethods(v reflect.Value) any {
 		return v.Uint()
 	}
 	return v
+}
+
+func isHandle(t reflect.Type) bool {
+	field, ok := t.FieldByName("handle")
+	return ok && len(field.Index) == 1 && field.Tag.Get("ferro") != ""
 }
 
 func isComposite(kind reflect.Kind) bool {
