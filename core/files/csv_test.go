@@ -109,13 +109,12 @@ func TestCSVErrorsNameTheCure(t *testing.T) {
 	const header = "day,shop_name,amount\n"
 	want := []Sale{{march4, `Süd "1"`, 1234.5}}
 	for text, option := range map[string]string{
-		"day\tshop_name\tamount\n2026-03-04\tSüd \"1\"\t1234.5": `sep=\t`,
-		"sep=,\n" + header + `2026-03-04,Süd "1",1234.5`:        "skipRows=1",
-		`2026-03-04,Süd "1",1234.5`:                             "header=false",
-		header + "2026-03-04,S\xfcd \"1\",1234.5":               "encoding=windows-1252",
-		header + `2026-03-04,"Süd \"1\"",1234.5`:                `escape=\`,
-		header + `2026-03-04,Süd "1","1.234,5"`:                 "decimal=,",
-		header + `2026-03-04,Süd "1","1,234.5"`:                 "decimal=.",
+		"sep=,\n" + header + `2026-03-04,Süd "1",1234.5`: "skipRows=1",
+		`2026-03-04,Süd "1",1234.5`:                      "header=false",
+		header + "2026-03-04,S\xfcd \"1\",1234.5":        "encoding=windows-1252",
+		header + `2026-03-04,"Süd \"1\"",1234.5`:         `escape=\`,
+		header + `2026-03-04,Süd "1","1.234,5"`:          "decimal=,",
+		header + `2026-03-04,Süd "1","1,234.5"`:          "decimal=.",
 	} {
 		path := file(t, "in.csv", text)
 		wantError(t, errorOf(read[Sale](CSV, path)), option)
@@ -123,6 +122,20 @@ func TestCSVErrorsNameTheCure(t *testing.T) {
 	}
 	wantError(t, errorOf(read[Sale](CSV, file(t, "in.csv", header+"2026-03-04,Nord,1,5"))), "4 cells but the header has 3")
 	wantError(t, errorOf(read[Sale](CSV, file(t, "in.csv", "day,shop name,shop_name,amount\n"))), "both match the field ShopName")
+}
+
+func TestTheHeaderShowsTheDialect(t *testing.T) {
+	for _, text := range []string{
+		"\"day\"\t\"shop_name\"\tamount\n2026-03-04\tNord, Inc\t12.5\n2026-03-25\tSüd\t7",
+		"day, \"shop_name\", amount\n2026-03-04, \"Nord, Inc\", 12.5\n2026-03-25, Süd, 7",
+	} {
+		atEveryCut(t, input[Sale](CSV, file(t, "in.csv", text)), func(got []Sale, err error) {
+			must(t, err)
+			equal(t, got, sales)
+		})
+	}
+	wantRead(t, []Pair[int, string]{{1, " a"}}, CSV, file(t, "in.csv", "key, value\n1, a"), "ignoreLeadingWhiteSpace=false")
+	wantRead(t, []Pair[int, string]{{1, " a"}}, CSV, file(t, "in.csv", "key,value\n1, a"))
 }
 
 func TestEachFileHasItsOwnHeader(t *testing.T) {

@@ -123,11 +123,13 @@ func (s *sample) recognise() error {
 	switch trimmed := strings.TrimSpace(line); {
 	case trimmed == "{" || trimmed == "[" || strings.HasPrefix(trimmed, "[") && strings.HasPrefix(strings.TrimSpace(trimmed[1:]), "{"):
 		s.in.Format = JSON
-		s.suggest("multiLine", "true")
+		if !options.Given("multiLine") {
+			s.in.Options = append(s.in.Options, "multiLine=true")
+		}
 	case strings.HasPrefix(trimmed, "{"):
 		s.in.Format = JSON
-	case csv.LikelySep(line) != "," && options.Sep == ",":
-		s.suggest("sep", strings.ReplaceAll(csv.LikelySep(line), `\t`, "\t"))
+	case csv.LikelySep(line) != "," && !options.Given("sep"):
+		s.in.Options = append(s.in.Options, "sep="+strings.ReplaceAll(csv.LikelySep(line), `\t`, "\t"))
 	}
 	return err
 }

@@ -44,12 +44,13 @@ func TestCSVAsPeopleBringIt(t *testing.T) {
 	wantRead(t, sales, CSV, "clean.csv")
 	wantRead(t, sales, CSV, "spreadsheet.csv")
 	wantRead(t, sales, CSV, "semicolons.csv", "sep=;")
+	wantRead(t, sales, CSV, "semicolons.csv")
 	wantRead(t, sales, CSV, "titled.csv", "skipRows=2")
 	wantRead(t, []Sale{{march4, "Nord", 1}}, CSV, "bad-number.csv", "mode=DROPMALFORMED")
 	wantRead(t, []Sale{{march4, "Nord", 1}}, CSV, "two-way-dates.csv", "dateFormat=dd/MM/yyyy")
 	wantRead(t, []Sale{{march4, "a\n2026-03-05,b,2\nsay \"hi\"", 1}}, CSV, "quoted-newline.csv")
 
-	wantError(t, errorOf(read[Sale](CSV, "semicolons.csv")), "sep=;")
+	wantError(t, errorOf(read[Sale](CSV, "semicolons.csv", "sep=,")), "sep=;")
 	wantError(t, errorOf(read[Sale](CSV, "titled.csv")), "Sales", "skipRows=2")
 	wantError(t, errorOf(read[Sale](CSV, "bad-number.csv")), `bad-number.csv:3: column amount: "n/a" is not a number`, "2026-03-05,Nord,n/a")
 	for _, mode := range []string{"mode=FAILFAST", "mode=DROPMALFORMED"} {

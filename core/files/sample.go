@@ -38,15 +38,6 @@ func (s *sample) with(file vfs.Info, options *option.Set, use func(*openPiece) e
 	return piece.locate(use(piece))
 }
 
-// suggest adds an option that the user has not given, and reports whether it did.
-func (s *sample) suggest(key, value string) bool {
-	if slices.ContainsFunc(s.in.Options, func(given string) bool { return strings.HasPrefix(strings.ToLower(given), strings.ToLower(key)+"=") }) {
-		return false
-	}
-	s.in.Options = append(s.in.Options, key+"="+value)
-	return true
-}
-
 func (s *sample) firstLine(file vfs.Info, options *option.Set) (line string, err error) {
 	err = s.with(file, options, func(piece *openPiece) error {
 		scanner, err := piece.Scan(0, lines.NoEnd)
@@ -153,7 +144,8 @@ func (s *sample) addCSV(row *infer.Type, sampler *infer.Sampler, options *option
 		return err
 	}
 	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return column.Fold(name) == "" })
-	if options.Header && looksLikeData(row, sampler, names) && s.suggest("header", "false") {
+	if options.Header && looksLikeData(row, sampler, names) && !options.Given("header") {
+		s.in.Options = append(s.in.Options, "header=false")
 		return errNoHeader
 	}
 	for i, name := range names {

@@ -9,12 +9,13 @@ import (
 
 	"github.com/ferro/ferro/core/files/column"
 	"github.com/ferro/ferro/core/files/lines"
+	"github.com/ferro/ferro/core/files/option"
 )
 
 // Separators are the ones that files commonly use, spelled as the sep option takes them.
 var Separators = []string{",", ";", `\t`, "|"}
 
-// readHeader reads up to the first record, and matches the schema's columns to cells and folders.
+// readHeader reads up to the first record.
 func (r *Reader) readHeader(s *Schema, source *lines.Source) error {
 	for i := 0; i < r.SkipRows && r.scanner.More(); i++ {
 		r.scanner.Next()
@@ -24,21 +25,59 @@ func (r *Reader) readHeader(s *Schema, source *lines.Source) error {
 			return err
 		}
 		r.header = slices.Clone(r.cells)
+		if !r.Given("ignoreLeadingWhiteSpace") && r.spaced() {
+			r.reread(func(set *option.Set) { set.TrimLeft = true })
+		}
 	}
 	if s.Columns == nil {
 		return nil
 	}
-	r.fields, r.keepBlank = []field{}, true
-	var missing []string
+	missing, err := r.bind(s, source.Name)
+	if sep := r.sepOf(r.raw, missing); missing != nil && sep != "" && !r.Given("sep") {
+		// A header that names every column by another separator can mean nothing else.
+		r.reread(func(set *option.Set) { set.Sep = unescaped(sep) })
+		missing, err = r.bind(s, source.Name)
+	}
+	if missing != nil {
+		bad := r.malformed("no column for %s; the header has %s", strings.Join(missing, ", "), column.Excerpt(fmt.Sprintf("%q", r.header)))
+		bad.Reason, bad.Fatal = bad.Reason+r.likelyCause(source, missing), true
+		return bad
+	}
+	return err
+}
+
+// spaced reports whether the header has a space after every separator, as a typed file does in all its rows.
+func (r *Reader) spaced() bool {
+	for i := 1; i < len(r.cells); i++ {
+		if !strings.HasPrefix(r.cells[i], " ") || r.isQuoted(i) {
+			return false
+		}
+	}
+	return len(r.cells) > 1
+}
+
+// reread changes the options for this file, unless the header is then no whole record.
+func (r *Reader) reread(change func(*option.Set)) {
+	set := *r.Set
+	change(&set)
+	changed := tokenizer{Set: &set}
+	if changed.feed(r.raw, ""); !changed.open {
+		r.tokenizer, r.header = changed, slices.Clone(changed.cells)
+	}
+}
+
+// bind matches the schema's columns to cells and folders, and returns the names of those that have neither.
+func (r *Reader) bind(s *Schema, path string) (missing []string, err error) {
+	r.fields, r.folders, r.keepBlank = []field{}, nil, true
 	for _, c := range s.Columns {
 		cell, err := column.Find(r.header, c.Name)
 		if err != nil {
-			return r.fatal(err.Error())
+			return nil, r.fatal(err.Error())
 		}
 		if cell < 0 {
-			set, err := column.FromFolder(source.Name, c, s.options)
+			set, err := column.FromFolder(path, c, s.options)
 			if err != nil {
-				return err
+				return nil, err
 			} else if set != nil {
 				r.folders = append(r.folders, set)
 				continue
@@ -55,12 +94,7 @@ func (r *Reader) readHeader(s *Schema, source *lines.Source) error {
 		r.fields = append(r.fields, newField(c, cell, s))
 		r.keepBlank = r.keepBlank && column.IsNullable(c.Type)
 	}
-	if missing != nil {
-		bad := r.malformed("no column for %s; the header has %s", strings.Join(missing, ", "), column.Excerpt(fmt.Sprintf("%q", r.header)))
-		bad.Reason, bad.Fatal = bad.Reason+r.likelyCause(source, missing), true
-		return bad
-	}
-	return nil
+	return missing, nil
 }
 
 // likelyCause may read on, since the reader is not used again.

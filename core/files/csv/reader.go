@@ -3,6 +3,7 @@ package csv
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"reflect"
 	"slices"
@@ -101,6 +102,9 @@ func (r *Reader) Read(p unsafe.Pointer) error {
 		f := &r.fields[i]
 		if err := r.store(f, r.cells[f.cell], f.At(p)); err != nil {
 			bad := r.malformed("column %s: %q %v", r.columnName(f), column.Excerpt(r.cells[f.cell]), err)
+			if cell := strings.TrimSpace(r.cells[f.cell]); slices.Contains(nullSpellings, strings.ToLower(cell)) {
+				bad.Reason += fmt.Sprintf(`; if it means no value, give "nullValue=%s" and read it as an Option`, cell)
+			}
 			bad.Fatal = errors.Is(err, column.ErrAmbiguousDate)
 			return bad
 		}
@@ -110,6 +114,8 @@ func (r *Reader) Read(p unsafe.Pointer) error {
 	}
 	return nil
 }
+
+var nullSpellings = []string{"na", "n/a", "#n/a", "null", "none", "nil", "-", "?", `\n`}
 
 var errEmpty = errors.New("is no value; make the field an Option")
 

@@ -119,6 +119,8 @@ func describe(err error) string {
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return "not JSON: the record is cut short"
+	case ok && (strings.Contains(syntax.Err.Error(), "character 'N'") || strings.Contains(syntax.Err.Error(), "character 'I'")):
+		return fmt.Sprintf("not JSON: %v; NaN and Infinity must be in quotes", syntax.Err)
 	case ok:
 		return fmt.Sprintf("not JSON: %v", syntax.Err)
 	}

@@ -33,6 +33,8 @@ type Set struct {
 	TimeLayouts    []string // Go's, from timestampFormat and dateFormat
 	TimeZone       *time.Location
 
+	given []string
+
 	SaveMode       string // error, overwrite or append
 	Compression    string // empty for the format's default
 	PartitionBy    []string
@@ -63,6 +65,7 @@ func Parse(rules Rules, options []string) (*Set, error) {
 		if known < 0 {
 			return nil, fmt.Errorf("%s: unknown option %q; it takes %s", rules.Operation, text, list(rules.Keys))
 		}
+		set.given = append(set.given, rules.Keys[known])
 		if err := set.apply(rules, rules.Keys[known], value); err != nil {
 			return nil, fmt.Errorf("%s: option %q: %w", rules.Operation, text, err)
 		}
@@ -75,6 +78,9 @@ func Parse(rules Rules, options []string) (*Set, error) {
 	}
 	return set, nil
 }
+
+// Given reports whether an option was given, as opposed to left at its default.
+func (s *Set) Given(key string) bool { return slices.Contains(s.given, key) }
 
 var aliases = map[string]string{"delimiter": "sep", "charset": "encoding", "codec": "compression"}
 
