@@ -95,6 +95,9 @@ type TaskEnd struct {
 	Metrics   Metrics
 }
 
+// Duration is the time from the task's launch to its end, as the driver saw them.
+func (e *TaskEnd) Duration() time.Duration { return e.Time.Sub(e.Task.LaunchTime) }
+
 // BlockUpdated is posted when a cached partition is stored, moved to disk or dropped.
 type BlockUpdated struct{ Block Block }
 

@@ -15,10 +15,12 @@ func (s *Store) Executors() []Executor {
 		executors = append(executors, *executor)
 	}
 	s.mu.Unlock()
-	slices.SortFunc(executors, func(a, b Executor) int {
-		return cmp.Or(cmp.Compare(len(a.ID), len(b.ID)), cmp.Compare(a.ID, b.ID))
-	})
+	slices.SortFunc(executors, func(a, b Executor) int { return compareExecutorIDs(a.ID, b.ID) })
 	return executors
+}
+
+func compareExecutorIDs(a, b string) int {
+	return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
 }
 
 func (s *Store) executorAdded(e *event.ExecutorAdded) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/ferro/ferro/core/event"
 )
@@ -106,4 +107,43 @@ func (t taskEvents) fill(task *Task) {
 	if end := t.end; end != nil {
 		task.Ended, task.Reason, task.Error, task.Backtrace, task.Metrics = end.Time, end.Reason, end.Error, end.Backtrace, end.Metrics
 	}
+}
+
+// ExecutorShare is what one executor did of some tasks.
+type ExecutorShare struct {
+	ID, Host string
+	Tasks    TaskCounts
+	TaskTime time.Duration // from launch to end, or to now
+	Metrics  event.Metrics
+}
+
+// ByExecutor sums tasks up for each executor, in the order of Executors.
+func (v View) ByExecutor(tasks TaskList) []ExecutorShare {
+	var shares []ExecutorShare
+	index := map[string]int{}
+	for task := range tasks.All() {
+		i, ok := index[task.ExecutorID]
+		if !ok {
+			i, index[task.ExecutorID] = len(shares), len(shares)
+			shares = append(shares, ExecutorShare{ID: task.ExecutorID, Host: task.Host})
+		}
+		share := &shares[i]
+		share.Tasks.add(countOf(task.State))
+		share.TaskTime += v.Elapsed(task.LaunchTime, task.Ended)
+		share.Metrics.Add(&task.Metrics)
+	}
+	slices.SortFunc(shares, func(a, b ExecutorShare) int { return compareExecutorIDs(a.ID, b.ID) })
+	return shares
+}
+
+func countOf(state State) TaskCounts {
+	switch state {
+	case Running:
+		return TaskCounts{Active: 1}
+	case Success:
+		return TaskCounts{Completed: 1}
+	case Killed:
+		return TaskCounts{Killed: 1}
+	}
+	return TaskCounts{Failed: 1}
 }

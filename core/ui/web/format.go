@@ -1,0 +1,89 @@
+package web
+
+import (
+	"fmt"
+	"html/template"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
+
+// functions take integers of any type, since templates convert nothing.
+func functions() template.FuncMap {
+	integer := func(n any) int64 { return reflect.ValueOf(n).Int() }
+	return template.FuncMap{
+		"bytes":    Bytes,
+		"duration": Duration,
+		"clock":    clock,
+		"lower":    func(text any) string { return strings.ToLower(fmt.Sprint(text)) },
+		"count":    func(n any) string { return Count(integer(n)) },
+		"plural":   func(n any, noun string) string { return Plural(integer(n), noun) },
+		"percent":  func(part, whole any) float64 { return Percent(integer(part), integer(whole)) },
+		"clip":     Clip,
+	}
+}
+
+// Bytes spells a size, such as "1.5 MiB".
+func Bytes(n int64) string { return humanize.IBytes(uint64(max(n, 0))) }
+
+// Count spells a number, such as "12,345".
+func Count(n int64) string { return humanize.Comma(n) }
+
+// Plural is n and a regular noun, such as "2 tasks".
+func Plural(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Count(n) + " " + noun
+}
+
+// Percent is between 0 and 100, to two places.
+func Percent(part, whole int64) float64 {
+	if whole <= 0 {
+		return 0
+	}
+	return float64(int64(1e4*float64(min(max(part, 0), whole))/float64(whole))) / 100
+}
+
+// Duration spells a time with about as many digits as anyone reads.
+func Duration(d time.Duration) string {
+	switch {
+	case d <= 0:
+		return "0"
+	case d < time.Millisecond:
+		return strconv.FormatInt(max(d.Microseconds(), 1), 10) + " µs"
+	case d < 10*time.Millisecond:
+		return fmt.Sprintf("%.1f ms", d.Seconds()*1000)
+	case d < time.Second:
+		return fmt.Sprintf("%d ms", d.Milliseconds())
+	case d < time.Minute:
+		return fmt.Sprintf("%.1f s", d.Seconds())
+	case d < time.Hour:
+		return fmt.Sprintf("%d min %d s", d/time.Minute, d%time.Minute/time.Second)
+	}
+	return fmt.Sprintf("%d h %d min", d/time.Hour, d%time.Hour/time.Minute)
+}
+
+// Clip keeps the first limit characters of a text, and marks the cut.
+func Clip(limit int, text string) string {
+	for i := range text {
+		if limit--; limit < 0 {
+			return text[:i] + "…"
+		}
+	}
+	return text
+}
+
+// clock leaves out today's date.
+func clock(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	if t = t.Local(); t.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
+		return t.Format(time.TimeOnly)
+	}
+	return t.Format(time.DateTime)
+}

@@ -1,0 +1,105 @@
+// Package web is what every ferro web UI shares: the listener and its guards, the look of pages, and the routes
+// for health, metrics and profiles.
+package web
+
+import (
+	"cmp"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"os"
+	"strconv"
+	"syscall"
+	"time"
+
+	"github.com/ferro/ferro/core/conf"
+)
+
+// Options say where pages listen, and for whom.
+type Options struct {
+	Host   string      // loopback if empty
+	Port   int         // the first to try; any free one if 0
+	Secret []byte      // if set, requests must carry it
+	TLS    *tls.Config // nil for plain HTTP
+}
+
+// Server is a bound port. Requests wait until Serve is called.
+type Server struct {
+	listener net.Listener
+	http     *http.Server
+	url      string
+	guard    guard
+	profiles bool
+}
+
+const maxPort = 65535
+
+// Listen binds the port, or else the next free one.
+func Listen(settings *conf.Conf, options Options) (*Server, error) {
+	host := cmp.Or(options.Host, "127.0.0.1")
+	listener, err := bind(host, options.Port, conf.PortMaxRetries.Get(settings))
+	if err != nil {
+		return nil, err
+	}
+	address := listener.Addr().(*net.TCPAddr)
+	s := &Server{
+		listener: listener, profiles: conf.UIProfiling.Get(settings),
+		// What clients get wrong is no news to the user, and would be printed over the prompt.
+		http:  &http.Server{ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)},
+		guard: guard{secret: options.Secret, host: host, anyHost: conf.Insecure.Get(settings)},
+	}
+	if address.IP.IsUnspecified() {
+		if name, err := os.Hostname(); err == nil {
+			host = name
+		}
+	}
+	scheme := "http://"
+	if options.TLS != nil {
+		scheme, s.listener = "https://", tls.NewListener(listener, options.TLS)
+	}
+	s.url = scheme + net.JoinHostPort(host, strconv.Itoa(address.Port))
+	return s, nil
+}
+
+func bind(host string, first, retries int) (net.Listener, error) {
+	for port := first; ; port++ {
+		listener, err := net.Listen("tcp", net.JoinHostPort(host, strconv.Itoa(port)))
+		switch {
+		case err == nil:
+			return listener, nil
+		case !errors.Is(err, syscall.EADDRINUSE):
+			return nil, fmt.Errorf("cannot serve web pages: %w", err)
+		case port == first+retries || port == maxPort:
+			return nil, fmt.Errorf("cannot serve web pages: every port from %d to %d on %s is taken", first, port, host)
+		}
+	}
+}
+
+// URL is the address to open, with no slash at its end.
+func (s *Server) URL() string { return s.url }
+
+// Site is what one process serves.
+type Site struct {
+	// Routes adds the pages. It is called on the first request, so that start-up does not pay for it.
+	Routes func(*http.ServeMux)
+	// Metrics adds to those of the process. It may be nil.
+	Metrics func(*Metrics)
+	// Health says why the process cannot do its job, or returns nil. It may be nil.
+	Health func() error
+}
+
+// Serve answers requests in the background until Close.
+func (s *Server) Serve(site Site) {
+	s.http.Handler = lazyHandler(func() http.Handler { return s.guard.wrap(site.mux(s.profiles)) })
+	go func() { _ = s.http.Serve(s.listener) }() // it ends only by Close
+}
+
+// Close ends every connection and frees the port.
+func (s *Server) Close() {
+	s.http.Close()
+	s.listener.Close()
+}
