@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bufio"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,7 +21,7 @@ const gatedTask = `func wait(n int) int { for _, err := os.Stat("gate"); err != 
 // user is someone at ferro's prompt.
 type user struct {
 	*screentest.Screen
-	t     *testing.T
+	t     testing.TB
 	ferro *exec.Cmd
 }
 
@@ -34,7 +36,7 @@ func ferroIn(t testing.TB, home string, args ...string) *exec.Cmd {
 	return ferro
 }
 
-func sitDown(t *testing.T, home string, env ...string) user {
+func sitDown(t testing.TB, home string, env ...string) user {
 	t.Helper()
 	u := user{screentest.New(t, 80, 30), t, ferroIn(t, home)}
 	u.ferro.Env = append(u.ferro.Env, env...)
@@ -184,6 +186,35 @@ func TestColourOnlyWhereWanted(t *testing.T) {
 		u.enter(`"text"`, "res0: string = text")
 		if strings.Contains(u.Raw(), "\x1b[32m") != wanted || env == "TERM=dumb" && strings.Contains(u.Raw(), "\x1b") {
 			t.Errorf("with %s the output is %q", env, u.Raw())
+		}
+	}
+}
+
+// BenchmarkFirstPrompt is the time from starting the process to seeing its prompt.
+func BenchmarkFirstPrompt(b *testing.B) {
+	home := b.TempDir()
+	for b.Loop() {
+		u := sitDown(b, home)
+		b.StopTimer()
+		u.Type(ctrlD)
+		u.exits(0)
+		b.StartTimer()
+	}
+}
+
+// BenchmarkTrivialCell is the time from writing a cell to reading its echo.
+func BenchmarkTrivialCell(b *testing.B) {
+	ferro := ferroIn(b, b.TempDir())
+	cells, _ := ferro.StdinPipe()
+	echoes, _ := ferro.StdoutPipe()
+	if err := ferro.Start(); err != nil {
+		b.Fatal(err)
+	}
+	defer func() { _ = ferro.Wait() }()
+	defer cells.Close()
+	for lines, i := bufio.NewScanner(echoes), 0; b.Loop(); i++ {
+		if fmt.Fprintf(cells, "x := %d + 1\n", i); !lines.Scan() || lines.Text() != fmt.Sprint("x: int = ", i+1) {
+			b.Fatalf("the echo is %q", lines.Text())
 		}
 	}
 }

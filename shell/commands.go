@@ -57,6 +57,7 @@ func commandGroups() []commandGroup {
 			{"vars", "", takesWords, (*Shell).listNames, "list what has been declared"},
 			{"imports", "", takesWords, (*Shell).listImports, "list the packages in scope"},
 			{"time", "CODE", takesCode, (*Shell).time, "run code and say how long it took"},
+			{"infer", "PATH [KEY=V]", takesPath, (*Shell).infer, "declare the struct for a CSV, JSON Lines or Parquet file"},
 			{"plot", "EXPR", takesCode, (*Shell).plot, "draw bars for counts, or a histogram of numbers"},
 			{"explain", "RDD", takesCode, (*Shell).explain, "show an RDD's stages, what is kept, and what closures ship"},
 		}},
@@ -70,6 +71,7 @@ func commandGroups() []commandGroup {
 			{"storage", "", takesWords, (*Shell).listStorage, "list the cached RDDs"},
 			{"pools", "", takesWords, (*Shell).listPools, "list the scheduling pools"},
 			{"pool", "NAME [KEY=N]", takesPool, (*Shell).pool, "select a FAIR pool, and set its weight=N and minShare=N"},
+			{"connect", "URL", takesWords, (*Shell).connect, "move to another master, keeping names and RDDs"},
 			{"conf", "[KEY]", takesSetting, (*Shell).listSettings, "list what is set, or describe the keys that match"},
 		}},
 	}

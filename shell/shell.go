@@ -80,12 +80,16 @@ func Open(options Options) (*Shell, error) {
 		sh.flush()
 		return nil, err
 	}
-	if wantsBars && bool(sh.err.Palette) {
+	sh.attachMonitor()
+	sh.session = sh.newSession()
+	return sh, nil
+}
+
+func (sh *Shell) attachMonitor() {
+	if conf.ShowConsoleProgress.Get(sh.options.Conf) && bool(sh.err.Palette) {
 		sh.monitor = progress.New(sh.sc.Status(), sh.err.console, sh.err.Palette)
 		sh.sc.Bus().Attach(sh.monitor)
 	}
-	sh.session = sh.newSession()
-	return sh, nil
 }
 
 func (sh *Shell) newSession() *interp.Session {

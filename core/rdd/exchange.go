@@ -38,7 +38,11 @@ func (v *vertex) shuffled(parent *vertex, p plan.Partitioner, wholeKey bool) *ve
 	reader.partitions = p.N
 	reader.exchange = &exchange{sc: v.sc, spec: plan.Shuffle{Partitioner: p, WholeKey: wholeKey}}
 	reader.exchange.id.Store(int64(next(&v.sc.shuffles)))
-	runtime.AddCleanup(reader, (*exchange).release, reader.exchange)
+	runtime.AddCleanup(reader, func(e *exchange) {
+		e.sc.lineage.Lock()
+		defer e.sc.lineage.Unlock()
+		e.release()
+	}, reader.exchange)
 	return reader
 }
 
