@@ -36,5 +36,5 @@ func defaultsFor(kind shell.Kind) map[string]string {
 }
 
 func startContext(settings *conf.Conf) (*rdd.Context, error) {
-	return rdd.NewContext(settings, rdd.Options{Guard: interp.Guard})
+	return rdd.NewContext(settings, rdd.Options{Guard: interp.Guard, Connect: connectCluster})
 }

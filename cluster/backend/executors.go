@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/url"
 	"os"
+	"slices"
 
 	"github.com/ferro/ferro/cluster/fileservice"
 	"github.com/ferro/ferro/cluster/protocol"
@@ -116,7 +117,7 @@ func (b *Backend) explainLoss(e *remoteExecutor, err error) scheduler.Loss {
 func (b *Backend) welcome(key *protocol.ExecutorKey) (*protocol.Message, error) {
 	settings := b.conf.All()
 	maps.DeleteFunc(settings, func(key, value string) bool {
-		return transport.IsSecuritySetting(key) || protocol.Text(key+value) != key+value
+		return transport.IsSecuritySetting(key) || slices.Contains(transport.MachineSettings, key) || protocol.Text(key+value) != key+value
 	})
 	dir, _ := os.Getwd() // without one, executors work in folders of their own
 	zone, err := b.codec.Encode(nil, func(e *wire.Encoder) { e.Zone(b.zone) })

@@ -31,7 +31,7 @@ import (
 
 // Options connect an executor to whatever runs users' code.
 type Options struct {
-	NewCode func(wire.Host) (wire.Code, error)
+	NewCode func(wire.Host) wire.Code
 	// Guard wraps calls that may run users' String methods.
 	Guard func(task kernel.Task, call func())
 }
@@ -65,6 +65,7 @@ func Main(options Options) error {
 		return errors.New("an executor is started by a worker, which describes it on standard input; run `ferro worker`")
 	}
 	defer p.removeScratch()
+	defer func(stdout, stderr *os.File) { os.Stdout, os.Stderr = stdout, stderr }(os.Stdout, os.Stderr)
 	log := event.NewLogger(os.Stderr, event.Info)
 	server, err := transport.Listen(p.launch.Host, 0, transport.Executor, p.launch.Security, log)
 	if err != nil {

@@ -39,6 +39,7 @@ type session struct {
 	blocks   *blocks.Server
 	peers    *blocks.Client
 	epochs   epochs
+	streams  []*capture
 	// given waits for the files of --files, and returns their paths by base name.
 	given func() (map[string]string, error)
 
@@ -58,10 +59,10 @@ func newSession(p *process, stream transport.Stream, first *protocol.Message) (*
 	s.driver = transport.NewCaller(s.link)
 	s.env = s.newEnv(settings, launch)
 	s.env.Guard = p.Guard
-	code, err := p.NewCode(wire.Host{Conf: settings, Log: s.env.Log, Ask: s.askCode, FilePath: s.filePath})
-	if err != nil {
+	if s.streams, err = captureStreams(s.env.Stdout, s.env.Stderr); err != nil {
 		return nil, err
 	}
+	code := p.NewCode(wire.Host{Conf: settings, Log: s.env.Log, Ask: s.askCode, Scratch: launch.Scratch[0], FilePath: s.filePath})
 	s.codec = wire.NewCodec(code, nil)
 	s.blocks = &blocks.Server{Session: welcome.Session, Env: s.env, Codec: s.codec}
 	s.peers = blocks.NewClient(settings, launch.Security, s.blocks, s.driver)

@@ -97,6 +97,9 @@ func (s *session) launch(sent []*protocol.Task) {
 
 // TaskEnded implements executor.Driver.
 func (s *session) TaskEnded(outcome *executor.Outcome) {
+	for _, stream := range s.streams {
+		stream.flush()
+	}
 	typed, _ := outcome.Result.Value.(typedRows)
 	outcome.Result.Value = typed.rows
 	payload := s.codec.EncodeOutcome(outcome, typed.elem)

@@ -57,10 +57,9 @@ func (w *Worker) launch(launch *protocol.LaunchExecutor) {
 	w.running.Go(func() { w.report(p, w.supervise(p, spec)) })
 }
 
-// machineSettings are those that describe this machine, where a driver's own would mean nothing.
 func (w *Worker) machineSettings() map[string]string {
 	settings := map[string]string{}
-	for _, key := range []string{conf.GoPath.Key, conf.CacheDir.Key, conf.CacheSize.Key} {
+	for _, key := range transport.MachineSettings {
 		if value, set := w.conf.All()[key]; set {
 			settings[key] = value
 		}

@@ -1,11 +1,13 @@
 package rdd
 
 import (
+	"cmp"
 	"reflect"
 	"unsafe"
 
 	"github.com/ferro/ferro/core/compute"
 	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/memory"
 	"github.com/ferro/ferro/core/scheduler"
 	"github.com/ferro/ferro/core/storage"
 	"github.com/ferro/ferro/core/wire"
@@ -38,6 +40,18 @@ func (sc *Context) connect(options Options, budget int64) (Cluster, error) {
 	return localCluster{scheduler.NewLocalBackend(master.Cores, budget), sc.env}, nil
 }
 
+// taskMemory is the driver's memory under a local master. On a cluster it only stands in for an executor's, for planning.
+func taskMemory(c *conf.Conf, budget int64) *memory.Manager {
+	master := conf.MasterURL.Get(c)
+	cores := master.Cores
+	if master.Kind != conf.Local {
+		budget, cores = conf.ExecutorMemory.Get(c), conf.ExecutorCores.GetOr(c, cmp.Or(cores, usualWorkerCores))
+	}
+	return memory.NewManager(budget, cores/conf.TaskCPUs.Get(c))
+}
+
+const usualWorkerCores = 4
+
 // localCluster is the driver as its own executor.
 type localCluster struct {
 	scheduler.Backend
@@ -55,7 +69,7 @@ func (localCluster) Unshare(unsafe.Pointer)             {}
 func (b *Broadcast) Encode(e *wire.Encoder) {
 	e.Shared(unsafe.Pointer(b), func(e *wire.Encoder) {
 		e.Int(b.ID)
-		e.Type(b.Type)
+		e.Layout(b.Type)
 		e.Value(b.Type, b.value)
 	})
 }

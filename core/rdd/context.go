@@ -92,7 +92,7 @@ func NewContext(settings *conf.Conf, options Options) (*Context, error) {
 		sc.bus.Attach(listener)
 	}
 	budget := conf.DriverMemory.GetOr(sc.conf, memory.DefaultBudget())
-	sc.env = sc.newEnv(options, memory.NewManager(budget, master.Cores/conf.TaskCPUs.Get(sc.conf)))
+	sc.env = sc.newEnv(options, taskMemory(sc.conf, budget))
 	if sc.scheduler, err = scheduler.New(sc.conf, sc.bus, sc.env.Log); err == nil {
 		sc.cluster, err = sc.connect(options, budget)
 	}

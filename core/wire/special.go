@@ -49,7 +49,7 @@ func specialFor(t reflect.Type) *special {
 func findSpecial(t reflect.Type) *special {
 	switch t {
 	case reflect.TypeFor[reflect.Type]():
-		return specially((*Encoder).Type, (*Decoder).Type)
+		return specially((*Encoder).Layout, (*Decoder).Type)
 	case reflect.TypeFor[*batch.Type]():
 		return specially(encodePlanned, decodePlanned)
 	case reflect.TypeFor[kernel.Closure]():
@@ -104,7 +104,7 @@ func fieldsOf(t reflect.Type) []field {
 
 func encodePlanned(e *Encoder, t *batch.Type) {
 	if e.Bool(t != nil) {
-		e.Type(t.Reflect)
+		e.Layout(t.Reflect)
 	}
 }
 

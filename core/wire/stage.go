@@ -50,6 +50,9 @@ func boundsType(stage *plan.Stage) *batch.Type {
 }
 
 func encodeNode(e *Encoder, n *plan.Node) {
+	if !e.Bool(n != nil) { // as in the spare capacity of a list of parents
+		return
+	}
 	e.Once(n, func() {
 		bare := *n
 		bare.Data = batch.Slice{}
@@ -71,6 +74,9 @@ func encodeNode(e *Encoder, n *plan.Node) {
 }
 
 func decodeNode(d *Decoder) *plan.Node {
+	if !d.Bool() {
+		return nil
+	}
 	return Once(d, func(n *plan.Node) {
 		closures := Get[[]kernel.Closure](d)
 		*n = Get[plan.Node](d)

@@ -17,36 +17,57 @@ const (
 	typeComposed // of other types
 )
 
-// Type writes a type, or nil.
-func (e *Encoder) Type(t reflect.Type) {
-	if t == nil {
+// typeKey is a type in one of its two uses.
+type typeKey struct {
+	t     reflect.Type
+	exact bool
+}
+
+// Type writes a type, or nil, so that the reader gets the very same: one that a type switch knows, with its methods.
+func (e *Encoder) Type(t reflect.Type) { e.typeFor(typeKey{t, true}) }
+
+// Layout writes a type of which only the memory, field names, tags and methods matter. Decoder.Type reads it.
+// As far as that allows, the reader builds a look-alike, and so need not load the code that declares it.
+func (e *Encoder) Layout(t reflect.Type) { e.typeFor(typeKey{t, t == nil || !hasLookAlike(t)}) }
+
+func (e *Encoder) typeFor(key typeKey) {
+	if key.t == nil {
 		e.Int(typeNil)
 		return
 	}
-	if number, known := e.types[t]; known {
+	if number, known := e.types[key]; known {
 		e.Int(typeSeen)
 		e.Int(number)
 		return
 	}
-	start := len(e.out)
-	if e.Int(typeDeclared); !e.codec.code.EncodeType(e, t) {
-		e.out = e.out[:start]
-		e.ordinaryType(t)
+	if key.exact {
+		e.exactType(key.t)
+	} else {
+		e.composedType(key.t, e.Layout)
 	}
 	if e.types == nil {
-		e.types = map[reflect.Type]int{}
+		e.types = map[typeKey]int{}
 	}
-	e.types[t] = len(e.types)
+	e.types[key] = len(e.types)
 }
 
-func (e *Encoder) ordinaryType(t reflect.Type) {
-	if t.Name() != "" || t.Kind() == reflect.Interface {
-		e.Int(typeCompiled)
-		e.Text(t.String())
-		e.Text(t.PkgPath())
-		e.Text(batch.TypeOf(t).Layout())
+func (e *Encoder) exactType(t reflect.Type) {
+	start := len(e.out)
+	if e.Int(typeDeclared); e.codec.code.EncodeType(e, t) {
 		return
 	}
+	e.out = e.out[:start]
+	if t.Name() == "" && t.Kind() != reflect.Interface {
+		e.composedType(t, e.Type)
+		return
+	}
+	e.Int(typeCompiled)
+	e.Text(t.String())
+	e.Text(t.PkgPath())
+	e.Text(batch.TypeOf(t).Layout())
+}
+
+func (e *Encoder) composedType(t reflect.Type, part func(reflect.Type)) {
 	e.Int(typeComposed)
 	e.Int(int(t.Kind()))
 	switch t.Kind() {
@@ -57,22 +78,24 @@ func (e *Encoder) ordinaryType(t reflect.Type) {
 			e.Text(f.PkgPath)
 			e.Text(string(f.Tag))
 			e.Bool(f.Anonymous)
-			e.Type(f.Type)
+			part(f.Type)
 		}
-		return
 	case reflect.Func:
 		e.Bool(t.IsVariadic())
 		e.typeList(t.NumIn(), t.In)
 		e.typeList(t.NumOut(), t.Out)
-		return
 	case reflect.Array:
 		e.Int(t.Len())
+		part(t.Elem())
 	case reflect.Map:
-		e.Type(t.Key())
+		part(t.Key())
+		part(t.Elem())
 	case reflect.Chan:
 		e.Int(int(t.ChanDir()))
+		part(t.Elem())
+	case reflect.Slice, reflect.Pointer:
+		part(t.Elem())
 	}
-	e.Type(t.Elem())
 }
 
 func (e *Encoder) typeList(n int, at func(int) reflect.Type) {
@@ -92,10 +115,7 @@ func (d *Decoder) Type() (t reflect.Type) {
 	case typeDeclared:
 		t = d.codec.code.DecodeType(d)
 	case typeCompiled:
-		name, pkgPath, layout := d.Text(), d.Text(), d.Text()
-		if t = Compiled(name, pkgPath, layout); t == nil {
-			Fail(fmt.Errorf("this ferro has no type %s like the sender's: run the same release, built by the same Go, on the driver and the workers", name))
-		}
+		t = d.compiledType()
 	default:
 		t = d.composedType()
 	}
@@ -103,8 +123,18 @@ func (d *Decoder) Type() (t reflect.Type) {
 	return t
 }
 
+func (d *Decoder) compiledType() reflect.Type {
+	name, pkgPath, layout := d.Text(), d.Text(), d.Text()
+	for _, t := range Compiled(name) {
+		if t.PkgPath() == pkgPath && batch.TypeOf(t).Layout() == layout {
+			return t
+		}
+	}
+	panic(failure{fmt.Errorf("this ferro has no type %s like the sender's: run the same release, built by the same Go, on the driver and the workers", name)})
+}
+
 func (d *Decoder) composedType() reflect.Type {
-	switch reflect.Kind(d.Int()) {
+	switch kind := reflect.Kind(d.Int()); kind {
 	case reflect.Struct:
 		fields := make([]reflect.StructField, d.Int())
 		for i := range fields {
@@ -122,8 +152,11 @@ func (d *Decoder) composedType() reflect.Type {
 		return reflect.ChanOf(reflect.ChanDir(d.Int()), d.Type())
 	case reflect.Slice:
 		return reflect.SliceOf(d.Type())
+	case reflect.Pointer:
+		return reflect.PointerTo(d.Type())
+	default:
+		return basicType(kind)
 	}
-	return reflect.PointerTo(d.Type())
 }
 
 func (d *Decoder) typeList() []reflect.Type {
@@ -134,17 +167,19 @@ func (d *Decoder) typeList() []reflect.Type {
 	return list
 }
 
-// Compiled finds a type of the binary, or of a plugin that it has loaded, by what its String, PkgPath and Layout give.
-// It returns nil if there is none.
-func Compiled(name, pkgPath, layout string) reflect.Type {
-	// Only unnamed types are listed, but every named one has its pointer type there.
-	for _, word := range typesByString("*" + name) {
-		t := reflect.TypeOf(*(*any)(unsafe.Pointer(&[2]unsafe.Pointer{word}))).Elem()
-		if t.PkgPath() == pkgPath && batch.TypeOf(t).Layout() == layout {
-			return t
-		}
+// Compiled lists the types of the binary, and of the plugins that it has loaded, that print as name.
+func Compiled(name string) (types []reflect.Type) {
+	typeAt := func(word unsafe.Pointer) reflect.Type {
+		return reflect.TypeOf(*(*any)(unsafe.Pointer(&[2]unsafe.Pointer{word})))
 	}
-	return nil
+	// The runtime lists only unnamed types, but every named one has its pointer type there.
+	for _, word := range typesByString("*" + name) {
+		types = append(types, typeAt(word).Elem())
+	}
+	for _, word := range typesByString(name) {
+		types = append(types, typeAt(word))
+	}
+	return types
 }
 
 // The Go team has promised to keep this reachable: go.dev/issue/67401.

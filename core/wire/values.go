@@ -116,7 +116,11 @@ func (e *Encoder) byKind(t reflect.Type, p unsafe.Pointer) {
 		e.each(t.Elem(), batch.Slice{Data: p, Len: t.Len()})
 	case reflect.Struct:
 		for _, f := range fieldsOf(t) {
-			e.field(f, unsafe.Add(p, f.Offset))
+			if at := unsafe.Add(p, f.Offset); f.isHandle {
+				e.opaque(t, at)
+			} else {
+				e.Value(f.Type, at)
+			}
 		}
 	case reflect.Slice:
 		s, size := *(*batch.Slice)(p), t.Elem().Size()
@@ -152,7 +156,11 @@ func (d *Decoder) byKind(t reflect.Type, p unsafe.Pointer) {
 		d.each(t.Elem(), batch.Slice{Data: p, Len: t.Len()})
 	case reflect.Struct:
 		for _, f := range fieldsOf(t) {
-			d.field(f, unsafe.Add(p, f.Offset))
+			if at := unsafe.Add(p, f.Offset); f.isHandle {
+				d.opaque(at)
+			} else {
+				d.Value(f.Type, at)
+			}
 		}
 	case reflect.Slice:
 		d.slice(batch.TypeOf(t.Elem()), (*batch.Slice)(p))
@@ -173,7 +181,7 @@ func (d *Decoder) byKind(t reflect.Type, p unsafe.Pointer) {
 			reflect.NewAt(t, p).Elem().Set(value.Elem())
 		}
 	case reflect.Func:
-		d.opaque(t, p)
+		d.opaque(p)
 	}
 }
 
@@ -219,30 +227,14 @@ func (e *Encoder) boxed(value reflect.Value) {
 	e.Value(value.Type(), copied.UnsafePointer())
 }
 
-func (e *Encoder) field(f field, p unsafe.Pointer) {
-	if f.isHandle {
-		e.opaque(f.Type, p)
-	} else {
-		e.Value(f.Type, p)
-	}
-}
-
-func (d *Decoder) field(f field, p unsafe.Pointer) {
-	if f.isHandle {
-		d.opaque(f.Type, p)
-	} else {
-		d.Value(f.Type, p)
-	}
-}
-
 func (e *Encoder) opaque(t reflect.Type, p unsafe.Pointer) {
-	if e.Bool(*(*unsafe.Pointer)(p) != nil) {
-		e.codec.code.EncodeOpaque(e, t, p)
+	if pointer := *(*unsafe.Pointer)(p); e.Bool(pointer != nil) {
+		e.codec.code.EncodeOpaque(e, t, pointer)
 	}
 }
 
-func (d *Decoder) opaque(t reflect.Type, p unsafe.Pointer) {
+func (d *Decoder) opaque(p unsafe.Pointer) {
 	if d.Bool() {
-		d.codec.code.DecodeOpaque(d, t, p)
+		*(*unsafe.Pointer)(p) = d.codec.code.DecodeOpaque(d)
 	}
 }

@@ -25,9 +25,9 @@ type Code interface {
 	// EncodeType writes a type that users' code declares. For any other it writes nothing and reports false.
 	EncodeType(e *Encoder, t reflect.Type) bool
 	DecodeType(d *Decoder) reflect.Type
-	// EncodeOpaque writes the func, or the handle of a broadcast or accumulator, that is at p and is not nil.
-	EncodeOpaque(e *Encoder, t reflect.Type, p unsafe.Pointer)
-	DecodeOpaque(d *Decoder, t reflect.Type, p unsafe.Pointer)
+	// EncodeOpaque writes a pointer that is not nil: a func of type t, or the handle in a broadcast or accumulator of type t.
+	EncodeOpaque(e *Encoder, t reflect.Type, pointer unsafe.Pointer)
+	DecodeOpaque(d *Decoder) unsafe.Pointer
 	// Answer replies, on the driver, to what an executor's Code gave its Ask.
 	Answer(ctx context.Context, question []byte) ([]byte, error)
 }
@@ -53,7 +53,7 @@ func NewCodec(code Code, release func(key string)) *Codec {
 type Encoder struct {
 	codec       *Codec
 	out         []byte
-	types       map[reflect.Type]int
+	types       map[typeKey]int
 	seen        map[origin]written
 	marks       int
 	attachments *Attachments
@@ -213,6 +213,8 @@ type Host struct {
 	Conf *conf.Conf
 	Log  *event.Logger
 	Ask  Ask
+	// Scratch is a private folder that goes when the executor does.
+	Scratch string
 	// FilePath finds the executor's copy of a file that was given with --files.
 	FilePath func(name string) (string, error)
 }

@@ -29,6 +29,7 @@ type Registry struct {
 	Variable func(id int) unsafe.Pointer // the driver's own
 	Lifetime context.Context             // builds end with it
 	Warn     func(error)
+	Supplier Supplier // in an executor, it takes the place of Table, Loader and Variable
 
 	mu          sync.Mutex
 	codes       map[codeKey]*code
@@ -54,7 +55,8 @@ type code struct {
 
 	loading sync.Mutex
 	entry   atomic.Pointer[entry]
-	build   *build // guarded by the registry
+	build   *build    // guarded by the registry
+	shipped *shipment // in an executor
 }
 
 // entry is a code in one tier.
@@ -245,6 +247,10 @@ func (r *Registry) compile(c *code) *build {
 // spent notes time in the interpreter, and starts the compiler once there has been enough.
 func (r *Registry) spent(d time.Duration, nodes []*node) {
 	if time.Duration(r.interpreted.Add(int64(d))) < compileAfter {
+		return
+	}
+	if r.Supplier != nil {
+		r.askForPlugins(nodes)
 		return
 	}
 	if _, missing := r.Loader.Compiles(); missing == nil {

@@ -104,7 +104,7 @@ type runner struct {
 func (r *runner) Variable(id int) unsafe.Pointer {
 	address := r.instance.lookup(id)
 	if address == nil {
-		control.Abort(fmt.Errorf("a method that was called through an interface uses the variable %s, which did not go to the task", r.registry.Table.ByID(id).Name))
+		control.Abort(fmt.Errorf("a method that was called through an interface uses the variable %s, which did not go to the task", r.variableName(id)))
 	}
 	return address
 }

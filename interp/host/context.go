@@ -36,6 +36,10 @@ func setting(c *call) {
 }
 
 func filePath(c *call) {
+	if c.FilePath != nil {
+		give(c, must(c.FilePath(c.text(0))))
+		return
+	}
 	for _, path := range conf.Files.Get(c.Context.Conf()) {
 		if filepath.Base(path) == c.text(0) {
 			give(c, filepath.Join(c.startDirFor(path), path))

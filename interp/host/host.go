@@ -26,6 +26,8 @@ type Host struct {
 	StartDir string     // what the paths of --files start from
 	Width    func() int // of the terminal; may be nil
 
+	FilePath func(name string) (string, error) // in an executor, which has no Context
+
 	variables sync.Map // number to address
 	echoed    sync.Map // number to a typed pointer
 }

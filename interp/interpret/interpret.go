@@ -7,6 +7,7 @@ package interpret
 import (
 	"fmt"
 	"go/token"
+	"reflect"
 
 	"github.com/ferro/ferro/interp/interpret/internal/emit"
 	"github.com/ferro/ferro/interp/interpret/internal/layout"
@@ -36,6 +37,10 @@ type Program struct {
 // Isolated is not nil if the program's values must not meet compiled units or be hashed by the host.
 // They may still meet those of other programs of the same Universe.
 func (p *Program) Isolated() *Refusal { return p.isolated }
+
+// Types returns the program's own types that can reach the host, under keys that are the same in every process.
+// Once the program is linked, all the methods that can be reached from them work.
+func (p *Program) Types() map[string]reflect.Type { return p.normal.Types }
 
 // Universe is a set of programs that agree on types. Two of them mean the same type if they give it the same name,
 // structure and methods, and then the methods' code is that of the program that was linked last.

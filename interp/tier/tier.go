@@ -33,6 +33,7 @@ type Links map[string]any
 // Unit is a loaded unit.
 type Unit struct {
 	Plugin    string // its file; empty if it is interpreted
+	Key       string // its Origin's, if anything watches
 	functions map[string]unsafe.Pointer
 }
 
@@ -87,7 +88,7 @@ func (l *Loader) Interpret(text string) (*Unit, error) {
 	if err != nil {
 		return nil, err
 	}
-	return l.link(entry, ""), nil
+	return announce(l.link(entry, ""), Origin{Text: text, Types: program.Types()}), nil
 }
 
 // Refuse returns the error for a unit that the interpreter cannot run, where there is no compiler.
@@ -125,7 +126,7 @@ func (l *Loader) Cached(text string) *Unit {
 	if path == "" {
 		return nil
 	}
-	unit, _ := l.Open(path)
+	unit, _ := l.Open(path, text)
 	return unit
 }
 
@@ -138,7 +139,7 @@ func (l *Loader) Compile(ctx context.Context, text string) (*Unit, error) {
 	if err != nil {
 		return nil, located(err)
 	}
-	return l.Open(path)
+	return l.Open(path, text)
 }
 
 var compilerMessage = regexp.MustCompile(`(?m)^(/ferro-input/\d+):(\d+)(?::\d+)?: (.*)$`)
@@ -157,15 +158,15 @@ func located(err error) error {
 // opened holds each plugin's func() (*Unit, error). A process can load a plugin only once.
 var opened sync.Map
 
-// Open loads a plugin's file.
-func (l *Loader) Open(path string) (*Unit, error) {
+// Open loads the file of the plugin that was built from text.
+func (l *Loader) Open(path, text string) (*Unit, error) {
 	open, _ := opened.LoadOrStore(path, sync.OnceValues(func() (*Unit, error) {
 		entry, err := native.Open(path)
 		if err != nil {
 			os.Remove(path) // if it is damaged, the next process builds it again
 			return nil, fmt.Errorf("cannot load compiled code: %w", err)
 		}
-		return l.link(entry, path), nil
+		return announce(l.link(entry, path), Origin{Text: text, Plugin: path, Code: reflect.ValueOf(entry).Pointer()}), nil
 	}))
 	return open.(func() (*Unit, error))()
 }

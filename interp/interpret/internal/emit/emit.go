@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"go/token"
 	"go/types"
+	"maps"
 	"reflect"
 	"strconv"
 	"strings"
@@ -32,6 +33,7 @@ type Program struct {
 	// Init is nil unless the unit has initialisers.
 	Init, Entry *support.Function
 	Methods     []Method
+	Types       map[string]reflect.Type // the forged ones that it exposes
 	// Isolated is the first reason, if any, to keep the unit's values away from compiled code.
 	Isolated *Objection
 }
@@ -97,6 +99,8 @@ func Unit(pkg *ssa.Package, ts *layout.Types) (program *Program, refusal *Object
 	}
 	result := e.Program
 	result.Source, result.Functions = e.source.String(), len(e.queue)
+	result.Types = ts.Forged()
+	maps.DeleteFunc(result.Types, func(_ string, t reflect.Type) bool { return !e.exposed[t] && t.Kind() != reflect.Interface })
 	return &result, nil
 }
 

@@ -241,3 +241,16 @@ func (ts *Types) like(t types.Type) reflect.Type {
 	}
 	return ts.Shape(t)
 }
+
+// Forged returns the types that the unit has had forged, under keys that are the same in every process.
+func (ts *Types) Forged() map[string]reflect.Type {
+	ts.universe.mu.Lock()
+	defer ts.universe.mu.Unlock()
+	all := map[string]reflect.Type{}
+	for key := range ts.keys {
+		if entry := ts.universe.forged[key]; entry != nil {
+			all[key] = entry.typ
+		}
+	}
+	return all
+}

@@ -1,0 +1,243 @@
+package closure
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"sync"
+	"unsafe"
+
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/wire"
+	"github.com/ferro/ferro/interp/decl"
+	"github.com/ferro/ferro/interp/routine"
+	"github.com/ferro/ferro/interp/tier"
+)
+
+// An executor runs each code in the tier that the driver has it in, so that the two agree on what types are.
+// When it has interpreted for long enough it asks the driver to compile, as a local task would.
+
+// Supplier gets an executor the units that its driver has loaded.
+type Supplier interface {
+	// Load returns the unit of that key.
+	Load(ctx context.Context, key string) (*tier.Unit, error)
+	// Compile has the driver call Shipper.Compile, and returns what that does.
+	Compile(ctx context.Context, number int) (key string, err error)
+}
+
+// Shipper writes a driver's closures. The zero value is ready, and it is safe for concurrent use.
+type Shipper struct {
+	mu      sync.Mutex
+	numbers map[*code]int
+	codes   []registeredCode
+}
+
+type registeredCode struct {
+	*code
+	registry *Registry
+}
+
+// manifest is what an executor needs of a code, besides its unit.
+type manifest struct {
+	number    int
+	name      string
+	writes    bool
+	shape     decl.Shape // only its position and the names of its captures
+	variables []namedVariable
+}
+
+type namedVariable struct {
+	id      int
+	name    string
+	certain bool
+}
+
+// shipment is the part of a code that only an executor has.
+type shipment struct {
+	number int
+	asked  sync.Once
+	failed string // the key of a plugin that could not be had; guarded by the code's loading
+}
+
+// Encode writes a closure that this package made.
+func (s *Shipper) Encode(e *wire.Encoder, given kernel.Closure) {
+	c, ok := given.(*closure)
+	if !ok {
+		wire.Fail(fmt.Errorf("a function of type %T cannot be sent to an executor", given))
+	}
+	e.Once(c, func() {
+		e.Bool(c.writes)
+		e.Bool(c.effects.SharesOutside)
+		wire.Put(e, c.effects.Arguments)
+		e.Int(len(c.snapshot.nodes))
+		for _, n := range c.snapshot.nodes {
+			e.Once(n.relay, func() { s.encodeCode(e, c.registry, n.code) })
+		}
+		sent := map[int]bool{}
+		for _, n := range c.snapshot.nodes {
+			layouts, captures := n.code.entry.Load().layouts, n.relay.Value.captures
+			for i := range captures {
+				e.Value(reflect.PointerTo(layouts[i]), unsafe.Pointer(&captures[i]))
+			}
+			for i, v := range n.code.variables {
+				if address := c.snapshot.lookup(v.ID); e.Bool(address != nil && !sent[v.ID]) {
+					sent[v.ID] = true
+					e.Value(reflect.PointerTo(layouts[len(captures)+i]), unsafe.Pointer(&address))
+				}
+			}
+		}
+	})
+}
+
+func (s *Shipper) encodeCode(e *wire.Encoder, r *Registry, c *code) {
+	e.Shared(unsafe.Pointer(c), func(e *wire.Encoder) {
+		m := manifest{number: s.number(r, c), name: c.name, writes: c.writes, shape: decl.Shape{Pos: c.site.Shape.Pos}}
+		for _, capture := range c.site.Shape.Captures {
+			m.shape.Captures = append(m.shape.Captures, decl.Capture{Name: capture.Name})
+		}
+		for _, v := range c.variables {
+			m.variables = append(m.variables, namedVariable{v.ID, v.Name, slices.Contains(c.certain, v)})
+		}
+		wire.Put(e, m)
+	})
+	e.Text(c.entry.Load().unit.Key)
+}
+
+func (s *Shipper) number(r *Registry, c *code) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if _, known := s.numbers[c]; !known {
+		if s.numbers == nil {
+			s.numbers = map[*code]int{}
+		}
+		s.numbers[c], s.codes = len(s.codes), append(s.codes, registeredCode{c, r})
+	}
+	return s.numbers[c]
+}
+
+// Compile builds a code that was sent, and returns the key of its plugin, or nothing if it stays in the interpreter.
+func (s *Shipper) Compile(ctx context.Context, number int) (key string, err error) {
+	s.mu.Lock()
+	codes := s.codes
+	s.mu.Unlock()
+	if number < 0 || number >= len(codes) {
+		return "", errors.New("the driver has sent no such function")
+	}
+	c := codes[number]
+	if _, missing := c.registry.Loader.Compiles(); missing != nil {
+		return "", nil
+	}
+	select {
+	case <-c.registry.compile(c.code).done: // it warns of a failure
+	case <-ctx.Done():
+		return "", context.Cause(ctx)
+	}
+	if best := c.entry.Load(); best.isNative() {
+		return best.unit.Key, nil
+	}
+	return "", nil
+}
+
+// EncodeFunction writes a func value that the closure being written has captured.
+func EncodeFunction(e *wire.Encoder, value unsafe.Pointer) {
+	e.Once(routine.AsRelay[description](value), func() { wire.Fail(errors.New("only a task's own function can take a function with it")) })
+}
+
+// DecodeFunction reads what EncodeFunction wrote.
+func DecodeFunction(d *wire.Decoder) unsafe.Pointer {
+	return unsafe.Pointer(wire.Once(d, func(*relay) {}))
+}
+
+// Decode reads, in an executor, what Shipper.Encode wrote.
+func (r *Registry) Decode(d *wire.Decoder) kernel.Closure {
+	return wire.Once(d, func(c *closure) {
+		c.registry, c.snapshot = r, &instance{}
+		c.writes, c.effects.SharesOutside, c.effects.Arguments = d.Bool(), d.Bool(), wire.Get[[]kernel.Access](d)
+		for range d.Int() {
+			made := wire.Once(d, func(made *relay) { *made = *routine.NewRelay(nil, description{code: r.decodeCode(d)}) })
+			c.snapshot.nodes = append(c.snapshot.nodes, &node{code: made.Value.code, relay: made})
+		}
+		for _, n := range c.snapshot.nodes {
+			layouts, captures := n.code.entry.Load().layouts, make([]unsafe.Pointer, len(n.code.site.Shape.Captures))
+			for i := range captures {
+				d.Value(reflect.PointerTo(layouts[i]), unsafe.Pointer(&captures[i]))
+			}
+			n.relay.Value.captures = captures
+			for i, v := range n.code.variables {
+				if d.Bool() {
+					var address unsafe.Pointer
+					d.Value(reflect.PointerTo(layouts[len(captures)+i]), unsafe.Pointer(&address))
+					c.snapshot.variables = append(c.snapshot.variables, variable{v.ID, address})
+				}
+			}
+		}
+	})
+}
+
+func (r *Registry) decodeCode(d *wire.Decoder) *code {
+	c := wire.Shared(d, func(d *wire.Decoder) *code {
+		m := wire.Get[manifest](d)
+		c := &code{codeKey: codeKey{site: &decl.Symbol{Shape: &m.shape}}, name: m.name, writes: m.writes, shipped: &shipment{number: m.number}}
+		for _, v := range m.variables {
+			symbol := &decl.Symbol{ID: v.id, Name: v.name}
+			if c.variables = append(c.variables, symbol); v.certain {
+				c.certain = append(c.certain, symbol)
+			}
+		}
+		return c
+	})
+	wire.Fail(r.supply(d.Context(), c, d.Text()))
+	return c
+}
+
+// supply moves c to the unit of that key, unless it is compiled already. It fails only if c is left with no unit.
+func (r *Registry) supply(ctx context.Context, c *code, key string) error {
+	c.loading.Lock()
+	defer c.loading.Unlock()
+	current := c.entry.Load()
+	if current != nil && (current.isNative() || key == current.unit.Key || key == c.shipped.failed) {
+		return nil
+	}
+	unit, err := r.Supplier.Load(ctx, key)
+	switch {
+	case err == nil:
+		c.install(unit)
+	case current == nil || ctx.Err() != nil:
+		return err
+	default:
+		c.shipped.failed = key
+		r.Warn(fmt.Errorf("tasks stay in the interpreter, which is much slower: %w", err))
+	}
+	return nil
+}
+
+func (r *Registry) askForPlugins(nodes []*node) {
+	r.interpreted.Store(0)
+	for _, n := range nodes {
+		n.code.shipped.asked.Do(func() {
+			go func() {
+				// An error here means that the driver is gone.
+				if key, _ := r.Supplier.Compile(r.Lifetime, n.code.shipped.number); key != "" {
+					_ = r.supply(r.Lifetime, n.code, key)
+				}
+			}()
+		})
+	}
+}
+
+// variableName is the name of a top-level variable, which an executor knows only if the function's code mentions it.
+func (r *runner) variableName(id int) string {
+	if table := r.registry.Table; table != nil {
+		return table.ByID(id).Name
+	}
+	for _, n := range r.instance.nodes {
+		for _, v := range n.code.variables {
+			if v.ID == id {
+				return v.Name
+			}
+		}
+	}
+	return "of the shell"
+}
