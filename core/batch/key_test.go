@@ -71,6 +71,7 @@ func TestATableChangesItsIndexAsNumbersSpread(t *testing.T) {
 	typ := batch.For[int]()
 	rapid.Check(t, func(t *rapid.T) {
 		table, model := batch.NewTable(typ), map[int]int32{}
+		defer table.Reset() // so that the next table gets used memory
 		start := rapid.SampledFrom([]int{0, math.MinInt, math.MaxInt - 3000}).Draw(t, "start")
 		for range 12 {
 			start += rapid.IntRange(-3000, 3000).Draw(t, "jump")

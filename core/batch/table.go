@@ -8,7 +8,7 @@ import (
 // It is a dense batch of the keys, and one of three indexes, none of which holds pointers.
 type Table struct {
 	key      *Type
-	keys     Slice
+	keys     Array
 	keyBytes int64 // of the keys' strings
 	fresh    []int32
 
@@ -30,7 +30,7 @@ const MaxSlots = 1 << 30
 
 // NewTable returns an empty table for keys of type key, which must pass CheckKey.
 func NewTable(key *Type) *Table {
-	return &Table{key: key, exact: len(key.leaves) == 1 && key.leaves[0].isNumber(), direct: directIndex{low: ^uint64(0)}, spare: maxSpare}
+	return &Table{key: key, keys: Array{Type: key}, exact: len(key.leaves) == 1 && key.leaves[0].isNumber(), direct: directIndex{low: ^uint64(0)}, spare: maxSpare}
 }
 
 const maxSpare = 4 << 20
@@ -41,11 +41,20 @@ func (t *Table) Within(bytes int64) *Table {
 	return t
 }
 
+// Reset empties the table and lets others use its memory. Nothing may still point into Keys.
+func (t *Table) Reset() {
+	t.keys.Release()
+	recycle(t.direct.next)
+	recycle(t.texts)
+	recycle(t.words)
+	t.keyBytes, t.direct, t.texts, t.words = 0, directIndex{low: ^uint64(0)}, nil, nil
+}
+
 // Len is the number of keys.
 func (t *Table) Len() int { return t.keys.Len }
 
 // Keys lists the keys by slot. Their strings are the table's own and their times are in UTC.
-func (t *Table) Keys() Column { return t.key.Column(t.keys) }
+func (t *Table) Keys() Column { return t.keys.Column() }
 
 // Direct reports whether the table finds keys without hashing, which makes even a large one cheap.
 func (t *Table) Direct() bool { return t.direct.next != nil }
@@ -72,8 +81,8 @@ func (t *Table) Insert(keys Column, slots []int32) (fresh []int32) {
 		t.probeWords(keys, words, slots, true)
 	}
 	if len(t.fresh) > 0 {
-		t.keys = t.key.AppendRows(t.keys, keys, t.fresh)
-		added := t.Keys().Sub(t.keys.Len-len(t.fresh), t.keys.Len)
+		added := t.key.Column(t.keys.Extend(len(t.fresh)))
+		t.key.Gather(added, keys, t.fresh)
 		for _, l := range t.key.leaves {
 			if l.class == text {
 				ownStrings(added.shift(l.offset))
@@ -126,7 +135,7 @@ func (t *Table) add(row int) int32 {
 func (t *Table) stored(next int32, batch Column) unsafe.Pointer {
 	slot := int(next - 1)
 	if slot < t.keys.Len {
-		return t.key.At(t.keys, slot)
+		return t.Keys().At(slot)
 	}
 	return batch.At(int(t.fresh[slot-t.keys.Len]))
 }
@@ -134,6 +143,6 @@ func (t *Table) stored(next int32, batch Column) unsafe.Pointer {
 // eachWord calls use with the word of every key in a table of numbers.
 func (t *Table) eachWord(use func(word uint64, next int32)) {
 	for slot := range t.keys.Len {
-		use(t.key.leaves[0].word(unsafe.Add(t.key.At(t.keys, slot), t.key.leaves[0].offset)), int32(slot+1))
+		use(t.key.leaves[0].word(unsafe.Add(t.Keys().At(slot), t.key.leaves[0].offset)), int32(slot+1))
 	}
 }

@@ -42,6 +42,7 @@ func (t *Table) reserveFor(words []uint64) bool {
 		return true
 	}
 	if d.next != nil {
+		recycle(d.next)
 		d.next = nil
 		t.reserveWords(n)
 		t.eachWord(func(word uint64, next int32) { placeWord(t.words, t.shift, wordEntry{word, next}) })
@@ -61,7 +62,9 @@ func (t *Table) growDirect() {
 		above = span / 2
 	}
 	below, above = min(below, d.low), min(above, ^d.high)
-	d.base, d.next, t.words = d.low-below, make([]int32, below+span+above), nil
+	recycle(d.next)
+	recycle(t.words)
+	d.base, d.next, t.words = d.low-below, borrowZeros[int32](int(below+span+above)), nil
 	t.eachWord(func(word uint64, next int32) { d.next[word-d.base] = next })
 }
 

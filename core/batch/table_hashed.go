@@ -45,7 +45,7 @@ func (t *Table) reserveWords(n int) {
 		return
 	}
 	old := t.words
-	t.words = make([]wordEntry, t.widen(n, len(old)))
+	t.words = borrowZeros[wordEntry](t.widen(n, len(old)))
 	used := 0
 	for _, e := range old { // packing first spares a branch that could not be predicted
 		old[used] = e
@@ -54,6 +54,7 @@ func (t *Table) reserveWords(n int) {
 	for _, e := range old[:used] {
 		placeWord(t.words, t.shift, e)
 	}
+	recycle(old)
 }
 
 func placeWord(entries []wordEntry, shift uint, e wordEntry) {
@@ -68,7 +69,7 @@ func (t *Table) reserveTexts(n int) {
 	if roomFor(n, len(t.texts)) {
 		return
 	}
-	old, entries := t.texts, make([]textEntry, t.widen(n, len(t.texts)))
+	old, entries := t.texts, borrowZeros[textEntry](t.widen(n, len(t.texts)))
 	used := 0
 	for _, e := range old {
 		old[used] = e
@@ -82,6 +83,7 @@ func (t *Table) reserveTexts(n int) {
 		entries[at] = old[i]
 	}
 	t.texts = entries
+	recycle(old)
 }
 
 func (t *Table) probeWords(keys Column, words []uint64, slots []int32, insert bool) {

@@ -16,7 +16,7 @@ type combiner struct {
 	detachFirst  bool // a new accumulator must share no memory with anything
 
 	table      *batch.Table
-	accs       batch.Slice // by slot
+	accs       batch.Array // by slot
 	rows       int         // folded into the table
 	reached    int64       // what the accumulators pointed to when they were last measured
 	measuredAt int         // rows at that time
@@ -44,7 +44,7 @@ func (o *operator) combineByKey() (err error) {
 			return err
 		}
 	}
-	c.reset()
+	c.table, c.accs.Type = c.newTable(c.key), c.acc
 	if n.Partial {
 		return c.partly()
 	}
@@ -60,7 +60,8 @@ func (o *operator) foldArgument(typ *batch.Type) argument {
 }
 
 func (c *combiner) reset() {
-	c.table, c.accs = c.newTable(c.key), batch.Slice{}
+	c.table.Reset()
+	c.accs.Release()
 	c.rows, c.reached, c.measuredAt, c.measured = 0, 0, 0, 0
 }
 
@@ -160,8 +161,9 @@ func (c *combiner) restore(rows batch.Slice) error {
 	if c.acc == nil {
 		return nil
 	}
-	c.accs = c.acc.Append(c.accs, typ.Column(rows).Field(typ.Value))
-	return c.acc.Own(c.acc.Column(c.accs).Sub(c.accs.Len-rows.Len, c.accs.Len))
+	added := c.acc.Column(c.accs.Extend(rows.Len))
+	c.acc.Move(added, typ.Column(rows).Field(typ.Value))
+	return c.acc.Own(added)
 }
 
 func (c *combiner) add(in batch.Slice) (fits bool, err error) {
@@ -172,8 +174,8 @@ func (c *combiner) add(in batch.Slice) (fits bool, err error) {
 	switch c.node.Combine {
 	case plan.KeysOnly:
 	case plan.CountRows:
-		c.accs = c.acc.Append(c.accs, batch.Repeat(c.acc.Make(1).Data, len(fresh)))
-		counts := batch.As[int](c.accs)
+		clear(batch.As[int](c.accs.Extend(len(fresh))))
+		counts := batch.As[int](c.accs.Slice)
 		for _, slot := range c.slots {
 			counts[slot]++
 		}
@@ -197,7 +199,7 @@ func (c *combiner) foldIn(values batch.Column, fresh []int32) error {
 	}
 	in, err := c.values.from(values)
 	if err == nil && in.Len > 0 {
-		c.fold.FoldSlots(c.accs, c.slots, in)
+		c.fold.FoldSlots(c.accs.Slice, c.slots, in)
 	}
 	return err
 }
@@ -221,8 +223,7 @@ func (c *combiner) without(values batch.Column, fresh []int32) batch.Column {
 
 // start makes the accumulators of the keys that are new.
 func (c *combiner) start(values batch.Column, fresh []int32) error {
-	var added batch.Slice
-	c.accs, added = c.acc.Extend(c.accs, len(fresh))
+	added := c.accs.Extend(len(fresh))
 	accs, value := c.acc.Column(added), c.values.typ
 	switch c.node.Combine {
 	case plan.FromZero:
@@ -252,7 +253,7 @@ func (c *combiner) bytes() int64 {
 		return c.table.Bytes()
 	}
 	if c.rows >= c.measuredAt+c.measuredAt/4 {
-		c.reached = c.acc.Bytes(c.acc.Column(c.accs)) - int64(c.accs.Len)*int64(c.acc.Size)
+		c.reached = c.acc.Bytes(c.accs.Column()) - int64(c.accs.Len)*int64(c.acc.Size)
 		c.measuredAt, c.measured = c.rows, c.accs.Len
 	}
 	return c.table.Bytes() + int64(c.accs.Cap)*int64(c.acc.Size) + c.reached/int64(c.measured)*int64(c.accs.Len)
@@ -265,7 +266,7 @@ func (c *combiner) flush(yield sink) error {
 		end := min(start+batch.Rows, keys.Len)
 		rows := batch.Slice{Data: keys.At(start), Len: end - start, Cap: end - start}
 		if c.acc != nil {
-			c.out = pairs(c.node.Type, c.out, keys.Sub(start, end), c.acc.Column(c.accs).Sub(start, end))
+			c.out = pairs(c.node.Type, c.out, keys.Sub(start, end), c.accs.Column().Sub(start, end))
 			rows = c.out
 		}
 		if err := c.interrupted(); err != nil {

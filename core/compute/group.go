@@ -44,7 +44,8 @@ func (o *operator) newGroups(parents ...int) *groups {
 }
 
 func (g *groups) reset() error {
-	g.table, g.bytes = g.newTable(g.sides[0].key), 0
+	g.table.Reset()
+	g.bytes = 0
 	for i := range g.sides {
 		g.sides[i].segments, g.sides[i].rows = nil, 0
 	}

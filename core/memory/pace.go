@@ -51,7 +51,7 @@ func (p *pacer) adjust() {
 	}
 	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}, {Name: "/gc/heap/allocs:bytes"}}
 	metrics.Read(samples)
-	if samples[2].Value.Uint64() > headroom/2 { // a short script is spared the cost
+	if samples[0].Value.Uint64() > headroom || samples[2].Value.Uint64() > 8*headroom { // light work is spared the cost
 		adviseHugePages(p.budget)
 		metrics.Read(samples)
 	}
