@@ -1,58 +1,65 @@
 package files
 
 import (
-	"cmp"
+	"maps"
 	"slices"
 	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
 )
 
-// maxOpenFiles bounds the memory and descriptors of a task that writes many column=value folders.
-// Past it, the file that has waited longest is finished, and its folder gets another if need be.
-const maxOpenFiles = 128
+// maxHeld bounds the elements that a task with partitionBy holds. It writes them a folder at a time, since a
+// file open for every folder would take memory and descriptors without bound.
+const maxHeld = 64 << 20
 
-// folderFile is the state of one column=value folder in one attempt.
-type folderFile struct {
-	file    *partFile // nil once finished
-	started int       // how many files the folder has been given
+// folders holds an attempt's elements until they are written to their column=value folders.
+type folders struct {
+	elem  *batch.Type
+	held  map[string]*[]unsafe.Pointer
+	bytes int64
+	round int // how many times they have been written out
 }
 
-// writeToFolders sends each element to its folder's file.
-func (w *Writer) writeToFolders(elements batch.Slice) error {
-	size := w.job.Elem.Size()
+func (w *Writer) hold(elements batch.Slice) error {
+	f := w.folders
+	clone, err := f.elem.Clone(f.elem.Column(elements))
+	if err != nil {
+		return w.explain(err)
+	}
 	var name []byte
-	for i := range uintptr(elements.Len) {
-		p := unsafe.Add(elements.Data, i*size)
+	for i := range clone.Len {
+		p := f.elem.At(clone, i)
 		name = w.layout.folder(name[:0], p)
-		folder := w.folders[string(name)]
-		if folder == nil {
-			folder = &folderFile{}
-			w.folders[string(name)] = folder
+		rows := f.held[string(name)]
+		if rows == nil {
+			rows = new([]unsafe.Pointer)
+			f.held[string(name)] = rows
 		}
-		if folder.file == nil {
-			if err := w.openFolder(string(name), folder); err != nil {
-				return err
+		*rows = append(*rows, p)
+	}
+	if f.bytes += f.elem.Bytes(f.elem.Column(clone)) + 8*int64(clone.Len); f.bytes < maxHeld {
+		return nil
+	}
+	return w.writeFolders()
+}
+
+func (w *Writer) writeFolders() error {
+	f := w.folders
+	for _, name := range slices.Sorted(maps.Keys(f.held)) {
+		if err := w.create(name, f.round); err != nil {
+			return err
+		}
+		for _, p := range *f.held[name] {
+			if err := w.file.Encode(batch.One(p)); err != nil {
+				return w.explain(err)
 			}
 		}
-		w.clock++
-		folder.file.lastUsed = w.clock
-		if err := folder.file.Encode(batch.One(p)); err != nil {
-			return w.explain(err)
+		if err := w.finish(); err != nil {
+			return err
 		}
 	}
+	clear(f.held)
+	f.bytes = 0
+	f.round++
 	return nil
-}
-
-func (w *Writer) openFolder(name string, folder *folderFile) (err error) {
-	if len(w.open) == maxOpenFiles {
-		idle := slices.MinFunc(w.open, func(a, b *partFile) int { return cmp.Compare(a.lastUsed, b.lastUsed) })
-		w.folders[idle.folder].file = nil
-		if err := w.finish(idle); err != nil {
-			return w.explain(err)
-		}
-	}
-	folder.file, err = w.create(name, folder.started)
-	folder.started++
-	return err
 }

@@ -9,7 +9,6 @@ import (
 	"reflect"
 	"strings"
 	"testing"
-	"unsafe"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -85,17 +84,13 @@ func read[T any](format Format, path string, options ...string) ([]T, error) {
 	return collect[T](local, input[T](format, path, options...))
 }
 
-func batchOf[T any](elements []T) batch.Slice {
-	return batch.Slice{Data: unsafe.Pointer(unsafe.SliceData(elements)), Len: len(elements), Cap: len(elements)}
-}
-
 func writePart[T any](s *System, job Job, partition int, elements []T) (Part, error) {
 	w, err := s.Create(context.Background(), job, partition)
 	if err != nil {
 		return Part{}, err
 	}
 	defer w.Abort()
-	if err := w.Write(batchOf(elements)); err != nil {
+	if err := w.Write(batch.Of(elements)); err != nil {
 		return Part{}, err
 	}
 	return w.Commit()

@@ -71,7 +71,7 @@ func TestParquetFieldsThatDoNotFit(t *testing.T) {
 	wantError(t, errorOf(read[row](Parquet, file(t, "in.csv", "a,b\n"))), "in.csv is not a Parquet file")
 }
 
-// The strings outgrow their dictionary, and with partitionBy the rows outgrow their group.
+// The strings outgrow their dictionary.
 func TestLargeParquetReadsBack(t *testing.T) {
 	type row struct {
 		Part  int

@@ -116,7 +116,7 @@ func TestArchives(t *testing.T) {
 		dir := t.TempDir() + "/out"
 		must(t, save(local, Text, dir, [][]string{{"a", "b"}}, "compression="+compression))
 		for name, whole := range snapshot(t, dir) {
-			for size := 1; size < len(whole); size++ {
+			for size := range len(whole) {
 				wantError(t, errorOf(read[string](Text, file(t, name, whole[:size]))), name)
 			}
 		}

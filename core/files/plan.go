@@ -65,7 +65,7 @@ func (s *System) Plan(ctx context.Context, in Input, parallelism int) ([]Split, 
 		switch {
 		case format.cutting == never || format.cutting == ownTask:
 			pieces = append(pieces, Piece{file, 0, file.Size})
-		case file.Size == 0:
+		case file.Size == 0 && !lines.Compressed(file.Path): // no archive is that short
 		case options.Encoding != nil || options.MultiLine || lines.Compressed(file.Path):
 			pieces = append(pieces, Piece{file, 0, file.Size})
 		default:

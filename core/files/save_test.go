@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/ferro/ferro/core/batch"
 )
 
 // A place gives the path of an output folder, and a way to see all that the save has left.
@@ -129,17 +132,23 @@ func testSaves(t *testing.T, s *System, place place) {
 	}
 }
 
-func TestMoreFoldersThanOpenFiles(t *testing.T) {
-	var rows []Pair[int, int]
-	for i := range 2 * (maxOpenFiles + 1) {
-		rows = append(rows, Pair[int, int]{i % (maxOpenFiles + 1), i})
-	}
-	dir := t.TempDir() + "/out"
-	must(t, save(local, CSV, dir, [][]Pair[int, int]{rows}, "partitionBy=Key"))
-	got, err := read[Pair[int, int]](CSV, dir)
+func TestATaskWritesFewFilesForEachFolder(t *testing.T) {
+	dir, padding := t.TempDir()+"/out", strings.Repeat("x", maxHeld/100)
+	job, err := local.Begin(t.Context(), Output{Parquet, dir, []string{"partitionBy=Key"}, reflect.TypeFor[Pair[int, Pair[int, string]]]()})
 	must(t, err)
-	slices.SortFunc(got, func(a, b Pair[int, int]) int { return a.Value - b.Value })
-	equal(t, got, rows)
+	w, err := local.Create(t.Context(), job, 0)
+	must(t, err)
+	var want []Pair[int, struct{ Key int }]
+	for i := range 110 {
+		must(t, w.Write(batch.Of([]Pair[int, Pair[int, string]]{{i % 3, Pair[int, string]{i, padding}}})))
+		want = append(want, Pair[int, struct{ Key int }]{i % 3, struct{ Key int }{i}})
+	}
+	part, err := w.Commit()
+	must(t, err)
+	must(t, local.Commit(t.Context(), job, []Part{part}))
+	equal(t, len(part.Files), 6)
+	slices.SortStableFunc(want, func(a, b Pair[int, struct{ Key int }]) int { return a.Key - b.Key })
+	wantRead(t, want, Parquet, dir)
 }
 
 func TestAFailedSaveLeavesNothing(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"unsafe"
 
 	"golang.org/x/text/transform"
 
@@ -24,9 +25,8 @@ type Writer struct {
 	layout    layout
 	partition int
 
-	open    []*partFile
-	folders map[string]*folderFile
-	clock   int64 // counts the elements written to folders
+	file    *partFile // nil between files
+	folders *folders  // nil without partitionBy
 	part    Part
 }
 
@@ -35,9 +35,6 @@ type partFile struct {
 	encoder
 	draft  vfs.Draft
 	layers []io.Closer // innermost first
-
-	folder   string
-	lastUsed int64
 }
 
 // Create starts an attempt at a partition. It must end with Commit or Abort.
@@ -55,8 +52,8 @@ func (s *System) Create(ctx context.Context, job Job, partition int) (*Writer, e
 	}
 	w := &Writer{ctx: ctx, holder: holder, job: job, format: format, options: options, layout: layout, partition: partition}
 	if layout.folder != nil {
-		w.folders = map[string]*folderFile{}
-	} else if _, err := w.create("", 0); err != nil {
+		w.folders = &folders{elem: batch.TypeOf(job.Elem), held: map[string]*[]unsafe.Pointer{}}
+	} else if err := w.create("", 0); err != nil {
 		return nil, err
 	}
 	return w, nil
@@ -68,29 +65,31 @@ func (w *Writer) Write(elements batch.Slice) error {
 		return context.Cause(w.ctx)
 	}
 	w.part.Stats.Records += int64(elements.Len)
-	if w.layout.folder != nil {
-		return w.writeToFolders(elements)
+	if w.folders != nil {
+		return w.hold(elements)
 	}
-	return w.explain(w.open[0].Encode(elements))
+	return w.explain(w.file.Encode(elements))
 }
 
 // Commit finishes the attempt's files. They stay unseen until the driver commits the job with this part.
 func (w *Writer) Commit() (Part, error) {
 	defer w.Abort()
-	for len(w.open) > 0 {
-		if err := w.finish(w.open[0]); err != nil {
-			return Part{}, w.explain(err)
-		}
+	finish := w.finish
+	if w.folders != nil {
+		finish = w.writeFolders
+	}
+	if err := finish(); err != nil {
+		return Part{}, err
 	}
 	return w.part, nil
 }
 
-// Abort drops the attempt's unfinished files. After Commit it does nothing, so it can be deferred.
+// Abort drops the attempt's unfinished file. After Commit it does nothing, so it can be deferred.
 func (w *Writer) Abort() {
-	for _, file := range w.open {
-		file.draft.Abandon()
+	if w.file != nil {
+		w.file.draft.Abandon()
 	}
-	w.open = nil
+	w.file = nil
 }
 
 func (w *Writer) explain(err error) error {
@@ -101,26 +100,28 @@ func (w *Writer) explain(err error) error {
 }
 
 // create starts a file in a folder, which is empty or ends in a slash.
-func (w *Writer) create(folder string, serial int) (*partFile, error) {
+func (w *Writer) create(folder string, serial int) error {
+	if w.ctx.Err() != nil {
+		return context.Cause(w.ctx)
+	}
 	name := fmt.Sprintf("%spart-%05d", folder, w.partition)
 	if w.job.Save.UniqueNames {
 		name += "-" + w.job.Save.ID
 	}
 	if serial > 0 {
-		name += fmt.Sprintf(".c%03d", serial)
+		name += fmt.Sprintf("_%04d", serial) // which sorts after the first, whose name goes on with a dot
 	}
 	name += w.format.extension + lines.Extension(w.options.Compression)
 	draft, err := w.holder.Create(w.ctx, w.job.Save, name)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	file := &partFile{draft: draft, folder: folder}
-	if err := w.stack(file); err != nil {
-		draft.Abandon()
-		return nil, w.explain(err)
+	w.file = &partFile{draft: draft}
+	if err := w.stack(w.file); err != nil {
+		w.Abort()
+		return w.explain(err)
 	}
-	w.open = append(w.open, file)
-	return file, nil
+	return nil
 }
 
 // stack puts the compression, the text encoding and the format's encoder on a draft.
@@ -139,16 +140,15 @@ func (w *Writer) stack(file *partFile) error {
 	return err
 }
 
-func (w *Writer) finish(file *partFile) error {
-	for _, layer := range slices.Backward(file.layers) {
+func (w *Writer) finish() error {
+	for _, layer := range slices.Backward(w.file.layers) {
 		if err := layer.Close(); err != nil {
-			return err
+			return w.explain(err)
 		}
 	}
-	w.open = slices.DeleteFunc(w.open, func(f *partFile) bool { return f == file })
-	staged, err := file.draft.Finish()
-	w.part.Files = append(w.part.Files, staged)
-	return err
+	staged, err := w.file.draft.Finish()
+	w.file, w.part.Files = nil, append(w.part.Files, staged)
+	return w.explain(err)
 }
 
 type meteredWriter struct {

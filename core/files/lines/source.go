@@ -84,6 +84,9 @@ func (s *Source) Seekable() (bool, error) {
 
 // Text returns the whole file, decompressed and as UTF-8.
 func (s *Source) Text() (io.Reader, error) {
+	if s.Size == 0 && Compressed(s.Name) {
+		return nil, &readError{s.Name, io.ErrUnexpectedEOF}
+	}
 	raw, err := decompress(s.Name, io.NewSectionReader(s.File, 0, NoEnd))
 	if err != nil {
 		return nil, &readError{s.Name, err}

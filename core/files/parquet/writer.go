@@ -18,18 +18,14 @@ var Compressions = []string{"snappy", "zstd", "gzip", "none"}
 const (
 	groupSize = 64 << 20
 	pageSize  = 256 << 10
-	// A task with partitionBy has many files open.
-	folderGroupSize = 4 << 20
-	folderPageSize  = 16 << 10
 )
 
 // Writer writes elements as the rows of one file.
 type Writer struct {
 	shredder
-	out                 *pq.GenericWriter[any]
-	write               writeFunc
-	groupSize, pageSize int
-	grouped             int // bytes in the current row group
+	out     *pq.GenericWriter[any]
+	write   writeFunc
+	grouped int // bytes in the current row group
 }
 
 // Check reports why Parquet cannot hold the columns.
@@ -40,17 +36,14 @@ func Check(columns []column.Column) error {
 
 // NewWriter starts a file with the given columns.
 func NewWriter(out io.Writer, columns []column.Column, options *option.Set) (*Writer, error) {
-	w := &Writer{groupSize: groupSize, pageSize: pageSize}
-	if options.PartitionBy != nil {
-		w.groupSize, w.pageSize = folderGroupSize, folderPageSize
-	}
+	w := &Writer{}
 	root, write, err := w.record(columns, 0, 0)
 	if err != nil {
 		return nil, err
 	}
 	w.write = write
 	w.out = pq.NewGenericWriter[any](out, pq.NewSchema("ferro", root), pq.Compression(codec(options.Compression)),
-		pq.DataPageVersion(1), pq.PageBufferSize(w.pageSize), pq.DictionaryMaxBytes(int64(4*w.pageSize)))
+		pq.DataPageVersion(1), pq.PageBufferSize(pageSize), pq.DictionaryMaxBytes(4*pageSize))
 	return w, nil
 }
 
@@ -68,10 +61,10 @@ func codec(name string) compress.Codec {
 
 // Write adds the element at p.
 func (w *Writer) Write(p unsafe.Pointer) error {
-	if w.write(p, 0); w.size() < w.pageSize/8 {
+	if w.write(p, 0); w.size() < pageSize/8 {
 		return nil
 	}
-	if err := w.drain(); err != nil || w.grouped < w.groupSize {
+	if err := w.drain(); err != nil || w.grouped < groupSize {
 		return err
 	}
 	w.grouped = 0
