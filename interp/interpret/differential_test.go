@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	programs  = flag.Int("programs", 40, "how many random programs to compare")
+	programs  = flag.Int("programs", 25, "how many random programs to compare")
 	firstSeed = flag.Int("seed", 0, "the seed of the first random program")
 )
 

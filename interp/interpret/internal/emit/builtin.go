@@ -32,7 +32,10 @@ func (f *frame) builtin(call *ssa.CallCommon) []operand {
 	case "print", "println":
 		f.print(args, name == "println")
 	case "ssa:deferstack":
-		return []operand{f.zero(layout.Pointer)} // only loops over functions use it, and they may not defer
+		if f.fn.Recover == nil {
+			return []operand{f.zero(layout.Pointer)}
+		}
+		return []operand{f.defers}
 	default:
 		return []operand{f.builtinValue(name, args, call.Signature().Results().At(0).Type())}
 	}

@@ -2,6 +2,7 @@ package emit
 
 import (
 	"reflect"
+	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -28,11 +29,21 @@ func (f *frame) runDefers() {
 	}
 }
 
+// omitsDefers reports whether the current block returns without running the deferred calls.
+// Package ssa leaves that out when they are all made in loops over functions.
+func (f *frame) omitsDefers() bool {
+	return f.fn.Recover != nil && f.block != f.fn.Recover && !slices.ContainsFunc(f.block.Instrs, func(i ssa.Instruction) bool {
+		_, runs := i.(*ssa.RunDefers)
+		return runs
+	})
+}
+
 func (f *frame) postpone(i *ssa.Defer) {
-	if f.fn.Synthetic == "range-over-func yield" {
-		f.refuse("defer is inside a loop over a function", "move the loop's body into a function of its own")
+	list := f.defers
+	if i.DeferStack != nil { // the body of a loop over a function defers for the function around it
+		list = f.value(i.DeferStack)
 	}
-	f.later("Defer", support.Deferrer, &i.Call, f.defers)
+	f.later("Defer", support.Deferrer, &i.Call, list)
 }
 
 // forwardPanic lets the method that a deferred wrapper calls recover, by deferring that call in turn.

@@ -152,6 +152,10 @@ var opposites = map[token.Token]token.Token{
 }
 
 func (f *frame) leave(instruction *ssa.Return) {
+	if f.omitsDefers() {
+		f.line("%s", f.escape) // which runs them and returns the results
+		return
+	}
 	for i, result := range f.valueList(instruction.Results) {
 		f.line("%s = %s", f.results[i], result)
 	}

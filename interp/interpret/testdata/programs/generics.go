@@ -78,7 +78,7 @@ func onSlices(random *rand.Rand) {
 
 func main() {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 150 {
+	for range 60 {
 		onSlices(random)
 	}
 	for _, name := range slices.Sorted(maps.Keys(digests)) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 	"strings"
 	"unsafe"
 )
@@ -40,6 +41,16 @@ func named() (n int, err error) {
 	defer panic("second")
 	n = 4
 	panic("first")
+}
+
+func inLoop(fail bool) (n int) {
+	for i := range slices.Values([]int{1, 2}) {
+		defer func() { n = n*10 + i; fmt.Println(recover()) }()
+	}
+	if fail {
+		panic("after the loop")
+	}
+	return 7
 }
 
 func sign(x float64, p struct{ y float32 }) bool {
@@ -88,6 +99,7 @@ func main() {
 	try(func() { defer Catcher(struct{ Catcher }{T{}}).Catch("promoted", 0, [3]int{}); panic(7) })
 	try(func() { defer func() { fmt.Println(indirect()) }(); panic(8) })
 	fmt.Println(named())
+	fmt.Println(inLoop(false), inLoop(true))
 	negative := math.Copysign(0, -1)
 	fmt.Println(sign(negative, struct{ y float32 }{float32(negative)}))
 
