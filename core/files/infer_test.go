@@ -37,6 +37,13 @@ func TestInferJSON(t *testing.T) {
 	wantInferred(t, "array.json", "type ArrayRow struct { ID int }", `sc.JSONFile[ArrayRow]("array.json", "multiLine=true")`)
 }
 
+func TestInferTellsWhichLevelHasTheNulls(t *testing.T) {
+	t.Chdir("testdata/spark/saved")
+	wantInferred(t, "parquet-legacy", "type ParquetLegacyRowHome struct { City string Zip Option[int] } type ParquetLegacyRow struct { ID int Name Option[string] "+
+		"Price float64 Big float64 Score Option[float64] Done bool At time.Time Day time.Time Region Option[string] "+
+		"Tags []string Grid [][]Option[int] Counts map[string]int Home Option[ParquetLegacyRowHome] }", `sc.ParquetFile[ParquetLegacyRow]("parquet-legacy")`)
+}
+
 func TestInferParquet(t *testing.T) {
 	type row struct {
 		Always, Sometimes Option[int32]

@@ -90,10 +90,10 @@ func (s *sample) each(options *option.Set, read func() error) error {
 
 func addParquet(row *infer.Type, _ *infer.Sampler, _ *option.Set, piece *openPiece) error {
 	file, err := parquet.Open(piece.File, piece.Size, piece.Name)
-	if err == nil {
-		infer.AddParquet(row, file)
+	if err != nil {
+		return err
 	}
-	return err
+	return infer.AddParquet(row, file, file.Shape)
 }
 
 func (s *sample) addJSON(row *infer.Type, sampler *infer.Sampler, options *option.Set, piece *openPiece) error {

@@ -92,8 +92,8 @@ func (d *declarer) valueType(t *Type, name string) string {
 		return "float64"
 	case k == instant:
 		return "time.Time"
-	case k == list && t.key != nil:
-		return "map[" + t.key.declared + "]" + d.goType(t.element, name)
+	case k == list && t.key != "":
+		return "map[" + t.key + "]" + d.goType(t.element, name)
 	case k == list:
 		return "[]" + d.goType(t.element, name)
 	case k == record && d.tag == "json" && (len(t.names) == 0 || len(t.names) > maxFields):

@@ -7,31 +7,36 @@ var parquetTypes = map[parquet.Kind]string{
 	parquet.String: "string", parquet.Bytes: "[]byte", parquet.Time: "time.Time", parquet.Duration: "time.Duration",
 }
 
-// AddParquet shows t the schema of a file. Most writers call every column optional, so only one
-// that may really hold a null becomes an Option.
-func AddParquet(t *Type, file *parquet.File) { addShape(t, file, file.Shape) }
-
-func addShape(t *Type, file *parquet.File, shape *parquet.Shape) {
+// AddParquet shows t a part of a file's schema. Most writers call every column optional, so only one
+// that holds a null becomes an Option.
+func AddParquet(t *Type, file *parquet.File, shape *parquet.Shape) (err error) {
 	t.values++
-	t.null = t.null || shape.Optional && file.MayHaveNulls(shape)
+	if shape.Optional && !t.null {
+		if t.null, err = file.HasNulls(shape); err != nil {
+			return err
+		}
+	}
 	switch shape.Kind {
 	case parquet.Record:
 		t.AddRecord()
 		for _, part := range shape.Parts {
-			addShape(t.Field(part.Name), file, part)
+			if err := AddParquet(t.Field(part.Name), file, part); err != nil {
+				return err
+			}
 		}
 	case parquet.List, parquet.Map:
 		if t.kinds |= list; t.element == nil {
 			t.element = &Type{}
 		}
-		addShape(t.element, file, shape.Parts[len(shape.Parts)-1])
 		if shape.Kind == parquet.Map {
-			t.key = &Type{declared: "string"}
+			t.key = "string"
 			if shape.Parts[0].Kind == parquet.Int {
-				t.key.declared = "int"
+				t.key = "int"
 			}
 		}
+		return AddParquet(t.element, file, shape.Parts[len(shape.Parts)-1])
 	default:
 		t.declared = parquetTypes[shape.Kind]
 	}
+	return nil
 }

@@ -35,8 +35,8 @@ type Type struct {
 	null     bool
 	values   int // how many it has been shown, nulls included
 	records  int
-	key      *Type // of a map
-	element  *Type // of a list or a map
+	key      string // the Go type of a map's keys
+	element  *Type  // of a list or a map
 	names    []string
 	fields   map[string]*Type
 }

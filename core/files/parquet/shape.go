@@ -5,7 +5,6 @@ package parquet
 import (
 	"fmt"
 	"io"
-	"slices"
 
 	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
@@ -157,18 +156,4 @@ func leafKind(t pq.Type) Kind {
 		return Float
 	}
 	return Bytes
-}
-
-// MayHaveNulls is false if the footer's statistics show that a column below the shape has no nulls.
-func (f *File) MayHaveNulls(shape *Shape) bool {
-	if shape.column == nil {
-		return !slices.ContainsFunc(shape.Parts, func(part *Shape) bool { return !f.MayHaveNulls(part) })
-	}
-	for _, group := range f.file.Metadata().RowGroups {
-		stats := &group.Columns[shape.column.Index()].MetaData.Statistics
-		if stats.NullCount != 0 || stats.MinValue == nil && stats.Min == nil {
-			return true
-		}
-	}
-	return false
 }
