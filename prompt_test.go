@@ -167,6 +167,22 @@ func TestReplayRestoresACrashedShell(t *testing.T) {
 	u = sitDown(t, home)
 	u.Shows(":replay runs its 2 cells again")
 	u.enter(":replay", "replay> r := r.Sum()\nr: int = 10")
+
+	u.openGate()
+	u.enter(gatedTask+"; n := wait(1)", "n: int = 1")
+	u.enter(`os.Remove("gate")`, "<nil>")
+	u.Type(ctrlL + ":replay\r")
+	u.Shows("replay> func wait")
+	u.Type(ctrlC)
+	u.Ends("1 cell left to replay\ninterrupted\nferro>")
+	u.Type(":replay\r")
+	u.Shows("replay> os.Remove")
+	u.Ends("ferro>")
+	u.Type(ctrlD)
+	u.exits(0)
+	if text := sitDown(t, home).Text(); strings.Contains(text, "replay") {
+		t.Errorf("the crash is still offered:\n%s", text)
+	}
 }
 
 func TestTerminationGivesTheTerminalBack(t *testing.T) {

@@ -33,7 +33,11 @@ func (sh *Shell) runProgram(ctx context.Context, line string, args ...string) er
 		program.Stdin = os.Stdin
 	}
 	sh.flush()
-	return program.Run()
+	err := program.Run()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Sys().(syscall.WaitStatus).Signal() == syscall.SIGINT {
+		sh.onInterrupt() // the shell's own copy of the signal may not have come yet
+	}
+	return err
 }
 
 func (sh *Shell) edit(ctx context.Context, argument string) error {

@@ -39,55 +39,74 @@ func (sh *Shell) startAfresh(ctx context.Context) error {
 	sh.cancelBackground()
 	sh.session.Close()
 	sh.journal.Remove()
-	sh.session, sh.cells = sh.newSession(), nil
+	sh.session, sh.cells, sh.toReplay = sh.newSession(), nil, nil
 	return sh.include(ctx)
 }
 
 // replay goes on past a cell that fails, so that one missing file does not lose the rest.
 func (sh *Shell) replay(ctx context.Context, _ string) error {
-	cells, crash := sh.succeededCells(), sh.crash
-	if len(cells) > 0 {
-		crash = nil
-	} else if crash == nil {
-		return errors.New("there is no cell to replay")
-	} else {
-		for _, entry := range crash.Cells {
-			cells = append(cells, cellOfJournal(entry))
+	if len(sh.toReplay) == 0 {
+		if err := sh.prepareReplay(ctx); err != nil {
+			return err
 		}
 	}
-	if err := sh.startAfresh(ctx); err != nil {
-		return err
-	}
-	failed, err := sh.rerun(ctx, cells)
-	if err != nil {
-		return err
-	}
-	if crash != nil {
-		if crash.Running != "" {
-			sh.err.warn("this was running when the shell ended, and has not been run again:\n%s", cellOfJournal(crash.Running).code)
+	total, failed := len(sh.toReplay), 0
+	for ; len(sh.toReplay) > 0; sh.toReplay = sh.toReplay[1:] {
+		err := sh.rerun(ctx, sh.toReplay[0])
+		if _, exited := errors.AsType[*interp.ExitError](err); exited {
+			return err
 		}
-		crash.Forget()
-		sh.crash = nil
+		if err != nil && ctx.Err() != nil {
+			sh.toReplay = sh.toReplay[1:]
+			sh.err.say("%s left to replay", display.Plural(len(sh.toReplay), "cell"))
+			return err
+		}
+		failed += sh.report(err)
 	}
 	if failed > 0 {
-		return fmt.Errorf("%d of %s failed", failed, display.Plural(len(cells), "cell"))
+		return fmt.Errorf("%d of %s failed", failed, display.Plural(total, "cell"))
 	}
 	return nil
 }
 
-func (sh *Shell) rerun(ctx context.Context, cells []cell) (failed int, err error) {
-	for _, c := range cells {
-		first, _, hasMore := strings.Cut(strings.TrimSpace(c.code), "\n")
-		if hasMore {
-			first += " …"
+// prepareReplay chooses this shell's cells, or if it has none those of the one that crashed.
+func (sh *Shell) prepareReplay(ctx context.Context) error {
+	cells := sh.succeededCells()
+	if len(cells) == 0 && sh.crash != nil {
+		for _, entry := range sh.crash.Cells {
+			cells = append(cells, cellOfJournal(entry))
 		}
-		sh.err.say("%s %s", sh.err.Paint(display.Faint, "replay>"), sh.err.Highlight(display.Escape(first)))
-		values, err := sh.run(ctx, sh.nextCellName(), c.code, c.mode)
-		sh.echo(values)
-		if _, exited := errors.AsType[*interp.ExitError](err); exited || err != nil && ctx.Err() != nil {
-			return failed, err
+		if sh.crash.Running != "" {
+			sh.err.warn("this was running when the shell ended, and is left out:\n%s", cellOfJournal(sh.crash.Running).code)
 		}
-		failed += sh.report(err)
 	}
-	return failed, nil
+	if len(cells) == 0 {
+		return errors.New("there is no cell to replay")
+	}
+	err := sh.startAfresh(ctx)
+	sh.toReplay = cells
+	return err
+}
+
+func (sh *Shell) rerun(ctx context.Context, c cell) error {
+	first, _, hasMore := strings.Cut(strings.TrimSpace(c.code), "\n")
+	if hasMore {
+		first += " …"
+	}
+	sh.err.say("%s %s", sh.err.Paint(display.Faint, "replay>"), sh.err.Highlight(display.Escape(first)))
+	values, err := sh.run(ctx, sh.nextCellName(), c.code, c.mode)
+	sh.echo(values)
+	return err
+}
+
+// closeJournal keeps the journal of a shell that a signal ends, since a lost terminal is as bad as a crash.
+// An earlier crash stops being offered once the user has worked in a shell that offered it.
+func (sh *Shell) closeJournal() {
+	if _, isSignalled := sh.signals.received(); isSignalled {
+		return
+	}
+	sh.journal.Remove()
+	if sh.crash != nil && sh.cellNumber > 0 && len(sh.toReplay) == 0 {
+		sh.crash.Forget()
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ferro/ferro/interp"
+	"github.com/ferro/ferro/interp/api"
 	"github.com/ferro/ferro/shell/console"
 	"github.com/ferro/ferro/shell/display"
 	"github.com/ferro/ferro/shell/editor"
@@ -56,6 +57,7 @@ func (sh *Shell) takeTerminal() (err error) {
 	dir := history.Dir()
 	sh.history, sh.journal, sh.crash = history.Open(dir), history.NewJournal(dir), history.LastCrash(dir)
 	sh.signals.takeInterrupts(sh.onInterrupt)
+	go api.Package() // the first cell or Tab needs it, and the user has yet to type
 	screen := sh.screen()
 	sh.printBanner(screen)
 	if screen.console == nil || !console.IsTerminal(os.Stdin) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"syscall"
 
 	"github.com/chzyer/readline"
 
@@ -60,6 +61,7 @@ type Shell struct {
 	journal    *history.Journal
 	crash      *history.Crash // what :replay could restore; may be nil
 	cells      []cell         // those that succeeded, since the last reset
+	toReplay   []cell         // what an interrupted :replay has left
 	cellNumber int
 	isSilent   bool
 	background backgroundJobs
@@ -103,10 +105,12 @@ func (sh *Shell) Close(status int) int {
 	if err := sh.sc.Stop(); err != nil {
 		sh.err.warn("cleaning up: %v", err)
 	}
-	if sh.signals.ctx.Err() == nil { // a lost terminal is as good a reason to replay as a crash
-		sh.journal.Remove()
-	}
+	sh.closeJournal()
 	sh.flush()
+	if failure := sh.out.failure.Load(); failure != nil && status == 0 && !errors.Is(*failure, syscall.EPIPE) {
+		sh.err.fail("cannot print the results: " + (*failure).Error())
+		status = 1
+	}
 	return sh.signals.status(status)
 }
 

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync/atomic"
 
 	"github.com/ferro/ferro/shell/console"
 	"github.com/ferro/ferro/shell/display"
@@ -14,8 +15,9 @@ import (
 type stream struct {
 	io.Writer
 	display.Palette
-	file    *os.File         // as the process was given it
-	console *console.Console // nil unless it is a terminal
+	file    *os.File               // as the process was given it
+	console *console.Console       // nil unless it is a terminal
+	failure *atomic.Pointer[error] // of the first write that failed
 }
 
 // streams are where the shell prints.
@@ -29,6 +31,7 @@ func openStreams(colour, capture bool) (*streams, error) {
 	s := &streams{out: stream{Writer: os.Stdout, file: os.Stdout}, err: stream{Writer: os.Stderr, file: os.Stderr}}
 	var screen *console.Console
 	for _, each := range []*stream{&s.err, &s.out} {
+		each.failure = new(atomic.Pointer[error])
 		if !console.IsTerminal(each.file) {
 			continue
 		}
@@ -84,7 +87,9 @@ func (s stream) say(format string, args ...any) {
 		screen.Notify(text)
 		return
 	}
-	_, _ = io.WriteString(s, text) // a closed pipe raises a signal
+	if _, err := io.WriteString(s, text); err != nil {
+		s.failure.CompareAndSwap(nil, &err)
+	}
 }
 
 // print prints data and a line break. Only a terminal gets its control characters escaped.
