@@ -38,9 +38,11 @@ type Program struct {
 // They may still meet those of other programs of the same Universe.
 func (p *Program) Isolated() *Refusal { return p.isolated }
 
-// Types returns the program's own types that can reach the host, under keys that are the same in every process.
-// Once the program is linked, all the methods that can be reached from them work.
-func (p *Program) Types() map[string]reflect.Type { return p.normal.Types }
+// Types returns the program's own types, under keys that are the same in every process.
+// Once it is linked, every method works that can be reached from those that it exposes.
+func (p *Program) Types() (all map[string]reflect.Type, exposed map[reflect.Type]bool) {
+	return p.normal.Types, p.normal.Exposed
+}
 
 // Universe is a set of programs that agree on types. Two of them mean the same type if they give it the same name,
 // structure and methods, and then the methods' code is that of the program that was linked last.

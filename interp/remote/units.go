@@ -37,8 +37,7 @@ func (u *units) add(origin tier.Origin) {
 	defer u.mu.Unlock()
 	u.byKey[origin.Key] = &origin
 	for name, t := range origin.Types {
-		// Small units load faster, and a function's own is one that executors have anyway.
-		if known, ok := u.forged[t]; !ok || len(origin.Text) < len(u.byKey[known.unit].Text) {
+		if known, ok := u.forged[t]; !ok || servesBetter(&origin, u.byKey[known.unit], t) {
 			u.forged[t] = provenance{origin.Key, name}
 		}
 	}
@@ -46,6 +45,14 @@ func (u *units) add(origin tier.Origin) {
 		from := typesAfter(origin.Code)
 		u.plugins = append(u.plugins, pluginRange{origin.Key, from, from + uintptr(file.Size())})
 	}
+}
+
+// servesBetter prefers a unit that provides the type's methods, and then the one that loads faster.
+func servesBetter(unit, other *tier.Origin, t reflect.Type) bool {
+	if unit.Exposed[t] != other.Exposed[t] {
+		return unit.Exposed[t]
+	}
+	return len(unit.Text) < len(other.Text)
 }
 
 func (u *units) get(key string) *tier.Origin {

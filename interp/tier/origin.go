@@ -13,7 +13,8 @@ type Origin struct {
 	Key  string // names the text and the tier
 	Text string
 
-	Types map[string]reflect.Type // if it is interpreted
+	Types   map[string]reflect.Type // if it is interpreted
+	Exposed map[reflect.Type]bool   // those whose methods it provides
 
 	Plugin string  // if it is compiled, its file
 	Code   uintptr // and an address in that

@@ -88,7 +88,8 @@ func (l *Loader) Interpret(text string) (*Unit, error) {
 	if err != nil {
 		return nil, err
 	}
-	return announce(l.link(entry, ""), Origin{Text: text, Types: program.Types()}), nil
+	types, exposed := program.Types()
+	return announce(l.link(entry, ""), Origin{Text: text, Types: types, Exposed: exposed}), nil
 }
 
 // Refuse returns the error for a unit that the interpreter cannot run, where there is no compiler.

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"go/token"
 	"go/types"
-	"maps"
 	"reflect"
 	"strconv"
 	"strings"
@@ -33,7 +32,8 @@ type Program struct {
 	// Init is nil unless the unit has initialisers.
 	Init, Entry *support.Function
 	Methods     []Method
-	Types       map[string]reflect.Type // the forged ones that it exposes
+	Types       map[string]reflect.Type // the forged ones
+	Exposed     map[reflect.Type]bool
 	// Isolated is the first reason, if any, to keep the unit's values away from compiled code.
 	Isolated *Objection
 }
@@ -99,8 +99,7 @@ func Unit(pkg *ssa.Package, ts *layout.Types) (program *Program, refusal *Object
 	}
 	result := e.Program
 	result.Source, result.Functions = e.source.String(), len(e.queue)
-	result.Types = ts.Forged()
-	maps.DeleteFunc(result.Types, func(_ string, t reflect.Type) bool { return !e.exposed[t] && t.Kind() != reflect.Interface })
+	result.Types, result.Exposed = ts.Forged(), e.exposed
 	return &result, nil
 }
 
