@@ -61,7 +61,11 @@ func (s *Session) Run(ctx context.Context, name, code string, mode Mode) ([]Valu
 func (s *Session) load(ctx context.Context, c *cell) (_ *tier.Unit, err error) {
 	defer survive(&err)
 	echo := c.mode == Cell
-	if _, missing := s.loader.Compiles(); missing == nil || s.loader.Mode == tier.Native {
+	_, missing := s.loader.Compiles()
+	if missing == nil && c.lowered.IsHeavy {
+		return s.loader.Compile(ctx, s.unit(c, echo))
+	}
+	if missing == nil || s.loader.Mode == tier.Native {
 		return s.loader.Load(ctx, s.unit(c, echo))
 	}
 	// With no compiler, what is going to be refused is refused before anything runs.

@@ -25,6 +25,10 @@ const (
 
 	// PrintRef is declared like LayoutRef, but the host also prints values of T with fmt's %v.
 	PrintRef = "printRef"
+
+	// Interpreted is a line of every unit. The native tier builds it as Compiled, for code that has a faster form there.
+	Interpreted = "const compiled = false\n"
+	Compiled    = "const compiled = true\n"
 )
 
 // Mark joins a name that the user typed to the number that makes it unique: Tripǂ12, or Tripǂ12v3.

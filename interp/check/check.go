@@ -2,6 +2,7 @@
 package check
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -120,7 +121,7 @@ func (c *checker) run() error {
 	if err := check(); err != nil {
 		return err
 	}
-	return c.operatorRules()
+	return cmp.Or(c.operatorRules(), c.literalOptions())
 }
 
 func (c *checker) script() error {

@@ -94,19 +94,20 @@ l.count = count
 		return slice("in", params[0]) + slice("out", results[0]) + fmt.Sprintf(`flat, flattens := *(*[]%s)(l.out), l.kind == %d
 for i := range in {
 l.at = i
-result := f(in[i])
-if !flattens {
+before := len(flat)
+if %s result := f(in[i]); flattens {
+flat = append(flat, result...)
+} else {
 out[i] = result
 continue
 }
-flat = append(flat, result...)
-l.numbers[i] = int32(len(result))
+l.numbers[i] = int32(len(flat) - before)
 if l.count = i + 1; len(flat) >= l.limit {
 break
 }
 }
 *(*[]%[1]s)(l.out) = flat
-`, shape.Element, flatMapLoop)
+`, shape.Element, flatMapLoop, appending(shape))
 	case len(params) == 1 && len(results) == 1:
 		return slice("in", params[0]) + slice("out", results[0]) + "for i := range in {\nl.at = i\nout[i] = f(in[i])\n}\n"
 	case len(params) == 2 && len(results) == 1:
@@ -126,4 +127,12 @@ out[slot] = f(left[slot], in[i])
 `, slotsLoop, zipLoop)
 	}
 	return ""
+}
+
+// appending is the branch of the loop that needs no slice for each element, if the function has one.
+func appending(shape *decl.Shape) string {
+	if shape.Appender == "" {
+		return ""
+	}
+	return "flattens {\nflat = " + shape.Appender + "(flat, in[i])\n} else if"
 }

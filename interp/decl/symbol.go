@@ -71,6 +71,7 @@ type Shape struct {
 	Results    []string
 	Variadic   bool
 	Element    string // of the one result, if that is a slice
+	Appender   string // a function like append that adds the result for an argument to a slice; may be empty
 	IsTest     bool   // the one result is a bool
 
 	Captures    []Capture

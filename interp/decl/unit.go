@@ -33,6 +33,7 @@ func (t *Table) Unit(code string, exports []string, methods *Methods) string {
 	typed := t.withVersions(body.String(), methods)
 
 	var support strings.Builder
+	support.WriteString(abi.Interpreted)
 	names := t.apiNames(typed, []string{"unsafe"})
 	for i := 0; i < len(names); i++ {
 		piece := api.PieceNamed(names[i])

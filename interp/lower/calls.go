@@ -41,6 +41,9 @@ func (p *printer) callee(e ast.Expr) (hidden string) {
 	case standIns[fn.FullName()] != "":
 		p.write(ours(standIns[fn.FullName()]))
 		return ""
+	case p.brief[e] && briefSplitters[fn.FullName()] != "":
+		p.write(ours(briefSplitters[fn.FullName()]))
+		return ""
 	case p.describes && strings.HasPrefix(fn.FullName(), "fmt.Print"):
 		p.write(p.qualified(fn.Pkg().Scope().Lookup("Fp" + fn.Name()[1:])))
 		return ours("hostStdout") + "()"

@@ -25,7 +25,8 @@ const Run = "run"
 
 // Cell is a lowered cell. The text of its declarations is in their symbols.
 type Cell struct {
-	Sites []*decl.Symbol
+	Sites   []*decl.Symbol
+	IsHeavy bool // it is worth waiting for the compiler
 
 	prologue, echo, body string
 }
@@ -43,6 +44,7 @@ type lowerer struct {
 	table     *decl.Table
 	describes bool // some function value may reach a task
 	read      map[types.Object]bool
+	brief     map[ast.Expr]bool // what is called for a result that goes nowhere
 	hoisted   map[*types.TypeName]*decl.Symbol
 	sites     map[ast.Expr]*site
 	made      []*decl.Symbol
@@ -53,21 +55,23 @@ type lowerer struct {
 // calls no operator, nothing in it needs to be made ready for tasks. The error is a *source.Error.
 func Lower(cell *check.Cell, table *decl.Table, isAlone bool) (*Cell, error) {
 	l := &lowerer{Cell: cell, table: table, describes: !isAlone,
-		read: map[types.Object]bool{}, hoisted: map[*types.TypeName]*decl.Symbol{}, sites: map[ast.Expr]*site{}}
+		read: map[types.Object]bool{}, brief: map[ast.Expr]bool{}, hoisted: map[*types.TypeName]*decl.Symbol{}, sites: map[ast.Expr]*site{}}
 	for _, obj := range cell.Info.Uses {
 		l.describes = l.describes || api.IsOperator(obj)
 	}
 	for _, fn := range cell.Functions {
 		l.noteReads(fn.Body)
+		l.noteBriefSplits(fn.Body)
 	}
 	for _, stmt := range cell.Statements {
 		l.noteReads(stmt)
+		l.noteBriefSplits(stmt)
 	}
 	effects.OfFunctions(cell)
 	l.markTypeText()
 	l.declarations()
 	lowered := l.statements()
-	lowered.Sites = l.made
+	lowered.Sites, lowered.IsHeavy = l.made, l.isHeavy()
 	for _, s := range l.made {
 		s.Shape.Siblings = l.made
 		if s.Shape.IsDirect && l.err == nil {

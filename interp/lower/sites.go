@@ -95,6 +95,9 @@ func (p *printer) declareSite(e ast.Expr, signature *types.Signature, captured [
 		}
 		s.Shape.IsTest = types.Identical(result, types.Typ[types.Bool])
 	}
+	if fn := p.namedFunction(e); fn != nil && fn.FullName() == "strings.Fields" {
+		s.Shape.Appender = ours("appendFields")
+	}
 	for _, v := range captured {
 		if !isNameable(v.Type()) {
 			s.Shape.Unavailable = fmt.Sprintf("the type of %s, %s, has no name outside its package", v.Name(), check.Show(p.table, v.Type()))

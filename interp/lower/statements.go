@@ -127,10 +127,10 @@ func canRepeat(e ast.Expr) bool {
 }
 
 // isLocal reports whether e declares a variable that is not a top-level one.
-func (p *printer) isLocal(e ast.Expr) bool {
+func (l *lowerer) isLocal(e ast.Expr) bool {
 	name, _ := e.(*ast.Ident)
-	obj := p.Info.Defs[name]
-	return obj != nil && name.Name != "_" && p.Symbols[obj] == nil
+	obj := l.Info.Defs[name]
+	return obj != nil && name.Name != "_" && l.Symbols[obj] == nil
 }
 
 func (p *printer) unread(declared ...ast.Expr) (text string) {

@@ -39,7 +39,7 @@ func (c *Compiler) build(ctx context.Context, source, path string) error {
 	}
 	name := "unit" + strings.TrimSuffix(filepath.Base(path), pluginSuffix)
 	for file, content := range map[string]string{
-		"unit.go":   fmt.Sprintf("%s\n//go:linkname %s %s.%[2]s\n", source, abi.EntryName, name),
+		"unit.go":   fmt.Sprintf("%s\n//go:linkname %s %s.%[2]s\n", strings.Replace(source, abi.Interpreted, abi.Compiled, 1), abi.EntryName, name),
 		"importcfg": importcfg,
 		"symbols":   "{ local: main.*; };",
 	} {

@@ -1,0 +1,46 @@
+package check
+
+import (
+	"go/constant"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/ferro/ferro/core/files"
+)
+
+var (
+	readFormats = map[string]files.Format{
+		"CSVFile": files.CSV, "JSONFile": files.JSON, "ParquetFile": files.Parquet, "CSVRejects": files.CSVRejects, "JSONRejects": files.JSONRejects,
+	}
+	saveFormats = map[string]files.Format{
+		"SaveAsTextFile": files.Text, "SaveAsCSV": files.CSV, "SaveAsJSON": files.JSON, "SaveAsParquet": files.Parquet, "SaveAsObjectFile": files.Object,
+	}
+)
+
+// literalOptions checks the options that are constants, so that a typo in a save does not wait for the job before it.
+func (c *checker) literalOptions() error {
+	anyRecord := reflect.TypeFor[struct{ Field string }]()
+	for _, call := range c.operators {
+		name := Callee(call.Fun).Name
+		if readFormats[name] == "" && saveFormats[name] == "" || call.Ellipsis.IsValid() {
+			continue
+		}
+		var options []string
+		for _, arg := range call.Args[2:] {
+			if value := c.Info.Types[arg].Value; value != nil {
+				options = append(options, constant.StringVal(value))
+			}
+			// That one can be judged only against the real record.
+			options = slices.DeleteFunc(options, func(option string) bool { return strings.HasPrefix(strings.ToLower(option), "partitionby") })
+			check := files.Input{Format: readFormats[name], Options: options, Elem: anyRecord}.Check
+			if saveFormats[name] != "" {
+				check = files.Output{Format: saveFormats[name], Options: options, Elem: anyRecord}.Check
+			}
+			if err := check(); err != nil {
+				return c.errorAt(arg, "%v", err)
+			}
+		}
+	}
+	return nil
+}
