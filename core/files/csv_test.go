@@ -32,6 +32,28 @@ func TestCSVIsTheSameWhereverItIsCut(t *testing.T) {
 	})
 }
 
+// A nullValue that never occurs turns the short way for plain lines off.
+func TestPlainLinesReadAsOthersDo(t *testing.T) {
+	type row struct {
+		A int
+		B string
+		C Option[string]
+		D *int
+	}
+	path := file(t, "in.csv", "")
+	cell := rapid.SampledFrom([]string{"1", "1234567", "-8", " 9", "1234567890123456789", "12345678901234567890", " ", "é", "\xe9", `"2"`, `3"`, "4,5"})
+	rapid.Check(t, func(t *rapid.T) {
+		text := "a,b,c,d\n"
+		for _, cells := range draw(t, rapid.SliceOfN(rapid.SliceOfN(cell, 3, 5), 20, 40)) {
+			text += strings.Join(cells, ",") + "\n"
+		}
+		must(t, os.WriteFile(path, []byte(text), 0o666))
+		want, err := read[row](CSV, path, "mode=DROPMALFORMED", "nullValue=never")
+		must(t, err)
+		wantRead(t, want, CSV, path, "mode=DROPMALFORMED")
+	})
+}
+
 func FuzzCSV(f *testing.F) {
 	for _, seed := range []string{"day,shop name,amount\n2026-03-04,\"a\"\"\n\",1.5\r\n4 Mar 2026,b,1e3", "\xff\xfea\x00\n\x00", "\"\n\"\n\"a\"b\n"} {
 		f.Add(seed)

@@ -21,7 +21,8 @@ type Reader struct {
 	header    []string
 	fields    []field // nil for []string
 	folders   []column.Setter
-	keepBlank bool // every field is nullable, so a row of empty cells is data
+	starts    []int // of the cells of a plain line; nil if the options allow none
+	keepBlank bool  // every field is nullable, so a row of empty cells is data
 }
 
 // field is a column that one of the file's cells fills.
@@ -32,6 +33,7 @@ type field struct {
 	nullable   column.Nullable
 	isNullable bool
 	isString   bool
+	isInt64    bool
 }
 
 // NewReader reads the file's header, and moves to the first record that starts in (start, end].
@@ -57,6 +59,9 @@ func (s *Schema) NewReader(source *lines.Source, start, end int64) (*Reader, err
 	} else if err != nil {
 		return nil, err
 	}
+	if r.allowsPlain() {
+		r.starts = make([]int, r.width()+1)
+	}
 	if start > 0 || end != lines.NoEnd {
 		r.maxSpan = min(r.maxSpan, maxCutSpan)
 	}
@@ -80,13 +85,31 @@ func (r *Reader) Offset() int64 { return r.scanner.Offset() }
 // Read fills the zero element at p. It returns io.EOF at the end, and a *column.Malformed for a bad record.
 func (r *Reader) Read(p unsafe.Pointer) error {
 	for {
-		if err := r.next(); err != nil {
+		line, ending, err := r.firstLine()
+		if err != nil {
 			return err
 		}
-		if !r.blank() || r.keepBlank && len(r.cells) == r.width() {
+		if r.quoted = r.quoted[:0]; r.starts != nil && r.readPlain(line, p) {
 			break
 		}
+		if err := r.tokenize(line, ending); err != nil {
+			return err
+		}
+		if r.blank() && (!r.keepBlank || len(r.cells) != r.width()) {
+			continue
+		}
+		if err := r.readRecord(p); err != nil {
+			return err
+		}
+		break
 	}
+	for _, set := range r.folders {
+		set(p)
+	}
+	return nil
+}
+
+func (r *Reader) readRecord(p unsafe.Pointer) error {
 	if r.stray != 0 {
 		return r.checkQuotes()
 	}
@@ -108,9 +131,6 @@ func (r *Reader) Read(p unsafe.Pointer) error {
 			bad.Fatal = errors.Is(err, column.ErrAmbiguousDate)
 			return bad
 		}
-	}
-	for _, set := range r.folders {
-		set(p)
 	}
 	return nil
 }
@@ -190,6 +210,7 @@ func (r *Reader) columnName(f *field) string {
 
 func newField(c column.Column, cell int, s *Schema) field {
 	f := field{Column: c, cell: cell, parse: column.NewParser(cellType(c), s.options), isString: cellType(c).Kind() == reflect.String}
+	f.isInt64 = column.IsSigned(c.Type) && c.Type.Size() == 8
 	f.nullable, f.isNullable = column.AsNullable(c.Type)
 	return f
 }

@@ -3,10 +3,7 @@
 package csv
 
 import (
-	"encoding/binary"
-	"math/bits"
 	"strings"
-	"unsafe"
 
 	"github.com/ferro/ferro/core/files/option"
 )
@@ -15,7 +12,7 @@ import (
 type tokenizer struct {
 	*option.Set
 	cells  []string
-	quoted []bool // for each cell, or empty if none is
+	quoted []bool // for each cell
 	open   bool   // the last line ended inside quotes
 	stray  int    // the first cell, counted from 1, with text after its closing quote
 	text   []byte // the unescaped start of the quoted cell that is being read
@@ -35,10 +32,6 @@ func (t *tokenizer) isQuoted(cell int) bool { return cell < len(t.quoted) && t.q
 func (t *tokenizer) feed(line, ending string) {
 	if !t.open {
 		t.cells, t.quoted, t.stray = t.cells[:0], t.quoted[:0], 0
-		if len(t.Sep) == 1 && !t.TrimLeft && !t.TrimRight && !t.hasQuote(line) {
-			t.cells = splitPlain(t.cells, line, t.Sep[0])
-			return
-		}
 	}
 	for more := true; more; {
 		if !t.open && t.TrimLeft {
@@ -104,24 +97,4 @@ func (t *tokenizer) indexSpecial(line string) int {
 		}
 	}
 	return -1
-}
-
-// splitPlain looks at eight bytes at a time: cells are too short to repay a call of IndexByte for each.
-func splitPlain(cells []string, line string, sep byte) []string {
-	const ones, low = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
-	raw, pattern := unsafe.Slice(unsafe.StringData(line), len(line)), ones*uint64(sep)
-	start, i := 0, 0
-	for ; i+8 <= len(raw); i += 8 {
-		word := binary.LittleEndian.Uint64(raw[i:]) ^ pattern
-		for found := ^(word&low + low | word | low); found != 0; found &= found - 1 {
-			at := i + bits.TrailingZeros64(found)/8
-			cells, start = append(cells, line[start:at]), at+1
-		}
-	}
-	for ; i < len(line); i++ {
-		if line[i] == sep {
-			cells, start = append(cells, line[start:i]), i+1
-		}
-	}
-	return append(cells, line[start:])
 }
