@@ -6,6 +6,7 @@ import (
 	"github.com/ferro/ferro/core/conf"
 	"github.com/ferro/ferro/core/rdd"
 	"github.com/ferro/ferro/interp"
+	"github.com/ferro/ferro/interp/remote"
 	"github.com/ferro/ferro/shell"
 )
 
@@ -17,6 +18,9 @@ func drive(flags *driverFlags, kind shell.Kind, script []string, work func(*shel
 		return err
 	}
 	options.Kind, options.Start = kind, startContext
+	if kind != shell.Batch {
+		remote.KeepUnits() // for :connect
+	}
 	// Users' code may parse os.Args, and must not find ferro's own flags there.
 	if os.Args = os.Args[:1]; len(script) > 0 {
 		os.Args, options.Args = script, script[1:]

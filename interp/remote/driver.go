@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"sync"
 
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/wire"
@@ -17,10 +18,15 @@ type driver struct {
 	shipper closure.Shipper
 }
 
-// NewDriver returns a driver's wire.Code. It must be called before the process loads any unit.
+var driverUnits = sync.OnceValue(watchUnits)
+
+// KeepUnits notes the units that the process loads from now on, for a driver that may connect to a cluster later.
+func KeepUnits() { driverUnits() }
+
+// NewDriver returns a driver's wire.Code. It or KeepUnits must be called before the process loads any unit.
 func NewDriver() wire.Code {
 	d := &driver{}
-	d.common = common{watchUnits(), d.loaded}
+	d.common = common{driverUnits(), d.loaded}
 	return d
 }
 
