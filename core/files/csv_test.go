@@ -41,7 +41,7 @@ func TestPlainLinesReadAsOthersDo(t *testing.T) {
 		D *int
 	}
 	path := file(t, "in.csv", "")
-	cell := rapid.SampledFrom([]string{"1", "1234567", "-8", " 9", "1234567890123456789", "12345678901234567890", " ", "é", "\xe9", `"2"`, `3"`, "4,5"})
+	cell := rapid.SampledFrom([]string{"1", "1234567", "98765432", "009", "123456789", "1:", "/1", "-8", " 9", "1234567890123456789", "12345678901234567890", " ", "é", "\xe9", `"2"`, `3"`, "4,5"})
 	rapid.Check(t, func(t *rapid.T) {
 		text := "a,b,c,d\n"
 		for _, cells := range draw(t, rapid.SliceOfN(rapid.SliceOfN(cell, 3, 5), 20, 40)) {

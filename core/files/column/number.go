@@ -15,8 +15,8 @@ var (
 	errMarks     = errors.New(`is not a plain number; give "decimal=," if numbers are written 1.234,5 or "decimal=." if 1,234.5`)
 )
 
-// ShortDigits reads the commonest kind of number, which cannot overflow.
-func ShortDigits(text string) (n int64, ok bool) {
+// shortDigits reads the commonest kind of number, which cannot overflow.
+func shortDigits(text string) (n int64, ok bool) {
 	if len(text) == 0 || len(text) > 18 {
 		return 0, false
 	}
@@ -32,7 +32,7 @@ func ShortDigits(text string) (n int64, ok bool) {
 
 func signedParser[T int | int8 | int16 | int32 | int64](decimal byte) Parser {
 	return func(text string, p unsafe.Pointer) error {
-		n, ok := ShortDigits(text)
+		n, ok := shortDigits(text)
 		if !ok {
 			digits, err := wholeNumber(text, decimal)
 			if err != nil {
@@ -88,7 +88,7 @@ func outOfRange[T any]() error { return fmt.Errorf("is out of range for %T", *ne
 
 // wholeNumber returns the sign and digits of an integer, which may be written 12.0 or 1.2E+3.
 func wholeNumber(text string, decimal byte) (string, error) {
-	if _, ok := ShortDigits(strings.TrimPrefix(text, "-")); ok {
+	if _, ok := shortDigits(strings.TrimPrefix(text, "-")); ok {
 		return text, nil
 	}
 	text, err := plainNumber(text, decimal)

@@ -80,9 +80,9 @@ func (r *timeReader) parse(text string) (time.Time, error) {
 }
 
 func (r *timeReader) isoDate(text string) (time.Time, bool) {
-	year, okYear := ShortDigits(text[:4])
-	month, okMonth := ShortDigits(text[5:7])
-	day, okDay := ShortDigits(text[8:])
+	year, okYear := shortDigits(text[:4])
+	month, okMonth := shortDigits(text[5:7])
+	day, okDay := shortDigits(text[8:])
 	t := time.Date(int(year), time.Month(month), int(day), 0, 0, 0, 0, r.zone)
 	return t, okYear && okMonth && okDay && month >= 1 && month <= 12 && day >= 1 && (day <= 28 || t.Day() == int(day))
 }
@@ -128,8 +128,8 @@ func yearFirst(text string) (string, error) {
 		return text, nil
 	}
 	middle, rest, found := strings.Cut(text[i+1:], text[i:i+1])
-	day, okDay := ShortDigits(text[:i])
-	month, okMonth := ShortDigits(middle)
+	day, okDay := shortDigits(text[:i])
+	month, okMonth := shortDigits(middle)
 	if !found || !okDay || !okMonth {
 		return text, nil
 	}

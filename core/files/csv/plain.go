@@ -5,9 +5,10 @@ import (
 	"math/bits"
 	"unicode/utf8"
 	"unsafe"
-
-	"github.com/ferro/ferro/core/files/column"
 )
+
+// Each has the same in all eight bytes.
+const ones, high = 0x0101010101010101, 0x8080808080808080
 
 // allowsPlain reports whether the options leave a line without quotes nothing to do but be split.
 func (r *Reader) allowsPlain() bool {
@@ -26,13 +27,14 @@ func (r *Reader) readPlain(line string, element unsafe.Pointer) bool {
 	}
 	for i := range r.fields {
 		f := &r.fields[i]
-		cell, p := line[r.starts[f.cell]:r.starts[f.cell+1]-1], f.At(element)
+		start, end := r.starts[f.cell], r.starts[f.cell+1]-1
+		cell, p := line[start:end], unsafe.Add(element, f.Offset)
 		if f.isString && !f.isNullable {
 			*(*string)(p) = cell
 			continue
 		}
 		if f.isInt64 {
-			if *(*int64)(p), ok = column.ShortDigits(cell); ok {
+			if *(*int64)(p), ok = eightDigits(line, start, end); ok {
 				continue
 			}
 		}
@@ -47,7 +49,6 @@ func (r *Reader) readPlain(line string, element unsafe.Pointer) bool {
 // It fails if the line has a quote or another number of cells. It looks at eight bytes at a time, because
 // cells are too short to repay a call of IndexByte for each.
 func findCells(starts []int, line string, sep, quote byte) (ascii, ok bool) {
-	const ones, high = 0x0101010101010101, 0x8080808080808080
 	raw, seps, quotes := unsafe.Slice(unsafe.StringData(line), len(line)), ones*uint64(sep), ones*uint64(quote)
 	var all, quoted uint64
 	n := 1
@@ -70,8 +71,25 @@ func findCells(starts []int, line string, sep, quote byte) (ascii, ok bool) {
 	return all&high == 0, true
 }
 
+// eightDigits reads line[start:end] if it is one to eight digits. It has no loop, whose end the processor
+// would mispredict whenever a column's numbers differ in length. The line has eight bytes or more.
+func eightDigits(line string, start, end int) (int64, bool) {
+	if uint(end-start-1) >= 8 {
+		return 0, false
+	}
+	at := min(start, len(line)-8)
+	word := binary.LittleEndian.Uint64(unsafe.Slice(unsafe.StringData(line[at:]), 8)) ^ '0'*ones
+	word = word >> (8 * uint(start-at) % 64) << (8 * uint(8-end+start) % 64) // the digits, after leading zeros
+	if (word+(0x80-10)*ones|word)&high != 0 {
+		return 0, false
+	}
+	word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
+	word = (word*100 + word>>16) & 0x0000ffff0000ffff
+	return int64((word*10000 + word>>32) & 0xffffffff), true
+}
+
 // zeroBytes has the top bit of each byte set where word's byte is zero.
 func zeroBytes(word uint64) uint64 {
-	const low = 0x7f7f7f7f7f7f7f7f
+	const low = 0x7f * ones
 	return ^(word&low + low | word | low)
 }
