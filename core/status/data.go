@@ -28,6 +28,7 @@ type Application struct {
 	Started, Ended    time.Time // Ended is zero while it runs
 	Settings, Runtime map[string]string
 	Jobs, Tasks       int // started so far, remembered or not
+	FailedJobs        int // likewise, with those that were cancelled
 }
 
 // TaskCounts counts attempts of tasks by how they stand.

@@ -15,11 +15,12 @@ func (s *Store) Executors() []Executor {
 		executors = append(executors, *executor)
 	}
 	s.mu.Unlock()
-	slices.SortFunc(executors, func(a, b Executor) int { return compareExecutorIDs(a.ID, b.ID) })
+	slices.SortFunc(executors, func(a, b Executor) int { return CompareExecutorIDs(a.ID, b.ID) })
 	return executors
 }
 
-func compareExecutorIDs(a, b string) int {
+// CompareExecutorIDs puts numbers in their natural order.
+func CompareExecutorIDs(a, b string) int {
 	return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
 }
 

@@ -57,6 +57,7 @@ func (s *Store) jobEnded(e *event.JobEnd) {
 	job.State, job.Ended, job.Error, job.Cancelled = Succeeded, e.Time, e.Error, e.Cancelled
 	if e.Error != "" {
 		job.State = Failed
+		s.application.FailedJobs++
 	}
 	for _, id := range job.StageIDs {
 		s.leaveStage(job, s.stages[id])

@@ -132,7 +132,7 @@ func (v View) ByExecutor(tasks TaskList) []ExecutorShare {
 		share.TaskTime += v.Elapsed(task.LaunchTime, task.Ended)
 		share.Metrics.Add(&task.Metrics)
 	}
-	slices.SortFunc(shares, func(a, b ExecutorShare) int { return compareExecutorIDs(a.ID, b.ID) })
+	slices.SortFunc(shares, func(a, b ExecutorShare) int { return CompareExecutorIDs(a.ID, b.ID) })
 	return shares
 }
 

@@ -3,6 +3,7 @@ package web
 import (
 	"fmt"
 	"html/template"
+	"path"
 	"reflect"
 	"strconv"
 	"strings"
@@ -23,6 +24,7 @@ func functions() template.FuncMap {
 		"plural":   func(n any, noun string) string { return Plural(integer(n), noun) },
 		"percent":  func(part, whole any) float64 { return Percent(integer(part), integer(whole)) },
 		"clip":     Clip,
+		"base":     path.Base,
 	}
 }
 

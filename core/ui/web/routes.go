@@ -6,16 +6,10 @@ import (
 	"net/http"
 	"runtime/pprof"
 	"strconv"
-	"sync"
 	"time"
 )
 
 const healthPath = "/healthz"
-
-func lazyHandler(build func() http.Handler) http.Handler {
-	handler := sync.OnceValue(build)
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handler().ServeHTTP(w, r) })
-}
 
 func (site Site) mux(profiles bool) *http.ServeMux {
 	mux := http.NewServeMux()

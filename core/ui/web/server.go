@@ -13,6 +13,8 @@ import (
 	"net/http"
 	"os"
 	"strconv"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -31,6 +33,7 @@ type Options struct {
 type Server struct {
 	listener net.Listener
 	http     *http.Server
+	handler  atomic.Pointer[func() http.Handler]
 	url      string
 	guard    guard
 	profiles bool
@@ -92,10 +95,13 @@ type Site struct {
 	Health func() error
 }
 
-// Serve answers requests in the background until Close.
+// Serve answers requests in the background until Close. A later call replaces the site.
 func (s *Server) Serve(site Site) {
-	s.http.Handler = lazyHandler(func() http.Handler { return s.guard.wrap(site.mux(s.profiles)) })
-	go func() { _ = s.http.Serve(s.listener) }() // it ends only by Close
+	handler := sync.OnceValue(func() http.Handler { return s.guard.wrap(site.mux(s.profiles)) })
+	if s.handler.Swap(&handler) == nil {
+		s.http.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*s.handler.Load())().ServeHTTP(w, r) })
+		go func() { _ = s.http.Serve(s.listener) }() // it ends only by Close
+	}
 }
 
 // Close ends every connection and frees the port.

@@ -1,0 +1,142 @@
+package ui
+
+import (
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/ferro/ferro/cluster/master"
+	"github.com/ferro/ferro/cluster/worker"
+	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/ui/web"
+)
+
+// The replies of /json have Spark's fields: memory in MiB, and times in milliseconds.
+
+func addJSON(mux *http.ServeMux, reply func() any) {
+	handler := func(w http.ResponseWriter, _ *http.Request) { web.JSON(w, reply()) }
+	mux.HandleFunc("GET /json", handler)
+	mux.HandleFunc("GET /json/{$}", handler)
+}
+
+type usageJSON struct {
+	Cores      int   `json:"cores"`
+	CoresUsed  int   `json:"coresused"`
+	Memory     int64 `json:"memory"`
+	MemoryUsed int64 `json:"memoryused"`
+}
+
+func newUsageJSON(cores, coresUsed int, memory, memoryUsed int64) usageJSON {
+	return usageJSON{cores, coresUsed, memory / conf.MiB, memoryUsed / conf.MiB}
+}
+
+type masterJSON struct {
+	URL          string            `json:"url"`
+	Status       string            `json:"status"`
+	Workers      []knownWorkerJSON `json:"workers"`
+	AliveWorkers int               `json:"aliveworkers"`
+	usageJSON
+	ActiveApps       []applicationJSON `json:"activeapps"`
+	CompletedApps    []applicationJSON `json:"completedapps"`
+	ActiveDrivers    [0]struct{}       `json:"activedrivers"` // drivers never run in the cluster
+	CompletedDrivers [0]struct{}       `json:"completeddrivers"`
+}
+
+type knownWorkerJSON struct {
+	ID    string `json:"id"`
+	Host  string `json:"host"`
+	Port  int    `json:"port"` // 0, since a worker listens on none
+	UIURL string `json:"webuiaddress"`
+	usageJSON
+	CoresFree     int    `json:"coresfree"`
+	MemoryFree    int64  `json:"memoryfree"`
+	State         string `json:"state"`
+	LastHeartbeat int64  `json:"lastheartbeat"`
+}
+
+type applicationJSON struct {
+	ID                string `json:"id"`
+	StartTime         int64  `json:"starttime"`
+	Name              string `json:"name"`
+	Cores             int    `json:"cores"`
+	User              string `json:"user"`
+	MemoryPerExecutor int64  `json:"memoryperexecutor"`
+	MemoryPerSlave    int64  `json:"memoryperslave"` // Spark's older name for it
+	SubmitDate        string `json:"submitdate"`
+	State             string `json:"state"`
+	Duration          int64  `json:"duration"`
+	Reason            string `json:"reason,omitzero"`
+}
+
+func newMasterJSON(state master.State, now time.Time) masterJSON {
+	c := capacityOf(&state)
+	reply := masterJSON{
+		URL: state.URL, Status: master.Alive, Workers: []knownWorkerJSON{}, AliveWorkers: c.Alive,
+		usageJSON:  newUsageJSON(c.Cores, c.CoresUsed, c.Memory, c.MemoryUsed),
+		ActiveApps: newApplicationsJSON(state.Active, now), CompletedApps: newApplicationsJSON(state.Completed, now),
+	}
+	for _, w := range state.Workers {
+		// The master keeps no time of the last heartbeat: a worker is alive for as long as they come.
+		lastKnownAlive := now
+		if w.State != master.Alive {
+			lastKnownAlive = w.Registered
+		}
+		reply.Workers = append(reply.Workers, knownWorkerJSON{
+			ID: w.ID, Host: w.Host, UIURL: w.UIURL, usageJSON: newUsageJSON(w.Cores, w.CoresUsed, w.Memory, w.MemoryUsed),
+			CoresFree: w.Cores - w.CoresUsed, MemoryFree: (w.Memory - w.MemoryUsed) / conf.MiB, State: w.State, LastHeartbeat: lastKnownAlive.UnixMilli(),
+		})
+	}
+	return reply
+}
+
+func newApplicationsJSON(apps []master.ApplicationInfo, now time.Time) []applicationJSON {
+	replies := []applicationJSON{}
+	for _, app := range apps {
+		memory := app.ExecutorMemory / conf.MiB
+		replies = append(replies, applicationJSON{
+			ID: app.ID, StartTime: app.Submitted.UnixMilli(), Name: app.Name, Cores: app.Cores, User: app.User,
+			MemoryPerExecutor: memory, MemoryPerSlave: memory, SubmitDate: app.Submitted.Format("Mon Jan 02 15:04:05 MST 2006"),
+			State: app.State, Duration: lifetime(app.Submitted, app.Ended, now).Milliseconds(), Reason: app.Reason,
+		})
+	}
+	return replies
+}
+
+type workerJSON struct {
+	ID          string `json:"id"`
+	MasterURL   string `json:"masterurl"`
+	MasterUIURL string `json:"masterwebuiurl"`
+	usageJSON
+	Executors []executorJSON `json:"executors"`
+	Finished  []executorJSON `json:"finishedexecutors"`
+}
+
+type executorJSON struct {
+	ID          int    `json:"id"`
+	Memory      int64  `json:"memory"`
+	AppID       string `json:"appid"`
+	Application struct {
+		Name              string `json:"name"`
+		User              string `json:"user"`
+		MemoryPerExecutor int64  `json:"memoryperexecutor"`
+	} `json:"appdesc"`
+}
+
+func newWorkerJSON(state worker.State) workerJSON {
+	return workerJSON{
+		ID: state.ID, MasterURL: state.MasterURL, MasterUIURL: state.MasterUIURL,
+		usageJSON: newUsageJSON(state.Cores, state.CoresUsed, state.Memory, state.MemoryUsed),
+		Executors: newExecutorsJSON(state.Executors), Finished: newExecutorsJSON(state.Finished),
+	}
+}
+
+func newExecutorsJSON(executors []worker.ExecutorInfo) []executorJSON {
+	replies := []executorJSON{}
+	for _, e := range executors {
+		reply := executorJSON{Memory: e.Memory / conf.MiB, AppID: e.AppID}
+		reply.ID, _ = strconv.Atoi(e.ID) // a master numbers its executors
+		reply.Application.Name, reply.Application.User, reply.Application.MemoryPerExecutor = e.AppName, e.User, reply.Memory
+		replies = append(replies, reply)
+	}
+	return replies
+}

@@ -1,0 +1,81 @@
+package ui
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/ferro/ferro/core/event"
+	"github.com/ferro/ferro/core/status"
+	"github.com/ferro/ferro/core/ui/web"
+)
+
+// spreadRow is one measure's least value, quartiles and greatest, over the tasks that succeeded.
+type spreadRow struct {
+	Name   string
+	Values []string
+}
+
+// spread leaves out the measures that are zero in every task.
+func spread(tasks status.TaskList) (rows []spreadRow) {
+	type end = *event.TaskEnd
+	add := func(name string, spell func(int64) string, measure func(end) int64) {
+		values := tasks.Quantiles(measure, 0, 0.25, 0.5, 0.75, 1)
+		if values == nil || values[len(values)-1] == 0 {
+			return
+		}
+		row := spreadRow{Name: name}
+		for _, value := range values {
+			row.Values = append(row.Values, spell(value))
+		}
+		rows = append(rows, row)
+	}
+	duration := func(n int64) string { return web.Duration(time.Duration(n)) }
+	add("Duration", duration, func(e end) int64 { return int64(e.Duration()) })
+	add("Run time", duration, func(e end) int64 { return int64(e.Metrics.RunTime) })
+	add("Input", web.Bytes, func(e end) int64 { return e.Metrics.InputBytes })
+	add("Input rows", web.Count, func(e end) int64 { return e.Metrics.InputRecords })
+	add("Shuffle read", web.Bytes, func(e end) int64 { return e.Metrics.ShuffleReadBytes })
+	add("Shuffle rows read", web.Count, func(e end) int64 { return e.Metrics.ShuffleReadRecords })
+	add("Shuffle write", web.Bytes, func(e end) int64 { return e.Metrics.ShuffleWriteBytes })
+	add("Shuffle rows written", web.Count, func(e end) int64 { return e.Metrics.ShuffleWriteRecords })
+	add("Output", web.Bytes, func(e end) int64 { return e.Metrics.OutputBytes })
+	add("Output rows", web.Count, func(e end) int64 { return e.Metrics.OutputRecords })
+	add("Peak memory", web.Bytes, func(e end) int64 { return e.Metrics.PeakMemory })
+	add("Spilled to disk", web.Bytes, func(e end) int64 { return e.Metrics.DiskBytesSpilled })
+	return rows
+}
+
+// A stage is skewed when its slowest task takes skewRatio times as long as the median, and skewMargin longer.
+const (
+	skewRatio  = 3
+	skewMargin = 200 * time.Millisecond
+)
+
+// describeSkew is empty unless one task held the stage up.
+func describeSkew(tasks status.TaskList) string {
+	work := func(m *event.Metrics) time.Duration { return m.RunTime - m.CompileWaitTime }
+	rows := func(m *event.Metrics) int64 { return m.InputRecords + m.ShuffleReadRecords }
+	// Just under a half, so that the median of two tasks is the quicker.
+	const middle = 0.499
+	times := tasks.Quantiles(func(e *event.TaskEnd) int64 { return int64(work(&e.Metrics)) }, middle, 1)
+	if times == nil || times[1] < skewRatio*times[0] || times[1]-times[0] < int64(skewMargin) {
+		return ""
+	}
+	var slowest status.Task
+	for task := range tasks.In(status.Success).All() {
+		if int64(work(&task.Metrics)) == times[1] {
+			slowest = *task
+		}
+	}
+	m := &slowest.Metrics
+	text := fmt.Sprintf("Partition %d took %s, and the median task %s.", slowest.Partition, web.Duration(work(m)), web.Duration(time.Duration(times[0])))
+	usualRows := tasks.Quantiles(func(e *event.TaskEnd) int64 { return rows(&e.Metrics) }, middle)[0]
+	usualInterpreted := tasks.Quantiles(func(e *event.TaskEnd) int64 { return int64(e.Metrics.InterpretedTime) }, middle)[0]
+	switch {
+	case rows(m) > 2*usualRows:
+		return text + fmt.Sprintf(" It read %s against %s, so the data is spread unevenly.", web.Plural(rows(m), "row"), web.Count(usualRows))
+	case m.InterpretedTime > work(m)/2 && usualInterpreted == 0:
+		return text + " It ran in the interpreter, before its functions were compiled."
+	}
+	return text
+}

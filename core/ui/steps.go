@@ -1,0 +1,96 @@
+package ui
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/ferro/ferro/core/event"
+	"github.com/ferro/ferro/core/ui/web"
+)
+
+// step is what one call made of a stage. The engine may need several RDDs for it.
+type step struct {
+	event.RDDInfo     // the last of them
+	Omitted       int // if not 0, it stands for this many steps
+	ids, parents  []int
+}
+
+const maxSteps = 10
+
+// stepsOf returns a stage's steps, sources first. The middle of a long stage becomes one.
+func stepsOf(stage *event.StageInfo) (steps []step) {
+	for _, rdd := range slices.Backward(stage.RDDs) {
+		if n := len(steps); n == 0 || steps[n-1].CallSite != rdd.CallSite || steps[n-1].StorageLevel != "" {
+			steps = append(steps, step{})
+		}
+		s := &steps[len(steps)-1]
+		s.RDDInfo, s.ids, s.parents = rdd, append(s.ids, rdd.ID), append(s.parents, rdd.ParentIDs...)
+	}
+	if len(steps) <= maxSteps {
+		return steps
+	}
+	from, to := maxSteps/2, len(steps)-maxSteps/2+1
+	middle := step{Omitted: to - from}
+	for _, s := range steps[from:to] {
+		middle.ids, middle.parents = append(middle.ids, s.ids...), append(middle.parents, s.parents...)
+	}
+	return slices.Replace(steps, from, to, middle)
+}
+
+// quote is a typed line, cut around the call that it is shown for.
+type quote struct{ Before, Call, After string }
+
+// The characters that fit a node of the graph, and how many of them may go before the call.
+const (
+	quoteLength = 68
+	quoteLead   = 14
+)
+
+func (s step) Quote() quote {
+	text := strings.ToValidUTF8(s.CallSite.Text, "")
+	start, end := findCall(text, s.CallSite.Operation)
+	q := quote{text[:start], text[start:end], web.Clip(quoteLength, text[end:])}
+	before, rest := []rune(q.Before), len([]rune(text[start:]))
+	if room := max(quoteLength-rest, quoteLead); len(before) > room {
+		q.Before = "…" + string(before[len(before)-room+1:])
+	}
+	return q
+}
+
+// findCall returns the extent of the first call of a name, to its closing bracket or the end of the line. It is empty if there is none.
+func findCall(text, name string) (start, end int) {
+	isWord := func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+	for start = range text {
+		rest, found := strings.CutPrefix(text[start:], name)
+		opens := strings.HasPrefix(rest, "(") || strings.HasPrefix(rest, "[")
+		if found && opens && strings.TrimRightFunc(text[:start], isWord) == text[:start] {
+			return start, start + len(name) + callLength(rest)
+		}
+	}
+	return 0, 0
+}
+
+func callLength(text string) int {
+	var depth int
+	var inQuote byte
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case inQuote != 0 && inQuote != '`' && c == '\\':
+			i++
+		case inQuote != 0:
+			if c == inQuote {
+				inQuote = 0
+			}
+		case c == '"' || c == '\'' || c == '`':
+			inQuote = c
+		case c == '(':
+			depth++
+		case c == ')':
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		}
+	}
+	return len(text)
+}
