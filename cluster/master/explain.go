@@ -76,7 +76,7 @@ func (m *Machine) whoHolds(app *application) string {
 	} else if more := len(holders) - namedHolders; more > 0 {
 		holders = append(holders[:namedHolders], fmt.Sprintf("and %d more", more))
 	}
-	return fmt.Sprintf("no worker has %s and %s free (%d of %s are in use): %s",
+	return fmt.Sprintf("no worker has %s and %s free (%d of %s in use): %s",
 		count(app.unit(), "core"), conf.FormatSize(app.ExecutorMemory), cores-free, count(cores, "core"), strings.Join(holders, "; "))
 }
 

@@ -1,0 +1,61 @@
+//go:build linux
+
+package main
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"syscall"
+	"testing"
+	"time"
+)
+
+var chaosRounds = flag.Int("chaos", 4, "how many faults the chaos test causes")
+
+// TestChaos kills or freezes an executor or a worker at a random moment of each round of shuffles and saves.
+func TestChaos(t *testing.T) {
+	r := newRack(t, "spark.network.timeout 3s", "spark.worker.timeout 3s", "spark.locality.wait 100ms")
+	r.master()
+	workers := []*running{r.worker(), r.worker(), r.worker()}
+	script, err := filepath.Abs("testdata/cluster/chaos.script")
+	r.check(err)
+	driver := r.ferro("run", "--master", r.url, script)
+	begin := func(round any) (end func()) {
+		driver.say(fmt.Sprint(round))
+		driver.await(fmt.Sprintf("begin %v\n", round))
+		return func() { driver.await(fmt.Sprintf("end %v\n", round)) }
+	}
+	begin("cold")()
+	start := time.Now()
+	begin("calm")()
+	length := time.Since(start)
+
+	for round := range *chaosRounds {
+		victim := rand.IntN(len(workers))
+		worker := workers[victim]
+		var executors []int
+		r.eventually("the worker has an executor", func() bool { executors = worker.children(); return len(executors) > 0 })
+		end := begin(round)
+		time.Sleep(rand.N(length))
+		switch round % 4 {
+		case 0:
+			_ = syscall.Kill(executors[0], syscall.SIGKILL) // it may have been replaced
+		case 1:
+			_ = syscall.Kill(executors[0], syscall.SIGSTOP)
+		case 2:
+			worker.signal(syscall.SIGKILL)
+			workers[victim] = r.worker()
+		case 3:
+			worker.signal(syscall.SIGSTOP)
+			r.eventually("its executor is given up", func() bool { return r.processes()[executors[0]] == 0 })
+		}
+		end()
+		worker.signal(syscall.SIGCONT)
+	}
+	driver.finish(0)
+	for _, worker := range workers {
+		r.eventually("the executors have ended", func() bool { return len(worker.children()) == 0 })
+	}
+}
