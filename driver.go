@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"os"
 
 	"github.com/ferro/ferro/core/conf"
@@ -27,7 +28,7 @@ func drive(flags *driverFlags, kind shell.Kind, script []string, work func(*shel
 	}
 	sh, err := shell.Open(options)
 	if err != nil {
-		return exitError{exitFailed, err}
+		return exitError{shell.StatusOf(err), err}
 	}
 	return exitError{status: sh.Close(work(sh))}
 }
@@ -39,6 +40,6 @@ func defaultsFor(kind shell.Kind) map[string]string {
 	return map[string]string{conf.ShowConsoleProgress.Key: "true", conf.ResourceTimeout.Key: "0"}
 }
 
-func startContext(settings *conf.Conf) (*rdd.Context, error) {
-	return rdd.NewContext(settings, rdd.Options{Guard: interp.Guard, Connect: connectCluster})
+func startContext(ctx context.Context, settings *conf.Conf) (*rdd.Context, error) {
+	return rdd.NewContext(settings, rdd.Options{Startup: ctx, Guard: interp.Guard, Connect: connectCluster})
 }

@@ -3,12 +3,14 @@ package main
 import (
 	"bufio"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/ferro/ferro/shell/screentest"
 )
@@ -183,6 +185,44 @@ func TestReplayRestoresACrashedShell(t *testing.T) {
 	if text := sitDown(t, home).Text(); strings.Contains(text, "replay") {
 		t.Errorf("the crash is still offered:\n%s", text)
 	}
+}
+
+// silentMaster accepts connections and answers none.
+func silentMaster(t *testing.T) (url string, awaitCaller func()) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = listener.Close() })
+	return "spark://" + listener.Addr().String(), func() {
+		_ = listener.(*net.TCPListener).SetDeadline(time.Now().Add(time.Minute))
+		caller, err := listener.Accept()
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = caller.Close() })
+	}
+}
+
+func TestCtrlCGivesUpOnASilentMaster(t *testing.T) {
+	t.Parallel()
+	url, awaitCaller := silentMaster(t)
+	u := sitDown(t, t.TempDir())
+	u.enter("r, n := sc.Range(0, 5), 0", "n: int = 0")
+	u.Type(":connect " + url + "\r")
+	awaitCaller()
+	u.Type(ctrlC)
+	u.Ends("interrupted\nferro>")
+	u.enter("r.Sum()", "res0: int = 10")
+
+	url, awaitCaller = silentMaster(t)
+	u.ferro = ferroIn(t, t.TempDir(), "--master", url, "-e", "1")
+	if err := u.ferro.Start(); err != nil {
+		t.Fatal(err)
+	}
+	awaitCaller()
+	_ = u.ferro.Process.Signal(syscall.SIGINT)
+	u.exits(130)
 }
 
 func TestTerminationGivesTheTerminalBack(t *testing.T) {

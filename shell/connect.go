@@ -11,7 +11,7 @@ import (
 )
 
 // connect stops the application before it starts the next, since the two would compete for memory, ports and cores.
-func (sh *Shell) connect(_ context.Context, url string) error {
+func (sh *Shell) connect(ctx context.Context, url string) error {
 	if _, err := conf.ParseMaster(url); err != nil {
 		return err
 	}
@@ -25,11 +25,12 @@ func (sh *Shell) connect(_ context.Context, url string) error {
 	if err := sh.sc.Stop(); err != nil {
 		sh.err.warn("cleaning up: %v", err)
 	}
-	if err := sh.moveTo(settings); err != nil {
-		if again := sh.moveTo(sh.options.Conf); again != nil {
+	if err := sh.moveTo(ctx, settings); err != nil {
+		if again := sh.moveTo(sh.signals.ctx, sh.options.Conf); again != nil {
 			return fmt.Errorf("%w; and sc is stopped, since the old master failed too: %w", err, again)
 		}
-		return fmt.Errorf("%w; still on %s", err, sh.sc.Master())
+		sh.printContext(sh.err)
+		return err
 	}
 	sh.printContext(sh.err)
 	return nil
@@ -40,8 +41,8 @@ func (sh *Shell) isBusy() bool {
 		slices.ContainsFunc(sh.sc.Status().Jobs(), func(job status.Job) bool { return job.State == status.Running })
 }
 
-func (sh *Shell) moveTo(settings *conf.Conf) error {
-	next, err := sh.options.Start(settings)
+func (sh *Shell) moveTo(ctx context.Context, settings *conf.Conf) error {
+	next, err := sh.start(ctx, settings)
 	if err != nil {
 		return err
 	}

@@ -44,7 +44,7 @@ type Options struct {
 	Includes []File   // run before anything else
 	Args     []string // the script's
 	// Start starts the application. It is called once os.Stdout and os.Stderr are what they will stay.
-	Start func(*conf.Conf) (*rdd.Context, error)
+	Start func(context.Context, *conf.Conf) (*rdd.Context, error)
 }
 
 // Shell is an application and what has been declared in it. A process has one.
@@ -78,13 +78,24 @@ func Open(options Options) (*Shell, error) {
 	if sh.streams, err = openStreams(options.Kind != Piped, options.Kind == Interactive || wantsBars); err != nil {
 		return nil, err
 	}
-	if sh.sc, err = options.Start(options.Conf); err != nil {
+	if sh.sc, err = sh.start(sh.signals.ctx, options.Conf); err != nil {
 		sh.flush()
 		return nil, err
 	}
 	sh.attachMonitor()
 	sh.session = sh.newSession()
 	return sh, nil
+}
+
+// start gives up if ctx ends. Once the application has started, the end of ctx means nothing to it.
+func (sh *Shell) start(ctx context.Context, settings *conf.Conf) (*rdd.Context, error) {
+	startup, giveUp := context.WithCancelCause(context.Background())
+	defer context.AfterFunc(ctx, func() { giveUp(context.Cause(ctx)) })()
+	sc, err := sh.options.Start(startup, settings)
+	if err != nil && ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	return sc, err
 }
 
 func (sh *Shell) attachMonitor() {

@@ -22,6 +22,14 @@ func (s signalled) status() int { return 128 + int(s.Signal) }
 // isQuiet reports whether the reader has just had enough, as head does.
 func (s signalled) isQuiet() bool { return s.Signal == syscall.SIGPIPE }
 
+// StatusOf returns the exit status for an error of Open.
+func StatusOf(err error) int {
+	if signal, ok := errors.AsType[signalled](err); ok {
+		return signal.status()
+	}
+	return 1
+}
+
 var errInterrupted = errors.New("interrupted")
 
 // signals turns signals into the end of a context, so that the process can clean up before it exits.

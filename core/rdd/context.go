@@ -45,6 +45,8 @@ type Options struct {
 	Log *event.Logger
 	// Guard wraps calls that may run users' String methods, as SaveAsTextFile and Pipe do.
 	Guard func(task kernel.Task, call func())
+	// Startup, if it ends, makes NewContext give up waiting for a master.
+	Startup context.Context
 	// Listeners are attached to the bus before the first event, as by event.Bus.Attach.
 	Listeners []event.Listener
 	// Connect makes the backend for a master that is not local. Env has the driver's log and streams.
@@ -97,7 +99,7 @@ func NewContext(settings *conf.Conf, options Options) (*Context, error) {
 		sc.cluster, err = sc.connect(options, budget)
 	}
 	if err == nil {
-		sc.appID, err = sc.scheduler.Start(context.Background(), sc.cluster)
+		sc.appID, err = sc.scheduler.Start(cmp.Or(options.Startup, context.Background()), sc.cluster)
 	}
 	if err == nil {
 		err = sc.conf.Set(conf.AppID.Key, sc.appID)
