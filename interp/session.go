@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"sync"
 
 	"github.com/ferro/ferro/core/conf"
@@ -67,8 +66,7 @@ type Session struct {
 func New(options Options) *Session {
 	s := &Session{stderr: options.Stderr, sources: &source.Set{}, table: decl.NewTable(), scope: decl.NewScope(),
 		pinned: map[*decl.Symbol]bool{}, holders: map[*decl.Symbol][]*decl.Symbol{}}
-	startDir, _ := os.Getwd()
-	s.host = &host.Host{Context: options.Context, Sources: s.sources, Version: Version(), Width: options.Width, WebURL: options.WebURL, StartDir: startDir}
+	s.host = &host.Host{Context: options.Context, Sources: s.sources, Version: Version(), Width: options.Width, WebURL: options.WebURL}
 	s.loader = &tier.Loader{Mode: conf.Tier.Get(options.Conf), Links: s.host.Links(), Compiler: native.New(native.Options{
 		GoPath: conf.GoPath.Get(options.Conf), CacheDir: conf.CacheDir.Get(options.Conf), CacheSize: conf.CacheSize.Get(options.Conf),
 	})}

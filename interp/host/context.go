@@ -1,12 +1,9 @@
 package host
 
 import (
-	"fmt"
-	"path/filepath"
 	"reflect"
 
 	"github.com/ferro/ferro/core/batch"
-	"github.com/ferro/ferro/core/conf"
 	"github.com/ferro/ferro/core/files"
 )
 
@@ -20,6 +17,8 @@ func contextOperations() operations {
 		"DefaultParallelism": func(c *call) { give(c, c.Context.DefaultParallelism()) },
 		"Conf":               setting,
 		"SetLocalProperty":   func(c *call) { c.Context.SetLocalProperty(c.text(1), c.text(2)) },
+		"GetLocalProperty":   func(c *call) { give(c, c.Context.LocalProperty(c.text(1))) },
+		"CancelJob":          func(c *call) { c.Context.CancelJob(c.number(1)) },
 		"SetJobGroup":        func(c *call) { c.Context.SetJobGroup(c.text(1), c.text(2)) },
 		"CancelJobGroup":     func(c *call) { c.Context.CancelJobGroup(c.text(1)) },
 		"CancelAllJobs":      func(c *call) { c.Context.CancelAllJobs() },
@@ -40,20 +39,7 @@ func filePath(c *call) {
 		give(c, must(c.FilePath(c.text(0))))
 		return
 	}
-	for _, path := range conf.Files.Get(c.Context.Conf()) {
-		if filepath.Base(path) == c.text(0) {
-			give(c, filepath.Join(c.startDirFor(path), path))
-			return
-		}
-	}
-	panic(fmt.Errorf("FilePath: no file named %s was given with --files", c.text(0)))
-}
-
-func (h *Host) startDirFor(path string) string {
-	if filepath.IsAbs(path) {
-		return ""
-	}
-	return h.StartDir
+	give(c, must(c.Context.FilePath(c.text(0))))
 }
 
 func sources() operations {

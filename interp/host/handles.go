@@ -40,12 +40,19 @@ func changing(method func(*rdd.RDD) (*rdd.RDD, error)) func(*call) {
 
 func handles() operations {
 	return operations{
-		"Cache":            changing((*rdd.RDD).Cache),
-		"Unpersist":        changing((*rdd.RDD).Unpersist),
-		"Checkpoint":       changing((*rdd.RDD).Checkpoint),
-		"LocalCheckpoint":  changing((*rdd.RDD).LocalCheckpoint),
-		"Persist":          func(c *call) { c.giveRDD(c.rdd(0).Persist(rdd.StorageLevel(c.number(1)))) },
-		"SetName":          func(c *call) { c.giveRDD(c.rdd(0).SetName(c.text(1))) },
+		"Cache":           changing((*rdd.RDD).Cache),
+		"Unpersist":       changing((*rdd.RDD).Unpersist),
+		"Checkpoint":      changing((*rdd.RDD).Checkpoint),
+		"LocalCheckpoint": changing((*rdd.RDD).LocalCheckpoint),
+		"Persist":         func(c *call) { c.giveRDD(c.rdd(0).Persist(rdd.StorageLevel(c.number(1)))) },
+		"SetName":         func(c *call) { c.giveRDD(c.rdd(0).SetName(c.text(1))) },
+		"ID":              func(c *call) { give(c, c.rdd(0).ID()) },
+		"Name":            func(c *call) { give(c, c.rdd(0).Name()) },
+		"IsCheckpointed":  func(c *call) { give(c, c.rdd(0).IsCheckpointed()) },
+		"GetStorageLevel": func(c *call) {
+			level, isKept := c.rdd(0).StorageLevel()
+			giveBoth(c, int(level), isKept, nil)
+		},
 		"InPool":           func(c *call) { give(c, c.rdd(0).InPool(c.text(1))) },
 		"InGroup":          func(c *call) { give(c, c.rdd(0).InGroup(c.text(1))) },
 		"GetNumPartitions": func(c *call) { give(c, must(c.rdd(0).GetNumPartitions(c.ctx))) },

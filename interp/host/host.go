@@ -23,7 +23,6 @@ type Host struct {
 	Sources  *source.Set
 	Version  string
 	WebURL   string
-	StartDir string     // what the paths of --files start from
 	Width    func() int // of the terminal; may be nil
 
 	FilePath func(name string) (string, error) // in an executor, which has no Context
