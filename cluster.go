@@ -96,6 +96,11 @@ func (d daemon) runMaster(ctx context.Context, port int) error {
 		return err
 	}
 	defer m.Stop()
+	closePages, err := d.servePages(masterSite(d.settings, m), m.SetUIURL)
+	if err != nil {
+		return err
+	}
+	defer closePages()
 	fmt.Println(m.URL())
 	<-ctx.Done()
 	return nil
@@ -162,6 +167,11 @@ func (d daemon) runWorker(ctx context.Context, options worker.Options) error {
 	if err != nil {
 		return err
 	}
+	closePages, err := d.servePages(workerSite(w), w.SetUIURL)
+	if err != nil {
+		return err
+	}
+	defer closePages()
 	return w.Run(ctx)
 }
 

@@ -18,7 +18,15 @@ func drive(flags *driverFlags, kind shell.Kind, script []string, work func(*shel
 	if err != nil {
 		return err
 	}
-	options.Kind, options.Start = kind, startContext
+	watch, err := startMonitoring(options.Conf)
+	if err != nil {
+		return exitError{exitUsage, err}
+	}
+	defer watch.close()
+	options.Kind, options.WebURL = kind, watch.url()
+	options.Start = func(ctx context.Context, settings *conf.Conf) (*rdd.Context, error) {
+		return watch.newContext(settings, rdd.Options{Startup: ctx, Guard: interp.Guard, Connect: connectCluster})
+	}
 	if kind != shell.Batch {
 		remote.KeepUnits() // for :connect
 	}
@@ -37,9 +45,5 @@ func defaultsFor(kind shell.Kind) map[string]string {
 	if kind != shell.Interactive {
 		return nil
 	}
-	return map[string]string{conf.ShowConsoleProgress.Key: "true", conf.ResourceTimeout.Key: "0"}
-}
-
-func startContext(ctx context.Context, settings *conf.Conf) (*rdd.Context, error) {
-	return rdd.NewContext(settings, rdd.Options{Startup: ctx, Guard: interp.Guard, Connect: connectCluster})
+	return map[string]string{conf.ShowConsoleProgress.Key: "true", conf.ResourceTimeout.Key: "0", conf.UIEnabled.Key: "true"}
 }

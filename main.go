@@ -30,7 +30,7 @@ func main() { os.Exit(execute(os.Args[1:])) }
 func execute(args []string) int {
 	stderr := os.Stderr // the shell may put a pipe in its place
 	root := shellCommand()
-	root.AddCommand(runCommand(), checkCommand(), masterCommand(), workerCommand(), executorCommand())
+	root.AddCommand(runCommand(), checkCommand(), masterCommand(), workerCommand(), historyCommand(), executorCommand())
 	root.SetArgs(args)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	cobra.EnableCommandSorting = false

@@ -29,6 +29,9 @@ func describeMissing(reason error) string {
 func (sh *Shell) printBanner(s stream) {
 	s.say("%s %s, spark-shell for Go. Type :help for help, Ctrl-D to leave.", s.Paint(display.Strong, "ferro"), interp.Version())
 	sh.printContext(s)
+	if sh.options.WebURL != "" {
+		s.say("Web UI: %s", sh.options.WebURL)
+	}
 	if _, missing := sh.session.Compiler(); missing != nil {
 		s.warn("%s", describeMissing(missing))
 	}

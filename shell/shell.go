@@ -43,6 +43,7 @@ type Options struct {
 	Conf     *conf.Conf
 	Includes []File   // run before anything else
 	Args     []string // the script's
+	WebURL   string   // of the web UI; empty if it is off
 	// Start starts the application. It is called once os.Stdout and os.Stderr are what they will stay.
 	Start func(context.Context, *conf.Conf) (*rdd.Context, error)
 }
@@ -106,7 +107,7 @@ func (sh *Shell) attachMonitor() {
 }
 
 func (sh *Shell) newSession() *interp.Session {
-	return interp.New(interp.Options{Conf: sh.sc.Conf(), Context: sh.sc, Args: sh.options.Args, Stderr: os.Stderr, Width: sh.out.width})
+	return interp.New(interp.Options{Conf: sh.sc.Conf(), Context: sh.sc, Args: sh.options.Args, Stderr: os.Stderr, Width: sh.out.width, WebURL: sh.options.WebURL})
 }
 
 // Close stops the application and removes its files. It returns the status to exit with: a signal's, else the one given.

@@ -3,7 +3,7 @@ package conf
 // Web pages.
 var (
 	UIEnabled = define("spark.ui.enabled", "false", boolean(),
-		"Whether the driver serves its web UI, REST API and metrics. The interactive shell turns it on unless this is set.")
+		"Whether a process serves its web UI, REST API and metrics. The interactive shell, the master and the worker turn it on unless this is set.")
 	UIPort = define("spark.ui.port", "4040", integer(0),
 		"The first port that the driver's web UI tries. 0 means any free one.")
 	UIHost = define("ferro.ui.host", "", text("a host or address"),

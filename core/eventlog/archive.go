@@ -47,13 +47,8 @@ func OpenArchive(dir string, settings *conf.Conf) (*Archive, error) {
 		return nil, err
 	}
 	a := &Archive{dir: dir, settings: settings}
-	return a, a.Check()
-}
-
-// Check says why the folder cannot be read, or returns nil.
-func (a *Archive) Check() error {
-	_, err := a.files()
-	return err
+	_, err = a.files()
+	return a, err
 }
 
 func (a *Archive) files() ([]os.DirEntry, error) {

@@ -41,6 +41,9 @@ type Server struct {
 
 const maxPort = 65535
 
+// ErrPortsTaken says that Listen found no free port.
+var ErrPortsTaken = errors.New("no port is free")
+
 // Listen binds the port, or else the next free one.
 func Listen(settings *conf.Conf, options Options) (*Server, error) {
 	host := cmp.Or(options.Host, "127.0.0.1")
@@ -77,7 +80,7 @@ func bind(host string, first, retries int) (net.Listener, error) {
 		case !errors.Is(err, syscall.EADDRINUSE):
 			return nil, fmt.Errorf("cannot serve web pages: %w", err)
 		case port == first+retries || port == maxPort:
-			return nil, fmt.Errorf("cannot serve web pages: every port from %d to %d on %s is taken", first, port, host)
+			return nil, fmt.Errorf("cannot serve web pages: %w from %d to %d on %s", ErrPortsTaken, first, port, host)
 		}
 	}
 }
