@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/ferro/ferro/interp/interpret/internal/randomgo"
@@ -23,6 +24,7 @@ func TestRandomProgramsAgreeWithTheCompiler(t *testing.T) {
 		t.Skip("there is no Go toolchain")
 	}
 	const batch = 200
+	counts := newTally(t)
 	for first, end := *firstSeed, *firstSeed+*programs; first < end; first += batch {
 		t.Run(strconv.Itoa(first), func(t *testing.T) {
 			t.Parallel()
@@ -30,20 +32,49 @@ func TestRandomProgramsAgreeWithTheCompiler(t *testing.T) {
 			for seed := first; seed < min(first+batch, end); seed++ {
 				functions = append(functions, randomgo.Function("p"+strconv.Itoa(seed), uint64(seed)))
 			}
-			completed := 0
-			defer func() { t.Logf("%d of %d ran to their end without a panic", completed, len(functions)) }()
 			for i, want := range compiledResults(t, first, functions) {
-				name := "p" + strconv.Itoa(first+i)
-				got := get[func() string](link(t, prepare(t, &shared, unit(randomgo.Prelude+functions[i], name)), nil), name)()
-				if lines := strings.Split(got, "\n"); strings.HasPrefix(lines[len(lines)-2], "<nil>") {
-					completed++
-				}
-				if strconv.Quote(got) != want {
-					t.Errorf("-seed %d -programs 1:\n%s\ncompiled:    %s\ninterpreted: %q", first+i, functions[i], want, got)
-				}
+				counts.add(compareRandom(t, first+i, functions[i], want))
 			}
 		})
 	}
+}
+
+func compareRandom(t *testing.T, seed int, function, want string) (verdict string) {
+	name := "p" + strconv.Itoa(seed)
+	program, err := Prepare(unit(randomgo.Prelude+function, name))
+	if err != nil {
+		if !strings.Contains(err.Error(), "Go does not say which comes first") {
+			t.Errorf("-seed %d: %v", seed, err)
+		}
+		return "refused"
+	}
+	got := get[func() string](link(t, program, nil), name)()
+	if strconv.Quote(got) != want {
+		t.Errorf("-seed %d -programs 1:\n%s\ncompiled:    %s\ninterpreted: %q", seed, function, want, got)
+		return "wrong"
+	}
+	if lines := strings.Split(got, "\n"); !strings.HasPrefix(lines[len(lines)-2], "<nil>") {
+		return "right, ending in a panic"
+	}
+	return "right"
+}
+
+// tally counts verdicts, and logs them when the test ends.
+type tally struct {
+	mu     sync.Mutex
+	counts map[string]int
+}
+
+func newTally(t *testing.T) *tally {
+	counts := &tally{counts: map[string]int{}}
+	t.Cleanup(func() { t.Log(counts.counts) })
+	return counts
+}
+
+func (t *tally) add(verdict string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.counts[verdict]++
 }
 
 // compiledResults returns the quoted result of each function.

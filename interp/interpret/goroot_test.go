@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 )
@@ -60,16 +59,11 @@ func TestGoDistribution(t *testing.T) {
 		t.Fatal(err)
 	}
 	dir := filepath.Join(strings.TrimSpace(string(root)), "test")
-	var mu sync.Mutex
-	counts := map[string]int{}
-	t.Cleanup(func() { t.Log(counts) })
+	counts := newTally(t)
 	for _, file := range gorootPrograms(t, dir) {
 		t.Run(strings.ReplaceAll(strings.TrimPrefix(file, dir+"/"), "/", ":"), func(t *testing.T) {
 			t.Parallel()
-			verdict := judge(t, file)
-			mu.Lock()
-			defer mu.Unlock()
-			counts[verdict]++
+			counts.add(judge(t, file))
 		})
 	}
 }

@@ -87,7 +87,12 @@ func (c *checked) build() (pkg *ssa.Package, err error) {
 			err = &Refusal{Why: fmt.Sprintf("the interpreter cannot analyse this (%v)", problem), Instead: "write it more simply"}
 		}
 	}()
-	order.Rewrite(c.file, c.info)
+	if doubt := order.Rewrite(c.file, c.info); doubt != nil {
+		name := abi.Unmark(doubt.Variable)
+		return nil, &Refusal{c.fset.Position(doubt.Pos),
+			"one statement reads " + name + " and calls a function that may change it, and Go does not say which comes first",
+			"copy " + name + " in a statement of its own"}
+	}
 	program := ssa.NewProgram(c.fset, ssa.InstantiateGenerics|ssa.BuildSerially|ssa.BareInits)
 	if err := createImports(program, c.pkg, map[string]bool{}); err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 )
 
 // isEarly reports whether the compiler computes e before the rest of its statement.
@@ -121,4 +122,14 @@ func isBoxedByAddress(t types.Type) bool {
 		return false
 	}
 	return true
+}
+
+// isKeyedByAddress reports whether the compiler needs the address of a key of type t to use a map.
+func isKeyedByAddress(t types.Type) bool {
+	if basic, ok := soleComponent(t).(*types.Basic); ok {
+		isShort := slices.Contains([]types.BasicKind{types.Int8, types.Uint8, types.Int16, types.Uint16}, basic.Kind())
+		return isShort || basic.Info()&(types.IsBoolean|types.IsFloat|types.IsComplex) != 0
+	}
+	_, isParameter := t.(*types.TypeParam)
+	return !isParameter && !isPointerShaped(t)
 }

@@ -40,7 +40,9 @@ func (r *rewriter) valueFor(e *ast.Expr, target types.Type) {
 }
 
 func (r *rewriter) hoistUnlessAddressable(e *ast.Expr) {
-	if !r.info.Types[*e].Addressable() {
+	if r.info.Types[*e].Addressable() {
+		r.watch(*e)
+	} else {
 		r.hoistUnlessName(e)
 	}
 }
@@ -56,6 +58,7 @@ func (r *rewriter) operands(e ast.Expr) {
 	if !r.isComputed(e) {
 		return
 	}
+	r.checkWatched(ast.Unparen(e))
 	switch e := ast.Unparen(e).(type) {
 	case *ast.StarExpr:
 		r.value(&e.X)
@@ -74,6 +77,9 @@ func (r *rewriter) operands(e ast.Expr) {
 	case *ast.IndexExpr:
 		r.value(&e.X)
 		r.value(&e.Index)
+		if m, ok := r.typeOf(e.X).Underlying().(*types.Map); ok && isKeyedByAddress(m.Key()) {
+			r.hoistUnlessAddressable(&e.Index)
+		}
 	case *ast.SliceExpr:
 		r.value(&e.X)
 		for _, bound := range []*ast.Expr{&e.Low, &e.High, &e.Max} {

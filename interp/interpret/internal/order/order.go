@@ -17,11 +17,16 @@ type rewriter struct {
 	results *types.Tuple // of the function being rewritten
 	early   []ast.Expr   // Put markers, in order
 	numbers int64
+	depth   int // of calls of collect
+
+	writes  map[*types.Var][]token.Pos // from inside function literals
+	watched []*types.Var
+	doubt   *Doubt
 }
 
-// Rewrite changes file and info together. The result is fit only for package ssa.
-func Rewrite(file *ast.File, info *types.Info) {
-	r := &rewriter{info: info}
+// Rewrite changes file and info together. The result is fit only for package ssa, and only if there is no doubt.
+func Rewrite(file *ast.File, info *types.Info) *Doubt {
+	r := &rewriter{info: info, writes: map[*types.Var][]token.Pos{}}
 	type statement struct {
 		node    ast.Stmt
 		results *types.Tuple
@@ -30,6 +35,7 @@ func Rewrite(file *ast.File, info *types.Info) {
 	ast.PreorderStack(file, nil, func(node ast.Node, stack []ast.Node) bool {
 		if s, ok := node.(ast.Stmt); ok {
 			statements = append(statements, statement{s, r.enclosingResults(stack)})
+			r.noteWrites(s, stack)
 		}
 		return true
 	})
@@ -40,6 +46,7 @@ func Rewrite(file *ast.File, info *types.Info) {
 	for _, initializer := range info.InitOrder {
 		r.alone(&initializer.Rhs)
 	}
+	return r.doubt
 }
 
 func (r *rewriter) enclosingResults(stack []ast.Node) *types.Tuple {
@@ -242,7 +249,11 @@ func (r *rewriter) appendToMapEntry(s *ast.AssignStmt) {
 func (r *rewriter) collect(walk func()) []ast.Expr {
 	outer := r.early
 	r.early = nil
+	r.depth++
 	walk()
+	if r.depth--; r.depth == 0 {
+		r.watched = nil
+	}
 	found := r.early
 	r.early = outer
 	return found

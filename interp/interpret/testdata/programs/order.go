@@ -51,6 +51,8 @@ func main() {
 				fmt.Println("differs")
 			}
 		},
+		func() { counts := map[[2]int]int{}; counts[[2]int{x}] = change(); fmt.Println(counts) },
+		func() { counts := map[bool]int{}; counts[flag], counts[x > 5] = 1, change(); fmt.Println(counts) },
 		func() { defer fmt.Println(x, change()) },
 	} {
 		reset()
