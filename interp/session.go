@@ -67,6 +67,9 @@ func New(options Options) *Session {
 	s := &Session{stderr: options.Stderr, sources: &source.Set{}, table: decl.NewTable(), scope: decl.NewScope(),
 		pinned: map[*decl.Symbol]bool{}, holders: map[*decl.Symbol][]*decl.Symbol{}}
 	s.host = &host.Host{Context: options.Context, Sources: s.sources, Version: Version(), Width: options.Width, WebURL: options.WebURL}
+	if options.Context != nil {
+		options.Context.SetQuoter(s.host.QuoteFrame)
+	}
 	s.loader = &tier.Loader{Mode: conf.Tier.Get(options.Conf), Links: s.host.Links(), Compiler: native.New(native.Options{
 		GoPath: conf.GoPath.Get(options.Conf), CacheDir: conf.CacheDir.Get(options.Conf), CacheSize: conf.CacheSize.Get(options.Conf),
 	})}

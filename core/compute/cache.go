@@ -27,14 +27,12 @@ func (t *task) throughCache(n *plan.Node, partition int, yield sink) error {
 		}
 		if claim != nil {
 			if borrowed := t.borrow(n, id, claim); borrowed != nil {
-				t.adopt(borrowed)
-				return t.drain(borrowed, yield)
+				return t.readCached(borrowed, yield)
 			}
 			return t.fillCache(n, partition, claim, yield)
 		}
 		if err = reader.Verify(); err == nil {
-			t.adopt(reader)
-			return t.drain(reader, yield)
+			return t.readCached(reader, yield)
 		}
 		reader.Close()
 		if _, damaged := errors.AsType[*storage.DamagedError](err); !damaged {
@@ -43,6 +41,16 @@ func (t *task) throughCache(n *plan.Node, partition int, yield sink) error {
 		t.env.Log.Warnf("computing partition %d of RDD %d again: %v", partition, n.ID, err)
 		reader.Discard()
 	}
+}
+
+// readCached counts what it reads as input, as Spark does.
+func (t *task) readCached(reader *storage.Reader, yield sink) error {
+	t.adopt(reader)
+	t.Metrics.InputBytes += reader.Size()
+	return t.drain(reader, func(rows batch.Slice) error {
+		t.Metrics.InputRecords += int64(rows.Len)
+		return yield(rows)
+	})
 }
 
 func (t *task) adopt(reader *storage.Reader) {

@@ -3,6 +3,7 @@ package compute
 import (
 	"fmt"
 	"math/bits"
+	"time"
 	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
@@ -69,10 +70,13 @@ func (t *task) writeShuffle(n *plan.Node, spec *plan.Shuffle) (status *executor.
 		if err := route(n.Type.Column(rows), targets); err != nil {
 			return err
 		}
+		defer t.countShuffleTime(time.Now())
 		return writer.Scatter(rows, targets)
 	})
 	if err == nil {
+		start := time.Now()
 		err = writer.Seal()
+		t.countShuffleTime(start)
 	}
 	if err != nil {
 		return nil, err
@@ -81,6 +85,8 @@ func (t *task) writeShuffle(n *plan.Node, spec *plan.Shuffle) (status *executor.
 	t.Metrics.ShuffleWriteRecords += writer.Rows
 	return t.env.Outputs.Add(spec.ID, t.ID, writer.Block, spec.N, spec.Parts), nil
 }
+
+func (t *task) countShuffleTime(start time.Time) { t.Metrics.ShuffleTime += time.Since(start) }
 
 // router sets targets[i] to the partition of rows[i].
 type router func(rows batch.Column, targets []int32) error

@@ -96,6 +96,7 @@ type Backtrace struct {
 type Frame struct {
 	File string
 	Line int
+	Text string // what the user typed there
 }
 
 // Metrics is what a task did. The executor sets RunTime and ResultSize, and the task's plan the rest.

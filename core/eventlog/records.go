@@ -139,6 +139,7 @@ type reasonRecord struct {
 type frameRecord struct {
 	File string `json:"File Name"`
 	Line int    `json:"Line Number"`
+	Text string `json:"Text"`
 }
 
 type metricsRecord struct {

@@ -163,7 +163,7 @@ func (a *action) run(j job) ([]batch.Slice, error) {
 	stage := plan.Stage{Node: j.node, Action: a.id, Limit: j.limit, MaxSize: conf.MaxResultSize.Get(a.sc.conf)}
 	a.handle = a.sc.scheduler.Submit(a.ctx, &scheduler.Job{
 		Final: j.through, Plan: &compute.Stage{Stage: stage, Env: a.sc.env}, Partitions: j.partitions,
-		CallSite: a.site, Properties: a.properties, HasEffects: j.effects,
+		CallSite: a.site, Properties: a.properties, HasEffects: j.effects, Quote: a.sc.quoter(),
 	})
 	if a.onSubmit != nil {
 		a.onSubmit()

@@ -73,6 +73,7 @@ type Context struct {
 
 	mu           sync.Mutex
 	properties   map[string]string // replaced, never changed
+	quote        scheduler.Quoter
 	accumulators map[int]weak.Pointer[Accumulator]
 }
 
@@ -191,6 +192,19 @@ func (sc *Context) SetLogLevel(name string) error {
 		sc.env.Log.SetLevel(level)
 	}
 	return err
+}
+
+// SetQuoter says how the backtraces of failed tasks are put in the user's terms.
+func (sc *Context) SetQuoter(quote scheduler.Quoter) {
+	sc.mu.Lock()
+	defer sc.mu.Unlock()
+	sc.quote = quote
+}
+
+func (sc *Context) quoter() scheduler.Quoter {
+	sc.mu.Lock()
+	defer sc.mu.Unlock()
+	return sc.quote
 }
 
 // SetLocalProperty sets a property of the jobs that are submitted from now on. The empty value removes it.

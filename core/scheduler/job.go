@@ -7,6 +7,7 @@ import (
 
 	"github.com/ferro/ferro/core/event"
 	"github.com/ferro/ferro/core/executor"
+	"github.com/ferro/ferro/core/kernel"
 )
 
 // The local properties that the scheduler reads.
@@ -26,7 +27,12 @@ type Job struct {
 	// HasEffects marks an action, such as a save or Foreach, whose finished partitions cannot be taken back.
 	// If its input changes under it, it fails where another job would start again.
 	HasEffects bool
+	// Quote puts the backtraces of failed tasks in the user's terms, for events. It may be nil.
+	Quote Quoter
 }
+
+// Quoter finds the line that a frame stands for. It reports false for code that the user did not type.
+type Quoter func(kernel.Frame) (event.Frame, bool)
 
 // partitions returns the partitions that the job asks for.
 func (j *Job) partitions() ([]int, error) {

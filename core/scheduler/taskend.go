@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/ferro/ferro/core/event"
 	"github.com/ferro/ferro/core/executor"
@@ -40,7 +41,7 @@ func (t *taskScheduler) taskEnded(outcome *executor.Outcome) {
 func (t *taskScheduler) announceEnd(task *runningTask, outcome *executor.Outcome) event.EndReason {
 	end := &event.TaskEnd{Time: t.now, Task: task.info, Reason: endReason(outcome.Err), Metrics: outcome.Metrics}
 	if outcome.Err != nil {
-		end.Error, end.Backtrace = outcome.Err.Error(), backtrace(outcome.Err)
+		end.Error, end.Backtrace = outcome.Err.Error(), backtrace(outcome.Err, task.set.stage.jobs)
 	} else if task.killed {
 		end.Reason, end.Error = event.TaskKilled, "its result was no longer wanted"
 	}
@@ -52,14 +53,19 @@ func (t *taskScheduler) announceEnd(task *runningTask, outcome *executor.Outcome
 	return end.Reason
 }
 
-func backtrace(err error) *event.Backtrace {
+const maxFrames = 12
+
+// backtrace has each line once, however deep a recursion went.
+func backtrace(err error, jobs []*activeJob) *event.Backtrace {
 	failure, ok := errors.AsType[*kernel.Failure](err)
-	if !ok {
+	if !ok || len(jobs) == 0 || jobs[0].Quote == nil {
 		return nil
 	}
 	trace := &event.Backtrace{Element: failure.Element}
 	for _, frame := range failure.Frames {
-		trace.Frames = append(trace.Frames, event.Frame(frame))
+		if quoted, ok := jobs[0].Quote(frame); ok && len(trace.Frames) < maxFrames && !slices.Contains(trace.Frames, quoted) {
+			trace.Frames = append(trace.Frames, quoted)
+		}
 	}
 	return trace
 }

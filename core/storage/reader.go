@@ -56,6 +56,12 @@ func (r *Reader) Close() {
 // Note is the block's Note.
 func (r *Reader) Note() any { return r.block.Note }
 
+// Size is the block's bytes, in memory and on disk.
+func (r *Reader) Size() int64 {
+	memory, disk := r.block.Size()
+	return memory + disk
+}
+
 // chunk returns a copy of the index entry, since eviction may change it.
 func (r *Reader) chunk(i int) (c chunk, path string, ok bool) {
 	b := r.block

@@ -103,7 +103,7 @@ func showJob(p *page) {
 			attempts[i] = latest[slices.IndexFunc(latest, func(s status.Stage) bool { return s.ID == attempt.ID })]
 		}
 		if attempt.State == status.Failed && job.State == status.Failed {
-			data.Failures = groupFailures(&attempt, p.TaskList(attempt.ID, attempt.Attempt))
+			data.Failures = groupFailures(p.TaskList(attempt.ID, attempt.Attempt))
 		}
 	}
 	data.Graph, data.Phases, data.Pager = drawGraph(latest), splitTime(&data.Metrics, data.Metrics.RunTime), newPager(p.request, len(attempts))

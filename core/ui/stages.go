@@ -70,7 +70,7 @@ func showStage(p *page) {
 	tasks, counts := p.TaskList(stage.ID, stage.Attempt), stage.Tasks
 	data := stagePage{
 		stageRow: stage, Attempts: attempts, Forgotten: max(counts.Completed+counts.Failed+counts.Killed-tasks.Len(), 0),
-		Skew: describeSkew(tasks), Failures: groupFailures(&stage.Stage, tasks), Phases: splitTasksTime(tasks),
+		Skew: describeSkew(tasks), Failures: groupFailures(tasks), Phases: splitTasksTime(tasks),
 		Timeline: drawTimeline(tasks, p.Now), Spread: spread(tasks), Executors: p.ByExecutor(tasks), Table: p.taskTable(tasks),
 	}
 	for _, job := range p.Jobs() {

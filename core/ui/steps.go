@@ -18,7 +18,7 @@ type step struct {
 
 const maxSteps = 10
 
-// stepsOf returns a stage's steps, sources first. The middle of a long stage becomes one.
+// stepsOf returns a stage's steps, sources first and a final stage's action last. The middle of a long stage becomes one.
 func stepsOf(stage *event.StageInfo) (steps []step) {
 	for _, rdd := range slices.Backward(stage.RDDs) {
 		if n := len(steps); n == 0 || steps[n-1].CallSite != rdd.CallSite || steps[n-1].StorageLevel != "" {
@@ -26,6 +26,9 @@ func stepsOf(stage *event.StageInfo) (steps []step) {
 		}
 		s := &steps[len(steps)-1]
 		s.RDDInfo, s.ids, s.parents = rdd, append(s.ids, rdd.ID), append(s.parents, rdd.ParentIDs...)
+	}
+	if len(steps) > 0 && stage.ShuffleID == event.NoShuffle && steps[len(steps)-1].CallSite != stage.CallSite {
+		steps = append(steps, step{RDDInfo: event.RDDInfo{CallSite: stage.CallSite}, parents: []int{stage.RDDs[0].ID}})
 	}
 	if len(steps) <= maxSteps {
 		return steps

@@ -8,9 +8,10 @@ import (
 )
 
 type taskTable struct {
-	Columns map[string]column // those that can be sorted by
-	Rows    []taskRow
-	Pager   pager
+	Columns   map[string]column // those that can be sorted by
+	Rows      []taskRow
+	Pager     pager
+	HasErrors bool
 }
 
 type column struct {
@@ -52,6 +53,7 @@ func (p *page) taskTable(tasks status.TaskList) taskTable {
 	}
 	for _, task := range tasks.Page(table.Pager.First-1, rowsPerPage) {
 		table.Rows = append(table.Rows, taskRow{task, p.Elapsed(task.LaunchTime, task.Ended)})
+		table.HasErrors = table.HasErrors || task.Error != ""
 	}
 	return table
 }
