@@ -1,7 +1,6 @@
 package batch
 
 import (
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
@@ -13,6 +12,8 @@ import (
 )
 
 // This file encodes what cannot be written field by field: times, zones, patterns and opaque pointers.
+
+var replacerType = reflect.TypeFor[*strings.Replacer]()
 
 func (w *rowWriter) time(t time.Time) {
 	w.number(int(t.Unix()))
@@ -128,7 +129,10 @@ func (w *rowWriter) shared(t *Type, p unsafe.Pointer) {
 		longest := reflect.ValueOf((*regexp.Regexp)(p)).Elem().FieldByName("longest")
 		w.number(map[bool]int{true: 1}[longest.IsValid() && longest.Bool()])
 	case sentinelType:
-		w.text(reflect.NewAt(sentinelType.Elem(), p).Interface().(error).Error())
+		w.sentinel(p)
+	case replacerType:
+		(*strings.Replacer)(p).Replace("") // it builds its tables on first use, and then never changes
+		w.value(For[strings.Replacer](), p)
 	default:
 		w.opaque(p)
 	}
@@ -151,7 +155,11 @@ func (r *rowReader) shared(t *Type) unsafe.Pointer {
 		}
 		return unsafe.Pointer(pattern)
 	case sentinelType:
-		return reflect.ValueOf(errors.New(r.text())).UnsafePointer()
+		return r.sentinel()
+	case replacerType:
+		replacer := unsafe.Pointer(new(strings.Replacer))
+		r.value(For[strings.Replacer](), replacer)
+		return replacer
 	}
 	return r.opaque()
 }
@@ -182,7 +190,7 @@ func (r *rowReader) opaque() unsafe.Pointer {
 	opaques.Lock()
 	defer opaques.Unlock()
 	if process != opaques.process || number < 0 || number >= len(opaques.pointers) {
-		panic(codecFailure{fmt.Errorf("the data holds a value, such as a *strings.Replacer or a broadcast, that only the process that stored it can read")})
+		panic(codecFailure{fmt.Errorf("the data holds a value, such as a broadcast or an accumulator, that only the process that stored it can read")})
 	}
 	return opaques.pointers[number]
 }
