@@ -18,10 +18,10 @@ import (
 
 // Broadcast is a read-only value that all tasks share.
 type Broadcast struct {
-	ID      int
-	Type    reflect.Type
-	value   unsafe.Pointer
-	cluster Cluster // nil on an executor
+	ID    int
+	Type  reflect.Type
+	value unsafe.Pointer
+	sc    *Context // nil on an executor
 }
 
 // Broadcast takes a deep copy of the value of type t at p.
@@ -31,7 +31,7 @@ func (sc *Context) Broadcast(t reflect.Type, p unsafe.Pointer) (*Broadcast, erro
 	if err != nil {
 		return nil, fmt.Errorf("cannot broadcast the value: %w", err)
 	}
-	return &Broadcast{ID: next(&sc.shared), Type: t, value: value, cluster: sc.cluster}, nil
+	return &Broadcast{ID: next(&sc.shared), Type: t, value: value, sc: sc}, nil
 }
 
 // Value is the address of the value as the given task, or the driver if that is nil, sees it. Nothing may write to it.
@@ -39,8 +39,8 @@ func (b *Broadcast) Value(kernel.Task) unsafe.Pointer { return b.value }
 
 // Unpersist drops executors' copies of the value. Local tasks use the driver's own, so they have none.
 func (b *Broadcast) Unpersist() {
-	if b.cluster != nil {
-		b.cluster.Unshare(unsafe.Pointer(b))
+	if b.sc != nil {
+		b.sc.cluster.Unshare(unsafe.Pointer(b))
 	}
 }
 

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"io"
 	"net/netip"
 	"reflect"
 	"regexp"
@@ -58,10 +59,8 @@ func findSpecial(t reflect.Type) *special {
 		return specially(encodeNode, decodeNode)
 	case reflect.TypeFor[*time.Location]():
 		return specially(encodeLocation, decodeLocation)
-	case reflect.TypeFor[*regexp.Regexp]():
+	case reflect.TypeFor[*regexp.Regexp](), reflect.TypeOf(io.EOF):
 		return asElement(batch.TypeOf(t))
-	case sentinelType:
-		return specially(encodeSentinel, decodeSentinel)
 	case reflect.TypeFor[*strings.Replacer]():
 		return &special{func(e *Encoder, p unsafe.Pointer) {
 			if r := *(**strings.Replacer)(p); r != nil {

@@ -40,7 +40,6 @@ type Codec struct {
 	code Code
 
 	shared       sharedTable
-	sentinels    sentinelTable
 	accumulators sync.Map // from id to *batch.Type
 }
 

@@ -1,0 +1,166 @@
+package wire_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/big"
+	"net/netip"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+	"unsafe"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/compute"
+	"github.com/ferro/ferro/core/executor"
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/plan"
+	"github.com/ferro/ferro/core/wire"
+)
+
+// noCode is for values and plans that hold no user's code.
+type noCode struct{ wire.Code }
+
+func (noCode) EncodeType(*wire.Encoder, reflect.Type) bool { return false }
+
+func send(t *testing.T, write func(*wire.Encoder), read func(*wire.Decoder)) {
+	t.Helper()
+	attachments := &wire.Attachments{}
+	encoded, err := wire.NewCodec(noCode{}, nil).Encode(attachments, write)
+	if err == nil {
+		fetch := func(_ context.Context, key string) ([]byte, error) { return attachments.Get(key) }
+		err = wire.NewCodec(noCode{}, nil).Decode(t.Context(), encoded, fetch, read)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func across[T any](t *testing.T, value T) (got T) {
+	t.Helper()
+	send(t, func(e *wire.Encoder) { wire.Put(e, value) }, func(d *wire.Decoder) { got = wire.Get[T](d) })
+	return got
+}
+
+type ring struct {
+	next *ring
+	name string
+}
+
+func TestValuesArriveEqual(t *testing.T) {
+	for _, value := range []any{
+		nil, 7, "text", []string(nil), []string{}, [2]string{"a", "b"}, map[string][]int{"a": {1}, "b": nil},
+		map[ring]any{{name: "key"}: 2.5}, struct{ a, B any }{int8(1), []float32{2}}, &ring{name: "one"},
+		big.NewInt(-5), netip.MustParseAddr("fe80::1%eth0"), regexp.MustCompile(`a+`), time.Unix(5, 6).UTC(), io.EOF,
+	} {
+		if got := across(t, value); !reflect.DeepEqual(got, value) {
+			t.Errorf("%#v arrived as %#v", value, got)
+		}
+	}
+}
+
+func TestSharingAndCyclesSurvive(t *testing.T) {
+	type graph struct {
+		whole, tail []int
+		one, same   map[int]int
+		loop        *ring
+	}
+	sent := graph{whole: []int{1, 2, 3}, one: map[int]int{}, loop: &ring{}}
+	sent.tail, sent.same, sent.loop.next = sent.whole[1:2], sent.one, sent.loop
+	got := across(t, sent)
+	got.tail[0], got.one[1] = 9, 9
+	if got.whole[1] != 9 || cap(got.tail) != 2 || got.same[1] != 9 || got.loop.next != got.loop || sent.whole[1] != 2 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAChannelIsRefused(t *testing.T) {
+	_, err := wire.NewCodec(noCode{}, nil).Encode(nil, func(e *wire.Encoder) { wire.Put(e, []chan int{make(chan int)}) })
+	if _, refused := errors.AsType[*batch.CopyError](err); !refused {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestEveryTruncationIsAnError(t *testing.T) {
+	codec := wire.NewCodec(noCode{}, nil)
+	encoded, _ := codec.Encode(nil, func(e *wire.Encoder) { wire.Put[any](e, map[string]*ring{"k": {name: "v"}}) })
+	for n := range len(encoded) {
+		if codec.Decode(t.Context(), encoded[:n], nil, func(d *wire.Decoder) { wire.Get[any](d) }) == nil {
+			t.Errorf("%d of %d bytes were accepted", n, len(encoded))
+		}
+	}
+}
+
+func TestAStageKeepsItsShapeAndItsBatches(t *testing.T) {
+	words := strings.Fields(strings.Repeat("many words ", 20000))
+	source := &plan.Node{Step: plan.Step{Op: plan.Parallelize, Type: batch.For[string](), Data: batch.Of(words)}, Partitions: 2}
+	union := &plan.Node{Step: plan.Step{Op: plan.Union, Type: source.Type}, ID: 1, Parents: append(make([]*plan.Node, 0, 3), source, source)}
+	shuffle := &plan.Shuffle{ID: 4, WholeKey: true, Bounds: batch.Of([]string{"m"})}
+	sent := &executor.Stage{
+		ID: 3, Plan: &compute.Stage{Stage: plan.Stage{Node: union, Shuffle: shuffle}},
+		Inputs: map[int][]*executor.MapStatus{1: {{TaskID: 8, Sizes: []int64{5}}}},
+	}
+	var got *executor.Stage
+	send(t, func(e *wire.Encoder) { e.Stage(sent) }, func(d *wire.Decoder) { got = d.Stage(nil) })
+	work := got.Plan.(*compute.Stage)
+	parents := work.Node.Parents
+	if got.ID != 3 || !reflect.DeepEqual(got.Inputs, sent.Inputs) || parents[0] != parents[1] || parents[0].Type != source.Type ||
+		!reflect.DeepEqual(batch.As[string](parents[0].Data), words) || batch.As[string](work.Shuffle.Bounds)[0] != "m" {
+		t.Errorf("got %+v with %+v", got, work)
+	}
+}
+
+func TestASharedValueIsFetchedOnceUntilItIsReleased(t *testing.T) {
+	receiver := wire.NewCodec(noCode{}, nil)
+	sender, owner, fetches := wire.NewCodec(noCode{}, receiver.Release), new([64]byte), 0
+	use := func() {
+		attachments := &wire.Attachments{}
+		encoded, _ := sender.Encode(attachments, func(e *wire.Encoder) { e.Shared(unsafe.Pointer(owner), func(e *wire.Encoder) { e.Int(7) }) })
+		fetch := func(_ context.Context, key string) ([]byte, error) { fetches++; return attachments.Get(key) }
+		got := 0
+		if err := receiver.Decode(t.Context(), encoded, fetch, func(d *wire.Decoder) { got = wire.Shared(d, (*wire.Decoder).Int) }); got != 7 {
+			t.Fatal(got, err)
+		}
+	}
+	use()
+	use()
+	sender.Unshare(unsafe.Pointer(owner))
+	if use(); fetches != 2 {
+		t.Errorf("it was fetched %d times", fetches)
+	}
+}
+
+type unsendable struct{ done chan int }
+
+func (unsendable) Error() string { return "only its text travels" }
+
+func is[E error](err error) bool {
+	_, ok := errors.AsType[E](err)
+	return ok
+}
+
+func TestAnErrorKeepsItsTextAndItsMeaning(t *testing.T) {
+	source := &executor.MapStatus{ExecutorID: "1"}
+	stage := &executor.Stage{Inputs: map[int][]*executor.MapStatus{2: {source}}}
+	codec := wire.NewCodec(noCode{}, nil)
+	for sent, holds := range map[error]func(error) bool{
+		executor.Fatal(io.EOF):                             is[*executor.FatalError],
+		&executor.KilledError{Reason: "enough"}:            is[*executor.KilledError],
+		fmt.Errorf("x: %w", executor.ErrCommitDenied):      func(err error) bool { return errors.Is(err, executor.ErrCommitDenied) },
+		&kernel.Failure{Cause: io.EOF}:                     func(err error) bool { return errors.Is(err, io.EOF) },
+		&kernel.Failure{Cause: unsendable{make(chan int)}}: is[*kernel.Failure],
+		&executor.FetchError{ShuffleID: 2, Source: source, Cause: io.EOF}: func(err error) bool {
+			fetch, ok := errors.AsType[*executor.FetchError](err)
+			return ok && fetch.Source == source
+		},
+	} {
+		got := codec.DecodeOutcome(t.Context(), codec.EncodeOutcome(&executor.Outcome{Err: sent}, nil), 1, stage).Err
+		if got.Error() != sent.Error() || !holds(got) {
+			t.Errorf("%v arrived as %#v", sent, got)
+		}
+	}
+}
