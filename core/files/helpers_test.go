@@ -3,6 +3,7 @@ package files
 import (
 	"context"
 	"errors"
+	"flag"
 	"io"
 	"os"
 	"path/filepath"
@@ -15,6 +16,14 @@ import (
 
 	"github.com/ferro/ferro/core/batch"
 )
+
+// TestMain keeps the property tests short, since each case writes files. Give -rapid.checks for more.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.checks", "30"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 // Option and Pair are declared as the API declares them.
 type Option[T any] struct {

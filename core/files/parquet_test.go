@@ -107,3 +107,19 @@ func TestDamagedParquetIsAnErrorThatNamesIt(t *testing.T) {
 	must(t, os.WriteFile(path, whole, 0o666))
 	wantError(t, errorOf(read[wide](Parquet, path)), path, "checksum")
 }
+
+// A footer has no checksum, so the rows may be wrong, but the reader must neither panic nor hang.
+func FuzzParquet(f *testing.F) {
+	path := libraryFile(f, wideRows(3))
+	whole, err := os.ReadFile(path)
+	must(f, err)
+	f.Add(uint16(20), byte(1))
+	f.Fuzz(func(t *testing.T, fromEnd uint16, change byte) {
+		damaged := slices.Clone(whole)
+		damaged[len(whole)-1-int(fromEnd)%len(whole)] ^= change
+		must(t, os.WriteFile(path, damaged, 0o666))
+		if _, err := read[wide](Parquet, path); err != nil {
+			wantError(t, err, path)
+		}
+	})
+}

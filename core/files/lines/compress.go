@@ -23,6 +23,7 @@ var decompressors = map[string]func(io.Reader) (io.ReadCloser, error){
 	".zip":     nil, ".xz": nil, ".7z": nil, ".lz4": nil, ".snappy": nil, ".tar": nil, ".tgz": nil, ".xlsx": nil, ".xls": nil,
 }
 
+//nolint:unparam // it has the shape of every decompressor
 func newBzip2Reader(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(bzip2.NewReader(r)), nil }
 
 func newZstdReader(r io.Reader) (io.ReadCloser, error) {

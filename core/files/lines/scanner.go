@@ -150,7 +150,7 @@ func (s *Scanner) firstLineTooLong(text string) bool {
 	if indexEnding(text[:s.maxLine+1]) >= 0 {
 		return false
 	}
-	s.err = fmt.Errorf("%s: the line at byte %d is longer than %d bytes; raise ferro.files.maxRecordSize, or read the file with BinaryFiles",
+	s.err = fmt.Errorf("%s: the line at byte %d is longer than %d bytes; if the file is text, raise ferro.files.maxRecordSize",
 		s.name, s.offset, s.maxLine)
 	return true
 }
