@@ -10,6 +10,7 @@ import (
 	"os"
 	"reflect"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -106,6 +107,14 @@ func TestPatternsAndCyclesSurviveEncoding(t *testing.T) {
 	typ := batch.For[*tree]()
 	if size := typ.Bytes(typ.Column(batch.Of([]*tree{root}))); size != int64(8+2*unsafe.Sizeof(tree{})+8) {
 		t.Errorf("the cycle measures %d bytes", size)
+	}
+}
+
+func TestStandardErrorsKeepTheirIdentity(t *testing.T) {
+	_, failed := strconv.Atoi("x")
+	got := roundTrip(t, []error{failed, errors.New("EOF")})
+	if !errors.Is(got[0], strconv.ErrSyntax) || errors.Is(got[1], io.EOF) || got[1].Error() != "EOF" {
+		t.Errorf("got %#v", got)
 	}
 }
 
