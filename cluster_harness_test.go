@@ -234,7 +234,9 @@ func (r *rack) worker(args ...string) *running {
 	return p
 }
 
-// driver runs code against the rack's master.
-func (r *rack) driver(code string, args ...string) *running {
-	return r.ferro(slices.Concat([]string{"--master", r.url}, args, []string{"-e", code})...)
+const smallJob = "sc.Range(0, 9).Count()"
+
+// count runs smallJob against the rack's master.
+func (r *rack) count(args ...string) *running {
+	return r.ferro(slices.Concat([]string{"--master", r.url}, args, []string{"-e", smallJob})...)
 }

@@ -70,15 +70,14 @@ func TestWorkersWithoutGoRunTheDriversPlugins(t *testing.T) {
 func TestAStallSaysWhy(t *testing.T) {
 	r := newRack(t, "ferro.scheduler.resourceTimeout 1s")
 	r.master()
-	const job = "sc.Range(0, 9).Count()"
-	r.driver(job).fails("no executor came in 1s", "the master has no workers")
+	r.count().fails("no executor came in 1s", "the master has no workers")
 	r.worker()
-	r.driver(job, "--executor-memory", "3g").fails("each executor needs 3.0 GiB", "the largest worker has 1024.0 MiB")
+	r.count("--executor-memory", "3g").fails("each executor needs 3.0 GiB", "the largest worker has 1024.0 MiB")
 
 	holder := r.ferro("--master", r.url, "--name", "lunch", "-c", "ferro.scheduler.resourceTimeout=0")
-	holder.say(job)
+	holder.say(smallJob)
 	holder.await("= 9")
-	waiter := r.driver(job, "-c", "ferro.scheduler.resourceTimeout=0", "-c", "spark.starvation.timeout=100ms")
+	waiter := r.count("-c", "ferro.scheduler.resourceTimeout=0", "-c", "spark.starvation.timeout=100ms")
 	waiter.await(`"lunch" of `)
 	waiter.await("idle for ")
 	holder.signal(syscall.SIGKILL)
@@ -90,7 +89,7 @@ func TestExecutorsThatDieAtStartGiveTheirLastError(t *testing.T) {
 	r.check(os.WriteFile(filepath.Join(r.dir, "broken"), []byte("echo no room at the inn >&2; exit 3\n"), 0o600))
 	r.master()
 	r.worker("-c", "ferro.worker.executorCommand=sh broken")
-	r.driver("sc.Range(0, 9).Count()").fails("3 executors died at start", "exited with code 3: no room at the inn")
+	r.count().fails("3 executors died at start", "exited with code 3: no room at the inn")
 }
 
 func TestACrashInATaskIsReportedWithItsCause(t *testing.T) {

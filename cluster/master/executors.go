@@ -21,6 +21,9 @@ func (m *Machine) launch(app *application, w *worker, cores int) {
 	app.nextExecutor++
 	app.executors[e.key.Id], app.cores, app.state = e, app.cores+cores, Running
 	w.executors, w.freeCores, w.freeMemory = append(w.executors, e), w.freeCores-cores, w.freeMemory-app.ExecutorMemory
+	if w.freeCores == 0 {
+		delete(m.available, w)
+	}
 	m.log.Infof("launching executor %s with %s on %s", e.key.Path(), count(cores, "core"), w.Id)
 	m.send(w.peer, &protocol.Message{Body: &protocol.Message_LaunchExecutor{
 		LaunchExecutor: &protocol.LaunchExecutor{Key: e.key, Cores: int32(cores), Application: app.Application},
@@ -65,7 +68,7 @@ func (m *Machine) tellDriver(e *executor, address, reason string) {
 func (m *Machine) endExecutor(e *executor, state protocol.ExecutorState, reason string) {
 	app, w := e.app, e.worker
 	m.log.Infof("executor %s is %s: %s", e.key.Path(), state, reason)
-	e.state, m.changed = state, true
+	e.state, m.available[w], m.changed = state, true, true
 	w.executors = slices.DeleteFunc(w.executors, func(other *executor) bool { return other == e })
 	w.freeCores, w.freeMemory = w.freeCores+e.cores, w.freeMemory+app.ExecutorMemory
 	delete(app.executors, e.key.Id)

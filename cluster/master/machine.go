@@ -39,6 +39,7 @@ type Machine struct {
 
 	workers      map[Peer]*worker
 	workersByID  map[string]*worker
+	available    map[*worker]bool // those with a free core, so that a busy cluster costs little to look through
 	apps         map[Peer]*application
 	queue        []*application // in the order of registration
 	deadWorkers  []WorkerInfo
@@ -97,7 +98,7 @@ func NewMachine(c *conf.Conf, log *event.Logger) *Machine {
 	return &Machine{
 		spreadOut: conf.SpreadOut.Get(c), defaultCores: conf.DefaultCores.GetOr(c, math.MaxInt32),
 		maxRetries: conf.MaxExecutorRetries.Get(c), retained: conf.RetainedApplications.Get(c), log: log,
-		workers: map[Peer]*worker{}, workersByID: map[string]*worker{}, apps: map[Peer]*application{},
+		workers: map[Peer]*worker{}, workersByID: map[string]*worker{}, available: map[*worker]bool{}, apps: map[Peer]*application{},
 	}
 }
 
@@ -147,7 +148,7 @@ func (m *Machine) addWorker(peer Peer, registration *protocol.RegisterWorker) {
 	}
 	m.deadWorkers = slices.DeleteFunc(m.deadWorkers, func(dead WorkerInfo) bool { return dead.ID == registration.Id })
 	w := &worker{RegisterWorker: registration, peer: peer, registered: m.now, freeCores: int(registration.Cores), freeMemory: registration.Memory}
-	m.workers[peer], m.workersByID[w.Id], m.changed = w, w, true
+	m.workers[peer], m.workersByID[w.Id], m.available[w], m.changed = w, w, true, true
 	m.log.Infof("worker %s registered with %s and %s", w.Id, count(w.freeCores, "core"), conf.FormatSize(w.Memory))
 	m.send(peer, &protocol.Message{Body: &protocol.Message_RegisteredWorker{RegisteredWorker: &protocol.RegisteredWorker{MasterUiUrl: m.UIURL}}})
 	for _, key := range registration.Executors {
@@ -165,6 +166,7 @@ func (m *Machine) removeWorker(w *worker, reason string) {
 	for _, e := range slices.Clone(w.executors) {
 		m.endExecutor(e, protocol.ExecutorState_LOST, fmt.Sprintf("its worker on %s was lost: %s", w.Host, reason))
 	}
+	delete(m.available, w)
 	for _, app := range m.queue {
 		delete(app.setbacks, w)
 	}

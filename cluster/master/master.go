@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"net"
+	"os"
 	"strconv"
 	"sync"
 	"time"
@@ -47,6 +48,9 @@ func Start(c *conf.Conf, options Options) (*Master, error) {
 	server, err := transport.Listen(host, options.Port, transport.Master, options.Security, options.Log)
 	if err != nil {
 		return nil, err
+	}
+	if name, err := os.Hostname(); err == nil && net.ParseIP(host).IsUnspecified() {
+		host = name
 	}
 	m := &Master{
 		conf: c, server: server, address: net.JoinHostPort(host, strconv.Itoa(server.Port())), started: time.Now(),

@@ -56,7 +56,7 @@ func (m *Machine) grant(app *application) {
 		return
 	}
 	var usable []*worker
-	for _, w := range m.workers {
+	for w := range m.available {
 		if w.freeCores >= app.unit() && w.freeMemory >= app.ExecutorMemory && !app.setbacks[w].until.After(m.now) {
 			usable = append(usable, w)
 		}

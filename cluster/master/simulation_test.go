@@ -133,7 +133,7 @@ func (w *world) finish() {
 			w.problem("%s still runs executors", worker.id)
 		}
 	}
-	if m := w.master; len(m.apps)+len(m.queue) > 0 || len(m.workers) != living || len(m.workersByID) != living {
+	if m := w.master; len(m.apps)+len(m.queue) > 0 || len(m.workers) != living || len(m.workersByID) != living || len(m.available) != living {
 		w.problem("the master has %d applications and %d of %d workers", len(m.queue), len(m.workers), living)
 	}
 	for _, worker := range w.master.workers {
@@ -186,8 +186,8 @@ func BenchmarkLargeCluster(b *testing.B) {
 		}
 		w.run(time.Hour)
 		w.addDriver(&protocol.Application{}, [][]int{{1_000_000}})
-		if w.finish(); w.problems != nil || w.right != 1 || len(w.processes) != 10_000 {
-			b.Fatal(w.right, len(w.processes), w.problems)
+		if w.finish(); w.problems != nil || w.right != 1 || len(w.drivers[0].reached) != 10_000 {
+			b.Fatal(w.right, len(w.drivers[0].reached), w.problems)
 		}
 		tasks += w.tasks
 	}

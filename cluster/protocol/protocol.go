@@ -8,7 +8,7 @@ import (
 
 //go:generate go run ./internal/gen
 
-// Version is compared when a connection opens. It also covers the payloads that core/wire encodes.
+// Version is compared when a connection opens.
 const Version = 1
 
 // Name is the executor's id as its application knows it.

@@ -62,7 +62,7 @@ func (c *capture) flush() {
 func (c *capture) drainLocked(fd uintptr) bool {
 	for {
 		n, err := syscall.Read(int(fd), c.buffer[:])
-		if n <= 0 && err != syscall.EINTR { //nolint:errorlint // it comes straight from the system
+		if n <= 0 && err != syscall.EINTR {
 			return err == nil
 		}
 		c.pending = append(c.pending, c.buffer[:max(n, 0)]...)

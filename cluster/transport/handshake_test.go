@@ -117,6 +117,7 @@ func TestPlainGRPCReachesNoService(t *testing.T) {
 func TestOtherServersAreNamed(t *testing.T) {
 	for want, answer := range map[string][]byte{
 		"wrong version: it speaks version 99": (&greeting{Version: 99, Service: Master}).bytes(),
+		"wrong version: it is ferro v0.0.1":   (&greeting{Version: protocol.Version, Release: release{Name: [64]byte{'v', '0', '.', '0', '.', '1'}}}).bytes(),
 		"wrong service: it does not speak":    []byte("SSH-2.0\r\n"),
 		"wrong service: it closed":            nil, // as a Spark master does
 	} {

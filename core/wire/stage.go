@@ -155,6 +155,9 @@ func (d *Decoder) Contributions() (list []compute.Contribution) {
 }
 
 func (c *Codec) accumulatorType(id int) *batch.Type {
+	if id == compute.DroppedRecords {
+		return batch.For[int]()
+	}
 	t, known := c.accumulators.Load(id)
 	if !known {
 		Fail(fmt.Errorf("accumulator %d is not known here", id))
