@@ -21,6 +21,10 @@ const (
 	// maxEcho is how much of a value's text is kept.
 	maxEcho = 4000
 
+	// heavyWork is about as many turns of a loop as the interpreter makes while the compiler builds a unit.
+	// A running cell cannot change tier, as a task can.
+	heavyWork = 2e6
+
 	// grace is how long a stopped cell has to run its deferred calls and abandon its saves. One that is blocked is then left behind.
 	grace = 700 * time.Millisecond
 )
@@ -62,7 +66,7 @@ func (s *Session) load(ctx context.Context, c *cell) (_ *tier.Unit, err error) {
 	defer survive(&err)
 	echo := c.mode == Cell
 	_, missing := s.loader.Compiles()
-	if missing == nil && c.lowered.IsHeavy {
+	if work := c.lowered.Work; missing == nil && (work.Certain >= heavyWork || work.Likely >= heavyWork && s.loader.Compiler.IsWarm()) {
 		return s.loader.Compile(ctx, s.unit(c, echo))
 	}
 	if missing == nil || s.loader.Mode == tier.Native {

@@ -5,8 +5,26 @@ import (
 )
 
 func TestWithoutACompiler(t *testing.T) {
-	sh := newShell(t, "ferro.go.path=none")
-	sh.expect("sc.Range(0, 10).Map(x => x * x).Sum()", "= 285")
-	sh = newShell(t, "ferro.go.path=none", "ferro.tier=native")
-	sh.expect("1", "ferro.tier is native, and there is no compiler: ferro.go.path is none")
+	t.Run("auto", func(t *testing.T) {
+		newShell(t, "ferro.go.path=none").expect("sc.Range(0, 10).Map(x => x * x).Sum()", "= 285")
+	})
+	t.Run("native", func(t *testing.T) {
+		newShell(t, "ferro.go.path=none", "ferro.tier=native").expect("1", "ferro.tier is native, and there is no compiler: ferro.go.path is none")
+	})
+}
+
+// The interpreter would need hours for these, so the test ends only if compiled code takes over.
+func TestTheCompilerTakesOver(t *testing.T) {
+	sh := newShell(t)
+	sh.expect("func count(n int) (sum int) { for i := range n { sum += i & 1 }; return sum }", "")
+	sh.expect("sc.Range(0, 1000, 1).Map(i => count(2_000_000)).Sum()", "= 1000000000")
+	sh.expect("sc.Range(0, 1, 1).Map(i => count(3_000_000_000)).Sum()", "= 1500000000")
+}
+
+func TestChangingTierLosesAndRepeatsNothing(t *testing.T) {
+	sh := newShell(t)
+	sh.expect(`calls := sc.IntAccumulator("calls")
+		slow := func(x int) int { calls.Add(1); time.Sleep(100 * time.Microsecond); return x }
+		r := sc.Range(0, 3000, 2).Filter(x => slow(x)%3 > 0).FlatMap(x => []int{slow(x), -x, x}).Map(x => KV(x%2 == 0, x))`, "")
+	sh.expect("fmt.Println(r.ReduceByKey((a, b) => a + b).SortByKey().Collect(), calls.Value())", "[{false 1500000} {true 1500000}] 5000")
 }

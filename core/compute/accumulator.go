@@ -21,6 +21,9 @@ type Contribution struct {
 	Value                        batch.Slice // one element
 }
 
+// DroppedRecords stands in a Contribution for an accumulator of ints that counts what mode=DROPMALFORMED has skipped.
+const DroppedRecords = -1
+
 // partial starts as the first value that is added, so the accumulator's zero counts once, on the driver.
 type partial struct {
 	id     int

@@ -26,6 +26,7 @@ type action struct {
 	steps   int // made by then
 
 	counted  map[countKey]bool
+	dropped  int               // malformed records
 	handle   *scheduler.Handle // of the latest job
 	onSubmit func()            // if set, is called once, after the first job is submitted
 }
@@ -112,6 +113,9 @@ func snapshot(v *vertex, members map[*vertex]*member) (m *member, err error) {
 }
 
 func (a *action) end() {
+	if a.dropped > 0 {
+		a.sc.Log().Warnf("%s: malformed records dropped: %d; CSVRejects and JSONRejects list them", a.site, a.dropped)
+	}
 	a.sc.lineage.Lock()
 	defer a.sc.lineage.Unlock()
 	releasePins(a.lineage)

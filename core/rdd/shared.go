@@ -157,6 +157,10 @@ func (a *action) accumulate(updates []scheduler.Update) error {
 	for _, update := range updates {
 		for _, c := range update.Value.([]compute.Contribution) {
 			key, acc := countKey{c.Node, c.Partition, c.Accumulator}, a.sc.accumulators[c.Accumulator].Value()
+			if c.Accumulator == compute.DroppedRecords && !a.counted[key] {
+				a.counted[key] = true
+				a.dropped += batch.As[int](c.Value)[0]
+			}
 			if a.counted[key] || acc == nil {
 				continue
 			}

@@ -81,6 +81,8 @@ func (f function) Capture(kernel.Kind) (kernel.Closure, error) {
 	}
 	c := &closure{registry: f.registry, snapshot: snapshot, effects: snapshot.nodes[0].code.site.Effects}
 	c.writes = slices.ContainsFunc(snapshot.nodes, func(n *node) bool { return n.code.writes })
+	c.leavesNoTrace = !c.writes && !slices.Contains(c.effects.Arguments, kernel.Writes) &&
+		!slices.ContainsFunc(snapshot.nodes, func(n *node) bool { return n.code.acts })
 	return c, nil
 }
 

@@ -52,6 +52,7 @@ type code struct {
 	variables  []*decl.Symbol // the top-level ones that it may use
 	certain    []*decl.Symbol // what it uses without going through an interface
 	writes     bool           // to what it has captured
+	acts       bool           // on the world, so that it cannot be dropped and run again
 
 	loading sync.Mutex
 	entry   atomic.Pointer[entry]
@@ -84,14 +85,15 @@ func (r *Registry) codeLocked(site *decl.Symbol, methods *decl.Methods, typeText
 	if c := r.codes[key]; c != nil {
 		return c
 	}
-	c := &code{codeKey: key, name: fmt.Sprintf("Site%d_%x", site.ID, xxh3.HashString(key.typeText)), unfit: lower.Unfit(r.Table, site), writes: site.Effects.WritesOutside}
+	c := &code{codeKey: key, name: fmt.Sprintf("Site%d_%x", site.ID, xxh3.HashString(key.typeText)), unfit: lower.Unfit(r.Table, site), writes: site.Effects.WritesOutside, acts: site.Effects.Acts}
 	mentions := site.Shape.Function + " " + key.typeText
 	for _, capture := range site.Shape.Captures {
 		mentions += " " + capture.TypeText
 	}
 	c.certain = r.Table.Called(site.Shape.Function)
 	for _, s := range r.Table.Needed(mentions+" "+site.Shape.Signature, methods) {
-		if c.writes = c.writes || s.Effects.WritesOutside; s.Kind == decl.Variable {
+		c.writes, c.acts = c.writes || s.Effects.WritesOutside, c.acts || s.Effects.Acts
+		if s.Kind == decl.Variable {
 			c.variables = append(c.variables, s)
 		}
 	}
@@ -242,25 +244,6 @@ func (r *Registry) compile(c *code) *build {
 		}
 	})
 	return started
-}
-
-// spent notes time in the interpreter, and starts the compiler once there has been enough.
-func (r *Registry) spent(d time.Duration, nodes []*node) {
-	if time.Duration(r.interpreted.Add(int64(d))) < compileAfter {
-		return
-	}
-	if r.Supplier != nil {
-		r.askForPlugins(nodes)
-		return
-	}
-	if _, missing := r.Loader.Compiles(); missing == nil {
-		for _, n := range nodes {
-			r.want(n.code)
-		}
-		for _, n := range nodes {
-			r.compile(n.code)
-		}
-	}
 }
 
 // Wait returns once no build is running.

@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"sync"
 	"sync/atomic"
-	"time"
 	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
@@ -63,10 +62,15 @@ func (in *instance) refresh() {
 }
 
 type closure struct {
-	registry *Registry
-	snapshot *instance
-	effects  decl.Effects
-	writes   bool // to what it has captured
+	registry      *Registry
+	snapshot      *instance
+	effects       decl.Effects
+	writes        bool // to what it has captured
+	leavesNoTrace bool // so a call can be dropped and made again
+
+	// What the interpreter has learnt of it.
+	step   atomic.Int32 // elements in a piece
+	isLong atomic.Bool
 }
 
 func (c *closure) Access(i int) kernel.Access {
@@ -138,14 +142,11 @@ func (r *runner) run(kind int, left, in, out batch.Slice, numbers []int32, limit
 		panic(failure)
 	}()
 	if !r.instance.isNative.Load() {
-		r.instance.refresh()
-		defer func(start time.Time) { r.registry.spent(time.Since(start), r.instance.nodes) }(time.Now())
+		r.metered(false, r.interpret)
 	}
-	if task, ok := r.scope.Task.(metered); ok {
-		defer meter(task, r.instance.isNative.Load(), time.Since(epoch))
+	if !r.isDone() {
+		r.metered(true, func() { r.runTo(in.Len) })
 	}
-	root := r.instance.nodes[0]
-	root.code.entry.Load().run(root.relay.Value.captures, unsafe.Pointer(&r.request))
 	returned = r.scope.Context().Err() == nil // a goroutine of the function's may have panicked
 	if !returned {
 		panic(context.Cause(r.scope.Context()))
@@ -159,9 +160,7 @@ func (r *runner) element() string {
 	if r.request.at < 0 {
 		return ""
 	}
-	layouts := r.instance.nodes[0].code.entry.Load().layouts
-	t := layouts[len(layouts)-1]
-	return render.Data(reflect.NewAt(t, unsafe.Add(r.in.Data, r.request.at*int(t.Size()))).Elem(), maxElementText)
+	return render.Data(reflect.NewAt(r.elementAt(r.request.at)).Elem(), maxElementText)
 }
 
 func (r *runner) Map(in, out batch.Slice) { r.run(mapLoop, in, in, out, nil, 0) }

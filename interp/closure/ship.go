@@ -56,9 +56,10 @@ type namedVariable struct {
 
 // shipment is the part of a code that only an executor has.
 type shipment struct {
-	number int
-	asked  sync.Once
-	failed string // the key of a plugin that could not be had; guarded by the code's loading
+	number   int
+	asked    sync.Once
+	answered chan struct{}
+	failed   string // the key of a plugin that could not be had; guarded by the code's loading
 }
 
 // Encode writes a closure that this package made.
@@ -69,6 +70,7 @@ func (s *Shipper) Encode(e *wire.Encoder, given kernel.Closure) {
 	}
 	e.Once(c, func() {
 		e.Bool(c.writes)
+		e.Bool(c.leavesNoTrace)
 		e.Bool(c.effects.SharesOutside)
 		wire.Put(e, c.effects.Arguments)
 		e.Int(len(c.snapshot.nodes))
@@ -154,7 +156,7 @@ func DecodeFunction(d *wire.Decoder) unsafe.Pointer {
 func (r *Registry) Decode(d *wire.Decoder) kernel.Closure {
 	return wire.Once(d, func(c *closure) {
 		c.registry, c.snapshot = r, &instance{}
-		c.writes, c.effects.SharesOutside, c.effects.Arguments = d.Bool(), d.Bool(), wire.Get[[]kernel.Access](d)
+		c.writes, c.leavesNoTrace, c.effects.SharesOutside, c.effects.Arguments = d.Bool(), d.Bool(), d.Bool(), wire.Get[[]kernel.Access](d)
 		for range d.Int() {
 			made := wire.Once(d, func(made *relay) { *made = *routine.NewRelay(nil, description{code: r.decodeCode(d)}) })
 			c.snapshot.nodes = append(c.snapshot.nodes, &node{code: made.Value.code, relay: made})
@@ -179,7 +181,7 @@ func (r *Registry) Decode(d *wire.Decoder) kernel.Closure {
 func (r *Registry) decodeCode(d *wire.Decoder) *code {
 	c := wire.Shared(d, func(d *wire.Decoder) *code {
 		m := wire.Get[manifest](d)
-		c := &code{codeKey: codeKey{site: &decl.Symbol{Shape: &m.shape}}, name: m.name, writes: m.writes, shipped: &shipment{number: m.number}}
+		c := &code{codeKey: codeKey{site: &decl.Symbol{Shape: &m.shape}}, name: m.name, writes: m.writes, shipped: &shipment{number: m.number, answered: make(chan struct{})}}
 		for _, v := range m.variables {
 			symbol := &decl.Symbol{ID: v.id, Name: v.name}
 			if c.variables = append(c.variables, symbol); v.certain {
@@ -213,11 +215,13 @@ func (r *Registry) supply(ctx context.Context, c *code, key string) error {
 	return nil
 }
 
-func (r *Registry) askForPlugins(nodes []*node) {
+func (r *Registry) askForPlugins(nodes []*node) (answered []<-chan struct{}) {
 	r.interpreted.Store(0)
 	for _, n := range nodes {
+		answered = append(answered, n.code.shipped.answered)
 		n.code.shipped.asked.Do(func() {
 			go func() {
+				defer close(n.code.shipped.answered)
 				// An error here means that the driver is gone.
 				if key, _ := r.Supplier.Compile(r.Lifetime, n.code.shipped.number); key != "" {
 					_ = r.supply(r.Lifetime, n.code, key)
@@ -225,6 +229,7 @@ func (r *Registry) askForPlugins(nodes []*node) {
 			}()
 		})
 	}
+	return answered
 }
 
 // variableName is the name of a top-level variable, which an executor knows only if the function's code mentions it.

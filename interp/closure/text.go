@@ -11,13 +11,14 @@ import (
 
 // loop is one request to a site's code. Units declare the same struct.
 type loop struct {
-	kind    int
-	at      int // the element being worked on, for an error to name
-	count   int // of the elements that passed, or were used
-	limit   int
-	left    unsafe.Pointer // these three are the addresses of slices
-	in, out unsafe.Pointer
-	numbers []int32 // slots, or FlatMap's counts
+	kind     int
+	from, to int // the part of in to work on
+	at       int // the element being worked on, for an error to name
+	count    int // of the elements that passed, or were used
+	limit    int
+	left     unsafe.Pointer // these three are the addresses of slices
+	in, out  unsafe.Pointer
+	numbers  []int32 // slots, or FlatMap's counts
 }
 
 // The kinds of loop.
@@ -76,10 +77,10 @@ func loopText(shape *decl.Shape) string {
 	switch {
 	case shape.Variadic:
 	case len(params) == 1 && len(results) == 0:
-		return slice("in", params[0]) + "for i := range in {\nl.at = i\nf(in[i])\n}\n"
+		return slice("in", params[0]) + "for i, to := l.from, l.to; i < to; i++ {\nl.at = i\nf(in[i])\n}\n"
 	case len(params) == 1 && shape.IsTest:
-		return slice("in", params[0]) + fmt.Sprintf(`out, tests, filters, count := *(*[]%s)(l.out), *(*[]bool)(l.out), l.kind == %d, 0
-for i := range in {
+		return slice("in", params[0]) + fmt.Sprintf(`out, tests, filters, count := *(*[]%s)(l.out), *(*[]bool)(l.out), l.kind == %d, l.count
+for i, to := l.from, l.to; i < to; i++ {
 l.at = i
 if passes := f(in[i]); !filters {
 tests[i] = passes
@@ -92,7 +93,7 @@ l.count = count
 `, params[0], filterLoop)
 	case len(params) == 1 && shape.Element != "":
 		return slice("in", params[0]) + slice("out", results[0]) + fmt.Sprintf(`flat, flattens := *(*[]%s)(l.out), l.kind == %d
-for i := range in {
+for i, to := l.from, l.to; i < to; i++ {
 l.at = i
 before := len(flat)
 if %s result := f(in[i]); flattens {
@@ -109,10 +110,10 @@ break
 *(*[]%[1]s)(l.out) = flat
 `, shape.Element, flatMapLoop, appending(shape))
 	case len(params) == 1 && len(results) == 1:
-		return slice("in", params[0]) + slice("out", results[0]) + "for i := range in {\nl.at = i\nout[i] = f(in[i])\n}\n"
+		return slice("in", params[0]) + slice("out", results[0]) + "for i, to := l.from, l.to; i < to; i++ {\nl.at = i\nout[i] = f(in[i])\n}\n"
 	case len(params) == 2 && len(results) == 1:
 		return slice("left", params[0]) + slice("in", params[1]) + slice("out", results[0]) + fmt.Sprintf(`kind, slots := l.kind, l.numbers
-for i := range in {
+for i, to := l.from, l.to; i < to; i++ {
 slot := 0
 if kind == %d {
 if slot = int(slots[i]); slot < 0 {

@@ -12,11 +12,13 @@ type metered interface{ Metrics() *event.Metrics }
 // epoch lets a batch be timed by the monotonic clock alone, which is quicker to read than time.Now.
 var epoch = time.Now()
 
-// meter adds the time since start, counted from epoch, to the task's total for the tier.
-func meter(task metered, isNative bool, start time.Duration) {
-	if spent := time.Since(epoch) - start; isNative {
-		task.Metrics().NativeTime += spent
-	} else {
-		task.Metrics().InterpretedTime += spent
+// metered adds the time that run takes to the task's total for the tier.
+func (r *runner) metered(isNative bool, run func()) {
+	start := time.Since(epoch)
+	run()
+	if task, ok := r.scope.Task.(metered); ok && isNative {
+		task.Metrics().NativeTime += time.Since(epoch) - start
+	} else if ok {
+		task.Metrics().InterpretedTime += time.Since(epoch) - start
 	}
 }

@@ -16,9 +16,11 @@ import (
 
 // Poll ends the running goroutine if its scope has been stopped. No recover can catch that.
 func Poll() {
-	if Current().ctx.Err() != nil {
+	scope := Current()
+	if scope.ctx.Err() != nil {
 		runtime.Goexit()
 	}
+	scope.dropIfDue()
 }
 
 // MaxStack is how much stack a recursion may use. Go ends the process once a stack would pass 1 GB, and stacks grow by doubling.

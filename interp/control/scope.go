@@ -25,6 +25,9 @@ type Scope struct {
 	cancel   context.CancelCauseFunc
 	disarm   func() bool
 	finished atomic.Bool
+
+	dropWhen   context.Context // during RunUnless
+	isDropping bool
 }
 
 // Kernel gives a function that runs in a task its own view of the driver's values.

@@ -44,14 +44,19 @@ type Symbol struct {
 	Predeclared   bool // sc or args
 	TakesTypeText bool // a generic function that is also given its type arguments as text, for its sites
 	Effects       Effects
+	Work          Work   // of a function or method
 	Shape         *Shape // of a site
 }
+
+// Work estimates how many turns of a loop some code makes: by its constant bounds alone, and with guesses for the rest.
+type Work struct{ Certain, Likely float64 }
 
 // Effects is what a function, method or site may do beyond returning a value.
 type Effects struct {
 	Arguments     []kernel.Access // the receiver comes first
 	WritesOutside bool            // it may write into what a captured variable or a broadcast refers to
 	SharesOutside bool            // its results or arguments may come to point into those
+	Acts          bool            // it may do what must not be done twice, such as print, or may notice being dropped midway
 	Faults        []Fault         // why it cannot run in a task
 }
 

@@ -24,6 +24,7 @@ func (a *analysis) call(call *ast.CallExpr) *class {
 		return join(result, arguments[0])
 	}
 	callee := info.Uses[check.Callee(call.Fun)]
+	a.noteAction(callee)
 	if builtin, ok := callee.(*types.Builtin); ok {
 		return builtinCall(builtin.Name(), call, info, arguments)
 	}

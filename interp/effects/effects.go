@@ -60,6 +60,7 @@ type analysis struct {
 	outside  *class // captured and top-level variables, and broadcasts
 	result   *class // of the function whose body is being read
 	faults   []decl.Fault
+	acts     bool
 }
 
 // OfFunctions fills in the effects of a cell's functions and methods, which may call each other.
@@ -104,7 +105,7 @@ func Of(cell *check.Cell, params []*types.Var, results *ast.FieldList, body *ast
 		ends = append(ends, a.holding(param))
 	}
 	isShared := func(i int) bool { return slices.Contains(ends[:i], ends[i]) || slices.Contains(ends[i+1:], ends[i]) }
-	found := decl.Effects{WritesOutside: ends[1].written, SharesOutside: isShared(1), Faults: a.faults}
+	found := decl.Effects{WritesOutside: ends[1].written, SharesOutside: isShared(1), Acts: a.acts, Faults: a.faults}
 	for i := 2; i < len(ends); i++ {
 		access := kernel.Reads
 		if ends[i] != nil && ends[i].written {
@@ -153,6 +154,9 @@ func (a *analysis) body(results *ast.FieldList, body *ast.BlockStmt) *class {
 
 func (a *analysis) statement(n ast.Node) (descend bool) {
 	switch n := n.(type) {
+	case *ast.GoStmt, *ast.DeferStmt, *ast.SelectStmt:
+		a.acts = true
+		return true
 	case *ast.AssignStmt:
 		a.assign(n.Lhs, n.Rhs)
 	case *ast.ValueSpec:
@@ -257,6 +261,7 @@ func (a *analysis) place(e ast.Expr) *class {
 	}
 	switch e := e.(type) {
 	case *ast.Ident:
+		a.noteAction(a.cell.Info.Uses[e])
 		return a.use(e)
 	case *ast.ParenExpr:
 		return a.place(e.X)
@@ -267,6 +272,7 @@ func (a *analysis) place(e ast.Expr) *class {
 	case *ast.UnaryExpr:
 		return a.place(e.X)
 	case *ast.SelectorExpr:
+		a.noteAction(a.cell.Info.Uses[e.Sel])
 		c := a.place(e.X)
 		if selection := a.cell.Info.Selections[e]; selection != nil && selection.Kind() == types.MethodVal {
 			c.write() // whoever gets the method value may call it

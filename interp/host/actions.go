@@ -44,7 +44,7 @@ func counting(method func(*rdd.RDD, context.Context, rdd.CallSite) (batch.Slice,
 }
 
 func saving(format files.Format) func(*call) {
-	return func(c *call) { check(c.typedRDD().Save(c.ctx, c.site, format, c.text(1), c.texts(2)...)) }
+	return func(c *call) { check(c.typedRDD().Save(c.ctx, c.site, format, c.text(1), c.options()...)) }
 }
 
 // typedRDD is the receiver with the element type of the calling unit. The unit that made the RDD may have been
@@ -78,7 +78,7 @@ func actions() operations {
 		"SaveAsObjectFile": saving(files.Object),
 		"Show":             show,
 
-		"SaveAsTextFile":   func(c *call) { check(c.typedRDD().SaveAsTextFile(c.ctx, c.site, c.text(1), c.texts(2)...)) },
+		"SaveAsTextFile":   func(c *call) { check(c.typedRDD().SaveAsTextFile(c.ctx, c.site, c.text(1), c.options()...)) },
 		"Mean":             func(c *call) { give(c, stats(c).Mean) },
 		"Variance":         func(c *call) { give(c, stats(c).Variance) },
 		"Stdev":            func(c *call) { give(c, stats(c).Stdev) },

@@ -96,7 +96,6 @@ func (c *call) typeOf(i int) reflect.Type { return reflect.TypeOf(c.values[c.ind
 func argument[T any](c *call, i int) T { return *(*T)(c.address(i)) }
 
 func (c *call) text(i int) string       { return argument[string](c, i) }
-func (c *call) texts(i int) []string    { return argument[[]string](c, i) }
 func (c *call) number(i int) int        { return argument[int](c, i) }
 func (c *call) partitions(i int) []int  { return argument[[]int](c, i) }
 func (c *call) orderedBy() reflect.Type { return c.typeOf(-2) }
@@ -143,3 +142,6 @@ func giveBoth[T, U any](c *call, first T, second U, err error) {
 	*(*T)(c.address(-2)) = first
 	give(c, second)
 }
+
+// options is the list of texts that follows a path or a command.
+func (c *call) options() []string { return argument[[]string](c, 2) }

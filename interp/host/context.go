@@ -50,10 +50,10 @@ func sources() operations {
 		return func(c *call) { read(c, format, nil, c.element()) }
 	}
 	withOptions := func(format files.Format) func(*call) {
-		return func(c *call) { read(c, format, c.texts(2), c.element()) }
+		return func(c *call) { read(c, format, c.options(), c.element()) }
 	}
 	rejects := func(format files.Format) func(*call) {
-		return func(c *call) { read(c, format, c.texts(2), c.typeOf(3).Elem().Elem()) }
+		return func(c *call) { read(c, format, c.options(), c.typeOf(3).Elem().Elem()) }
 	}
 	return operations{
 		"Parallelize": func(c *call) {

@@ -35,11 +35,13 @@ func (l *lowerer) declarations() {
 
 func (p *printer) typeDeclaration(s *decl.Symbol, obj *types.TypeName, spec *ast.TypeSpec) {
 	p.pos = spec.Pos()
-	params := append(p.enclosingParameters(), slices.Collect(obj.Type().(interface{ TypeParams() *types.TypeParamList }).TypeParams().TypeParams())...)
+	params := p.enclosingParameters()
+	for own := range obj.Type().(interface{ TypeParams() *types.TypeParamList }).TypeParams().TypeParams() {
+		params, p.isInner[own] = append(params, own), p.enclosing != nil
+	}
 	name, definition := s.Ref()+p.typeParameters(params), p.typeText(p.Info.TypeOf(spec.Type))
 	if obj.IsAlias() {
-		s.Header = fmt.Sprintf("type %s = %s", name, definition)
-		return
+		definition = "= " + definition
 	}
 	s.Header = fmt.Sprintf("type %s %s", name, definition)
 	s.Code = p.text(func() { p.at(spec.Pos()) }) + s.Header
@@ -48,7 +50,7 @@ func (p *printer) typeDeclaration(s *decl.Symbol, obj *types.TypeName, spec *ast
 // hoist declares a local type at top level, where sites can name it. It takes the type parameters of its function.
 func (p *printer) hoist(spec *ast.TypeSpec) {
 	obj := p.Info.Defs[spec.Name].(*types.TypeName)
-	if p.hoisted[obj] == nil && !obj.IsAlias() {
+	if p.hoisted[obj] == nil {
 		p.hoisted[obj] = p.table.New(decl.Type, obj.Name(), p.Origin)
 		p.newPrinter(p.enclosing).typeDeclaration(p.hoisted[obj], obj, spec)
 	}

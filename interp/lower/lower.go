@@ -25,8 +25,8 @@ const Run = "run"
 
 // Cell is a lowered cell. The text of its declarations is in their symbols.
 type Cell struct {
-	Sites   []*decl.Symbol
-	IsHeavy bool // it is worth waiting for the compiler
+	Sites []*decl.Symbol
+	Work  decl.Work // in the driver
 
 	prologue, echo, body string
 }
@@ -46,6 +46,7 @@ type lowerer struct {
 	read      map[types.Object]bool
 	brief     map[ast.Expr]bool // what is called for a result that goes nowhere
 	hoisted   map[*types.TypeName]*decl.Symbol
+	isInner   map[*types.TypeParam]bool // of a local type, so its name may be one of its function's too
 	sites     map[ast.Expr]*site
 	made      []*decl.Symbol
 	err       error
@@ -55,7 +56,8 @@ type lowerer struct {
 // calls no operator, nothing in it needs to be made ready for tasks. The error is a *source.Error.
 func Lower(cell *check.Cell, table *decl.Table, isAlone bool) (*Cell, error) {
 	l := &lowerer{Cell: cell, table: table, describes: !isAlone,
-		read: map[types.Object]bool{}, brief: map[ast.Expr]bool{}, hoisted: map[*types.TypeName]*decl.Symbol{}, sites: map[ast.Expr]*site{}}
+		read: map[types.Object]bool{}, isInner: map[*types.TypeParam]bool{},
+		brief: map[ast.Expr]bool{}, hoisted: map[*types.TypeName]*decl.Symbol{}, sites: map[ast.Expr]*site{}}
 	for _, obj := range cell.Info.Uses {
 		l.describes = l.describes || api.IsOperator(obj)
 	}
@@ -71,7 +73,7 @@ func Lower(cell *check.Cell, table *decl.Table, isAlone bool) (*Cell, error) {
 	l.markTypeText()
 	l.declarations()
 	lowered := l.statements()
-	lowered.Sites, lowered.IsHeavy = l.made, l.isHeavy()
+	lowered.Sites, lowered.Work = l.made, l.estimateWork()
 	for _, s := range l.made {
 		s.Shape.Siblings = l.made
 		if s.Shape.IsDirect && l.err == nil {
@@ -192,11 +194,11 @@ func (p *printer) at(pos token.Pos) {
 	}
 }
 
-// text returns what print writes, for use at another place.
-func (p *printer) text(print func()) string {
+// text returns what write writes, for use at another place.
+func (p *printer) text(write func()) string {
 	outer, line := p.out, p.line
 	p.out, p.line = &strings.Builder{}, 0
-	print()
+	write()
 	text := p.out.String()
 	if p.out, p.line = outer, line; strings.Contains(text, "/*line") {
 		p.line = 0
@@ -215,11 +217,11 @@ func (p *printer) fetchVariables() string {
 	return text.String()
 }
 
-func each[T any](p *printer, items []T, print func(T)) {
+func each[T any](p *printer, items []T, write func(T)) {
 	for i, item := range items {
 		if i > 0 {
 			p.write(", ")
 		}
-		print(item)
+		write(item)
 	}
 }

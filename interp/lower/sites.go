@@ -66,6 +66,7 @@ func (p *printer) newSite(e ast.Expr, signature *types.Signature, goes destinati
 		found = effects.Of(p.Cell, effects.Declared(p.Info, lit.Type.Params), lit.Type.Results, lit.Body, made.captured)
 	} else {
 		found = effects.OfCallee(p.Cell, p.namedFunction(e))
+		found.Acts = effects.Acts(p.Cell, p.namedFunction(e))
 	}
 	own.byPointer = made.captured
 	own.at(e.Pos())
@@ -139,7 +140,7 @@ func (p *printer) methodValue(selector *ast.SelectorExpr, goes destination) {
 	if p.sites[selector] == nil {
 		found := effects.OfCallee(p.Cell, selection.Obj().(*types.Func))
 		found.WritesOutside = found.WritesOutside || found.Arguments[0] == kernel.Writes
-		found.Arguments = found.Arguments[1:]
+		found.Arguments, found.Acts = found.Arguments[1:], effects.Acts(p.Cell, selection.Obj())
 		own := p.forSite()
 		own.at(selector.Pos())
 		own.write("(*", variableName(receiver), ").", own.member(selection.Obj()))

@@ -60,13 +60,16 @@ func (p *printer) spell(t types.Type) string {
 		}
 		return types.Default(t).String()
 	case *types.Alias:
-		return p.qualified(t.Obj()) + p.typeArguments(slices.Collect(t.TypeArgs().Types()))
+		return p.instance(t.Obj(), t.TypeArgs())
 	case *types.Named:
 		return p.named(t)
 	case *types.TypeParam:
 		p.isOpen = true
+		if p.isInner[t] {
+			return "innerǁ" + strconv.Itoa(t.Index()) + decl.Local
+		}
 		if t.Obj().Name() == "_" {
-			return "blank" + strconv.Itoa(t.Index()) + decl.Local
+			return "blankǁ" + strconv.Itoa(t.Index()) + decl.Local
 		}
 		return strings.TrimSuffix(t.Obj().Name(), decl.Local) + decl.Local // an earlier cell's has it already
 	case *types.Pointer:
@@ -106,13 +109,17 @@ func (p *printer) named(t *types.Named) string {
 		p.fail(p.pos, "declare the variable with an interface type that it implements, as in var order binary.ByteOrder = …",
 			"the type %s has no name outside its package, and ferro needs to write it here", check.Show(p.table, t))
 	}
-	arguments := slices.Collect(t.TypeArgs().Types())
-	if p.hoisted[t.Obj()] != nil {
+	return p.instance(t.Obj(), t.TypeArgs())
+}
+
+func (p *printer) instance(name *types.TypeName, given *types.TypeList) string {
+	arguments := slices.Collect(given.Types())
+	if p.hoisted[name] != nil {
 		for _, param := range slices.Backward(p.enclosingParameters()) {
 			arguments = slices.Insert(arguments, 0, types.Type(param))
 		}
 	}
-	return p.qualified(t.Obj()) + p.typeArguments(arguments)
+	return p.qualified(name) + p.typeArguments(arguments)
 }
 
 // qualified is the name in a unit of anything declared at the top level of a package.
@@ -179,8 +186,15 @@ func (p *printer) resultsText(t *types.Signature) string {
 func (p *printer) structText(t *types.Struct) string {
 	fields := make([]string, t.NumFields())
 	for i := range fields {
-		if fields[i] = p.typeText(t.Field(i).Type()); embeddedType(t.Field(i)) == nil {
-			fields[i] = t.Field(i).Name() + " " + fields[i]
+		// An embedded alias gives the field its name, so it is not looked through.
+		field := t.Field(i)
+		switch pointer, isPointer := field.Type().(*types.Pointer); {
+		case !field.Embedded():
+			fields[i] = field.Name() + " " + p.typeText(field.Type())
+		case isPointer:
+			fields[i] = "*" + p.spell(pointer.Elem())
+		default:
+			fields[i] = p.spell(field.Type())
 		}
 		if t.Tag(i) != "" {
 			fields[i] += " " + strconv.QuoteToASCII(t.Tag(i))
@@ -189,31 +203,15 @@ func (p *printer) structText(t *types.Struct) string {
 	return "struct{" + strings.Join(fields, "; ") + "}"
 }
 
-// embeddedType is the type whose name an embedded field has in a unit, or nil.
-func embeddedType(field *types.Var) types.Object {
-	if !field.Embedded() {
-		return nil
-	}
-	t := resolved(field.Type())
-	if pointer, ok := t.(*types.Pointer); ok {
-		t = resolved(pointer.Elem())
-	}
-	if named, ok := t.(interface{ Obj() *types.TypeName }); ok {
-		return named.Obj()
-	}
-	return types.Universe.Lookup(t.String())
-}
-
 func (p *printer) fieldName(field *types.Var) string {
-	obj := embeddedType(field.Origin())
-	if obj == nil {
-		return field.Name()
+	t := field.Origin().Type()
+	if pointer, ok := t.(*types.Pointer); ok {
+		t = pointer.Elem()
 	}
-	name := p.qualified(obj)
-	if obj.Pkg() != nil && obj.Pkg().Path() != "main" {
-		name = obj.Name()
+	if named, ok := t.(interface{ Obj() *types.TypeName }); ok && field.Embedded() && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == "main" {
+		return p.qualified(named.Obj())
 	}
-	return name
+	return field.Name()
 }
 
 // constant writes a value exactly. Text is escaped, so that it can hold nothing that looks like a reference.
@@ -231,8 +229,9 @@ func (p *printer) constant(value constant.Value, t types.Type) string {
 	case basic.Info()&types.IsUntyped != 0 || t == types.Typ[types.String] || t == types.Typ[types.Bool]:
 		return "(" + text + ")"
 	case basic.Info()&types.IsFloat != 0:
-		rounded, _ := constant.Float64Val(value)
-		text = strconv.FormatFloat(rounded, 'g', -1, 64)
+		text = floatText(value)
+	case basic.Info()&types.IsComplex != 0:
+		text = fmt.Sprintf("complex(%s, %s)", floatText(constant.Real(value)), floatText(constant.Imag(value)))
 	}
 	if !isNameable(t) {
 		return "(" + text + ")"
@@ -240,12 +239,21 @@ func (p *printer) constant(value constant.Value, t types.Type) string {
 	return p.typeText(t) + "(" + text + ")"
 }
 
+func floatText(value constant.Value) string {
+	rounded, _ := constant.Float64Val(value)
+	return strconv.FormatFloat(rounded, 'g', -1, 64)
+}
+
 func exactText(value constant.Value) string {
 	switch value.Kind() {
 	case constant.String:
 		return strconv.QuoteToASCII(constant.StringVal(value))
 	case constant.Float:
-		return strings.Replace(value.ExactString(), "/", ".0/", 1)
+		if exact := value.ExactString(); strings.Contains(exact, "p") {
+			return exact
+		}
+		// Go limits the size of an integer constant, but not that of a floating-point one.
+		return strings.Replace(value.ExactString(), "/", ".0/", 1) + ".0"
 	case constant.Complex:
 		return fmt.Sprintf("%s + (%s)*1i", exactText(constant.Real(value)), exactText(constant.Imag(value)))
 	}

@@ -4,44 +4,78 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/token"
+	"go/types"
 
 	"github.com/ferro/ferro/interp/api"
 	"github.com/ferro/ferro/interp/check"
+	"github.com/ferro/ferro/interp/decl"
+	"github.com/ferro/ferro/interp/unify"
 )
 
-// heavyTurns is about as many turns of a loop as the interpreter makes while the compiler builds a unit.
-const heavyTurns = 2e6
+// Guesses at what is not constant. Two counted loops, one inside the other, or three over collections, come to millions of turns.
+const (
+	countedTurns    = 1500
+	collectionTurns = 200
+	recursiveTurns  = 1e7
+)
 
-// isHeavy reports whether the driver's own code has loops whose constant bounds come to many turns.
-// A running cell cannot change tier, as a task can between batches.
-func (l *lowerer) isHeavy() bool {
-	turns := 0.0
-	for _, stmt := range l.Statements {
-		turns += l.turns(stmt)
+// estimateWork gives each function its Work, and returns that of the cell's statements.
+func (l *lowerer) estimateWork() (total decl.Work) {
+	e := &estimator{lowerer: l, bodies: map[*decl.Symbol]*ast.BlockStmt{}, running: map[*decl.Symbol]bool{}}
+	for _, fn := range l.Functions {
+		e.bodies[l.Symbols[l.Info.Defs[fn.Name]]] = fn.Body
 	}
 	for _, fn := range l.Functions {
-		if fn.Name.Name == "main" {
-			turns += l.turns(fn.Body)
-		}
+		e.ofFunction(l.Symbols[l.Info.Defs[fn.Name]])
 	}
-	return turns >= heavyTurns
+	for _, stmt := range l.Statements {
+		total = sum(total, e.of(stmt))
+	}
+	return total
 }
 
-func (l *lowerer) turns(root ast.Node) (total float64) {
+type estimator struct {
+	*lowerer
+	bodies  map[*decl.Symbol]*ast.BlockStmt // not yet read
+	running map[*decl.Symbol]bool
+}
+
+func sum(a, b decl.Work) decl.Work {
+	return decl.Work{Certain: a.Certain + b.Certain, Likely: a.Likely + b.Likely}
+}
+
+func (e *estimator) ofFunction(s *decl.Symbol) decl.Work {
+	if e.running[s] {
+		return decl.Work{Likely: recursiveTurns}
+	}
+	if body := e.bodies[s]; body != nil {
+		delete(e.bodies, s)
+		e.running[s] = true
+		s.Work = e.of(body)
+		e.running[s] = false
+	}
+	return s.Work
+}
+
+func (e *estimator) of(root ast.Node) (total decl.Work) {
 	ast.Inspect(root, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.CallExpr:
-			return !api.IsOperator(l.Info.Uses[check.Callee(n.Fun)])
+			fn := e.namedFunction(n.Fun)
+			if fn != nil && e.Symbols[fn.Origin()] != nil {
+				total = sum(total, e.ofFunction(e.Symbols[fn.Origin()]))
+			}
+			return fn == nil || !api.IsOperator(fn)
 		case *ast.RangeStmt:
-			total += l.bound(n.X) * max(1, l.turns(n.Body))
+			total = sum(total, e.ofLoop(n.X, n.Body))
 		case *ast.ForStmt:
-			limit := 1.0
+			var bound ast.Expr
 			if test, ok := n.Cond.(*ast.BinaryExpr); ok && (test.Op == token.LSS || test.Op == token.LEQ) {
 				if _, counts := n.Post.(*ast.IncDecStmt); counts {
-					limit = l.bound(test.Y)
+					bound = test.Y
 				}
 			}
-			total += limit * max(1, l.turns(n.Body))
+			total = sum(total, e.ofLoop(bound, n.Body))
 		default:
 			return true
 		}
@@ -50,10 +84,28 @@ func (l *lowerer) turns(root ast.Node) (total float64) {
 	return total
 }
 
-func (l *lowerer) bound(e ast.Expr) float64 {
-	if value := l.Info.Types[e].Value; value != nil && value.Kind() == constant.Int {
-		bound, _ := constant.Float64Val(value)
-		return max(1, bound)
+// ofLoop takes what the loop ranges over or counts up to, which may be nil.
+func (e *estimator) ofLoop(bound ast.Expr, body *ast.BlockStmt) decl.Work {
+	turns := decl.Work{Certain: 1, Likely: countedTurns}
+	if tv := e.Info.Types[bound]; tv.Value != nil && tv.Value.Kind() == constant.Int {
+		turns.Certain, _ = constant.Float64Val(tv.Value)
+		turns.Likely = turns.Certain
+	} else if e.usesOperator(body) {
+		turns.Likely = 1 // its jobs outweigh it
+	} else if tv.Type != nil {
+		if basic, ok := unify.Core(tv.Type).(*types.Basic); !ok || basic.Info()&types.IsString != 0 {
+			turns.Likely = collectionTurns
+		}
 	}
-	return 1
+	each := e.of(body)
+	return decl.Work{Certain: turns.Certain * max(1, each.Certain), Likely: turns.Likely * max(1, each.Likely)}
+}
+
+func (e *estimator) usesOperator(body *ast.BlockStmt) bool {
+	for n := range ast.Preorder(body) {
+		if call, ok := n.(*ast.CallExpr); ok && api.IsOperator(e.Info.Uses[check.Callee(call.Fun)]) {
+			return true
+		}
+	}
+	return false
 }

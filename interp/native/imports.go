@@ -15,7 +15,7 @@ func (c *Compiler) importConfig(ctx context.Context, imports []string, scratch s
 	c.listing.Lock()
 	defer c.listing.Unlock()
 	tools, _ := c.toolchain()
-	path := filepath.Join(filepath.Dir(scratch), c.hash(tools.root)+".importcfg")
+	path := c.importConfigPath()
 	kept, _ := os.ReadFile(path)
 	known, isWhole := map[string]bool{"unsafe": true}, true
 	for line := range strings.Lines(string(kept)) {
@@ -40,4 +40,16 @@ func (c *Compiler) importConfig(ctx context.Context, imports []string, scratch s
 		return "", err
 	}
 	return listed, os.Rename(fresh, path)
+}
+
+func (c *Compiler) importConfigPath() string {
+	tools, _ := c.toolchain()
+	dir, _ := c.dir()
+	return filepath.Join(dir, c.hash(tools.root)+".importcfg")
+}
+
+// IsWarm reports whether something has been compiled here before, so that the next build should be quick.
+func (c *Compiler) IsWarm() bool {
+	_, err := os.Stat(c.importConfigPath())
+	return err == nil
 }

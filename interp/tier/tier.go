@@ -85,8 +85,10 @@ func (l *Loader) Interpret(text string) (*Unit, error) {
 		}
 	}
 	entry, err := program.Load(control.Unwinding)
-	if err != nil {
-		return nil, err
+	if _, missing := l.Compiles(); err != nil && missing != nil {
+		return nil, fmt.Errorf("this needs the Go compiler: the interpreter cannot load it: %w (%w)", err, missing)
+	} else if err != nil {
+		return nil, nil
 	}
 	types, exposed := program.Types()
 	return announce(l.link(entry, ""), Origin{Text: text, Types: types, Exposed: exposed}), nil

@@ -1,0 +1,33 @@
+package control
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+)
+
+var errDropped = errors.New("dropped, to be done again")
+
+// RunUnless runs f, but drops it at its next loop or recursive call if ctx ends. f must start no goroutine and recover nothing.
+func (s *Scope) RunUnless(ctx context.Context, f func()) {
+	s.dropWhen = ctx
+	disarm := context.AfterFunc(ctx, func() { atomic.AddInt32(&Alert, 1) })
+	defer func() {
+		if s.dropWhen = nil; !disarm() {
+			atomic.AddInt32(&Alert, -1)
+		}
+		// Any other panic must go on undisturbed, for its backtrace.
+		if s.isDropping {
+			s.isDropping = false
+			Recovered(recover())
+		}
+	}()
+	f()
+}
+
+func (s *Scope) dropIfDue() {
+	if s.dropWhen != nil && s.dropWhen.Err() != nil {
+		s.isDropping = true
+		panic(errDropped)
+	}
+}
