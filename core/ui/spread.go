@@ -15,33 +15,35 @@ type spreadRow struct {
 	Values []string
 }
 
-// spread leaves out the measures that are zero in every task.
-func spread(tasks status.TaskList) (rows []spreadRow) {
-	type end = *event.TaskEnd
-	add := func(name string, spell func(int64) string, measure func(end) int64) {
-		values := tasks.Quantiles(measure, 0, 0.25, 0.5, 0.75, 1)
-		if values == nil || values[len(values)-1] == 0 {
-			return
-		}
+// spread leaves out the measures that are zero in the stage's total.
+func spread(tasks status.TaskList, total *event.Metrics) (rows []spreadRow) {
+	add := func(name string, spell func(int64) string, measure func(*event.TaskEnd) int64) {
 		row := spreadRow{Name: name}
-		for _, value := range values {
+		for _, value := range tasks.Quantiles(measure, 0, 0.25, 0.5, 0.75, 1) {
 			row.Values = append(row.Values, spell(value))
 		}
-		rows = append(rows, row)
+		if row.Values != nil {
+			rows = append(rows, row)
+		}
+	}
+	addMetric := func(name string, spell func(int64) string, measure func(*event.Metrics) int64) {
+		if measure(total) > 0 {
+			add(name, spell, func(e *event.TaskEnd) int64 { return measure(&e.Metrics) })
+		}
 	}
 	duration := func(n int64) string { return web.Duration(time.Duration(n)) }
-	add("Duration", duration, func(e end) int64 { return int64(e.Duration()) })
-	add("Run time", duration, func(e end) int64 { return int64(e.Metrics.RunTime) })
-	add("Input", web.Bytes, func(e end) int64 { return e.Metrics.InputBytes })
-	add("Input rows", web.Count, func(e end) int64 { return e.Metrics.InputRecords })
-	add("Shuffle read", web.Bytes, func(e end) int64 { return e.Metrics.ShuffleReadBytes })
-	add("Shuffle rows read", web.Count, func(e end) int64 { return e.Metrics.ShuffleReadRecords })
-	add("Shuffle write", web.Bytes, func(e end) int64 { return e.Metrics.ShuffleWriteBytes })
-	add("Shuffle rows written", web.Count, func(e end) int64 { return e.Metrics.ShuffleWriteRecords })
-	add("Output", web.Bytes, func(e end) int64 { return e.Metrics.OutputBytes })
-	add("Output rows", web.Count, func(e end) int64 { return e.Metrics.OutputRecords })
-	add("Peak memory", web.Bytes, func(e end) int64 { return e.Metrics.PeakMemory })
-	add("Spilled to disk", web.Bytes, func(e end) int64 { return e.Metrics.DiskBytesSpilled })
+	add("Duration", duration, func(e *event.TaskEnd) int64 { return int64(e.Duration()) })
+	addMetric("Run time", duration, func(m *event.Metrics) int64 { return int64(m.RunTime) })
+	addMetric("Input", web.Bytes, func(m *event.Metrics) int64 { return m.InputBytes })
+	addMetric("Input rows", web.Count, func(m *event.Metrics) int64 { return m.InputRecords })
+	addMetric("Shuffle read", web.Bytes, func(m *event.Metrics) int64 { return m.ShuffleReadBytes })
+	addMetric("Shuffle rows read", web.Count, func(m *event.Metrics) int64 { return m.ShuffleReadRecords })
+	addMetric("Shuffle write", web.Bytes, func(m *event.Metrics) int64 { return m.ShuffleWriteBytes })
+	addMetric("Shuffle rows written", web.Count, func(m *event.Metrics) int64 { return m.ShuffleWriteRecords })
+	addMetric("Output", web.Bytes, func(m *event.Metrics) int64 { return m.OutputBytes })
+	addMetric("Output rows", web.Count, func(m *event.Metrics) int64 { return m.OutputRecords })
+	addMetric("Peak memory", web.Bytes, func(m *event.Metrics) int64 { return m.PeakMemory })
+	addMetric("Spilled to disk", web.Bytes, func(m *event.Metrics) int64 { return m.DiskBytesSpilled })
 	return rows
 }
 

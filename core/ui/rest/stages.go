@@ -92,7 +92,10 @@ func (r *request) newStages(stages []status.Stage, details bool) []stage {
 	replies := make([]stage, len(stages))
 	for i := range stages {
 		replies[i] = newStage(&stages[i])
-		if replies[i].Description = descriptions[stages[i].ID]; details {
+		if !stages[i].Submitted.IsZero() {
+			replies[i].Description = descriptions[stages[i].ID]
+		}
+		if details {
 			r.addDetails(&replies[i])
 		}
 	}
