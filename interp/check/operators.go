@@ -82,7 +82,9 @@ func (c *checker) checkReceiver(call *ast.CallExpr) error {
 }
 
 func (c *checker) checkArgument(name *ast.Ident, operator *types.Func, param *types.TypeParam, t types.Type) error {
-	if why := api.Unfit(operator, param, t); why != "" {
+	if why := api.Unfit(operator, param, t); api.Is(t, "RDD") {
+		return c.errorAt(name, "%s: an RDD cannot hold RDDs", name.Name).WithHint("return a slice and use FlatMap, or Join the two")
+	} else if why != "" {
 		return c.errorAt(name, "%s: %s %s", name.Name, c.show(t), why).
 			WithHint("map it to numbers, strings, bools, times, or structs or arrays of those")
 	}
