@@ -30,7 +30,7 @@ func (sh *Shell) plot(ctx context.Context, expr string) error {
 	case element == nil:
 		return fmt.Errorf("cannot plot %s: give an RDD, a slice or a map", name)
 	case isNumber(element):
-		code, read = fmt.Sprintf("%s.Histogram(%d)", source, plotBuckets), readHistogram
+		code, read = histogramCode(source), readHistogram
 	case api.Is(element, "Pair") && isNumber(api.Argument(element, 1)):
 		code, read = barsCode(source), sh.readBars
 	case types.Comparable(element) && !api.Is(element, "Pair"):
@@ -73,6 +73,17 @@ func asRDD(t types.Type) (code string, element types.Type) {
 func isNumber(t types.Type) bool {
 	basic, ok := t.Underlying().(*types.Basic)
 	return ok && basic.Info()&(types.IsInteger|types.IsFloat) != 0
+}
+
+// histogramCode leaves out NaN and the infinities, and gives no bucket if nothing is left.
+func histogramCode(numbers string) string {
+	return fmt.Sprintf(`func() ([]float64, []int) {
+		finite := %s.Filter(x => x-x == 0)
+		if finite.IsEmpty() {
+			return nil, nil
+		}
+		return finite.Histogram(%d)
+	}()`, numbers, plotBuckets)
 }
 
 func readHistogram(results []reflect.Value) []plot.Bar {

@@ -41,7 +41,7 @@ func TestCode(t *testing.T) {
 		"numbers.|Su":                             "Subtract,Sum",
 		"trips.|Su":                               "Subtract",
 		"numbers.|ReduceB":                        "",
-		"pairs.|reduceb":                          "ReduceByKey",
+		"pairs.|mapv":                             "MapValues",
 		".|MapV":                                  "MapValues",
 		"sc.|Ra":                                  "Range",
 		"trips.Map(t => t.|":                      "City,Place,When,km,miles",

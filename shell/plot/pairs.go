@@ -28,13 +28,21 @@ func Pairs(pairs reflect.Value, limit int) (bars []Bar, isCut bool) {
 		if !ok || isCut {
 			place = -value
 		}
-		rows = append(rows, row{Bar{render.Value(key, maxLabel), value}, place})
+		rows = append(rows, row{Bar{label(key), value}, place})
 	}
 	slices.SortFunc(rows, func(a, b row) int { return cmp.Or(cmp.Compare(a.place, b.place), strings.Compare(a.Label, b.Label)) })
 	for _, r := range rows[:min(len(rows), limit)] {
 		bars = append(bars, r.Bar)
 	}
 	return bars, isCut
+}
+
+func label(key reflect.Value) string {
+	text := render.Value(key, maxLabel)
+	if key.Type() == reflect.TypeFor[time.Time]() {
+		return strings.TrimSuffix(strings.TrimSuffix(text, " +0000 UTC"), " 00:00:00")
+	}
+	return text
 }
 
 func asNumber(v reflect.Value) (float64, bool) {

@@ -25,6 +25,13 @@ type Result struct {
 	Statement  int // which of the cell's bare expressions, counting from 0
 }
 
+// isData is false for functions and the API's handles, of which fmt would print only an address.
+func (r Result) isData() bool {
+	return !slices.ContainsFunc([]string{"func(", "RDD[", "Shared[", "Accumulator[", "Future[", "*Context"}, func(prefix string) bool {
+		return strings.HasPrefix(r.Type, prefix)
+	})
+}
+
 // Join returns the script, and the ways in which it may not do the same.
 func Join(cells []Cell) (script string, warnings []string, err error) {
 	j := joiner{names: newNames(), methods: map[string]func(){}}
@@ -115,7 +122,9 @@ func (j *joiner) echo(p *part, statement *ast.ExprStmt, index int) {
 			j.names.declareVariable(result.Name, true)
 			name := j.names.current(result.Name)
 			names = append(names, name)
-			prints += fmt.Sprintf("\nfmt.Println(%q, %s)", result.Name+": "+result.Type+" =", name)
+			if result.isData() {
+				prints += fmt.Sprintf("\nfmt.Println(%q, %s)", result.Name+": "+result.Type+" =", name)
+			}
 		}
 	}
 	if len(names) > 0 {

@@ -40,7 +40,7 @@ func TestJoin(t *testing.T) {
 		},
 		"results are named and printed": {
 			cells: []Cell{{Code: "g(); r.Map(x => x) // so", Results: []Result{{"res0", "RDD[int]", 1}}}, {Code: "res0.Count()", Results: []Result{{"res1", "int", 0}}}},
-			want: "g(); res0 := r.Map(x => x)\nfmt.Println(\"res0: RDD[int] =\", res0) // so\n" +
+			want: "g(); res0 := r.Map(x => x) // so\n" +
 				"res1 := res0.Count()\nfmt.Println(\"res1: int =\", res1)\n",
 		},
 		"a program": {
