@@ -142,10 +142,10 @@ func (r *runner) run(kind int, left, in, out batch.Slice, numbers []int32, limit
 		panic(failure)
 	}()
 	if !r.instance.isNative.Load() {
-		r.metered(false, r.interpret)
+		r.interpret()
 	}
 	if !r.isDone() {
-		r.metered(true, func() { r.runTo(in.Len) })
+		r.metered(nativeTime, func() { r.runTo(in.Len) })
 	}
 	returned = r.scope.Context().Err() == nil // a goroutine of the function's may have panicked
 	if !returned {

@@ -23,14 +23,14 @@ const (
 func (r *runner) interpret() {
 	for r.instance.refresh(); !r.isDone() && !r.instance.isNative.Load(); r.instance.refresh() {
 		if r.isLong.Load() || r.nextIsLarge() {
-			r.registry.awaitCompiler(r.scope.Context(), r.instance.nodes)
+			r.metered(waitTime, func() { r.registry.awaitCompiler(r.scope.Context(), r.instance.nodes) })
 			if r.instance.refresh(); r.instance.isNative.Load() {
 				return
 			}
 		}
 		step := max(1, int(r.step.Load()))
 		start := time.Now()
-		r.piece(min(r.in.Len, r.request.from+step))
+		r.metered(interpretedTime, func() { r.piece(min(r.in.Len, r.request.from+step)) })
 		took := time.Since(start)
 		if took < pieceTime {
 			r.step.Store(int32(min(4*step, batch.Rows)))

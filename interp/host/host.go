@@ -37,6 +37,7 @@ func (h *Host) Links() tier.Links {
 		"hostCall":        h.call,
 		"hostSharedValue": sharedValue,
 		"hostAccumulate":  accumulate,
+		"hostNameRDD":     nameRDD,
 		"hostTry":         control.Try,
 		"hostVariable":    h.variable,
 		"hostDefine":      h.Define,
@@ -81,6 +82,13 @@ func (h *Host) variable(id int) unsafe.Pointer {
 	return h.Variable(id)
 }
 
+func nameRDD(handle unsafe.Pointer) string {
+	if handle == nil {
+		return "<nil>"
+	}
+	return fmt.Sprint("RDD ", (*rdd.RDD)(handle).ID())
+}
+
 func sharedValue(handle unsafe.Pointer) unsafe.Pointer {
 	if handle == nil {
 		panic(errors.New("this Shared has no value; make one with sc.Broadcast"))
@@ -120,7 +128,7 @@ func DescribeHandle(typeName string, v reflect.Value) string {
 	case handle == nil:
 		return "<nil>"
 	case typeName == "RDD":
-		return fmt.Sprintf("RDD %d", (*rdd.RDD)(handle).ID())
+		return nameRDD(handle)
 	case typeName == "Accumulator":
 		return fmt.Sprintf("Accumulator %q", (*rdd.Accumulator)(handle).Name)
 	case typeName == "Shared":
