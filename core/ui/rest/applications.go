@@ -98,9 +98,9 @@ type environmentInfo struct {
 	ResourceProfiles  none        `json:"resourceProfiles"`
 }
 
-func environment(r *request) (any, error) {
+func environment(r *request) any {
 	app := r.Application()
-	return environmentInfo{SparkProperties: pairs(app.Settings), SystemProperties: pairs(app.Runtime)}, nil
+	return environmentInfo{SparkProperties: pairs(app.Settings), SystemProperties: pairs(app.Runtime)}
 }
 
 func pairs(values map[string]string) [][2]string {

@@ -85,8 +85,8 @@ func (r *request) executors() (replies []executor) {
 	return replies
 }
 
-func listAllExecutors(r *request) (any, error) { return r.executors(), nil }
+func listAllExecutors(r *request) any { return r.executors() }
 
-func listLiveExecutors(r *request) (any, error) {
-	return slices.DeleteFunc(r.executors(), func(e executor) bool { return !e.IsActive }), nil
+func listLiveExecutors(r *request) any {
+	return slices.DeleteFunc(r.executors(), func(e executor) bool { return !e.IsActive })
 }

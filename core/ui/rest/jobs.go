@@ -43,7 +43,7 @@ func newJob(j status.Job) job {
 // unknownState is one that Spark lets clients ask for, and that nothing here is ever in.
 const unknownState status.State = "UNKNOWN"
 
-func listJobs(r *request) (any, error) {
+func listJobs(r *request) any {
 	states := r.states("status", status.Running, status.Succeeded, status.Failed, unknownState)
 	found := []job{}
 	for _, j := range slices.Backward(r.Jobs()) {
@@ -51,7 +51,7 @@ func listJobs(r *request) (any, error) {
 			found = append(found, newJob(j))
 		}
 	}
-	return found, nil
+	return found
 }
 
 func oneJob(r *request) (any, error) {

@@ -31,18 +31,18 @@ func Routes(mux *http.ServeMux, catalog status.Catalog, version string) {
 	route("/applications", listApplications)
 	route("/applications/{app}", oneApplication)
 	for path, answer := range map[string]func(*request) (any, error){
-		"/jobs":                                 listJobs,
+		"/jobs":                                 always(listJobs),
 		"/jobs/{job}":                           oneJob,
-		"/stages":                               listStages,
+		"/stages":                               always(listStages),
 		"/stages/{stage}":                       listAttempts,
 		"/stages/{stage}/{attempt}":             oneAttempt,
 		"/stages/{stage}/{attempt}/taskList":    listTasks,
 		"/stages/{stage}/{attempt}/taskSummary": summariseTasks,
-		"/executors":                            listLiveExecutors,
-		"/allexecutors":                         listAllExecutors,
-		"/storage/rdd":                          listRDDs,
+		"/executors":                            always(listLiveExecutors),
+		"/allexecutors":                         always(listAllExecutors),
+		"/storage/rdd":                          always(listRDDs),
 		"/storage/rdd/{rdd}":                    oneRDD,
-		"/environment":                          environment,
+		"/environment":                          always(environment),
 	} {
 		route("/applications/{app}"+path, func(r *request) (_ any, err error) {
 			if r.View, err = catalog.Open(r.PathValue("app")); errors.Is(err, status.ErrUnknown) {
@@ -53,6 +53,11 @@ func Routes(mux *http.ServeMux, catalog status.Catalog, version string) {
 			return answer(r)
 		})
 	}
+}
+
+// always is for an answer that looks nothing up by id, and so is never missing.
+func always(answer func(*request) any) func(*request) (any, error) {
+	return func(r *request) (any, error) { return answer(r), nil }
 }
 
 // request has a View if its path names an application.

@@ -125,10 +125,10 @@ func (r *request) filterStages(stages []status.Stage) []status.Stage {
 	return slices.DeleteFunc(stages, func(s status.Stage) bool { return !slices.Contains(states, s.State) })
 }
 
-func listStages(r *request) (any, error) {
+func listStages(r *request) any {
 	stages := r.filterStages(r.Stages())
 	slices.Reverse(stages)
-	return r.newStages(stages, r.flag("details", false)), nil
+	return r.newStages(stages, r.flag("details", false))
 }
 
 func listAttempts(r *request) (any, error) {

@@ -58,12 +58,12 @@ func (r *request) newRDD(rdd *status.CachedRDD) cachedRDD {
 	return reply
 }
 
-func listRDDs(r *request) (any, error) {
+func listRDDs(r *request) any {
 	found := []cachedRDD{}
 	for _, rdd := range r.CachedRDDs() {
 		found = append(found, r.newRDD(&rdd))
 	}
-	return found, nil
+	return found
 }
 
 func oneRDD(r *request) (any, error) {
