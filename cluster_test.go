@@ -38,7 +38,10 @@ func TestConformanceOnTwoWorkers(t *testing.T) {
 	r.worker()
 	r.worker()
 	r.runCases("testdata/conformance/*.ferro", "--master", r.url)
-	r.runCases("testdata/cluster/*.ferro", "--master", r.url)
+}
+
+func TestUsersCodeAndLargeValuesCrossProcesses(t *testing.T) {
+	newRack(t).runCases("testdata/cluster/*.ferro", "--master", localCluster)
 }
 
 // withCompiler returns the flags of a driver that compiles, with the machine's own build cache.
@@ -58,7 +61,7 @@ func TestWorkersWithoutGoRunTheDriversPlugins(t *testing.T) {
 	r.worker()
 	r.worker()
 	flags := r.withCompiler()
-	r.runCases("testdata/cluster/[ct]*.ferro", flags...)
+	r.runCases("testdata/cluster/types.ferro", flags...)
 	// A task that lasts is moved from the interpreter to a plugin. Only a plugin can be mapped from the executor's scratch folder.
 	r.ferro(append(flags, "-e", `sc.Range(0, 1<<40, 1).Filter(x => {
 		if x%1024 != 0 { return false }

@@ -75,8 +75,8 @@ func Main(options Options) error {
 	ctx, p.end = context.WithCancelCause(context.Background())
 	p.watch(input)
 	protocol.RegisterExecutorServer(server, p)
-	server.Start()
 	fmt.Println(transport.Listening + net.JoinHostPort(p.launch.Advertised, strconv.Itoa(server.Port())))
+	server.Start()
 
 	<-ctx.Done()
 	reason := context.Cause(ctx)

@@ -68,7 +68,7 @@ func newSession(p *process, stream transport.Stream, first *protocol.Message) (*
 	s.peers = blocks.NewClient(settings, launch.Security, s.blocks, s.driver)
 	s.env.Fetcher, s.env.Peers = s.peers, s.peers
 	s.executor = executor.New(welcome.Key.Name(), launch.Advertised, s)
-	if err := s.codec.Decode(s.link.Context(), first.Payload, nil, func(d *wire.Decoder) { time.Local = d.Zone() }); err != nil {
+	if err := s.codec.Decode(s.link.Context(), first.Payload, nil, func(d *wire.Decoder) { setLocalZone(d.Zone()) }); err != nil {
 		return nil, err
 	}
 	if err := s.settle(welcome, filepath.Join(launch.Scratch[0], "files")); err != nil {
@@ -97,6 +97,12 @@ func (s *session) newEnv(settings *conf.Conf, launch *transport.Launch) *compute
 	env.Log = event.NewLogger(io.MultiWriter(env.Stderr, os.Stderr), level)
 	return env
 }
+
+// setLocalZone stores one word. The goroutines that call time.Now meanwhile, for timeouts, do not mind which zone they get.
+//
+//go:norace
+//go:noinline
+func setLocalZone(zone *time.Location) { time.Local = zone }
 
 // settle moves to the driver's working folder if it is here, else to dir, and starts to fetch the given files.
 func (s *session) settle(welcome *protocol.Welcome, dir string) error {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/ferro/ferro/cluster/protocol"
 	"github.com/ferro/ferro/core/batch"
@@ -68,7 +67,7 @@ func (st *stage) load(ctx context.Context) (*executor.Stage, error) {
 	var decoded *executor.Stage
 	err := s.codec.Decode(ctx, st.encoded, st.fetchShared, func(d *wire.Decoder) {
 		if d.Bool() {
-			time.Local = d.Zone()
+			setLocalZone(d.Zone())
 		}
 		decoded = d.Stage(s.env)
 	})
