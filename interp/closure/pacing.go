@@ -30,7 +30,7 @@ func (r *runner) interpret() {
 		}
 		step := max(1, int(r.step.Load()))
 		start := time.Now()
-		r.metered(interpretedTime, func() { r.piece(min(r.in.Len, r.request.from+step)) })
+		r.metered(interpretedTime, func() { r.piece(step) })
 		took := time.Since(start)
 		if took < pieceTime {
 			r.step.Store(int32(min(4*step, batch.Rows)))
@@ -59,23 +59,23 @@ func (r *runner) elementAt(i int) (reflect.Type, unsafe.Pointer) {
 	return t, unsafe.Add(r.in.Data, i*int(t.Size()))
 }
 
-// piece interprets the elements up to end. One element can outlast a build. If working on it leaves no trace, it is then dropped, to be done again.
-func (r *runner) piece(end int) {
+// piece interprets some elements. One alone can outlast a build. If working on it leaves no trace, it is then dropped, to be done again.
+func (r *runner) piece(count int) {
+	end, nodes := min(r.in.Len, r.request.from+count), r.instance.nodes
+	if count > 1 || !r.leavesNoTrace {
+		defer time.AfterFunc(compileAfter, func() { r.registry.startCompiler(nodes) }).Stop()
+		r.runTo(end)
+		return
+	}
 	compiled, announce := context.WithCancel(context.Background())
-	nodes := r.instance.nodes
-	timer := time.AfterFunc(compileAfter, func() {
+	defer announce()
+	defer time.AfterFunc(compileAfter, func() {
 		r.registry.awaitCompiler(r.registry.Lifetime, nodes)
 		if !slices.ContainsFunc(nodes, func(n *node) bool { return !n.code.entry.Load().isNative() }) {
 			announce()
 		}
-	})
-	defer timer.Stop()
-	defer announce()
-	if end > r.request.from+1 || !r.leavesNoTrace {
-		r.runTo(end)
-	} else {
-		r.scope.RunUnless(compiled, func() { r.runTo(end) })
-	}
+	}).Stop()
+	r.scope.RunUnless(compiled, func() { r.runTo(end) })
 }
 
 func (r *runner) runTo(end int) {
