@@ -216,6 +216,7 @@ func (a *analysis) store(target ast.Expr) *class {
 			return nil
 		}
 		if a.isOutside(v) {
+			a.outside.write() // a method that is only called through an interface is not refused
 			a.fault(e, v, fmt.Sprintf("a function that runs in a task assigns to %s, and a task has only a copy of it", e.Name),
 				"add to an accumulator (sc.IntAccumulator), or return the values and Reduce them")
 		}
