@@ -1,0 +1,89 @@
+package blocks
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync/atomic"
+	"testing"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/ferro/ferro/cluster/protocol"
+	"github.com/ferro/ferro/cluster/transport"
+	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/event"
+	"github.com/ferro/ferro/core/executor"
+	"github.com/ferro/ferro/core/shuffle"
+)
+
+// flaky has three chunks in every output. Its first streams break after four chunks.
+type flaky struct {
+	protocol.UnimplementedExecutorServer
+	breaks atomic.Int32
+}
+
+func (f *flaky) FetchShuffle(request *protocol.ShuffleRequest, stream chunkStream) (err error) {
+	breaks, sent := f.breaks.Add(-1) >= 0, 0
+	for _, task := range request.TaskIds {
+		for i := range 3 {
+			if sent++; breaks && sent > 4 {
+				return status.Error(codes.Unavailable, "the cable is out")
+			}
+			err = errors.Join(err, send(stream, fmt.Append(nil, task, ".", i), 1))
+		}
+		err = errors.Join(err, stream.Send(&protocol.Chunk{End: true}))
+	}
+	return err
+}
+
+// fetch reads eight outputs that lie in turn on two executors, from that many of them at a time.
+func fetch(t *testing.T, breaks int32, sources int) (chunks []string, err error) {
+	var addresses []string
+	for range 2 {
+		server, err := transport.Listen(transport.Loopback, 0, transport.Executor, transport.Security{}, event.NewLogger(io.Discard, event.Off))
+		if err != nil {
+			t.Fatal(err)
+		}
+		service := &flaky{}
+		service.breaks.Store(breaks)
+		protocol.RegisterExecutorServer(server, service)
+		server.Start()
+		defer server.Stop()
+		addresses = append(addresses, fmt.Sprint(transport.Loopback, ":", server.Port()))
+	}
+	client := NewClient(conf.New(), transport.Security{}, &Server{}, nil)
+	client.retries, client.retryWait, client.sources = 2, 0, sources
+	var requests []shuffle.Request
+	for i := range 8 {
+		source := &executor.MapStatus{TaskID: int64(i), ExecutorID: fmt.Sprint(i % 2), Address: addresses[i%2]}
+		requests = append(requests, shuffle.Request{MapPartition: i, Source: source})
+		defer client.PeerLost(source.ExecutorID)
+	}
+	err = client.FetchAll(&executor.TaskContext{Context: t.Context()}, requests, func(data []byte, _ int) error {
+		chunks = append(chunks, string(data))
+		return nil
+	})
+	return chunks, err
+}
+
+func TestChunksComeOnceAndInOrderThroughBrokenStreams(t *testing.T) {
+	var want []string
+	for i := range 24 {
+		want = append(want, fmt.Sprint(i/3, ".", i%3))
+	}
+	for sources := 1; sources <= 2; sources++ {
+		if got, err := fetch(t, 2, sources); err != nil || !slices.Equal(got, want) {
+			t.Errorf("from %d at a time: %v, %v", sources, got, err)
+		}
+	}
+}
+
+func TestAFetchThatKeepsBreakingNamesItsOutput(t *testing.T) {
+	_, err := fetch(t, 3, 2)
+	if failure, ok := errors.AsType[*executor.FetchError](err); !ok || failure.MapPartition != 6 || failure.Cause.Error() != "the cable is out" {
+		t.Errorf("got %v", err)
+	}
+}
