@@ -49,7 +49,7 @@ func (v Value) Full() string {
 
 // Run checks a text and runs it. It returns within a second of ctx's end. If it fails, no name has changed.
 func (s *Session) Run(ctx context.Context, name, code string, mode Mode) ([]Value, error) {
-	c, err := s.prepare(name, code, mode)
+	c, err := s.prepareUntil(ctx, name, code, mode)
 	if err != nil {
 		return nil, err
 	}
@@ -60,6 +60,23 @@ func (s *Session) Run(ctx context.Context, name, code string, mode Mode) ([]Valu
 	values, err := s.execute(ctx, c, tier.Function[func()](unit, lower.Run))
 	s.conclude(c, err == nil)
 	return values, err
+}
+
+// prepareUntil stops waiting when ctx ends. go/types cannot be interrupted, and a signal must still end a script.
+func (s *Session) prepareUntil(ctx context.Context, name, code string, mode Mode) (*cell, error) {
+	var c *cell
+	prepared := make(chan error, 1)
+	go func() {
+		var err error
+		c, err = s.prepare(name, code, mode)
+		prepared <- err
+	}()
+	select {
+	case err := <-prepared:
+		return c, err
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
 }
 
 func (s *Session) load(ctx context.Context, c *cell) (_ *tier.Unit, err error) {

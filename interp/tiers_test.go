@@ -1,6 +1,7 @@
 package interp_test
 
 import (
+	"strings"
 	"testing"
 )
 
@@ -27,4 +28,18 @@ func TestChangingTierLosesAndRepeatsNothing(t *testing.T) {
 		slow := func(x int) int { calls.Add(1); time.Sleep(100 * time.Microsecond); return x }
 		r := sc.Range(0, 3000, 2).Filter(x => slow(x)%3 > 0).FlatMap(x => []int{slow(x), -x, x}).Map(x => KV(x%2 == 0, x))`, "")
 	sh.expect("fmt.Println(r.ReduceByKey((a, b) => a + b).SortByKey().Collect(), calls.Value())", "[{false 1500000} {true 1500000}] 5000")
+}
+
+func TestWhatNeedsTheCompilerIsRefusedBeforeItRuns(t *testing.T) {
+	sh := newShell(t, "ferro.go.path=none")
+	sh.expect(`import "unique"`, "")
+	for _, code := range []string{"unique.Make(1)", "sc.Range(0, 1).Map(x => unique.Make(x).Value()).Count()"} {
+		if got := sh.enter("fmt.Println(`ran`); " + code); !strings.HasPrefix(got, "error: this needs the Go compiler") || !strings.Contains(got, "hint: ") {
+			t.Errorf("%s: %s", code, got)
+		}
+	}
+}
+
+func TestATypeThatKeepsDoublingIsRefused(t *testing.T) {
+	newShell(t).expect("x := 1\n"+strings.Repeat("x := KV(&x, &x)\n", 60), "the type of x has more than 10000 parts")
 }

@@ -9,7 +9,11 @@ import (
 	"strings"
 
 	"github.com/ferro/ferro/interp/decl"
+	"github.com/ferro/ferro/interp/unify"
 )
+
+// maxTypeSize stops a type that doubles with each statement, as the time to check it would.
+const maxTypeSize = 10_000
 
 // statement checks a top-level statement against the names so far, and binds those that it declares.
 func (c *checker) statement(stmt ast.Stmt, isLast bool) error {
@@ -51,6 +55,9 @@ func (c *checker) statement(stmt ast.Stmt, isLast bool) error {
 		if fresh := c.Info.Defs[name]; fresh != nil {
 			if _, isVar := stmt.(*ast.DeclStmt); isVar && !c.Interactive && c.Names[name.Name] != nil {
 				return c.errorAt(name, "%s is already declared", name.Name).WithHint("in a script, only := may declare a name again")
+			}
+			if unify.Size(fresh.Type()) > maxTypeSize {
+				return c.errorAt(name, "the type of %s has more than %d parts", name.Name, maxTypeSize).WithHint("declare a type for a part of it")
 			}
 			c.declare(decl.Variable, fresh)
 		}

@@ -50,6 +50,15 @@ func Contains(t types.Type, test func(types.Type) bool) bool {
 	return visit(t)
 }
 
+// Size counts the types that are written in t, itself included.
+func Size(t types.Type) int {
+	size := 1
+	for _, part := range Parts(t) {
+		size += Size(part)
+	}
+	return size
+}
+
 // IsOpen reports whether t mentions a type parameter.
 func IsOpen(t types.Type) bool {
 	return Contains(t, func(part types.Type) bool {
