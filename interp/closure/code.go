@@ -54,10 +54,11 @@ type code struct {
 	writes     bool           // to what it has captured
 	acts       bool           // on the world, so that it cannot be dropped and run again
 
-	loading sync.Mutex
-	entry   atomic.Pointer[entry]
-	build   *build    // guarded by the registry
-	shipped *shipment // in an executor
+	loading    sync.Mutex
+	entry      atomic.Pointer[entry]
+	build      *build    // guarded by the registry
+	isUncached bool      // likewise
+	shipped    *shipment // in an executor
 }
 
 // entry is a code in one tier.
@@ -211,10 +212,13 @@ func (r *Registry) assignLocked(batch []*code) *build {
 func (r *Registry) takeFromCache(c *code) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if _, missing := r.Loader.Compiles(); c.build != nil || missing != nil || c.entry.Load() != nil {
+	if _, missing := r.Loader.Compiles(); c.build != nil || c.isUncached || missing != nil || c.entry.Load() != nil {
 		return
 	}
 	batch := r.batchLocked(c)
+	for _, member := range batch {
+		member.isUncached = true // or each would write out the whole batch to learn the same
+	}
 	if unit := r.Loader.Cached(r.unitOf(batch...)); unit != nil {
 		for _, member := range batch {
 			member.install(unit)
