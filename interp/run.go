@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"go/types"
 	"reflect"
-	"strings"
 	"time"
 
 	"github.com/ferro/ferro/interp/api"
@@ -142,7 +141,7 @@ func (s *Session) execute(ctx context.Context, c *cell, run func()) ([]Value, er
 }
 
 func (s *Session) reportOrphan(err error) {
-	fmt.Fprintln(s.stderr, strings.TrimSuffix(s.Explain(err), "\n"))
+	fmt.Fprintln(s.stderr, s.Explain(err))
 }
 
 func (s *Session) values(c *cell) (values []Value) {

@@ -72,18 +72,12 @@ var loaded = sync.OnceValue(func() *declarations {
 		}
 	}
 	// The path is the users' own, so that their cells and the API agree on unexported fields, as they will in a unit.
-	config := types.Config{IgnoreFuncBodies: true, Importer: Importer{}}
+	config := types.Config{IgnoreFuncBodies: true, Importer: stdlib.Importer{}}
 	if d.pkg, err = config.Check("main", fset, []*ast.File{visible}, nil); err != nil {
 		panic(err)
 	}
 	return d
 })
-
-// Importer gives go/types the embedded standard library.
-type Importer struct{}
-
-// Import implements types.Importer.
-func (Importer) Import(path string) (*types.Package, error) { return stdlib.Import(path) }
 
 func isVariable(decl ast.Decl) bool {
 	group, ok := decl.(*ast.GenDecl)

@@ -47,18 +47,6 @@ func (s *Set) ByKey(key string) *Text {
 	return s.texts[i]
 }
 
-// ByName finds the latest text of that name.
-func (s *Set) ByName(name string) *Text {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for i := len(s.texts) - 1; i >= 0; i-- {
-		if s.texts[i].Name == name {
-			return s.texts[i]
-		}
-	}
-	return nil
-}
-
 // Line returns line n, counting from 1, without its terminator.
 func (t *Text) Line(n int) string {
 	for line := range strings.Lines(t.Content) {

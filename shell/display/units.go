@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"time"
+
+	"github.com/ferro/ferro/core/units"
 )
 
 // Bytes spells a size, such as "1.5 MiB".
@@ -22,27 +24,15 @@ func Count(n int64) string {
 	return scaled(float64(n), 1000, "k", "M", "G", "T")
 }
 
-func scaled(n, step float64, units ...string) string {
-	for n /= step; n >= step-0.05 && len(units) > 1; n /= step {
-		units = units[1:]
+func scaled(n, step float64, suffixes ...string) string {
+	for n /= step; n >= step-0.05 && len(suffixes) > 1; n /= step {
+		suffixes = suffixes[1:]
 	}
-	return fmt.Sprintf("%.1f%s", n, units[0])
+	return fmt.Sprintf("%.1f%s", n, suffixes[0])
 }
 
-// Duration spells a time with about as many digits as anyone reads.
-func Duration(d time.Duration) string {
-	switch {
-	case d < 10*time.Millisecond:
-		return fmt.Sprintf("%.1f ms", d.Seconds()*1000)
-	case d < time.Second:
-		return fmt.Sprintf("%d ms", d.Milliseconds())
-	case d < time.Minute:
-		return fmt.Sprintf("%.1f s", d.Seconds())
-	case d < time.Hour:
-		return fmt.Sprintf("%d min %d s", d/time.Minute, d%time.Minute/time.Second)
-	}
-	return fmt.Sprintf("%d h %d min", d/time.Hour, d%time.Hour/time.Minute)
-}
+// Duration spells a time as the web pages do.
+func Duration(d time.Duration) string { return units.Duration(d) }
 
 // Plural is n and a regular noun, such as "2 cells".
 func Plural(n int, noun string) string {

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/ferro/ferro/core/units"
 )
 
 // functions take integers of any type, since templates convert nothing.
@@ -50,23 +52,15 @@ func Percent(part, whole int64) float64 {
 	return float64(int64(1e4*float64(min(max(part, 0), whole))/float64(whole))) / 100
 }
 
-// Duration spells a time with about as many digits as anyone reads.
+// Duration is units.Duration, but finer below a millisecond, where many tasks are.
 func Duration(d time.Duration) string {
 	switch {
 	case d <= 0:
 		return "0"
 	case d < time.Millisecond:
 		return strconv.FormatInt(max(d.Microseconds(), 1), 10) + " µs"
-	case d < 10*time.Millisecond:
-		return fmt.Sprintf("%.1f ms", d.Seconds()*1000)
-	case d < time.Second:
-		return fmt.Sprintf("%d ms", d.Milliseconds())
-	case d < time.Minute:
-		return fmt.Sprintf("%.1f s", d.Seconds())
-	case d < time.Hour:
-		return fmt.Sprintf("%d min %d s", d/time.Minute, d%time.Minute/time.Second)
 	}
-	return fmt.Sprintf("%d h %d min", d/time.Hour, d%time.Hour/time.Minute)
+	return units.Duration(d)
 }
 
 // Clip keeps the first limit characters of a text, and marks the cut.
