@@ -6,6 +6,7 @@ linters:
   enable:
     - depguard
     - errorlint
+    - lll
     - misspell
     - nolintlint
     - revive
@@ -13,6 +14,9 @@ linters:
     - unparam
     - wastedassign
   settings:
+    lll:
+      line-length: 120
+      tab-width: 1
     misspell:
       ignore-rules: [cancelled, cancelling]
     nolintlint:

@@ -2,51 +2,10 @@
 package main
 
 import (
-	"errors"
-	"fmt"
 	"os"
 
-	"github.com/spf13/cobra"
-
 	_ "github.com/ferro/ferro/core/memory/early" // spares the start a collection
-	"github.com/ferro/ferro/shell/display"
+	"github.com/ferro/ferro/internal/cli"
 )
 
-// The exit statuses, besides those of signals and of users' own os.Exit.
-const (
-	exitFailed = 1
-	exitUsage  = 2
-)
-
-// exitError ends the process with a status. Any other error of a command is bad usage.
-type exitError struct {
-	status int
-	cause  error // nil if there is nothing more to say
-}
-
-func (e exitError) Error() string { return fmt.Sprint("exit status ", e.status) }
-
-func main() { os.Exit(execute(os.Args[1:])) }
-
-func execute(args []string) int {
-	stderr := os.Stderr // the shell may put a pipe in its place
-	root := shellCommand()
-	root.AddCommand(runCommand(), checkCommand(), masterCommand(), workerCommand(), historyCommand(), executorCommand())
-	root.SetArgs(args)
-	root.SilenceErrors, root.SilenceUsage = true, true
-	cobra.EnableCommandSorting = false
-
-	command, err := root.ExecuteC()
-	if err == nil {
-		return 0
-	}
-	exit, ok := errors.AsType[exitError](err)
-	if !ok {
-		fmt.Fprintf(stderr, "error: %s\nSee '%s --help'.\n", display.EscapeLines(err.Error()), command.CommandPath())
-		return exitUsage
-	}
-	if exit.cause != nil {
-		fmt.Fprintf(stderr, "error: %s\n", display.EscapeLines(exit.cause.Error()))
-	}
-	return exit.status
-}
+func main() { os.Exit(cli.Execute(os.Args[1:])) }

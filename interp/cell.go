@@ -11,14 +11,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ferro/ferro/interp/abi"
-	"github.com/ferro/ferro/interp/check"
-	"github.com/ferro/ferro/interp/decl"
-	"github.com/ferro/ferro/interp/hint"
-	"github.com/ferro/ferro/interp/lower"
-	"github.com/ferro/ferro/interp/source"
-	"github.com/ferro/ferro/interp/syntax"
-	"github.com/ferro/ferro/interp/tier"
+	"github.com/ferro/ferro/interp/front/abi"
+	"github.com/ferro/ferro/interp/front/check"
+	"github.com/ferro/ferro/interp/front/decl"
+	"github.com/ferro/ferro/interp/front/hint"
+	"github.com/ferro/ferro/interp/front/lower"
+	"github.com/ferro/ferro/interp/front/source"
+	"github.com/ferro/ferro/interp/front/syntax"
+	"github.com/ferro/ferro/interp/run/tier"
 )
 
 // cell is a cell that has been checked and lowered, and has changed nothing yet.

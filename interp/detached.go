@@ -6,10 +6,10 @@ import (
 	"reflect"
 
 	"github.com/ferro/ferro/core/rdd"
-	"github.com/ferro/ferro/interp/api"
-	"github.com/ferro/ferro/interp/decl"
-	"github.com/ferro/ferro/interp/lower"
-	"github.com/ferro/ferro/interp/tier"
+	"github.com/ferro/ferro/interp/front/api"
+	"github.com/ferro/ferro/interp/front/decl"
+	"github.com/ferro/ferro/interp/front/lower"
+	"github.com/ferro/ferro/interp/run/tier"
 )
 
 // Inspect runs code as Run does a cell, and binds no name.

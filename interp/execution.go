@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/ferro/ferro/interp/control"
+	"github.com/ferro/ferro/interp/run/control"
 )
 
 // grace is how long a stopped cell has to run its deferred calls and abandon its saves. One that is blocked is then left behind.

@@ -11,10 +11,10 @@ import (
 
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/scheduler"
-	"github.com/ferro/ferro/interp/abi"
-	"github.com/ferro/ferro/interp/control"
+	"github.com/ferro/ferro/interp/front/abi"
+	"github.com/ferro/ferro/interp/front/source"
 	"github.com/ferro/ferro/interp/render"
-	"github.com/ferro/ferro/interp/source"
+	"github.com/ferro/ferro/interp/run/control"
 )
 
 const (

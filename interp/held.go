@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ferro/ferro/interp/check"
-	"github.com/ferro/ferro/interp/source"
-	"github.com/ferro/ferro/interp/syntax"
+	"github.com/ferro/ferro/interp/front/check"
+	"github.com/ferro/ferro/interp/front/source"
+	"github.com/ferro/ferro/interp/front/syntax"
 )
 
 // Go lets a declaration use one that comes later. So a cell of declarations that names something unknown is held,

@@ -1,6 +1,6 @@
 package interp
 
-import "github.com/ferro/ferro/interp/decl"
+import "github.com/ferro/ferro/interp/front/decl"
 
 // Imports maps the names of the packages that cells have imported to their paths.
 func (s *Session) Imports() map[string]string {

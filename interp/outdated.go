@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ferro/ferro/interp/decl"
-	"github.com/ferro/ferro/interp/unify"
+	"github.com/ferro/ferro/interp/front/decl"
+	"github.com/ferro/ferro/interp/front/unify"
 )
 
 // A type's methods are part of what the runtime knows it by. Variables follow a new method, because they are reached by address,

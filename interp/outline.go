@@ -6,9 +6,9 @@ import (
 	"go/ast"
 	"strconv"
 
-	"github.com/ferro/ferro/interp/check"
-	"github.com/ferro/ferro/interp/source"
-	"github.com/ferro/ferro/interp/syntax"
+	"github.com/ferro/ferro/interp/front/check"
+	"github.com/ferro/ferro/interp/front/source"
+	"github.com/ferro/ferro/interp/front/syntax"
 )
 
 // Lead is what a cell that starts with a dot would continue now, such as "x := x" or "res3".

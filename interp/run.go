@@ -6,12 +6,12 @@ import (
 	"go/types"
 	"reflect"
 
-	"github.com/ferro/ferro/interp/api"
-	"github.com/ferro/ferro/interp/check"
-	"github.com/ferro/ferro/interp/host"
-	"github.com/ferro/ferro/interp/lower"
+	"github.com/ferro/ferro/interp/front/api"
+	"github.com/ferro/ferro/interp/front/check"
+	"github.com/ferro/ferro/interp/front/lower"
 	"github.com/ferro/ferro/interp/render"
-	"github.com/ferro/ferro/interp/tier"
+	"github.com/ferro/ferro/interp/run/host"
+	"github.com/ferro/ferro/interp/run/tier"
 )
 
 const (

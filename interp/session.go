@@ -13,15 +13,15 @@ import (
 	"github.com/ferro/ferro/core/conf"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/rdd"
-	"github.com/ferro/ferro/interp/abi"
-	"github.com/ferro/ferro/interp/api"
-	"github.com/ferro/ferro/interp/closure"
-	"github.com/ferro/ferro/interp/control"
-	"github.com/ferro/ferro/interp/decl"
-	"github.com/ferro/ferro/interp/host"
-	"github.com/ferro/ferro/interp/native"
-	"github.com/ferro/ferro/interp/source"
-	"github.com/ferro/ferro/interp/tier"
+	"github.com/ferro/ferro/interp/backend/plugin"
+	"github.com/ferro/ferro/interp/front/abi"
+	"github.com/ferro/ferro/interp/front/api"
+	"github.com/ferro/ferro/interp/front/decl"
+	"github.com/ferro/ferro/interp/front/source"
+	"github.com/ferro/ferro/interp/run/closure"
+	"github.com/ferro/ferro/interp/run/control"
+	"github.com/ferro/ferro/interp/run/host"
+	"github.com/ferro/ferro/interp/run/tier"
 )
 
 // Options is what a Session is bound to.
@@ -79,7 +79,7 @@ func New(options Options) *Session {
 	if options.Context != nil {
 		options.Context.SetQuoter(s.host.QuoteFrame)
 	}
-	s.loader = &tier.Loader{Mode: conf.Tier.Get(options.Conf), Links: s.host.Links(), Compiler: native.New(native.Options{
+	s.loader = &tier.Loader{Mode: conf.Tier.Get(options.Conf), Links: s.host.Links(), Compiler: plugin.New(plugin.Options{
 		GoPath: conf.GoPath.Get(options.Conf), CacheDir: conf.CacheDir.Get(options.Conf), CacheSize: conf.CacheSize.Get(options.Conf),
 		Notify: options.Notify,
 	})}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/ferro/ferro/interp/source"
+	"github.com/ferro/ferro/interp/front/source"
 )
 
 // waitingList is the held cells, in the order in which they were typed.

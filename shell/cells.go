@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/ferro/ferro/interp"
-	"github.com/ferro/ferro/interp/syntax"
+	"github.com/ferro/ferro/interp/front/syntax"
 	"github.com/ferro/ferro/shell/display"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/ferro/ferro/interp/hint"
+	"github.com/ferro/ferro/interp/front/hint"
 )
 
 // argumentKind says how a command's argument is completed, and whether it may go on for several lines.

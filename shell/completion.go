@@ -4,8 +4,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/ferro/ferro/interp/api"
 	"github.com/ferro/ferro/interp/complete"
+	"github.com/ferro/ferro/interp/front/api"
 	"github.com/ferro/ferro/shell/editor"
 )
 

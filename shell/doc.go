@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ferro/ferro/interp/api"
 	"github.com/ferro/ferro/interp/complete"
-	"github.com/ferro/ferro/interp/hint"
+	"github.com/ferro/ferro/interp/front/api"
+	"github.com/ferro/ferro/interp/front/hint"
 	"github.com/ferro/ferro/shell/display"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/rdd"
 	"github.com/ferro/ferro/core/units"
-	"github.com/ferro/ferro/interp/closure"
+	"github.com/ferro/ferro/interp/run/closure"
 	"github.com/ferro/ferro/shell/display"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ferro/ferro/interp/api"
+	"github.com/ferro/ferro/interp/front/api"
 	"github.com/ferro/ferro/shell/display"
 )
 

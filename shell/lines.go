@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/ferro/ferro/interp/syntax"
+	"github.com/ferro/ferro/interp/front/syntax"
 )
 
 // inputReader gives the inputs: from the editor, or from lines.

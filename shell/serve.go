@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/ferro/ferro/interp"
-	"github.com/ferro/ferro/interp/api"
+	"github.com/ferro/ferro/interp/front/api"
 	"github.com/ferro/ferro/shell/console"
 	"github.com/ferro/ferro/shell/display"
 	"github.com/ferro/ferro/shell/editor"

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/ferro/ferro/interp"
-	"github.com/ferro/ferro/interp/check"
+	"github.com/ferro/ferro/interp/front/check"
 )
 
 // enclosing returns the index of the bracket that is open at the cursor, or -1.

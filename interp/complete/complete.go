@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/ferro/ferro/interp"
-	"github.com/ferro/ferro/interp/api"
-	"github.com/ferro/ferro/interp/stdlib"
+	"github.com/ferro/ferro/interp/front/api"
+	"github.com/ferro/ferro/interp/front/stdlib"
 )
 
 // Candidate is one way to go on.

@@ -6,8 +6,8 @@ import (
 
 	"golang.org/x/tools/go/types/typeutil"
 
-	"github.com/ferro/ferro/interp/api"
-	"github.com/ferro/ferro/interp/stdlib"
+	"github.com/ferro/ferro/interp/front/api"
+	"github.com/ferro/ferro/interp/front/stdlib"
 )
 
 // membersOf lists what may follow a dot after a value of type t.

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"unicode"
 
-	"github.com/ferro/ferro/interp/syntax"
+	"github.com/ferro/ferro/interp/front/syntax"
 	"github.com/ferro/ferro/shell/console"
 	"github.com/ferro/ferro/shell/screentest"
 )

@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/ferro/ferro/interp/api"
+	"github.com/ferro/ferro/interp/front/api"
 )
 
 const maxBars = 31 // the days of a month still fit

@@ -5,7 +5,7 @@ import (
 	"go/types"
 	"strconv"
 
-	"github.com/ferro/ferro/interp/api"
+	"github.com/ferro/ferro/interp/front/api"
 )
 
 // names gives each declaration of a name after the first a spelling of its own: f, f_2, f_3.

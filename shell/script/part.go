@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ferro/ferro/interp/syntax"
+	"github.com/ferro/ferro/interp/front/syntax"
 )
 
 // part is a cell, and the edits that make it fit into the script.

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ferro/ferro/interp/source"
-	"github.com/ferro/ferro/interp/syntax"
+	"github.com/ferro/ferro/interp/front/source"
+	"github.com/ferro/ferro/interp/front/syntax"
 )
 
 // Cell is code that ran to its end.

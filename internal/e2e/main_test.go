@@ -1,0 +1,133 @@
+// Package e2e runs the ferro binary as a user would.
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// The exit statuses that the manual promises.
+const (
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+var (
+	binary  string // The ferro under test. It is also first on PATH.
+	scratch string // A folder that lasts for the whole run, so that the tests share one plugin cache.
+)
+
+// TestMain runs the tests from the root of the repository. FERRO_TEST_BINARY names a ferro that is already built.
+func TestMain(m *testing.M) {
+	orPanic(os.Chdir("../.."))
+	var err error
+	scratch, err = os.MkdirTemp("", "ferro-e2e-")
+	orPanic(err)
+	defer os.RemoveAll(scratch)
+
+	binary = filepath.Join(scratch, "ferro")
+	if built := os.Getenv("FERRO_TEST_BINARY"); built != "" {
+		orPanic(os.Symlink(built, binary))
+	} else {
+		orPanic(build(binary))
+	}
+	orPanic(os.Setenv("PATH", scratch+string(os.PathListSeparator)+os.Getenv("PATH")))
+	m.Run()
+}
+
+// build makes ferro, with the race detector if the tests have it.
+func build(path string) error {
+	info, _ := debug.ReadBuildInfo()
+	withRace := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	out, err := exec.Command("go", "build", fmt.Sprint("-race=", withRace), "-ldflags=-w", "-o", path, ".").CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("%w\n%s", err, out)
+	}
+	return nil
+}
+
+func orPanic(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+// output is what a process has printed so far.
+type output struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (o *output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.Write(p)
+}
+
+func (o *output) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.String()
+}
+
+type outcome struct {
+	stdout, stderr string
+	err            error
+}
+
+// command is ferro in dir, with no settings but the given ones.
+func command(t *testing.T, dir string, args ...string) *exec.Cmd {
+	t.Helper()
+	conf := t.TempDir()
+	write(t, filepath.Join(conf, "spark-defaults.conf"), "ferro.cache.dir "+scratch)
+	cmd := exec.CommandContext(t.Context(), binary, args...)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "FERRO_CONF_DIR="+conf, "XDG_STATE_HOME="+conf, "GORACE=atexit_sleep_ms=0")
+	return cmd
+}
+
+func run(cmd *exec.Cmd) outcome {
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	err := cmd.Run()
+	return outcome{stdout.String(), stderr.String(), err}
+}
+
+func (o outcome) expect(t *testing.T, want string) {
+	t.Helper()
+	if o.err != nil || o.stdout != want {
+		t.Errorf("ended with %v\nstdout:\n%.4000s\nwant:\n%.4000s\nstderr:\n%.4000s", o.err, o.stdout, want, o.stderr)
+	}
+}
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}
+
+func write(t *testing.T, path, content string) {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func glob(t *testing.T, pattern string) []string {
+	t.Helper()
+	paths, _ := filepath.Glob(pattern)
+	if len(paths) == 0 {
+		t.Fatalf("nothing matches %s", pattern)
+	}
+	return paths
+}

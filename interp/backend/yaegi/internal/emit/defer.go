@@ -1,0 +1,99 @@
+package emit
+
+import (
+	"reflect"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/ferro/ferro/interp/backend/yaegi/internal/layout"
+	"github.com/ferro/ferro/interp/backend/yaegi/internal/support"
+)
+
+// writeWithDefers writes a function whose panics run its deferred calls and, if one recovers, return its results.
+func (f *frame) writeWithDefers() {
+	panicked := f.newLabel()
+	f.escape = panicked.jump()
+	f.defers = f.set(layout.Pointer, "%s(g)", f.helper("NewFrame", support.NewFrame))
+	f.writeBlocks()
+	f.place(panicked)
+	f.line("%s(g)", f.helper("RunDefers", support.RunDefers))
+	f.line("if g.Failed { return }")
+	f.writeBlock(f.fn.Recover)
+}
+
+func (f *frame) runDefers() {
+	if f.fn.Recover != nil {
+		f.line("%s(g)", f.helper("RunDefers", support.RunDefers))
+		f.line("if g.Failed { %s(g, %d); return }", f.helper("Unwind", support.Unwind), f.site())
+	}
+}
+
+// omitsDefers reports whether the current block returns without running the deferred calls.
+// Package ssa leaves that out when they are all made in loops over functions.
+func (f *frame) omitsDefers() bool {
+	return f.fn.Recover != nil && f.block != f.fn.Recover && !slices.ContainsFunc(f.block.Instrs, func(i ssa.Instruction) bool {
+		_, runs := i.(*ssa.RunDefers)
+		return runs
+	})
+}
+
+func (f *frame) postpone(i *ssa.Defer) {
+	list := f.defers
+	if i.DeferStack != nil { // the body of a loop over a function defers for the function around it
+		list = f.value(i.DeferStack)
+	}
+	f.later("Defer", support.Deferrer, &i.Call, list)
+}
+
+// forwardPanic lets the method that a deferred wrapper calls recover, by deferring that call in turn.
+func (f *frame) forwardPanic(call *ssa.CallCommon) {
+	ordinary := f.newLabel()
+	f.line("if %s { %s }", f.set(boolShape, "!%s(g, direct)", f.helper("CanRecover", support.CanRecover)), ordinary.jump())
+	f.later("Defer", support.Deferrer, call, f.set(layout.Pointer, "%s(g)", f.helper("NewFrame", support.NewFrame)))
+	f.line("%s(g)", f.helper("ForwardPanic", support.ForwardPanic))
+	f.line("return")
+	f.place(ordinary)
+}
+
+func (f *frame) start(i *ssa.Go) { f.later("Go", support.Starter, &i.Call) }
+
+// later evaluates the operands of a call and hands them to a helper.
+func (f *frame) later(name string, helper func(*support.Convention) reflect.Value, call *ssa.CallCommon, first ...operand) {
+	var fn operand
+	var args []operand
+	if call.IsInvoke() {
+		var receiver operand
+		fn, receiver = f.methodOf(call)
+		args = append(args, receiver)
+	} else {
+		if builtinName(call) != "" { // package order has wrapped the others
+			f.refuse("recover is called directly by a defer or go statement", "write defer func() { recover() }()")
+		}
+		fn = f.value(call.Value)
+	}
+	args = append(args, f.valueList(call.Args)...)
+	in, out := shapesOf(args), f.types.Shapes(call.Signature().Results())
+	convention := support.NewConvention(in, out)
+	if convention == nil {
+		f.refuse("the arguments and results of this call are very large", "call it from a function literal that has none")
+	}
+	callee := f.helperFor(name, reflect.FuncOf(in, out, false), func() any { return helper(convention) })
+	f.callPlain(callee, append(append(first, fn), args...))
+}
+
+func (f *frame) panicking(i *ssa.Panic) {
+	if !i.Pos().IsValid() { // package ssa's own checks of a range over a function
+		switch f.block.Comment {
+		case "rangefunc.resume.busy":
+			f.line("%s", f.raise("SwallowedPanic", support.SwallowedPanic))
+			return
+		case "yield-invalid":
+			entry := f.block.Preds[0].Instrs
+			state := entry[len(entry)-1].(*ssa.If).Cond.(*ssa.BinOp).X
+			f.line("%s", f.raise("LateYield", support.LateYield, f.value(state)))
+			return
+		}
+	}
+	f.line("%s", f.raise("Panic", support.Panic, f.value(i.X)))
+}

@@ -1,0 +1,115 @@
+// Package generic supplies the standard library's generic functions, which exist only as source and so cannot be linked in.
+// Plain bodies of our own stand in for them, and are interpreted along with the unit.
+package generic
+
+import (
+	"embed"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"strings"
+	"sync"
+
+	"github.com/ferro/ferro/interp/front/stdlib"
+)
+
+// Functions of the bodies that the normaliser replaces by compiled code.
+const (
+	SortIntrinsic = "sortOrdered"
+	PullIntrinsic = "pullPointers"
+)
+
+// Each file is named for the import path of its package.
+//
+//go:embed bodies/*.txt
+var files embed.FS
+
+// UnitBase is where a unit's positions must start, to stay clear of those of the bodies.
+const UnitBase = 1 << 20
+
+// Bodies is the checked source that stands in for the generic part of a package.
+type Bodies struct {
+	Package *types.Package
+	File    *ast.File
+	Info    *types.Info
+	// Merged is what units import: these declarations and the rest of the real package.
+	Merged *types.Package
+}
+
+var (
+	fset   = token.NewFileSet()
+	loaded sync.Map // import path → func() (*Bodies, error)
+)
+
+// Of returns the bodies for a package, or nil if it has none.
+func Of(path string) (*Bodies, error) {
+	load, ok := loaded.Load(path)
+	if !ok {
+		load, _ = loaded.LoadOrStore(path, sync.OnceValues(func() (*Bodies, error) { return check(path) }))
+	}
+	return load.(func() (*Bodies, error))()
+}
+
+// IsBodies reports whether pkg is the Package of some Bodies.
+func IsBodies(pkg *types.Package) bool {
+	_, ok := packages.Load(pkg)
+	return ok
+}
+
+var packages sync.Map
+
+// NewInfo returns the tables that package ssa needs from the checker.
+func NewInfo() *types.Info {
+	return &types.Info{
+		Types: map[ast.Expr]types.TypeAndValue{}, Instances: map[*ast.Ident]types.Instance{},
+		Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}, Implicits: map[ast.Node]types.Object{},
+		Selections: map[*ast.SelectorExpr]*types.Selection{}, FileVersions: map[*ast.File]string{},
+	}
+}
+
+// Importer imports the standard library with the bodies in place of what they stand in for.
+type Importer struct {
+	// Self is imported as it is, by its own bodies.
+	Self string
+}
+
+// Import implements types.Importer.
+func (i Importer) Import(path string) (*types.Package, error) {
+	if path != i.Self {
+		if bodies, err := Of(path); err != nil {
+			return nil, err
+		} else if bodies != nil {
+			return bodies.Merged, nil
+		}
+	}
+	return stdlib.Import(path)
+}
+
+func check(path string) (*Bodies, error) {
+	source, err := files.ReadFile("bodies/" + strings.ReplaceAll(path, "/", "_") + ".txt")
+	if err != nil {
+		return nil, nil
+	}
+	original, err := stdlib.Import(path)
+	if err != nil {
+		return nil, err
+	}
+	b := &Bodies{Info: NewInfo(), Merged: types.NewPackage(path, original.Name())}
+	if b.File, err = parser.ParseFile(fset, path, source, parser.SkipObjectResolution); err != nil {
+		return nil, err
+	}
+	config := types.Config{Importer: Importer{Self: path}, GoVersion: stdlib.Release()}
+	if b.Package, err = config.Check(path, fset, []*ast.File{b.File}, b.Info); err != nil {
+		return nil, fmt.Errorf("the bodies of %s: %w", path, err)
+	}
+	for _, scope := range []*types.Scope{b.Package.Scope(), original.Scope()} {
+		for _, name := range scope.Names() {
+			b.Merged.Scope().Insert(scope.Lookup(name)) // the first of a name stays
+		}
+	}
+	b.Merged.MarkComplete()
+	packages.Store(b.Package, true)
+	return b, nil
+}

@@ -1,0 +1,103 @@
+// Package support is the compiled code that normalised units call.
+//
+// No Go panic ever crosses a yaegi frame: yaegi would wrap its value, print it, lose its position and take quadratic time.
+// Instead a panic is stored in the Thread, and each interpreted function that sees Failed reports its position and returns.
+// Where an interpreted function returns to compiled code, it becomes a Go panic again.
+package support
+
+import (
+	"go/token"
+	"reflect"
+	"runtime"
+	"unsafe"
+
+	"github.com/ferro/ferro/interp/backend/yaegi/internal/forge"
+)
+
+// Slice is the shape of every slice.
+type Slice struct {
+	Data     unsafe.Pointer
+	Len, Cap int
+}
+
+// Iface is the shape of every interface. Type is a type for the empty interface, and a method table for the others.
+type Iface struct{ Type, Data unsafe.Pointer }
+
+// Unit is one loading of a program.
+type Unit struct {
+	// Functions are yaegi's, by number.
+	Functions []reflect.Value
+	// Sites are the places that can panic. An inlined one is followed by the calls that lead to it.
+	Sites   [][]token.Position
+	OnPanic func(token.Position)
+}
+
+// Thread is the state of one call from compiled code into a unit.
+type Thread struct {
+	// Failed says that a panic is unwinding.
+	Failed bool
+	value  any
+	// catchable is the panic that was in progress when the call was made by a defer, until it is recovered.
+	catchable any
+	frames    []*frame // of the running functions that defer
+	unit      *Unit
+}
+
+func (g *Thread) fail(value any) { g.Failed, g.value = true, value }
+
+// catch is deferred by each helper that may panic.
+func (g *Thread) catch() {
+	if value := recover(); value != nil {
+		g.fail(value)
+	}
+}
+
+// Unwind reports that the panic has reached a site.
+func Unwind(g *Thread, site int) {
+	if g.unit.OnPanic == nil {
+		return
+	}
+	for _, position := range g.unit.Sites[site] {
+		g.unit.OnPanic(position)
+	}
+}
+
+// Panic is the built-in panic.
+func Panic(g *Thread, site int, value Iface) {
+	if value.Type == nil {
+		g.fail(new(runtime.PanicNilError))
+	} else {
+		g.fail(as[any](value))
+	}
+	Unwind(g, site)
+}
+
+// Recover is the built-in recover. direct says that the function was called by compiled code, which runs all defers.
+func Recover(g *Thread, direct bool) Iface {
+	var value any
+	if direct {
+		value, g.catchable = g.catchable, nil
+	}
+	return as[Iface](value)
+}
+
+// as reinterprets a value as a type of the same layout.
+func as[To, From any](from From) To { return *(*To)(unsafe.Pointer(&from)) }
+
+// IsDirect reports whether an interface holds a t itself, and not a pointer to a copy.
+func IsDirect(t reflect.Type) bool {
+	return t.Size() == unsafe.Sizeof(uintptr(0)) && as[Iface](reflect.Zero(t).Interface()).Data == nil
+}
+
+// FuncPointer returns the word that the func value fn is.
+func FuncPointer(fn reflect.Value) unsafe.Pointer { return as[Iface](fn.Interface()).Data }
+
+// pointerAs views a func value, map or channel as another type that works on the same words.
+func pointerAs(t reflect.Type, p unsafe.Pointer) reflect.Value {
+	return reflect.ValueOf(as[any](Iface{forge.Word(t), p}))
+}
+
+// View returns fn, whose signature has real types, with the signature that has their shapes.
+func View(fn reflect.Value, in, out []reflect.Type) reflect.Value {
+	return pointerAs(reflect.FuncOf(in, out, false), FuncPointer(fn))
+}

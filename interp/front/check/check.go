@@ -1,0 +1,199 @@
+// Package check gives a cell its types: it resolves names, turns x.Op(a) into Op(x, a), and makes lambdas into literals.
+package check
+
+import (
+	"cmp"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"maps"
+	"slices"
+
+	"github.com/ferro/ferro/interp/front/abi"
+	"github.com/ferro/ferro/interp/front/decl"
+	"github.com/ferro/ferro/interp/front/source"
+	"github.com/ferro/ferro/interp/front/syntax"
+)
+
+// Options is what a cell is checked against. Check changes nothing in Scope.
+type Options struct {
+	Table       *decl.Table
+	Scope       *decl.Scope
+	Origin      string          // the cell's name
+	Interactive bool            // names may be declared again, and bare expressions are kept
+	NextResult  int             // the number of the next resN
+	InGoOrder   bool            // the cell has only declarations, and they see each other as those of a Go file do
+	Withheld    map[string]bool // names that the user has taken, and that mean nothing yet
+}
+
+// Cell is a cell with its types. Its tree is now plain Go.
+type Cell struct {
+	Fset       *token.FileSet
+	Info       *types.Info
+	Origin     string
+	Symbols    map[types.Object]*decl.Symbol // every top-level name and method that it can see, old or new
+	Declared   []types.Object                // the new ones, in order
+	Types      []*ast.TypeSpec
+	Functions  []*ast.FuncDecl
+	Statements []ast.Stmt // in the order in which they run
+	Bindings   []Binding
+
+	Names      map[string]*decl.Symbol // what it changes in the scope
+	Methods    *decl.Methods
+	NextResult int
+}
+
+// Binding is a variable to echo.
+type Binding struct {
+	Variable *types.Var
+	IsResult bool // of a bare expression
+	IsLast   bool // of the cell's last statement
+}
+
+type checker struct {
+	Cell
+	Options
+	parsed *syntax.Cell
+
+	// pkg is emptied and filled again for each round. It stays one pointer because go/types compares pointers to
+	// decide who may set an unexported field.
+	pkg       *types.Package
+	bound     map[string]types.Object
+	spelled   map[string]*types.TypeName // made-up names for inferred types
+	operators []*ast.CallExpr            // the calls that were written as methods
+	fitted    map[*ast.CallExpr]bool
+	labels    map[string]bool // those at top level
+	round     *types.Info     // the latest
+}
+
+// Check checks a parsed cell. Its error is a *source.Error.
+func Check(parsed *syntax.Cell, options Options) (*Cell, error) {
+	c := newChecker(parsed, options)
+	if err := c.run(); err != nil {
+		return nil, err
+	}
+	return &c.Cell, nil
+}
+
+// Probe returns the type of the x in x.selector, or nil. The cell may have errors.
+func Probe(parsed *syntax.Cell, options Options, selector string) (found types.Type) {
+	c := newChecker(parsed, options)
+	_ = c.run() // the made-up selector is one
+	for _, item := range parsed.Items {
+		ast.Inspect(item, func(n ast.Node) bool {
+			if s, ok := n.(*ast.SelectorExpr); ok && s.Sel.Name == selector && c.round != nil {
+				found = c.typeOf(s.X)
+			}
+			return true
+		})
+	}
+	return found
+}
+
+func newChecker(parsed *syntax.Cell, options Options) *checker {
+	return &checker{
+		Cell: Cell{Fset: parsed.Fset, Info: newInfo(), Origin: options.Origin, NextResult: options.NextResult,
+			Symbols: map[types.Object]*decl.Symbol{}, Names: map[string]*decl.Symbol{}},
+		Options: options,
+		parsed:  parsed,
+		pkg:     types.NewPackage("main", abi.Mark),
+		bound:   map[string]types.Object{},
+		spelled: map[string]*types.TypeName{},
+		fitted:  map[*ast.CallExpr]bool{},
+		labels:  map[string]bool{},
+	}
+}
+
+func (c *checker) run() error {
+	if err := c.imports(); err != nil {
+		return err
+	}
+	if err := c.declarations(); err != nil {
+		return err
+	}
+	for _, item := range c.parsed.Items {
+		if labelled, ok := item.(*ast.LabeledStmt); ok {
+			c.labels[labelled.Label.Name] = true
+		}
+	}
+	check := c.script
+	if c.InGoOrder || c.isProgram() {
+		check = c.program
+	}
+	if err := check(); err != nil {
+		return err
+	}
+	return cmp.Or(c.operatorRules(), c.literalOptions())
+}
+
+func (c *checker) script() error {
+	for i, item := range c.parsed.Items {
+		var err error
+		switch item := item.(type) {
+		case *ast.FuncDecl:
+			c.bindAgain(item.Name)
+			if err = c.function(item); isInit(item) {
+				c.call(item)
+			}
+		case *ast.GenDecl:
+			for _, name := range syntax.DeclaredNames(item) {
+				c.bindAgain(name)
+			}
+		case ast.Stmt:
+			err = c.statement(item, i == len(c.parsed.Items)-1)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// bindAgain lets a declaration take its name back from a variable that came before it.
+func (c *checker) bindAgain(name *ast.Ident) {
+	if obj := c.Info.Defs[name]; obj != nil && c.Symbols[obj] != nil && c.Symbols[obj].Kind != decl.Method {
+		c.bind(obj)
+	}
+}
+
+func (c *checker) bind(obj types.Object) {
+	if _, isFunction := obj.(*types.Func); obj.Name() != "_" && (!isFunction || obj.Name() != "init") {
+		c.bound[obj.Name()], c.Names[obj.Name()] = obj, c.Symbols[obj]
+	}
+}
+
+func (c *checker) declare(kind decl.Kind, obj types.Object) *decl.Symbol {
+	symbol := c.Table.New(kind, obj.Name(), c.Cell.Origin)
+	c.Symbols[obj] = symbol
+	c.Declared = append(c.Declared, obj)
+	if kind != decl.Method {
+		c.bind(obj)
+	}
+	return symbol
+}
+
+func (c *checker) function(fn *ast.FuncDecl) error {
+	if fn.Body == nil {
+		return c.errorAt(fn.Name, "func %s has no body", fn.Name.Name)
+	}
+	c.Functions = append(c.Functions, fn)
+	// Under its own name it would be declared a second time.
+	return c.settle(&ast.FuncDecl{Recv: fn.Recv, Name: &ast.Ident{NamePos: fn.Name.Pos(), Name: "_"}, Type: fn.Type, Body: fn.Body}, nil)
+}
+
+func (c *checker) errorAt(n ast.Node, format string, args ...any) *source.Error {
+	return source.Errorf(c.Fset.Position(n.Pos()), format, args...)
+}
+
+// Objects returns what the scope's names stand for, imports aside, in order of declaration.
+func Objects(options Options) []types.Object {
+	all := &ast.CompositeLit{}
+	for name := range options.Scope.Names {
+		all.Elts = append(all.Elts, ast.NewIdent(name))
+	}
+	c := newChecker(&syntax.Cell{Fset: token.NewFileSet(), Items: []ast.Node{&ast.ExprStmt{X: all}}}, options)
+	if err := c.declarations(); err != nil {
+		return nil
+	}
+	return slices.SortedFunc(maps.Values(c.bound), func(a, b types.Object) int { return c.Symbols[a].ID - c.Symbols[b].ID })
+}

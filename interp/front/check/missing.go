@@ -1,0 +1,104 @@
+package check
+
+import (
+	"go/ast"
+	"go/types"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ferro/ferro/interp/front/api"
+	"github.com/ferro/ferro/interp/front/syntax"
+)
+
+// Declarations lists what a cell declares, with a method as T.m. It is nil if the cell also has statements, or is a program.
+func Declarations(parsed *syntax.Cell) (names []string) {
+	if parsed.IsProgram {
+		return nil
+	}
+	for _, item := range parsed.Items {
+		var declared []*ast.Ident
+		switch item := item.(type) {
+		case *ast.DeclStmt:
+			declared = syntax.DeclaredNames(item.Decl)
+		case ast.Decl:
+			if fn, ok := item.(*ast.FuncDecl); ok && fn.Recv.NumFields() == 1 {
+				names = append(names, receiverName(fn)+"."+fn.Name.Name)
+			}
+			declared = syntax.DeclaredNames(item)
+		case *ast.EmptyStmt:
+		default:
+			return nil
+		}
+		for _, name := range declared {
+			names = append(names, name.Name)
+		}
+	}
+	return names
+}
+
+// APINames lists the API's names that a cell uses by themselves, and so may mean as the user's own.
+func APINames(parsed *syntax.Cell) []string {
+	c := &checker{parsed: parsed}
+	return slices.DeleteFunc(c.mentions(parsed.Items...), func(name string) bool { return api.Lookup(name) == nil })
+}
+
+func receiverName(method *ast.FuncDecl) string {
+	for n := range ast.Preorder(method.Recv.List[0].Type) {
+		if name, ok := n.(*ast.Ident); ok {
+			return name.Name
+		}
+	}
+	return ""
+}
+
+var (
+	missingMethod = regexp.MustCompile(`\(missing method ([\pL\pN_]+)\)`)
+	word          = regexp.MustCompile(`[\pL\pN_.]+`)
+)
+
+// missing is the name, or the .method of one of the user's types, that failure is about the lack of. It may be empty.
+func (c *checker) missing(failure types.Error, message string) string {
+	if name, ok := strings.CutPrefix(message, "undefined: "); ok && !strings.Contains(name, ".") {
+		return name
+	}
+	if name, ok := strings.CutPrefix(message, "undefined array length "); ok {
+		return strings.Fields(name)[0]
+	}
+	if selector := c.selectorAt(failure); selector != nil && strings.Contains(message, "has no field or method") {
+		if t := c.typeOf(selector.X); t != nil && c.mayGainMethods(t) {
+			return "." + selector.Sel.Name
+		}
+	}
+	isOpenType := func(name string) bool {
+		obj, ok := c.bound[name].(*types.TypeName)
+		return ok && c.mayGainMethods(obj.Type())
+	}
+	if match := missingMethod.FindStringSubmatch(message); match != nil && slices.ContainsFunc(word.FindAllString(message, -1), isOpenType) {
+		return "." + match[1]
+	}
+	return ""
+}
+
+func (c *checker) mayGainMethods(t types.Type) bool {
+	if pointer, ok := types.Unalias(t).(*types.Pointer); ok {
+		t = pointer.Elem()
+	}
+	if named, ok := types.Unalias(t).(*types.Named); ok {
+		return named.Obj().Pkg() == c.pkg && !types.IsInterface(t)
+	}
+	structure, ok := t.Underlying().(*types.Struct)
+	return ok && slices.ContainsFunc(slices.Collect(structure.Fields()), (*types.Var).Embedded)
+}
+
+// selectorAt finds the x.name at whose name failure is.
+func (c *checker) selectorAt(failure types.Error) *ast.SelectorExpr {
+	for _, item := range c.parsed.Items {
+		for n := range ast.Preorder(item) {
+			if selector, ok := n.(*ast.SelectorExpr); ok && selector.Sel.Pos() == failure.Pos {
+				return selector
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,218 @@
+package check
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ferro/ferro/interp/front/abi"
+	"github.com/ferro/ferro/interp/front/api"
+	"github.com/ferro/ferro/interp/front/decl"
+	"github.com/ferro/ferro/interp/front/stdlib"
+	"github.com/ferro/ferro/interp/front/unify"
+)
+
+const (
+	piecewiseEvery = 16  // rounds
+	maxRounds      = 320 // a lambda takes up to three
+)
+
+func newInfo() *types.Info {
+	return &types.Info{
+		Types:      map[ast.Expr]types.TypeAndValue{},
+		Instances:  map[*ast.Ident]types.Instance{},
+		Defs:       map[*ast.Ident]types.Object{},
+		Uses:       map[*ast.Ident]types.Object{},
+		Implicits:  map[ast.Node]types.Object{},
+		Selections: map[*ast.SelectorExpr]*types.Selection{},
+		Scopes:     map[ast.Node]*types.Scope{},
+	}
+}
+
+// settle checks one function again and again, changing its tree wherever the types so far allow, until it is plain Go.
+// bare is an expression that may stand unused, or nil.
+func (c *checker) settle(fn *ast.FuncDecl, bare ast.Expr) error {
+	for round := 1; round <= maxRounds; round++ {
+		failures, changed, stuck, err := c.runRound(fn)
+		if err == nil && changed && round%piecewiseEvery == 0 {
+			err = c.settlePiecewise(fn)
+		}
+		if err != nil {
+			return err
+		}
+		if changed {
+			continue
+		}
+		for _, failure := range failures {
+			isBare := bare != nil && failure.Pos >= bare.Pos() && strings.HasSuffix(failure.Msg, "is not used") && !c.inLiteral(bare, failure.Pos)
+			if !isBare && (stuck == nil || !strings.HasPrefix(failure.Msg, "too many return values")) {
+				return c.explain(failure)
+			}
+		}
+		if stuck != nil {
+			return stuck
+		}
+		c.keep()
+		return nil
+	}
+	return c.errorAt(fn.Name, "too many lambdas here take their types from one another").
+		WithHint("split the code into several functions, or write some of the lambdas as function literals")
+}
+
+func (c *checker) runRound(fn *ast.FuncDecl) (failures []types.Error, changed bool, stuck, err error) {
+	c.fill(c.mentions(fn))
+	failures = c.check(false, &ast.File{Name: ast.NewIdent(abi.Mark), Decls: []ast.Decl{fn}})
+	changed, stuck, err = c.advance(fn)
+	return failures, changed, stuck, err
+}
+
+func (c *checker) inLiteral(root ast.Node, pos token.Pos) bool {
+	for n := range ast.Preorder(root) {
+		if lit, ok := n.(*ast.FuncLit); ok && lit.Body.Lbrace <= pos && pos <= lit.Body.Rbrace {
+			return true
+		}
+	}
+	return false
+}
+
+// mentions lists the names in some trees that might be top-level ones.
+func (c *checker) mentions(roots ...ast.Node) []string {
+	var names []string
+	seen := map[string]bool{}
+	var visit func(ast.Node) bool
+	visit = func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.SelectorExpr:
+			ast.Inspect(n.X, visit)
+			return false
+		case *ast.CallExpr:
+			if lambda := c.parsed.Lambdas[n]; lambda != nil && n.Args == nil {
+				ast.Inspect(lambda.Lit, visit)
+			}
+		case *ast.Ident:
+			if !seen[n.Name] {
+				seen[n.Name] = true
+				names = append(names, n.Name)
+			}
+		}
+		return true
+	}
+	for _, root := range roots {
+		ast.Inspect(root, visit)
+	}
+	return names
+}
+
+// fill leaves just these names in the package.
+func (c *checker) fill(names []string) {
+	*c.pkg.Scope() = *types.NewScope(types.Universe, token.NoPos, token.NoPos, "")
+	c.pkg.Scope().Insert(types.NewPkgName(token.NoPos, c.pkg, api.PackageName, api.Package()))
+	for _, name := range names {
+		if obj := c.lookup(name); obj != nil {
+			c.pkg.Scope().Insert(obj)
+		}
+	}
+}
+
+func (c *checker) lookup(name string) types.Object {
+	if obj := c.bound[name]; obj != nil {
+		return obj
+	}
+	if obj := c.spelled[name]; obj != nil {
+		return obj
+	}
+	if c.Withheld[name] {
+		return nil
+	}
+	path := api.AutoImports()[name]
+	if s := c.Scope.Names[name]; s != nil && s.Kind == decl.Import {
+		path = s.Path
+	}
+	if path == "" {
+		return api.Lookup(name)
+	}
+	imported, err := stdlib.Import(path)
+	if err != nil {
+		return nil
+	}
+	return types.NewPkgName(token.NoPos, c.pkg, name, imported)
+}
+
+// check runs go/types once, and returns the errors that are errors in ferro too.
+func (c *checker) check(ignoreBodies bool, files ...*ast.File) (failures []types.Error) {
+	config := &types.Config{IgnoreFuncBodies: ignoreBodies, Error: func(err error) {
+		if failure := err.(types.Error); c.matters(failure.Msg) { //nolint:errorlint // go/types passes the value itself
+			failures = append(failures, failure)
+		}
+	}}
+	c.round = newInfo()
+	_ = types.NewChecker(config, c.Fset, c.pkg, c.round).Files(files) // the same errors again
+	return failures
+}
+
+func (c *checker) matters(message string) bool {
+	if label, ok := strings.CutPrefix(message, "label "); ok {
+		name, _, _ := strings.Cut(label, " ")
+		return !c.labels[name]
+	}
+	followsAnother := strings.HasPrefix(message, "\t") || strings.Index(message, "invalid type") > 0 || strings.Index(message, "invalid operand") > 0
+	return !followsAnother && !strings.Contains(message, "declared and not used")
+}
+
+// keep adds the latest round's findings to the cell's.
+func (c *checker) keep() {
+	maps.Copy(c.Info.Types, c.round.Types)
+	maps.Copy(c.Info.Instances, c.round.Instances)
+	maps.Copy(c.Info.Defs, c.round.Defs)
+	maps.Copy(c.Info.Uses, c.round.Uses)
+	maps.Copy(c.Info.Implicits, c.round.Implicits)
+	maps.Copy(c.Info.Selections, c.round.Selections)
+}
+
+// typeOf is e's type in the latest round, or nil while any part of it is unknown.
+func (c *checker) typeOf(e ast.Expr) types.Type {
+	t := c.round.Types[e].Type
+	if t == nil || unify.Contains(t, func(part types.Type) bool { return part == types.Typ[types.Invalid] }) {
+		return nil
+	}
+	return t
+}
+
+// advance makes every change that the latest round allows. stuck explains the first lambda that is still waiting.
+func (c *checker) advance(root ast.Node) (changed bool, stuck, err error) {
+	var calls []*ast.CallExpr
+	for n := range ast.Preorder(root) {
+		if call, ok := n.(*ast.CallExpr); ok {
+			calls = append(calls, call)
+		}
+	}
+	// Inner calls first, so that a whole chain is rewritten in one round.
+	givesRDD := map[ast.Expr]bool{}
+	for _, call := range slices.Backward(calls) {
+		if operator := c.asOperator(call, givesRDD); operator != nil {
+			results := operator.Signature().Results()
+			givesRDD[call] = results.Len() == 1 && api.Is(results.At(0).Type(), "RDD")
+			changed = true
+		}
+	}
+	if changed {
+		return true, nil, nil
+	}
+	for _, call := range calls {
+		if err := c.checkReceiver(call); err != nil {
+			return false, nil, err
+		}
+		progress, waiting, err := c.advanceLambdas(call)
+		if err != nil {
+			return false, nil, err
+		}
+		changed = changed || progress
+		if waiting != nil {
+			stuck = waiting // a later call is further inside, and so nearer the cause
+		}
+	}
+	return changed, stuck, nil
+}

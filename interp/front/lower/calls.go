@@ -1,0 +1,193 @@
+package lower
+
+import (
+	"fmt"
+	"go/ast"
+	"go/types"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ferro/ferro/interp/front/api"
+	"github.com/ferro/ferro/interp/front/check"
+	"github.com/ferro/ferro/interp/front/unify"
+)
+
+// standIns replace the functions that would end the process, or that Ctrl-C could not interrupt.
+var standIns = map[string]string{
+	"os.Exit": "hostExit", "time.Sleep": "hostSleep",
+	"log.Fatal": "logFatal", "log.Fatalf": "logFatalf", "log.Fatalln": "logFatalln",
+}
+
+// startGoroutine lists the functions whose last argument runs in a goroutine, where a panic would end the process.
+var startGoroutine = []string{"(*sync.WaitGroup).Go", "time.AfterFunc", "context.AfterFunc"}
+
+// callee writes a function that is about to be called. hidden is an argument that must go before the user's, or empty.
+func (p *printer) callee(e ast.Expr) (hidden string) {
+	fn := p.namedFunction(e)
+	switch lit, isLiteral := ast.Unparen(e).(*ast.FuncLit); {
+	case isLiteral:
+		p.literal(lit)
+		return ""
+	case p.Info.Types[e].IsType():
+		p.bracketed("(", e, ")")
+		return ""
+	case fn == nil:
+		p.expression(e)
+		return ""
+	case fn.Signature().Recv() != nil:
+		p.selector(ast.Unparen(e).(*ast.SelectorExpr))
+		return ""
+	case standIns[fn.FullName()] != "":
+		p.write(ours(standIns[fn.FullName()]))
+		return ""
+	case p.brief[e] && briefSplitters[fn.FullName()] != "":
+		p.write(ours(briefSplitters[fn.FullName()]))
+		return ""
+	case p.describes && strings.HasPrefix(fn.FullName(), "fmt.Print"):
+		p.write(p.qualified(fn.Pkg().Scope().Lookup("Fp" + fn.Name()[1:])))
+		return ours("hostStdout") + "()"
+	}
+	name := check.Callee(e)
+	arguments := slices.Collect(p.Info.Instances[name].TypeArgs.Types())
+	p.write(p.qualified(fn))
+	if !slices.ContainsFunc(arguments, func(t types.Type) bool { return !isNameable(t) }) {
+		p.write(p.typeArguments(arguments))
+	}
+	if api.IsOperator(fn) {
+		position := p.Fset.Position(name.Pos())
+		return strconv.Quote(fmt.Sprint(position.Filename, ":", position.Line))
+	}
+	if s := p.Symbols[fn]; s != nil && s.TakesTypeText {
+		return p.typeTextArgument(fn, arguments)
+	}
+	return ""
+}
+
+// plainFunction writes a function value whose signature is the one that the user sees.
+func (p *printer) plainFunction(e ast.Expr) {
+	var hidden string
+	text := p.text(func() { hidden = p.callee(e) })
+	if hidden == "" {
+		p.write(text)
+		return
+	}
+	signature := p.signatureOf(e)
+	params, arguments := p.tupleTexts(signature.Params(), signature.Variadic()), []string{hidden}
+	for i := range params {
+		arguments = append(arguments, fmt.Sprint("argument", i))
+		params[i] = arguments[i+1] + " " + params[i]
+	}
+	call := text + "(" + strings.Join(arguments, ", ") + map[bool]string{true: "..."}[signature.Variadic()] + ")"
+	if signature.Results().Len() > 0 {
+		call = "return " + call
+	}
+	p.write("func(", strings.Join(params, ", "), ")", p.resultsText(signature), " { ", call, " }")
+}
+
+func (l *lowerer) signatureOf(e ast.Expr) *types.Signature {
+	if instance, ok := l.Info.Instances[check.Callee(e)]; ok && l.namedFunction(e) != nil {
+		return instance.Type.(*types.Signature)
+	}
+	signature, _ := unify.Core(l.Info.TypeOf(e)).(*types.Signature)
+	return signature
+}
+
+func (l *lowerer) spreadsResults(call *ast.CallExpr) bool {
+	if len(call.Args) != 1 {
+		return false
+	}
+	_, several := l.Info.TypeOf(call.Args[0]).(*types.Tuple)
+	return several
+}
+
+func (p *printer) call(call *ast.CallExpr, isDeferred bool) {
+	if builtin, ok := p.Info.Uses[check.Callee(call.Fun)].(*types.Builtin); ok && builtin.Name() == "recover" && !isDeferred {
+		p.write(ours("hostRecovered"), "(recover())")
+		return
+	}
+	hidden := ""
+	if p.spreadsResults(call) && p.makesFunction(call.Fun) {
+		p.plainFunction(call.Fun)
+	} else {
+		hidden = p.callee(call.Fun)
+	}
+	p.at(call.Lparen)
+	p.write("(")
+	if hidden != "" {
+		p.write(hidden, ", ")
+	}
+	for i := range call.Args {
+		if i > 0 {
+			p.write(", ")
+		}
+		p.argument(call, i)
+	}
+	if call.Ellipsis.IsValid() {
+		p.write(" ...")
+	}
+	p.write(")")
+}
+
+func (p *printer) argument(call *ast.CallExpr, i int) {
+	arg, fn := call.Args[i], p.namedFunction(call.Fun)
+	if fn == nil {
+		p.expression(arg)
+		return
+	}
+	if slices.Contains(startGoroutine, fn.FullName()) && i == fn.Signature().Params().Len()-1 {
+		p.write(ours("hostGuarded"), "(")
+		defer p.write(")")
+	}
+	if !p.makesFunction(arg) {
+		p.expression(arg)
+		return
+	}
+	params := fn.Origin().Signature().Params()
+	_, onlyCalls := params.At(min(i, params.Len()-1)).Type().Underlying().(*types.Signature)
+	switch {
+	case onlyCalls && api.IsOperator(fn):
+		p.functionValue(arg, goesToTask)
+	case onlyCalls && p.Symbols[fn.Origin()] == nil && (fn.Pkg().Path() != "main" || fn == api.Lookup("Try")):
+		p.functionValue(arg, staysHere)
+	default:
+		p.functionValue(arg, mayEscape)
+	}
+}
+
+// goStatement evaluates the function and its arguments, then has the host start the call where a panic can be caught.
+func (p *printer) goStatement(call *ast.CallExpr) {
+	p.write("{\n")
+	var function, hidden string
+	if fn := p.namedFunction(call.Fun); fn != nil && fn.Signature().Recv() == nil || p.Info.Types[call.Fun].IsBuiltin() {
+		function = p.text(func() { hidden = p.callee(call.Fun) })
+	} else {
+		function = "function"
+		p.write("function := ")
+		p.callee(call.Fun)
+		p.write("\n")
+	}
+	arguments := slices.DeleteFunc([]string{hidden}, func(text string) bool { return text == "" })
+	for i, arg := range call.Args {
+		tv := p.Info.Types[arg]
+		if tv.Value != nil || tv.IsNil() {
+			arguments = append(arguments, p.text(func() { p.expression(arg) }))
+			continue
+		}
+		count, typed := 1, ""
+		if tuple, ok := tv.Type.(*types.Tuple); ok {
+			count = tuple.Len()
+		} else if isNameable(tv.Type) {
+			typed = p.typeText(tv.Type)
+		}
+		for j := range count {
+			arguments = append(arguments, fmt.Sprint("argument", i+j))
+		}
+		p.write("var ", strings.Join(arguments[len(arguments)-count:], ", "), " ", typed, " = ")
+		p.argument(call, i)
+		p.write("\n")
+	}
+	p.at(call.Lparen)
+	spread := map[bool]string{true: " ..."}[call.Ellipsis.IsValid()]
+	p.write(ours("hostGo"), "(func() { ", function, "(", strings.Join(arguments, ", "), spread, ") })\n}")
+}

@@ -1,0 +1,92 @@
+package control
+
+import (
+	"errors"
+	"fmt"
+	"go/token"
+	"runtime"
+	"slices"
+
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/interp/front/source"
+)
+
+// maxFrames is as many of the innermost frames as a backtrace keeps.
+const maxFrames = 32
+
+// Unwinding is told by the interpreter of each frame that a panic leaves. Go's own backtrace shows only the interpreter's.
+func Unwinding(at token.Position) {
+	t := current()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.unwound) < maxFrames && source.IsTyped(at.Filename) {
+		t.unwound = append(t.unwound, kernel.Frame{File: at.Filename, Line: at.Line})
+	}
+}
+
+func (t *thread) takeUnwound() []kernel.Frame {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	frames := t.unwound
+	t.unwound = nil
+	return frames
+}
+
+// Recovered is given what the user's recover returned.
+func Recovered(value any) any {
+	if value != nil {
+		current().takeUnwound()
+	}
+	return value
+}
+
+// Failed says why the running goroutine is ending abruptly. It must be called by a deferred function, with what recover returned.
+func Failed(recovered any) *kernel.Failure {
+	t := current()
+	frames := append(t.takeUnwound(), compiledFrames()...)
+	if cause := t.scope.Stopped(); cause != nil {
+		if failure, ok := cause.(*kernel.Failure); ok { //nolint:errorlint // only the cause itself has this goroutine's frames
+			return &kernel.Failure{Cause: failure.Cause, Frames: failure.Frames}
+		}
+		return &kernel.Failure{Cause: cause, Frames: frames}
+	}
+	if recovered == nil {
+		return &kernel.Failure{Cause: errors.New("runtime.Goexit was called"), Frames: frames}
+	}
+	return &kernel.Failure{Cause: asError(recovered), Frames: slices.Compact(frames)}
+}
+
+// Panic is a panic whose value was no error.
+type Panic struct{ Text string }
+
+func (p *Panic) Error() string { return p.Text }
+
+func asError(recovered any) error {
+	if err, ok := recovered.(error); ok {
+		return err
+	}
+	return &Panic{fmt.Sprint(recovered)}
+}
+
+func compiledFrames() (frames []kernel.Frame) {
+	callers := make([]uintptr, 256)
+	iterator := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
+	for more := true; more && len(frames) < maxFrames; {
+		var frame runtime.Frame
+		if frame, more = iterator.Next(); source.IsTyped(frame.File) {
+			frames = append(frames, kernel.Frame{File: frame.File, Line: frame.Line})
+		}
+	}
+	return frames
+}
+
+// Try runs f and returns what it panicked with.
+func Try(f func()) (err error) {
+	defer func() {
+		if recovered := Recovered(recover()); recovered != nil {
+			err = asError(recovered)
+		}
+	}()
+	f()
+	return nil
+}

@@ -1,0 +1,150 @@
+// Package control keeps users' code from taking the process down: it knows on whose behalf each goroutine runs,
+// stops loops and recursion, and turns panics into errors with the user's own frames.
+package control
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/interp/front/decl"
+	"github.com/ferro/ferro/interp/internal/goruntime"
+)
+
+// Scope is one cell's run, or one kernel's, with all the goroutines that it starts.
+type Scope struct {
+	Methods *decl.Methods // as of the cell
+	Kernel  Kernel        // nil in a cell
+	Task    kernel.Task   // nil in the driver
+	Orphan  func(error)   // is told of a goroutine's failure once the scope has finished; may be nil
+	Linger  func()        // is called between a cell's last statement and the calls that it has deferred; may be nil
+
+	parent   context.Context
+	derive   sync.Once
+	own      atomic.Pointer[ownContext] // most scopes in tasks never need one
+	finished atomic.Bool
+
+	dropWhen   context.Context // during RunUnless
+	isDropping bool
+}
+
+// Kernel gives a function that runs in a task its own view of the driver's values.
+type Kernel interface {
+	// Variable is the address of the task's copy of a top-level variable.
+	Variable(id int) unsafe.Pointer
+	// Writes reports whether the function may write to a broadcast, and so needs a copy of its own.
+	Writes() bool
+	// Private returns that copy, which it makes with clone the first time.
+	Private(handle unsafe.Pointer, clone func() unsafe.Pointer) unsafe.Pointer
+}
+
+type ownContext struct {
+	context.Context
+	cancel context.CancelCauseFunc
+	disarm func() bool
+}
+
+// alarmed is a task that says when its context ends early.
+type alarmed interface{ SetAlarm(*func()) }
+
+var alarm = raiseAlert
+
+// Start makes the scope ready. It stops when ctx ends, which in a task is the task's own.
+func (s *Scope) Start(ctx context.Context) *Scope {
+	s.parent = ctx
+	if task, ok := s.Task.(alarmed); ok {
+		task.SetAlarm(&alarm)
+		if ctx.Err() == nil {
+			return s
+		}
+	}
+	s.context()
+	return s
+}
+
+func (s *Scope) context() *ownContext {
+	s.derive.Do(func() {
+		ctx, cancel := context.WithCancelCause(s.parent)
+		s.own.Store(&ownContext{ctx, cancel, context.AfterFunc(ctx, raiseAlert)})
+	})
+	return s.own.Load()
+}
+
+// Stopped is why the scope has been stopped, or nil.
+func (s *Scope) Stopped() error {
+	if own := s.own.Load(); own != nil {
+		return context.Cause(own.Context)
+	}
+	return context.Cause(s.parent)
+}
+
+// Context ends when the scope is stopped, with the reason as its cause.
+func (s *Scope) Context() context.Context { return s.context().Context }
+
+// Stop ends the scope's goroutines at their next loop, recursive call, sleep or action.
+func (s *Scope) Stop(cause error) { s.context().cancel(cause) }
+
+// Finish notes that the cell has ended. Its goroutines and background jobs go on.
+func (s *Scope) Finish() { s.finished.Store(true) }
+
+// Resume undoes Finish.
+func (s *Scope) Resume() { s.finished.Store(false) }
+
+// Close releases a kernel's scope.
+func (s *Scope) Close() {
+	if own := s.own.Load(); own != nil {
+		own.disarm()
+		own.cancel(nil)
+	}
+}
+
+// Alert is not zero while some scope has just been stopped. Every loop in a unit reads it.
+var Alert int32
+
+// alertTime is long enough for any goroutine that is running to get round its loop.
+const alertTime = 3 * time.Second
+
+func raiseAlert() {
+	atomic.AddInt32(&Alert, 1)
+	time.AfterFunc(alertTime, func() { atomic.AddInt32(&Alert, -1) })
+}
+
+// thread is what a goroutine carries.
+type thread struct {
+	scope *Scope
+
+	mu      sync.Mutex // goroutines that the standard library starts share their parent's thread
+	unwound []kernel.Frame
+}
+
+// Thread runs code in a scope, on one goroutine at a time.
+type Thread struct{ tag *goruntime.Tag[thread] }
+
+// NewThread makes a thread of the scope.
+func (s *Scope) NewThread() Thread {
+	tag := goruntime.NewTag(thread{})
+	tag.Value.scope = s
+	return Thread{tag}
+}
+
+// Enter puts the running goroutine in t, and returns the thread that it was in, for it to enter again.
+func (t Thread) Enter() Thread {
+	outer := Thread{goruntime.Current[thread]()}
+	goruntime.Set(t.tag)
+	return outer
+}
+
+var nobody = sync.OnceValue(func() Thread { return new(Scope).Start(context.Background()).NewThread() })
+
+func current() *thread {
+	if tag := goruntime.Current[thread](); tag != nil {
+		return &tag.Value
+	}
+	return &nobody().tag.Value
+}
+
+// Current is the running goroutine's scope.
+func Current() *Scope { return current().scope }

@@ -1,0 +1,142 @@
+// Package host is what units call: it owns the shell's variables, and carries out the API on the engine.
+package host
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"sync"
+	"unsafe"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/rdd"
+	"github.com/ferro/ferro/interp/front/source"
+	"github.com/ferro/ferro/interp/run/closure"
+	"github.com/ferro/ferro/interp/run/control"
+	"github.com/ferro/ferro/interp/run/tier"
+)
+
+// Host serves the units of one shell.
+type Host struct {
+	Context  *rdd.Context
+	Closures *closure.Registry
+	Sources  *source.Set
+	Version  string
+	WebURL   string
+	Width    func() int // of the terminal; may be nil
+
+	FilePath func(name string) (string, error) // in an executor, which has no Context
+
+	variables sync.Map // number to address
+	echoed    sync.Map // number to a typed pointer
+}
+
+// Links is what the host gives every unit, under the names that package api declares.
+func (h *Host) Links() tier.Links {
+	return tier.Links{
+		"hostCall":        h.call,
+		"hostSharedValue": sharedValue,
+		"hostAccumulate":  accumulate,
+		"hostNameRDD":     nameRDD,
+		"hostTry":         control.Try,
+		"hostVariable":    h.variable,
+		"hostDefine":      h.Define,
+		"hostEcho":        func(id int, variable any) { h.echoed.Store(id, variable) },
+		"hostDescribe":    closure.Describe,
+		"hostAlert":       &control.Alert,
+		"hostPoll":        control.Poll,
+		"hostDescend":     control.Descend,
+		"hostRecovered":   control.Recovered,
+		"hostGuarded":     control.Guarded,
+		"hostGo":          control.Go,
+		"hostLinger":      control.Linger,
+		"hostExit":        control.Exit,
+		"hostSleep":       control.Sleep,
+		"hostStdout":      control.Stdout,
+	}
+}
+
+// Define gives a top-level variable its address.
+func (h *Host) Define(id int, variable unsafe.Pointer) { h.variables.Store(id, variable) }
+
+// DefinePredeclared gives sc and args their values.
+func (h *Host) DefinePredeclared(contextID, argsID int, args []string) {
+	sc := &struct{ handle *rdd.Context }{h.Context}
+	h.Define(contextID, unsafe.Pointer(&sc))
+	h.Define(argsID, unsafe.Pointer(&args))
+}
+
+// Release forgets a variable that no code can ask for again, so that its value can be freed.
+func (h *Host) Release(id int) { h.variables.Delete(id) }
+
+// Variable is the address of the driver's variable, or nil.
+func (h *Host) Variable(id int) unsafe.Pointer {
+	found, _ := h.variables.Load(id)
+	address, _ := found.(unsafe.Pointer)
+	return address
+}
+
+func (h *Host) variable(id int) unsafe.Pointer {
+	if k := control.Current().Kernel; k != nil {
+		return k.Variable(id)
+	}
+	return h.Variable(id)
+}
+
+func nameRDD(handle unsafe.Pointer) string {
+	if handle == nil {
+		return "<nil>"
+	}
+	return fmt.Sprint("RDD ", (*rdd.RDD)(handle).ID())
+}
+
+func sharedValue(handle unsafe.Pointer) unsafe.Pointer {
+	if handle == nil {
+		panic(errors.New("this Shared has no value; make one with sc.Broadcast"))
+	}
+	broadcast, scope := (*rdd.Broadcast)(handle), control.Current()
+	value := broadcast.Value(scope.Task)
+	if scope.Kernel == nil || !scope.Kernel.Writes() {
+		return value
+	}
+	return scope.Kernel.Private(handle, func() unsafe.Pointer {
+		own, err := new(batch.Copier).Variable(broadcast.Type, value)
+		check(err)
+		return own
+	})
+}
+
+func accumulate(handle, value unsafe.Pointer) {
+	if handle == nil {
+		panic(errors.New("this Accumulator has no value; make one with sc.IntAccumulator"))
+	}
+	check((*rdd.Accumulator)(handle).Add(control.Current().Task, value))
+}
+
+// TakeEcho returns the variable that a cell has shown for echoing. It is not valid if there is none.
+func (h *Host) TakeEcho(id int) reflect.Value {
+	pointer, ok := h.echoed.LoadAndDelete(id)
+	if !ok {
+		return reflect.Value{}
+	}
+	return reflect.ValueOf(pointer).Elem()
+}
+
+// DescribeHandle prints an RDD or another of the API's types that hold nothing but a handle.
+func DescribeHandle(typeName string, v reflect.Value) string {
+	handle := *(*unsafe.Pointer)(v.Addr().UnsafePointer())
+	switch {
+	case handle == nil:
+		return "<nil>"
+	case typeName == "RDD":
+		return nameRDD(handle)
+	case typeName == "Accumulator":
+		return fmt.Sprintf("Accumulator %q", (*rdd.Accumulator)(handle).Name)
+	case typeName == "Shared":
+		return fmt.Sprintf("Broadcast %d", (*rdd.Broadcast)(handle).ID)
+	case typeName == "Future":
+		return map[bool]string{false: "running", true: "done"}[(*future)(handle).done()]
+	}
+	sc := *(**rdd.Context)(handle)
+	return fmt.Sprintf("Context(master=%s, app=%s)", sc.Master(), sc.ApplicationID())
+}

@@ -1,0 +1,66 @@
+package remote
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"sync"
+
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/wire"
+	"github.com/ferro/ferro/interp/run/closure"
+	"github.com/ferro/ferro/interp/run/tier"
+)
+
+type driver struct {
+	common
+	shipper closure.Shipper
+}
+
+var driverUnits = sync.OnceValue(watchUnits)
+
+// KeepUnits notes the units that the process loads from now on, for a driver that may connect to a cluster later.
+func KeepUnits() { driverUnits() }
+
+// NewDriver returns a driver's wire.Code. It or KeepUnits must be called before the process loads any unit.
+func NewDriver() wire.Code {
+	d := &driver{}
+	d.common = common{driverUnits(), d.loaded}
+	return d
+}
+
+func (d *driver) loaded(_ context.Context, key string) (*tier.Origin, error) {
+	if origin := d.get(key); origin != nil {
+		return origin, nil
+	}
+	return nil, errors.New("the driver has not loaded that code")
+}
+
+func (d *driver) EncodeClosure(e *wire.Encoder, c kernel.Closure) { d.shipper.Encode(e, c) }
+
+func (*driver) DecodeClosure(*wire.Decoder) kernel.Closure {
+	wire.Fail(errors.New("a function cannot come from an executor"))
+	return nil
+}
+
+func (d *driver) Answer(ctx context.Context, encoded []byte) ([]byte, error) {
+	var q question
+	if err := json.Unmarshal(encoded, &q); err != nil {
+		return nil, err
+	}
+	if q.Compile != nil {
+		key, err := d.shipper.Compile(ctx, *q.Compile)
+		return []byte(key), err
+	}
+	origin, err := d.loaded(ctx, q.Describe+q.Plugin)
+	switch {
+	case err != nil:
+		return nil, err
+	case q.Plugin != "":
+		return os.ReadFile(origin.Plugin)
+	case origin.Plugin == "":
+		return []byte(interpreted + "\n" + origin.Text), nil
+	}
+	return []byte(build() + "\n" + origin.Text), nil
+}

@@ -1,0 +1,119 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/wire"
+	"github.com/ferro/ferro/interp/backend/plugin"
+	"github.com/ferro/ferro/interp/backend/yaegi"
+	"github.com/ferro/ferro/interp/front/abi"
+	"github.com/ferro/ferro/interp/front/source"
+	"github.com/ferro/ferro/interp/run/closure"
+	"github.com/ferro/ferro/interp/run/host"
+	"github.com/ferro/ferro/interp/run/tier"
+)
+
+type executor struct {
+	common
+	host                  wire.Host
+	closures              *closure.Registry
+	interpreter, compiler *tier.Loader
+
+	loads sync.Map // by key, a func() (*tier.Unit, error)
+}
+
+// NewExecutor returns an executor's wire.Code.
+func NewExecutor(h wire.Host) wire.Code {
+	x := &executor{host: h}
+	x.common = common{watchUnits(), x.origin}
+	x.closures = &closure.Registry{Supplier: x, Lifetime: context.Background(), Warn: x.warn}
+	links := (&host.Host{Closures: x.closures, Sources: &source.Set{}, FilePath: h.FilePath}).Links()
+	x.interpreter = &tier.Loader{Mode: tier.Interpreted, Links: links}
+	x.compiler = &tier.Loader{Mode: tier.Auto, Links: links, Compiler: plugin.New(plugin.Options{
+		GoPath: conf.GoPath.Get(h.Conf), CacheDir: conf.CacheDir.Get(h.Conf), CacheSize: conf.CacheSize.Get(h.Conf),
+	})}
+	return x
+}
+
+func (x *executor) warn(err error) { x.host.Log.Warnf("%s", abi.Unmark(err.Error())) }
+
+func (*executor) EncodeClosure(*wire.Encoder, kernel.Closure) {
+	wire.Fail(errors.New("a function cannot leave an executor"))
+}
+
+func (x *executor) DecodeClosure(d *wire.Decoder) kernel.Closure { return x.closures.Decode(d) }
+
+func (*executor) Answer(context.Context, []byte) ([]byte, error) { return nil, errors.ErrUnsupported }
+
+// Compile implements closure.Supplier.
+func (x *executor) Compile(ctx context.Context, number int) (string, error) {
+	key, err := x.host.Ask(ctx, question{Compile: &number}.bytes())
+	return string(key), err
+}
+
+// Load implements closure.Supplier. Other tasks may be waiting for the same unit, so it does not stop with ctx.
+func (x *executor) Load(ctx context.Context, key string) (*tier.Unit, error) {
+	load, _ := x.loads.LoadOrStore(strings.Clone(key), sync.OnceValues(func() (*tier.Unit, error) { return x.fetch(context.WithoutCancel(ctx), key) }))
+	return load.(func() (*tier.Unit, error))()
+}
+
+func (x *executor) origin(ctx context.Context, key string) (*tier.Origin, error) {
+	unit, err := x.Load(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	if unit.Key != key {
+		return nil, fmt.Errorf("a type of this job exists only in compiled code, and %w", errNoPlugins)
+	}
+	return x.get(key), nil
+}
+
+var errNoPlugins = errors.New("this worker can neither load the driver's plugins nor build its own: " +
+	"run the same ferro binary on both, install Go on the worker, or set ferro.tier=interpreted")
+
+func (x *executor) fetch(ctx context.Context, key string) (*tier.Unit, error) {
+	answer, err := x.host.Ask(ctx, question{Describe: key}.bytes())
+	if err != nil {
+		return nil, err
+	}
+	description, text, _ := strings.Cut(string(answer), "\n")
+	if description == interpreted {
+		return x.interpreter.Interpret(text)
+	}
+	var unit *tier.Unit
+	unfit := fmt.Errorf("the driver is built with %s, and the worker with %s", description, build())
+	if description == build() {
+		if unit, unfit = x.download(ctx, key, text); unfit == nil {
+			return unit, nil
+		}
+	}
+	if _, missing := x.compiler.Compiles(); missing == nil {
+		return x.compiler.Compile(ctx, text)
+	}
+	err = fmt.Errorf("%w (%w)", errNoPlugins, unfit)
+	if program, refusal := yaegi.Prepare(text); refusal != nil || program.Isolated() != nil || conf.Tier.Get(x.host.Conf) == tier.Native {
+		return nil, fmt.Errorf("a function needs the Go compiler, and %w", err)
+	}
+	x.warn(fmt.Errorf("tasks stay in the interpreter, which is much slower: %w", err))
+	return x.interpreter.Interpret(text)
+}
+
+func (x *executor) download(ctx context.Context, key, text string) (*tier.Unit, error) {
+	content, err := x.host.Ask(ctx, question{Plugin: key}.bytes())
+	if err != nil {
+		return nil, err
+	}
+	path := filepath.Join(x.host.Scratch, key+".so")
+	if err := os.WriteFile(path, content, 0o600); err != nil {
+		return nil, err
+	}
+	return x.compiler.Open(path, text)
+}
