@@ -16,8 +16,8 @@ import (
 	"github.com/ferro/ferro/interp"
 )
 
-// BenchmarkOldShell compares a trivial cell in a new shell with one after 5,000 cells, of which 500 compile a closure into a plugin of its own.
-// Run it with -benchtime=1x; it takes some minutes.
+// BenchmarkOldShell compares a trivial cell in a new shell with one after 5,000 cells, of which 500 compile a closure
+// into a plugin of its own. Run it with -benchtime=1x; it takes some minutes.
 func BenchmarkOldShell(b *testing.B) {
 	settings, _, err := conf.Load(conf.Sources{Conf: []string{"spark.master=local[2]", "ferro.cache.dir=" + b.TempDir()}})
 	if err != nil {

@@ -37,7 +37,8 @@ func (s *Session) checkOptions(name string, mode Mode) check.Options {
 func survive(err *error) {
 	if recovered := recover(); recovered != nil {
 		_, stack, _ := strings.Cut(string(debug.Stack()), "\npanic(")
-		*err = fmt.Errorf("ferro could not handle this code, which is a fault in ferro; please report it: %v\npanic(%.1500s", recovered, stack)
+		*err = fmt.Errorf("ferro could not handle this code, which is a fault in ferro; please report it: %v\npanic(%.1500s",
+			recovered, stack)
 	}
 }
 
@@ -77,7 +78,8 @@ func (s *Session) checkAndLower(parsed *syntax.Cell, options check.Options, mode
 	checked, err := check.Check(parsed, options)
 	if err != nil {
 		if failure, ok := errors.AsType[*source.Error](err); ok && source.IsTyped(failure.Pos.Filename) {
-			failure.Hint = hint.Improve(failure.Hint, failure.Message, s.sources.ByKey(failure.Pos.Filename).Line(failure.Pos.Line))
+			failure.Hint = hint.Improve(failure.Hint, failure.Message,
+				s.sources.ByKey(failure.Pos.Filename).Line(failure.Pos.Line))
 		}
 		return nil, err
 	}
@@ -223,7 +225,9 @@ func (s *Session) Names() []Value {
 	var values []Value
 	for _, obj := range check.Objects(s.checkOptions("", Cell)) {
 		if name, ok := obj.(*types.TypeName); ok {
-			values = append(values, Value{Name: obj.Name(), Type: token.TYPE.String() + " " + check.Show(s.table, name.Type().Underlying())})
+			values = append(values, Value{
+				Name: obj.Name(), Type: token.TYPE.String() + " " + check.Show(s.table, name.Type().Underlying()),
+			})
 		} else {
 			values = append(values, Value{Name: obj.Name(), Type: check.Show(s.table, obj.Type())})
 		}

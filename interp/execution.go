@@ -7,7 +7,8 @@ import (
 	"github.com/ferro/ferro/interp/run/control"
 )
 
-// grace is how long a stopped cell has to run its deferred calls and abandon its saves. One that is blocked is then left behind.
+// grace is how long a stopped cell has to run its deferred calls and abandon its saves.
+// One that is blocked is then left behind.
 const grace = 700 * time.Millisecond
 
 // execution is a cell on a goroutine of its own, which can be ended or left behind.

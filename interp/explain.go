@@ -128,5 +128,6 @@ func (r *report) quote(label, key string, number, column int) {
 		return
 	}
 	before = printable(strings.TrimLeft(before, " \t"))
-	fmt.Fprintf(&r.out, "  %s %s:%d:%d\n    %s%s\n    %s^\n", label, text.Name, number, column, before, printable(after), strings.Repeat(" ", uniseg.StringWidth(before)))
+	fmt.Fprintf(&r.out, "  %s %s:%d:%d\n    %s%s\n    %s^\n",
+		label, text.Name, number, column, before, printable(after), strings.Repeat(" ", uniseg.StringWidth(before)))
 }

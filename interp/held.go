@@ -49,15 +49,16 @@ func (h *heldCell) state() string {
 	return h.title() + " waits for " + h.why.Missing
 }
 
-// Applied names the texts that the latest Run gave effect to, in an order that suits a script: the one that it was given,
-// unless that failed or is held, and the held ones that it completed.
+// Applied names the texts that the latest Run gave effect to, in an order that suits a script: the one that it was
+// given, unless that failed or is held, and the held ones that it completed.
 func (s *Session) Applied() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.applied
 }
 
-// accept checks a text and gives it to apply, unless it has to wait. Then it does the same for the cells that need wait no longer.
+// accept checks a text and gives it to apply, unless it has to wait.
+// Then it does the same for the cells that need wait no longer.
 func (s *Session) accept(ctx context.Context, name, code string, mode Mode, apply func(*cell) error) error {
 	var applied []string
 	defer func() {
@@ -92,7 +93,8 @@ func (s *Session) accept(ctx context.Context, name, code string, mode Mode, appl
 	return nil
 }
 
-// hold returns nil if the text that err is about cannot wait. One that declares a name again cannot, or the name would have two meanings.
+// hold returns nil if the text that err is about cannot wait.
+// One that declares a name again cannot, or the name would have two meanings.
 func (s *Session) hold(err error, mode Mode) *heldCell {
 	failure, ok := errors.AsType[*source.Error](err)
 	if !ok || !source.IsTyped(failure.Pos.Filename) || mode != Cell {
@@ -106,11 +108,14 @@ func (s *Session) hold(err error, mode Mode) *heldCell {
 		return nil
 	}
 	names := check.Declarations(parsed)
-	if names == nil || slices.ContainsFunc(names, func(name string) bool { return s.scope.Names[name] != nil && !s.scope.Names[name].Predeclared }) {
+	if names == nil || slices.ContainsFunc(names,
+		func(name string) bool { return s.scope.Names[name] != nil && !s.scope.Names[name].Predeclared }) {
 		return nil
 	}
 	isBroken := failure.Missing == ""
-	h := &heldCell{text: text, names: names, apiNames: check.APINames(parsed), why: failure, isBroken: isBroken, hasFailed: isBroken}
+	h := &heldCell{
+		text: text, names: names, apiNames: check.APINames(parsed), why: failure, isBroken: isBroken, hasFailed: isBroken,
+	}
 	if isBroken && len(h.apiNames) == 0 || !s.held.add(h) {
 		return nil
 	}
@@ -119,7 +124,9 @@ func (s *Session) hold(err error, mode Mode) *heldCell {
 
 // release applies, as one cell, the most held cells that check together. It reports the errors of all but typed itself,
 // since the cell that has just run is not to blame for them.
-func (s *Session) release(ctx context.Context, typed *heldCell, apply func(*cell) error) (released []*heldCell, _ error) {
+func (s *Session) release(
+	ctx context.Context, typed *heldCell, apply func(*cell) error,
+) (released []*heldCell, _ error) {
 	var failed []*heldCell
 	for {
 		group := s.held.candidates(failed)

@@ -41,7 +41,8 @@ func TestInterruptEndsRunningCode(t *testing.T) {
 					}
 				}`, dir), "")
 			for _, what := range []string{"loop", "sleep", "recursion"} {
-				for where, code := range map[string]string{"cell": "endless(%q)", "task": "Try(() => kept.Foreach(_ => endless(%q)))"} {
+				for where, code := range map[string]string{"cell": "endless(%q)",
+					"task": "Try(() => kept.Foreach(_ => endless(%q)))"} {
 					name := what + " in a " + where
 					ctx, interrupt := context.WithCancelCause(t.Context())
 					go func() {

@@ -10,8 +10,9 @@ import (
 	"github.com/ferro/ferro/interp/front/unify"
 )
 
-// A type's methods are part of what the runtime knows it by. Variables follow a new method, because they are reached by address,
-// but a value inside an interface carries the type that it was put there with. The user is told which variables those may be.
+// A type's methods are part of what the runtime knows it by.
+// Variables follow a new method, because they are reached by address, but a value inside an interface carries the type
+// that it was put there with. The user is told which variables those may be.
 
 func (s *Session) noteHolders(c *cell) {
 	var used, holders []*decl.Symbol
@@ -26,7 +27,8 @@ func (s *Session) noteHolders(c *cell) {
 	for _, t := range used {
 		isError := slices.ContainsFunc(c.Methods.Of(t), func(method *decl.Symbol) bool { return method.Name == "Error" })
 		for _, holder := range holders {
-			if t.Kind == decl.Type && slices.Contains(used, holder) && (isError || holder.TypeText != "error") && !slices.Contains(s.holders[t], holder) {
+			if t.Kind == decl.Type && slices.Contains(used, holder) && (isError || holder.TypeText != "error") &&
+				!slices.Contains(s.holders[t], holder) {
 				s.holders[t] = append(slices.DeleteFunc(s.holders[t], s.isReplaced), holder)
 			}
 		}
@@ -41,7 +43,8 @@ func holdsInterface(t types.Type, seen map[types.Type]bool) bool {
 	}
 	seen[t] = true
 	_, isFunction := t.Underlying().(*types.Signature)
-	return types.IsInterface(t) || !isFunction && slices.ContainsFunc(unify.Parts(t.Underlying()), func(part types.Type) bool { return holdsInterface(part, seen) })
+	return types.IsInterface(t) || !isFunction &&
+		slices.ContainsFunc(unify.Parts(t.Underlying()), func(part types.Type) bool { return holdsInterface(part, seen) })
 }
 
 func (s *Session) warnOfOutdatedValues(c *cell) {
@@ -53,7 +56,8 @@ func (s *Session) warnOfOutdatedValues(c *cell) {
 		}
 		delete(s.holders, t)
 		if slices.Sort(names); len(names) > 0 {
-			s.warn(fmt.Errorf("a %s that is already inside an interface, as in %s, keeps its old methods and no longer matches .(%[1]s); assign it again",
+			s.warn(fmt.Errorf("a %s that is already inside an interface, as in %s, "+
+				"keeps its old methods and no longer matches .(%[1]s); assign it again",
 				t.Name, strings.Join(names, ", ")))
 		}
 	}

@@ -55,7 +55,8 @@ func (s *Session) Outline(name, code string, mode Mode) (results []Result, err e
 		at := c.Fset.Position(binding.Variable.Pos())
 		for _, item := range parsed.Items {
 			start := parsed.Fset.Position(item.Pos())
-			if _, isBare := item.(*ast.ExprStmt); isBare && (start.Line < at.Line || start.Line == at.Line && start.Column <= at.Column) {
+			if _, isBare := item.(*ast.ExprStmt); isBare &&
+				(start.Line < at.Line || start.Line == at.Line && start.Column <= at.Column) {
 				result.Statement++
 			}
 		}

@@ -52,7 +52,10 @@ func TestReference(t *testing.T) {
 				t.Errorf("%s\n%s", cell, printed)
 			}
 			results := -1 // each example reads as if it were the first
-			text += "ferro> " + cell + "\n" + resultName.ReplaceAllStringFunc(printed, func(string) string { results++; return fmt.Sprint("res", results) })
+			text += "ferro> " + cell + "\n" + resultName.ReplaceAllStringFunc(printed, func(string) string {
+				results++
+				return fmt.Sprint("res", results)
+			})
 		}
 		return "```\n" + text + "```\n"
 	}

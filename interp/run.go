@@ -79,7 +79,8 @@ func (s *Session) load(ctx context.Context, c *cell) (_ *tier.Unit, err error) {
 	defer survive(&err)
 	echo := c.mode == Cell
 	_, missing := s.loader.Compiles()
-	if work := c.lowered.Work; missing == nil && (work.Certain >= heavyWork || work.Likely >= heavyWork && s.loader.Compiler.IsWarm()) {
+	if work := c.lowered.Work; missing == nil &&
+		(work.Certain >= heavyWork || work.Likely >= heavyWork && s.loader.Compiler.IsWarm()) {
 		return s.loader.Compile(ctx, s.unit(c, echo))
 	}
 	if missing == nil || s.loader.Mode == tier.Native {
@@ -112,7 +113,9 @@ func (s *Session) values(c *cell) (values []Value) {
 		if _, taken := variables[id]; !taken {
 			variables[id] = s.host.TakeEcho(id)
 		}
-		value := Value{Name: binding.Variable.Name(), Type: check.Show(s.table, t), IsResult: binding.IsResult, IsLast: binding.IsLast}
+		value := Value{
+			Name: binding.Variable.Name(), Type: check.Show(s.table, t), IsResult: binding.IsResult, IsLast: binding.IsLast,
+		}
 		_, isFunction := t.Underlying().(*types.Signature)
 		switch variable := variables[id]; {
 		case isFunction:

@@ -75,17 +75,22 @@ type Session struct {
 func New(options Options) *Session {
 	s := &Session{stderr: options.Stderr, sources: &source.Set{}, table: decl.NewTable(), scope: decl.NewScope(),
 		pinned: map[*decl.Symbol]bool{}, holders: map[*decl.Symbol][]*decl.Symbol{}}
-	s.host = &host.Host{Context: options.Context, Sources: s.sources, Version: Version(), Width: options.Width, WebURL: options.WebURL}
+	s.host = &host.Host{
+		Context: options.Context, Sources: s.sources, Version: Version(), Width: options.Width, WebURL: options.WebURL,
+	}
 	if options.Context != nil {
 		options.Context.SetQuoter(s.host.QuoteFrame)
 	}
 	s.loader = &tier.Loader{Mode: conf.Tier.Get(options.Conf), Links: s.host.Links(), Compiler: plugin.New(plugin.Options{
-		GoPath: conf.GoPath.Get(options.Conf), CacheDir: conf.CacheDir.Get(options.Conf), CacheSize: conf.CacheSize.Get(options.Conf),
-		Notify: options.Notify,
+		GoPath: conf.GoPath.Get(options.Conf), CacheDir: conf.CacheDir.Get(options.Conf),
+		CacheSize: conf.CacheSize.Get(options.Conf),
+		Notify:    options.Notify,
 	})}
 	var lifetime context.Context
 	lifetime, s.end = context.WithCancelCause(context.Background())
-	s.host.Closures = &closure.Registry{Table: s.table, Loader: s.loader, Variable: s.host.Variable, Lifetime: lifetime, Warn: s.warn}
+	s.host.Closures = &closure.Registry{
+		Table: s.table, Loader: s.loader, Variable: s.host.Variable, Lifetime: lifetime, Warn: s.warn,
+	}
 	s.host.DefinePredeclared(s.predeclare("sc", "*Context"+abi.Mark), s.predeclare("args", "[]string"), options.Args)
 	return s
 }
@@ -118,5 +123,6 @@ func (s *Session) WarmCompiler() {
 // Compiler returns the version of the Go compiler, or why none will be used.
 func (s *Session) Compiler() (version string, missing error) { return s.loader.Compiles() }
 
-// Guard runs engine code that may call users' methods, such as String, so that they cannot outlast or escape their task.
+// Guard runs engine code that may call users' methods, such as String, so that they cannot outlast or escape their
+// task.
 func Guard(task kernel.Task, run func()) { closure.Guard(task, run) }

@@ -52,7 +52,9 @@ func newShellWarning(t *testing.T, warnings io.Writer, settings ...string) *shel
 	out, _ := os.Open(path)
 	stdout := os.Stdout
 	os.Stdout = printed
-	c, _, err := conf.Load(conf.Sources{Conf: append([]string{"spark.master=local[2]", "ferro.cache.dir=" + pluginCache}, settings...)})
+	c, _, err := conf.Load(conf.Sources{
+		Conf: append([]string{"spark.master=local[2]", "ferro.cache.dir=" + pluginCache}, settings...),
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -60,7 +62,10 @@ func newShellWarning(t *testing.T, warnings io.Writer, settings ...string) *shel
 	if err != nil {
 		t.Fatal(err)
 	}
-	sh := &shell{Session: interp.New(interp.Options{Conf: c, Context: sc, Stderr: cmp.Or[io.Writer](warnings, printed)}), t: t, out: out}
+	sh := &shell{
+		Session: interp.New(interp.Options{Conf: c, Context: sc, Stderr: cmp.Or[io.Writer](warnings, printed)}),
+		t:       t, out: out,
+	}
 	t.Cleanup(func() {
 		sh.Close()
 		if err := sc.Stop(); err != nil {

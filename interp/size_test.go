@@ -17,10 +17,12 @@ func series(count int, format string) string {
 // Round by round, each of these would pass the limit.
 func TestLongSeriesOfLambdas(t *testing.T) {
 	sh := newShell(t, "ferro.tier=interpreted")
-	sh.expect("sc.Range(0, 2)"+strings.Repeat(".Map(x => fmt.Sprint(x)).Cache().Map(s => len(s))", 80)+".Collect()", "[]int = [1 1]")
+	sh.expect("sc.Range(0, 2)"+strings.Repeat(".Map(x => fmt.Sprint(x)).Cache().Map(s => len(s))", 80)+".Collect()",
+		"[]int = [1 1]")
 	sh.expect("step := \"outer\"; func f(step int) []int { if r0 := sc.Range(0, 2); step > 0 {\n"+
 		series(150, "r%[2]d := r%[1]d.Map(x => x + step)")+"return r150.Collect() }; return nil }; f(2)", "[]int = [300 301]")
-	sh.expect("sc.Range(0, 2)"+strings.Repeat(".Map(x => x + 1)", 150)+".Map(x => x + nothing)", "error: undefined: nothing")
+	sh.expect("sc.Range(0, 2)"+strings.Repeat(".Map(x => x + 1)", 150)+".Map(x => x + nothing)",
+		"error: undefined: nothing")
 }
 
 func TestSeriesOfLambdasPastTheLimit(t *testing.T) {

@@ -10,7 +10,8 @@ func TestWithoutACompiler(t *testing.T) {
 		newShell(t, "ferro.go.path=none").expect("sc.Range(0, 10).Map(x => x * x).Sum()", "= 285")
 	})
 	t.Run("native", func(t *testing.T) {
-		newShell(t, "ferro.go.path=none", "ferro.tier=native").expect("1", "ferro.tier is native, and there is no compiler: ferro.go.path is none")
+		newShell(t, "ferro.go.path=none", "ferro.tier=native").expect("1",
+			"ferro.tier is native, and there is no compiler: ferro.go.path is none")
 	})
 }
 
@@ -27,14 +28,16 @@ func TestChangingTierLosesAndRepeatsNothing(t *testing.T) {
 	sh.expect(`calls := sc.IntAccumulator("calls")
 		slow := func(x int) int { calls.Add(1); time.Sleep(100 * time.Microsecond); return x }
 		r := sc.Range(0, 3000, 2).Filter(x => slow(x)%3 > 0).FlatMap(x => []int{slow(x), -x, x}).Map(x => KV(x%2 == 0, x))`, "")
-	sh.expect("fmt.Println(r.ReduceByKey((a, b) => a + b).SortByKey().Collect(), calls.Value())", "[{false 1500000} {true 1500000}] 5000")
+	sh.expect("fmt.Println(r.ReduceByKey((a, b) => a + b).SortByKey().Collect(), calls.Value())",
+		"[{false 1500000} {true 1500000}] 5000")
 }
 
 func TestWhatNeedsTheCompilerIsRefusedBeforeItRuns(t *testing.T) {
 	sh := newShell(t, "ferro.go.path=none")
 	sh.expect(`import "unique"`, "")
 	for _, code := range []string{"unique.Make(1)", "sc.Range(0, 1).Map(x => unique.Make(x).Value()).Count()"} {
-		if got := sh.enter("fmt.Println(`ran`); " + code); !strings.HasPrefix(got, "error: this needs the Go compiler") || !strings.Contains(got, "hint: ") {
+		if got := sh.enter("fmt.Println(`ran`); " + code); !strings.HasPrefix(got, "error: this needs the Go compiler") ||
+			!strings.Contains(got, "hint: ") {
 			t.Errorf("%s: %s", code, got)
 		}
 	}

@@ -47,7 +47,9 @@ func (w *waitingList) supersede(names []string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.cells = slices.DeleteFunc(w.cells, func(h *heldCell) bool {
-		return slices.ContainsFunc(h.names, func(name string) bool { return name != "_" && name != "init" && slices.Contains(names, name) })
+		return slices.ContainsFunc(h.names, func(name string) bool {
+			return name != "_" && name != "init" && slices.Contains(names, name)
+		})
 	})
 }
 
@@ -57,13 +59,15 @@ func (w *waitingList) noteDeclared(names []string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, h := range w.cells {
-		if provides(names, h.why.Missing) || slices.ContainsFunc(h.apiNames, func(name string) bool { return slices.Contains(names, name) }) {
+		if provides(names, h.why.Missing) ||
+			slices.ContainsFunc(h.apiNames, func(name string) bool { return slices.Contains(names, name) }) {
 			h.isAwake, h.isBroken = true, false
 		}
 	}
 }
 
-// update records why h did not check beside the others. It is broken if it lacks nothing, or only what it declares itself.
+// update records why h did not check beside the others. It is broken if it lacks nothing, or only what it declares
+// itself.
 func (w *waitingList) update(h *heldCell, why *source.Error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -74,7 +78,9 @@ func (w *waitingList) update(h *heldCell, why *source.Error) {
 func (w *waitingList) candidates(failed []*heldCell) []*heldCell {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	group := slices.DeleteFunc(slices.Clone(w.cells), func(h *heldCell) bool { return h.isBroken || slices.Contains(failed, h) })
+	group := slices.DeleteFunc(slices.Clone(w.cells), func(h *heldCell) bool {
+		return h.isBroken || slices.Contains(failed, h)
+	})
 	providers := map[string]int{}
 	count := func(h *heldCell, step int) {
 		for _, name := range h.names {
@@ -109,7 +115,8 @@ func (w *waitingList) names(group []*heldCell) map[string]bool {
 	return names
 }
 
-// firstCause follows a missing name through the held cells, to the one that waits for no other. It is nil if none declares the name.
+// firstCause follows a missing name through the held cells, to the one that waits for no other.
+// It is nil if none declares the name.
 func (w *waitingList) firstCause(missing string) *heldCell {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -140,9 +147,13 @@ func (w *waitingList) abandon() []error {
 	defer w.mu.Unlock()
 	var failures []error
 	for _, h := range w.cells {
-		waitsForAnother := slices.ContainsFunc(w.cells, func(other *heldCell) bool { return other != h && slices.Contains(other.names, h.why.Missing) })
+		waitsForAnother := slices.ContainsFunc(w.cells, func(other *heldCell) bool {
+			return other != h && slices.Contains(other.names, h.why.Missing)
+		})
 		if !waitsForAnother && !h.hasFailed {
-			failures = append(failures, &source.Error{Pos: h.why.Pos, Message: h.title() + " was never declared: " + h.why.Message, Hint: h.why.Hint})
+			failures = append(failures, &source.Error{
+				Pos: h.why.Pos, Message: h.title() + " was never declared: " + h.why.Message, Hint: h.why.Hint,
+			})
 		}
 	}
 	w.cells = nil

@@ -88,9 +88,11 @@ func (sh *Shell) bg(ctx context.Context, code string) error {
 	return nil
 }
 
-// awaitSubmission gives an action a moment to copy what it captures and to join its pool, before the next input changes those.
+// awaitSubmission gives an action a moment to copy what it captures and to join its pool, before the next input changes
+// those.
 func (sh *Shell) awaitSubmission(ctx context.Context, job *backgroundJob, jobsBefore int) {
-	for time.Since(job.started) < 2*time.Second && ctx.Err() == nil && !job.isDone() && sh.sc.Status().Application().Jobs == jobsBefore {
+	for time.Since(job.started) < 2*time.Second && ctx.Err() == nil && !job.isDone() &&
+		sh.sc.Status().Application().Jobs == jobsBefore {
 		time.Sleep(time.Millisecond)
 	}
 }

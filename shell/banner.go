@@ -15,7 +15,8 @@ import (
 func PrintVersion(out io.Writer, settings *conf.Conf) {
 	session := interp.New(interp.Options{Conf: settings, Stderr: io.Discard})
 	defer session.Close()
-	fmt.Fprintf(out, "ferro %s, built with %s for %s/%s\n", interp.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	fmt.Fprintf(out, "ferro %s, built with %s for %s/%s\n",
+		interp.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	if compiler, missing := session.Compiler(); missing != nil {
 		fmt.Fprintln(out, describeMissing(missing))
 	} else {
@@ -28,7 +29,8 @@ func describeMissing(reason error) string {
 }
 
 func (sh *Shell) printBanner(s stream) {
-	s.say("%s %s, spark-shell for Go. Type :help for help, Ctrl-D to leave.", s.Paint(display.Strong, "ferro"), interp.Version())
+	s.say("%s %s, spark-shell for Go. Type :help for help, Ctrl-D to leave.",
+		s.Paint(display.Strong, "ferro"), interp.Version())
 	sh.printContext(s)
 	if sh.options.WebURL != "" {
 		s.say("Web UI: %s", sh.options.WebURL)

@@ -68,7 +68,8 @@ func (sh *Shell) run(ctx context.Context, name, code string, mode interp.Mode) (
 	return values, err
 }
 
-// finish makes the calls that cells have deferred, reports the declarations that still wait, and returns the exit status.
+// finish makes the calls that cells have deferred, reports the declarations that still wait, and returns the exit
+// status.
 func (sh *Shell) finish(ctx context.Context) (status int) {
 	for _, failure := range sh.session.Finish(ctx) {
 		status = max(status, sh.report(failure))
@@ -89,7 +90,9 @@ func (sh *Shell) withLead(code string) string {
 }
 
 func (sh *Shell) succeededCells() []cell {
-	return slices.DeleteFunc(slices.Clone(sh.cells), func(c cell) bool { return c.job != nil && (!c.job.isDone() || c.job.err != nil) })
+	return slices.DeleteFunc(slices.Clone(sh.cells), func(c cell) bool {
+		return c.job != nil && (!c.job.isDone() || c.job.err != nil)
+	})
 }
 
 func (sh *Shell) echo(values []interp.Value) {
@@ -128,5 +131,6 @@ func describeValue(s stream, v interp.Value) string {
 		length = fmt.Sprintf(" (len %d)", value.Len())
 	}
 	last := display.Fit(rows[echoRows-1]+strings.Repeat(" ", columns), max(columns-1-len(length), 1))
-	return strings.Join(rows[:echoRows-1], "\n") + "\n" + strings.TrimRight(strings.TrimSuffix(last, "…"), " ") + "…" + s.Paint(display.Faint, length)
+	return strings.Join(rows[:echoRows-1], "\n") + "\n" + strings.TrimRight(strings.TrimSuffix(last, "…"), " ") +
+		"…" + s.Paint(display.Faint, length)
 }

@@ -77,7 +77,8 @@ func completeCommand(colon, typed string) (candidates []complete.Candidate) {
 
 func (sh *Shell) completePool(start int, argument string) (int, []complete.Candidate) {
 	if space := strings.LastIndex(argument, " "); space >= 0 {
-		return start + space + 1, complete.Matching(argument[space+1:], []complete.Candidate{{Text: "weight="}, {Text: "minShare="}})
+		return start + space + 1,
+			complete.Matching(argument[space+1:], []complete.Candidate{{Text: "weight="}, {Text: "minShare="}})
 	}
 	var pools []complete.Candidate
 	for _, pool := range sh.sc.Status().Pools() {

@@ -56,7 +56,8 @@ func stepTable(steps []rdd.PlannedStep) *display.Table {
 			notes = append(notes, describeCargo(c))
 		}
 		if step.StorageLevel != "" {
-			notes = append(notes, fmt.Sprintf("%d of %d cached, %s", step.CachedPartitions, step.Partitions, levelName(step.StorageLevel)))
+			notes = append(notes, fmt.Sprintf("%d of %d cached, %s",
+				step.CachedPartitions, step.Partitions, levelName(step.StorageLevel)))
 		}
 		if i+1 == len(steps) || steps[i+1].Site != step.Site {
 			table.Add("", step.Site, strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; "))

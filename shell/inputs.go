@@ -37,7 +37,8 @@ func (sh *Shell) listHistory(_ context.Context, argument string) error {
 	digits := len(strconv.Itoa(len(all)))
 	for i, entry := range last {
 		code := sh.out.Highlight(display.EscapeLines(entry))
-		sh.out.say("%*d  %s", digits, len(all)-len(last)+i+1, strings.ReplaceAll(code, "\n", "\n  "+strings.Repeat(" ", digits)))
+		sh.out.say("%*d  %s", digits, len(all)-len(last)+i+1,
+			strings.ReplaceAll(code, "\n", "\n  "+strings.Repeat(" ", digits)))
 	}
 	return err
 }

@@ -17,7 +17,8 @@ var update = flag.Bool("update", false, "rewrite docs/commands.md")
 func manual() string {
 	var page strings.Builder
 	page.WriteString("<!-- Generated from shell/commands.go by go generate. DO NOT EDIT. -->\n# The shell's commands\n\n" +
-		"Any prefix that only one command has will do, such as `:q`. [The shell](shell.md) says more about several of them.\n")
+		"Any prefix that only one command has will do, " +
+		"such as `:q`. [The shell](shell.md) says more about several of them.\n")
 	for _, group := range commandGroups() {
 		fmt.Fprintf(&page, "\n## %s\n\n| command | use it to |\n|---|---|\n", group.title)
 		for _, c := range group.commands {

@@ -26,9 +26,10 @@ func (sh *Shell) plot(ctx context.Context, expr string) error {
 	}
 	values, err := sh.session.Inspect(ctx, sh.nextCellName(), expr+"\n"+recipe.Code)
 	if failure, ok := err.(*kernel.Failure); ok { //nolint:errorlint // a task's failure lies further in
-		return &kernel.Failure{Cause: failure.Cause, Frames: slices.DeleteFunc(slices.Clone(failure.Frames), func(f kernel.Frame) bool {
-			return f.File == failure.Frames[len(failure.Frames)-1].File && f.Line > strings.Count(expr, "\n")+1
-		})}
+		return &kernel.Failure{Cause: failure.Cause,
+			Frames: slices.DeleteFunc(slices.Clone(failure.Frames), func(f kernel.Frame) bool {
+				return f.File == failure.Frames[len(failure.Frames)-1].File && f.Line > strings.Count(expr, "\n")+1
+			})}
 	}
 	if err != nil {
 		return err
@@ -40,7 +41,8 @@ func (sh *Shell) plot(ctx context.Context, expr string) error {
 	if isCut {
 		sh.out.say("the %d largest:", len(bars))
 	}
-	sh.out.say("%s", cmp.Or(plot.Draw(bars, min(cmp.Or(sh.out.width(), 80), 120), sh.out.Palette), "there is nothing to plot"))
+	sh.out.say("%s", cmp.Or(plot.Draw(bars, min(cmp.Or(sh.out.width(), 80), 120), sh.out.Palette),
+		"there is nothing to plot"))
 	return nil
 }
 

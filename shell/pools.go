@@ -20,7 +20,8 @@ func (sh *Shell) listPools(context.Context, string) error {
 	}
 	table := display.NewTable("pool", "mode", "weight", "minShare", "running", "done", "task time")
 	for _, pool := range sh.sc.Status().Pools() {
-		table.Add(pool.Name, pool.Mode, pool.Weight, pool.MinShare, pool.Tasks.Active, pool.Tasks.Completed, units.Duration(pool.TaskTime))
+		table.Add(pool.Name, pool.Mode, pool.Weight, pool.MinShare, pool.Tasks.Active,
+			pool.Tasks.Completed, units.Duration(pool.TaskTime))
 	}
 	sh.out.table(table, "there is no pool")
 	return nil
@@ -53,6 +54,7 @@ func (sh *Shell) pool(_ context.Context, argument string) error {
 		return err
 	}
 	sh.sc.SetLocalProperty(scheduler.PoolProperty, info.Name)
-	sh.out.print(fmt.Sprintf("jobs now run in pool %s, of weight %d and minShare %d", info.Name, info.Weight, info.MinShare))
+	sh.out.print(fmt.Sprintf("jobs now run in pool %s, of weight %d and minShare %d",
+		info.Name, info.Weight, info.MinShare))
 	return nil
 }

@@ -75,7 +75,10 @@ type Shell struct {
 
 // Open starts the application.
 func Open(options Options) (*Shell, error) {
-	sh := &Shell{options: options, held: map[string]cell{}, signals: watchSignals(), history: history.Open(""), journal: history.NewJournal("")}
+	sh := &Shell{
+		options: options, held: map[string]cell{}, signals: watchSignals(), history: history.Open(""),
+		journal: history.NewJournal(""),
+	}
 	wantsBars := conf.ShowConsoleProgress.Get(options.Conf)
 	var err error
 	if sh.streams, err = openStreams(options.Kind != Piped, options.Kind == Interactive || wantsBars); err != nil {
@@ -109,14 +112,18 @@ func (sh *Shell) attachMonitor() {
 }
 
 func (sh *Shell) newSession() *interp.Session {
-	options := interp.Options{Conf: sh.sc.Conf(), Context: sh.sc, Args: sh.options.Args, Stderr: os.Stderr, Width: sh.out.width, WebURL: sh.options.WebURL}
+	options := interp.Options{
+		Conf: sh.sc.Conf(), Context: sh.sc, Args: sh.options.Args, Stderr: os.Stderr,
+		Width: sh.out.width, WebURL: sh.options.WebURL,
+	}
 	if sh.err.console != nil {
 		options.Notify = func(text string) { sh.err.say("%s", text) }
 	}
 	return interp.New(options)
 }
 
-// Close stops the application and removes its files. It returns the status to exit with: a signal's, else the one given.
+// Close stops the application and removes its files. It returns the status to exit with: a signal's, else the one
+// given.
 func (sh *Shell) Close(status int) int {
 	sh.cancelBackground()
 	sh.session.Close()

@@ -63,7 +63,8 @@ func (sh *Shell) listJobs(_ context.Context, argument string) error {
 			state = "cancelled"
 		}
 		tasks := taskCount(job.Tasks.Completed, job.NumTasks-job.SkippedTasks, job.Tasks)
-		table.Add(job.ID, state, elapsed(job.Submitted, job.Ended), tasks, cmp.Or(job.Pool, "default"), cmp.Or(job.Group, "-"), job.CallSite)
+		table.Add(job.ID, state, elapsed(job.Submitted, job.Ended), tasks, cmp.Or(job.Pool, "default"),
+			cmp.Or(job.Group, "-"), job.CallSite)
 	}
 	sh.out.table(table, "no job has run")
 	return nil
@@ -109,7 +110,8 @@ func (sh *Shell) listExecutors(context.Context, string) error {
 		case e.Excluded:
 			state = "excluded"
 		}
-		table.Add(e.ID, e.Host, e.Cores, size(e.Memory), size(e.MemoryUsed+e.DiskUsed), e.Tasks.Active, e.Tasks.Completed, e.Tasks.Failed, state)
+		table.Add(e.ID, e.Host, e.Cores, size(e.Memory), size(e.MemoryUsed+e.DiskUsed),
+			e.Tasks.Active, e.Tasks.Completed, e.Tasks.Failed, state)
 	}
 	sh.out.table(table, "there is no executor yet")
 	return nil
@@ -117,7 +119,8 @@ func (sh *Shell) listExecutors(context.Context, string) error {
 
 // levelName turns Spark's description of a storage level into what users write.
 func levelName(description string) string {
-	for level, name := range map[rdd.StorageLevel]string{rdd.MemoryOnly: "MemoryOnly", rdd.MemoryAndDisk: "MemoryAndDisk", rdd.DiskOnly: "DiskOnly"} {
+	for level, name := range map[rdd.StorageLevel]string{rdd.MemoryOnly: "MemoryOnly",
+		rdd.MemoryAndDisk: "MemoryAndDisk", rdd.DiskOnly: "DiskOnly"} {
 		if level.String() == description {
 			return name
 		}
@@ -137,7 +140,8 @@ func (sh *Shell) listStorage(context.Context, string) error {
 
 func (sh *Shell) listSettings(_ context.Context, part string) error {
 	if strings.ContainsAny(part, "= ") {
-		return fmt.Errorf("settings are fixed at the start: run ferro --conf %s", strings.Join(strings.Fields(strings.ReplaceAll(part, "=", " ")), "="))
+		return fmt.Errorf("settings are fixed at the start: run ferro --conf %s",
+			strings.Join(strings.Fields(strings.ReplaceAll(part, "=", " ")), "="))
 	}
 	values := sh.sc.Conf().Redacted()
 	if part == "" {

@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-// splitTranscript returns the inputs in text that was copied from a shell or the manual, or nil if it does not start with a prompt.
+// splitTranscript returns the inputs in text that was copied from a shell or the manual, or nil if it does not start
+// with a prompt.
 func splitTranscript(text string) (inputs []string) {
 	if !strings.HasPrefix(strings.TrimLeft(text, " \n"), firstPrompt) {
 		return nil

@@ -68,7 +68,8 @@ func New(c *conf.Conf, env *compute.Env, code wire.Code) (*Backend, error) {
 		return NewWith(newStandalone(c, url.Addresses, security, env.Log), security, c, env, code), nil
 	case conf.LocalCluster:
 		security = ownSecret(security)
-		return NewWith(&localCluster{standalone: newStandalone(c, nil, security, env.Log), conf: c, security: security}, security, c, env, code), nil
+		return NewWith(&localCluster{standalone: newStandalone(c, nil, security, env.Log), conf: c, security: security},
+			security, c, env, code), nil
 	default:
 		return nil, fmt.Errorf("%s is not a standalone cluster", url)
 	}
@@ -77,8 +78,10 @@ func New(c *conf.Conf, env *compute.Env, code wire.Code) (*Backend, error) {
 // NewWith returns a backend whose executors come from the given manager.
 func NewWith(manager Manager, security transport.Security, c *conf.Conf, env *compute.Env, code wire.Code) *Backend {
 	b := &Backend{
-		conf: c, env: env, code: code, manager: manager, dialer: transport.NewDialer(c, security), session: rand.Text(), zone: time.Local,
-		executors: map[string]*remoteExecutor{}, stages: map[*executor.Stage]*remoteStage{}, stageKeys: map[int64]*remoteStage{},
+		conf: c, env: env, code: code, manager: manager, dialer: transport.NewDialer(c, security),
+		session: rand.Text(), zone: time.Local,
+		executors: map[string]*remoteExecutor{}, stages: map[*executor.Stage]*remoteStage{},
+		stageKeys: map[int64]*remoteStage{},
 		idleSince: time.Now(), shuffles: map[int]bool{}, cached: map[int]*cachedRDD{},
 	}
 	b.ctx, b.stop = context.WithCancel(context.Background())
@@ -120,7 +123,8 @@ func describe(c *conf.Conf) *protocol.Application {
 	}
 	return &protocol.Application{
 		Name: protocol.Text(conf.AppName.Get(c)), User: protocol.Text(name), Host: protocol.Text(host), ExecutorEnv: env,
-		MaxCores: int32(conf.CoresMax.Get(c)), ExecutorCores: int32(conf.ExecutorCores.Get(c)), ExecutorMemory: conf.ExecutorMemory.Get(c),
+		MaxCores: int32(conf.CoresMax.Get(c)), ExecutorCores: int32(conf.ExecutorCores.Get(c)),
+		ExecutorMemory: conf.ExecutorMemory.Get(c),
 	}
 }
 
@@ -168,7 +172,9 @@ func (b *Backend) reportActivity() {
 		b.mu.Unlock()
 		if now != reported {
 			reported = now
-			b.manager.Report(&protocol.Activity{Busy: now.idleSince.IsZero(), IdleMillis: time.Since(now.idleSince).Milliseconds(), UiUrl: now.uiURL})
+			b.manager.Report(&protocol.Activity{
+				Busy: now.idleSince.IsZero(), IdleMillis: time.Since(now.idleSince).Milliseconds(), UiUrl: now.uiURL,
+			})
 		}
 	}
 }

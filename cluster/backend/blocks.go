@@ -97,7 +97,9 @@ func (b *Backend) Uncache(rdd, epoch int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.cached[rdd] = &cachedRDD{epoch: epoch}
-	b.tellAllLocked(&protocol.Message{Body: &protocol.Message_Uncache{Uncache: blocks.Name(storage.CacheID{RDD: rdd, Epoch: epoch})}})
+	b.tellAllLocked(&protocol.Message{
+		Body: &protocol.Message_Uncache{Uncache: blocks.Name(storage.CacheID{RDD: rdd, Epoch: epoch})},
+	})
 }
 
 // ShuffleStarted implements rdd.Cluster.

@@ -52,7 +52,10 @@ func (b *Backend) ExecutorChanged(update *protocol.ExecutorUpdate) {
 			e.end(&ending{scheduler.Loss{Reason: update.Reason, TasksToBlame: update.State == protocol.ExecutorState_EXITED}})
 		}
 	case e == nil && b.ctx.Err() == nil:
-		e = &remoteExecutor{ExecutorUpdate: update, id: id, drafts: b.files.NewDrafts(), stages: map[*remoteStage]bool{}, tasks: map[int64]*remoteStage{}}
+		e = &remoteExecutor{
+			ExecutorUpdate: update, id: id, drafts: b.files.NewDrafts(), stages: map[*remoteStage]bool{},
+			tasks: map[int64]*remoteStage{},
+		}
 		e.ctx, e.end = context.WithCancelCause(b.ctx)
 		b.executors[id] = e
 		b.running.Go(func() { b.follow(e) })
@@ -117,12 +120,14 @@ func (b *Backend) explainLoss(e *remoteExecutor, err error) scheduler.Loss {
 func (b *Backend) welcome(key *protocol.ExecutorKey) (*protocol.Message, error) {
 	settings := b.conf.All()
 	maps.DeleteFunc(settings, func(key, value string) bool {
-		return transport.IsSecuritySetting(key) || slices.Contains(transport.MachineSettings, key) || protocol.Text(key+value) != key+value
+		return transport.IsSecuritySetting(key) || slices.Contains(transport.MachineSettings, key) ||
+			protocol.Text(key+value) != key+value
 	})
 	dir, _ := os.Getwd() // without one, executors work in folders of their own
 	zone, err := b.codec.Encode(nil, func(e *wire.Encoder) { e.Zone(b.zone) })
 	return &protocol.Message{Payload: zone, Body: &protocol.Message_Welcome{Welcome: &protocol.Welcome{
-		Key: key, Session: b.session, Settings: settings, Directory: []byte(dir), DirectoryStamp: fileservice.Stamp(dir), Files: b.given,
+		Key: key, Session: b.session, Settings: settings, Directory: []byte(dir),
+		DirectoryStamp: fileservice.Stamp(dir), Files: b.given,
 	}}}, err
 }
 
@@ -153,11 +158,14 @@ func (b *Backend) register(e *remoteExecutor, link *transport.Link, registration
 	b.mu.Lock()
 	e.link, e.registered = link, true
 	b.mu.Unlock()
-	info := event.ExecutorInfo{ID: e.id, Host: e.Host, Address: e.Address, Cores: int(registration.Cores), Memory: registration.Memory}
+	info := event.ExecutorInfo{
+		ID: e.id, Host: e.Host, Address: e.Address, Cores: int(registration.Cores), Memory: registration.Memory,
+	}
 	if e.WorkerUiUrl != "" {
 		info.LogURLs = map[string]string{}
 		for _, name := range []string{"stdout", "stderr"} {
-			info.LogURLs[name] = e.WorkerUiUrl + "/logPage/?" + url.Values{"appId": {e.Key.AppId}, "executorId": {e.id}, "logType": {name}}.Encode()
+			info.LogURLs[name] = e.WorkerUiUrl + "/logPage/?" +
+				url.Values{"appId": {e.Key.AppId}, "executorId": {e.id}, "logType": {name}}.Encode()
 		}
 	}
 	b.manager.Registered(e.Key)

@@ -18,11 +18,15 @@ func (b *Backend) CopyBlocks(transfer *scheduler.Transfer) {
 	if receiver == nil {
 		return // the scheduler is about to hear that it is lost
 	}
-	order := &protocol.Transfer{Id: transfer.ID, From: &protocol.Place{ExecutorId: transfer.From.ID, Address: transfer.From.Address}}
+	order := &protocol.Transfer{
+		Id: transfer.ID, From: &protocol.Place{ExecutorId: transfer.From.ID, Address: transfer.From.Address},
+	}
 	for _, id := range transfer.Blocks {
 		block := &protocol.Block{ShuffleId: int64(id.Owner), TaskId: id.Version}
 		if id.Cached {
-			cached := storage.CacheID{RDD: id.Owner, Partition: id.Partition, Epoch: b.cachedLocked(id.Owner).epoch, Generation: int(id.Version)}
+			cached := storage.CacheID{
+				RDD: id.Owner, Partition: id.Partition, Epoch: b.cachedLocked(id.Owner).epoch, Generation: int(id.Version),
+			}
 			block = &protocol.Block{Cached: blocks.Name(cached)}
 		}
 		order.Blocks = append(order.Blocks, block)
@@ -38,7 +42,8 @@ func (b *Backend) movedOutputs(shuffleID int) ([]byte, error) {
 	return proto.Marshal(moved)
 }
 
-// noteCheckpoints tells the scheduler which cached RDDs have lost their lineage. The action that cuts one goes on to read it.
+// noteCheckpoints tells the scheduler which cached RDDs have lost their lineage.
+// The action that cuts one goes on to read it.
 func (b *Backend) noteCheckpoints(last *plan.Node) {
 	for n := range last.Lineage {
 		if n.Op == plan.Lost {

@@ -15,7 +15,8 @@ import (
 	"github.com/ferro/ferro/core/event"
 )
 
-// localCluster is the Manager for local-cluster[N,cores,memMiB]: a master and workers in the driver, with real executor processes.
+// localCluster is the Manager for local-cluster[N,cores,memMiB]: a master and workers in the driver, with real executor
+// processes.
 type localCluster struct {
 	*standalone
 	conf     *conf.Conf
@@ -29,7 +30,9 @@ func ownSecret(security transport.Security) transport.Security {
 	return security
 }
 
-func (l *localCluster) Start(ctx context.Context, application *protocol.Application, listener Listener) (appID string, err error) {
+func (l *localCluster) Start(
+	ctx context.Context, application *protocol.Application, listener Listener,
+) (appID string, err error) {
 	url := conf.MasterURL.Get(l.conf)
 	if application.ExecutorMemory > url.Memory {
 		return "", fmt.Errorf("%s has %s for each worker, but each executor needs %s (%s)",
@@ -54,7 +57,9 @@ func (l *localCluster) Start(ctx context.Context, application *protocol.Applicat
 		m.Stop()
 		remove()
 	}
-	options := worker.Options{Masters: l.masters, Cores: url.Cores, Memory: url.Memory, WorkDir: dir, Security: l.security, Log: quiet}
+	options := worker.Options{
+		Masters: l.masters, Cores: url.Cores, Memory: url.Memory, WorkDir: dir, Security: l.security, Log: quiet,
+	}
 	for i := 0; i < url.Workers && err == nil; i++ {
 		err = l.addWorker(running, &workers, options)
 	}

@@ -14,8 +14,8 @@ type Manager interface {
 	GrantedCores() int
 	// Registered says that the driver has reached an executor.
 	Registered(key *protocol.ExecutorKey)
-	// Resize says how many executors the application wants in all; a negative number, as at first, means all that it can get.
-	// It kills none, so lower the number before Kill, or the executor is replaced. It may be called before Start.
+	// Resize says how many executors the application wants in all; a negative number, as at first, means all that it can
+	// get. It kills none, so lower the number before Kill, or the executor is replaced. It may be called before Start.
 	Resize(executors int)
 	// Kill ends an executor that the driver has given up.
 	Kill(key *protocol.ExecutorKey, reason string)

@@ -26,7 +26,8 @@ func (b *Backend) answer(e *remoteExecutor, link *transport.Link, request *proto
 			reply.Number = 1
 		}
 		link.Send(reply.Message(request, err))
-	case *protocol.Request_CreateDraft, *protocol.Request_WriteDraft, *protocol.Request_FinishDraft, *protocol.Request_AbandonDraft:
+	case *protocol.Request_CreateDraft, *protocol.Request_WriteDraft, *protocol.Request_FinishDraft,
+		*protocol.Request_AbandonDraft:
 		reply, err := e.drafts.Handle(ctx, request, payload)
 		link.Send(reply.Message(request, err))
 	default:

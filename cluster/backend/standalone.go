@@ -17,7 +17,8 @@ import (
 	"github.com/ferro/ferro/core/event"
 )
 
-// registrationAttempts is how often a driver tries its masters at the start, unless it meets a standby. Later it tries for as long as it runs.
+// registrationAttempts is how often a driver tries its masters at the start, unless it meets a standby.
+// Later it tries for as long as it runs.
 const registrationAttempts = 3
 
 // standalone is the Manager for spark:// URLs.
@@ -41,13 +42,15 @@ type standalone struct {
 	reported     time.Time        // when the activity was
 	demand       *protocol.Demand // nil until Resize
 	nextExecutor int32
-	// verdicts has, for each executor that the listener was told of, the driver's last word on it, or nil. A new leader needs it again.
+	// verdicts has, for each executor that the listener was told of, the driver's last word on it, or nil.
+	// A new leader needs it again.
 	verdicts map[int32]*protocol.Message
 }
 
 func newStandalone(c *conf.Conf, masters []string, security transport.Security, log *event.Logger) *standalone {
 	return &standalone{
-		masters: masters, dialer: transport.NewDialer(c, security), pulse: transport.NewPulse(c, conf.NetworkTimeout), log: log,
+		masters: masters, dialer: transport.NewDialer(c, security),
+		pulse: transport.NewPulse(c, conf.NetworkTimeout), log: log,
 		leaderTimeout: conf.LeaderTimeout.Get(c), verdicts: map[int32]*protocol.Message{},
 	}
 }
@@ -74,7 +77,8 @@ func (s *standalone) firstJoin(ctx context.Context) (*transport.Membership, erro
 		case err == nil:
 			return joined, nil
 		case standby != nil && time.Now().After(giveUp):
-			return nil, fmt.Errorf("no master led within %v (%s); does the URL name every master, and can they reach etcd?\n%w", s.leaderTimeout, conf.LeaderTimeout.Key, err)
+			return nil, fmt.Errorf("no master led within %v (%s); does the URL name every master, and can they reach etcd?\n%w",
+				s.leaderTimeout, conf.LeaderTimeout.Key, err)
 		case standby != nil:
 			if attempt = 0; !warned {
 				warned = true
@@ -109,7 +113,8 @@ func (s *standalone) follow(ctx context.Context, joined *transport.Membership) {
 		if ctx.Err() != nil || errors.Is(err, errRemoved) {
 			return
 		}
-		s.log.Warnf("lost the master at %s (%v); running executors carry on while the driver looks for one", joined.Address, err)
+		s.log.Warnf("lost the master at %s (%v); running executors carry on while the driver looks for one",
+			joined.Address, err)
 		for failures := 0; err != nil; failures++ {
 			if transport.MetStandby(err) {
 				failures = 0
@@ -122,7 +127,8 @@ func (s *standalone) follow(ctx context.Context, joined *transport.Membership) {
 			}
 		}
 		s.listener.Waiting("")
-		s.log.Warnf("registered again with the master at %s, as %s", joined.Address, joined.Answer.GetRegisteredApplication().GetId())
+		s.log.Warnf("registered again with the master at %s, as %s",
+			joined.Address, joined.Answer.GetRegisteredApplication().GetId())
 	}
 }
 
@@ -198,7 +204,9 @@ func (s *standalone) Registered(key *protocol.ExecutorKey) {
 }
 
 func (s *standalone) Kill(key *protocol.ExecutorKey, reason string) {
-	s.judge(key, &protocol.Message{Body: &protocol.Message_KillExecutor{KillExecutor: &protocol.KillExecutor{Key: key, Reason: protocol.Text(reason)}}})
+	s.judge(key, &protocol.Message{
+		Body: &protocol.Message_KillExecutor{KillExecutor: &protocol.KillExecutor{Key: key, Reason: protocol.Text(reason)}},
+	})
 }
 
 // judge does nothing for an executor of an earlier registration.

@@ -36,7 +36,9 @@ func (b *Backend) LaunchTasks(executorID string, tasks []*executor.Task) {
 			e.link.SendLater(stage.message)
 		}
 		e.tasks[task.ID] = stage
-		sent[i] = &protocol.Task{Id: task.ID, StageKey: stage.key, Partition: int32(task.Partition), Attempt: int32(task.Attempt)}
+		sent[i] = &protocol.Task{
+			Id: task.ID, StageKey: stage.key, Partition: int32(task.Partition), Attempt: int32(task.Attempt),
+		}
 	}
 	e.link.Send(&protocol.Message{Body: &protocol.Message_LaunchTasks{LaunchTasks: &protocol.Tasks{Tasks: sent}}})
 }
@@ -79,7 +81,9 @@ func (b *Backend) KillTask(executorID string, taskID int64, reason string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if e := b.executors[executorID]; e != nil {
-		e.link.Send(&protocol.Message{Body: &protocol.Message_KillTask{KillTask: &protocol.KillTask{Id: taskID, Reason: protocol.Text(reason)}}})
+		e.link.Send(&protocol.Message{
+			Body: &protocol.Message_KillTask{KillTask: &protocol.KillTask{Id: taskID, Reason: protocol.Text(reason)}},
+		})
 	}
 }
 

@@ -160,7 +160,8 @@ func (d *download) next() (chunk *protocol.Chunk, err error) {
 	return nil, err
 }
 
-// Holders implements compute.Peers. It asks the driver again after each, since a holder that has gone may have handed its copy over.
+// Holders implements compute.Peers. It asks the driver again after each, since a holder that has gone may have handed
+// its copy over.
 func (c *Client) Holders(ctx context.Context, id storage.CacheID, action int64) iter.Seq[compute.CacheSource] {
 	request, tried := &protocol.CacheRequest{Id: Name(id), Session: c.local.Session, Action: action}, map[string]bool{}
 	return func(try func(compute.CacheSource) bool) {
@@ -181,10 +182,13 @@ func (c *Client) Holders(ctx context.Context, id storage.CacheID, action int64) 
 	}
 }
 
-func (c *Client) readCached(ctx context.Context, p *peer, address string, request *protocol.CacheRequest, yield func([]byte, int) error) (added []compute.Contribution, err error) {
-	d := c.start(ctx, p, address, func(ctx context.Context, client protocol.ExecutorClient) (grpc.ServerStreamingClient[protocol.Chunk], error) {
-		return client.FetchCached(ctx, request)
-	})
+func (c *Client) readCached(
+	ctx context.Context, p *peer, address string, request *protocol.CacheRequest, yield func([]byte, int) error,
+) (added []compute.Contribution, err error) {
+	d := c.start(ctx, p, address,
+		func(ctx context.Context, client protocol.ExecutorClient) (grpc.ServerStreamingClient[protocol.Chunk], error) {
+			return client.FetchCached(ctx, request)
+		})
 	defer d.close()
 	for {
 		chunk, err := d.next()

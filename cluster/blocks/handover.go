@@ -54,12 +54,14 @@ func (s *Server) sendHeader(reader *storage.Reader, stream chunkStream) error {
 	return send(stream, 0, encoded, 1)
 }
 
-// Copy makes another executor's block this one's own, chunk for chunk, so that a reader can change between them half way.
+// Copy makes another executor's block this one's own, chunk for chunk, so that a reader can change between them half
+// way.
 func (c *Client) Copy(ctx context.Context, from *protocol.Place, block *protocol.Block) error {
 	p := c.peer(from.ExecutorId)
-	d := c.start(ctx, p, from.Address, func(ctx context.Context, client protocol.ExecutorClient) (grpc.ServerStreamingClient[protocol.Chunk], error) {
-		return client.FetchBlock(ctx, &protocol.BlockRequest{Session: c.local.Session, Block: block})
-	})
+	d := c.start(ctx, p, from.Address,
+		func(ctx context.Context, client protocol.ExecutorClient) (grpc.ServerStreamingClient[protocol.Chunk], error) {
+			return client.FetchBlock(ctx, &protocol.BlockRequest{Session: c.local.Session, Block: block})
+		})
 	defer d.close()
 	next := func() (*protocol.Chunk, error) {
 		chunk, err := d.next()

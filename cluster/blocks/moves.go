@@ -27,7 +27,9 @@ func (c *Client) ReleaseShuffle(shuffleID int) { c.moves.byShuffle.Delete(shuffl
 
 // hasMoved asks the driver whether an output that could not be read is somewhere else now.
 func (c *Client) hasMoved(ctx context.Context, request shuffle.Request) bool {
-	reply, err := c.driver.Call(ctx, &protocol.Request{Call: &protocol.Request_MovedOutputs{MovedOutputs: int64(request.ShuffleID)}})
+	reply, err := c.driver.Call(ctx, &protocol.Request{
+		Call: &protocol.Request_MovedOutputs{MovedOutputs: int64(request.ShuffleID)},
+	})
 	var answer protocol.MovedOutputs
 	if err != nil || proto.Unmarshal(reply.Payload, &answer) != nil {
 		return false

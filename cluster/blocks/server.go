@@ -35,8 +35,11 @@ func (s *Server) FetchShuffle(request *protocol.ShuffleRequest, stream chunkStre
 		return ErrOtherApplication
 	}
 	for _, taskID := range request.TaskIds {
-		wanted := shuffle.Request{ShuffleID: int(request.ShuffleId), Part: int(request.Part), Source: &executor.MapStatus{TaskID: taskID}}
-		err := s.Env.Outputs.Fetch(stream.Context(), wanted, func(data []byte, rows int) error { return send(stream, 0, data, rows) })
+		wanted := shuffle.Request{
+			ShuffleID: int(request.ShuffleId), Part: int(request.Part), Source: &executor.MapStatus{TaskID: taskID},
+		}
+		err := s.Env.Outputs.Fetch(stream.Context(), wanted,
+			func(data []byte, rows int) error { return send(stream, 0, data, rows) })
 		if err == nil {
 			err = stream.Send(&protocol.Chunk{End: true})
 		}
@@ -91,10 +94,15 @@ func send(stream chunkStream, part int, data []byte, rows int) error {
 
 // CacheID is the inverse of Name.
 func CacheID(id *protocol.CacheID) storage.CacheID {
-	return storage.CacheID{RDD: int(id.GetRdd()), Partition: int(id.GetPartition()), Epoch: int(id.GetEpoch()), Generation: int(id.GetGeneration())}
+	return storage.CacheID{
+		RDD: int(id.GetRdd()), Partition: int(id.GetPartition()), Epoch: int(id.GetEpoch()),
+		Generation: int(id.GetGeneration()),
+	}
 }
 
 // Name is a cached partition's id as it is sent.
 func Name(id storage.CacheID) *protocol.CacheID {
-	return &protocol.CacheID{Rdd: int64(id.RDD), Partition: int32(id.Partition), Epoch: int32(id.Epoch), Generation: int32(id.Generation)}
+	return &protocol.CacheID{
+		Rdd: int64(id.RDD), Partition: int32(id.Partition), Epoch: int32(id.Epoch), Generation: int32(id.Generation),
+	}
 }

@@ -107,7 +107,9 @@ func (f *fetching) pass(data []byte, rows int) error {
 
 func (s *source) open() {
 	first := s.wanted[0]
-	request := &protocol.ShuffleRequest{ShuffleId: int64(first.ShuffleID), Part: int32(first.Part), Session: s.client.local.Session}
+	request := &protocol.ShuffleRequest{
+		ShuffleId: int64(first.ShuffleID), Part: int32(first.Part), Session: s.client.local.Session,
+	}
 	for _, each := range s.wanted {
 		request.TaskIds = append(request.TaskIds, each.Source.TaskID)
 	}
@@ -156,7 +158,9 @@ func (s *source) retry(cause error) error {
 		if described, ok := status.FromError(cause); ok {
 			cause = errors.New(described.Message())
 		}
-		return &executor.FetchError{ShuffleID: request.ShuffleID, MapPartition: request.MapPartition, Source: request.Source, Cause: cause}
+		return &executor.FetchError{
+			ShuffleID: request.ShuffleID, MapPartition: request.MapPartition, Source: request.Source, Cause: cause,
+		}
 	}
 	s.download.close()
 	if s.failures > 1 { // the first retry is at once, and usually finds that the executor is dead

@@ -49,11 +49,13 @@ func (m moved) Call(context.Context, *protocol.Request) (reply transport.Reply, 
 	return reply, err
 }
 
-// fetch reads eight outputs that lie in turn on two executors, from that many of them at a time. Some have moved to a sound third.
+// fetch reads eight outputs that lie in turn on two executors, from that many of them at a time.
+// Some have moved to a sound third.
 func fetch(t *testing.T, breaks int32, sources int, handedOver ...int64) (chunks []string, err error) {
 	var addresses []string
 	for _, breaks := range []int32{breaks, breaks, 0} {
-		server, err := transport.Listen(transport.Loopback, 0, transport.Executor, transport.Security{}, event.NewLogger(io.Discard, event.Off))
+		server, err := transport.Listen(transport.Loopback, 0, transport.Executor, transport.Security{},
+			event.NewLogger(io.Discard, event.Off))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -101,7 +103,8 @@ func TestChunksComeOnceAndInOrderThroughBrokenStreams(t *testing.T) {
 
 func TestAFetchThatKeepsBreakingNamesItsOutput(t *testing.T) {
 	_, err := fetch(t, 3, 2)
-	if failure, ok := errors.AsType[*executor.FetchError](err); !ok || failure.MapPartition != 6 || failure.Cause.Error() != "the cable is out" {
+	if failure, ok := errors.AsType[*executor.FetchError](err); !ok || failure.MapPartition != 6 ||
+		failure.Cause.Error() != "the cable is out" {
 		t.Errorf("got %v", err)
 	}
 }

@@ -41,7 +41,9 @@ func (c *Catalog) give(given []*protocol.GivenFile, path, name string, depth int
 	if err != nil {
 		return nil, err
 	}
-	given = append(given, &protocol.GivenFile{File: fileOf(info), Name: []byte(name), Stamp: stampOf(stat), Mode: uint32(stat.Mode())})
+	given = append(given, &protocol.GivenFile{
+		File: fileOf(info), Name: []byte(name), Stamp: stampOf(stat), Mode: uint32(stat.Mode()),
+	})
 	if !info.Dir {
 		c.change([]string{path}, nil, 1)
 		return given, nil
@@ -56,7 +58,8 @@ func (c *Catalog) give(given []*protocol.GivenFile, path, name string, depth int
 	return given, err
 }
 
-// Receive returns the paths of the given files by base name, after copying them to dir unless this executor sees them all.
+// Receive returns the paths of the given files by base name, after copying them to dir unless this executor sees them
+// all.
 func (f *FS) Receive(ctx context.Context, given []*protocol.GivenFile, dir string) (map[string]string, error) {
 	mustCopy := slices.ContainsFunc(given, func(g *protocol.GivenFile) bool { return !Sees(string(g.File.Path), g.Stamp) })
 	paths := map[string]string{}

@@ -51,7 +51,8 @@ func (f *remoteFile) block(index int64) func() (transport.Reply, error) {
 		f.ahead = 0
 	}
 	f.latest = index
-	maps.DeleteFunc(f.blocks, func(i int64, _ func() (transport.Reply, error)) bool { return i < index-1 || i > index+inFlight })
+	maps.DeleteFunc(f.blocks,
+		func(i int64, _ func() (transport.Reply, error)) bool { return i < index-1 || i > index+inFlight })
 	for i := index; i == index || i <= index+f.ahead && i*blockSize < f.file.Size; i++ {
 		if f.blocks[i] == nil {
 			pending := f.driver.Start(&protocol.Request{Call: &protocol.Request_ReadFile{
@@ -91,7 +92,8 @@ func (d *remoteDraft) Write(p []byte) (n int, err error) {
 
 // flush sends the buffer, and waits until no more than that many blocks are unacknowledged.
 func (d *remoteDraft) flush(keep int) {
-	d.unacked = append(d.unacked, d.driver.Start(&protocol.Request{Call: &protocol.Request_WriteDraft{WriteDraft: d.id}}, d.buffer))
+	d.unacked = append(d.unacked,
+		d.driver.Start(&protocol.Request{Call: &protocol.Request_WriteDraft{WriteDraft: d.id}}, d.buffer))
 	for len(d.unacked) > keep && d.err == nil {
 		_, d.err = d.unacked[0](d.ctx)
 		d.unacked = d.unacked[1:]

@@ -57,7 +57,9 @@ func (c *Catalog) NewDrafts() *Drafts { return &Drafts{catalog: c, open: map[int
 var errNoDraft = errors.New("the driver is no longer writing that file")
 
 // Handle answers a request to create, write, finish or abandon a draft.
-func (d *Drafts) Handle(ctx context.Context, request *protocol.Request, payload []byte) (reply transport.Reply, err error) {
+func (d *Drafts) Handle(
+	ctx context.Context, request *protocol.Request, payload []byte,
+) (reply transport.Reply, err error) {
 	if create := request.GetCreateDraft(); create != nil {
 		return d.create(ctx, create)
 	}

@@ -31,7 +31,9 @@ func TestOnlyTheFilesOfRunningStagesAreServed(t *testing.T) {
 		}
 		return err == nil
 	}
-	stage := &plan.Node{Parents: []*plan.Node{{Step: plan.Step{Splits: []files.Split{{Pieces: []files.Piece{{File: named}}}}}}}}
+	stage := &plan.Node{
+		Parents: []*plan.Node{{Step: plan.Step{Splits: []files.Split{{Pieces: []files.Piece{{File: named}}}}}}},
+	}
 	first, second := catalog.Allow(stage), catalog.Allow(stage)
 	if first(); !serves(named) || serves(other) {
 		t.Error("a running stage gets the wrong files")
@@ -46,7 +48,8 @@ func TestDraftsGoOnlyIntoRunningSavesAndEndWithTheirExecutor(t *testing.T) {
 	var catalog Catalog
 	drafts := catalog.NewDrafts()
 	create := func() error {
-		_, err := drafts.Handle(t.Context(), &protocol.Request{Call: &protocol.Request_CreateDraft{CreateDraft: &protocol.CreateDraft{SaveId: "one"}}}, nil)
+		_, err := drafts.Handle(t.Context(),
+			&protocol.Request{Call: &protocol.Request_CreateDraft{CreateDraft: &protocol.CreateDraft{SaveId: "one"}}}, nil)
 		return err
 	}
 	staged := func() int {
@@ -66,7 +69,8 @@ func TestDraftsGoOnlyIntoRunningSavesAndEndWithTheirExecutor(t *testing.T) {
 }
 
 func TestACopyHasAnotherStamp(t *testing.T) {
-	one, copied := listed(t, filepath.Join(t.TempDir(), "f"), "same").Path, listed(t, filepath.Join(t.TempDir(), "f"), "same").Path
+	one, copied := listed(t, filepath.Join(t.TempDir(), "f"), "same").Path,
+		listed(t, filepath.Join(t.TempDir(), "f"), "same").Path
 	if !Sees(one, Stamp(one)) || Sees(copied, Stamp(one)) || Sees(one+"x", Stamp(one+"x")) {
 		t.Error("stamps do not tell a file from its copy")
 	}

@@ -99,13 +99,15 @@ func (c *client) listPods(ctx context.Context, labels string) (*corev1.PodList, 
 }
 
 func (c *client) watchPods(ctx context.Context, labels, since string) (watch.Interface, error) {
-	changes, err := c.request("GET", pods).Param("watch", "true").Param("labelSelector", labels).Param("resourceVersion", since).Watch(ctx)
+	changes, err := c.request("GET", pods).Param("watch", "true").Param("labelSelector",
+		labels).Param("resourceVersion", since).Watch(ctx)
 	return changes, c.failed("watch pods", err)
 }
 
 func (c *client) deletePods(ctx context.Context, labels, fields string) error {
 	request := c.request("DELETE", pods).Param("labelSelector", labels).Param("fieldSelector", fields)
-	return c.do(ctx, "delete executors' pods", request.Body(&metav1.DeleteOptions{GracePeriodSeconds: new(killSeconds)}), nil)
+	return c.do(ctx, "delete executors' pods",
+		request.Body(&metav1.DeleteOptions{GracePeriodSeconds: new(killSeconds)}), nil)
 }
 
 // delete takes an object that is not there as deleted.

@@ -34,7 +34,8 @@ func loadAccess(c *conf.Conf) (access, error) {
 	}
 	var a access
 	if a.Config, err = rest.InClusterConfig(); err == nil && len(kubeconfig.Contexts) == 0 && !conf.KubeContext.IsSet(c) {
-		a.namespace, _, err = clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{}).Namespace()
+		a.namespace, _, err = clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules,
+			&clientcmd.ConfigOverrides{}).Namespace()
 		a.Host, a.asPod = server, conf.KubeNamespace.GetOr(c, a.namespace) == a.namespace
 	} else {
 		a, err = fromKubeconfig(kubeconfig, cmp.Or(conf.KubeContext.Get(c), contextFor(kubeconfig, server)), server)
@@ -59,7 +60,8 @@ func fromKubeconfig(kubeconfig *clientcmdapi.Config, context, server string) (a 
 		return a, err
 	}
 	if a.ExecProvider != nil {
-		a.ExecProvider.StdinUnavailable, a.ExecProvider.StdinUnavailableMessage = true, "the shell reads it; log in with kubectl first"
+		a.ExecProvider.StdinUnavailable, a.ExecProvider.StdinUnavailableMessage = true,
+			"the shell reads it; log in with kubectl first"
 	}
 	a.namespace, _, err = loader.Namespace()
 	return a, err

@@ -73,13 +73,16 @@ func (f *fleet) knocked(e *executor, tried time.Time, err error) {
 	case err == nil:
 		e.stage, e.obstacle = announced, obstacle{}
 		f.listener.ExecutorChanged(&protocol.ExecutorUpdate{
-			Key: f.key(e), State: protocol.ExecutorState_RUNNING, Address: e.contact.address, Host: e.contact.node, Cores: int32(f.blueprint.cores),
+			Key: f.key(e), State: protocol.ExecutorState_RUNNING, Address: e.contact.address,
+			Host: e.contact.node, Cores: int32(f.blueprint.cores),
 		})
 	case transport.Hopeless(err):
 		reason := fmt.Sprintf("the driver %v. Its image is %s (%s)", err, f.blueprint.executor.Image, conf.KubeImage.Key)
 		f.end(e, ending{protocol.ExecutorState_FAILED, reason}, true)
 	case !ready.IsZero() && tried.Sub(ready) > networkLag:
-		e.obstacle = obstacle{"network", fmt.Sprintf("pod %s is running, but the driver %v. The driver must reach pods' addresses: "+
-			"run it in a pod, as deploy/kubernetes/shell.yaml does, and let any NetworkPolicy admit it to that port", e.name, err)}
+		e.obstacle = obstacle{"network",
+			fmt.Sprintf("pod %s is running, but the driver %v. The driver must reach pods' addresses: "+
+				"run it in a pod, as deploy/kubernetes/shell.yaml does, and let any NetworkPolicy admit it to that port",
+				e.name, err)}
 	}
 }

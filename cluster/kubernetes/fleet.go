@@ -59,10 +59,12 @@ type fleet struct {
 func newFleet(m *Manager, maxCores int, listener backend.Listener) (*fleet, error) {
 	f := &fleet{
 		Manager: m, listener: listener, executors: map[int32]*executor{}, nextID: 1,
-		configured: conf.ExecutorInstances.GetOr(m.conf, defaultExecutors), most: cmp.Or(maxCores, math.MaxInt32) / m.blueprint.cores,
+		configured: conf.ExecutorInstances.GetOr(m.conf, defaultExecutors),
+		most:       cmp.Or(maxCores, math.MaxInt32) / m.blueprint.cores,
 	}
 	if f.most == 0 {
-		return nil, fmt.Errorf("%s is %d, which is too few for an executor of %d cores", conf.CoresMax.Key, maxCores, m.blueprint.cores)
+		return nil, fmt.Errorf("%s is %d, which is too few for an executor of %d cores",
+			conf.CoresMax.Key, maxCores, m.blueprint.cores)
 	}
 	f.resize(-1)
 	return f, nil
@@ -228,7 +230,8 @@ func (f *fleet) diedAtStart(e *executor, reason string) {
 	f.stillborn++
 	f.death = obstacle{"death", fmt.Sprintf("the executor in pod %s died at start: %s", e.name, reason)}
 	if f.stillborn >= conf.MaxExecutorFailures.GetOr(f.conf, max(3, 2*f.wanted)) {
-		f.giveUp(fmt.Errorf("%d executors in a row died at start (%s), the last in pod %s: %s", f.stillborn, conf.MaxExecutorFailures.Key, e.name, reason))
+		f.giveUp(fmt.Errorf("%d executors in a row died at start (%s), the last in pod %s: %s",
+			f.stillborn, conf.MaxExecutorFailures.Key, e.name, reason))
 	}
 }
 

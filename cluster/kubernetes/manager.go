@@ -1,4 +1,5 @@
-// Package kubernetes is the cluster manager for k8s:// URLs: the driver makes a pod for each executor, and watches them.
+// Package kubernetes is the cluster manager for k8s:// URLs: the driver makes a pod for each executor, and watches
+// them.
 package kubernetes
 
 import (
@@ -56,7 +57,9 @@ func New(c *conf.Conf, log *event.Logger) (*Manager, error) {
 func (m *Manager) Security() transport.Security { return m.security }
 
 // Start implements backend.Manager. What waiting cannot cure fails here, before there is a pod.
-func (m *Manager) Start(ctx context.Context, application *protocol.Application, listener backend.Listener) (string, error) {
+func (m *Manager) Start(
+	ctx context.Context, application *protocol.Application, listener backend.Listener,
+) (string, error) {
 	if err := m.prepare(ctx, application); err != nil {
 		return "", err
 	}
@@ -186,6 +189,7 @@ func (m *Manager) cleanUp(deadline time.Time) {
 	}
 	secretErr := m.api.delete(ctx, secrets, m.blueprint.appID)
 	if err := cmp.Or(m.api.deletePods(ctx, m.blueprint.selector(), fields), secretErr); err != nil {
-		m.log.Warnf("%v. Executors end by themselves; remove what is left with `kubectl delete pods,secrets -n %s -l %s`", err, m.api.namespace, m.blueprint.selector())
+		m.log.Warnf("%v. Executors end by themselves; remove what is left with `kubectl delete pods,secrets -n %s -l %s`",
+			err, m.api.namespace, m.blueprint.selector())
 	}
 }

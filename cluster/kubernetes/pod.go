@@ -51,7 +51,9 @@ type blueprint struct {
 }
 
 // newBlueprint lays the settings over the template. Driver is the driver's own pod, or nil.
-func newBlueprint(c *conf.Conf, appID string, application *protocol.Application, driver *corev1.Pod) (*blueprint, error) {
+func newBlueprint(
+	c *conf.Conf, appID string, application *protocol.Application, driver *corev1.Pod,
+) (*blueprint, error) {
 	name := dnsLabel(application.Name)
 	b := &blueprint{
 		conf: c, appID: appID, cores: max(int(application.ExecutorCores), 1), memory: application.ExecutorMemory,
@@ -63,7 +65,8 @@ func newBlueprint(c *conf.Conf, appID string, application *protocol.Application,
 	b.place()
 	b.confine()
 	b.setProcess(application.ExecutorEnv)
-	return b, errors.Join(b.setMetadata(name, driver), b.setImage(driver), b.setResources(), b.addSecrets(), b.addVolumes())
+	return b, errors.Join(b.setMetadata(name, driver), b.setImage(driver), b.setResources(),
+		b.addSecrets(), b.addVolumes())
 }
 
 // dnsLabel leaves room for the rest of a pod's name within the 63 characters of a host name.
@@ -126,11 +129,14 @@ func (b *blueprint) setMetadata(name string, driver *corev1.Pod) error {
 	}
 	// A template may have been saved from a real pod, whose identity must not be kept.
 	b.pod.Status, b.pod.ObjectMeta = corev1.PodStatus{}, metav1.ObjectMeta{
-		Labels:      merged(b.pod.Labels, map[string]string{nameLabel: name}, given, map[string]string{appLabel: b.appID, roleLabel: "executor"}),
+		Labels: merged(b.pod.Labels, map[string]string{nameLabel: name}, given,
+			map[string]string{appLabel: b.appID, roleLabel: "executor"}),
 		Annotations: merged(b.pod.Annotations, b.prefixed("executor.annotation.")),
 	}
 	if driver != nil {
-		b.pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: "v1", Kind: "Pod", Name: driver.Name, UID: driver.UID, Controller: new(true)}}
+		b.pod.OwnerReferences = []metav1.OwnerReference{
+			{APIVersion: "v1", Kind: "Pod", Name: driver.Name, UID: driver.UID, Controller: new(true)},
+		}
 	}
 	return nil
 }
@@ -143,7 +149,8 @@ func (b *blueprint) setImage(driver *corev1.Pod) error {
 		spec.ImagePullSecrets = append(spec.ImagePullSecrets, driver.Spec.ImagePullSecrets...)
 	}
 	if executor.Image == "" {
-		return fmt.Errorf("executors on Kubernetes need an image: set %s to one built from deploy/Dockerfile", conf.KubeImage.Key)
+		return fmt.Errorf("executors on Kubernetes need an image: set %s to one built from deploy/Dockerfile",
+			conf.KubeImage.Key)
 	}
 	if executor.ImagePullPolicy == "" || conf.KubePullPolicy.IsSet(b.conf) {
 		executor.ImagePullPolicy = corev1.PullPolicy(conf.KubePullPolicy.Get(b.conf))
@@ -168,7 +175,8 @@ func (b *blueprint) place() {
 // confine meets Kubernetes' "restricted" standard wherever the template is silent.
 func (b *blueprint) confine() {
 	spec := &b.pod.Spec
-	if spec.ServiceAccountName = conf.KubeServiceAccount.GetOr(b.conf, spec.ServiceAccountName); spec.ServiceAccountName == "" {
+	if spec.ServiceAccountName = conf.KubeServiceAccount.GetOr(b.conf,
+		spec.ServiceAccountName); spec.ServiceAccountName == "" {
 		spec.AutomountServiceAccountToken = cmp.Or(spec.AutomountServiceAccountToken, new(false))
 	}
 	spec.EnableServiceLinks = cmp.Or(spec.EnableServiceLinks, new(false))
@@ -196,7 +204,9 @@ func (b *blueprint) setProcess(env map[string]string) {
 		corev1.ContainerPort{Name: "metrics", ContainerPort: pagesPort})
 	// There is no liveness probe: the driver's heartbeats do that, and are patient with a busy executor.
 	executor.StartupProbe = cmp.Or(executor.StartupProbe, &corev1.Probe{
-		ProbeHandler:  corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/healthz", Port: intstr.FromInt32(pagesPort)}},
+		ProbeHandler: corev1.ProbeHandler{
+			HTTPGet: &corev1.HTTPGetAction{Path: "/healthz", Port: intstr.FromInt32(pagesPort)},
+		},
 		PeriodSeconds: 1, FailureThreshold: startSeconds,
 	})
 	for _, name := range slices.Sorted(maps.Keys(env)) {
@@ -208,11 +218,14 @@ func (b *blueprint) setProcess(env map[string]string) {
 }
 
 func (b *blueprint) setEnv(variable corev1.EnvVar) {
-	b.executor.Env = append(slices.DeleteFunc(b.executor.Env, func(old corev1.EnvVar) bool { return old.Name == variable.Name }), variable)
+	b.executor.Env = append(slices.DeleteFunc(b.executor.Env,
+		func(old corev1.EnvVar) bool { return old.Name == variable.Name }), variable)
 }
 
 func fromField(name, path string) corev1.EnvVar {
-	return corev1.EnvVar{Name: name, ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: path}}}
+	return corev1.EnvVar{
+		Name: name, ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: path}},
+	}
 }
 
 func fromSecret(name, secret, key string) corev1.EnvVar {
@@ -223,7 +236,9 @@ func fromSecret(name, secret, key string) corev1.EnvVar {
 func (b *blueprint) setResources() error {
 	overhead := max(int64(float64(b.memory)*conf.MemoryOverheadFactor.Get(b.conf))/conf.MiB*conf.MiB, leastOverhead)
 	memory := *resource.NewQuantity(b.memory+conf.MemoryOverhead.GetOr(b.conf, overhead), resource.BinarySI)
-	requests := corev1.ResourceList{corev1.ResourceMemory: memory, corev1.ResourceCPU: *resource.NewQuantity(int64(b.cores), resource.DecimalSI)}
+	requests := corev1.ResourceList{
+		corev1.ResourceMemory: memory, corev1.ResourceCPU: *resource.NewQuantity(int64(b.cores), resource.DecimalSI),
+	}
 	limits := corev1.ResourceList{corev1.ResourceMemory: memory}
 	err := errors.Join(b.setCPU(requests, conf.KubeRequestCores), b.setCPU(limits, conf.KubeLimitCores))
 	resources := &b.executor.Resources

@@ -42,20 +42,25 @@ func (c *client) explain(err error) string {
 	details := status.ErrStatus.Details
 	switch {
 	case apierrors.IsUnauthorized(err) || strings.Contains(said, `User "system:anonymous"`):
-		return fmt.Sprintf("the API server at %s does not know who this is: the credentials are missing, wrong or expired. Check them with `kubectl auth whoami`, or set %s",
+		return fmt.Sprintf("the API server at %s does not know who this is: the credentials are missing, "+
+			"wrong or expired. Check them with `kubectl auth whoami`, or set %s",
 			c.server, conf.KubeContext.Key)
 	case isOverQuota(err):
-		return fmt.Sprintf("the quota is used up (%s). Ask for fewer or smaller executors (%s, %s, %s), or have the quota raised",
+		return fmt.Sprintf("the quota is used up (%s). Ask for fewer or smaller executors (%s, %s, %s), "+
+			"or have the quota raised",
 			said, conf.ExecutorInstances.Key, conf.ExecutorCores.Key, conf.ExecutorMemory.Key)
 	case strings.Contains(said, "failed quota"):
-		return fmt.Sprintf("%s. Set what the quota asks for, with %s or in %s", said, conf.KubeLimitCores.Key, conf.KubePodTemplate.Key)
+		return fmt.Sprintf("%s. Set what the quota asks for, with %s or in %s",
+			said, conf.KubeLimitCores.Key, conf.KubePodTemplate.Key)
 	case apierrors.IsForbidden(err) && strings.HasPrefix(said, "User "):
-		return fmt.Sprintf("permission denied (%s). Choose another namespace with %s, or have this user bound to the Role in deploy/kubernetes/rbac.yaml",
+		return fmt.Sprintf("permission denied (%s). Choose another namespace with %s, "+
+			"or have this user bound to the Role in deploy/kubernetes/rbac.yaml",
 			said, conf.KubeNamespace.Key)
 	case apierrors.IsNotFound(err) && details != nil && details.Kind == "namespaces":
 		return "there is no such namespace. Create it, or set " + conf.KubeNamespace.Key
 	case apierrors.IsUnexpectedServerError(err) && status.ErrStatus.Code < http.StatusInternalServerError:
-		return fmt.Sprintf("%s does not answer as an API server does (HTTP %d). `kubectl cluster-info` shows the URL", c.server, status.ErrStatus.Code)
+		return fmt.Sprintf("%s does not answer as an API server does (HTTP %d). `kubectl cluster-info` shows the URL",
+			c.server, status.ErrStatus.Code)
 	case apierrors.IsInvalid(err) || apierrors.IsForbidden(err):
 		return said + ". Check the spark.kubernetes settings and the pod template"
 	}
@@ -67,7 +72,8 @@ func (c *client) explainSilence(err error) string {
 		err = request.Err
 	}
 	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return fmt.Sprintf("the certificate of the API server at %s is not trusted (%v). Use a kubeconfig that has this cluster, or set %s",
+		return fmt.Sprintf("the certificate of the API server at %s is not trusted (%v). Use a kubeconfig that has this "+
+			"cluster, or set %s",
 			c.server, untrusted.Err, conf.KubeCACertFile.Key)
 	}
 	if errors.Is(err, context.DeadlineExceeded) {

@@ -16,10 +16,13 @@ import (
 	"github.com/ferro/ferro/core/conf"
 )
 
-// loadSecurity always has a secret, a random one if the user gave none, since every pod of a cluster may reach an executor.
+// loadSecurity always has a secret, a random one if the user gave none, since every pod of a cluster may reach an
+// executor.
 func loadSecurity(c *conf.Conf) (transport.Security, error) {
 	if conf.TLS.Get(c) {
-		return transport.Security{}, fmt.Errorf("%s cannot be used on Kubernetes, where no certificate names a pod's address: set %s instead", conf.TLS.Key, conf.Encrypt.Key)
+		return transport.Security{},
+			fmt.Errorf("%s cannot be used on Kubernetes, where no certificate names a pod's address: set %s instead",
+				conf.TLS.Key, conf.Encrypt.Key)
 	}
 	secret := cmp.Or(conf.Secret.Get(c), strings.TrimSpace(os.Getenv(transport.SecretVariable)), rand.Text()+rand.Text())
 	c = c.Clone()
@@ -43,7 +46,8 @@ func (b *blueprint) secret(security transport.Security) (*corev1.Secret, error) 
 	})
 	return &corev1.Secret{
 		ObjectMeta: metav1.ObjectMeta{
-			Name: b.appID, Labels: map[string]string{appLabel: b.appID, nameLabel: b.pod.Labels[nameLabel]}, OwnerReferences: b.pod.OwnerReferences,
+			Name: b.appID, Labels: map[string]string{appLabel: b.appID, nameLabel: b.pod.Labels[nameLabel]},
+			OwnerReferences: b.pod.OwnerReferences,
 		},
 		Immutable: new(true), Data: map[string][]byte{launchKey: launch},
 	}, err

@@ -63,7 +63,8 @@ func (p podStatus) obstacle() obstacle {
 	if scheduled := p.condition(corev1.PodScheduled); scheduled.Reason == corev1.PodReasonUnschedulable {
 		needs := p.resources().Requests
 		return obstacle{"unschedulable", fmt.Sprintf(
-			"no node can take an executor's pod, which needs %s CPU and %s of memory (%s). Unless nodes are being added, lower %s or %s, or check the node selector",
+			"no node can take an executor's pod, which needs %s CPU and %s of memory (%s). Unless nodes are being added, "+
+				"lower %s or %s, or check the node selector",
 			needs.Cpu(), needs.Memory(), oneLine(scheduled.Message), conf.ExecutorCores.Key, conf.ExecutorMemory.Key)}
 	}
 	for _, container := range slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses) {
@@ -93,20 +94,25 @@ func (p podStatus) ending() (ending, bool) {
 	case exit != nil && exit.Reason == "OOMKilled":
 		limit := p.resources().Limits
 		return ending{protocol.ExecutorState_EXITED, fmt.Sprintf(
-			"it ran out of memory: its pod went over its limit of %s. Use more partitions, or raise %s; %s is the room for what tasks allocate themselves",
+			"it ran out of memory: its pod went over its limit of %s. Use more partitions, or raise %s; "+
+				"%s is the room for what tasks allocate themselves",
 			limit.Memory(), conf.ExecutorMemory.Key, conf.MemoryOverhead.Key)}, true
 	case p.DeletionTimestamp != nil:
 		return p.deletion(), true
 	case p.Status.Reason != "": // the node evicted or refused it
-		return ending{protocol.ExecutorState_FAILED, fmt.Sprintf("its node gave up its pod (%s): %s", p.Status.Reason, oneLine(p.Status.Message))}, true
+		return ending{protocol.ExecutorState_FAILED,
+			fmt.Sprintf("its node gave up its pod (%s): %s", p.Status.Reason, oneLine(p.Status.Message))}, true
 	case exit != nil && exit.Reason == "StartError":
-		return ending{protocol.ExecutorState_FAILED, fmt.Sprintf("its container could not be started (%s). The image must have ferro on its PATH", oneLine(exit.Message))}, true
+		return ending{protocol.ExecutorState_FAILED,
+			fmt.Sprintf("its container could not be started (%s). The image must have ferro on its PATH",
+				oneLine(exit.Message))}, true
 	case exit != nil:
 		return ending{protocol.ExecutorState_EXITED, "it " + describeExit(exit)}, true
 	}
 	for _, container := range p.Status.InitContainerStatuses {
 		if exit := container.State.Terminated; exit != nil && exit.ExitCode != 0 {
-			return ending{protocol.ExecutorState_FAILED, fmt.Sprintf("its init container %s %s", container.Name, describeExit(exit))}, true
+			return ending{protocol.ExecutorState_FAILED,
+				fmt.Sprintf("its init container %s %s", container.Name, describeExit(exit))}, true
 		}
 	}
 	return ending{protocol.ExecutorState_FAILED, "its pod ended before it ran"}, true
@@ -120,7 +126,8 @@ func (p podStatus) deletion() ending {
 	return ending{protocol.ExecutorState_LOST, reason}
 }
 
-// describeExit gives the headline of a crash if the end of the log, which is the message, has one, and else its last line.
+// describeExit gives the headline of a crash if the end of the log, which is the message, has one, and else its last
+// line.
 func describeExit(exit *corev1.ContainerStateTerminated) string {
 	var last string
 	for line := range strings.Lines(strings.TrimSpace(exit.Message)) {

@@ -33,7 +33,8 @@ func (f *fleet) explain() {
 	case len(obstacles) > 0:
 		waiting = obstacles[0].text
 	case len(starting) > 0:
-		waiting = fmt.Sprintf("its pods are starting, which is slow on a node that has to pull the image; see `kubectl describe pod -n %s %s`", f.api.namespace, starting[0].name)
+		waiting = fmt.Sprintf("its pods are starting, which is slow on a node that has to pull the image; "+
+			"see `kubectl describe pod -n %s %s`", f.api.namespace, starting[0].name)
 	case f.wanted == 0 && f.configured == 0:
 		waiting = conf.ExecutorInstances.Key + " is 0"
 	}

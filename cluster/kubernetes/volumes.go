@@ -24,7 +24,8 @@ func (b *blueprint) mount(mount corev1.VolumeMount, source corev1.VolumeSource) 
 func (b *blueprint) addSecrets() error {
 	paths := b.prefixed("executor.secrets.")
 	for i, name := range slices.Sorted(maps.Keys(paths)) {
-		b.mount(corev1.VolumeMount{Name: "ferro-secret-" + strconv.Itoa(i), MountPath: paths[name]}, corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: name}})
+		b.mount(corev1.VolumeMount{Name: "ferro-secret-" + strconv.Itoa(i), MountPath: paths[name]},
+			corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: name}})
 	}
 	references := b.prefixed("executor.secretKeyRef.")
 	for _, variable := range slices.Sorted(maps.Keys(references)) {
@@ -49,7 +50,8 @@ func (b *blueprint) addVolumes() error {
 		kind, name, _ := strings.Cut(volume, ".")
 		values := b.prefixed(prefix + volume + ".")
 		mount := corev1.VolumeMount{
-			Name: name, MountPath: values["mount.path"], SubPath: values["mount.subPath"], ReadOnly: strings.EqualFold(values["mount.readOnly"], "true"),
+			Name: name, MountPath: values["mount.path"], SubPath: values["mount.subPath"],
+			ReadOnly: strings.EqualFold(values["mount.readOnly"], "true"),
 		}
 		source, err := volumeSource(kind, values)
 		if err == nil && mount.MountPath == "" {
@@ -60,8 +62,10 @@ func (b *blueprint) addVolumes() error {
 		}
 		b.mount(mount, source)
 	}
-	if !slices.ContainsFunc(b.executor.VolumeMounts, func(mount corev1.VolumeMount) bool { return mount.MountPath == "/tmp" }) {
-		b.mount(corev1.VolumeMount{Name: "ferro-tmp", MountPath: "/tmp"}, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
+	if !slices.ContainsFunc(b.executor.VolumeMounts,
+		func(mount corev1.VolumeMount) bool { return mount.MountPath == "/tmp" }) {
+		b.mount(corev1.VolumeMount{Name: "ferro-tmp", MountPath: "/tmp"},
+			corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
 	}
 	return nil
 }
@@ -69,7 +73,9 @@ func (b *blueprint) addVolumes() error {
 func volumeSource(kind string, values map[string]string) (source corev1.VolumeSource, err error) {
 	switch kind {
 	case "hostPath":
-		source.HostPath = &corev1.HostPathVolumeSource{Path: values["options.path"], Type: new(corev1.HostPathType(values["options.type"]))}
+		source.HostPath = &corev1.HostPathVolumeSource{
+			Path: values["options.path"], Type: new(corev1.HostPathType(values["options.type"])),
+		}
 	case "nfs":
 		source.NFS = &corev1.NFSVolumeSource{Server: values["options.server"], Path: values["options.path"]}
 	case "persistentVolumeClaim":

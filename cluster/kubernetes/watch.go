@@ -11,8 +11,9 @@ import (
 	"github.com/ferro/ferro/core/conf"
 )
 
-// watch tells the fleet of its pods until ctx ends. Each round lists them and then follows their changes for a while, which
-// makes up for a watch that has gone silent. An informer would never report a pod that came and went between two lists.
+// watch tells the fleet of its pods until ctx ends. Each round lists them and then follows their changes for a while,
+// which makes up for a watch that has gone silent. An informer would never report a pod that came and went between two
+// lists.
 func (m *Manager) watch(ctx context.Context) {
 	for failures := 0; ctx.Err() == nil; transport.Pause(ctx, transport.Backoff(failures)) {
 		began := time.Now()

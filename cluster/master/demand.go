@@ -14,7 +14,8 @@ func wanted(demand *protocol.Demand) int {
 	return int(demand.Executors)
 }
 
-// resize sends an application that wants less to the back, so what it gives up goes to others even if it soon wants it again.
+// resize sends an application that wants less to the back, so what it gives up goes to others even if it soon wants it
+// again.
 func (m *Machine) resize(app *application, demand int) {
 	if demand < app.demand {
 		m.dequeue(app)
@@ -49,11 +50,14 @@ func (m *Machine) byNeed() []*application {
 }
 
 func (m *Machine) announceContention() {
-	waiting := slices.DeleteFunc(slices.Clone(m.queue), func(app *application) bool { return !app.waits() || m.heldBack(app) })
+	waiting := slices.DeleteFunc(slices.Clone(m.queue),
+		func(app *application) bool { return !app.waits() || m.heldBack(app) })
 	for _, app := range m.queue {
 		if contended := slices.ContainsFunc(waiting, app.standsInTheWayOf); app.answered && contended != app.contended {
 			app.contended = contended
-			m.send(app.peer, &protocol.Message{Body: &protocol.Message_Contention{Contention: &protocol.Contention{OthersWaiting: contended}}})
+			m.send(app.peer, &protocol.Message{
+				Body: &protocol.Message_Contention{Contention: &protocol.Contention{OthersWaiting: contended}},
+			})
 		}
 	}
 }

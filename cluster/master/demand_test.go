@@ -94,7 +94,8 @@ func TestADrainingWorkersExecutorsAreReplacedAtOnce(t *testing.T) {
 	d.tell(second[0].To, drainingMessage())
 	d.exit(first[0], "")
 	d.exit(second[0], "")
-	if active := d.State().Active; len(d.launches) > 0 || len(active) != 1 || !strings.Contains(active[0].Reason, "every worker is draining") {
+	if active := d.State().Active; len(d.launches) > 0 || len(active) != 1 ||
+		!strings.Contains(active[0].Reason, "every worker is draining") {
 		t.Errorf("launched %v for %+v", d.launches, active)
 	}
 }

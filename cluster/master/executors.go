@@ -40,7 +40,9 @@ func (m *Machine) book(app *application, w *worker, key *protocol.ExecutorKey, c
 }
 
 func killMessage(key *protocol.ExecutorKey, reason string) *protocol.Message {
-	return &protocol.Message{Body: &protocol.Message_KillExecutor{KillExecutor: &protocol.KillExecutor{Key: key, Reason: reason}}}
+	return &protocol.Message{
+		Body: &protocol.Message_KillExecutor{KillExecutor: &protocol.KillExecutor{Key: key, Reason: reason}},
+	}
 }
 
 func (m *Machine) kill(e *executor, reason string) {
@@ -78,7 +80,8 @@ func (m *Machine) executorChanged(w *worker, update *protocol.ExecutorUpdate) {
 func (m *Machine) tellDriver(e *executor, reason string) {
 	if e.app.active() && e.app.answered {
 		m.send(e.app.peer, &protocol.Message{Body: &protocol.Message_ExecutorUpdate{ExecutorUpdate: &protocol.ExecutorUpdate{
-			Key: e.key, State: e.state, Reason: reason, Address: e.address, Host: e.worker.Host, Cores: int32(e.cores), WorkerUiUrl: e.worker.UiUrl,
+			Key: e.key, State: e.state, Reason: reason, Address: e.address, Host: e.worker.Host,
+			Cores: int32(e.cores), WorkerUiUrl: e.worker.UiUrl,
 		}}})
 	}
 }

@@ -19,9 +19,11 @@ func (m *Machine) whyWaiting(app *application) string {
 	case app.startFailures > 0 && len(m.workers) > 0:
 		return app.whyDying()
 	case len(app.executors) > 0:
-		return fmt.Sprintf("the master has granted %s, which the driver has yet to reach", units.Plural(len(app.executors), "executor"))
+		return fmt.Sprintf("the master has granted %s, which the driver has yet to reach",
+			units.Plural(len(app.executors), "executor"))
 	case m.heldBack(app) || len(m.workers) == 0 && len(m.awaitedWorkers) > 0:
-		return fmt.Sprintf("the master has changed, and waits for %s to come back (%s)", units.Plural(len(m.awaitedWorkers), "worker"), conf.RecoveryTimeout.Key)
+		return fmt.Sprintf("the master has changed, and waits for %s to come back (%s)",
+			units.Plural(len(m.awaitedWorkers), "worker"), conf.RecoveryTimeout.Key)
 	case len(m.workers) == 0:
 		return "the master has no workers; start one with `ferro worker`"
 	case m.allDraining():
@@ -66,9 +68,11 @@ func (m *Machine) whyTooLarge(app *application) string {
 		return fmt.Sprintf("each executor needs %s (%s), but the largest worker has %s",
 			conf.FormatSize(app.ExecutorMemory), conf.ExecutorMemory.Key, conf.FormatSize(memory))
 	case cores < app.unit():
-		return fmt.Sprintf("each executor needs %s (%s), but the largest worker has %d", units.Plural(app.unit(), "core"), conf.ExecutorCores.Key, cores)
+		return fmt.Sprintf("each executor needs %s (%s), but the largest worker has %d",
+			units.Plural(app.unit(), "core"), conf.ExecutorCores.Key, cores)
 	}
-	return fmt.Sprintf("no worker has both the %s and the %s that each executor needs", units.Plural(app.unit(), "core"), conf.FormatSize(app.ExecutorMemory))
+	return fmt.Sprintf("no worker has both the %s and the %s that each executor needs",
+		units.Plural(app.unit(), "core"), conf.FormatSize(app.ExecutorMemory))
 }
 
 func (m *Machine) whoHolds(app *application) string {
@@ -96,7 +100,8 @@ func (m *Machine) whoHolds(app *application) string {
 		holders = append(holders[:namedHolders], fmt.Sprintf("and %d more", more))
 	}
 	return fmt.Sprintf("no worker has %s and %s free (%d of %s in use): %s",
-		units.Plural(app.unit(), "core"), conf.FormatSize(app.ExecutorMemory), cores-free, units.Plural(cores, "core"), strings.Join(holders, "; "))
+		units.Plural(app.unit(), "core"), conf.FormatSize(app.ExecutorMemory), cores-free,
+		units.Plural(cores, "core"), strings.Join(holders, "; "))
 }
 
 func (a *application) describe() string { return fmt.Sprintf("%q of %s on %s", a.Name, a.User, a.Host) }

@@ -14,7 +14,8 @@ import (
 var errStoodDown = errors.New("the master no longer leads")
 
 // backlog is what a leader has decided and not yet stored.
-// No message overtakes an earlier change, so a deposed leader, whose writes fail, can accept nobody, give up nobody and launch nothing.
+// No message overtakes an earlier change, so a deposed leader, whose writes fail, can accept nobody, give up nobody and
+// launch nothing.
 type backlog struct {
 	changes recovery.Records
 	outbox  []Envelope

@@ -39,9 +39,10 @@ func joinAsWorker(t *testing.T, store func() error) (*Master, *transport.Members
 		t.Fatal(err)
 	}
 	t.Cleanup(m.Stop)
-	joined, err := transport.Dialer{Timeout: joinTimeout}.Join(t.Context(), []string{m.Address()}, func(*transport.Conn) *protocol.Message {
-		return &protocol.Message{Body: &protocol.Message_RegisterWorker{RegisterWorker: &protocol.RegisterWorker{Id: "w"}}}
-	})
+	joined, err := transport.Dialer{Timeout: joinTimeout}.Join(t.Context(), []string{m.Address()},
+		func(*transport.Conn) *protocol.Message {
+			return &protocol.Message{Body: &protocol.Message_RegisterWorker{RegisterWorker: &protocol.RegisterWorker{Id: "w"}}}
+		})
 	if err == nil {
 		t.Cleanup(joined.Close)
 	}

@@ -25,7 +25,8 @@ type Envelope struct {
 	Message *protocol.Message
 }
 
-// Machine is the master's state, for one goroutine. Call SetTime, then any other methods, then Schedule and TakeChanges.
+// Machine is the master's state, for one goroutine. Call SetTime, then any other methods, then Schedule and
+// TakeChanges.
 type Machine struct {
 	// UIURL is passed on to workers.
 	UIURL string
@@ -116,7 +117,8 @@ func NewMachine(c *conf.Conf, log *event.Logger) *Machine {
 	return &Machine{
 		spreadOut: conf.SpreadOut.Get(c), defaultCores: conf.DefaultCores.GetOr(c, math.MaxInt32),
 		maxRetries: conf.MaxExecutorRetries.Get(c), retained: conf.RetainedApplications.Get(c), log: log,
-		workers: map[Peer]*worker{}, workersByID: map[string]*worker{}, available: map[*worker]bool{}, apps: map[Peer]*application{},
+		workers: map[Peer]*worker{}, workersByID: map[string]*worker{}, available: map[*worker]bool{},
+		apps:            map[Peer]*application{},
 		recoveryTimeout: conf.RecoveryTimeout.GetOr(c, conf.WorkerTimeout.Get(c)), changes: recovery.Records{},
 		awaitedWorkers: map[string]recovery.Worker{}, awaitedApps: map[string]*application{},
 	}
@@ -175,16 +177,25 @@ func (m *Machine) addWorker(peer Peer, registration *protocol.RegisterWorker) {
 		m.removeWorker(old, "it registered again")
 	}
 	m.deadWorkers = slices.DeleteFunc(m.deadWorkers, func(dead WorkerInfo) bool { return dead.ID == registration.Id })
-	w := &worker{RegisterWorker: registration, peer: peer, registered: m.now, freeCores: int(registration.Cores), freeMemory: registration.Memory}
+	w := &worker{
+		RegisterWorker: registration, peer: peer, registered: m.now, freeCores: int(registration.Cores),
+		freeMemory: registration.Memory,
+	}
 	stored, awaited := m.awaitedWorkers[w.Id]
 	if awaited {
 		w.registered = stored.Registered
 		delete(m.awaitedWorkers, w.Id)
 	}
-	m.changes.PutWorker(recovery.Worker{ID: w.Id, Host: w.Host, Cores: w.Cores, Memory: w.Memory, Registered: w.registered})
+	m.changes.PutWorker(recovery.Worker{
+		ID: w.Id, Host: w.Host, Cores: w.Cores, Memory: w.Memory, Registered: w.registered,
+	})
 	m.workers[peer], m.workersByID[w.Id], m.available[w], m.changed = w, w, true, true
 	m.log.Infof("worker %s registered with %s and %s", w.Id, units.Plural(w.freeCores, "core"), conf.FormatSize(w.Memory))
-	m.send(peer, &protocol.Message{Body: &protocol.Message_RegisteredWorker{RegisteredWorker: &protocol.RegisteredWorker{MasterUiUrl: m.UIURL, Term: m.term}}})
+	m.send(peer, &protocol.Message{
+		Body: &protocol.Message_RegisteredWorker{
+			RegisteredWorker: &protocol.RegisteredWorker{MasterUiUrl: m.UIURL, Term: m.term},
+		},
+	})
 	for _, running := range registration.Executors {
 		m.adopt(w, running, awaited)
 	}

@@ -39,7 +39,9 @@ type desk struct {
 }
 
 func newDesk(settings ...string) *desk {
-	d := &desk{Machine: NewMachine(settingsOf(settings...), silence), contended: map[Peer]bool{}, stored: recovery.Records{}}
+	d := &desk{
+		Machine: NewMachine(settingsOf(settings...), silence), contended: map[Peer]bool{}, stored: recovery.Records{},
+	}
 	d.SetTime(time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC))
 	return d
 }
@@ -90,7 +92,11 @@ func (d *desk) exit(launch Envelope, reason string) {
 }
 
 func updateMessage(key *protocol.ExecutorKey, state protocol.ExecutorState, reason string) *protocol.Message {
-	return &protocol.Message{Body: &protocol.Message_ExecutorUpdate{ExecutorUpdate: &protocol.ExecutorUpdate{Key: key, State: state, Reason: reason}}}
+	return &protocol.Message{
+		Body: &protocol.Message_ExecutorUpdate{
+			ExecutorUpdate: &protocol.ExecutorUpdate{Key: key, State: state, Reason: reason},
+		},
+	}
 }
 
 func reachedMessage(key *protocol.ExecutorKey) *protocol.Message {
@@ -108,7 +114,8 @@ func TestThreeWorkersOfEightCoresAreDividedAsBySpark(t *testing.T) {
 		{"spark.deploy.spreadOutApps=true", &protocol.Application{MaxCores: 10, ExecutorCores: 4}, "[4 4]"},
 		{"spark.deploy.spreadOutApps=false", &protocol.Application{MaxCores: 10}, "[8 2]"},
 		{"spark.deploy.defaultCores=2", &protocol.Application{}, "[1 1]"},
-		{"spark.deploy.spreadOutApps=true", &protocol.Application{ExecutorCores: 2, ExecutorMemory: 3 * gib}, "[2 2 2 2 2 2]"},
+		{"spark.deploy.spreadOutApps=true",
+			&protocol.Application{ExecutorCores: 2, ExecutorMemory: 3 * gib}, "[2 2 2 2 2 2]"},
 	} {
 		d := newDesk(c.setting)
 		for range 3 {
@@ -136,7 +143,8 @@ func TestCoresPassOnOnlyOnceTheirExecutorHasExited(t *testing.T) {
 	d.exit(held[0], "")
 	d.exit(held[0], "")
 	state := d.State()
-	if len(d.launches) != 1 || state.Active[0].State != Running || state.Completed[0].State != Killed || state.Workers[0].CoresUsed != 4 {
+	if len(d.launches) != 1 || state.Active[0].State != Running || state.Completed[0].State != Killed ||
+		state.Workers[0].CoresUsed != 4 {
 		t.Errorf("got %+v", state)
 	}
 }
@@ -153,13 +161,15 @@ func TestAWaitIsExplained(t *testing.T) {
 	explains(&protocol.Application{}, "no workers")
 	d.addWorker(2, 4*gib)
 	d.addWorker(4, 3*gib)
-	explains(&protocol.Application{ExecutorMemory: 5 * gib}, "needs 5.0 GiB (spark.executor.memory), but the largest worker has 4.0 GiB")
+	explains(&protocol.Application{ExecutorMemory: 5 * gib},
+		"needs 5.0 GiB (spark.executor.memory), but the largest worker has 4.0 GiB")
 	explains(&protocol.Application{ExecutorCores: 5}, "needs 5 cores (spark.executor.cores), but the largest worker has 4")
 	explains(&protocol.Application{ExecutorCores: 4, ExecutorMemory: 4 * gib}, "no worker has both")
 	explains(&protocol.Application{ExecutorCores: 2, MaxCores: 1}, "only 1 in all (spark.cores.max)")
 	holder := d.addApp(&protocol.Application{Name: "notes", User: "ada", Host: "laptop"})
 	d.wait(90 * time.Minute)
-	explains(&protocol.Application{}, `(6 of 6 cores in use): app-20300102030405-0005 ("notes" of ada on laptop, idle for 1h30m0s) holds 6 cores`)
+	explains(&protocol.Application{},
+		`(6 of 6 cores in use): app-20300102030405-0005 ("notes" of ada on laptop, idle for 1h30m0s) holds 6 cores`)
 	d.tell(holder, busyMessage(true))
 	explains(&protocol.Application{}, "running jobs")
 }
@@ -179,7 +189,8 @@ func TestExecutorsThatDieAtStartAreRetriedEverMoreSlowlyAndThenFailTheApplicatio
 		}
 		d.wait(1)
 	}
-	if got := d.State().Completed; len(got) != 1 || got[0].State != Failed || got[0].Reason != "4 executors died at start, the last on rack: no libc" {
+	if got := d.State().Completed; len(got) != 1 || got[0].State != Failed ||
+		got[0].Reason != "4 executors died at start, the last on rack: no libc" {
 		t.Errorf("got %+v", got)
 	}
 }

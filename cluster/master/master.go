@@ -115,7 +115,8 @@ func (m *Master) KillApplication(id string) (found bool) {
 	return found
 }
 
-// Stop closes every connection, and lets a standby take over at once. Executors carry on, as they would if the master were killed.
+// Stop closes every connection, and lets a standby take over at once.
+// Executors carry on, as they would if the master were killed.
 func (m *Master) Stop() {
 	m.mu.Lock()
 	m.stopped = true

@@ -25,11 +25,14 @@ func (m *Machine) Recover(term int64, state recovery.State) {
 		m.awaitedWorkers[w.ID] = w
 	}
 	for _, stored := range state.Applications {
-		app := newApplication(stored.ID, &protocol.Application{Name: stored.Name, User: stored.User, Host: stored.Host, ExecutorMemory: stored.ExecutorMemory})
+		app := newApplication(stored.ID, &protocol.Application{
+			Name: stored.Name, User: stored.User, Host: stored.Host, ExecutorMemory: stored.ExecutorMemory,
+		})
 		app.state, app.submitted, app.nextExecutor, app.inherited = Unknown, stored.Submitted, stored.NextExecutor, true
 		m.awaitedApps[app.id], m.queue = app, append(m.queue, app)
 	}
-	m.log.Infof("recovering %s and %s", units.Plural(len(state.Workers), "worker"), units.Plural(len(state.Applications), "application"))
+	m.log.Infof("recovering %s and %s",
+		units.Plural(len(state.Workers), "worker"), units.Plural(len(state.Applications), "application"))
 }
 
 func (m *Machine) store(app *application) {
@@ -65,12 +68,14 @@ func (m *Machine) endRecoveryIfDue() time.Time {
 	return m.recoverBy
 }
 
-// heldBack reports whether more executors might take an application past its limit, with those on workers that are not back.
+// heldBack reports whether more executors might take an application past its limit, with those on workers that are not
+// back.
 func (m *Machine) heldBack(app *application) bool {
 	return app.inherited && len(m.awaitedWorkers) > 0 && min(app.maxCores, app.demand) < math.MaxInt32
 }
 
-// adopt books an executor that a registering worker already runs. Unless it is awaited it is killed, and holds its cores until it exits.
+// adopt books an executor that a registering worker already runs.
+// Unless it is awaited it is killed, and holds its cores until it exits.
 func (m *Machine) adopt(w *worker, running *protocol.RunningExecutor, awaited bool) {
 	var app *application
 	if i := m.find(running.Key.GetAppId()); i >= 0 && awaited && m.queue[i].executors[running.Key.GetId()] == nil {
@@ -91,5 +96,7 @@ func (m *Machine) adopt(w *worker, running *protocol.RunningExecutor, awaited bo
 }
 
 func awaitedInfo(w recovery.Worker) WorkerInfo {
-	return WorkerInfo{ID: w.ID, Host: w.Host, State: Unknown, Registered: w.Registered, Cores: int(w.Cores), Memory: w.Memory}
+	return WorkerInfo{
+		ID: w.ID, Host: w.Host, State: Unknown, Registered: w.Registered, Cores: int(w.Cores), Memory: w.Memory,
+	}
 }

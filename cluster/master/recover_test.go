@@ -18,7 +18,8 @@ type succession struct {
 	running []Envelope
 }
 
-// failOver gives an application what it can get of two workers, "1" and "2", of two cores each. Then the leader changes.
+// failOver gives an application what it can get of two workers, "1" and "2", of two cores each.
+// Then the leader changes.
 func failOver(t *testing.T, app *protocol.Application) succession {
 	d := newDesk()
 	d.Recover(1, d.storedState(t))
@@ -50,7 +51,8 @@ func (s succession) workerReturns(id Peer, draining bool) Peer {
 	for _, launch := range s.running {
 		if launch.To == id {
 			cores := launch.Message.GetLaunchExecutor().Cores
-			registration.Executors = append(registration.Executors, &protocol.RunningExecutor{Key: keyOf(launch), Cores: cores, Memory: gib, Address: "rack:1"})
+			registration.Executors = append(registration.Executors,
+				&protocol.RunningExecutor{Key: keyOf(launch), Cores: cores, Memory: gib, Address: "rack:1"})
 		}
 	}
 	s.peers++

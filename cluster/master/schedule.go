@@ -11,7 +11,8 @@ import (
 // explainEvery keeps the idle times in a waiting application's reason fresh.
 const explainEvery = time.Second
 
-// Schedule hands out what is free, first come first served among those that wait. It returns what to send, and when to call it again, or zero.
+// Schedule hands out what is free, first come first served among those that wait.
+// It returns what to send, and when to call it again, or zero.
 func (m *Machine) Schedule() (outbox []Envelope, wakeAt time.Time) {
 	wakeBy := func(t time.Time) {
 		if wakeAt.IsZero() || t.Before(wakeAt) {
@@ -77,7 +78,9 @@ func (m *Machine) grant(app *application) {
 			usable = append(usable, w)
 		}
 	}
-	slices.SortFunc(usable, func(x, y *worker) int { return cmp.Or(cmp.Compare(y.freeCores, x.freeCores), cmp.Compare(y.Id, x.Id)) })
+	slices.SortFunc(usable, func(x, y *worker) int {
+		return cmp.Or(cmp.Compare(y.freeCores, x.freeCores), cmp.Compare(y.Id, x.Id))
+	})
 	if app.ExecutorCores <= 0 {
 		usable = usable[:min(len(usable), app.demand-app.staying)]
 	}

@@ -33,11 +33,14 @@ type simDriver struct {
 }
 
 func (w *world) addDriver(application *protocol.Application, jobs [][]int, settings ...string) {
-	d := &simDriver{world: w, application: application, jobs: jobs, reached: map[string]*simExecutor{}, links: map[string]*end{}}
+	d := &simDriver{
+		world: w, application: application, jobs: jobs, reached: map[string]*simExecutor{}, links: map[string]*end{},
+	}
 	bus := event.NewBus()
 	bus.Start()
 	var err error
-	if d.machine, err = scheduler.NewMachine(settingsOf(append(settings, "spark.master=spark://m:1")...), d, bus, silence); err != nil {
+	if d.machine, err = scheduler.NewMachine(settingsOf(append(settings, "spark.master=spark://m:1")...),
+		d, bus, silence); err != nil {
 		panic(err)
 	}
 	w.drivers = append(w.drivers, d)

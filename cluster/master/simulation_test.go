@@ -33,7 +33,9 @@ type world struct {
 }
 
 func newWorld(seed uint64) *world {
-	w := &world{clock: &clock{now: time.Unix(1e9, 0), rand: rand.New(rand.NewPCG(seed, 0))}, processes: map[string]*simExecutor{}}
+	w := &world{
+		clock: &clock{now: time.Unix(1e9, 0), rand: rand.New(rand.NewPCG(seed, 0))}, processes: map[string]*simExecutor{},
+	}
 	w.restartMaster()
 	return w
 }
@@ -101,7 +103,9 @@ func (w *world) keepState() {
 }
 
 func (w *world) addWorker(cores int) {
-	worker := &simWorker{world: w, id: fmt.Sprint("worker-", len(w.workers)), cores: cores, executors: map[string]*simExecutor{}}
+	worker := &simWorker{
+		world: w, id: fmt.Sprint("worker-", len(w.workers)), cores: cores, executors: map[string]*simExecutor{},
+	}
 	w.workers = append(w.workers, worker)
 	worker.register()
 }
@@ -151,10 +155,12 @@ func (w *world) finish() {
 			w.problem("%s still runs executors", worker.id)
 		}
 	}
-	if m := w.master; len(m.apps)+len(m.queue) > 0 || len(m.workers) != living || len(m.workersByID) != living || len(m.available) != living {
+	if m := w.master; len(m.apps)+len(m.queue) > 0 || len(m.workers) != living ||
+		len(m.workersByID) != living || len(m.available) != living {
 		w.problem("the master has %d applications and %d of %d workers", len(m.queue), len(m.workers), living)
 	}
-	if state, _ := w.stored.Decode("memory"); w.stored != nil && (len(state.Applications) > 0 || len(state.Workers) != living) {
+	if state, _ := w.stored.Decode("memory"); w.stored != nil &&
+		(len(state.Applications) > 0 || len(state.Workers) != living) {
 		w.problem("the store has %+v", state)
 	}
 	for _, worker := range w.master.workers {

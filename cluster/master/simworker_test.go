@@ -26,7 +26,8 @@ func (w *simWorker) register() {
 	}
 	registration := &protocol.RegisterWorker{Id: w.id, Host: w.id, Cores: int32(w.cores), Memory: 8 * gib}
 	for _, e := range w.sorted() {
-		registration.Executors = append(registration.Executors, &protocol.RunningExecutor{Key: e.key, Cores: int32(e.cores), Memory: gib, Address: e.address})
+		registration.Executors = append(registration.Executors,
+			&protocol.RunningExecutor{Key: e.key, Cores: int32(e.cores), Memory: gib, Address: e.address})
 	}
 	w.link = w.dialMaster(w.receive, func() { w.within(time.Second, w.register) })
 	w.link.tell(&protocol.Message{Body: &protocol.Message_RegisterWorker{RegisterWorker: registration}})
@@ -50,7 +51,9 @@ func (w *simWorker) receive(message *protocol.Message) {
 	if launch == nil || w.processes[launch.Key.Path()] != nil {
 		return
 	}
-	e := &simExecutor{worker: w, key: launch.Key, cores: int(launch.Cores), outputs: map[int64]int{}, started: map[int64]bool{}}
+	e := &simExecutor{
+		worker: w, key: launch.Key, cores: int(launch.Cores), outputs: map[int64]int{}, started: map[int64]bool{},
+	}
 	w.executors[e.key.Path()], w.processes[e.key.Path()] = e, e
 	used := 0
 	for _, each := range w.executors {
@@ -164,7 +167,9 @@ func (e *simExecutor) compute(d *simDriver, task *tasks.Task) (tasks.Result, err
 		for i, input := range inputs {
 			source := d.reached[input.ExecutorID]
 			if source.dead {
-				return tasks.Result{}, &tasks.FetchError{ShuffleID: plan.number - 1, MapPartition: i, Source: input, Cause: errFault}
+				return tasks.Result{}, &tasks.FetchError{
+					ShuffleID: plan.number - 1, MapPartition: i, Source: input, Cause: errFault,
+				}
 			}
 			value = mix(value, source.outputs[input.TaskID])
 		}

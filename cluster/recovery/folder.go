@@ -30,7 +30,8 @@ type folder string
 func OpenFolder(c *conf.Conf) (Store, error) {
 	dir := conf.RecoveryDirectory.Get(c)
 	if dir == "" {
-		return nil, fmt.Errorf("%s=%s needs %s", conf.RecoveryMode.Key, conf.RecoverFromFilesystem, conf.RecoveryDirectory.Key)
+		return nil, fmt.Errorf("%s=%s needs %s",
+			conf.RecoveryMode.Key, conf.RecoverFromFilesystem, conf.RecoveryDirectory.Key)
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("%s: %w", conf.RecoveryDirectory.Key, err)

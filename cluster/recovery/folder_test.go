@@ -37,7 +37,9 @@ func TestAFolderHasOneLeaderAtATimeAndPassesOnItsState(t *testing.T) {
 	first, err := store.Campaign(t.Context(), "one:1", nil)
 	check(t, err)
 	then := time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
-	want := State{2, []Worker{{"w", "rack", 4, 2048, then}}, []Application{{"app-1", "notes", "ada", "laptop", 1024, then, 7}}}
+	want := State{
+		2, []Worker{{"w", "rack", 4, 2048, then}}, []Application{{"app-1", "notes", "ada", "laptop", 1024, then, 7}},
+	}
 	if !reflect.DeepEqual(first.State, want) {
 		t.Errorf("got %+v", first.State)
 	}
@@ -53,7 +55,8 @@ func TestAFolderHasOneLeaderAtATimeAndPassesOnItsState(t *testing.T) {
 	})
 	check(t, err)
 	defer second.Resign()
-	if want = (State{3, nil, []Application{older, want.Applications[0]}}); followed != "one:1" || !reflect.DeepEqual(second.State, want) {
+	if want = (State{3, nil, []Application{older, want.Applications[0]}}); followed != "one:1" ||
+		!reflect.DeepEqual(second.State, want) {
 		t.Errorf("after following %q, got %+v", followed, second.State)
 	}
 }
@@ -71,7 +74,8 @@ func TestAStateThatCannotBeReadIsRefusedAndLeftAlone(t *testing.T) {
 		store := folderWith(t, content)
 		_, err := store.Campaign(t.Context(), "one:1", nil)
 		left, _ := os.ReadFile(store.path(stateFile))
-		if _, refused := errors.AsType[*Refusal](err); !refused || !strings.Contains(err.Error(), want) || string(left) != content {
+		if _, refused := errors.AsType[*Refusal](err); !refused || !strings.Contains(err.Error(), want) ||
+			string(left) != content {
 			t.Errorf("%q: got %v, and left %q", content, err, left)
 		}
 	}

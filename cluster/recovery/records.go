@@ -41,7 +41,8 @@ type Worker struct {
 	Registered time.Time `json:"registered"`
 }
 
-// Application is an application that has not ended. Its environment, which may hold secrets, comes from its driver again.
+// Application is an application that has not ended. Its environment, which may hold secrets, comes from its driver
+// again.
 type Application struct {
 	ID             string    `json:"id"`
 	Name           string    `json:"name"`
@@ -99,7 +100,10 @@ func (r Records) Decode(place string) (state State, err error) {
 		return state, damaged(place, errors.New("it has no version"))
 	}
 	if version > Version {
-		return state, &Refusal{fmt.Errorf("the masters' state in %s has version %d, and this ferro reads up to version %d: use the release that wrote it", place, version, Version)}
+		return state, &Refusal{
+			fmt.Errorf("the masters' state in %s has version %d, "+
+				"and this ferro reads up to version %d: use the release that wrote it", place, version, Version),
+		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(r)) {
 		if err := state.add(key, r[key]); err != nil {
@@ -137,5 +141,8 @@ func sameID(key, id string) error {
 }
 
 func damaged(place string, cause error) error {
-	return &Refusal{fmt.Errorf("the masters' state in %s is damaged (%w): delete it to start afresh, which replaces running executors", place, cause)}
+	return &Refusal{
+		fmt.Errorf("the masters' state in %s is damaged (%w): delete it to start afresh, which replaces running executors",
+			place, cause),
+	}
 }

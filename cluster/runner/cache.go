@@ -42,8 +42,12 @@ func (e *epochs) catchUp(store *storage.Store, last *plan.Node) {
 }
 
 func (s *session) reportBlock(block event.Block) {
-	id := storage.CacheID{RDD: block.RDD, Partition: block.Partition, Epoch: s.epochs.of(block.RDD), Generation: block.Generation}
+	id := storage.CacheID{
+		RDD: block.RDD, Partition: block.Partition, Epoch: s.epochs.of(block.RDD), Generation: block.Generation,
+	}
 	s.link.Send(&protocol.Message{Body: &protocol.Message_BlockUpdate{
-		BlockUpdate: &protocol.BlockUpdate{Id: blocks.Name(id), Dropped: block.Dropped, MemoryBytes: block.MemoryBytes, DiskBytes: block.DiskBytes},
+		BlockUpdate: &protocol.BlockUpdate{
+			Id: blocks.Name(id), Dropped: block.Dropped, MemoryBytes: block.MemoryBytes, DiskBytes: block.DiskBytes,
+		},
 	}})
 }

@@ -21,7 +21,8 @@ func readLaunch() (launch transport.Launch, worker io.Reader, err error) {
 	input := bufio.NewReader(os.Stdin)
 	line, _ := input.ReadBytes('\n')
 	if err := json.Unmarshal(line, &launch); err != nil || len(launch.Scratch) == 0 {
-		return transport.Launch{}, nil, errors.New("an executor is started by a worker, which describes it on standard input; run `ferro worker`")
+		return transport.Launch{}, nil,
+			errors.New("an executor is started by a worker, which describes it on standard input; run `ferro worker`")
 	}
 	return launch, input, nil
 }
@@ -30,7 +31,8 @@ func podLaunch(text string) (launch transport.Launch, err error) {
 	id, err := strconv.ParseInt(os.Getenv(transport.IDVariable), 10, 32)
 	// It holds the secret, which the commands that tasks run must not inherit.
 	if err = errors.Join(err, json.Unmarshal([]byte(text), &launch), os.Unsetenv(transport.LaunchVariable)); err != nil {
-		return transport.Launch{}, fmt.Errorf("%s and %s do not describe an executor: %w", transport.LaunchVariable, transport.IDVariable, err)
+		return transport.Launch{},
+			fmt.Errorf("%s and %s do not describe an executor: %w", transport.LaunchVariable, transport.IDVariable, err)
 	}
 	launch.ID, launch.Host = int32(id), os.Getenv(transport.HostVariable)
 	launch.Advertised = launch.Host

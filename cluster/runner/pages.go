@@ -21,7 +21,9 @@ func (p *process) servePages(life context.Context, machine *conf.Conf, log *even
 		log.Warnf("no metrics: %v", err)
 		return func() {}
 	}
-	pages.Serve(web.Site{Routes: func(*http.ServeMux) {}, Metrics: p.addMetrics, Health: func() error { return context.Cause(life) }})
+	pages.Serve(web.Site{
+		Routes: func(*http.ServeMux) {}, Metrics: p.addMetrics, Health: func() error { return context.Cause(life) },
+	})
 	log.Infof("metrics at %s/metrics", pages.URL())
 	return pages.Close
 }

@@ -1,4 +1,5 @@
-// Package runner is the executor process: it waits for its driver to attach, and runs that driver's tasks until it leaves.
+// Package runner is the executor process: it waits for its driver to attach, and runs that driver's tasks until it
+// leaves.
 package runner
 
 import (

@@ -32,7 +32,9 @@ func (p *process) Attach(stream protocol.Executor_AttachServer) error {
 }
 
 // FetchShuffle implements the gRPC service.
-func (p *process) FetchShuffle(request *protocol.ShuffleRequest, stream grpc.ServerStreamingServer[protocol.Chunk]) error {
+func (p *process) FetchShuffle(
+	request *protocol.ShuffleRequest, stream grpc.ServerStreamingServer[protocol.Chunk],
+) error {
 	if s := p.session.Load(); s != nil {
 		return s.blocks.FetchShuffle(request, stream)
 	}

@@ -57,20 +57,25 @@ func newSession(p *process, stream transport.Stream, first *protocol.Message) (*
 	if err != nil {
 		return nil, err
 	}
-	s := &session{link: transport.NewLink(stream, transport.NewPulse(settings, conf.NetworkTimeout)), stages: map[int64]*stage{}}
+	s := &session{
+		link: transport.NewLink(stream, transport.NewPulse(settings, conf.NetworkTimeout)), stages: map[int64]*stage{},
+	}
 	s.driver, s.drainTimeout = transport.NewCaller(s.link), conf.DrainTimeout.Get(settings)
 	s.env = s.newEnv(settings, launch)
 	s.env.Guard = p.Guard
 	if s.streams, err = captureStreams(s.env.Stdout, s.env.Stderr); err != nil {
 		return nil, err
 	}
-	code := p.NewCode(wire.Host{Conf: settings, Log: s.env.Log, Ask: s.askCode, Scratch: launch.Scratch[0], FilePath: s.filePath})
+	code := p.NewCode(wire.Host{
+		Conf: settings, Log: s.env.Log, Ask: s.askCode, Scratch: launch.Scratch[0], FilePath: s.filePath,
+	})
 	s.codec = wire.NewCodec(code, nil)
 	s.blocks = &blocks.Server{Session: welcome.Session, Env: s.env, Codec: s.codec}
 	s.peers = blocks.NewClient(settings, launch.Security, s.blocks, s.driver)
 	s.env.Fetcher, s.env.Peers = s.peers, s.peers
 	s.executor = executor.New(welcome.Key.Name(), launch.Advertised, s)
-	if err := s.codec.Decode(s.link.Context(), first.Payload, nil, func(d *wire.Decoder) { setLocalZone(d.Zone()) }); err != nil {
+	if err := s.codec.Decode(s.link.Context(), first.Payload, nil,
+		func(d *wire.Decoder) { setLocalZone(d.Zone()) }); err != nil {
 		return nil, err
 	}
 	if err := s.settle(welcome, filepath.Join(launch.Scratch[0], "files")); err != nil {
@@ -101,7 +106,8 @@ func (s *session) newEnv(settings *conf.Conf, launch *transport.Launch) *compute
 	return env
 }
 
-// setLocalZone stores one word. The goroutines that call time.Now meanwhile, for timeouts, do not mind which zone they get.
+// setLocalZone stores one word. The goroutines that call time.Now meanwhile, for timeouts, do not mind which zone they
+// get.
 //
 //go:norace
 //go:noinline
@@ -111,7 +117,9 @@ func setLocalZone(zone *time.Location) { time.Local = zone }
 func (s *session) settle(welcome *protocol.Welcome, dir string) error {
 	system := fileservice.NewFS(s.driver)
 	s.env.Files.Local = system
-	s.given = sync.OnceValues(func() (map[string]string, error) { return system.Receive(s.link.Context(), welcome.Files, dir) })
+	s.given = sync.OnceValues(func() (map[string]string, error) {
+		return system.Receive(s.link.Context(), welcome.Files, dir)
+	})
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return err
 	}

@@ -89,7 +89,9 @@ func (st *stage) fetchShared(ctx context.Context, key string) ([]byte, error) {
 func (s *session) launch(sent []*protocol.Task) {
 	tasks := make([]*executor.Task, len(sent))
 	for i, task := range sent {
-		tasks[i] = &executor.Task{ID: task.Id, Stage: &s.stages[task.StageKey].standIn, Partition: int(task.Partition), Attempt: int(task.Attempt)}
+		tasks[i] = &executor.Task{
+			ID: task.Id, Stage: &s.stages[task.StageKey].standIn, Partition: int(task.Partition), Attempt: int(task.Attempt),
+		}
 	}
 	s.executor.Launch(tasks)
 }

@@ -24,7 +24,8 @@ func (r Reply) Message(request *protocol.Request, err error) *protocol.Message {
 	return &protocol.Message{Payload: r.Payload, Body: &protocol.Message_Reply{Reply: reply}}
 }
 
-// Caller makes an executor's requests of its driver, over the link that the driver opened. It is safe for concurrent use.
+// Caller makes an executor's requests of its driver, over the link that the driver opened.
+// It is safe for concurrent use.
 type Caller struct {
 	link *Link
 

@@ -117,7 +117,8 @@ func (d Dialer) explainHandshake(err error, service Service) error {
 	case errors.Is(err, errStranger):
 		return mismatch("wrong service: %v (%s)", err, otherServices)
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return fmt.Errorf("it accepted the connection and said nothing for %v: it is frozen, or no ferro %s (%s)", d.Timeout, service, otherServices)
+		return fmt.Errorf("it accepted the connection and said nothing for %v: it is frozen, or no ferro %s (%s)",
+			d.Timeout, service, otherServices)
 	case service == Executor:
 		return errors.New("it closed the connection")
 	}

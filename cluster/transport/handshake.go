@@ -61,7 +61,10 @@ func mismatch(format string, args ...any) error { return &Mismatch{fmt.Sprintf(f
 var errStranger = errors.New("it does not speak ferro's protocol")
 
 func (s Security) greeting(service Service) *greeting {
-	g := &greeting{Version: protocol.Version, Release: ownRelease(), Service: service, Encryption: s.Encryption, HasSecret: s.Secret != nil}
+	g := &greeting{
+		Version: protocol.Version, Release: ownRelease(), Service: service, Encryption: s.Encryption,
+		HasSecret: s.Secret != nil,
+	}
 	_, _ = rand.Read(g.Nonce[:]) // it cannot fail
 	return g
 }
@@ -86,9 +89,11 @@ func readGreeting(conn net.Conn) (*greeting, error) {
 func (g *greeting) agree(peer *greeting) error {
 	switch {
 	case peer.Version != g.Version:
-		return mismatch("wrong version: it speaks version %d of ferro's protocol and this ferro speaks %d; run the same release on both", peer.Version, g.Version)
+		return mismatch("wrong version: it speaks version %d of ferro's protocol and this ferro speaks %d; "+
+			"run the same release on both", peer.Version, g.Version)
 	case !peer.Release.matches(g.Release):
-		return mismatch("wrong version: it is ferro %s and this is ferro %s; run the same release on both", peer.Release, g.Release)
+		return mismatch("wrong version: it is ferro %s and this is ferro %s; run the same release on both",
+			peer.Release, g.Release)
 	case peer.Service != g.Service:
 		return mismatch("wrong service: it is a ferro %s, not a ferro %s", peer.Service, g.Service)
 	case peer.HasSecret && !g.HasSecret:

@@ -53,7 +53,8 @@ func serve(t *testing.T, service Service, security Security) (string, *echo) {
 var hello = &protocol.Message{Body: &protocol.Message_Waiting{Waiting: "hello"}}
 
 func join(t *testing.T, address string, security Security) (*Membership, error) {
-	joined, err := Dialer{security, time.Minute}.Join(t.Context(), []string{address}, func(*Conn) *protocol.Message { return hello })
+	joined, err := Dialer{security, time.Minute}.Join(t.Context(), []string{address},
+		func(*Conn) *protocol.Message { return hello })
 	if err == nil {
 		t.Cleanup(joined.Close)
 	}
@@ -68,7 +69,10 @@ func selfSigned(t *testing.T) Security {
 		return must(path, os.WriteFile(path, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}), 0o600))
 	}
 	chain := write("CERTIFICATE", must(x509.CreateCertificate(rand.Reader, template, template, public, private)))
-	return Security{Encryption: ByCertificate, CertChain: chain, TrustStore: chain, PrivateKey: write("PRIVATE KEY", must(x509.MarshalPKCS8PrivateKey(private)))}
+	return Security{
+		Encryption: ByCertificate, CertChain: chain, TrustStore: chain,
+		PrivateKey: write("PRIVATE KEY", must(x509.MarshalPKCS8PrivateKey(private))),
+	}
 }
 
 func TestOnlyPeersThatAgreeReachAService(t *testing.T) {
@@ -91,15 +95,17 @@ func TestOnlyPeersThatAgreeReachAService(t *testing.T) {
 		"wrong secret, private":  {encrypted(right), encrypted(wrong), Master, "wrong secret"},
 		"no secret":              {right, Security{}, Master, "needs the cluster's secret"},
 		"server has no secret":   {Security{}, right, Master, "cannot prove"},
-		"not encrypted":          {encrypted(right), right, Master, "it uses spark.network.crypto.enabled and this side uses no encryption"},
-		"untrusted":              {certified, selfSigned(t), Master, "certificate is not trusted"},
-		"an executor":            {right, right, Executor, "wrong service: it is a ferro executor"},
+		"not encrypted": {encrypted(right), right, Master,
+			"it uses spark.network.crypto.enabled and this side uses no encryption"},
+		"untrusted":   {certified, selfSigned(t), Master, "certificate is not trusted"},
+		"an executor": {right, right, Executor, "wrong service: it is a ferro executor"},
 	} {
 		address, served := serve(t, c.service, c.server)
 		_, err := join(t, address, c.client)
 		if c.want == "" && err != nil {
 			t.Errorf("%s: %v", name, err)
-		} else if c.want != "" && (err == nil || !strings.Contains(err.Error(), c.want) || !Hopeless(err) || served.joins.Load() > 0) {
+		} else if c.want != "" &&
+			(err == nil || !strings.Contains(err.Error(), c.want) || !Hopeless(err) || served.joins.Load() > 0) {
 			t.Errorf("%s: got %v and %d streams, want %q", name, err, served.joins.Load(), c.want)
 		}
 	}
@@ -117,9 +123,10 @@ func TestPlainGRPCReachesNoService(t *testing.T) {
 func TestOtherServersAreNamed(t *testing.T) {
 	for want, answer := range map[string][]byte{
 		"wrong version: it speaks version 99": (&greeting{Version: 99, Service: Master}).bytes(),
-		"wrong version: it is ferro v0.0.1":   (&greeting{Version: protocol.Version, Release: release{Name: [64]byte{'v', '0', '.', '0', '.', '1'}}}).bytes(),
-		"wrong service: it does not speak":    []byte("SSH-2.0\r\n"),
-		"wrong service: it closed":            nil, // as a Spark master does
+		"wrong version: it is ferro v0.0.1": (&greeting{Version: protocol.Version,
+			Release: release{Name: [64]byte{'v', '0', '.', '0', '.', '1'}}}).bytes(),
+		"wrong service: it does not speak": []byte("SSH-2.0\r\n"),
+		"wrong service: it closed":         nil, // as a Spark master does
 	} {
 		listener := must(net.Listen("tcp", Loopback+":0"))
 		go func() {

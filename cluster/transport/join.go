@@ -22,7 +22,9 @@ type Membership struct {
 
 // Join registers with all the masters at once, keeps the first that accepts, and leaves the others.
 // It fails once each has. A standby has until the timeout to be elected, and then fails with a *Standby.
-func (d Dialer) Join(ctx context.Context, masters []string, registration func(*Conn) *protocol.Message) (*Membership, error) {
+func (d Dialer) Join(
+	ctx context.Context, masters []string, registration func(*Conn) *protocol.Message,
+) (*Membership, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	type attempt struct {
@@ -56,7 +58,9 @@ func (d Dialer) Join(ctx context.Context, masters []string, registration func(*C
 	return first, nil
 }
 
-func (d Dialer) joinOne(ctx context.Context, address string, registration func(*Conn) *protocol.Message) (*Membership, error) {
+func (d Dialer) joinOne(
+	ctx context.Context, address string, registration func(*Conn) *protocol.Message,
+) (*Membership, error) {
 	conn, err := d.Dial(ctx, address, Master)
 	if err != nil {
 		return nil, err

@@ -5,7 +5,8 @@ import "github.com/ferro/ferro/core/conf"
 // MachineSettings describe a machine, so an executor takes them from its worker and never from its driver.
 var MachineSettings = []string{
 	conf.GoPath.Key, conf.CacheDir.Key, conf.CacheSize.Key, conf.KubeToken.Key,
-	conf.UIEnabled.Key, conf.UIHost.Key, conf.UIProfiling.Key, conf.ExecutorUIPort.Key, conf.PortMaxRetries.Key, conf.Insecure.Key,
+	conf.UIEnabled.Key, conf.UIHost.Key, conf.UIProfiling.Key, conf.ExecutorUIPort.Key,
+	conf.PortMaxRetries.Key, conf.Insecure.Key,
 }
 
 // Launch describes an executor, as JSON. A worker writes it as one line of standard input, so that the secret is in no
@@ -18,9 +19,10 @@ type Launch struct {
 	Advertised string // by which others reach it
 	Cores      int
 	Memory     int64
-	Scratch    []string          // folders of its own, which go when it does; in a pod, where to make them, if not in the temporary folder
-	Settings   map[string]string // the worker's MachineSettings
-	Security   Security
+	// Folders of its own, which go when it does; in a pod, where to make them, if not in the temporary folder.
+	Scratch  []string
+	Settings map[string]string // the worker's MachineSettings
+	Security Security
 }
 
 // The environment of an executor in a pod. All of an application's pods have one Launch, which the other two complete.

@@ -62,7 +62,8 @@ func TestOnlySilenceEndsAQuietLink(t *testing.T) {
 		defer close(there)
 		defer close(back)
 		// The patient side would never speak in time by itself.
-		hasty, patient := NewLink(cable{back, there, cut}, Pulse{time.Second, 4 * time.Second}), NewLink(cable{there, back, cut}, Pulse{time.Hour, 4 * time.Hour})
+		hasty, patient := NewLink(cable{back, there, cut}, Pulse{time.Second, 4 * time.Second}),
+			NewLink(cable{there, back, cut}, Pulse{time.Hour, 4 * time.Hour})
 		ended := make(chan error)
 		for _, link := range []*Link{hasty, patient} {
 			go func() { ended <- link.Run(nil) }()

@@ -120,7 +120,8 @@ func (s Security) serverTLS() (*tls.Config, error) {
 			err = fmt.Errorf("%s needs %s and %s: %w", conf.TLS.Key, conf.TLSCertChain.Key, conf.TLSPrivateKey.Key, err)
 		}
 	}
-	return &tls.Config{MinVersion: tls.VersionTLS13, Certificates: []tls.Certificate{certificate}, SessionTicketsDisabled: true}, err
+	return &tls.Config{MinVersion: tls.VersionTLS13, Certificates: []tls.Certificate{certificate},
+		SessionTicketsDisabled: true}, err
 }
 
 func throwawayCertificate() (tls.Certificate, error) {

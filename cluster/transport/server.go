@@ -42,7 +42,8 @@ func (s Security) CheckHost(host string) error {
 		return fmt.Errorf("cannot listen on %s: %w", host, err)
 	}
 	if !address.IP.IsLoopback() && s.Secret == nil && !s.Insecure {
-		return fmt.Errorf("will not listen on %s with no secret, since whoever reaches a cluster can run code on it: set %s or %s, or else %s=true",
+		return fmt.Errorf("will not listen on %s with no secret, "+
+			"since whoever reaches a cluster can run code on it: set %s or %s, or else %s=true",
 			host, conf.SecretFile.Key, SecretVariable, conf.Insecure.Key)
 	}
 	if s.Encryption == ByCertificate {

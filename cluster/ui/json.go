@@ -83,7 +83,8 @@ func newMasterJSON(state master.State, now time.Time) masterJSON {
 		}
 		reply.Workers = append(reply.Workers, knownWorkerJSON{
 			ID: w.ID, Host: w.Host, UIURL: w.UIURL, usageJSON: newUsageJSON(w.Cores, w.CoresUsed, w.Memory, w.MemoryUsed),
-			CoresFree: w.Cores - w.CoresUsed, MemoryFree: (w.Memory - w.MemoryUsed) / conf.MiB, State: w.State, LastHeartbeat: lastKnownAlive.UnixMilli(),
+			CoresFree: w.Cores - w.CoresUsed, MemoryFree: (w.Memory - w.MemoryUsed) / conf.MiB,
+			State: w.State, LastHeartbeat: lastKnownAlive.UnixMilli(),
 		})
 	}
 	return reply

@@ -78,7 +78,9 @@ func (s workerSite) showLog(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	to := from + int64(len(text))
-	s.pages.Render(w, frame, "log", logPage{log, strings.ToValidUTF8(string(text), "\uFFFD"), from, to, max(from-logWindow, 0)})
+	s.pages.Render(w, frame, "log", logPage{
+		log, strings.ToValidUTF8(string(text), "\uFFFD"), from, to, max(from-logWindow, 0),
+	})
 }
 
 // serveLog sends a whole log as plain text.

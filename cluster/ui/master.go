@@ -67,7 +67,10 @@ type applicationRow struct {
 func (m masterSite) rows(apps []master.ApplicationInfo) (rows []applicationRow) {
 	now := time.Now()
 	for _, app := range apps {
-		row := applicationRow{ApplicationInfo: app, Duration: lifetime(app.Submitted, app.Ended, now), CanKill: m.kill != nil && app.Ended.IsZero()}
+		row := applicationRow{
+			ApplicationInfo: app, Duration: lifetime(app.Submitted, app.Ended, now), CanKill: m.kill != nil &&
+				app.Ended.IsZero(),
+		}
 		if !app.IdleSince.IsZero() && app.Ended.IsZero() && app.Cores > 0 {
 			row.Idle = now.Sub(app.IdleSince).Truncate(time.Second)
 		}
@@ -93,7 +96,10 @@ func (m masterSite) showCluster(w http.ResponseWriter, _ *http.Request) {
 		Workers                []master.WorkerInfo
 		Active, Finished       []applicationRow
 		Waiting                int
-	}{capacityOf(&state), state.URL, state.Status, state.LeaderURL, state.Workers, m.rows(state.Active), finished, countWaiting(&state)})
+	}{
+		capacityOf(&state), state.URL, state.Status, state.LeaderURL, state.Workers,
+		m.rows(state.Active), finished, countWaiting(&state),
+	})
 }
 
 func countWaiting(state *master.State) (waiting int) {

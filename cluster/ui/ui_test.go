@@ -43,8 +43,12 @@ func masterState() master.State {
 			{ID: "w1", State: master.Alive, Cores: 4, CoresUsed: 1, Memory: 4 << 30, MemoryUsed: 1 << 30},
 			{ID: "w2", State: master.Dead, Reason: "it fell silent", Cores: 8, Memory: 8 << 30},
 		},
-		Active:    []master.ApplicationInfo{{ID: "app-2", State: master.Waiting, Reason: "no worker has 9 cores", Submitted: start}},
-		Completed: []master.ApplicationInfo{{ID: "app-1", State: master.Finished, ExecutorMemory: 1 << 30, Submitted: start, Ended: start.Add(time.Second)}},
+		Active: []master.ApplicationInfo{
+			{ID: "app-2", State: master.Waiting, Reason: "no worker has 9 cores", Submitted: start},
+		},
+		Completed: []master.ApplicationInfo{
+			{ID: "app-1", State: master.Finished, ExecutorMemory: 1 << 30, Submitted: start, Ended: start.Add(time.Second)},
+		},
 	}
 }
 
@@ -53,15 +57,19 @@ func TestMasterJSONHasSparksFieldsAndCountsOnlyLivingWorkers(t *testing.T) {
 	check(t, json.Unmarshal([]byte(ask(t, Master(masterState, nil), "GET", "/json/", 200)), &reply))
 	worker, app := reply["workers"].([]any)[0].(map[string]any), reply["completedapps"].([]any)[0].(map[string]any)
 	for want, object := range map[string]map[string]any{
-		"activeapps activedrivers aliveworkers completedapps completeddrivers cores coresused memory memoryused status url workers": reply,
-		"cores coresfree coresused host id lastheartbeat memory memoryfree memoryused port state webuiaddress":                      worker,
-		"cores duration id memoryperexecutor memoryperslave name starttime state submitdate user":                                   app,
+		"activeapps activedrivers aliveworkers completedapps completeddrivers cores coresused memory memoryused status " +
+			"url workers": reply,
+		"cores coresfree coresused host id lastheartbeat memory memoryfree memoryused port state webuiaddress": worker,
+		"cores duration id memoryperexecutor memoryperslave name starttime state submitdate user":              app,
 	} {
 		if got := strings.Join(slices.Sorted(maps.Keys(object)), " "); got != want {
 			t.Errorf("fields are %s, want %s", got, want)
 		}
 	}
-	got := []any{reply["aliveworkers"], reply["cores"], reply["memory"], worker["memoryfree"], app["duration"], app["memoryperexecutor"]}
+	got := []any{
+		reply["aliveworkers"], reply["cores"], reply["memory"], worker["memoryfree"], app["duration"],
+		app["memoryperexecutor"],
+	}
 	if want := []any{1.0, 4.0, 4096.0, 3072.0, 1000.0, 1024.0}; !slices.Equal(got, want) {
 		t.Errorf("values are %v, want %v", got, want)
 	}
@@ -74,7 +82,8 @@ func TestMasterSaysWhyAndKillsOnlyWhenAllowed(t *testing.T) {
 		return id == "app-2"
 	})
 	page := ask(t, allowed, "GET", "/", 200)
-	if !strings.Contains(page, "no worker has 9 cores") || !strings.Contains(page, "it fell silent") || strings.Count(page, "<button>") != 1 {
+	if !strings.Contains(page, "no worker has 9 cores") || !strings.Contains(page, "it fell silent") ||
+		strings.Count(page, "<button>") != 1 {
 		t.Errorf("the page is\n%s", page)
 	}
 	ask(t, allowed, "GET", "/app/kill/?id=app-2", 405)
@@ -92,14 +101,16 @@ func TestMasterSaysWhyAndKillsOnlyWhenAllowed(t *testing.T) {
 }
 
 func TestMasterShowsWhetherItLeads(t *testing.T) {
-	for status, want := range map[string]string{master.Alive: "Workers alive", master.Recovering: "has taken over", master.Standby: "spark://other:7077"} {
+	for status, want := range map[string]string{master.Alive: "Workers alive",
+		master.Recovering: "has taken over", master.Standby: "spark://other:7077"} {
 		site := Master(func() master.State {
 			return master.State{URL: "spark://m:7077", LeaderURL: "spark://other:7077", Status: status}
 		}, nil)
 		var reply struct{ Status string }
 		check(t, json.Unmarshal([]byte(ask(t, site, "GET", "/json/", 200)), &reply))
 		page := ask(t, site, "GET", "/", 200)
-		if reply.Status != status || !strings.Contains(page, ">"+strings.ToLower(status)+"<") || !strings.Contains(page, want) {
+		if reply.Status != status || !strings.Contains(page, ">"+strings.ToLower(status)+"<") ||
+			!strings.Contains(page, want) {
 			t.Errorf("%s: the JSON has %s, and the page is\n%s", status, reply.Status, page)
 		}
 	}
@@ -113,19 +124,24 @@ func TestLogViewerReadsOnlyExecutorsLogs(t *testing.T) {
 	check(t, os.WriteFile(filepath.Join(dir, "other"), []byte("private"), 0o600))
 	check(t, os.Symlink("other", stdout))
 	site := Worker(func() worker.State {
-		return worker.State{WorkDir: dir, Finished: []worker.ExecutorInfo{{ID: "0", AppID: "app", Stdout: stdout, Stderr: stderr}}}
+		return worker.State{
+			WorkDir: dir, Finished: []worker.ExecutorInfo{{ID: "0", AppID: "app", Stdout: stdout, Stderr: stderr}},
+		}
 	})
 	const query = "?appId=app&executorId=0&logType="
-	if end := ask(t, site, "GET", "/logPage/"+query+"stderr", 200); !strings.Contains(end, "&lt;b&gt;last&lt;/b&gt; \uFFFD") || strings.Contains(end, "first line") {
+	if end := ask(t, site, "GET", "/logPage/"+query+"stderr",
+		200); !strings.Contains(end, "&lt;b&gt;last&lt;/b&gt; \uFFFD") || strings.Contains(end, "first line") {
 		t.Errorf("the page does not show just the end: %.100s", end[len(end)-600:])
 	}
-	if start := ask(t, site, "GET", "/logPage/"+query+"stderr&offset=-5", 200); !strings.Contains(start, "first line") || !strings.Contains(start, "offset=102400") {
+	if start := ask(t, site, "GET", "/logPage/"+query+"stderr&offset=-5", 200); !strings.Contains(start, "first line") ||
+		!strings.Contains(start, "offset=102400") {
 		t.Error("the page does not show the start, with a link to what follows")
 	}
 	if ask(t, site, "GET", "/log"+query+"stderr", 200) != content {
 		t.Error("the plain text differs from the log")
 	}
-	for _, other := range []string{query + "stdout", query + "other", query + "../other", "?appId=.&executorId=.&logType=stderr", ""} {
+	for _, other := range []string{query + "stdout", query + "other",
+		query + "../other", "?appId=.&executorId=.&logType=stderr", ""} {
 		ask(t, site, "GET", "/log"+other, 404)
 		ask(t, site, "GET", "/logPage/"+other, 404)
 	}

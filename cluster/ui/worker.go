@@ -51,5 +51,6 @@ func (s workerSite) showWorker(w http.ResponseWriter, _ *http.Request) {
 
 func addWorkerMetrics(m *web.Metrics, state worker.State) {
 	m.Gauge("ferro_worker_executors", "Executors that are running.").Add(float64(len(state.Executors)))
-	capacity{Cores: state.Cores, CoresUsed: state.CoresUsed, Memory: state.Memory, MemoryUsed: state.MemoryUsed}.addMetrics(m, "ferro_worker_")
+	capacity{Cores: state.Cores, CoresUsed: state.CoresUsed, Memory: state.Memory,
+		MemoryUsed: state.MemoryUsed}.addMetrics(m, "ferro_worker_")
 }

@@ -13,7 +13,9 @@ func exists(path string) bool {
 }
 
 func TestOnlyOldLogsAreSwept(t *testing.T) {
-	w := &Worker{Options: Options{WorkDir: t.TempDir()}, processes: map[string]*process{"": {info: ExecutorInfo{AppID: "app-quiet"}}}}
+	w := &Worker{
+		Options: Options{WorkDir: t.TempDir()}, processes: map[string]*process{"": {info: ExecutorInfo{AppID: "app-quiet"}}},
+	}
 	old := time.Now().Add(-48 * time.Hour)
 	logs := []struct {
 		path    string
@@ -25,7 +27,8 @@ func TestOnlyOldLogsAreSwept(t *testing.T) {
 	}
 	for _, log := range logs {
 		path := filepath.Join(w.WorkDir, log.path)
-		if os.MkdirAll(filepath.Dir(path), 0o700) != nil || os.WriteFile(path, nil, 0o600) != nil || os.Chtimes(path, log.written, log.written) != nil {
+		if os.MkdirAll(filepath.Dir(path), 0o700) != nil || os.WriteFile(path, nil, 0o600) != nil ||
+			os.Chtimes(path, log.written, log.written) != nil {
 			t.Fatal("cannot make", path)
 		}
 	}

@@ -11,7 +11,8 @@ import (
 
 var errDraining = errors.New("its worker is draining")
 
-// Drain takes no more executors, and asks those that run to leave. It returns when they have, when their time is up, or when ctx ends.
+// Drain takes no more executors, and asks those that run to leave.
+// It returns when they have, when their time is up, or when ctx ends.
 func (w *Worker) Drain(ctx context.Context) {
 	timeout := conf.WorkerDrainTimeout.Get(w.conf)
 	ctx, cancel := context.WithTimeout(ctx, timeout)
@@ -35,7 +36,9 @@ func (w *Worker) beginDrain() []*process {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.draining = true
-	w.tellMasterLocked(&protocol.Message{Body: &protocol.Message_WorkerDraining{WorkerDraining: &protocol.WorkerDraining{}}})
+	w.tellMasterLocked(&protocol.Message{
+		Body: &protocol.Message_WorkerDraining{WorkerDraining: &protocol.WorkerDraining{}},
+	})
 	for _, p := range w.processes {
 		if p.address != "" {
 			_ = p.signal(syscall.SIGTERM) // it may have just exited

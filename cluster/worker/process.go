@@ -45,17 +45,23 @@ func (w *Worker) launch(launch *protocol.LaunchExecutor) {
 	if w.processes[key.Path()] != nil {
 		return
 	}
-	if cores, memory := w.usedLocked(); cores+int(launch.Cores) > w.Cores || memory+launch.Application.GetExecutorMemory() > w.Memory {
-		refusal := &protocol.ExecutorUpdate{Key: key, State: protocol.ExecutorState_FAILED, Reason: "its worker has no room for it"}
+	if cores, memory := w.usedLocked(); cores+int(launch.Cores) > w.Cores ||
+		memory+launch.Application.GetExecutorMemory() > w.Memory {
+		refusal := &protocol.ExecutorUpdate{
+			Key: key, State: protocol.ExecutorState_FAILED, Reason: "its worker has no room for it",
+		}
 		w.Log.Warnf("refused executor %s: %s", key.Path(), refusal.Reason)
 		w.tellMasterLocked(&protocol.Message{Body: &protocol.Message_ExecutorUpdate{ExecutorUpdate: refusal}})
 		return
 	}
-	p := &process{launch: launch, dir: filepath.Join(w.WorkDir, filepath.Base(key.GetAppId()), key.Name()), ended: make(chan struct{})}
+	p := &process{
+		launch: launch, dir: filepath.Join(w.WorkDir, filepath.Base(key.GetAppId()), key.Name()), ended: make(chan struct{}),
+	}
 	p.ctx, p.kill = context.WithCancelCause(context.Background())
 	p.info = ExecutorInfo{
 		ID: key.Name(), AppID: key.GetAppId(), AppName: launch.Application.GetName(), User: launch.Application.GetUser(),
-		State: protocol.ExecutorState_LAUNCHING.String(), Cores: int(launch.Cores), Memory: launch.Application.GetExecutorMemory(),
+		State: protocol.ExecutorState_LAUNCHING.String(), Cores: int(launch.Cores),
+		Memory:  launch.Application.GetExecutorMemory(),
 		Started: time.Now(), Stdout: filepath.Join(p.dir, "stdout"), Stderr: filepath.Join(p.dir, "stderr"),
 	}
 	w.processes[key.Path()] = p
@@ -92,9 +98,13 @@ func (w *Worker) supervise(p *process, spec transport.Launch) *protocol.Executor
 	case p.ctx.Err() != nil:
 		return &protocol.ExecutorUpdate{State: protocol.ExecutorState_KILLED, Reason: context.Cause(p.ctx).Error()}
 	case err != nil:
-		return &protocol.ExecutorUpdate{State: protocol.ExecutorState_FAILED, Reason: "it could not be started: " + err.Error()}
+		return &protocol.ExecutorUpdate{
+			State: protocol.ExecutorState_FAILED, Reason: "it could not be started: " + err.Error(),
+		}
 	}
-	return &protocol.ExecutorUpdate{State: protocol.ExecutorState_EXITED, Reason: describeExit(exit, filepath.Join(p.dir, "stderr"))}
+	return &protocol.ExecutorUpdate{
+		State: protocol.ExecutorState_EXITED, Reason: describeExit(exit, filepath.Join(p.dir, "stderr")),
+	}
 }
 
 func (w *Worker) execute(p *process, spec transport.Launch) (*os.ProcessState, error) {
@@ -138,7 +148,9 @@ func (w *Worker) execute(p *process, spec transport.Launch) (*os.ProcessState, e
 }
 
 func environment(extra map[string]string) []string {
-	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, transport.SecretVariable+"=") })
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, transport.SecretVariable+"=")
+	})
 	for name, value := range extra {
 		env = append(env, name+"="+value)
 	}

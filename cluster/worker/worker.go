@@ -66,7 +66,8 @@ func New(c *conf.Conf, options Options) (w *Worker, err error) {
 	}
 	w = &Worker{
 		Options: options, conf: c, command: strings.Fields(conf.ExecutorCommand.Get(c)), advertised: options.Host,
-		id:         fmt.Sprintf("worker-%s-%s-%s", time.Now().Format("20060102150405"), options.Host, strings.ToLower(rand.Text()[:6])),
+		id: fmt.Sprintf("worker-%s-%s-%s",
+			time.Now().Format("20060102150405"), options.Host, strings.ToLower(rand.Text()[:6])),
 		registered: make(chan struct{}), processes: map[string]*process{},
 	}
 	if len(w.command) == 0 {
@@ -89,8 +90,9 @@ func (w *Worker) SetUIURL(url string) {
 // Registered is closed once a master has accepted the worker.
 func (w *Worker) Registered() <-chan struct{} { return w.registered }
 
-// Run serves a master until ctx ends, and then ends its executors. While no master answers it keeps them and tries again.
-// It fails only if, at the start, every master is of the wrong kind or has another secret.
+// Run serves a master until ctx ends, and then ends its executors.
+// While no master answers it keeps them and tries again. It fails only if, at the start, every master is of the wrong
+// kind or has another secret.
 func (w *Worker) Run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer w.running.Wait()
@@ -130,9 +132,12 @@ func (w *Worker) registration(conn *transport.Conn) *protocol.Message {
 	if host.IsUnspecified() {
 		w.advertised = conn.LocalHost()
 	} else if host.IsLoopback() && !net.ParseIP(conn.LocalHost()).IsLoopback() {
-		w.Log.Warnf("executors will listen on %s, where only this machine reaches them; for others, give --host %s", w.Host, conn.LocalHost())
+		w.Log.Warnf("executors will listen on %s, where only this machine reaches them; for others, give --host %s",
+			w.Host, conn.LocalHost())
 	}
-	registration := &protocol.RegisterWorker{Id: w.id, Host: w.advertised, Cores: int32(w.Cores), Memory: w.Memory, UiUrl: w.uiURL, Draining: w.draining}
+	registration := &protocol.RegisterWorker{
+		Id: w.id, Host: w.advertised, Cores: int32(w.Cores), Memory: w.Memory, UiUrl: w.uiURL, Draining: w.draining,
+	}
 	for _, p := range w.processes {
 		registration.Executors = append(registration.Executors, &protocol.RunningExecutor{
 			Key: p.launch.Key, Cores: p.launch.Cores, Memory: p.info.Memory, Address: p.address,

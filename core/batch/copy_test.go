@@ -46,7 +46,8 @@ func samples() []everything {
 		small: [3]byte{1, 2, 3}, texts: [2]string{"", "b"}, lists: [][]int16{nil, {}, {-1, 2, 3}},
 		table: map[[2]int]*string{{1, 2}: &word, {}: nil}, boxed: map[string]any{"k": []any{1.5, "s", nil, tree{name: "t"}}},
 		at: time.Date(2031, 3, 4, 5, 6, 7, 8, time.FixedZone("east", 3600)), addr: netip.MustParseAddr("fe80::1%eth0"),
-		big: new(big.Int).Lsh(big.NewInt(-3), 100), link: &url.URL{Host: "h", User: url.User("u")}, zone: time.UTC, swap: strings.NewReplacer("a", "b"),
+		big: new(big.Int).Lsh(big.NewInt(-3), 100), link: &url.URL{Host: "h", User: url.User("u")},
+		zone: time.UTC, swap: strings.NewReplacer("a", "b"),
 	}}
 }
 
@@ -75,7 +76,8 @@ func survives[T any](t *testing.T, items ...T) {
 		t.Errorf("decoded %+v, want %+v", got, items)
 	}
 	typ := batch.For[T]()
-	if copied, err := typ.Clone(typ.Column(batch.Of(items))); err != nil || !reflect.DeepEqual(batch.As[T](copied), items) {
+	if copied, err := typ.Clone(typ.Column(batch.Of(items))); err != nil ||
+		!reflect.DeepEqual(batch.As[T](copied), items) {
 		t.Errorf("cloned %+v, %v, want %+v", batch.As[T](copied), err, items)
 	}
 }
@@ -149,7 +151,8 @@ func TestCopierKeepsSharingBetweenVariables(t *testing.T) {
 	var c batch.Copier
 	all, table, n := []int{1, 2, 3}, map[string]int{}, 5
 	tail, same, pointer := all[1:], table, &n
-	allCopy, tailCopy, tableCopy, sameCopy := variable(t, &c, &all), variable(t, &c, &tail), variable(t, &c, &table), variable(t, &c, &same)
+	allCopy, tailCopy, tableCopy, sameCopy := variable(t, &c, &all), variable(t, &c, &tail),
+		variable(t, &c, &table), variable(t, &c, &same)
 	(*allCopy)[1], (*tableCopy)["k"] = 20, 1
 	if (*tailCopy)[0] != 20 || (*sameCopy)["k"] != 1 || *variable(t, &c, &pointer) != variable(t, &c, &n) {
 		t.Error("the copies do not share what the originals do")

@@ -69,7 +69,8 @@ func (t *Type) addLeaves(part *Type, offset uintptr) error {
 			}
 		}
 	default:
-		return fmt.Errorf("a value that holds a %s cannot be a key or be put in order: use numbers, strings, times, or structs and arrays of those", k)
+		return fmt.Errorf("a value that holds a %s cannot be a key or be put in order: use numbers, strings, times, "+
+			"or structs and arrays of those", k)
 	}
 	return nil
 }

@@ -43,7 +43,8 @@ func checkKeys[K any](t *testing.T, keys *rapid.Generator[K], compare func(a, b 
 		for i := range items {
 			for j := range i {
 				order := compare(items[i], items[j])
-				if typ.Compare(column.At(i), column.At(j)) != order || (slots[i] == slots[j]) != (order == 0) || order == 0 && parts[i] != parts[j] {
+				if typ.Compare(column.At(i), column.At(j)) != order || (slots[i] == slots[j]) != (order == 0) ||
+					order == 0 && parts[i] != parts[j] {
 					t.Fatalf("%v and %v are not treated as comparing %d", items[i], items[j], order)
 				}
 			}
@@ -56,7 +57,9 @@ var (
 		tail := rapid.SliceOfN(rapid.SampledFrom([]byte{0, 1, 'a', 0xff}), 0, 4).Draw(t, "tail")
 		return strings.Repeat("a", rapid.IntRange(0, 20).Draw(t, "head")) + string(tail)
 	})
-	reals = rapid.OneOf(rapid.Float64(), rapid.SampledFrom([]float64{0, math.Copysign(0, -1), math.NaN(), -math.NaN(), math.Inf(1), math.Inf(-1)}))
+	reals = rapid.OneOf(rapid.Float64(), rapid.SampledFrom([]float64{
+		0, math.Copysign(0, -1), math.NaN(), -math.NaN(), math.Inf(1), math.Inf(-1),
+	}))
 )
 
 func nanLast(a, b float64) int { return cmp.Compare(-b, -a) }
@@ -114,11 +117,13 @@ func TestStructKeys(t *testing.T) {
 		small := rapid.IntRange(-1, 1)
 		zone := time.FixedZone("", 3600*small.Draw(t, "zone"))
 		return key{
-			[1]string{strings.Repeat("name ", 2+small.Draw(t, "name"))}, time.Unix(int64(small.Draw(t, "second")), int64(small.Draw(t, "nano"))).In(zone),
+			[1]string{strings.Repeat("name ", 2+small.Draw(t, "name"))},
+			time.Unix(int64(small.Draw(t, "second")), int64(small.Draw(t, "nano"))).In(zone),
 			netip.AddrFrom4([4]byte{byte(small.Draw(t, "addr"))}), float32(reals.Draw(t, "ratio")),
 		}
 	}), func(a, b key) int {
-		return cmp.Or(strings.Compare(a.name[0], b.name[0]), a.at.Compare(b.at), a.addr.Compare(b.addr), nanLast(float64(a.ratio), float64(b.ratio)))
+		return cmp.Or(strings.Compare(a.name[0], b.name[0]), a.at.Compare(b.at), a.addr.Compare(b.addr),
+			nanLast(float64(a.ratio), float64(b.ratio)))
 	})
 }
 

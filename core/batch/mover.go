@@ -5,7 +5,8 @@ import (
 	"unsafe"
 )
 
-// mover copies values of one shape. Pointer words must be stored as pointers, for the garbage collector's write barrier.
+// mover copies values of one shape. Pointer words must be stored as pointers, for the garbage collector's write
+// barrier.
 type mover interface {
 	set(dst, src unsafe.Pointer)
 	move(dst, src Column)
@@ -33,8 +34,9 @@ type (
 var commonShapes = map[string]mover{
 	"s": shape[uintptr]{}, "ss": shape[[2]uintptr]{}, "sss": shape[[3]uintptr]{}, "ssss": shape[[4]uintptr]{},
 	"p": shape[unsafe.Pointer]{}, "ps": shape[ps]{}, "pss": shape[pss]{}, "psss": shape[headed[[3]uintptr]]{},
-	"sps": shape[both[uintptr, ps]]{}, "spss": shape[both[uintptr, pss]]{}, "spsss": shape[both[uintptr, headed[[3]uintptr]]]{},
-	"psps": shape[both[ps, ps]]{}, "pspss": shape[both[ps, pss]]{}, "ssp": shape[both[[2]uintptr, unsafe.Pointer]]{},
+	"sps": shape[both[uintptr, ps]]{}, "spss": shape[both[uintptr, pss]]{},
+	"spsss": shape[both[uintptr, headed[[3]uintptr]]]{},
+	"psps":  shape[both[ps, ps]]{}, "pspss": shape[both[ps, pss]]{}, "ssp": shape[both[[2]uintptr, unsafe.Pointer]]{},
 }
 
 func moverFor(r reflect.Type) mover {

@@ -68,8 +68,10 @@ func registered(name string) reflect.Type {
 	}
 	if t == nil {
 		typed := strings.ReplaceAll(name[:max(strings.LastIndex(name, " "), 0)], "main.", "")
-		panic(codecFailure{fmt.Errorf("the data holds a %s inside an interface, a type that this application has not stored yet: "+
-			"declare it with the fields that it had, and first run sc.Parallelize([]any{*new(%[1]s)}).Repartition(1).Count()", typed)})
+		panic(codecFailure{fmt.Errorf("the data holds a %s inside an interface, "+
+			"a type that this application has not stored yet: "+
+			"declare it with the fields that it had, and first run sc.Parallelize([]any{*new(%[1]s)}).Repartition(1).Count()",
+			typed)})
 	}
 	return t
 }

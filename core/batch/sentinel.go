@@ -21,7 +21,8 @@ var sentinels = sync.OnceValue(func() *sentinelTable {
 	t := &sentinelTable{}
 	// Files of objects hold these numbers, so add only at the end.
 	for i, err := range []error{
-		io.EOF, io.ErrUnexpectedEOF, io.ErrShortWrite, io.ErrShortBuffer, io.ErrClosedPipe, strconv.ErrSyntax, strconv.ErrRange,
+		io.EOF, io.ErrUnexpectedEOF, io.ErrShortWrite, io.ErrShortBuffer, io.ErrClosedPipe,
+		strconv.ErrSyntax, strconv.ErrRange,
 		fs.ErrInvalid, fs.ErrPermission, fs.ErrExist, fs.ErrNotExist, fs.ErrClosed, context.Canceled, errors.ErrUnsupported,
 	} {
 		t.add(reflect.ValueOf(err).UnsafePointer(), i+1)

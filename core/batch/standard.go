@@ -190,7 +190,10 @@ func (r *rowReader) opaque() unsafe.Pointer {
 	opaques.Lock()
 	defer opaques.Unlock()
 	if process != opaques.process || number < 0 || number >= len(opaques.pointers) {
-		panic(codecFailure{fmt.Errorf("the data holds a value, such as a broadcast or an accumulator, that only the process that stored it can read")})
+		panic(codecFailure{
+			fmt.Errorf("the data holds a value, such as a broadcast or an accumulator, " +
+				"that only the process that stored it can read"),
+		})
 	}
 	return opaques.pointers[number]
 }

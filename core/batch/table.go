@@ -30,7 +30,10 @@ const MaxSlots = 1 << 30
 
 // NewTable returns an empty table for keys of type key, which must pass CheckKey.
 func NewTable(key *Type) *Table {
-	return &Table{key: key, keys: Array{Type: key}, exact: len(key.leaves) == 1 && key.leaves[0].isNumber(), direct: directIndex{low: ^uint64(0)}, spare: maxSpare}
+	return &Table{
+		key: key, keys: Array{Type: key}, exact: len(key.leaves) == 1 &&
+			key.leaves[0].isNumber(), direct: directIndex{low: ^uint64(0)}, spare: maxSpare,
+	}
 }
 
 const maxSpare = 4 << 20

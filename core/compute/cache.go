@@ -9,7 +9,8 @@ import (
 	"github.com/ferro/ferro/core/storage"
 )
 
-var errLost = errors.New("a partition of a local checkpoint was lost, and its lineage is gone: use Checkpoint for data that must survive")
+var errLost = errors.New("a partition of a local checkpoint was lost, " +
+	"and its lineage is gone: use Checkpoint for data that must survive")
 
 // CacheNote keeps with a cached partition what computing it added to accumulators. The attempt that
 // stored it may yet fail, and then whichever task of that action reads it reports the additions instead.
@@ -65,7 +66,8 @@ func (t *task) fillCache(n *plan.Node, partition int, claim *storage.Claim, yiel
 	before, streaming := len(t.contributions), false
 	// giveUp passes on what has been stored so far; the rest then goes straight through.
 	giveUp := func() error {
-		t.env.Log.Warnf("not enough memory to cache partition %d of RDD %d, so it is computed each time: use Persist(MemoryAndDisk) or more memory", partition, n.ID)
+		t.env.Log.Warnf("not enough memory to cache partition %d of RDD %d, "+
+			"so it is computed each time: use Persist(MemoryAndDisk) or more memory", partition, n.ID)
 		streaming = true
 		reader := claim.Block.Open()
 		claim.Release()

@@ -73,7 +73,8 @@ const (
 	trialIncrease = 4
 )
 
-// partly is the map side of a shuffle whose rows and accumulators are alike. It never spills: a full table is passed on.
+// partly is the map side of a shuffle whose rows and accumulators are alike.
+// It never spills: a full table is passed on.
 func (c *combiner) partly() error {
 	trial, skip := firstTrial, 0
 	err := c.each(func(rows batch.Slice) error {
@@ -104,8 +105,8 @@ func (c *combiner) partly() error {
 	return c.flush(c.yield)
 }
 
-// wholly gives each key once. When the table fills, it and the remaining rows are cut up by key, and each part carries on
-// from its saved accumulators. So a key's values are folded in the same order, from one zero, whatever the budget.
+// wholly gives each key once. When the table fills, it and the remaining rows are cut up by key, and each part carries
+// on from its saved accumulators. So a key's values are folded in the same order, from one zero, whatever the budget.
 func (c *combiner) wholly(saved, rows source, depth int) error {
 	if saved != nil {
 		if err := saved(c.restore); err != nil {
@@ -138,7 +139,8 @@ func (c *combiner) wholly(saved, rows source, depth int) error {
 		return err
 	}
 	// Values that were decoded from a spill point into its chunks.
-	c.values.detach = c.values.detach || c.fold != nil && c.values.typ.Mutable() && c.node.Closures[0].Access(1) != kernel.Reads
+	c.values.detach = c.values.detach ||
+		c.fold != nil && c.values.typ.Mutable() && c.node.Closures[0].Access(1) != kernel.Reads
 	for part := range c.fanOut() {
 		if err := c.wholly(accs.part(part), rest.part(part), depth+1); err != nil {
 			return err
@@ -204,7 +206,8 @@ func (c *combiner) foldIn(values batch.Column, fresh []int32) error {
 	return err
 }
 
-// without drops from values and c.slots the rows that started accumulators. The kernel could skip them, but would mispredict each.
+// without drops from values and c.slots the rows that started accumulators.
+// The kernel could skip them, but would mispredict each.
 func (c *combiner) without(values batch.Column, fresh []int32) batch.Column {
 	slots := c.slots
 	for _, row := range fresh {

@@ -31,7 +31,9 @@ func (o *operator) mustDetach(parent int, typ *batch.Type, i int) bool {
 }
 
 // apply calls step with the node's kernel, each batch of the parent, and that field of it ready as an argument.
-func (o *operator) apply(field *batch.Field, step func(k kernel.Kernel, rows batch.Column, in batch.Slice) error) error {
+func (o *operator) apply(
+	field *batch.Field, step func(k kernel.Kernel, rows batch.Column, in batch.Slice) error,
+) error {
 	k, err := o.open(o.node.Closures[0])
 	if err != nil {
 		return err
@@ -105,7 +107,8 @@ func (o *operator) keyBy() error {
 
 // flatMap serves FlatMap and FlatMapValues.
 func (o *operator) flatMap() error {
-	field, made, pass := o.in().Whole(), o.node.Type, func(_ batch.Column, _ []int32, out batch.Slice) error { return o.emit(out) }
+	field, made, pass := o.in().Whole(), o.node.Type,
+		func(_ batch.Column, _ []int32, out batch.Slice) error { return o.emit(out) }
 	if o.node.Op == plan.FlatMapValues {
 		field, made, pass = o.in().Value, o.node.Type.Value.Type, o.withKeys()
 	}

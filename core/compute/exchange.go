@@ -21,7 +21,8 @@ func (o *operator) readShuffle() error {
 	return nil
 }
 
-// readPart reads one part of this partition of an Exchange, from the map outputs in their order and never in order of arrival.
+// readPart reads one part of this partition of an Exchange, from the map outputs in their order and never in order of
+// arrival.
 func (o *operator) readPart(n *plan.Node, part int, yield sink) error {
 	outputs, err := o.MapOutputs(n.ShuffleID)
 	if err != nil {
@@ -40,7 +41,9 @@ func (o *operator) readPart(n *plan.Node, part int, yield sink) error {
 	var requests []shuffle.Request
 	for i, output := range outputs {
 		if output.Sizes == nil || output.Sizes[o.partition] > 0 || n.Type.Size == 0 {
-			requests = append(requests, shuffle.Request{ShuffleID: n.ShuffleID, MapPartition: i, Part: o.partition*n.N + part, Source: output})
+			requests = append(requests, shuffle.Request{
+				ShuffleID: n.ShuffleID, MapPartition: i, Part: o.partition*n.N + part, Source: output,
+			})
 		}
 	}
 	return o.env.Fetcher.FetchAll(o.TaskContext, requests, receive)

@@ -174,9 +174,11 @@ func (g *groups) checkSingle() error {
 	if g.bytes <= g.env.Memory.Pool() && rows < math.MaxInt32/2 {
 		return nil
 	}
-	return executor.Fatal(fmt.Errorf("the group of the key %s does not fit in memory: its first %d values need %s, and there is %s for all tasks; "+
+	return executor.Fatal(fmt.Errorf("the group of the key %s does not fit in memory: its first %d values need %s, "+
+		"and there is %s for all tasks; "+
 		"use ReduceByKey or AggregateByKey, or raise --driver-memory (on a cluster, --executor-memory)",
-		g.describe(g.sides[0].key.Type, g.table.Keys().At(0)), rows, conf.FormatSize(g.bytes), conf.FormatSize(g.env.Memory.Pool())))
+		g.describe(g.sides[0].key.Type, g.table.Keys().At(0)), rows, conf.FormatSize(g.bytes),
+		conf.FormatSize(g.env.Memory.Pool())))
 }
 
 // flush gives each key with its values. The groups of a side are windows on one array.

@@ -115,7 +115,8 @@ func (j *joiner) spillRight(spills []*spill, depth int) error {
 	return j.reset()
 }
 
-// probe joins the left side with the table, and empties that. A left row is unmatched only once the last piece has missed it.
+// probe joins the left side with the table, and empties that.
+// A left row is unmatched only once the last piece has missed it.
 func (j *joiner) probe(left source, met *bitset, last bool) error {
 	kind := j.node.Join
 	if !j.filters() {

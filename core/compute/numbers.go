@@ -67,8 +67,8 @@ func (o *operator) eachFloats(use func([]float64)) error {
 	})
 }
 
-// Moments summarises numbers. It keeps deviations from the mean, since sums of squares cancel out for large, close values.
-// Its products are converted before they are added, so that no machine fuses the two.
+// Moments summarises numbers. It keeps deviations from the mean, since sums of squares cancel out for large, close
+// values. Its products are converted before they are added, so that no machine fuses the two.
 type Moments struct {
 	Count                        int
 	Sum, Mean, Squares, Min, Max float64

@@ -15,7 +15,8 @@ import (
 	"github.com/ferro/ferro/core/storage"
 )
 
-// errUnread says that the command has closed its input, as head does. Its exit status decides whether that is a failure.
+// errUnread says that the command has closed its input, as head does.
+// Its exit status decides whether that is a failure.
 var errUnread = errors.New("the command reads no more")
 
 // pipe stores the command's output while the task feeds it, and passes that on once the command has succeeded.

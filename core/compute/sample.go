@@ -12,7 +12,8 @@ import (
 )
 
 func (o *operator) random(seed int) *rand.Rand {
-	return rand.New(rand.NewPCG(batch.Mix(uint64(seed), uint64(o.partition)), batch.Mix(uint64(o.partition), uint64(seed))))
+	return rand.New(rand.NewPCG(batch.Mix(uint64(seed), uint64(o.partition)),
+		batch.Mix(uint64(o.partition), uint64(seed))))
 }
 
 // sample draws once for each row, so that the parts of a RandomSplit see the same draws.
@@ -171,7 +172,8 @@ const (
 // chooseWindows returns nil unless the rows come from lines one by one, and the windows would be a small part of them.
 func (o *operator) chooseWindows() *windows {
 	start := chainStart(o.node.Parents[0])
-	if start.Op != plan.File || start.Cache != nil || start.Input.Format != files.Text && start.Input.Format != files.TextWithPath {
+	if start.Op != plan.File || start.Cache != nil ||
+		start.Input.Format != files.Text && start.Input.Format != files.TextWithPath {
 		return nil
 	}
 	pieces := start.Splits[o.partition].Pieces

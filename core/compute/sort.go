@@ -175,7 +175,8 @@ func (o *operator) merge(runs *spill, count int) error {
 	return nil
 }
 
-// top keeps candidates until there are twice as many as wanted. From then on only a row that beats the worst kept one is a candidate.
+// top keeps candidates until there are twice as many as wanted.
+// From then on only a row that beats the worst kept one is a candidate.
 func (o *operator) top() (err error) {
 	typ, n := o.node.Type, o.node
 	key := plan.Key(typ, n.WholeKey)

@@ -49,7 +49,9 @@ func (o *operator) readFile() error {
 		o.Metrics.InputBytes += stats.Bytes
 		o.Metrics.InputRecords += stats.Records
 		if stats.Dropped > 0 && o.windows == nil {
-			o.contributions = append(o.contributions, Contribution{o.node.ID, o.partition, DroppedRecords, batch.Of([]int{int(stats.Dropped)})})
+			o.contributions = append(o.contributions, Contribution{
+				o.node.ID, o.partition, DroppedRecords, batch.Of([]int{int(stats.Dropped)}),
+			})
 		}
 		reader.Close()
 	}()

@@ -5,8 +5,9 @@ import (
 	"github.com/ferro/ferro/core/storage"
 )
 
-// fanOut is how many parts an operator that has run out of memory cuts its input into. A part that is still too large is cut again.
-// With a large share there are more, so that each part's table fits the processor's cache.
+// fanOut is how many parts an operator that has run out of memory cuts its input into.
+// A part that is still too large is cut again. With a large share there are more, so that each part's table fits the
+// processor's cache.
 func (t *task) fanOut() int { return int(min(max(t.env.Memory.Share()>>18, 32), 256)) }
 
 // spill is rows that an operator has set aside. They reach the disk only if the executor needs their memory.

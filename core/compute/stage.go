@@ -10,7 +10,8 @@ import (
 	"github.com/ferro/ferro/core/plan"
 )
 
-// Stage is a stage's plan on an executor. A task's Result has a batch.Slice as its Value and []Contribution as its Updates.
+// Stage is a stage's plan on an executor. A task's Result has a batch.Slice as its Value and []Contribution as its
+// Updates.
 type Stage struct {
 	plan.Stage
 	Env *Env
@@ -54,7 +55,8 @@ func (t *task) collect(stage *plan.Stage) (all batch.Slice, size int64, err erro
 			t.wanted -= rows.Len
 		}
 		if size += typ.Bytes(typ.Column(rows)); stage.MaxSize > 0 && size > stage.MaxSize {
-			return executor.Fatal(fmt.Errorf("the result is larger than spark.driver.maxResultSize (%s): use Take or a save, or raise that setting",
+			return executor.Fatal(fmt.Errorf("the result is larger than spark.driver.maxResultSize (%s): use Take or a save, "+
+				"or raise that setting",
 				conf.FormatSize(stage.MaxSize)))
 		}
 		all = typ.Append(all, typ.Column(rows))

@@ -1,4 +1,5 @@
-// Package conf holds an application's settings: one table of keys, their syntax and defaults, and where values come from.
+// Package conf holds an application's settings: one table of keys, their syntax and defaults, and where values come
+// from.
 //
 // A value is checked when it is set, so reading one cannot fail:
 //

@@ -35,14 +35,17 @@ func TestValuesAreReadInTheirKeysUnits(t *testing.T) {
 		t.Fatal(err)
 	}
 	equal(t, []int64{ExecutorMemory.Get(c), DriverMemory.Get(c), MaxResultSize.Get(c)}, []int64{512 * MiB, 4 * GiB, 512})
-	equal(t, []time.Duration{LocalityWait.Get(c), ResourceTimeout.Get(c), ExcludeTimeout.Get(c)}, []time.Duration{250 * time.Millisecond, 250 * time.Second, 2 * time.Minute})
-	equal(t, []any{SchedulerMode.Get(c), Speculation.Get(c), Files.Get(c)}, []any{"FAIR", true, []string{"a.txt", "b.txt"}})
+	equal(t, []time.Duration{LocalityWait.Get(c), ResourceTimeout.Get(c), ExcludeTimeout.Get(c)},
+		[]time.Duration{250 * time.Millisecond, 250 * time.Second, 2 * time.Minute})
+	equal(t, []any{SchedulerMode.Get(c), Speculation.Get(c), Files.Get(c)},
+		[]any{"FAIR", true, []string{"a.txt", "b.txt"}})
 	equal(t, []any{TaskMaxFailures.Get(c), TaskMaxFailures.IsSet(c), CoresMax.GetOr(c, 7)}, []any{4, false, 7})
 }
 
 func TestBadValuesNameTheKeyAndTheForm(t *testing.T) {
 	for _, bad := range []string{"1.5g", "1 g", "1gib", "-1", "g", "", "0", "99999999p"} {
-		mentions(t, New().Set("spark.driver.memory", bad), `spark.driver.memory cannot be "`+bad+`": it takes a size such as 512m`)
+		mentions(t, New().Set("spark.driver.memory", bad),
+			`spark.driver.memory cannot be "`+bad+`": it takes a size such as 512m`)
 	}
 	mentions(t, New().Set("spark.locality.wait", "3sec"), "it takes a time such as")
 	mentions(t, New().Set("spark.scheduler.mode", "LIFO"), "it takes FIFO or FAIR")
@@ -111,14 +114,17 @@ func TestEachSourceOverridesThoseBelowIt(t *testing.T) {
 	expect("local[1]")
 	t.Setenv("MASTER", "local[2]")
 	expect("local[2]")
-	dir := confDir(t, map[string]string{"spark-defaults.conf": "spark.master local[3]", "empty": "", "mine": "spark.master=local[4]"})
+	dir := confDir(t, map[string]string{
+		"spark-defaults.conf": "spark.master local[3]", "empty": "", "mine": "spark.master=local[4]",
+	})
 	t.Setenv("MASTER", "local[2]")
 	expect("local[3]")
 	sources.PropertiesFile = filepath.Join(dir, "empty")
 	expect("local[2]")
 	sources.PropertiesFile = filepath.Join(dir, "mine")
 	expect("local[4]")
-	sources.Conf, sources.Flags = []string{"spark.master=overridden", "spark.master=local[5]"}, map[string]string{"spark.master": ""}
+	sources.Conf, sources.Flags = []string{"spark.master=overridden", "spark.master=local[5]"},
+		map[string]string{"spark.master": ""}
 	expect("local[5]")
 	sources.Flags["spark.master"] = "local[6]"
 	expect("local[6]")
@@ -135,8 +141,10 @@ colour=red
 `})
 	c, warnings := load(t, Sources{})
 	equal(t, c.Redacted(), map[string]string{
-		"spark.app.name": "my ${app} #1", "spark.scheduler.mode": "FAIR", "spark.sql.shuffle.partitions": "7", "spark.task.maxFailure": "2",
-		"spark.authenticate.secret": "*********(redacted)", "spark.scheduler.allocation.file": filepath.Join(dir, "fairscheduler.xml"),
+		"spark.app.name": "my ${app} #1", "spark.scheduler.mode": "FAIR", "spark.sql.shuffle.partitions": "7",
+		"spark.task.maxFailure":           "2",
+		"spark.authenticate.secret":       "*********(redacted)",
+		"spark.scheduler.allocation.file": filepath.Join(dir, "fairscheduler.xml"),
 	})
 	equal(t, warnings, []string{
 		"ignoring colour: settings start with spark. or ferro.",

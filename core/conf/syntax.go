@@ -89,9 +89,10 @@ func size(bare int64) syntax[int64] {
 // duration takes a bare number to be in the given unit.
 func duration(bare time.Duration) syntax[time.Duration] {
 	name := map[time.Duration]string{time.Millisecond: "ms", time.Second: "seconds"}[bare]
-	return syntax[time.Duration]{"a time such as 100ms, 3s or 10min (a whole number; " + name + " if bare)", func(s string) (time.Duration, bool) {
-		return scaled(s, bare, timeUnits)
-	}}
+	return syntax[time.Duration]{"a time such as 100ms, 3s or 10min (a whole number; " + name + " if bare)",
+		func(s string) (time.Duration, bool) {
+			return scaled(s, bare, timeUnits)
+		}}
 }
 
 func positive[T ~int64](values syntax[T]) syntax[T] {

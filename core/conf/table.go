@@ -22,9 +22,11 @@ var (
 // The compiler.
 var (
 	Tier = define("ferro.tier", "auto", oneOf("auto", "native", "interpreted"),
-		"How functions run. `auto` interprets them until the compiler has built them; with `native`, tasks wait for the compiler and fail without one; `interpreted` acts as if there were no compiler.")
+		"How functions run. `auto` interprets them until the compiler has built them; with `native`, "+
+			"tasks wait for the compiler and fail without one; `interpreted` acts as if there were no compiler.")
 	GoPath = define("ferro.go.path", "", text("a path, or none"),
-		"The `go` command. If unset it is looked for on PATH, then where the toolchain that built ferro was. `none` means no compiler.")
+		"The `go` command. If unset it is looked for on PATH, "+
+			"then where the toolchain that built ferro was. `none` means no compiler.")
 	CacheDir = define("ferro.cache.dir", "", text("a path"),
 		"Where compiled functions are kept. If unset, `ferro` in the user's cache folder.")
 	CacheSize = define("ferro.cache.size", "1g", size(MiB),
@@ -52,7 +54,8 @@ var (
 // Memory, cores and disk.
 var (
 	DriverMemory = define("spark.driver.memory", "", positive(size(MiB)),
-		"The driver's memory, which under a local master is also that of its tasks. If unset, half of the machine's, or of its cgroup's limit. Also `--driver-memory`.")
+		"The driver's memory, which under a local master is also that of its tasks. If unset, half of the machine's, "+
+			"or of its cgroup's limit. Also `--driver-memory`.")
 	ExecutorMemory = define("spark.executor.memory", "1g", positive(size(MiB)),
 		"The memory of each executor of a cluster. Also `--executor-memory`.")
 	ExecutorCores = define("spark.executor.cores", "", integer(1),
@@ -76,7 +79,8 @@ var (
 	StarvationTimeout = define("spark.starvation.timeout", "15s", positive(duration(time.Millisecond)),
 		"How often to warn while tasks wait and there is no executor to run them.")
 	ResourceTimeout = define("ferro.scheduler.resourceTimeout", "10min", duration(time.Second),
-		"A job fails once it has waited this long with no executor. 0 means never, and is what the interactive shell uses unless this is set.")
+		"A job fails once it has waited this long with no executor. 0 means never, "+
+			"and is what the interactive shell uses unless this is set.")
 	TaskCPUs = define("spark.task.cpus", "1", integer(1),
 		"The cores that each task takes.")
 	TaskMaxFailures = define("spark.task.maxFailures", "4", integer(1),
@@ -108,7 +112,8 @@ var (
 	SpeculationMinRuntime = define("spark.speculation.minTaskRuntime", "100ms", duration(time.Millisecond),
 		"A task that has run for less than this is never slow.")
 	SpeculationThreshold = define("spark.speculation.task.duration.threshold", "", duration(time.Millisecond),
-		"In a stage small enough for one executor to run at once, a task is slow after this long, however few have succeeded.")
+		"In a stage small enough for one executor to run at once, a task is slow after this long, "+
+			"however few have succeeded.")
 )
 
 // Excluding executors and hosts on which tasks fail.

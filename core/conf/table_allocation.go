@@ -16,14 +16,18 @@ var (
 		"The share of its running and waiting tasks that dynamic allocation wants room for.")
 	BacklogTimeout = define("spark.dynamicAllocation.schedulerBacklogTimeout", "1s", positive(duration(time.Second)),
 		"How long tasks wait before one more executor is asked for. An application that has none asks at once.")
-	SustainedBacklogTimeout = define("spark.dynamicAllocation.sustainedSchedulerBacklogTimeout", "", positive(duration(time.Second)),
-		"The time between further requests for executors while tasks wait, each for twice as many. If unset, `spark.dynamicAllocation.schedulerBacklogTimeout`.")
+	SustainedBacklogTimeout = define("spark.dynamicAllocation.sustainedSchedulerBacklogTimeout", "",
+		positive(duration(time.Second)),
+		"The time between further requests for executors while tasks wait, each for twice as many. If unset, "+
+			"`spark.dynamicAllocation.schedulerBacklogTimeout`.")
 	ExecutorIdleTimeout = define("spark.dynamicAllocation.executorIdleTimeout", "60s", duration(time.Second),
 		"How long an executor may have no task before it is given back.")
 	CachedExecutorIdleTimeout = define("spark.dynamicAllocation.cachedExecutorIdleTimeout", "", duration(time.Second),
-		"How long an executor that caches a partition may have no task before it is given back. If unset, it is kept. One that holds a local checkpoint always is.")
+		"How long an executor that caches a partition may have no task before it is given back. If unset, "+
+			"it is kept. One that holds a local checkpoint always is.")
 	ShuffleTrackingTimeout = define("spark.dynamicAllocation.shuffleTracking.timeout", "", duration(time.Second),
-		"How long an executor whose shuffle output a later job could use may have no task before it is given back. If unset, it is kept.")
+		"How long an executor whose shuffle output a later job could use may have no task before it is given back. If "+
+			"unset, it is kept.")
 	YieldAfter = define("ferro.scheduler.yieldAfter", "10s", duration(time.Second),
 		"How long an application may run no job before it gives executors to one that waits on a standalone cluster. "+
 			"It gives up cached data and shuffle output only after six times as long. 0 means never.")

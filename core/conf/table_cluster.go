@@ -12,13 +12,15 @@ var (
 	DefaultCores = define("spark.deploy.defaultCores", "", integer(1),
 		"The most cores that the master gives an application that does not set `spark.cores.max`. If unset, all.")
 	MaxExecutorRetries = define("spark.deploy.maxExecutorRetries", "10", integer(-1),
-		"The master fails an application that has no executor once this many in a row have died before registering. -1 means never.")
+		"The master fails an application that has no executor once this many in a row have died before registering. -1 "+
+			"means never.")
 	RetainedApplications = define("spark.deploy.retainedApplications", "200", integer(0),
 		"How many finished applications the master remembers.")
 	WorkerTimeout = define("spark.worker.timeout", "60s", positive(duration(time.Second)),
 		"A worker and its master give each other up after this much silence.")
 	WorkerDrainTimeout = define("ferro.worker.drainTimeout", "120s", duration(time.Second),
-		"How long a worker that was sent SIGTERM waits for its executors to finish their tasks and hand over their blocks. 0 stops them at once.")
+		"How long a worker that was sent SIGTERM waits for its executors to finish their tasks and hand over their "+
+			"blocks. 0 stops them at once.")
 	WorkerCleanup = define("spark.worker.cleanup.enabled", "true", boolean(),
 		"Whether a worker deletes the logs of applications that finished long ago.")
 	WorkerCleanupInterval = define("spark.worker.cleanup.interval", "1800s", positive(duration(time.Second)),
@@ -26,7 +28,8 @@ var (
 	WorkerCleanupTTL = define("spark.worker.cleanup.appDataTtl", "604800s", duration(time.Second),
 		"How long a worker keeps the logs of a finished application.")
 	ExecutorCommand = define("ferro.worker.executorCommand", "", text("words with spaces between"),
-		"The command by which a worker starts an executor, such as `nice /opt/ferro executor`. If unset, the worker's own binary with the argument `executor`.")
+		"The command by which a worker starts an executor, such as `nice /opt/ferro executor`. If unset, "+
+			"the worker's own binary with the argument `executor`.")
 )
 
 // The network.
@@ -40,7 +43,8 @@ var (
 	RemoveDelay = define("spark.standalone.executorRemoveDelayOnDisconnection", "5s", duration(time.Millisecond),
 		"How long a driver whose executor has disconnected waits to hear the reason from the master.")
 	FetchRetries = define("spark.shuffle.io.maxRetries", "3", integer(0),
-		"How often a fetch of shuffle output is tried again after the network fails. An executor that refuses the connection is not tried again.")
+		"How often a fetch of shuffle output is tried again after the network fails. An executor that refuses the "+
+			"connection is not tried again.")
 	FetchRetryWait = define("spark.shuffle.io.retryWait", "5s", duration(time.Second),
 		"The wait between attempts of a fetch.")
 	MaxSizeInFlight = define("spark.reducer.maxSizeInFlight", "48m", positive(size(MiB)),
@@ -50,7 +54,8 @@ var (
 // Security.
 var (
 	Authenticate = define("spark.authenticate", "false", boolean(),
-		"Whether both ends of every connection must prove that they know the secret. Giving a secret turns it on unless this is set.")
+		"Whether both ends of every connection must prove that they know the secret. Giving a secret turns it on unless "+
+			"this is set.")
 	Secret = define("spark.authenticate.secret", "", text("any text"),
 		"The secret that the master, workers and drivers share. Also the environment variable `FERRO_SECRET`.")
 	SecretFile = define("spark.authenticate.secret.file", "", text("a path"),
@@ -66,5 +71,6 @@ var (
 	TLSTrustStore = define("spark.ssl.rpc.trustStore", "", text("a path"),
 		"The PEM certificates to trust. If unset, the system's.")
 	Insecure = define("ferro.network.insecure", "false", boolean(),
-		"Lets a master or worker listen beyond loopback with no secret. Whoever can reach it can then run code on the workers.")
+		"Lets a master or worker listen beyond loopback with no secret. Whoever can reach it can then run code on the "+
+			"workers.")
 )

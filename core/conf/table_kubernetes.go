@@ -22,8 +22,10 @@ var (
 	KubeTokenFile = define("spark.kubernetes.authenticate.oauthTokenFile", "", text("a path"),
 		"A file that holds that token.")
 	KubeDriverPod = define("spark.kubernetes.driver.pod.name", "", text("a name"),
-		"The driver's pod, which owns its executors' pods, so that they are deleted with it. If unset, a driver that uses its pod's service account goes by its host name.")
-	KubePollingInterval = define("spark.kubernetes.executor.apiPollingInterval", "30s", positive(duration(time.Millisecond)),
+		"The driver's pod, which owns its executors' pods, so that they are deleted with it. If unset, "+
+			"a driver that uses its pod's service account goes by its host name.")
+	KubePollingInterval = define("spark.kubernetes.executor.apiPollingInterval", "30s",
+		positive(duration(time.Millisecond)),
 		"How often the driver lists its pods, besides watching them.")
 )
 
@@ -32,7 +34,8 @@ var (
 	ExecutorInstances = define("spark.executor.instances", "", integer(0),
 		"How many executors an application has on Kubernetes. If unset, 2. Also `--num-executors`.")
 	MaxExecutorFailures = define("spark.executor.maxNumFailures", "", integer(1),
-		"On Kubernetes, an application that has no executor fails once this many in a row have died at start. If unset, twice its executors, and at least 3.")
+		"On Kubernetes, an application that has no executor fails once this many in a row have died at start. If unset, "+
+			"twice its executors, and at least 3.")
 	KubeMaxPendingPods = define("spark.kubernetes.allocation.maxPendingPods", "", integer(1),
 		"The most pods that may be waiting to start at once. If unset, any number.")
 	KubeDeleteOnTermination = define("spark.kubernetes.executor.deleteOnTermination", "true", boolean(),
@@ -42,10 +45,12 @@ var (
 // Kubernetes: an executor's pod.
 var (
 	KubeImage = define("spark.kubernetes.container.image", "", text("an image"),
-		"The image of executors, with the driver's release of `ferro` on its PATH. If unset, that of the pod template, else of the driver's pod.")
+		"The image of executors, with the driver's release of `ferro` on its PATH. If unset, that of the pod template, "+
+			"else of the driver's pod.")
 	KubeExecutorImage = define("spark.kubernetes.executor.container.image", "", text("an image"),
 		"Overrides `spark.kubernetes.container.image`.")
-	KubePullPolicy = define("spark.kubernetes.container.image.pullPolicy", "IfNotPresent", oneOf("Always", "IfNotPresent", "Never"),
+	KubePullPolicy = define("spark.kubernetes.container.image.pullPolicy", "IfNotPresent",
+		oneOf("Always", "IfNotPresent", "Never"),
 		"When a node pulls the image.")
 	KubePullSecrets = define("spark.kubernetes.container.image.pullSecrets", "", list("names"),
 		"The Secrets with which the image is pulled.")
@@ -68,11 +73,13 @@ var (
 	MemoryOverheadFactor = define("spark.executor.memoryOverheadFactor", "0.1", number(0, math.Inf(1)),
 		"The share of `spark.executor.memory` that is added if `spark.executor.memoryOverhead` is unset.")
 	KubeGracePeriod = define("spark.kubernetes.executor.terminationGracePeriodSeconds", "", duration(time.Second),
-		"How long an executor whose pod is deleted has to drain before it is killed. If unset, the template's, else `ferro.drain.timeout` and 10 s more.")
+		"How long an executor whose pod is deleted has to drain before it is killed. If unset, the template's, "+
+			"else `ferro.drain.timeout` and 10 s more.")
 	KubeExecutorPort = define("spark.blockManager.port", "7079", integer(1),
 		"The port on which an executor in a pod serves its driver and its peers.")
 )
 
 // ExecutorUIPort is where executors serve metrics, in a pod or under a worker.
 var ExecutorUIPort = define("ferro.executor.ui.port", "4080", integer(0),
-	"The first port that an executor tries for `/metrics` and `/healthz`. Set it on the worker or, for Kubernetes, the driver. 0 means any free one, except in a pod.")
+	"The first port that an executor tries for `/metrics` and `/healthz`. Set it on the worker or, for Kubernetes, "+
+		"the driver. 0 means any free one, except in a pod.")

@@ -3,7 +3,8 @@ package conf
 // Web pages.
 var (
 	UIEnabled = define("spark.ui.enabled", "false", boolean(),
-		"Whether a process serves its web UI, REST API and metrics. The interactive shell, the master and the worker turn it on unless this is set.")
+		"Whether a process serves its web UI, REST API and metrics. The interactive shell, "+
+			"the master and the worker turn it on unless this is set.")
 	UIPort = define("spark.ui.port", "4040", integer(0),
 		"The first port that the driver's web UI tries. 0 means any free one.")
 	UIHost = define("ferro.ui.host", "", text("a host or address"),
@@ -15,7 +16,8 @@ var (
 	UIProfiling = define("ferro.ui.pprof", "false", boolean(),
 		"Whether Go's profiles are served under `/debug/pprof/`.")
 	MeasureCPU = define("ferro.task.measureCpu", "false", boolean(),
-		"Whether tasks report their CPU time. Each then keeps to one thread, which slows tiny tasks and those that often wait.")
+		"Whether tasks report their CPU time. Each then keeps to one thread, "+
+			"which slows tiny tasks and those that often wait.")
 )
 
 // The event log and the history server.

@@ -88,7 +88,8 @@ type StageCompleted struct {
 	FailureReason    string // empty if it succeeded
 }
 
-// StageAccumulated is posted after a job's end, once what a stage's tasks added has been merged. Spark has no such event.
+// StageAccumulated is posted after a job's end, once what a stage's tasks added has been merged.
+// Spark has no such event.
 type StageAccumulated struct {
 	StageID      int
 	Accumulators []AccumulatorInfo

@@ -72,7 +72,8 @@ type TaskInfo struct {
 // EndReason says why a task ended.
 type EndReason uint8
 
-// The reasons. Only ExceptionFailure, and an ExecutorLostFailure that the task may have caused, count towards its limit.
+// The reasons. Only ExceptionFailure, and an ExecutorLostFailure that the task may have caused, count towards its
+// limit.
 const (
 	Success EndReason = iota
 	ExceptionFailure
@@ -83,7 +84,8 @@ const (
 )
 
 func (r EndReason) String() string {
-	return [...]string{"Success", "ExceptionFailure", "FetchFailed", "TaskKilled", "TaskCommitDenied", "ExecutorLostFailure"}[r]
+	return [...]string{"Success", "ExceptionFailure", "FetchFailed", "TaskKilled",
+		"TaskCommitDenied", "ExecutorLostFailure"}[r]
 }
 
 // Backtrace says where a user's function failed, and on what.

@@ -82,7 +82,9 @@ func (a *Archive) List() ([]status.Entry, error) {
 		listed[id], entries = known, append(entries, known.Entry)
 	}
 	a.listed = listed
-	slices.SortFunc(entries, func(x, y status.Entry) int { return cmp.Or(y.Started.Compare(x.Started), cmp.Compare(x.ID, y.ID)) })
+	slices.SortFunc(entries, func(x, y status.Entry) int {
+		return cmp.Or(y.Started.Compare(x.Started), cmp.Compare(x.ID, y.ID))
+	})
 	return entries, nil
 }
 
@@ -104,7 +106,9 @@ func (a *Archive) describe(id string, file fs.FileInfo) status.Entry {
 	if err != nil {
 		return status.Entry{ID: id, Updated: file.ModTime(), Problem: err.Error()}
 	}
-	return status.Entry{ID: id, Name: start.AppName, User: start.User, Started: start.Time, Ended: value(end).Time, Updated: file.ModTime()}
+	return status.Entry{
+		ID: id, Name: start.AppName, User: start.User, Started: start.Time, Ended: value(end).Time, Updated: file.ModTime(),
+	}
 }
 
 // Open implements status.Catalog.

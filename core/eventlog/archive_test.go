@@ -30,7 +30,8 @@ func archiveOf(t *testing.T, files map[string]string) (archive *Archive, dir str
 func TestArchiveSaysWhatEachFileIs(t *testing.T) {
 	whole := string(readFile(t, golden))
 	archive, _ := archiveOf(t, map[string]string{
-		"whole.jsonl": whole, "cut.jsonl": whole[:len(whole)-5], "empty.jsonl": "", "data.jsonl": "{\"a\":1}\n", "notes.txt": whole,
+		"whole.jsonl": whole, "cut.jsonl": whole[:len(whole)-5], "empty.jsonl": "",
+		"data.jsonl": "{\"a\":1}\n", "notes.txt": whole,
 		"newer.jsonl": strings.Replace(whole, `"Ferro Log Version":1`, `"Ferro Log Version":2`, 1),
 		"spark.jsonl": `{"Event":"SparkListenerLogStart","Spark Version":"4.1.2"}` + "\n", "../outside.jsonl": whole,
 	})

@@ -116,7 +116,8 @@ func (s stageRecord) info() event.StageInfo {
 func (r *record) taskInfo() event.TaskInfo {
 	t := value(r.Task)
 	return event.TaskInfo{
-		ID: t.ID, StageID: value(r.StageID), StageAttempt: value(r.StageAttempt), Index: t.Index, Partition: t.Partition, Attempt: t.Attempt,
+		ID: t.ID, StageID: value(r.StageID), StageAttempt: value(r.StageAttempt), Index: t.Index,
+		Partition: t.Partition, Attempt: t.Attempt,
 		ExecutorID: t.ExecutorID, Host: t.Host, LaunchTime: time.UnixMicro(t.LaunchMicros),
 		Locality: named(t.Locality, event.Anywhere), Speculative: t.Speculative,
 	}
@@ -140,12 +141,17 @@ func (r *record) taskEnd(at time.Time) *event.TaskEnd {
 func (m metricsRecord) metrics() event.Metrics {
 	read, write := m.ShuffleRead, m.ShuffleWrite
 	return event.Metrics{
-		RunTime: time.Duration(m.RunNanos), InterpretedTime: time.Duration(m.InterpretedNanos), NativeTime: time.Duration(m.NativeNanos),
-		CompileWaitTime: time.Duration(m.CompileWaitNanos), FetchWaitTime: time.Duration(read.FetchWaitNanos), ShuffleTime: time.Duration(write.Nanos),
-		CPUTime: time.Duration(m.CPUNanos), GCTime: time.Duration(m.GCNanos),
-		ResultSize: m.ResultSize, PeakMemory: m.PeakMemory, MemoryBytesSpilled: m.MemorySpilled, DiskBytesSpilled: m.DiskSpilled,
-		InputBytes: m.Input.Bytes, InputRecords: m.Input.Records, OutputBytes: m.Output.Bytes, OutputRecords: m.Output.Records,
-		ShuffleReadBytes: read.LocalBytes + read.RemoteBytes, ShuffleRemoteBytes: read.RemoteBytes, ShuffleReadRecords: read.Records,
-		ShuffleWriteBytes: write.Bytes, ShuffleWriteRecords: write.Records,
+		RunTime: time.Duration(m.RunNanos), InterpretedTime: time.Duration(m.InterpretedNanos),
+		NativeTime:      time.Duration(m.NativeNanos),
+		CompileWaitTime: time.Duration(m.CompileWaitNanos), FetchWaitTime: time.Duration(read.FetchWaitNanos),
+		ShuffleTime: time.Duration(write.Nanos),
+		CPUTime:     time.Duration(m.CPUNanos), GCTime: time.Duration(m.GCNanos),
+		ResultSize: m.ResultSize, PeakMemory: m.PeakMemory, MemoryBytesSpilled: m.MemorySpilled,
+		DiskBytesSpilled: m.DiskSpilled,
+		InputBytes:       m.Input.Bytes, InputRecords: m.Input.Records, OutputBytes: m.Output.Bytes,
+		OutputRecords:    m.Output.Records,
+		ShuffleReadBytes: read.LocalBytes + read.RemoteBytes, ShuffleRemoteBytes: read.RemoteBytes,
+		ShuffleReadRecords: read.Records,
+		ShuffleWriteBytes:  write.Bytes, ShuffleWriteRecords: write.Records,
 	}
 }

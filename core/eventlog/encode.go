@@ -53,7 +53,8 @@ func (en *encoder) encode(e event.Event) *record {
 	case *event.StageCompleted:
 		key := stageKey{e.StageID, e.Attempt}
 		r.Stage = new(en.running[key])
-		r.Stage.ID, r.Stage.Attempt, r.Stage.CompletionTime, r.Stage.FailureReason = e.StageID, e.Attempt, r.at(e.Time), e.FailureReason
+		r.Stage.ID, r.Stage.Attempt, r.Stage.CompletionTime, r.Stage.FailureReason = e.StageID,
+			e.Attempt, r.at(e.Time), e.FailureReason
 		delete(en.running, key)
 	case *event.StageAccumulated:
 		r.StageID = &e.StageID
@@ -133,13 +134,16 @@ func (r *record) setTaskEnd(e *event.TaskEnd) {
 func encodeMetrics(m *event.Metrics) *metricsRecord {
 	r := &metricsRecord{
 		RunTime: m.RunTime.Milliseconds(), RunNanos: int64(m.RunTime),
-		InterpretedNanos: int64(m.InterpretedTime), NativeNanos: int64(m.NativeTime), CompileWaitNanos: int64(m.CompileWaitTime),
-		CPUNanos: int64(m.CPUTime), GCTime: m.GCTime.Milliseconds(), GCNanos: int64(m.GCTime),
-		PeakMemory: m.PeakMemory, ResultSize: m.ResultSize, MemorySpilled: m.MemoryBytesSpilled, DiskSpilled: m.DiskBytesSpilled,
+		InterpretedNanos: int64(m.InterpretedTime), NativeNanos: int64(m.NativeTime),
+		CompileWaitNanos: int64(m.CompileWaitTime),
+		CPUNanos:         int64(m.CPUTime), GCTime: m.GCTime.Milliseconds(), GCNanos: int64(m.GCTime),
+		PeakMemory: m.PeakMemory, ResultSize: m.ResultSize, MemorySpilled: m.MemoryBytesSpilled,
+		DiskSpilled: m.DiskBytesSpilled,
 	}
 	read, write := &r.ShuffleRead, &r.ShuffleWrite
 	read.FetchWaitTime, read.FetchWaitNanos = m.FetchWaitTime.Milliseconds(), int64(m.FetchWaitTime)
-	read.RemoteBytes, read.LocalBytes, read.Records = m.ShuffleRemoteBytes, m.ShuffleReadBytes-m.ShuffleRemoteBytes, m.ShuffleReadRecords
+	read.RemoteBytes, read.LocalBytes, read.Records = m.ShuffleRemoteBytes,
+		m.ShuffleReadBytes-m.ShuffleRemoteBytes, m.ShuffleReadRecords
 	write.Bytes, write.Nanos, write.Records = m.ShuffleWriteBytes, int64(m.ShuffleTime), m.ShuffleWriteRecords
 	r.Input.Bytes, r.Input.Records = m.InputBytes, m.InputRecords
 	r.Output.Bytes, r.Output.Records = m.OutputBytes, m.OutputRecords

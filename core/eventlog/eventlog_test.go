@@ -35,25 +35,41 @@ func everyEvent() []event.Event {
 	at := func(micros int64) time.Time { return time.UnixMicro(1_800_000_000_000_000 + micros) }
 	site := event.CallSite{Operation: "Map", File: "a.ferro", Line: 3, Text: `r.Map(s => "<" + s)`}
 	stage := event.StageInfo{ID: 2, Attempt: 1, CallSite: site, NumTasks: 4, ParentIDs: []int{1}, RDDs: []event.RDDInfo{
-		{ID: 7, Name: "words", CallSite: site, NumPartitions: 4, StorageLevel: "Disk Serialized 1x Replicated", ParentIDs: []int{6}},
+		{ID: 7, Name: "words", CallSite: site, NumPartitions: 4, StorageLevel: "Disk Serialized 1x Replicated",
+			ParentIDs: []int{6}},
 	}}
 	final := event.StageInfo{ID: 3, NumTasks: 1, ShuffleID: event.NoShuffle}
-	task := event.TaskInfo{ID: 9, StageID: 2, StageAttempt: 1, Index: 1, Partition: 3, Attempt: 2, ExecutorID: "0", Host: "a", LaunchTime: at(50), Locality: event.NodeLocal, Speculative: true}
+	task := event.TaskInfo{
+		ID: 9, StageID: 2, StageAttempt: 1, Index: 1, Partition: 3, Attempt: 2, ExecutorID: "0",
+		Host: "a", LaunchTime: at(50), Locality: event.NodeLocal, Speculative: true,
+	}
 	var metrics event.Metrics
 	for i, fields := 0, reflect.ValueOf(&metrics).Elem(); i < fields.NumField(); i++ {
 		fields.Field(i).SetInt(int64(100-i) * 1_000_001)
 	}
 	return []event.Event{
 		&event.PoolAdded{Pool: event.PoolInfo{Name: "etl", Mode: "FAIR", Weight: 3, MinShare: 2}},
-		&event.ExecutorAdded{Time: at(1), Executor: event.ExecutorInfo{ID: "0", Host: "a", Address: "a:1", Cores: 2, Memory: 1 << 30, LogURLs: map[string]string{"stderr": "http://a/log"}}},
-		&event.EnvironmentUpdate{Settings: map[string]string{"spark.app.name": "words"}, Runtime: map[string]string{"Go Version": "go1.26"}},
+		&event.ExecutorAdded{
+			Time: at(1), Executor: event.ExecutorInfo{
+				ID: "0", Host: "a", Address: "a:1", Cores: 2, Memory: 1 << 30, LogURLs: map[string]string{"stderr": "http://a/log"},
+			},
+		},
+		&event.EnvironmentUpdate{
+			Settings: map[string]string{"spark.app.name": "words"}, Runtime: map[string]string{"Go Version": "go1.26"},
+		},
 		&event.ApplicationStart{Time: at(2), AppName: "words", AppID: "app-1", User: "ann"},
-		&event.JobStart{Time: at(30), CallSite: site, Stages: []event.StageInfo{stage, final}, Pool: "etl", Group: "g", Description: "two\nlines"},
+		&event.JobStart{
+			Time: at(30), CallSite: site, Stages: []event.StageInfo{stage, final}, Pool: "etl",
+			Group: "g", Description: "two\nlines",
+		},
 		&event.StageSubmitted{Time: at(40), Stage: stage, Pool: "etl"},
 		&event.TaskStart{Task: task},
-		&event.BlockUpdated{Block: event.Block{RDD: 7, Partition: 3, Generation: 1, ExecutorID: "0", MemoryBytes: 5, DiskBytes: 6}},
+		&event.BlockUpdated{
+			Block: event.Block{RDD: 7, Partition: 3, Generation: 1, ExecutorID: "0", MemoryBytes: 5, DiskBytes: 6},
+		},
 		&event.TaskEnd{Time: at(60), Task: &task, Reason: event.ExceptionFailure, Error: "boom", Metrics: metrics,
-			Backtrace: &event.Backtrace{Element: `"x"`, Frames: []event.Frame{{File: "a.ferro", Line: 1, Text: `panic("boom")`}}}},
+			Backtrace: &event.Backtrace{Element: `"x"`,
+				Frames: []event.Frame{{File: "a.ferro", Line: 1, Text: `panic("boom")`}}}},
 		&event.StageCompleted{Time: at(70), StageID: 2, Attempt: 1, FailureReason: "boom"},
 		&event.JobEnd{Time: at(80), Error: "job 0 was cancelled", Cancelled: true},
 		&event.StageAccumulated{StageID: 2, Accumulators: []event.AccumulatorInfo{{ID: 1, Name: "bad rows", Value: "3"}}},
@@ -69,7 +85,9 @@ func everyEvent() []event.Event {
 // writeLog posts every event before the writer starts, which is the worst that a slow disk can do.
 func writeLog(t *testing.T, dir, backlog string, events []event.Event) (warnings string) {
 	t.Helper()
-	settings, err := conf.FromMap(map[string]string{conf.EventLogDir.Key: "file://" + dir, conf.EventLogBacklog.Key: backlog})
+	settings, err := conf.FromMap(map[string]string{
+		conf.EventLogDir.Key: "file://" + dir, conf.EventLogBacklog.Key: backlog,
+	})
 	check(t, err)
 	w, err := NewWriter(settings, "1.2.3")
 	check(t, err)
@@ -114,7 +132,8 @@ func TestLogNeverReplacesAnother(t *testing.T) {
 	dir := t.TempDir()
 	writeLog(t, dir, "100", everyEvent())
 	writeLog(t, dir, "100", everyEvent()[:4])
-	first, second := replayAll(t, &Reader{Path: filepath.Join(dir, "app-1.jsonl")}), replayAll(t, &Reader{Path: filepath.Join(dir, "app-1_2.jsonl")})
+	first, second := replayAll(t, &Reader{Path: filepath.Join(dir, "app-1.jsonl")}),
+		replayAll(t, &Reader{Path: filepath.Join(dir, "app-1_2.jsonl")})
 	if len(first) != len(everyEvent()) || len(second) != 4 {
 		t.Errorf("the logs have %d and %d events", len(first), len(second))
 	}
@@ -130,7 +149,8 @@ func TestLogThatIsCutAnywhereIsReadAsFarAsItGoesAndThenFollowed(t *testing.T) {
 			t.Fatalf("cut at %d: %d events, want %d", cut, len(before), want)
 		}
 		check(t, os.WriteFile(path, whole, 0o600))
-		if all := append(before, replayAll(t, reader)...); !cmp.Equal(everyEvent(), all, cmpopts.EquateEmpty()) || reader.Lost != 0 {
+		if all := append(before, replayAll(t, reader)...); !cmp.Equal(everyEvent(), all, cmpopts.EquateEmpty()) ||
+			reader.Lost != 0 {
 			t.Fatalf("cut at %d: it went on to %d events, with %d lost", cut, len(all), reader.Lost)
 		}
 	}

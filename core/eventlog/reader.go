@@ -24,7 +24,8 @@ type Reader struct {
 	offset int64 // the end of the last whole line
 }
 
-// Replay sends the listener the events that have been written since the last call. It leaves a line that has no end for the next.
+// Replay sends the listener the events that have been written since the last call.
+// It leaves a line that has no end for the next.
 func (r *Reader) Replay(listener event.Listener) error {
 	return r.read(func(e event.Event) bool {
 		listener.OnEvent(e)

@@ -75,7 +75,8 @@ func (w *Writer) write(file io.Writer, log *event.Logger) error {
 	lines.SetEscapeHTML(false)
 	put := func(r *record) { _ = lines.Encode(r) } // only writing can fail, and Flush reports that
 	warn := sync.OnceFunc(func() {
-		log.Warnf("events come faster than the event log is written, so it leaves some out; raise %s", conf.EventLogBacklog.Key)
+		log.Warnf("events come faster than the event log is written, so it leaves some out; raise %s",
+			conf.EventLogBacklog.Key)
 	})
 	put(&record{Event: logStartName, LogVersion: Version, FerroVersion: w.version})
 	en := encoder{running: map[stageKey]stageRecord{}}

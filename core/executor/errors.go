@@ -20,7 +20,8 @@ func (e *FetchError) Error() string {
 	if e.Source == nil {
 		return fmt.Sprintf("the output of shuffle %d is missing", e.ShuffleID)
 	}
-	return fmt.Sprintf("cannot read part %d of shuffle %d from executor %s: %v", e.MapPartition, e.ShuffleID, e.Source.ExecutorID, e.Cause)
+	return fmt.Sprintf("cannot read part %d of shuffle %d from executor %s: %v",
+		e.MapPartition, e.ShuffleID, e.Source.ExecutorID, e.Cause)
 }
 
 func (e *FetchError) Unwrap() error { return e.Cause }

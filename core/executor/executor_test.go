@@ -42,14 +42,16 @@ func TestEveryWayOfEndingIsReportedWithItsMetrics(t *testing.T) {
 		{"error", func(*TaskContext) error { return boom }, "boom"},
 		{"panic with an error", func(*TaskContext) error { panic(boom) }, "boom"},
 		{"panic with text", func(*TaskContext) error { panic("oops") }, "internal error: oops"},
-		{"runtime error", func(tc *TaskContext) error { return []error{}[tc.Partition] }, "internal error: runtime error: index out of range"},
+		{"runtime error", func(tc *TaskContext) error { return []error{}[tc.Partition] },
+			"internal error: runtime error: index out of range"},
 		{"broken error", func(*TaskContext) error { return (*nilError)(nil) }, errBrokenError.Error()},
 		{"Goexit", func(*TaskContext) error { runtime.Goexit(); return nil }, errGoexit.Error()},
 		{"panic during Goexit", func(*TaskContext) error { defer panic(boom); runtime.Goexit(); return nil }, "boom"},
 		{"Fail and Goexit", func(tc *TaskContext) error { tc.Fail(boom); runtime.Goexit(); return nil }, "boom"},
 		{"Fail and return", func(tc *TaskContext) error { tc.Fail(boom); return nil }, "boom"},
 		{"commit denied", (*TaskContext).RequestCommit, ErrCommitDenied.Error()},
-		{"missing input", func(tc *TaskContext) error { _, err := tc.MapOutputs(7); return err }, "the output of shuffle 7 is missing"},
+		{"missing input", func(tc *TaskContext) error { _, err := tc.MapOutputs(7); return err },
+			"the output of shuffle 7 is missing"},
 		{"success", func(*TaskContext) error { return nil }, ""},
 	} {
 		launch(e, int64(i), func(tc *TaskContext) (Result, error) {
@@ -84,7 +86,8 @@ func TestKilledTaskGivesNoResultAndIsReportedOnce(t *testing.T) {
 			e.Stop()
 			got := <-driver
 			killed, _ := errors.AsType[*KilledError](got.Err)
-			if killed == nil || *killed != (KilledError{Reason: "enough", Abandoned: !heedsContext}) || got.Result.Value != nil || time.Since(start) > abandonAfter {
+			if killed == nil || *killed != (KilledError{Reason: "enough", Abandoned: !heedsContext}) ||
+				got.Result.Value != nil || time.Since(start) > abandonAfter {
 				t.Errorf("got %+v after %v", got, time.Since(start))
 			}
 			time.Sleep(time.Hour)

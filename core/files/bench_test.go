@@ -19,7 +19,10 @@ type trip struct {
 func trips() []trip {
 	rows := make([]trip, 500_000)
 	for i := range rows {
-		rows[i] = trip{march4.AddDate(0, 0, i%300), i * 7919 % 1_000_000, fmt.Sprintf("zone%03d", i%260), 300 + i*31%20_000, 250 + i*17%3000, []string{"card", "cash", "app"}[i%3]}
+		rows[i] = trip{
+			march4.AddDate(0, 0, i%300), i * 7919 % 1_000_000, fmt.Sprintf("zone%03d", i%260),
+			300 + i*31%20_000, 250 + i*17%3000, []string{"card", "cash", "app"}[i%3],
+		}
 	}
 	return rows
 }

@@ -27,7 +27,8 @@ func TestCSVIsTheSameWhereverItIsCut(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := draw(t, rapid.SampledFrom([]string{"", "\uFEFF"})) + strings.Join(draw(t, rapid.SliceOfN(pieces, 1, 24)), "")
 		must(t, os.WriteFile(path, []byte(text), 0o666))
-		options := draw(t, rapid.SliceOfN(rapid.SampledFrom([]string{"header=false", "comment=#", `escape=\`, "skipRows=1", "ignoreLeadingWhiteSpace=true"}), 0, 3))
+		options := draw(t, rapid.SliceOfN(rapid.SampledFrom([]string{"header=false", "comment=#",
+			`escape=\`, "skipRows=1", "ignoreLeadingWhiteSpace=true"}), 0, 3))
 		sameAtEveryCut[[]string](t, CSV, path, options...)
 	})
 }
@@ -59,7 +60,8 @@ func sameThePlainWay(t failer, path, text string, options ...string) {
 func mostlyPlain(t *rapid.T, rows int) (text string, options []string) {
 	usual := rapid.SampledFrom([]string{"1", "1234567", "98765432", "009", "123456789", "-8"})
 	odd := rapid.SampledFrom([]string{
-		"", " ", "1:", "/1", " 9", "12345678901234567890", "é", "\xe9", `"2"`, `3"`, "\"\n1,2,3,4\n\"", "4,5", "#", "\n", "\r", "\r\n", ",,,\n,", "\n \t,,,\n",
+		"", " ", "1:", "/1", " 9", "12345678901234567890", "é", "\xe9",
+		`"2"`, `3"`, "\"\n1,2,3,4\n\"", "4,5", "#", "\n", "\r", "\r\n", ",,,\n,", "\n \t,,,\n",
 	})
 	cells := draw(t, rapid.SliceOfN(usual, 4*rows, 4*rows))
 	for range draw(t, rapid.IntRange(0, rows/2)) {
@@ -91,7 +93,8 @@ func TestPlainLinesAreTheSameWhereverTheyAreCut(t *testing.T) {
 }
 
 func FuzzPlainLines(f *testing.F) {
-	for _, seed := range []string{"1,a,b,22\n333,,,4444\n12345678,é,c,123456789\n5,d,e,6", "1,a,b,2\r\n3,c,d,4\r\n,,,\r\n5,\"e\",f,6\r\n7,g,h,8\n"} {
+	for _, seed := range []string{"1,a,b,22\n333,,,4444\n12345678,é,c,123456789\n5,d,e,6",
+		"1,a,b,2\r\n3,c,d,4\r\n,,,\r\n5,\"e\",f,6\r\n7,g,h,8\n"} {
 		f.Add(seed)
 	}
 	path := file(f, "in.csv", "")
@@ -101,7 +104,8 @@ func FuzzPlainLines(f *testing.F) {
 }
 
 func FuzzCSV(f *testing.F) {
-	for _, seed := range []string{"day,shop name,amount\n2026-03-04,\"a\"\"\n\",1.5\r\n4 Mar 2026,b,1e3", "\xff\xfea\x00\n\x00", "\"\n\"\n\"a\"b\n"} {
+	for _, seed := range []string{"day,shop name,amount\n2026-03-04,\"a\"\"\n\",1.5\r\n4 Mar 2026,b,1e3",
+		"\xff\xfea\x00\n\x00", "\"\n\"\n\"a\"b\n"} {
 		f.Add(seed)
 	}
 	path := file(f, "in.csv", "")
@@ -145,7 +149,8 @@ func TestLargeCSVIsCutBetweenRecords(t *testing.T) {
 }
 
 func TestAVeryLongQuotedCellNeedsMultiLine(t *testing.T) {
-	in := input[Pair[int, string]](CSV, file(t, "in.csv", "key,value\n1,\""+strings.Repeat("2,"+strings.Repeat("x", 997)+"\n", 1500)+"\"\n"))
+	in := input[Pair[int, string]](CSV,
+		file(t, "in.csv", "key,value\n1,\""+strings.Repeat("2,"+strings.Repeat("x", 997)+"\n", 1500)+"\"\n"))
 	in.MinPartitions = 3
 	wantError(t, errorOf(collect[Pair[int, string]](local, in)), "in.csv:2", "multiLine=true")
 	in.Options = []string{"multiLine=true"}
@@ -189,7 +194,8 @@ func TestCSVErrorsNameTheCure(t *testing.T) {
 		wantRead(t, want, CSV, path, option)
 	}
 	wantError(t, errorOf(read[Sale](CSV, file(t, "in.csv", header+"2026-03-04,Nord,1,5"))), "4 cells but the header has 3")
-	wantError(t, errorOf(read[Sale](CSV, file(t, "in.csv", "day,shop name,shop_name,amount\n"))), "both match the field ShopName")
+	wantError(t, errorOf(read[Sale](CSV, file(t, "in.csv", "day,shop name,shop_name,amount\n"))),
+		"both match the field ShopName")
 }
 
 func TestTheHeaderShowsTheDialect(t *testing.T) {
@@ -202,7 +208,8 @@ func TestTheHeaderShowsTheDialect(t *testing.T) {
 			equal(t, got, sales)
 		})
 	}
-	wantRead(t, []Pair[int, string]{{1, " a"}}, CSV, file(t, "in.csv", "key, value\n1, a"), "ignoreLeadingWhiteSpace=false")
+	wantRead(t, []Pair[int, string]{{1, " a"}}, CSV, file(t, "in.csv", "key, value\n1, a"),
+		"ignoreLeadingWhiteSpace=false")
 	wantRead(t, []Pair[int, string]{{1, " a"}}, CSV, file(t, "in.csv", "key,value\n1, a"))
 }
 

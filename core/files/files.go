@@ -37,7 +37,9 @@ type System struct {
 // New does no I/O.
 func New(settings Settings) *System {
 	settings.MaxRecordSize = cmp.Or(settings.MaxRecordSize, 256<<20)
-	return &System{Local: vfs.Local{}, settings: settings, s3: sync.OnceValues(func() (*s3.FS, error) { return s3.New(settings.S3) })}
+	return &System{
+		Local: vfs.Local{}, settings: settings, s3: sync.OnceValues(func() (*s3.FS, error) { return s3.New(settings.S3) }),
+	}
 }
 
 // holder finds the file system of an absolute path.

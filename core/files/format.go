@@ -119,7 +119,8 @@ func (f Format) reading() (readFormat, error) {
 func (f Format) saving() (saveFormat, error) {
 	switch f {
 	case Text:
-		return saveFormat{"SaveAsTextFile", "", []string{"mode", "compression", "encoding"}, textCompressions, prepareTextSave}, nil
+		return saveFormat{"SaveAsTextFile", "",
+			[]string{"mode", "compression", "encoding"}, textCompressions, prepareTextSave}, nil
 	case CSV:
 		return saveFormat{"SaveAsCSV", ".csv", csvSaveOptions, textCompressions, prepareCSVSave}, nil
 	case JSON:

@@ -167,7 +167,8 @@ func must(t failer, err error) {
 
 func equal[T any](t failer, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.EquateNaNs(), cmp.Exporter(func(reflect.Type) bool { return true })); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.EquateNaNs(),
+		cmp.Exporter(func(reflect.Type) bool { return true })); diff != "" {
 		t.Fatalf("-want +got:\n%s", diff)
 	}
 }

@@ -121,7 +121,8 @@ func (s *sample) recognise() error {
 	}
 	line, err := s.firstLine(first, options)
 	switch trimmed := strings.TrimSpace(line); {
-	case trimmed == "{" || trimmed == "[" || strings.HasPrefix(trimmed, "[") && strings.HasPrefix(strings.TrimSpace(trimmed[1:]), "{"):
+	case trimmed == "{" || trimmed == "[" ||
+		strings.HasPrefix(trimmed, "[") && strings.HasPrefix(strings.TrimSpace(trimmed[1:]), "{"):
 		s.in.Format = JSON
 		if !options.Given("multiLine") {
 			s.in.Options = append(s.in.Options, "multiLine=true")

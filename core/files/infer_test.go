@@ -19,29 +19,40 @@ func TestInferCSV(t *testing.T) {
 		"trips.tsv", "2026-03-04\t7\tzone1\n2026-03-05\t8\tzone2\n",
 		"titled.csv", "Sales\n\na,b\n1,2\n",
 	))
-	wantInferred(t, "daily sales.csv", "type DailySalesRow struct { Day time.Time ShopID Option[int] Price float64 `csv:\"Price (€)\"` Zip string Open bool "+
-		"Due string // a time.Time, once dateFormat says whether the day or the month comes first Column2nd Option[string] `csv:\"2nd\"` }",
+	wantInferred(t, "daily sales.csv",
+		"type DailySalesRow struct { Day time.Time ShopID Option[int] Price float64 `csv:\"Price (€)\"` Zip string Open "+
+			"bool "+
+			"Due string // a time.Time, once dateFormat says whether the day or the month comes first Column2nd "+
+			"Option[string] `csv:\"2nd\"` }",
 		`sc.CSVFile[DailySalesRow]("daily sales.csv", "sep=;")`)
-	wantInferred(t, "*.tsv", "type Row struct { Column1 time.Time Column2 int Column3 string }", `sc.CSVFile[Row]("*.tsv", "sep=\t", "header=false")`)
+	wantInferred(t, "*.tsv", "type Row struct { Column1 time.Time Column2 int Column3 string }",
+		`sc.CSVFile[Row]("*.tsv", "sep=\t", "header=false")`)
 	wantError(t, errorOf(local.Infer(t.Context(), "titled.csv")), "titled.csv:3", "skipRows")
-	wantInferred(t, "titled.csv", "type TitledRow struct { A int B int }", `sc.CSVFile[TitledRow]("titled.csv", "skipRows=1")`, "skipRows=1")
+	wantInferred(t, "titled.csv", "type TitledRow struct { A int B int }",
+		`sc.CSVFile[TitledRow]("titled.csv", "skipRows=1")`, "skipRows=1")
 }
 
 func TestInferJSON(t *testing.T) {
 	t.Chdir(tree(t,
-		"events/day=2026-03-04/a", `{"id": 1, "user": {"name": "a", "ip-v4": null}, "tags": [], "mixed": 1}`+"\n"+`{"id": 2, "tags": ["x"], "mixed": [], "n": 1e3}`,
+		"events/day=2026-03-04/a",
+		`{"id": 1, "user": {"name": "a", "ip-v4": null}, "tags": [], "mixed": 1}`+"\n"+`{"id": 2, "tags": ["x"], "mixed": [], "n": 1e3}`,
 		"array.json", `[{"id": 1}]`,
 	))
 	wantInferred(t, "events", "type EventsRowUser struct { Name string IPV4 any `json:\"ip-v4\"` } "+
-		"type EventsRow struct { ID int User Option[EventsRowUser] Tags []string Mixed any N Option[float64] Day time.Time }", `sc.JSONFile[EventsRow]("events")`)
-	wantInferred(t, "array.json", "type ArrayRow struct { ID int }", `sc.JSONFile[ArrayRow]("array.json", "multiLine=true")`)
+		"type EventsRow struct { ID int User Option[EventsRowUser] Tags []string Mixed any N Option[float64] Day time.Time }",
+		`sc.JSONFile[EventsRow]("events")`)
+	wantInferred(t, "array.json", "type ArrayRow struct { ID int }",
+		`sc.JSONFile[ArrayRow]("array.json", "multiLine=true")`)
 }
 
 func TestInferTellsWhichLevelHasTheNulls(t *testing.T) {
 	t.Chdir("testdata/spark/saved")
-	wantInferred(t, "parquet-legacy", "type ParquetLegacyRowHome struct { City string Zip Option[int] } type ParquetLegacyRow struct { ID int Name Option[string] "+
-		"Price float64 Big float64 Score Option[float64] Done bool At time.Time Day time.Time Region Option[string] "+
-		"Tags []string Grid [][]Option[int] Counts map[string]int Home Option[ParquetLegacyRowHome] }", `sc.ParquetFile[ParquetLegacyRow]("parquet-legacy")`)
+	wantInferred(t, "parquet-legacy",
+		"type ParquetLegacyRowHome struct { City string Zip Option[int] } type ParquetLegacyRow struct { ID int Name "+
+			"Option[string] "+
+			"Price float64 Big float64 Score Option[float64] Done bool At time.Time Day time.Time Region Option[string] "+
+			"Tags []string Grid [][]Option[int] Counts map[string]int Home Option[ParquetLegacyRowHome] }",
+		`sc.ParquetFile[ParquetLegacyRow]("parquet-legacy")`)
 }
 
 func TestInferParquet(t *testing.T) {
@@ -51,6 +62,9 @@ func TestInferParquet(t *testing.T) {
 		Shop              string
 	}
 	t.Chdir(t.TempDir())
-	must(t, save(local, Parquet, "out", [][]row{{{some[int32](1), some[int32](1), map[string][]float64{"a": {1}}, "a"}, {Always: some[int32](2), Shop: "a"}}}, "partitionBy=shop"))
-	wantInferred(t, "out", "type OutRow struct { Always int Sometimes Option[int] Scores map[string][]float64 Shop string }", `sc.ParquetFile[OutRow]("out")`)
+	must(t, save(local, Parquet, "out", [][]row{{{some[int32](1), some[int32](1), map[string][]float64{"a": {1}}, "a"},
+		{Always: some[int32](2), Shop: "a"}}}, "partitionBy=shop"))
+	wantInferred(t, "out",
+		"type OutRow struct { Always int Sometimes Option[int] Scores map[string][]float64 Shop string }",
+		`sc.ParquetFile[OutRow]("out")`)
 }

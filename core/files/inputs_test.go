@@ -52,7 +52,8 @@ func TestCSVAsPeopleBringIt(t *testing.T) {
 
 	wantError(t, errorOf(read[Sale](CSV, "semicolons.csv", "sep=,")), "sep=;")
 	wantError(t, errorOf(read[Sale](CSV, "titled.csv")), "Sales", "skipRows=2")
-	wantError(t, errorOf(read[Sale](CSV, "bad-number.csv")), `bad-number.csv:3: column amount: "n/a" is not a number`, "2026-03-05,Nord,n/a")
+	wantError(t, errorOf(read[Sale](CSV, "bad-number.csv")), `bad-number.csv:3: column amount: "n/a" is not a number`,
+		"2026-03-05,Nord,n/a")
 	for _, mode := range []string{"mode=FAILFAST", "mode=DROPMALFORMED"} {
 		wantError(t, errorOf(read[Sale](CSV, "two-way-dates.csv", mode)), "dateFormat")
 		wantError(t, errorOf(read[Sale](CSV, "open-quote.csv", mode)), "open-quote.csv:2", "never closed")

@@ -11,7 +11,9 @@ import (
 
 var (
 	jsonReadOptions = []string{"multiLine", "encoding", "mode", "dateFormat", "timestampFormat", "timeZone"}
-	jsonSaveOptions = []string{"mode", "compression", "partitionBy", "encoding", "dateFormat", "timestampFormat", "timeZone"}
+	jsonSaveOptions = []string{
+		"mode", "compression", "partitionBy", "encoding", "dateFormat", "timestampFormat", "timeZone",
+	}
 )
 
 func jsonRecords(elem reflect.Type, options *option.Set) (recordOpener, error) {

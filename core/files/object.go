@@ -85,7 +85,10 @@ type objectDecoder struct {
 
 func prepareObjects(elem reflect.Type, _ *option.Set) (opener, error) {
 	return func(piece *openPiece) (decoder, error) {
-		d := &objectDecoder{piece: piece, in: bufio.NewReaderSize(io.NewSectionReader(piece.File, 0, lines.NoEnd), 64<<10), elem: batch.TypeOf(elem)}
+		d := &objectDecoder{
+			piece: piece, in: bufio.NewReaderSize(io.NewSectionReader(piece.File, 0, lines.NoEnd), 64<<10),
+			elem: batch.TypeOf(elem),
+		}
 		return d, d.readHeader()
 	}, nil
 }
@@ -99,7 +102,8 @@ func (d *objectDecoder) readHeader() error {
 	case err != nil || string(head[:len(objectMagic)]) != objectMagic:
 		return fmt.Errorf("%s was not written by ferro's SaveAsObjectFile", d.piece.Name)
 	case version != objectVersion:
-		return fmt.Errorf("%s is an object file of version %d, and this ferro reads up to version %d: use the release that wrote it", d.piece.Name, version, objectVersion)
+		return fmt.Errorf("%s is an object file of version %d, "+
+			"and this ferro reads up to version %d: use the release that wrote it", d.piece.Name, version, objectVersion)
 	}
 	_, layout, err := d.frame()
 	if err == nil && string(layout) != d.elem.Layout() {

@@ -23,7 +23,8 @@ func TestObjectFiles(t *testing.T) {
 	whole := snapshot(t, dir)["part-00000"]
 	for i := range len(whole) {
 		wantError(t, errorOf(read[shelf](Object, file(t, "cut", whole[:i]))), "/cut")
-		wantError(t, errorOf(read[shelf](Object, file(t, "changed", whole[:i]+string([]byte{whole[i] ^ 1})+whole[i+1:]))), "/changed")
+		wantError(t, errorOf(read[shelf](Object, file(t, "changed", whole[:i]+string([]byte{whole[i] ^ 1})+whole[i+1:]))),
+			"/changed")
 	}
 	wantError(t, errorOf(read[shelf](Object, file(t, "later", objectMagic+"\x09"))), "version 9")
 }
@@ -39,5 +40,6 @@ func TestObjectFileNamesTheTypeThatItLacks(t *testing.T) {
 	copy(content, bytes.Replace(content, []byte("uint16"), []byte("main.T"), 1))
 	_, err := binary.Encode(whole[start:], binary.LittleEndian, frameHeader{uint64(len(content)), 1, checksum(1, content)})
 	must(t, err)
-	wantError(t, errorOf(read[any](Object, file(t, "other", string(whole)))), "holds a T inside an interface", "[]any{*new(T)}")
+	wantError(t, errorOf(read[any](Object, file(t, "other", string(whole)))),
+		"holds a T inside an interface", "[]any{*new(T)}")
 }

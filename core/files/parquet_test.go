@@ -91,7 +91,8 @@ func TestLargeParquetReadsBack(t *testing.T) {
 		must(t, save(local, Parquet, dir, [][]row{rows}, option))
 		got, err := read[row](Parquet, dir)
 		must(t, err)
-		equal(t, slices.EqualFunc(got, rows, func(a, b row) bool { return a.Name == b.Name && slices.Equal(a.Words, b.Words) }), true)
+		equal(t, slices.EqualFunc(got, rows,
+			func(a, b row) bool { return a.Name == b.Name && slices.Equal(a.Words, b.Words) }), true)
 	}
 }
 

@@ -19,7 +19,8 @@ func checkPath(written string) error {
 	}
 	for _, rest := range strings.Split(written, "://")[1:] {
 		if host, _, _ := strings.Cut(rest, "/"); strings.ContainsAny(host, ":@") {
-			return errors.New("a path may not hold credentials or a port; set AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_ENDPOINT_URL")
+			return errors.New("a path may not hold credentials or a port; set AWS_ACCESS_KEY_ID, " +
+				"AWS_SECRET_ACCESS_KEY and AWS_ENDPOINT_URL")
 		}
 	}
 	return nil
@@ -129,7 +130,8 @@ func contents(ctx context.Context, holder vfs.FS, info vfs.Info) ([]vfs.Info, er
 			continue
 		}
 		if entry.Dir && !strings.Contains(path.Base(entry.Path), "=") {
-			return nil, fmt.Errorf("%s holds the folder %s; to read folders within folders, give %s", info.Path, path.Base(entry.Path), join(info.Path, "**"))
+			return nil, fmt.Errorf("%s holds the folder %s; to read folders within folders, give %s",
+				info.Path, path.Base(entry.Path), join(info.Path, "**"))
 		}
 		inner, err := contents(ctx, holder, entry)
 		if err != nil {

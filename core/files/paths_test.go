@@ -14,7 +14,8 @@ import (
 func TestPaths(t *testing.T) {
 	var namesAndContents []string
 	for _, name := range []string{
-		"a.go", "b.txt", "_skip.go", "src/c.go", "src/deep/d.go", "src/deep/e.txt", "src/x.go/f.txt", "src/.git/g.go", "src/_gen/h.go",
+		"a.go", "b.txt", "_skip.go", "src/c.go", "src/deep/d.go", "src/deep/e.txt", "src/x.go/f.txt",
+		"src/.git/g.go", "src/_gen/h.go",
 		"flat/1", "flat/2", "flat/.crc", "flat/_SUCCESS", "table/_y=1/m=2/p", "table/_temporary/q",
 	} {
 		namesAndContents = append(namesAndContents, "[work], {dir}/"+name, name)
@@ -134,8 +135,10 @@ func TestChecks(t *testing.T) {
 		"Tags is a []string, which a CSV cell cannot hold":   input[Event](CSV, "").Check(),
 		"holds itself":                                       input[loop](Parquet, "").Check(),
 		"keys must be strings or integers":                   input[map[Place]int](JSON, "").Check(),
-		`SaveAsTextFile: option "compression=lzo"`:           Output{Format: Text, Options: []string{"compression=lzo"}}.Check(),
-		`"town" is not one of the columns Day, ShopName`:     Output{CSV, "", []string{"partitionBy=town"}, reflect.TypeFor[Sale]()}.Check(),
+		`SaveAsTextFile: option "compression=lzo"`: Output{Format: Text,
+			Options: []string{"compression=lzo"}}.Check(),
+		`"town" is not one of the columns Day, ShopName`: Output{CSV, "",
+			[]string{"partitionBy=town"}, reflect.TypeFor[Sale]()}.Check(),
 	} {
 		wantError(t, err, want)
 	}

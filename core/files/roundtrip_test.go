@@ -53,18 +53,24 @@ func optional[T any](g *rapid.Generator[T]) *rapid.Generator[Option[T]] {
 var (
 	awkwardText = rapid.StringOfN(rapid.RuneFrom([]rune("ab,;\"\\ \t\r\n#é\uFEFF\x00")), 0, 6, -1)
 	anyFloat    = rapid.OneOf(rapid.Float64(), rapid.SampledFrom([]float64{math.NaN(), math.Inf(1), math.Inf(-1)}))
-	anyPlace    = rapid.Custom(func(t *rapid.T) Place { return Place{draw(t, awkwardText), draw(t, optional(rapid.Uint16()))} })
-	anyFlat     = rapid.Custom(func(t *rapid.T) flat {
+	anyPlace    = rapid.Custom(func(t *rapid.T) Place {
+		return Place{draw(t, awkwardText), draw(t, optional(rapid.Uint16()))}
+	})
+	anyFlat = rapid.Custom(func(t *rapid.T) flat {
 		return flat{
 			draw(t, anyPlace), draw(t, awkwardText), draw(t, optional(awkwardText)), draw(t, rapid.Int()), draw(t, rapid.Int8()),
-			draw(t, rapid.Uint64()), draw(t, anyFloat), draw(t, rapid.Float32()), draw(t, rapid.Ptr(anyFloat, true)), draw(t, rapid.Bool()),
-			time.UnixMicro(draw(t, rapid.Int64Range(-6e16, 2e17))), time.Duration(draw(t, rapid.Int64())), draw(t, rapid.SliceOfN(rapid.Byte(), 0, 4)),
-			draw(t, rapid.SampledFrom([]netip.Addr{{}, netip.IPv6Loopback()})), Pair[string, int32]{draw(t, awkwardText), draw(t, rapid.Int32())},
+			draw(t, rapid.Uint64()), draw(t, anyFloat), draw(t, rapid.Float32()),
+			draw(t, rapid.Ptr(anyFloat, true)), draw(t, rapid.Bool()),
+			time.UnixMicro(draw(t, rapid.Int64Range(-6e16, 2e17))), time.Duration(draw(t, rapid.Int64())),
+			draw(t, rapid.SliceOfN(rapid.Byte(), 0, 4)),
+			draw(t, rapid.SampledFrom([]netip.Addr{{}, netip.IPv6Loopback()})),
+			Pair[string, int32]{draw(t, awkwardText), draw(t, rapid.Int32())},
 		}
 	})
 	anyNested = rapid.Custom(func(t *rapid.T) nested {
 		return nested{
-			draw(t, anyFlat), draw(t, few(awkwardText)), draw(t, few(few(optional(rapid.Int())))), draw(t, few(rapid.Ptr(anyPlace, true))),
+			draw(t, anyFlat), draw(t, few(awkwardText)), draw(t, few(few(optional(rapid.Int())))),
+			draw(t, few(rapid.Ptr(anyPlace, true))),
 			draw(t, optional(anyPlace)), draw(t, rapid.MapOfN(awkwardText, few(rapid.Int()), 0, 3)),
 			draw(t, rapid.MapOfN(rapid.Int(), optional(awkwardText), 0, 3)), [2]float64{draw(t, anyFloat), 1},
 		}

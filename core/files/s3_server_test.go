@@ -50,7 +50,11 @@ func seaweedBucket(t *testing.T) *bucket {
 
 func (b *bucket) connect(t *testing.T, address string) {
 	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
-	b.settings = Settings{S3: S3Settings{Endpoint: "http://" + address, Region: "us-east-1", AccessKey: testAccessKey, SecretKey: testSecretKey}}
+	b.settings = Settings{
+		S3: S3Settings{
+			Endpoint: "http://" + address, Region: "us-east-1", AccessKey: testAccessKey, SecretKey: testSecretKey,
+		},
+	}
 	b.System = New(b.settings)
 	b.client = s3test.Client(t, address)
 }
@@ -60,14 +64,16 @@ func (b *bucket) when(intercept func(http.ResponseWriter, *http.Request, http.Ha
 }
 
 func (b *bucket) put(t *testing.T, key, content string) {
-	_, err := b.client.PutObject(t.Context(), "data", key, strings.NewReader(content), int64(len(content)), minio.PutObjectOptions{DisableContentSha256: true})
+	_, err := b.client.PutObject(t.Context(), "data",
+		key, strings.NewReader(content), int64(len(content)), minio.PutObjectOptions{DisableContentSha256: true})
 	must(t, err)
 }
 
 // snapshot maps the objects below a folder to their contents, and lists its unfinished uploads.
 func (b *bucket) snapshot(t *testing.T, dir string) map[string]string {
 	contents := map[string]string{}
-	for object := range b.client.ListObjects(t.Context(), "data", minio.ListObjectsOptions{Prefix: dir + "/", Recursive: true}) {
+	for object := range b.client.ListObjects(t.Context(), "data",
+		minio.ListObjectsOptions{Prefix: dir + "/", Recursive: true}) {
 		must(t, object.Err)
 		body, err := b.client.GetObject(t.Context(), "data", object.Key, minio.GetObjectOptions{})
 		must(t, err)

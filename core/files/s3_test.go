@@ -115,7 +115,8 @@ func TestS3CommitThatFailsKeepsTheOldOutput(t *testing.T) {
 	must(t, save(b.System, Text, "s3://data/out", [][]string{{"old"}}))
 	before := b.snapshot(t, "out")
 	b.when(func(w http.ResponseWriter, r *http.Request, _ http.Handler) bool {
-		return r.Method == http.MethodPost && r.URL.Query().Has("uploadId") && strings.Contains(r.URL.Path, "part-00001") && refuse(w)
+		return r.Method == http.MethodPost && r.URL.Query().Has("uploadId") &&
+			strings.Contains(r.URL.Path, "part-00001") && refuse(w)
 	})
 	err := save(b.System, Text, "s3://data/out", [][]string{{"a"}, {"b"}}, "mode=overwrite")
 	wantError(t, err, "access denied (InvalidAccessKeyId)")
@@ -148,7 +149,8 @@ func TestS3TakesTheAWSEnvironment(t *testing.T) {
 	t.Setenv("AWS_SECRET_ACCESS_KEY", testSecretKey)
 	b.when(func(w http.ResponseWriter, r *http.Request, _ http.Handler) bool {
 		signature := r.Header.Get("Authorization")
-		return (!strings.Contains(signature, "from-the-environment") || !strings.Contains(signature, "eu-north-1")) && refuse(w)
+		return (!strings.Contains(signature, "from-the-environment") ||
+			!strings.Contains(signature, "eu-north-1")) && refuse(w)
 	})
 	got, err := collect[string](New(Settings{}), input[string](Text, "s3://data/in"))
 	must(t, err)
@@ -157,7 +159,8 @@ func TestS3TakesTheAWSEnvironment(t *testing.T) {
 
 func TestCredentialsInAPathAreRefusedUnrepeated(t *testing.T) {
 	path := "s3a://key:very/secret@data/in"
-	for _, err := range []error{errorOf(Declare(input[string](Text, path))), errorOf(fakeBucket(t).Begin(context.Background(), Output{Format: Text, Path: path}))} {
+	for _, err := range []error{errorOf(Declare(input[string](Text, path))),
+		errorOf(fakeBucket(t).Begin(context.Background(), Output{Format: Text, Path: path}))} {
 		wantError(t, err, "may not hold credentials")
 		equal(t, strings.Contains(err.Error(), "very"), false)
 	}

@@ -46,7 +46,8 @@ func (s *sample) firstLine(file vfs.Info, options *option.Set) (line string, err
 		}
 		for n := 0; scanner.More(); n++ {
 			line, _, _ = scanner.Next()
-			if n >= options.SkipRows && strings.TrimSpace(line) != "" && (options.Comment == "" || !strings.HasPrefix(line, options.Comment)) {
+			if n >= options.SkipRows && strings.TrimSpace(line) != "" &&
+				(options.Comment == "" || !strings.HasPrefix(line, options.Comment)) {
 				break
 			}
 		}
@@ -150,7 +151,8 @@ func (s *sample) addCSV(row *infer.Type, sampler *infer.Sampler, options *option
 	}
 	for i, name := range names {
 		if row.Field(name); slices.Contains(names[:i], name) {
-			return fmt.Errorf(`%s has two columns called %q; give "header=false" and "skipRows=1" to read columns by position`, piece.Name, name)
+			return fmt.Errorf(`%s has two columns called %q; give "header=false" and "skipRows=1" to read columns by position`,
+				piece.Name, name)
 		}
 	}
 	return nil

@@ -51,7 +51,9 @@ func (out Output) prepare() (saveFormat, *option.Set, layout, error) {
 	if err != nil {
 		return format, nil, layout{}, err
 	}
-	rules := option.Rules{Operation: format.operation, Saving: true, Keys: format.options, Compressions: format.compressions}
+	rules := option.Rules{
+		Operation: format.operation, Saving: true, Keys: format.options, Compressions: format.compressions,
+	}
 	options, err := option.Parse(rules, out.Options)
 	if err != nil {
 		return format, nil, layout{}, err

@@ -134,7 +134,9 @@ func testSaves(t *testing.T, s *System, place place) {
 
 func TestATaskWritesFewFilesForEachFolder(t *testing.T) {
 	dir, padding := t.TempDir()+"/out", strings.Repeat("x", testShare/100)
-	job, err := local.Begin(t.Context(), Output{Parquet, dir, []string{"partitionBy=Key"}, reflect.TypeFor[Pair[int, Pair[int, string]]]()})
+	job, err := local.Begin(t.Context(), Output{
+		Parquet, dir, []string{"partitionBy=Key"}, reflect.TypeFor[Pair[int, Pair[int, string]]](),
+	})
 	must(t, err)
 	w, err := local.Create(t.Context(), job, 0, withinShare)
 	must(t, err)

@@ -37,7 +37,8 @@ type (
 var (
 	sparkLines = []string{"one", "", "två"}
 	sparkFlats = []SparkFlat{
-		{ID: 2, Price: -0.05, At: time.Date(1960, 1, 2, 23, 0, 0, 0, time.UTC), Day: time.Date(1960, 1, 2, 0, 0, 0, 0, time.UTC)},
+		{ID: 2, Price: -0.05, At: time.Date(1960, 1, 2, 23, 0, 0, 0, time.UTC),
+			Day: time.Date(1960, 1, 2, 0, 0, 0, 0, time.UTC)},
 		{
 			9007199254740993, some("say \"hi\", Süd\nb\\c"), 12.5, -12345678901.0625, new(1.5), true,
 			time.Date(2026, 3, 4, 5, 6, 7, 123e6, time.UTC), march4, some("north/1"),
@@ -45,7 +46,8 @@ var (
 	}
 	sparkRows = []sparkNested{
 		{sparkFlats[0], nil, [][]Option[int]{}, map[string]int{}, nil},
-		{sparkFlats[1], []string{"a", ""}, [][]Option[int]{{some(1), {}}, {}, nil}, map[string]int{"k": 1}, &sparkHome{City: "Oslo"}},
+		{sparkFlats[1], []string{"a", ""}, [][]Option[int]{{some(1), {}}, {}, nil},
+			map[string]int{"k": 1}, &sparkHome{City: "Oslo"}},
 	}
 )
 
@@ -62,7 +64,8 @@ func TestSparkExchange(t *testing.T) {
 	must(t, save(local, CSV, ours+"csv", [][]SparkFlat{sparkFlats, nil}))
 	must(t, save(local, CSV, ours+"csv-folders", [][]SparkFlat{sparkFlats}, "partitionBy=Region,Day"))
 	must(t, save(local, JSON, ours+"json", [][]sparkNested{sparkRows}))
-	for name, option := range map[string]string{"": "mode=error", "-zstd": "compression=zstd", "-gzip": "compression=gzip", "-folders": "partitionBy=Region,At"} {
+	for name, option := range map[string]string{"": "mode=error", "-zstd": "compression=zstd",
+		"-gzip": "compression=gzip", "-folders": "partitionBy=Region,At"} {
 		must(t, save(local, Parquet, ours+"parquet"+name, [][]sparkNested{sparkRows, nil}, option))
 	}
 	spark := exec.CommandContext(t.Context(), python, "testdata/spark/exchange.py", dir)

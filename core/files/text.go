@@ -79,11 +79,13 @@ func (p *openPiece) readAll(r io.Reader) ([]byte, error) {
 }
 
 func (p *openPiece) tooLarge() error {
-	return fmt.Errorf("%s holds more than %d bytes, too many for one element; raise ferro.files.maxRecordSize, or read it with TextFile", p.Name, p.MaxLine)
+	return fmt.Errorf("%s holds more than %d bytes, too many for one element; raise ferro.files.maxRecordSize, "+
+		"or read it with TextFile", p.Name, p.MaxLine)
 }
 
 func prepareTextSave(reflect.Type, *option.Set) (layout, error) {
-	return layout{start: func(w io.Writer) (encoder, error) { return textEncoder{bufio.NewWriterSize(w, 128<<10)}, nil }}, nil
+	return layout{start: func(w io.Writer) (encoder, error) { return textEncoder{bufio.NewWriterSize(w, 128<<10)}, nil }},
+		nil
 }
 
 type textEncoder struct{ out *bufio.Writer }

@@ -42,7 +42,8 @@ func atEveryCut[T any](t failer, in Input, check func([]T, error)) {
 func TestTextIsTheSameWhereverItIsCut(t *testing.T) {
 	path, ending := file(t, "in", ""), regexp.MustCompile("\r\n|\r|\n")
 	rapid.Check(t, func(t *rapid.T) {
-		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom([]string{"a", "é", "\xe9", "\n", "\r", "\r\n"}), 0, 16).Draw(t, "text"), "")
+		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom([]string{"a", "é", "\xe9", "\n", "\r", "\r\n"}),
+			0, 16).Draw(t, "text"), "")
 		mark := rapid.SampledFrom([]string{"", "\uFEFF"}).Draw(t, "mark")
 		must(t, os.WriteFile(path, []byte(mark+text), 0o666))
 		want := ending.Split(text, -1)
@@ -79,8 +80,10 @@ func TestRecordSizeLimit(t *testing.T) {
 
 	path := file(t, "long", "a\n0123456789x\nb\n")
 	wantError(t, errorOf(collect[string](small, input[string](Text, path))), path, "ferro.files.maxRecordSize")
-	wantError(t, errorOf(collect[Pair[string, string]](small, input[string](WholeText, path))), path, "ferro.files.maxRecordSize")
-	wantError(t, errorOf(collect[Pair[string, []byte]](small, input[string](Binary, path))), path, "ferro.files.maxRecordSize")
+	wantError(t, errorOf(collect[Pair[string, string]](small, input[string](WholeText, path))),
+		path, "ferro.files.maxRecordSize")
+	wantError(t, errorOf(collect[Pair[string, []byte]](small, input[string](Binary, path))),
+		path, "ferro.files.maxRecordSize")
 }
 
 func TestWholeFilesAndPaths(t *testing.T) {
@@ -91,7 +94,8 @@ func TestWholeFilesAndPaths(t *testing.T) {
 }
 
 func TestEncodingSetting(t *testing.T) {
-	got, err := collect[string](New(Settings{Encoding: "windows-1252"}), input[string](Text, file(t, "in", "caf\xe9\n\x80")))
+	got, err := collect[string](New(Settings{Encoding: "windows-1252"}),
+		input[string](Text, file(t, "in", "caf\xe9\n\x80")))
 	must(t, err)
 	equal(t, got, []string{"café", "€"})
 }

@@ -51,7 +51,9 @@ func (s *System) Create(ctx context.Context, job Job, partition int, memory Memo
 	if layout.selfCompressed {
 		options = &option.Set{}
 	}
-	w := &Writer{ctx: ctx, holder: holder, job: job, format: format, options: options, layout: layout, partition: partition}
+	w := &Writer{
+		ctx: ctx, holder: holder, job: job, format: format, options: options, layout: layout, partition: partition,
+	}
 	if layout.folder != nil {
 		w.folders = &folders{memory: memory, elem: batch.TypeOf(job.Elem), held: map[string]*[]unsafe.Pointer{}}
 	} else if err := w.create("", 0); err != nil {

@@ -3,7 +3,8 @@ package memory
 
 import "sync/atomic"
 
-// poolShare is the part of the budget that is accounted for. The rest is for garbage, batches in flight and users' own values.
+// poolShare is the part of the budget that is accounted for.
+// The rest is for garbage, batches in flight and users' own values.
 const poolShare = 0.5
 
 // Manager counts the memory of one executor. Operators come first: when they grow, blocks make way.

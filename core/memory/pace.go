@@ -50,21 +50,25 @@ func (p *pacer) adjust() {
 	if !p.running {
 		return
 	}
-	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}, {Name: "/gc/heap/allocs:bytes"}}
+	samples := []metrics.Sample{
+		{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}, {Name: "/gc/heap/allocs:bytes"},
+	}
 	metrics.Read(samples)
 	if samples[0].Value.Uint64() > headroom || samples[2].Value.Uint64() > 8*headroom { // light work is spared the cost
 		adviseHugePages(p.budget)
 		metrics.Read(samples)
 	}
-	if percent := gcPercent(int64(samples[0].Value.Uint64()), int64(samples[1].Value.Uint64()), p.budget); percent != p.percent {
+	if percent := gcPercent(int64(samples[0].Value.Uint64()), int64(samples[1].Value.Uint64()),
+		p.budget); percent != p.percent {
 		p.percent = percent
 		debug.SetGCPercent(percent)
 	}
 	runtime.AddCleanup(new(*int), (*pacer).adjust, p)
 }
 
-// gcPercent allows garbage in proportion to the work of a collection. Blocks hold no pointers, so they add little to that,
-// but a pool that is full of small ones is still worth some of the budget that is left.
+// gcPercent allows garbage in proportion to the work of a collection.
+// Blocks hold no pointers, so they add little to that, but a pool that is full of small ones is still worth some of the
+// budget that is left.
 func gcPercent(live, scanned, budget int64) int {
 	const smallestHeap = 4 << 20 // Go scales this by the percentage too
 	live = max(live, smallestHeap)

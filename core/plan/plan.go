@@ -45,7 +45,8 @@ type Node struct {
 	Parents    []*Node // none for an Exchange: the stage ends there
 	Cache      *Cache
 	Stream     Stream // on an executor, in place of the Data of a large Parallelize
-	// Shared is set if the elements may point at memory that something else uses, so that writing through them needs a copy.
+	// Shared is set if the elements may point at memory that something else uses, so that writing through them needs a
+	// copy.
 	Shared bool
 }
 

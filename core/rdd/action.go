@@ -91,7 +91,10 @@ func (r *RDD) properties() map[string]string {
 }
 
 func snapshot(v *vertex, members map[*vertex]*member) (m *member, err error) {
-	m = &member{v: v, step: v.step, name: v.name, survey: v.survey, checkpoint: v.checkpoint, stable: v.fixed || len(v.functions) == 0}
+	m = &member{
+		v: v, step: v.step, name: v.name, survey: v.survey, checkpoint: v.checkpoint, stable: v.fixed ||
+			len(v.functions) == 0,
+	}
 	for _, parent := range v.parents {
 		m.parents = append(m.parents, members[parent])
 		m.stable = m.stable && members[parent].stable
@@ -122,7 +125,9 @@ func (a *action) end() {
 }
 
 // perform runs an action from start to end.
-func perform[T any](ctx context.Context, r *RDD, site CallSite, body func(*action) (T, error), own ...function) (result T, err error) {
+func perform[T any](
+	ctx context.Context, r *RDD, site CallSite, body func(*action) (T, error), own ...function,
+) (result T, err error) {
 	a, err := r.begin(ctx, site, own...)
 	if err != nil {
 		return result, err
@@ -143,7 +148,9 @@ func complete[T any](a *action, body func(*action) (T, error)) (result T, err er
 // then puts a step of the action's own on top of a node.
 func (a *action) then(parent *plan.Node, step plan.Step, closures ...kernel.Closure) *plan.Node {
 	a.steps++
-	n := &plan.Node{Step: step, ID: -a.steps, Partitions: parent.Partitions, Closures: closures, Parents: []*plan.Node{parent}}
+	n := &plan.Node{
+		Step: step, ID: -a.steps, Partitions: parent.Partitions, Closures: closures, Parents: []*plan.Node{parent},
+	}
 	n.DeriveShared()
 	return n
 }

@@ -59,7 +59,8 @@ func TestTheZeroCountsOnceForEachPartitionAndOnTheDriver(t *testing.T) {
 	equal(t, value[int](numbers(sc, 1, 5, 8).Fold(bg, here, address(100), plain(foldLoop(plus[int])))), 910)
 	zero := make([]int, 3)
 	add := plain(foldLoop(func(h []int, x int) []int { h[x%3]++; return h }))
-	equal(t, value[[]int](numbers(sc, 0, 2000, 500).TreeAggregate(bg, here, address(zero), add, plain(foldLoop(addInto[int])), reflect.TypeOf(zero))), []int{667, 667, 666})
+	equal(t, value[[]int](numbers(sc, 0, 2000, 500).TreeAggregate(bg, here, address(zero),
+		add, plain(foldLoop(addInto[int])), reflect.TypeOf(zero))), []int{667, 667, 666})
 	equal(t, zero, []int{0, 0, 0})
 }
 
@@ -82,7 +83,8 @@ func TestOrderedActions(t *testing.T) {
 	digit := plain(mapLoop(func(x int) int8 { return int8(x % 10) }))
 	equal(t, elements[int](numbers(sc, 0, 5000, 2).TopBy(bg, here, 3, digit, reflect.TypeFor[int8]())), []int{9, 19, 29})
 	reals := parallelize(sc, []float64{2, math.NaN(), -1}, 2)
-	equal(t, []float64{value[float64](reals.Min(bg, here)), value[float64](reals.Max(bg, here))}, []float64{-1, math.NaN()})
+	equal(t, []float64{value[float64](reals.Min(bg, here)), value[float64](reals.Max(bg, here))},
+		[]float64{-1, math.NaN()})
 }
 
 func TestStatistics(t *testing.T) {
@@ -121,11 +123,14 @@ func TestSampling(t *testing.T) {
 	parts := must(all.RandomSplit(here, []float64{3, 1}, 11))
 	near(data[int]{parts[1]}.count(), 2500)
 	equal(t, slices.Sorted(slices.Values(typed[int](parts[0].Union(here, parts[1])).collect())), all.collect())
-	equal(t, len(slices.Compact(slices.Sorted(slices.Values(elements[int](all.TakeSample(bg, here, false, 9000, 1)))))), 9000)
+	equal(t, len(slices.Compact(slices.Sorted(slices.Values(elements[int](all.TakeSample(bg, here, false, 9000, 1)))))),
+		9000)
 	equal(t, len(elements[int](numbers(sc, 0, 2).TakeSample(bg, here, true, 12, 1))), 12)
 	byParity := keyBy(all, func(x int) int { return x % 2 })
-	near(typed[Pair[int, int]](byParity.SampleByKey(here, false, batch.Of([]int{1, 0}), []float64{0.5, 0}, 3)).count(), 2500)
-	fails(t, errorOf(must(byParity.SampleByKey(here, false, batch.Of([]int{0}), []float64{1}, 3)).Count(bg, here)), "no fraction for the key 1")
+	near(typed[Pair[int, int]](byParity.SampleByKey(here, false, batch.Of([]int{1, 0}), []float64{0.5, 0}, 3)).count(),
+		2500)
+	fails(t, errorOf(must(byParity.SampleByKey(here, false, batch.Of([]int{0}), []float64{1}, 3)).Count(bg, here)),
+		"no fraction for the key 1")
 }
 
 func TestCollectStopsAtMaxResultSize(t *testing.T) {
@@ -168,7 +173,8 @@ func (c cents) String() string { return fmt.Sprintf("%.2f", float64(c)/100) }
 
 func TestSavingText(t *testing.T) {
 	sc, dir := start(t), filepath.Join(t.TempDir(), "out")
-	fails(t, mapped(numbers(sc, 0, 4, 2), func(x int) int { return 1 / (x - 3) }).SaveAsTextFile(bg, here, dir), "divide by zero")
+	fails(t, mapped(numbers(sc, 0, 4, 2), func(x int) int { return 1 / (x - 3) }).SaveAsTextFile(bg, here, dir),
+		"divide by zero")
 	rows := parallelize(sc, []Pair[string, Pair[cents, []int]]{kv("a", kv(cents(5), []int{1, 2}))}, 2)
 	check(rows.SaveAsTextFile(bg, here, dir))
 	equal(t, string(must(os.ReadFile(filepath.Join(dir, "part-00001")))), "(a,(0.05,[1 2]))\n")
@@ -183,7 +189,8 @@ func TestFilePathFindsWhatWasGiven(t *testing.T) {
 
 func TestPipe(t *testing.T) {
 	sc := start(t)
-	equal(t, typed[string](numbers(sc, 0, 200_000, 2).Pipe(here, "head", "-n", "2")).collect(), []string{"0", "1", "100000", "100001"})
+	equal(t, typed[string](numbers(sc, 0, 200_000, 2).Pipe(here, "head", "-n", "2")).collect(),
+		[]string{"0", "1", "100000", "100001"})
 	equal(t, typed[string](numbers(sc, 0, 200_000, 1).Pipe(here, "cat")).count(), 200_000)
 	equal(t, typed[string](numbers(sc, 0, 0, 1).Pipe(here, "printf", `a\r\nb`)).collect(), []string{"a", "b"})
 	fails(t, errorOf(must(numbers(sc, 0, 2).Pipe(here, "sh", "-c", "exit 3")).Count(bg, here)), "exit status 3")

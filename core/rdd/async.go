@@ -15,7 +15,9 @@ type Future[T any] struct {
 	err    error
 }
 
-func start[T any](ctx context.Context, r *RDD, site CallSite, body func(*action) (T, error), own ...function) (*Future[T], error) {
+func start[T any](
+	ctx context.Context, r *RDD, site CallSite, body func(*action) (T, error), own ...function,
+) (*Future[T], error) {
 	ctx, cancel := context.WithCancel(ctx)
 	a, err := r.begin(ctx, site, own...)
 	if err != nil {

@@ -58,7 +58,8 @@ func BenchmarkTrips(b *testing.B) {
 		})
 		spend := reduceByKey(mapped(trips, func(t trip) Pair[int, int] { return kv(t.rider, t.cents) }), plus)
 		long := trips.filter(func(t trip) bool { return t.metres > 15000 && t.payment == "card" })
-		byZone := reduceByKey(values(join(mapped(long, func(t trip) Pair[int, string] { return kv(t.rider, t.zone) }), spend)), plus)
+		byZone := reduceByKey(values(join(mapped(long, func(t trip) Pair[int, string] { return kv(t.rider, t.zone) }),
+			spend)), plus)
 		byZone.count()
 		must(values(byZone).Sum(bg, here))
 	}
@@ -92,7 +93,8 @@ func BenchmarkPageRank(b *testing.B) {
 		}), 4).cache()
 		ranks := mapValues(links, func([]int) float64 { return 1 })
 		for range 10 {
-			received := typed[Pair[int, float64]](values(join(links, ranks)).FlatMap(here, shares, reflect.TypeFor[Pair[int, float64]]()))
+			received := typed[Pair[int, float64]](values(join(links, ranks)).FlatMap(here, shares,
+				reflect.TypeFor[Pair[int, float64]]()))
 			ranks = mapValues(reduceByKey(received, plus, 4), func(sum float64) float64 { return 0.15 + 0.85*sum })
 		}
 		must(values(ranks).Max(bg, here))
@@ -126,7 +128,8 @@ func BenchmarkLogisticRegression(b *testing.B) {
 			return p
 		}).cache()
 		for range 20 {
-			for j, g := range value[[]float64](points.Aggregate(bg, here, address(make([]float64, 10)), add, plain(foldLoop(addInto[float64])), reflect.TypeOf(w))) {
+			for j, g := range value[[]float64](points.Aggregate(bg, here, address(make([]float64, 10)),
+				add, plain(foldLoop(addInto[float64])), reflect.TypeOf(w))) {
 				w[j] -= g / 2_000_000
 			}
 		}

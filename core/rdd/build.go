@@ -106,7 +106,9 @@ var intType = batch.For[int]()
 
 // counts returns the number of elements in the given partitions.
 func (a *action) counts(m *member, partitions []int) ([]int, error) {
-	counts, err := a.gather(job{on: m, node: a.then(m.node, plan.Step{Op: plan.Count, Type: intType}), partitions: partitions})
+	counts, err := a.gather(job{
+		on: m, node: a.then(m.node, plan.Step{Op: plan.Count, Type: intType}), partitions: partitions,
+	})
 	return batch.As[int](counts), err
 }
 

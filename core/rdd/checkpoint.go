@@ -65,7 +65,8 @@ func (r *RDD) LocalCheckpoint() (*RDD, error) {
 	})
 }
 
-// writeCheckpoint runs before the action's own job, which then reads the checkpoint. So the RDD is computed once, and both see the same rows.
+// writeCheckpoint runs before the action's own job, which then reads the checkpoint.
+// So the RDD is computed once, and both see the same rows.
 func (a *action) writeCheckpoint(m *member) (err error) {
 	step, state := plan.Step{Op: plan.Lost, Type: m.v.typ}, locallyCheckpointed
 	if m.checkpoint == wantCheckpoint {

@@ -40,7 +40,8 @@ func (sc *Context) connect(options Options, budget int64) (Cluster, error) {
 	return localCluster{scheduler.NewLocalBackend(master.Cores, budget), sc.env}, nil
 }
 
-// taskMemory is the driver's memory under a local master. On a cluster it only stands in for an executor's, for planning.
+// taskMemory is the driver's memory under a local master. On a cluster it only stands in for an executor's, for
+// planning.
 func taskMemory(c *conf.Conf, budget int64) *memory.Manager {
 	master := conf.MasterURL.Get(c)
 	cores := master.Cores

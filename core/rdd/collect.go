@@ -160,7 +160,9 @@ func (r *RDD) Min(ctx context.Context, site CallSite) (unsafe.Pointer, error) {
 }
 
 // TopBy returns the n elements for which f, a func(T) K, is greatest. Key is K.
-func (r *RDD) TopBy(ctx context.Context, site CallSite, n int, f kernel.Function, key reflect.Type) (batch.Slice, error) {
+func (r *RDD) TopBy(
+	ctx context.Context, site CallSite, n int, f kernel.Function, key reflect.Type,
+) (batch.Slice, error) {
 	typ := r.v.typ
 	pair := batch.PairOf(batch.TypeOf(key), typ)
 	return perform(ctx, r, site, func(a *action) (batch.Slice, error) {

@@ -84,7 +84,10 @@ type Context struct {
 // NewContext starts an application, in Spark's order. It takes a copy of the settings, and sets the process's
 // memory limit from them until Stop.
 func NewContext(settings *conf.Conf, options Options) (*Context, error) {
-	sc := &Context{conf: settings.Clone(), bus: event.NewBus(), describe: options.Describe, accumulators: map[int]weak.Pointer[Accumulator]{}}
+	sc := &Context{
+		conf: settings.Clone(), bus: event.NewBus(), describe: options.Describe,
+		accumulators: map[int]weak.Pointer[Accumulator]{},
+	}
 	master := conf.MasterURL.Get(sc.conf)
 	if master.Kind != conf.Local && options.Connect == nil {
 		return nil, fmt.Errorf("this build of ferro cannot run tasks on %s: use a local master, such as local[*]", master)
@@ -126,7 +129,8 @@ func NewContext(settings *conf.Conf, options Options) (*Context, error) {
 
 func (sc *Context) newEnv(options Options, manager *memory.Manager) *compute.Env {
 	env := &compute.Env{
-		Memory: manager, Outputs: shuffle.NewOutputs(), Files: files.New(FileSettings(sc.conf)), Log: options.Log, Guard: options.Guard,
+		Memory: manager, Outputs: shuffle.NewOutputs(), Files: files.New(FileSettings(sc.conf)),
+		Log: options.Log, Guard: options.Guard,
 		Stdout: cmp.Or[io.Writer](options.Stdout, os.Stdout), Stderr: cmp.Or[io.Writer](options.Stderr, os.Stderr),
 	}
 	if env.Log == nil {

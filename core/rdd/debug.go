@@ -9,7 +9,8 @@ import (
 	"github.com/ferro/ferro/core/plan"
 )
 
-// ToDebugString draws the lineage as Spark does, indenting at each shuffle. What is reached twice is drawn in full once.
+// ToDebugString draws the lineage as Spark does, indenting at each shuffle.
+// What is reached twice is drawn in full once.
 func (r *RDD) ToDebugString(ctx context.Context) (string, error) {
 	if err := r.v.resolve(ctx); err != nil {
 		return "", err

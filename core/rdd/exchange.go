@@ -105,7 +105,8 @@ func partitionCount(site CallSite, n []int) (int, error) {
 	case len(n) > 1:
 		return 0, fmt.Errorf("%s takes one number of partitions, not %d", site.Operation, len(n))
 	case n[0] < 1 || n[0] > maxPartitions:
-		return 0, fmt.Errorf("%s: the number of partitions must be positive and at most %d, but is %d", site.Operation, maxPartitions, n[0])
+		return 0, fmt.Errorf("%s: the number of partitions must be positive and at most %d, but is %d",
+			site.Operation, maxPartitions, n[0])
 	}
 	return n[0], nil
 }

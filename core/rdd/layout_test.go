@@ -18,7 +18,8 @@ func TestSlicingFollowsSpark(t *testing.T) {
 	equal(t, fmt.Sprint(glom(parallelize(sc, []int{1, 2}, 4))), "[[] [1] [] [2]]")
 	equal(t, fmt.Sprint(glom(typed[int](numbers(sc, 0, 7, 7).Coalesce(here, 3)))), "[[0 1] [2 3] [4 5 6]]")
 	words := keyBy(parallelize(sc, strings.Fields("ffffffffffffffff e d c b a"), 2), func(s string) string { return s })
-	equal(t, fmt.Sprint(glom(values(typed[Pair[string, string]](words.SortByKey(here, 3))))), "[[a b] [c d] [e ffffffffffffffff]]")
+	equal(t, fmt.Sprint(glom(values(typed[Pair[string, string]](words.SortByKey(here, 3))))),
+		"[[a b] [c d] [e ffffffffffffffff]]")
 	equal(t, elements[int](numbers(sc, math.MinInt, math.MaxInt, 3).Take(bg, here, 1)), []int{math.MinInt})
 	fails(t, errorOf(sc.Range(here, 0, 1, 0)), "must be positive")
 }
@@ -28,8 +29,10 @@ func TestZipsAndProducts(t *testing.T) {
 	type pair = Pair[int, int]
 	result, odd := reflect.TypeFor[pair](), numbers(sc, 0, 7, 3).filter(func(x int) bool { return x%2 == 1 })
 	equal(t, fmt.Sprint(typed[pair](odd.ZipWithIndex(here, result)).collect()), "[{1 0} {3 1} {5 2}]")
-	equal(t, fmt.Sprint(typed[pair](numbers(sc, 0, 4, 2).ZipWithUniqueID(here, result)).collect()), "[{0 0} {1 2} {2 1} {3 3}]")
-	equal(t, fmt.Sprint(typed[pair](numbers(sc, 0, 3, 2).Cartesian(here, numbers(sc, 7, 9, 2).RDD, result)).collect()), "[{0 7} {0 8} {1 7} {2 7} {1 8} {2 8}]")
+	equal(t, fmt.Sprint(typed[pair](numbers(sc, 0, 4, 2).ZipWithUniqueID(here, result)).collect()),
+		"[{0 0} {1 2} {2 1} {3 3}]")
+	equal(t, fmt.Sprint(typed[pair](numbers(sc, 0, 3, 2).Cartesian(here, numbers(sc, 7, 9, 2).RDD, result)).collect()),
+		"[{0 7} {0 8} {1 7} {2 7} {1 8} {2 8}]")
 	thirds := numbers(sc, 0, 30_000, 2).filter(func(x int) bool { return x%3 == 0 })
 	zipped := typed[pair](thirds.Zip(here, numbers(sc, 0, 10_000, 2).RDD, result))
 	equal(t, zipped.filter(func(p pair) bool { return p.Key == 3*p.Value }).count(), 10_000)
@@ -47,14 +50,16 @@ func TestDefaultPartitionersFollowSpark(t *testing.T) {
 		return keyBy(numbers(sc, 0, 14, n), func(x int) int { return x % 5 })
 	}
 	hashed := typed[Pair[int, int]](pairs(7).PartitionBy(here, 3))
-	equal(t, []int{reduceByKey(pairs(7), plus).partitions(), join(hashed, pairs(29)).partitions(), join(hashed, pairs(30)).partitions()}, []int{7, 3, 30})
+	equal(t, []int{reduceByKey(pairs(7), plus).partitions(), join(hashed, pairs(29)).partitions(),
+		join(hashed, pairs(30)).partitions()}, []int{7, 3, 30})
 	equal(t, shuffles(join(hashed, mapValues(reduceByKey(hashed, plus), func(n int) int { return -n }))), 1)
 	equal(t, typed[Pair[int, int]](hashed.Union(here, hashed.RDD)).partitions(), 3)
 	equal(t, elements[int](hashed.Lookup(bg, here, address(3))), []int{3, 8, 13})
 	placed := typed[Pair[int, int]](pairs(2).PartitionByFunc(here, 3, plain(mapLoop(func(k int) int { return k / 2 }))))
 	equal(t, fmt.Sprint(glom(values(placed))), "[[0 1 5 6 10 11] [2 3 7 8 12 13] [4 9]]")
 	equal(t, join(placed, hashed).count(), 40)
-	fails(t, errorOf(must(pairs(2).PartitionByFunc(here, 2, plain(mapLoop(func(k int) int { return k })))).Count(bg, here)), "from 0 to 1")
+	fails(t, errorOf(must(pairs(2).PartitionByFunc(here, 2, plain(mapLoop(func(k int) int { return k })))).Count(bg,
+		here)), "from 0 to 1")
 }
 
 func TestTimesComeBackInUTC(t *testing.T) {

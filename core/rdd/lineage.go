@@ -48,11 +48,12 @@ type vertex struct {
 	step      plan.Step
 	functions []function
 	parents   []*vertex
-	// lender, if set, is the map side whose last function this vertex merges with, so that the two use the same captured values.
+	// lender, if set, is the map side whose last function this vertex merges with, so that the two use the same captured
+	// values.
 	lender *vertex
 
-	// layout is nil once the vertex is resolved. It sets partitions and partitioner, and may put shuffles before the vertex.
-	// It waits until it is needed because partition counts come from files, and transformations read nothing.
+	// layout is nil once the vertex is resolved. It sets partitions and partitioner, and may put shuffles before the
+	// vertex. It waits until it is needed because partition counts come from files, and transformations read nothing.
 	layout      func(v *vertex) error
 	partitions  int
 	partitioner plan.Partitioner

@@ -15,7 +15,8 @@ import (
 // tight starts a context with little memory, and returns a function that lists its files.
 func tight(t *testing.T) (*rdd.Context, func() []string) {
 	dir := t.TempDir()
-	return start(t, "spark.driver.memory", "1m", "spark.local.dir", dir), func() []string { return must(filepath.Glob(dir + "/*/*")) }
+	return start(t, "spark.driver.memory", "1m", "spark.local.dir", dir),
+		func() []string { return must(filepath.Glob(dir + "/*/*")) }
 }
 
 func TestSpillingDoesNotChangeHowOftenTheZeroIsUsed(t *testing.T) {
@@ -57,7 +58,8 @@ func TestAJoinStreamsAHotKeyButAGroupCannot(t *testing.T) {
 }
 
 func TestCacheLevelsWhenMemoryIsShort(t *testing.T) {
-	for level, want := range map[rdd.StorageLevel]int{rdd.MemoryOnly: 400_000, rdd.MemoryAndDisk: 200_000, rdd.DiskOnly: 200_000} {
+	for level, want := range map[rdd.StorageLevel]int{rdd.MemoryOnly: 400_000,
+		rdd.MemoryAndDisk: 200_000, rdd.DiskOnly: 200_000} {
 		sc, files := tight(t)
 		calls := sc.IntAccumulator("calls")
 		kept := typed[int](counting(numbers(sc, 0, 200_000, 2), calls).Persist(level))

@@ -80,12 +80,14 @@ func (r *RDD) FlatMapValues(site CallSite, f kernel.Function, result reflect.Typ
 	return r.derive(site, stepTo(plan.FlatMapValues, result), samePartitioner).running(f, kernel.FlatMap), nil
 }
 
-// Union gives the partitions of r and then those of the others. If all have one partitioner, it joins like partitions instead.
+// Union gives the partitions of r and then those of the others.
+// If all have one partitioner, it joins like partitions instead.
 func (r *RDD) Union(site CallSite, others ...*RDD) (*RDD, error) {
 	return r.derive(site, plan.Step{Op: plan.Union, Type: r.v.typ}, func(v *vertex) error {
 		v.parents = slices.DeleteFunc(v.parents, func(parent *vertex) bool { return parent.partitions == 0 })
 		if len(v.parents) > 0 && v.parents[0].partitioner.Rule != plan.Unknown &&
-			!slices.ContainsFunc(v.parents, func(parent *vertex) bool { return parent.partitioner != v.parents[0].partitioner }) {
+			!slices.ContainsFunc(v.parents,
+				func(parent *vertex) bool { return parent.partitioner != v.parents[0].partitioner }) {
 			v.step.Op = plan.UnionAligned
 			return samePartitioner(v)
 		}
@@ -132,7 +134,8 @@ func (r *RDD) ZipPartitions(site CallSite, other *RDD, f kernel.Function, result
 	return r.derive(site, stepTo(plan.ZipPartitions, result), zipped, other).running(f, kernel.Zip), nil
 }
 
-// ZipWithIndex pairs each element with its position. Result is Pair[T, int]. An action on it first counts the partitions.
+// ZipWithIndex pairs each element with its position. Result is Pair[T, int].
+// An action on it first counts the partitions.
 func (r *RDD) ZipWithIndex(site CallSite, result reflect.Type) (*RDD, error) {
 	return r.derive(site, stepTo(plan.ZipWithIndex, result), samePartitions), nil
 }

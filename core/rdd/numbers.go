@@ -90,11 +90,13 @@ func (r *RDD) Histogram(ctx context.Context, site CallSite, buckets int) (edges 
 	return edges, counts, err
 }
 
-// CountApproxDistinct estimates the number of distinct elements with HyperLogLog, to about that relative standard deviation.
+// CountApproxDistinct estimates the number of distinct elements with HyperLogLog, to about that relative standard
+// deviation.
 func (r *RDD) CountApproxDistinct(ctx context.Context, site CallSite, relativeSD float64) (int, error) {
 	const finest = 0.0003 // 16 MB of registers for each partition
 	if !(relativeSD >= finest) {
-		return 0, fmt.Errorf("%s: the accuracy must be at least %v, but is %v; Distinct and Count give the exact number", site.Operation, finest, relativeSD)
+		return 0, fmt.Errorf("%s: the accuracy must be at least %v, but is %v; Distinct and Count give the exact number",
+			site.Operation, finest, relativeSD)
 	}
 	if err := checkKey(site, r.v.typ); err != nil {
 		return 0, err

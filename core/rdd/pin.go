@@ -78,7 +78,8 @@ func holdPins(order []*member) {
 }
 
 func releasePins(order []*member) {
-	markFeeders(order, func(m *member) bool { return m.held && !m.v.fixed && m.v.hasStored() }, func(m *member) *bool { return &m.stored })
+	markFeeders(order, func(m *member) bool { return m.held && !m.v.fixed && m.v.hasStored() },
+		func(m *member) *bool { return &m.stored })
 	for _, m := range order {
 		if !m.held {
 			continue

@@ -145,13 +145,20 @@ func (d domain[K, V]) step(t *rapid.T, s, other stage[K, V]) stage[K, V] {
 		return stage[K, V]{aggregateByKey(s.data, d.value(0), merge, merge, n...), sums(s.rows)}
 	case "combine":
 		create := plain(mapLoop(func(v V) V { return d.add(d.add(v, 1), -1) }))
-		return stage[K, V]{typed[row](s.CombineByKey(here, create, plain(foldLoop(merge)), plain(foldLoop(merge)), s.Elem(), n...)), sums(s.rows)}
+		return stage[K, V]{
+			typed[row](s.CombineByKey(here, create, plain(foldLoop(merge)), plain(foldLoop(merge)), s.Elem(), n...)),
+			sums(s.rows),
+		}
 	case "group":
-		return stage[K, V]{mapValues(groupByKey(s.data, n...), func(vs []V) V { return d.add(vs[0], d.total(vs[1:])) }), sums(s.rows)}
+		return stage[K, V]{
+			mapValues(groupByKey(s.data, n...), func(vs []V) V { return d.add(vs[0], d.total(vs[1:])) }), sums(s.rows),
+		}
 	case "cogroup":
 		rows = slices.Concat(s.rows, other.rows, other.rows)
 		both := typed[Pair[K, Pair[[]V, []V]]](s.Cogroup(here, other.RDD, reflect.TypeFor[Pair[K, Pair[[]V, []V]]](), n...))
-		return stage[K, V]{mapValues(both, func(p Pair[[]V, []V]) V { return d.value(d.total(p.Key) + 2*d.total(p.Value)) }), sums(rows)}
+		return stage[K, V]{
+			mapValues(both, func(p Pair[[]V, []V]) V { return d.value(d.total(p.Key) + 2*d.total(p.Value)) }), sums(rows),
+		}
 	case "join":
 		return d.join(t, s, other, n)
 	case "subtractByKey":
@@ -168,7 +175,8 @@ func (d domain[K, V]) step(t *rapid.T, s, other stage[K, V]) stage[K, V] {
 			sorter, sign = s.SortByKeyDesc, -1
 		}
 		sorted := typed[row](sorter(here, n...))
-		if !slices.IsSortedFunc(sorted.collect(), func(a, b row) int { return sign * strings.Compare(d.name(a.Key), d.name(b.Key)) }) {
+		if !slices.IsSortedFunc(sorted.collect(),
+			func(a, b row) int { return sign * strings.Compare(d.name(a.Key), d.name(b.Key)) }) {
 			t.Fatalf("not in order")
 		}
 		return stage[K, V]{sorted, s.rows}
@@ -231,11 +239,17 @@ func (d domain[K, V]) join(t *rapid.T, s, other stage[K, V], n []int) stage[K, V
 	both := func(l, r V) V { return d.add(l, 2*r.number()) }
 	switch {
 	case keepLeft && keepRight:
-		return stage[K, V]{joined[K](s.FullOuterJoin, other.RDD, n, func(l, r Option[V]) V { return both(or(l, 700), or(r, 500)) }), rows}
+		return stage[K, V]{
+			joined[K](s.FullOuterJoin, other.RDD, n, func(l, r Option[V]) V { return both(or(l, 700), or(r, 500)) }), rows,
+		}
 	case keepLeft:
-		return stage[K, V]{joined[K](s.LeftOuterJoin, other.RDD, n, func(l V, r Option[V]) V { return both(l, or(r, 500)) }), rows}
+		return stage[K, V]{
+			joined[K](s.LeftOuterJoin, other.RDD, n, func(l V, r Option[V]) V { return both(l, or(r, 500)) }), rows,
+		}
 	case keepRight:
-		return stage[K, V]{joined[K](s.RightOuterJoin, other.RDD, n, func(l Option[V], r V) V { return both(or(l, 700), r) }), rows}
+		return stage[K, V]{
+			joined[K](s.RightOuterJoin, other.RDD, n, func(l Option[V], r V) V { return both(or(l, 700), r) }), rows,
+		}
 	}
 	return stage[K, V]{joined[K](s.Join, other.RDD, n, both), rows}
 }
@@ -256,9 +270,12 @@ func (d domain[K, V]) sets(t *rapid.T, s, other stage[K, V], n []int) stage[K, V
 	case 0:
 		result, copies = typed[K](keys.Distinct(here, n...)), func(string) int { return 1 }
 	case 1:
-		result, copies = typed[K](keys.Intersection(here, others, n...)), func(key string) int { return min(len(theirs[key]), 1) }
+		result, copies = typed[K](keys.Intersection(here, others, n...)),
+			func(key string) int { return min(len(theirs[key]), 1) }
 	default:
-		result, copies = typed[K](keys.Subtract(here, others, n...)), func(key string) int { return len(mine[key]) * (1 - min(len(theirs[key]), 1)) }
+		result, copies = typed[K](keys.Subtract(here, others, n...)), func(key string) int {
+			return len(mine[key]) * (1 - min(len(theirs[key]), 1))
+		}
 	}
 	var rows []modelRow
 	for key := range maps.Keys(mine) {
@@ -288,7 +305,8 @@ func (d domain[K, V]) verify(t *rapid.T, s stage[K, V]) (got []modelRow) {
 // damageOne flips a byte in one of the files under dir.
 func damageOne(dir string, choice int) {
 	var names []string
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error { // files of unreachable RDDs may vanish
+	// Files of unreachable RDDs may vanish.
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			names = append(names, path)
 		}
@@ -357,7 +375,8 @@ func addListed(v listed, n int) listed {
 func TestPipelinesOfStringsAndSlicesMatchTheModel(t *testing.T) {
 	domain[string, listed]{
 		key: func(i int) string {
-			return []string{"", "\x00", "\xff\xfe", "a long prefix that keys share "}[i%4] + strings.Repeat(strconv.Itoa(i/4), i/4%5)
+			return []string{"", "\x00", "\xff\xfe", "a long prefix that keys share "}[i%4] +
+				strings.Repeat(strconv.Itoa(i/4), i/4%5)
 		},
 		name:  func(k string) string { return k },
 		value: newListed,

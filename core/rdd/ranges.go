@@ -13,7 +13,8 @@ const (
 	maxSamples      = 1_000_000
 
 	// A part of this size is sorted within the processor's cache. More parts make smaller reads,
-	// so for the cache's sake a shuffle has more than a few only if its map tasks are large. It never has more than so many.
+	// so for the cache's sake a shuffle has more than a few only if its map tasks are large.
+	// It never has more than so many.
 	cachedPartSize = 6 << 20
 	fewParts       = 128
 	worthReading   = 48 << 10
@@ -44,7 +45,9 @@ func (a *action) ranges(parent *member, n int) (survey, error) {
 		reach[i] = total.Rows
 	}
 	parts := partsPerRange(total.Bytes, parent.node.Partitions, n, a.sc.env.Memory.Share())
-	ends := rangeEnds(reach, n, func(i, j int) bool { return key.Compare(keys.At(int(order[i])), keys.At(int(order[j]))) == 0 })
+	ends := rangeEnds(reach, n, func(i, j int) bool {
+		return key.Compare(keys.At(int(order[i])), keys.At(int(order[j]))) == 0
+	})
 	var bounds []int32
 	start := 0
 	for _, end := range append(ends, len(order)-1) {

@@ -17,7 +17,9 @@ import (
 const treeWidth = 64
 
 // aggregate folds each partition with the first function and merges with the last, in partition order. Zero may be nil.
-func (r *RDD) aggregate(ctx context.Context, site CallSite, typ *batch.Type, zero unsafe.Pointer, tree bool, functions ...kernel.Function) (unsafe.Pointer, error) {
+func (r *RDD) aggregate(
+	ctx context.Context, site CallSite, typ *batch.Type, zero unsafe.Pointer, tree bool, functions ...kernel.Function,
+) (unsafe.Pointer, error) {
 	step := plan.Step{Op: plan.Fold, Type: typ}
 	if zero != nil {
 		var err error
@@ -43,7 +45,8 @@ func (r *RDD) aggregate(ctx context.Context, site CallSite, typ *batch.Type, zer
 		if all = typ.Append(all, typ.Column(partials)); err != nil || all.Len < 2 {
 			return all, err
 		}
-		if err := onDriver(a.ctx, merge, func(k kernel.Kernel) { k.Fold(typ.Sub(all, 0, 1), typ.Sub(all, 1, all.Len)) }); err != nil {
+		if err := onDriver(a.ctx, merge,
+			func(k kernel.Kernel) { k.Fold(typ.Sub(all, 0, 1), typ.Sub(all, 1, all.Len)) }); err != nil {
 			return batch.Slice{}, fmt.Errorf("%s failed while the driver merged the results of its tasks: %w", site, err)
 		}
 		return typ.Append(batch.Slice{}, typ.Column(all).Sub(0, 1)), nil
@@ -51,7 +54,8 @@ func (r *RDD) aggregate(ctx context.Context, site CallSite, typ *batch.Type, zer
 	return only(site, merged, err)
 }
 
-// mergedInTasks has each task fold several partitions and merge their results. A shuffle would do too, but would fix the captured values.
+// mergedInTasks has each task fold several partitions and merge their results.
+// A shuffle would do too, but would fix the captured values.
 func (a *action) mergedInTasks(j job, merge kernel.Closure) job {
 	folded := j.node
 	tasks := max(treeWidth, 4*a.sc.DefaultParallelism(), int(math.Sqrt(float64(folded.Partitions))))
@@ -82,17 +86,23 @@ func (r *RDD) Fold(ctx context.Context, site CallSite, zero unsafe.Pointer, f ke
 }
 
 // Aggregate is Fold with add, a func(A, T) A, in partitions, and merge, a func(A, A) A, on the driver. Acc is A.
-func (r *RDD) Aggregate(ctx context.Context, site CallSite, zero unsafe.Pointer, add, merge kernel.Function, acc reflect.Type) (unsafe.Pointer, error) {
+func (r *RDD) Aggregate(
+	ctx context.Context, site CallSite, zero unsafe.Pointer, add, merge kernel.Function, acc reflect.Type,
+) (unsafe.Pointer, error) {
 	return r.aggregate(ctx, site, batch.TypeOf(acc), zero, false, add, merge)
 }
 
 // TreeAggregate is to Aggregate as TreeReduce is to Reduce.
-func (r *RDD) TreeAggregate(ctx context.Context, site CallSite, zero unsafe.Pointer, add, merge kernel.Function, acc reflect.Type) (unsafe.Pointer, error) {
+func (r *RDD) TreeAggregate(
+	ctx context.Context, site CallSite, zero unsafe.Pointer, add, merge kernel.Function, acc reflect.Type,
+) (unsafe.Pointer, error) {
 	return r.aggregate(ctx, site, batch.TypeOf(acc), zero, true, add, merge)
 }
 
 func (a *action) foreachIn(node *plan.Node) (struct{}, error) {
-	_, err := a.run(job{on: a.final, node: a.then(node, plan.Step{Op: plan.Foreach, Type: intType}, a.closures...), effects: true})
+	_, err := a.run(job{
+		on: a.final, node: a.then(node, plan.Step{Op: plan.Foreach, Type: intType}, a.closures...), effects: true,
+	})
 	return struct{}{}, err
 }
 

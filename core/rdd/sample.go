@@ -34,7 +34,9 @@ func (r *RDD) Sample(site CallSite, withReplacement bool, fraction float64, seed
 }
 
 // SampleByKey is Sample with the fraction fractions[i] for the key keys[i]. Any other key fails the task.
-func (r *RDD) SampleByKey(site CallSite, withReplacement bool, keys batch.Slice, fractions []float64, seed int) (*RDD, error) {
+func (r *RDD) SampleByKey(
+	site CallSite, withReplacement bool, keys batch.Slice, fractions []float64, seed int,
+) (*RDD, error) {
 	for _, fraction := range fractions {
 		if err := checkFraction(site, withReplacement, fraction); err != nil {
 			return nil, err
@@ -44,7 +46,8 @@ func (r *RDD) SampleByKey(site CallSite, withReplacement bool, keys batch.Slice,
 		return nil, err
 	}
 	keys, err := copyIn(site, r.v.typ.Key.Type, keys)
-	return r.sampled(site, plan.Sampling{Seed: seed, WithReplacement: withReplacement, ByKey: true, Keys: keys, Fractions: slices.Clone(fractions)}), err
+	return r.sampled(site, plan.Sampling{Seed: seed, WithReplacement: withReplacement,
+		ByKey: true, Keys: keys, Fractions: slices.Clone(fractions)}), err
 }
 
 // RandomSplit puts each element in one of several RDDs, in proportion to the weights.
@@ -92,7 +95,9 @@ func (r *RDD) TakeSample(ctx context.Context, site CallSite, withReplacement boo
 				partitions = append(partitions, partition)
 			}
 		}
-		picked, err := a.gather(job{on: a.final, node: a.then(a.final.node, plan.Step{Op: plan.Pick, Type: typ, Picks: picks}), partitions: partitions})
+		picked, err := a.gather(job{
+			on: a.final, node: a.then(a.final.node, plan.Step{Op: plan.Pick, Type: typ, Picks: picks}), partitions: partitions,
+		})
 		order := make([]int32, picked.Len)
 		for i, row := range random.Perm(picked.Len) {
 			order[i] = int32(row)

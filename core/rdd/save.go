@@ -14,7 +14,8 @@ func (r *RDD) SaveAsTextFile(ctx context.Context, site CallSite, dir string, opt
 	return r.Save(ctx, site, files.Text, dir, options...)
 }
 
-// Save is every save: SaveAsCSV, SaveAsJSON, SaveAsParquet and SaveAsObjectFile too. One that fails leaves nothing behind.
+// Save is every save: SaveAsCSV, SaveAsJSON, SaveAsParquet and SaveAsObjectFile too.
+// One that fails leaves nothing behind.
 func (r *RDD) Save(ctx context.Context, site CallSite, format files.Format, dir string, options ...string) error {
 	output := files.Output{Format: format, Path: dir, Options: options, Elem: r.Elem()}
 	a, err := r.begin(ctx, site, r.methods...)
@@ -36,7 +37,10 @@ func (a *action) write(m *member, save files.Job) ([]files.Part, error) {
 	if save.Format == files.Text {
 		node = a.then(node, formatStep, a.closures...)
 	}
-	parts, err := a.gather(job{on: m, node: a.then(node, plan.Step{Op: plan.Save, Type: batch.For[files.Part](), Save: &save}, a.closures...), effects: true})
+	parts, err := a.gather(job{
+		on: m, node: a.then(node, plan.Step{Op: plan.Save, Type: batch.For[files.Part](), Save: &save}, a.closures...),
+		effects: true,
+	})
 	return batch.As[files.Part](parts), err
 }
 

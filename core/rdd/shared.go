@@ -69,7 +69,9 @@ func (sc *Context) FloatAccumulator(name string) *Accumulator {
 
 // NewAccumulator makes an accumulator that starts as the value of type t at zero.
 // Merge is a func(T, T) T, whose captured values are fixed now.
-func (sc *Context) NewAccumulator(name string, t reflect.Type, zero unsafe.Pointer, merge kernel.Function) (*Accumulator, error) {
+func (sc *Context) NewAccumulator(
+	name string, t reflect.Type, zero unsafe.Pointer, merge kernel.Function,
+) (*Accumulator, error) {
 	spec := compute.Accumulator{Type: batch.TypeOf(t)}
 	start, err := copyOne(CallSite{Operation: "NewAccumulator"}, spec.Type, zero)
 	if err != nil {
@@ -121,7 +123,8 @@ func (a *Accumulator) merge(ctx context.Context, values batch.Slice) error {
 	return onDriver(ctx, a.spec.Merge, func(k kernel.Kernel) { k.Fold(total, values) })
 }
 
-var errReadInTask = errors.New("a task can only Add to an accumulator: call Value and Reset on the driver, after the action")
+var errReadInTask = errors.New("a task can only Add to an accumulator: call Value and Reset on the driver, " +
+	"after the action")
 
 // Value returns the address of a copy of the total. It fails unless task is nil.
 func (a *Accumulator) Value(task kernel.Task) (unsafe.Pointer, error) {
@@ -201,5 +204,7 @@ func (a *action) accumulateStage(updates []scheduler.Update) error {
 func (a *Accumulator) info(describe func(reflect.Value) string) event.AccumulatorInfo {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return event.AccumulatorInfo{ID: a.spec.ID, Name: a.Name, Value: describe(reflect.NewAt(a.spec.Type.Reflect, a.total.Data).Elem())}
+	return event.AccumulatorInfo{
+		ID: a.spec.ID, Name: a.Name, Value: describe(reflect.NewAt(a.spec.Type.Reflect, a.total.Data).Elem()),
+	}
 }

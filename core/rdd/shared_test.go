@@ -27,7 +27,8 @@ func TestCapturedValuesAreFixedByWhatIsStored(t *testing.T) {
 	equal(t, value[int](cached.First(bg, here)), 10) // only one partition is cached
 	shuffled.count()
 	k = 10
-	equal(t, [][]int{free.collect(), cached.collect(), fed.collect(), shuffled.collect()}, [][]int{{1, 1}, {10, 11}, {10, 11}, {10, 11}})
+	equal(t, [][]int{free.collect(), cached.collect(), fed.collect(), shuffled.collect()},
+		[][]int{{1, 1}, {10, 11}, {10, 11}, {10, 11}})
 }
 
 func TestAnActionThatStoredNothingFixesNothing(t *testing.T) {
@@ -47,7 +48,8 @@ func TestAnAsyncActionCapturesBeforeItReturns(t *testing.T) {
 
 func TestIndexesFollowCapturedValues(t *testing.T) {
 	sc, k := start(t), 1
-	indexed := typed[Pair[int, int]](dividing(numbers(sc, 0, 4, 2), &k).filter(func(x int) bool { return x > 0 }).ZipWithIndex(here, reflect.TypeFor[Pair[int, int]]()))
+	indexed := typed[Pair[int, int]](dividing(numbers(sc, 0, 4, 2),
+		&k).filter(func(x int) bool { return x > 0 }).ZipWithIndex(here, reflect.TypeFor[Pair[int, int]]()))
 	equal(t, values(indexed).collect(), []int{0, 1, 2})
 	k = 2
 	equal(t, values(indexed).collect(), []int{0, 1})
@@ -96,7 +98,8 @@ func TestAccumulatorsCountOnceForEachActionThatComputesAPartition(t *testing.T) 
 func TestCustomAccumulatorsMergeInPartitionOrder(t *testing.T) {
 	sc := start(t)
 	zero := []int{-1}
-	seen := must(sc.NewAccumulator("seen", reflect.TypeOf(zero), address(zero), plain(foldLoop(func(a, b []int) []int { return append(a, b...) }))))
+	seen := must(sc.NewAccumulator("seen",
+		reflect.TypeOf(zero), address(zero), plain(foldLoop(func(a, b []int) []int { return append(a, b...) }))))
 	check(numbers(sc, 0, 6, 4).Foreach(bg, here, perTask(func(task kernel.Task) *loops {
 		return eachLoop(func(x int) { check(seen.Add(task, address([]int{x}))) })
 	})))

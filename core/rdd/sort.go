@@ -23,7 +23,8 @@ func (r *RDD) SortByKey(site CallSite, n ...int) (*RDD, error) { return r.sortBy
 func (r *RDD) SortByKeyDesc(site CallSite, n ...int) (*RDD, error) { return r.sortByKey(site, true, n) }
 
 func (r *RDD) sortBy(site CallSite, f kernel.Function, key reflect.Type, descending bool, n []int) (*RDD, error) {
-	sorted, err := r.keyBy(site, f, batch.PairOf(batch.TypeOf(key), r.v.typ), samePartitions).sortByKey(site, descending, n)
+	sorted, err := r.keyBy(site, f, batch.PairOf(batch.TypeOf(key), r.v.typ),
+		samePartitions).sortByKey(site, descending, n)
 	if err != nil {
 		return nil, err
 	}

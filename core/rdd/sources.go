@@ -73,9 +73,12 @@ func (sc *Context) TextFile(site CallSite, path string, minPartitions ...int) (*
 	return sc.ReadFiles(site, files.Input{Format: files.Text, Path: path, MinPartitions: count}, stringType.Reflect, nil)
 }
 
-// ReadFiles is every other reader: WholeTextFiles, CSVFile, ObjectFile and so on. Result is what the format's batches hold.
-// Methods is as for As. It checks the options at once, and lists the files when partitions are first needed.
-func (sc *Context) ReadFiles(site CallSite, input files.Input, result reflect.Type, methods kernel.Function) (*RDD, error) {
+// ReadFiles is every other reader: WholeTextFiles, CSVFile, ObjectFile and so on.
+// Result is what the format's batches hold. Methods is as for As.
+// It checks the options at once, and lists the files when partitions are first needed.
+func (sc *Context) ReadFiles(
+	site CallSite, input files.Input, result reflect.Type, methods kernel.Function,
+) (*RDD, error) {
 	input, err := files.Declare(input)
 	if err != nil {
 		return nil, err

@@ -130,8 +130,11 @@ func reduceByKey[K, V any](d data[Pair[K, V]], f func(V, V) V, n ...int) data[Pa
 	return typed[Pair[K, V]](d.ReduceByKey(here, plain(foldLoop(f)), n...))
 }
 
-func aggregateByKey[K, V, A any](d data[Pair[K, V]], zero A, add func(A, V) A, merge func(A, A) A, n ...int) data[Pair[K, A]] {
-	return typed[Pair[K, A]](d.AggregateByKey(here, address(zero), plain(foldLoop(add)), plain(foldLoop(merge)), reflect.TypeFor[Pair[K, A]](), n...))
+func aggregateByKey[K, V, A any](
+	d data[Pair[K, V]], zero A, add func(A, V) A, merge func(A, A) A, n ...int,
+) data[Pair[K, A]] {
+	return typed[Pair[K, A]](d.AggregateByKey(here, address(zero), plain(foldLoop(add)),
+		plain(foldLoop(merge)), reflect.TypeFor[Pair[K, A]](), n...))
 }
 
 func groupByKey[K, V any](d data[Pair[K, V]], n ...int) data[Pair[K, []V]] {

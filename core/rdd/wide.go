@@ -19,7 +19,9 @@ func checkKey(site CallSite, key *batch.Type) error {
 }
 
 // wide makes an RDD that needs the rows with equal keys together. Count is 0 if the user gave no number of partitions.
-func (r *RDD) wide(site CallSite, step plan.Step, n []int, layout func(v *vertex, count int), others ...*RDD) (*RDD, error) {
+func (r *RDD) wide(
+	site CallSite, step plan.Step, n []int, layout func(v *vertex, count int), others ...*RDD,
+) (*RDD, error) {
 	count, err := partitionCount(site, n)
 	if err = cmp.Or(err, checkKey(site, plan.Key(r.v.typ, step.WholeKey).Type)); err != nil {
 		return nil, err
@@ -65,7 +67,9 @@ func (r *RDD) FoldByKey(site CallSite, zero unsafe.Pointer, f kernel.Function, n
 
 // AggregateByKey folds the values of each key into the A at zero with add, a func(A, V) A, and merges
 // across partitions with merge, a func(A, A) A. Result is Pair[K, A].
-func (r *RDD) AggregateByKey(site CallSite, zero unsafe.Pointer, add, merge kernel.Function, result reflect.Type, n ...int) (*RDD, error) {
+func (r *RDD) AggregateByKey(
+	site CallSite, zero unsafe.Pointer, add, merge kernel.Function, result reflect.Type, n ...int,
+) (*RDD, error) {
 	t := batch.TypeOf(result)
 	data, err := copyOne(site, t.Value.Type, zero)
 	if err != nil {
@@ -75,7 +79,9 @@ func (r *RDD) AggregateByKey(site CallSite, zero unsafe.Pointer, add, merge kern
 }
 
 // CombineByKey is AggregateByKey that starts from create, a func(V) A, of the first value.
-func (r *RDD) CombineByKey(site CallSite, create, add, merge kernel.Function, result reflect.Type, n ...int) (*RDD, error) {
+func (r *RDD) CombineByKey(
+	site CallSite, create, add, merge kernel.Function, result reflect.Type, n ...int,
+) (*RDD, error) {
 	step := plan.Step{Type: batch.TypeOf(result), Combine: plan.FromCreate}
 	return r.combine(site, step, n, merge, function{add, kernel.Fold}, function{create, kernel.Map})
 }
@@ -145,7 +151,8 @@ func (v *vertex) thinned(parent *vertex, n int) *vertex {
 func (r *RDD) Distinct(site CallSite, n ...int) (*RDD, error) {
 	return r.wide(site, distinctStep(r.v.typ, false), n, func(v *vertex, count int) {
 		parent := v.parents[0]
-		if v.partitions = cmp.Or(count, parent.partitions); parent.partitioner.Rule != plan.Unknown && v.partitions == parent.partitions {
+		if v.partitions = cmp.Or(count, parent.partitions); parent.partitioner.Rule != plan.Unknown &&
+			v.partitions == parent.partitions {
 			v.partitioner = parent.partitioner
 			return
 		}
@@ -155,23 +162,26 @@ func (r *RDD) Distinct(site CallSite, n ...int) (*RDD, error) {
 
 // Subtract keeps the elements, repeats included, that are not in other.
 func (r *RDD) Subtract(site CallSite, other *RDD, n ...int) (*RDD, error) {
-	return r.wide(site, plan.Step{Op: plan.HashJoin, Type: r.v.typ, Join: plan.Anti, WholeKey: true}, n, func(v *vertex, count int) {
-		v.partitions = cmp.Or(count, v.parents[0].partitions)
-		v.parents = []*vertex{v.shuffled(v.parents[0], byHash(v.partitions), true), v.thinned(v.parents[1], v.partitions)}
-	}, other)
+	return r.wide(site, plan.Step{Op: plan.HashJoin, Type: r.v.typ, Join: plan.Anti, WholeKey: true},
+		n, func(v *vertex, count int) {
+			v.partitions = cmp.Or(count, v.parents[0].partitions)
+			v.parents = []*vertex{v.shuffled(v.parents[0], byHash(v.partitions), true), v.thinned(v.parents[1], v.partitions)}
+		}, other)
 }
 
 // Intersection gives, once each, the elements that are in both RDDs.
 func (r *RDD) Intersection(site CallSite, other *RDD, n ...int) (*RDD, error) {
 	return r.wide(site, distinctStep(r.v.typ, false), n, func(v *vertex, count int) {
 		v.partitions = cmp.Or(count, v.defaultPartitions())
-		both := v.hidden(plan.Step{Op: plan.HashJoin, Type: v.typ, Join: plan.Semi, WholeKey: true}, v.thinned(v.parents[0], v.partitions))
+		both := v.hidden(plan.Step{Op: plan.HashJoin, Type: v.typ, Join: plan.Semi, WholeKey: true},
+			v.thinned(v.parents[0], v.partitions))
 		both.parents = append(both.parents, v.thinned(v.parents[1], v.partitions))
 		v.parents = []*vertex{both}
 	}, other)
 }
 
-// passStep gives what its parent does. Users get one in front of a bare shuffle, which can then be cached or cut off like any RDD.
+// passStep gives what its parent does. Users get one in front of a bare shuffle, which can then be cached or cut off
+// like any RDD.
 func (r *RDD) passStep() plan.Step { return plan.Step{Op: plan.UnionAligned, Type: r.v.typ} }
 
 // PartitionBy deals the Pairs to n partitions by the hash of their key.

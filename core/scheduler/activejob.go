@@ -74,7 +74,8 @@ func (d *dagScheduler) submitJob(job *Job, h *Handle) {
 func (d *dagScheduler) announce(j *activeJob) {
 	start := &event.JobStart{
 		Time: d.now, JobID: j.handle.id, CallSite: j.CallSite, Stages: make([]event.StageInfo, len(j.stages)),
-		Pool: j.pool.name, Group: j.Properties[GroupProperty], Description: j.Properties[DescriptionProperty], Properties: j.Properties,
+		Pool: j.pool.name, Group: j.Properties[GroupProperty], Description: j.Properties[DescriptionProperty],
+		Properties: j.Properties,
 	}
 	for i, s := range j.stages {
 		start.Stages[i] = s.info
@@ -88,8 +89,10 @@ func (d *dagScheduler) announce(j *activeJob) {
 func (d *dagScheduler) acceptResult(j *activeJob, slot int, result *executor.Result) bool {
 	final := j.final()
 	if j.resultSize += result.Size; d.maxResultSize > 0 && j.resultSize > d.maxResultSize {
-		d.abort(final, &JobError{Cause: fmt.Errorf("the results of %s add up to %s, more than %s (%s); raise that, or save the data instead of collecting it",
-			units.Plural(len(j.partitions)-j.missing+1, "task"), conf.FormatSize(j.resultSize), conf.MaxResultSize.Key, conf.FormatSize(d.maxResultSize))})
+		d.abort(final, &JobError{Cause: fmt.Errorf("the results of %s add up to %s, more than %s (%s); raise that, "+
+			"or save the data instead of collecting it",
+			units.Plural(len(j.partitions)-j.missing+1, "task"), conf.FormatSize(j.resultSize),
+			conf.MaxResultSize.Key, conf.FormatSize(d.maxResultSize))})
 		return false
 	}
 	j.results[slot], j.finished[slot] = result.Value, true
@@ -104,7 +107,8 @@ func (s *stage) addUpdate(partition int, value any) {
 	}
 }
 
-// abort stops a stage and whatever waits for it, which fails the jobs that need it. It fills in the job and the stage of failure.
+// abort stops a stage and whatever waits for it, which fails the jobs that need it.
+// It fills in the job and the stage of failure.
 func (d *dagScheduler) abort(s *stage, failure *JobError) {
 	for _, stuck := range slices.Backward(postOrder(s, func(s *stage) int { return s.info.ID }, (*stage).waiters)) {
 		d.halt(stuck, failure.Cause.Error())

@@ -54,7 +54,8 @@ func TestAnExecutorStaysWhileItsBlocksAreNeeded(t *testing.T) {
 }
 
 func TestTimeoutsForBlocksSpareRunningJobsAndLocalCheckpoints(t *testing.T) {
-	f := newFleet(t, dynamic, "spark.dynamicAllocation.cachedExecutorIdleTimeout=2m", "spark.dynamicAllocation.shuffleTracking.timeout=3m")
+	f := newFleet(t, dynamic, "spark.dynamicAllocation.cachedExecutorIdleTimeout=2m",
+		"spark.dynamicAllocation.shuffleTracking.timeout=3m")
 	reduced := f.shuffleOn("a", "b")
 	f.add(1, "c", "d")
 	f.cacheOn("c")
@@ -72,7 +73,8 @@ func TestTimeoutsForBlocksSpareRunningJobsAndLocalCheckpoints(t *testing.T) {
 }
 
 func TestContradictoryBoundsAreRefused(t *testing.T) {
-	_, err := readSettings(settingsOf(t, clusterURL, dynamic, "spark.dynamicAllocation.minExecutors=3", "spark.dynamicAllocation.maxExecutors=2"))
+	_, err := readSettings(settingsOf(t, clusterURL, dynamic, "spark.dynamicAllocation.minExecutors=3",
+		"spark.dynamicAllocation.maxExecutors=2"))
 	mentions(t, err, "minExecutors is 3, but spark.dynamicAllocation.maxExecutors is only 2")
 }
 

@@ -55,7 +55,8 @@ func (c *instantCluster) LaunchTasks(_ string, tasks []*executor.Task) {
 	}
 }
 
-// BenchmarkLargeCluster runs a stage of a million tasks on 10,000 executors of four cores, making offers after every task.
+// BenchmarkLargeCluster runs a stage of a million tasks on 10,000 executors of four cores, making offers after every
+// task.
 func BenchmarkLargeCluster(b *testing.B) {
 	const executors, tasks = 10_000, 1_000_000
 	host := func(n int) string { return "host" + strconv.Itoa(n%executors/10) }

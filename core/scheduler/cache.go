@@ -7,7 +7,8 @@ import (
 	"github.com/ferro/ferro/core/event"
 )
 
-// cacheTracker knows which executors hold which cached partitions. It is only a guide: a task that misses computes the partition.
+// cacheTracker knows which executors hold which cached partitions.
+// It is only a guide: a task that misses computes the partition.
 type cacheTracker struct {
 	holders     map[int]map[int][]string // by RDD, then partition; nothing in it is empty
 	generations map[int]int              // by RDD, unless 0; stages share it, so it is replaced and never changed

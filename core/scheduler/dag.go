@@ -84,7 +84,10 @@ func (d *dagScheduler) missingParents(s *stage) (missing []*stage) {
 
 func (d *dagScheduler) startAttempt(s *stage) {
 	if s.attempts >= d.maxStageAttempts {
-		d.abort(s, &JobError{Cause: fmt.Errorf("it was tried %s, the most that %s allows", units.Plural(s.attempts, "time"), conf.StageMaxAttempts.Key)})
+		d.abort(s, &JobError{
+			Cause: fmt.Errorf("it was tried %s, the most that %s allows",
+				units.Plural(s.attempts, "time"), conf.StageMaxAttempts.Key),
+		})
 		return
 	}
 	job := s.jobs[0]

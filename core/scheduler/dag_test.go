@@ -103,7 +103,8 @@ func TestCancellingAJobSparesTheStageThatAnotherNeeds(t *testing.T) {
 
 func TestCancellingAGroupAndThenAll(t *testing.T) {
 	h := newHarness(t).add(4, "a")
-	etl, other, none := h.run(h.source(1), GroupProperty, "etl"), h.run(h.source(1), GroupProperty, "x"), h.run(h.source(1))
+	etl, other, none := h.run(h.source(1), GroupProperty, "etl"), h.run(h.source(1), GroupProperty, "x"),
+		h.run(h.source(1))
 	h.CancelJobGroup("")
 	h.CancelJobGroup("etl")
 	h.expectError(etl, `job 0 was cancelled with its group "etl"`)

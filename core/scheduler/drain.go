@@ -99,7 +99,8 @@ func (m *Machine) endDrain(d *drain) {
 		if m.dag.irreplaceable(left[0]) {
 			result = fmt.Sprintf("the local checkpoint of RDD %d is lost", left[0].Owner)
 		}
-		m.log.Warnf("executor %s at %s was stopped with %s, since %s: %s", e.ID, e.Host, units.Plural(len(left), "block"), why, result)
+		m.log.Warnf("executor %s at %s was stopped with %s, since %s: %s",
+			e.ID, e.Host, units.Plural(len(left), "block"), why, result)
 	}
 	m.dismiss(e, "it has drained")
 }

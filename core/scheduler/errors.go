@@ -23,7 +23,8 @@ type JobError struct {
 	Cause               error // the task's last error, such as a *kernel.Failure, or what else went wrong
 }
 
-// Where is the message without its cause, such as "job 3 failed in stage 5 (Count at a.ferro:2), partition 1, after 4 attempts".
+// Where is the message without its cause, such as "job 3 failed in stage 5 (Count at a.ferro:2), partition 1, after 4
+// attempts".
 func (e *JobError) Where() string {
 	where := fmt.Sprintf("job %d failed in stage %d", e.JobID, e.StageID)
 	if site := e.CallSite.String(); site != "" {

@@ -15,7 +15,8 @@ type executorState struct {
 	slots   int // how many tasks it runs at once
 	running []*runningTask
 	batch   []*executor.Task // placed in this round, and not yet sent
-	// failureEpoch is the id of the first task launched after a fetch from it failed. Map output of earlier tasks is not trusted.
+	// failureEpoch is the id of the first task launched after a fetch from it failed.
+	// Map output of earlier tasks is not trusted.
 	failureEpoch int64
 	idleSince    time.Time // when it came, or a task of it last ended
 	drain        *drain    // nil unless it is leaving
@@ -26,7 +27,8 @@ type executorState struct {
 // stays is false for one that is draining, or nil.
 func (e *executorState) stays() bool { return e != nil && e.drain == nil }
 
-// executorTable is the live executors. Those with a free slot form a ring, which offers go round so that tasks spread out.
+// executorTable is the live executors. Those with a free slot form a ring, which offers go round so that tasks spread
+// out.
 type executorTable struct {
 	byID        map[string]*executorState
 	lost        map[string]bool // so that a late message cannot bring one back

@@ -20,7 +20,8 @@ type Fleet interface {
 
 // FleetDriver is the scheduler as a Fleet sees it.
 type FleetDriver interface {
-	// ExecutorDraining says that an executor must leave soon. It gets no more tasks, and is dismissed once its blocks are elsewhere.
+	// ExecutorDraining says that an executor must leave soon. It gets no more tasks, and is dismissed once its blocks are
+	// elsewhere.
 	ExecutorDraining(executorID string)
 	// BlocksCopied ends a transfer, and says of each of its blocks whether the receiver has it.
 	BlocksCopied(transferID int64, copied []bool)

@@ -55,7 +55,8 @@ func (f *fleetHarness) endTransfers(copied bool) {
 	}
 }
 
-// shuffleOn runs a job whose map tasks go one to each of the executors, which it adds. It returns the RDD that reads them.
+// shuffleOn runs a job whose map tasks go one to each of the executors, which it adds.
+// It returns the RDD that reads them.
 func (f *fleetHarness) shuffleOn(ids ...string) *Node {
 	f.add(1, ids...)
 	reduced := f.shuffled(f.source(len(ids)), 1)

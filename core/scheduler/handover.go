@@ -18,7 +18,8 @@ func (m *Machine) handOver(d *drain) {
 	e := d.executor
 	if len(d.transfers) == 0 && (len(d.queue) == 0 && len(e.running) == 0 || d.running != len(e.running)) {
 		d.running = len(e.running)
-		d.queue = slices.DeleteFunc(m.dag.blocksOnlyOn(e.ID), func(block BlockID) bool { return d.attempts[block] >= copyAttempts })
+		d.queue = slices.DeleteFunc(m.dag.blocksOnlyOn(e.ID),
+			func(block BlockID) bool { return d.attempts[block] >= copyAttempts })
 	}
 	if len(d.queue) == 0 || len(d.transfers) == transfersAtOnce || m.tasks.executors.staying == 0 {
 		return
@@ -26,7 +27,9 @@ func (m *Machine) handOver(d *drain) {
 	peers := m.peersOf(e)
 	for len(d.queue) > 0 && len(d.transfers) < transfersAtOnce {
 		n := min((len(d.queue)-1)/(transfersAtOnce-len(d.transfers))+1, blocksPerTransfer)
-		transfer := &Transfer{ID: m.transfers, From: e.ExecutorInfo, To: peers[m.transfers%int64(len(peers))].ExecutorInfo, Blocks: d.queue[:n]}
+		transfer := &Transfer{
+			ID: m.transfers, From: e.ExecutorInfo, To: peers[m.transfers%int64(len(peers))].ExecutorInfo, Blocks: d.queue[:n],
+		}
 		m.transfers++
 		d.queue, d.transfers = d.queue[n:], append(d.transfers, transfer)
 		m.fleet.CopyBlocks(transfer)

@@ -150,7 +150,8 @@ func (h *harness) end(task *launched, result executor.Result, err error) {
 func (h *harness) succeedWith(name string, checksum uint64) {
 	h.t.Helper()
 	task := h.task(name)
-	h.end(task, executor.Result{Value: task.String(), Updates: task.String(), MapStatus: &executor.MapStatus{Checksum: checksum}}, nil)
+	h.end(task, executor.Result{Value: task.String(), Updates: task.String(),
+		MapStatus: &executor.MapStatus{Checksum: checksum}}, nil)
 }
 
 func (h *harness) succeed(names ...string) {

@@ -41,7 +41,8 @@ func (h *healthTracker) takeFailures(failures *taskSetFailures) {
 		}
 		if tasks >= h.exclusion.appTasksPerExecutor && !h.byID[e.ID] {
 			h.exclude(latest)
-			h.log.Warnf("executor %s at %s gets no tasks for %v, since %s failed there", e.ID, e.Host, h.exclusion.timeout, units.Plural(tasks, "task"))
+			h.log.Warnf("executor %s at %s gets no tasks for %v, since %s failed there",
+				e.ID, e.Host, h.exclusion.timeout, units.Plural(tasks, "task"))
 		}
 	}
 }

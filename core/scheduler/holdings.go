@@ -63,12 +63,15 @@ func (d *dagScheduler) blocksOnlyOn(executorID string) (blocks []BlockID) {
 	for rdd, partitions := range d.cache.holders {
 		for partition, holders := range partitions {
 			if slices.Contains(holders, executorID) && !slices.ContainsFunc(holders, stays) {
-				blocks = append(blocks, BlockID{Cached: true, Owner: rdd, Partition: partition, Version: int64(d.cache.generations[rdd])})
+				blocks = append(blocks, BlockID{
+					Cached: true, Owner: rdd, Partition: partition, Version: int64(d.cache.generations[rdd]),
+				})
 			}
 		}
 	}
 	slices.SortFunc(blocks, func(a, b BlockID) int {
-		return cmp.Or(cmp.Compare(d.worth(b), d.worth(a)), cmp.Compare(b.Owner, a.Owner), cmp.Compare(a.Partition, b.Partition))
+		return cmp.Or(cmp.Compare(d.worth(b), d.worth(a)), cmp.Compare(b.Owner, a.Owner),
+			cmp.Compare(a.Partition, b.Partition))
 	})
 	return blocks
 }

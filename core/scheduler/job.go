@@ -50,7 +50,8 @@ func (j *Job) partitions() ([]int, error) {
 	sorted := slices.Sorted(slices.Values(j.Partitions))
 	for i, partition := range sorted {
 		if partition < 0 || partition >= j.Final.NumPartitions {
-			return nil, fmt.Errorf("there is no partition %d in an RDD of %s", partition, units.Plural(j.Final.NumPartitions, "partition"))
+			return nil, fmt.Errorf("there is no partition %d in an RDD of %s",
+				partition, units.Plural(j.Final.NumPartitions, "partition"))
 		}
 		if i > 0 && partition == sorted[i-1] {
 			return nil, fmt.Errorf("a job asks for partition %d twice", partition)
@@ -141,8 +142,8 @@ func (h *Handle) Wait() ([]any, error) {
 	return h.results, h.err
 }
 
-// Updates waits for the job and returns what its tasks added to accumulators, by stage and then partition, even if it failed.
-// A partition counts once however often it ran, and a partition of a shuffle counts in only one job.
+// Updates waits for the job and returns what its tasks added to accumulators, by stage and then partition, even if it
+// failed. A partition counts once however often it ran, and a partition of a shuffle counts in only one job.
 func (h *Handle) Updates() []Update {
 	<-h.done
 	return h.updates

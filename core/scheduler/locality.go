@@ -19,7 +19,8 @@ func (q *taskQueue) trim(tasks []taskState) bool {
 	return n > 0
 }
 
-// locality is delay scheduling for one task set: its queued tasks by where they would like to run, and how long they have waited.
+// locality is delay scheduling for one task set: its queued tasks by where they would like to run, and how long they
+// have waited.
 type locality struct {
 	locations                    [][]Location // by task; nil if none has any
 	byExecutor, byHost           map[string]*taskQueue
@@ -69,7 +70,8 @@ func (l *locality) forget(e *executorState, lastOnHost bool) {
 	}
 }
 
-// allowed returns the farthest level at which tasks may launch now. A level is left when no task is left for it or its wait is over.
+// allowed returns the farthest level at which tasks may launch now.
+// A level is left when no task is left for it or its wait is over.
 func (l *locality) allowed(env *surroundings, tasks []taskState) event.Locality {
 	for ; l.level < event.Anywhere; l.level++ {
 		queues, deadline := l.byExecutor, l.since.Add(env.localityWait[l.level])

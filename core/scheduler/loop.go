@@ -31,7 +31,8 @@ type message struct {
 	apply   func(*Machine)
 }
 
-// borrowedTurns is how many batches a poster handles before it leaves the rest to a new goroutine and gets on with its work.
+// borrowedTurns is how many batches a poster handles before it leaves the rest to a new goroutine and gets on with its
+// work.
 const borrowedTurns = 3
 
 // do has the loop call f, perhaps later.
@@ -68,7 +69,8 @@ func (l *eventLoop) post(m message) {
 	}()
 }
 
-// turn handles what is queued and then makes offers, once for all of it. If nothing is, it gives the loop up and reports false.
+// turn handles what is queued and then makes offers, once for all of it.
+// If nothing is, it gives the loop up and reports false.
 func (l *eventLoop) turn() bool {
 	l.mu.Lock()
 	batch := l.queue

@@ -71,7 +71,8 @@ func NewMachine(c *conf.Conf, launcher Launcher, bus *event.Bus, log *event.Logg
 // SetTime sets the clock, which must never go back.
 func (m *Machine) SetTime(now time.Time) { m.now = now }
 
-// Schedule does what is due and launches what can run. It returns when to call it again if nothing else happens, or zero.
+// Schedule does what is due and launches what can run. It returns when to call it again if nothing else happens, or
+// zero.
 func (m *Machine) Schedule() (wakeAt time.Time) {
 	m.wakeAt = time.Time{}
 	if m.dag.refusal != nil {

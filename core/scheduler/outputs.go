@@ -33,7 +33,10 @@ type shuffleOutputs struct {
 func (t *mapOutputTracker) register(shuffleID, maps int) *shuffleOutputs {
 	o := t.shuffles[shuffleID]
 	if o == nil {
-		o = &shuffleOutputs{statuses: make([]*executor.MapStatus, maps), missing: maps, counted: make([]bool, maps), perExecutor: map[string]int{}}
+		o = &shuffleOutputs{
+			statuses: make([]*executor.MapStatus, maps), missing: maps, counted: make([]bool, maps),
+			perExecutor: map[string]int{},
+		}
 		t.shuffles[shuffleID] = o
 	}
 	return o
@@ -69,7 +72,8 @@ func (t *mapOutputTracker) forgetExecutor(executorID string) {
 // find returns the output that a task wrote, or nil if that is no longer the registered one.
 func (t *mapOutputTracker) find(shuffleID, partition int, taskID int64) *executor.MapStatus {
 	o := t.shuffles[shuffleID]
-	if o == nil || partition < 0 || partition >= len(o.statuses) || o.statuses[partition] == nil || o.statuses[partition].TaskID != taskID {
+	if o == nil || partition < 0 || partition >= len(o.statuses) || o.statuses[partition] == nil ||
+		o.statuses[partition].TaskID != taskID {
 		return nil
 	}
 	return o.statuses[partition]

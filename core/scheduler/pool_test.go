@@ -41,7 +41,8 @@ func (h *harness) runUntil(job *Handle) map[int]time.Duration {
 }
 
 func TestPoolsGetTaskTimeByWeight(t *testing.T) {
-	h := newHarness(t, fairMode, allocationFile(t, `<pool name="light"/><pool name="weighty"><weight>3</weight></pool>`)).add(4, "a", "b")
+	h := newHarness(t, fairMode,
+		allocationFile(t, `<pool name="light"/><pool name="weighty"><weight>3</weight></pool>`)).add(4, "a", "b")
 	h.run(h.source(2000), PoolProperty, "light")
 	spent := h.runUntil(h.run(h.source(1500), PoolProperty, "weighty"))
 	if ratio := spent[1].Seconds() / spent[0].Seconds(); ratio < 2.85 || ratio > 3.15 {

@@ -22,7 +22,9 @@ type pools struct {
 }
 
 func newPools(env *surroundings, mode, file string) (*pools, error) {
-	p := &pools{surroundings: env, root: &pool{share: share{name: defaultPool}, fair: mode == "FAIR"}, byName: map[string]*pool{}}
+	p := &pools{
+		surroundings: env, root: &pool{share: share{name: defaultPool}, fair: mode == "FAIR"}, byName: map[string]*pool{},
+	}
 	if !p.root.fair {
 		p.byName[defaultPool] = p.root
 		return p, nil
@@ -44,7 +46,8 @@ func (p *pools) named(name string) *pool {
 	switch {
 	case p.byName[name] != nil:
 	case p.root.fair:
-		p.log.Warnf("pool %q is not defined in fairscheduler.xml; it gets weight 1 and no minimum share, and runs its jobs in order", name)
+		p.log.Warnf("pool %q is not defined in fairscheduler.xml; it gets weight 1 and no minimum share, "+
+			"and runs its jobs in order", name)
 		p.create(event.PoolInfo{Name: name, Mode: "FIFO", Weight: 1})
 	default:
 		p.log.Warnf("pool %q has no effect, since %s is FIFO; set it to FAIR", name, conf.SchedulerMode.Key)
@@ -54,7 +57,10 @@ func (p *pools) named(name string) *pool {
 }
 
 func (p *pools) create(info event.PoolInfo) {
-	created := &pool{share: share{name: info.Name, weight: info.Weight, minShare: info.MinShare}, fair: info.Mode == "FAIR", parent: p.root}
+	created := &pool{
+		share: share{name: info.Name, weight: info.Weight, minShare: info.MinShare}, fair: info.Mode == "FAIR",
+		parent: p.root,
+	}
 	p.byName[info.Name] = created
 	p.root.add(created)
 	p.bus.Post(&event.PoolAdded{Pool: info})
@@ -111,5 +117,7 @@ func (a allocation) info(warn func(field, value, form, fallback string)) event.P
 		warn("schedulingMode", a.Mode, "FIFO or FAIR", "FIFO")
 		mode = "FIFO"
 	}
-	return event.PoolInfo{Name: a.Name, Mode: mode, Weight: number("weight", a.Weight, 1), MinShare: number("minShare", a.MinShare, 0)}
+	return event.PoolInfo{
+		Name: a.Name, Mode: mode, Weight: number("weight", a.Weight, 1), MinShare: number("minShare", a.MinShare, 0),
+	}
 }

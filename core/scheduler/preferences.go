@@ -29,7 +29,8 @@ func (d *dagScheduler) mayHaveLocations(node *Node) bool {
 }
 
 func (d *dagScheduler) prefersShuffleHosts(node *Node) bool {
-	return d.reduceLocality && len(node.Shuffles) > 0 && node.NumPartitions < reduceLocalityWidth && len(d.tasks.executors.perHost) > 1
+	return d.reduceLocality && len(node.Shuffles) > 0 && node.NumPartitions < reduceLocalityWidth &&
+		len(d.tasks.executors.perHost) > 1
 }
 
 // preferredLocations returns the locations of the first partition that has any, going back through narrow dependencies.

@@ -17,8 +17,10 @@ import (
 const resubmitDelay = 200 * time.Millisecond
 
 // ErrInputChanged is the Cause of the JobError of a job with effects whose input changed under it.
-var ErrInputChanged = errors.New("lost shuffle output came out different when it was computed again, and what this action has " +
-	"already done with the old data cannot be undone; make the functions before the shuffle deterministic, or checkpoint their result")
+var ErrInputChanged = errors.New("lost shuffle output came out different when it was computed again, " +
+	"and what this action has " +
+	"already done with the old data cannot be undone; make the functions before the shuffle deterministic, " +
+	"or checkpoint their result")
 
 // fetchFailed writes off the data of the executor that could not be read, and has the stage run again in a moment.
 func (d *dagScheduler) fetchFailed(task *runningTask, failure *executor.FetchError) {
@@ -37,7 +39,10 @@ func (d *dagScheduler) fetchFailed(task *runningTask, failure *executor.FetchErr
 		return
 	}
 	if s.fetchFailures++; s.fetchFailures >= d.maxConsecutiveAttempts {
-		d.abort(s, &JobError{Cause: fmt.Errorf("its shuffle input was lost in %s in a row: %w", units.Plural(s.fetchFailures, "attempt"), failure)})
+		d.abort(s, &JobError{
+			Cause: fmt.Errorf("its shuffle input was lost in %s in a row: %w",
+				units.Plural(s.fetchFailures, "attempt"), failure),
+		})
 		return
 	}
 	d.log.Warnf("stage %d (%s) will run again: %v", s.info.ID, s.info.CallSite, failure)
@@ -71,8 +76,8 @@ func (d *dagScheduler) forgetDataOn(executorID string) {
 	}
 }
 
-// discardStale throws away, in the lineage of running jobs, whatever was computed from shuffle output that has since changed:
-// later shuffles, cached RDDs and results. What no job has in its lineage now is dealt with when one has.
+// discardStale throws away, in the lineage of running jobs, whatever was computed from shuffle output that has since
+// changed: later shuffles, cached RDDs and results. What no job has in its lineage now is dealt with when one has.
 func (d *dagScheduler) discardStale() {
 	if d.outputs.epoch == 0 {
 		return

@@ -42,8 +42,10 @@ func TestLateSuccessOfAnOldAttemptCounts(t *testing.T) {
 
 func TestStageAttemptsAreBounded(t *testing.T) {
 	for setting, want := range map[string]string{
-		"spark.stage.maxConsecutiveAttempts=2": "failed in stage 1: its shuffle input was lost in 2 attempts in a row: cannot read part 0 of shuffle 1 from executor a: boom",
-		"spark.stage.maxAttempts=2":            "failed in stage 0: it was tried 2 times, the most that spark.stage.maxAttempts allows",
+		"spark.stage.maxConsecutiveAttempts=2": "failed in stage 1: its shuffle input was lost in 2 attempts in a row: " +
+			"cannot read part 0 of shuffle 1 from executor a: boom",
+		"spark.stage.maxAttempts=2": "failed in stage 0: it was tried 2 times, " +
+			"the most that spark.stage.maxAttempts allows",
 	} {
 		h := newHarness(t, setting).add(1, "a")
 		job := h.run(h.shuffled(h.source(1), 1))

@@ -101,8 +101,8 @@ func (s *Scheduler) CacheLocations(rdd, partition int) (holders []event.Executor
 	return holders
 }
 
-// DefaultParallelism is spark.default.parallelism, else the cores that executors have now or had before some were given back,
-// and on a cluster at least 2.
+// DefaultParallelism is spark.default.parallelism, else the cores that executors have now or had before some were given
+// back, and on a cluster at least 2.
 func (s *Scheduler) DefaultParallelism() (n int) {
 	s.loop.call(func(m *Machine) { n = m.DefaultParallelism() })
 	return n

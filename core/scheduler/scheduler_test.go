@@ -59,7 +59,10 @@ func startLocal(t testing.TB, master string, listeners ...event.Listener) *Sched
 }
 
 func jobOf(partitions int, plan executor.PlanFunc) *Job {
-	return &Job{Final: &Node{NumPartitions: partitions}, Plan: plan, CallSite: event.CallSite{Operation: "Count", File: "a.ferro", Line: 2}}
+	return &Job{
+		Final: &Node{NumPartitions: partitions}, Plan: plan,
+		CallSite: event.CallSite{Operation: "Count", File: "a.ferro", Line: 2},
+	}
 }
 
 func partitionNumber(tc *executor.TaskContext) (executor.Result, error) {
@@ -83,10 +86,11 @@ func mentions(t testing.TB, err error, want string) {
 func TestConcurrentJobsReadOneShuffleThatIsWrittenOnce(t *testing.T) {
 	s := startLocal(t, "local[4]")
 	var mapTasks atomic.Int32
-	shuffle := &Shuffle{Parent: &Node{NumPartitions: 50}, Plan: executor.PlanFunc(func(tc *executor.TaskContext) (executor.Result, error) {
-		mapTasks.Add(1)
-		return executor.Result{MapStatus: &executor.MapStatus{Sizes: []int64{1, int64(tc.Partition), 0}}}, nil
-	})}
+	shuffle := &Shuffle{Parent: &Node{NumPartitions: 50},
+		Plan: executor.PlanFunc(func(tc *executor.TaskContext) (executor.Result, error) {
+			mapTasks.Add(1)
+			return executor.Result{MapStatus: &executor.MapStatus{Sizes: []int64{1, int64(tc.Partition), 0}}}, nil
+		})}
 	job := &Job{Final: &Node{ID: 1, NumPartitions: 3, Shuffles: []*Shuffle{shuffle}}, Partitions: []int{1, 0}}
 	job.Plan = executor.PlanFunc(func(tc *executor.TaskContext) (executor.Result, error) {
 		outputs, err := tc.MapOutputs(0)
@@ -126,12 +130,13 @@ func TestJobErrorSaysWhereAndKeepsTheUsersFailure(t *testing.T) {
 }
 
 func TestTaskThatCallsGoexitIsRetried(t *testing.T) {
-	got, err := startLocal(t, "local[1,2]").Submit(t.Context(), jobOf(2, func(tc *executor.TaskContext) (executor.Result, error) {
-		if tc.Attempt == 0 {
-			runtime.Goexit()
-		}
-		return partitionNumber(tc)
-	})).Wait()
+	got, err := startLocal(t, "local[1,2]").Submit(t.Context(),
+		jobOf(2, func(tc *executor.TaskContext) (executor.Result, error) {
+			if tc.Attempt == 0 {
+				runtime.Goexit()
+			}
+			return partitionNumber(tc)
+		})).Wait()
 	equal(t, err, nil)
 	equal(t, got, []any{0, 1})
 }
@@ -162,9 +167,10 @@ func TestCancelledTaskThatBlocksGivesItsCoreBackWithinASecond(t *testing.T) {
 
 func TestTimerResubmitsAStageAfterAFetchFailure(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		shuffle := &Shuffle{Parent: &Node{NumPartitions: 1}, Plan: executor.PlanFunc(func(*executor.TaskContext) (executor.Result, error) {
-			return executor.Result{MapStatus: &executor.MapStatus{}}, nil
-		})}
+		shuffle := &Shuffle{Parent: &Node{NumPartitions: 1},
+			Plan: executor.PlanFunc(func(*executor.TaskContext) (executor.Result, error) {
+				return executor.Result{MapStatus: &executor.MapStatus{}}, nil
+			})}
 		job := jobOf(1, func(tc *executor.TaskContext) (executor.Result, error) {
 			outputs, _ := tc.MapOutputs(0)
 			if outputs[0].TaskID == 0 {

@@ -42,11 +42,13 @@ func readSettings(c *conf.Conf) (s settings, err error) {
 		maxStageAttempts:       conf.StageMaxAttempts.GetOr(c, math.MaxInt),
 		maxResultSize:          conf.MaxResultSize.Get(c),
 		reduceLocality:         conf.ReduceLocality.Get(c),
-		localityWait:           [...]time.Duration{conf.LocalityWaitProcess.GetOr(c, wait), conf.LocalityWaitNode.GetOr(c, wait)},
-		starvationTimeout:      conf.StarvationTimeout.Get(c),
-		resourceTimeout:        conf.ResourceTimeout.Get(c),
-		yieldAfter:             conf.YieldAfter.Get(c),
-		draining:               readDrain(c),
+		localityWait: [...]time.Duration{
+			conf.LocalityWaitProcess.GetOr(c, wait), conf.LocalityWaitNode.GetOr(c, wait),
+		},
+		starvationTimeout: conf.StarvationTimeout.Get(c),
+		resourceTimeout:   conf.ResourceTimeout.Get(c),
+		yieldAfter:        conf.YieldAfter.Get(c),
+		draining:          readDrain(c),
 	}
 	cores := conf.ExecutorCores.GetOr(c, master.Cores)
 	if s.local {
@@ -55,7 +57,8 @@ func readSettings(c *conf.Conf) (s settings, err error) {
 		s.speculation, s.exclusion = readSpeculation(c), readExclusion(c)
 	}
 	if cores > 0 && cores < s.taskCPUs {
-		return s, fmt.Errorf("%s is %d, but an executor has only %s", conf.TaskCPUs.Key, s.taskCPUs, units.Plural(cores, "core"))
+		return s, fmt.Errorf("%s is %d, but an executor has only %s",
+			conf.TaskCPUs.Key, s.taskCPUs, units.Plural(cores, "core"))
 	}
 	if s.executorSlots = cores / s.taskCPUs; !s.local && conf.DynamicAllocation.Get(c) {
 		s.dynamic, err = readDynamic(c)

@@ -46,7 +46,9 @@ type simTask struct {
 
 // compute does what the engine does: reads the cache, else its parents and its shuffles, and fills the cache.
 func (t *simTask) compute(node *Node, partition int) (data, error) {
-	block := event.Block{RDD: node.ID, Partition: partition, Generation: t.Stage.CacheGenerations[node.ID], ExecutorID: t.executor.id}
+	block := event.Block{
+		RDD: node.ID, Partition: partition, Generation: t.Stage.CacheGenerations[node.ID], ExecutorID: t.executor.id,
+	}
 	if cached, ok := t.executor.blocks[block]; ok {
 		if !t.cluster.chance(t.cluster.faultRate) {
 			return cached, nil
@@ -79,7 +81,8 @@ func (t *simTask) compute(node *Node, partition int) (data, error) {
 func (t *simTask) fetch(shuffleID int, into *data) error {
 	outputs, err := (&executor.TaskContext{Task: t.Task}).MapOutputs(shuffleID)
 	for partition, output := range outputs {
-		if t.cluster.executor(output.ExecutorID).dead && t.cluster.chance(0.8) { // else it moves just after the task has asked
+		// Else it moves just after the task has asked.
+		if t.cluster.executor(output.ExecutorID).dead && t.cluster.chance(0.8) {
 			output = t.follow(shuffleID, output)
 		}
 		source := t.cluster.executor(output.ExecutorID)

@@ -57,7 +57,8 @@ func TestSimulatedFaultsNeverGiveAWrongAnswer(t *testing.T) {
 		}
 	}
 	t.Log(ends)
-	if *schedules >= 100 && (ends["succeeded"] < 5*ends["failed"] || ends["runs with changed output"] == 0 || ends["outputs handed over"] == 0) {
+	if *schedules >= 100 &&
+		(ends["succeeded"] < 5*ends["failed"] || ends["runs with changed output"] == 0 || ends["outputs handed over"] == 0) {
 		t.Errorf("the schedules do not show recovery: %v", ends)
 	}
 }
@@ -219,7 +220,8 @@ func (s *simulation) checkJob(job *simJob) (end string) {
 		return "refused a changed input"
 	case !s.anyFault, !is[*JobError](err):
 		s.problem("job %d had no reason to fail: %v", id, err)
-	case !errors.Is(err, errBoom) && !is[*ExecutorLostError](err) && !is[*executor.FetchError](err) && !strings.Contains(err.Error(), "leaves no executor"):
+	case !errors.Is(err, errBoom) && !is[*ExecutorLostError](err) && !is[*executor.FetchError](err) &&
+		!strings.Contains(err.Error(), "leaves no executor"):
 		s.problem("job %d failed with none of the faults as its cause: %v", id, err)
 	}
 	return "failed"
@@ -234,7 +236,8 @@ func (s *simulation) checkResults(job *simJob, results []any) {
 			s.problem("job %d has the wrong data for partition %d", id, partition)
 		}
 		if job.HasEffects && job.committed[partition] != result.taskID {
-			s.problem("job %d: partition %d was committed by task %d and reported by %d", id, partition, job.committed[partition], result.taskID)
+			s.problem("job %d: partition %d was committed by task %d and reported by %d",
+				id, partition, job.committed[partition], result.taskID)
 		}
 	}
 	if whole.mixed {

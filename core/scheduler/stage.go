@@ -125,7 +125,9 @@ func (d *dagScheduler) mapStage(shuffle *Shuffle) *stage {
 	s := d.mapStages[shuffle.ID]
 	if s == nil {
 		last := shuffle.Parent
-		s = &stage{nodes: narrowLineage(last), plan: shuffle.Plan, outputs: d.outputs.register(shuffle.ID, last.NumPartitions)}
+		s = &stage{
+			nodes: narrowLineage(last), plan: shuffle.Plan, outputs: d.outputs.register(shuffle.ID, last.NumPartitions),
+		}
 		s.info = event.StageInfo{CallSite: last.CallSite, NumTasks: last.NumPartitions, ShuffleID: shuffle.ID}
 		d.mapStages[shuffle.ID] = s
 	}
@@ -147,7 +149,10 @@ func (d *dagScheduler) number(s *stage) {
 }
 
 func describe(node *Node) event.RDDInfo {
-	info := event.RDDInfo{ID: node.ID, Name: node.Name, CallSite: node.CallSite, NumPartitions: node.NumPartitions, StorageLevel: node.StorageLevel}
+	info := event.RDDInfo{
+		ID: node.ID, Name: node.Name, CallSite: node.CallSite, NumPartitions: node.NumPartitions,
+		StorageLevel: node.StorageLevel,
+	}
 	for _, dependency := range node.Narrow {
 		info.ParentIDs = append(info.ParentIDs, dependency.Parent.ID)
 	}

@@ -52,7 +52,9 @@ func (t *taskScheduler) failStarved() {
 			t.wakeBy(deadline)
 			continue
 		}
-		t.owner.abort(set.stage, &JobError{Cause: fmt.Errorf("no executor came in %v (%s): %s", t.resourceTimeout, conf.ResourceTimeout.Key, t.whyStarved())})
+		t.owner.abort(set.stage, &JobError{
+			Cause: fmt.Errorf("no executor came in %v (%s): %s", t.resourceTimeout, conf.ResourceTimeout.Key, t.whyStarved()),
+		})
 	}
 }
 

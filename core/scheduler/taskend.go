@@ -9,7 +9,8 @@ import (
 	"github.com/ferro/ferro/core/kernel"
 )
 
-// taskEnded frees a task's core and acts on how it ended. A task that is not running has been reported, or written off, before.
+// taskEnded frees a task's core and acts on how it ended. A task that is not running has been reported, or written off,
+// before.
 func (t *taskScheduler) taskEnded(outcome *executor.Outcome) {
 	task := t.running[outcome.TaskID]
 	if task == nil {
@@ -97,7 +98,10 @@ func countsAsFailure(reason event.EndReason, err error) bool {
 func (t *taskScheduler) taskFailed(task *runningTask, err error) {
 	set, state := task.set, task.state()
 	state.failures++
-	failure := &JobError{Partition: task.Partition, Attempts: int(state.failures), ExecutorID: task.executor.ID, Host: task.executor.Host, Cause: err}
+	failure := &JobError{
+		Partition: task.Partition, Attempts: int(state.failures), ExecutorID: task.executor.ID,
+		Host: task.executor.Host, Cause: err,
+	}
 	if int(state.failures) >= t.maxTaskFailures || is[*executor.FatalError](err) {
 		t.owner.abort(set.stage, failure)
 		return

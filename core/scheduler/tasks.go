@@ -51,7 +51,9 @@ func newTaskScheduler(env *surroundings, pools *pools) *taskScheduler {
 	}
 }
 
-func (t *taskScheduler) submit(s *stage, shared *executor.Stage, tasks []taskState, locations [][]Location, job *activeJob) *taskSetManager {
+func (t *taskScheduler) submit(
+	s *stage, shared *executor.Stage, tasks []taskState, locations [][]Location, job *activeJob,
+) *taskSetManager {
 	set := newTaskSetManager(t, s, shared, tasks, locations, job)
 	t.sets = append(t.sets, set)
 	set.pool.add(set)

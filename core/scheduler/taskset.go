@@ -55,7 +55,9 @@ const (
 	phases
 )
 
-func newTaskSetManager(t *taskScheduler, s *stage, shared *executor.Stage, tasks []taskState, locations [][]Location, job *activeJob) *taskSetManager {
+func newTaskSetManager(
+	t *taskScheduler, s *stage, shared *executor.Stage, tasks []taskState, locations [][]Location, job *activeJob,
+) *taskSetManager {
 	set := &taskSetManager{
 		share:     share{weight: 1, jobID: job.handle.id, stageID: shared.ID},
 		scheduler: t, pool: job.pool, stage: s, shared: shared, submitted: t.now, tasks: tasks, unfilled: len(tasks),
@@ -192,7 +194,8 @@ func (set *taskSetManager) removeAttempt(task *runningTask) {
 func (set *taskSetManager) markFilled(slot int) {
 	index, found := slot, slot < len(set.tasks) && set.tasks[slot].slot == slot
 	if !found {
-		index, found = slices.BinarySearchFunc(set.tasks, slot, func(task taskState, slot int) int { return cmp.Compare(task.slot, slot) })
+		index, found = slices.BinarySearchFunc(set.tasks, slot,
+			func(task taskState, slot int) int { return cmp.Compare(task.slot, slot) })
 	}
 	if !found {
 		return

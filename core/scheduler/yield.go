@@ -13,7 +13,8 @@ const (
 	yieldPause = time.Second
 	// dropPause is added before a step that loses blocks, since an executor that was given before may be slow to exit.
 	dropPause = 4 * time.Second
-	// dropFactor is how many times longer an application is idle before it gives up blocks than before it gives up executors.
+	// dropFactor is how many times longer an application is idle before it gives up blocks than before it gives up
+	// executors.
 	dropFactor  = 6
 	yieldReason = "it was yielded to another application"
 )
@@ -53,7 +54,9 @@ func (m *Machine) yield() {
 		return
 	}
 	holdings, executors := m.dag.holdings(), m.tasks.executors.listStaying()
-	slices.SortStableFunc(executors, func(a, b *executorState) int { return cmp.Compare(holdings[a.ID].blocks(), holdings[b.ID].blocks()) })
+	slices.SortStableFunc(executors, func(a, b *executorState) int {
+		return cmp.Compare(holdings[a.ID].blocks(), holdings[b.ID].blocks())
+	})
 	leaving := slices.IndexFunc(executors, func(e *executorState) bool { return holdings[e.ID].blocks() > 0 })
 	switch {
 	case leaving < 0:

@@ -104,7 +104,9 @@ func (o *Outputs) Release(shuffleID int) {
 var errMissing = errors.New("it is no longer there")
 
 // FetchAll implements Fetcher.
-func (o *Outputs) FetchAll(tc *executor.TaskContext, requests []Request, yield func(encoded []byte, rows int) error) error {
+func (o *Outputs) FetchAll(
+	tc *executor.TaskContext, requests []Request, yield func(encoded []byte, rows int) error,
+) error {
 	for _, request := range requests {
 		if err := o.Fetch(tc, request, yield); err != nil {
 			return err
@@ -116,7 +118,9 @@ func (o *Outputs) FetchAll(tc *executor.TaskContext, requests []Request, yield f
 // Fetch is FetchAll for one request.
 func (o *Outputs) Fetch(_ context.Context, request Request, yield func(encoded []byte, rows int) error) error {
 	failure := func(cause error) error {
-		return &executor.FetchError{ShuffleID: request.ShuffleID, MapPartition: request.MapPartition, Source: request.Source, Cause: cause}
+		return &executor.FetchError{
+			ShuffleID: request.ShuffleID, MapPartition: request.MapPartition, Source: request.Source, Cause: cause,
+		}
 	}
 	block, reader := o.open(request.ShuffleID, request.Source.TaskID)
 	if reader == nil {

@@ -48,7 +48,8 @@ type live struct{ store *Store }
 
 func (l live) List() ([]Entry, error) {
 	app := l.store.Application()
-	return []Entry{{ID: app.ID, Name: app.Name, User: app.User, Started: app.Started, Ended: app.Ended, Updated: time.Now()}}, nil
+	return []Entry{{ID: app.ID, Name: app.Name, User: app.User, Started: app.Started,
+		Ended: app.Ended, Updated: time.Now()}}, nil
 }
 
 func (l live) Open(id string) (View, error) {

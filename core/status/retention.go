@@ -45,7 +45,8 @@ func (s *Store) retireStage(stage *stageRecord) {
 	for range len(r.stages) - r.maxStages {
 		oldest := shift(&r.stages)
 		// One with tasks still dying is kept for now, or the counts of their executors would never come down.
-		if len(oldest.jobs) > 0 || slices.ContainsFunc(oldest.attempts, func(a *attemptRecord) bool { return len(a.running) > 0 }) {
+		if len(oldest.jobs) > 0 ||
+			slices.ContainsFunc(oldest.attempts, func(a *attemptRecord) bool { return len(a.running) > 0 }) {
 			r.stages = append(r.stages, oldest)
 			continue
 		}

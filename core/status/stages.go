@@ -7,7 +7,8 @@ import (
 	"github.com/ferro/ferro/core/event"
 )
 
-// stageRecord is a stage with its attempts, of which there is always one: a stage not yet submitted has a pending attempt.
+// stageRecord is a stage with its attempts, of which there is always one: a stage not yet submitted has a pending
+// attempt.
 type stageRecord struct {
 	numTasks int
 	attempts []*attemptRecord
@@ -33,7 +34,9 @@ func (s *Store) Stages() []Stage {
 		stages = stage.appendAttempts(stages)
 	}
 	s.mu.Unlock()
-	slices.SortFunc(stages, func(a, b Stage) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Attempt, b.Attempt)) })
+	slices.SortFunc(stages, func(a, b Stage) int {
+		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Attempt, b.Attempt))
+	})
 	return stages
 }
 
@@ -53,7 +56,10 @@ func (s *Store) Progress() []Progress {
 	defer s.mu.Unlock()
 	progress := make([]Progress, len(s.active))
 	for i, a := range s.active {
-		progress[i] = Progress{StageID: a.ID, CallSite: a.CallSite, Submitted: a.Submitted, Done: a.Done, Running: a.Tasks.Active, Total: a.NumTasks}
+		progress[i] = Progress{
+			StageID: a.ID, CallSite: a.CallSite, Submitted: a.Submitted, Done: a.Done,
+			Running: a.Tasks.Active, Total: a.NumTasks,
+		}
 	}
 	return progress
 }
@@ -68,7 +74,9 @@ func (r *stageRecord) appendAttempts(stages []Stage) []Stage {
 func (s *Store) stage(info event.StageInfo) *stageRecord {
 	stage := s.stages[info.ID]
 	if stage == nil {
-		stage = &stageRecord{numTasks: info.NumTasks, attempts: []*attemptRecord{{Stage: Stage{StageInfo: info, State: Pending}}}}
+		stage = &stageRecord{
+			numTasks: info.NumTasks, attempts: []*attemptRecord{{Stage: Stage{StageInfo: info, State: Pending}}},
+		}
 		s.stages[info.ID] = stage
 	}
 	return stage

@@ -58,7 +58,8 @@ func (s *Store) describeCached(infos []event.RDDInfo) {
 func (s *Store) findRDD(id int) event.RDDInfo {
 	search := func(attempts []*attemptRecord) *event.RDDInfo {
 		for _, attempt := range attempts {
-			if i := slices.IndexFunc(attempt.RDDs, func(info event.RDDInfo) bool { return info.ID == id && info.StorageLevel != "" }); i >= 0 {
+			if i := slices.IndexFunc(attempt.RDDs,
+				func(info event.RDDInfo) bool { return info.ID == id && info.StorageLevel != "" }); i >= 0 {
 				return &attempt.RDDs[i]
 			}
 		}
@@ -81,7 +82,9 @@ func (s *Store) blockUpdated(block event.Block) {
 		if block.Dropped {
 			return
 		}
-		rdd = &rddRecord{CachedRDD: CachedRDD{RDDInfo: s.findRDD(block.RDD)}, blocks: map[blockKey]event.Block{}, copies: map[int]int{}}
+		rdd = &rddRecord{
+			CachedRDD: CachedRDD{RDDInfo: s.findRDD(block.RDD)}, blocks: map[blockKey]event.Block{}, copies: map[int]int{},
+		}
 		s.rdds[block.RDD] = rdd
 	}
 	key := blockKey{block.Partition, block.ExecutorID}

@@ -75,12 +75,15 @@ func TestJobWithASkippedStageAndARetriedTask(t *testing.T) {
 	f.OnEvent(&event.JobEnd{})
 	counts := TaskCounts{Completed: 2, Failed: 1}
 	equal(t, f.Jobs(), []Job{{
-		State: Succeeded, StageIDs: []int{0, 1}, NumTasks: 7, SkippedTasks: 5, Tasks: counts, Stages: StageCounts{Completed: 1, Skipped: 1},
+		State: Succeeded, StageIDs: []int{0, 1}, NumTasks: 7, SkippedTasks: 5, Tasks: counts,
+		Stages: StageCounts{Completed: 1, Skipped: 1},
 	}})
 	got := f.Stages()
 	equal(t, []any{got[0].State, got[1].State, got[1].Metrics.InputRecords}, []any{Skipped, Complete, int64(30)})
 	equal(t, f.Executors()[0].Tasks, counts)
-	equal(t, f.Pools(), []Pool{{PoolInfo: event.PoolInfo{Name: "etl", Mode: "FIFO", Weight: 1}, Tasks: counts, TaskTime: 3 * time.Second}})
+	equal(t, f.Pools(), []Pool{
+		{PoolInfo: event.PoolInfo{Name: "etl", Mode: "FIFO", Weight: 1}, Tasks: counts, TaskTime: 3 * time.Second},
+	})
 	equal(t, len(f.Progress()), 0)
 }
 
@@ -101,17 +104,20 @@ func TestJobThatJoinsARunningStageSharesItsCounts(t *testing.T) {
 
 func TestStoreStaysWithinItsLimits(t *testing.T) {
 	f := newFeed(t, map[string]string{
-		"spark.ui.retainedJobs": "10", "spark.ui.retainedStages": "20", "spark.ui.retainedTasks": "50", "spark.ui.retainedDeadExecutors": "0",
+		"spark.ui.retainedJobs": "10", "spark.ui.retainedStages": "20", "spark.ui.retainedTasks": "50",
+		"spark.ui.retainedDeadExecutors": "0",
 	})
 	f.OnEvent(&event.JobStart{JobID: -1, Stages: []event.StageInfo{{ID: -1}}}) // it never ends
 	for id := range 10_000 {
 		f.runJob(id, 2)
 	}
-	equal(t, []int{len(f.Jobs()), len(f.Stages()), f.Jobs()[1].ID, f.retention.tasks, len(f.retention.withTasks)}, []int{11, 21, 9990, 40, 20})
+	equal(t, []int{len(f.Jobs()), len(f.Stages()), f.Jobs()[1].ID, f.retention.tasks, len(f.retention.withTasks)},
+		[]int{11, 21, 9990, 40, 20})
 
 	f.runJob(10_000, 1000)
 	page, total := f.Tasks(10_000, 0, 0, 1)
-	equal(t, []int{total, page[0].Index, f.StageAttempts(10_000)[0].Done, len(f.retention.withTasks)}, []int{50, 950, 1000, 1})
+	equal(t, []int{total, page[0].Index, f.StageAttempts(10_000)[0].Done, len(f.retention.withTasks)},
+		[]int{50, 950, 1000, 1})
 
 	f.OnEvent(&event.ExecutorRemoved{ExecutorID: "0"})
 	equal(t, len(f.Executors()), 0)

@@ -9,7 +9,8 @@ import (
 	"github.com/ferro/ferro/core/event"
 )
 
-// TaskList is some tasks as they stood at one moment. It holds two pointers for each, so that a stage of any size can be summed up.
+// TaskList is some tasks as they stood at one moment. It holds two pointers for each, so that a stage of any size can
+// be summed up.
 type TaskList struct{ tasks []taskEvents }
 
 // TaskList returns the remembered tasks of a stage attempt, by task id.
@@ -105,7 +106,8 @@ func (t taskEvents) state() State {
 func (t taskEvents) fill(task *Task) {
 	*task = Task{TaskInfo: *t.info, State: t.state()}
 	if end := t.end; end != nil {
-		task.Ended, task.Reason, task.Error, task.Backtrace, task.Metrics = end.Time, end.Reason, end.Error, end.Backtrace, end.Metrics
+		task.Ended, task.Reason, task.Error, task.Backtrace, task.Metrics = end.Time, end.Reason,
+			end.Error, end.Backtrace, end.Metrics
 	}
 }
 

@@ -24,10 +24,12 @@ const (
 )
 
 func (l Level) String() string {
-	return [...]string{"Memory Deserialized 1x Replicated", "Disk Memory Deserialized 1x Replicated", "Disk Serialized 1x Replicated"}[l]
+	return [...]string{"Memory Deserialized 1x Replicated", "Disk Memory Deserialized 1x Replicated",
+		"Disk Serialized 1x Replicated"}[l]
 }
 
-// ErrNoRoom says that a MemoryOnly block has outgrown the memory that can be freed for it. What was written is still in it.
+// ErrNoRoom says that a MemoryOnly block has outgrown the memory that can be freed for it.
+// What was written is still in it.
 var ErrNoRoom = errors.New("not enough memory to cache the partition")
 
 // Block is rows of one type in numbered parts: a map task's output, a cached partition or an operator's spill.

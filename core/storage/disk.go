@@ -116,7 +116,8 @@ func (d *disk) close() (err error) {
 
 func writeError(folder string, err error) error {
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
-		return fmt.Errorf("the disk that holds %s is full: free some of it, or set spark.local.dir to a folder with more room: %w", folder, err)
+		return fmt.Errorf("the disk that holds %s is full: free some of it, "+
+			"or set spark.local.dir to a folder with more room: %w", folder, err)
 	}
 	return fmt.Errorf("cannot write shuffle output or a spill in %s (spark.local.dir chooses the folder): %w", folder, err)
 }

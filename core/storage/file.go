@@ -106,5 +106,6 @@ func appendFrames(bundle []byte, chunks []chunk) []byte {
 // cutFrame takes the first chunk off a bundle whose checksum has matched.
 func cutFrame(bundle []byte, part int32) (first chunk, rest []byte) {
 	end := frameHeader + binary.LittleEndian.Uint32(bundle[4:])
-	return chunk{part: part, rows: int32(binary.LittleEndian.Uint32(bundle)), data: bundle[frameHeader:end:end]}, bundle[end:]
+	return chunk{part: part, rows: int32(binary.LittleEndian.Uint32(bundle)), data: bundle[frameHeader:end:end]},
+		bundle[end:]
 }

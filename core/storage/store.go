@@ -28,7 +28,9 @@ type Store struct {
 // NewStore returns a store whose files go under localDirs, or else the temporary folder, and starts to remove
 // what killed processes left there. It calls report when a cached partition is stored, moved or evicted.
 func NewStore(manager *memory.Manager, localDirs []string, report func(event.Block)) *Store {
-	s := &Store{memory: manager, disk: newDisk(localDirs), report: report, swept: make(chan struct{}), rdds: map[int]*cachedRDD{}}
+	s := &Store{
+		memory: manager, disk: newDisk(localDirs), report: report, swept: make(chan struct{}), rdds: map[int]*cachedRDD{},
+	}
 	manager.OnPressure(func() error { return s.makeRoom(nil) })
 	go func() {
 		defer close(s.swept)

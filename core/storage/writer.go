@@ -64,7 +64,8 @@ func (w *Writer) stage(rows batch.Slice, limit int) error {
 	w.stagedSize += t.Bytes(t.Column(rows))
 	w.Rows += int64(rows.Len)
 	w.writes++
-	if w.staged.Len < limit && w.writes < maxStagedWrites && w.stagedSize < min(maxStagedSize, w.Block.store.memory.Share()/2) {
+	if w.staged.Len < limit && w.writes < maxStagedWrites &&
+		w.stagedSize < min(maxStagedSize, w.Block.store.memory.Share()/2) {
 		return nil
 	}
 	return w.Flush()

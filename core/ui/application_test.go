@@ -33,7 +33,9 @@ func newApplication() *application {
 func (a *application) run(tasks int, metrics func(partition int) event.Metrics) (id int) {
 	id, a.jobs = a.jobs, a.jobs+1
 	site := event.CallSite{Operation: "Count", File: "a.ferro", Line: 1, Text: "r.Count()"}
-	stage := event.StageInfo{ID: id, CallSite: site, NumTasks: tasks, ShuffleID: event.NoShuffle, RDDs: []event.RDDInfo{{ID: id}}}
+	stage := event.StageInfo{
+		ID: id, CallSite: site, NumTasks: tasks, ShuffleID: event.NoShuffle, RDDs: []event.RDDInfo{{ID: id}},
+	}
 	a.OnEvent(&event.JobStart{Time: a.now, JobID: id, CallSite: site, Stages: []event.StageInfo{stage}})
 	a.OnEvent(&event.StageSubmitted{Time: a.now, Stage: stage, Pool: "default"})
 	free := [2]time.Time{a.now, a.now}
@@ -42,7 +44,9 @@ func (a *application) run(tasks int, metrics func(partition int) event.Metrics) 
 		if free[1].Before(free[0]) {
 			core = &free[1]
 		}
-		start := &event.TaskStart{Task: event.TaskInfo{ID: a.tasks, StageID: id, Index: i, Partition: i, ExecutorID: "0", LaunchTime: *core}}
+		start := &event.TaskStart{
+			Task: event.TaskInfo{ID: a.tasks, StageID: id, Index: i, Partition: i, ExecutorID: "0", LaunchTime: *core},
+		}
 		end := &event.TaskEnd{Task: &start.Task, Metrics: metrics(i)}
 		*core = core.Add(end.Metrics.RunTime)
 		end.Time, a.now, a.tasks = *core, *core, a.tasks+1
@@ -57,7 +61,9 @@ func (a *application) run(tasks int, metrics func(partition int) event.Metrics) 
 // varied tasks take from 1 to 97 ms, in no order.
 func varied(partition int) event.Metrics {
 	n := int64(partition*31%97 + 1)
-	return event.Metrics{RunTime: time.Duration(n) * time.Millisecond, NativeTime: time.Millisecond / 2, InputBytes: 100 * n, InputRecords: n}
+	return event.Metrics{
+		RunTime: time.Duration(n) * time.Millisecond, NativeTime: time.Millisecond / 2, InputBytes: 100 * n, InputRecords: n,
+	}
 }
 
 func (a *application) ask(t testing.TB, method, path string, want int) string {

@@ -75,7 +75,8 @@ func TestGraphOfAJoin(t *testing.T) {
 	for _, e := range g.Edges {
 		edges[e.IsShuffle]++
 	}
-	if upper, lower := g.Stages[1].Box, g.Stages[2].Box; edges[true] != 3 || edges[false] != 12 || lower.Y < upper.Y+upper.Height {
+	if upper, lower := g.Stages[1].Box, g.Stages[2].Box; edges[true] != 3 || edges[false] != 12 ||
+		lower.Y < upper.Y+upper.Height {
 		t.Errorf("edges by whether they shuffle: %v; boxes %v and %v", edges, upper, lower)
 	}
 }
@@ -104,8 +105,10 @@ func TestSkewNamesItsCause(t *testing.T) {
 	for want, odd := range map[string]event.Metrics{
 		"":   {RunTime: 2 * time.Second, CompileWaitTime: 1900 * time.Millisecond},
 		slow: {RunTime: 2 * time.Second},
-		slow + " It read 5,000 rows against 10, so the data is spread unevenly.": {RunTime: 2 * time.Second, ShuffleReadRecords: 5000},
-		slow + " It ran in the interpreter, before its functions were compiled.": {RunTime: 2 * time.Second, InterpretedTime: 1900 * time.Millisecond},
+		slow + " It read 5,000 rows against 10, so the data is spread unevenly.": {RunTime: 2 * time.Second,
+			ShuffleReadRecords: 5000},
+		slow + " It ran in the interpreter, before its functions were compiled.": {RunTime: 2 * time.Second,
+			InterpretedTime: 1900 * time.Millisecond},
 	} {
 		a := newApplication()
 		id := a.run(6, func(i int) event.Metrics { return map[bool]event.Metrics{true: odd, false: usual}[i == 3] })
@@ -116,7 +119,9 @@ func TestSkewNamesItsCause(t *testing.T) {
 }
 
 func TestPhasesAddUpToTheTasksTime(t *testing.T) {
-	m := event.Metrics{RunTime: 90, CompileWaitTime: 5, InterpretedTime: 20, NativeTime: 30, FetchWaitTime: 6, ShuffleTime: 4}
+	m := event.Metrics{
+		RunTime: 90, CompileWaitTime: 5, InterpretedTime: 20, NativeTime: 30, FetchWaitTime: 6, ShuffleTime: 4,
+	}
 	var got []string
 	for _, p := range splitTime(&m, 100) {
 		got = append(got, fmt.Sprint(p.Name, " ", p.Percent))

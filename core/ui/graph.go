@@ -98,7 +98,9 @@ func (g *graph) joinSteps(s *stageBox) {
 			case j == i-1:
 				g.Edges = append(g.Edges, edge{Path: fmt.Sprintf("M%d %d V%d", from.X+nodeWidth/2, from.Y+nodeHeight, to.Y)})
 			default: // round the side of the steps between
-				g.Edges = append(g.Edges, edge{Path: fmt.Sprintf("M%d %d h9 V%d h-9", right, from.Y+nodeHeight*3/4, to.Y+nodeHeight/4)})
+				g.Edges = append(g.Edges, edge{
+					Path: fmt.Sprintf("M%d %d h9 V%d h-9", right, from.Y+nodeHeight*3/4, to.Y+nodeHeight/4),
+				})
 			}
 		}
 	}

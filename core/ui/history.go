@@ -15,7 +15,9 @@ import (
 
 // History is the site of the applications in a catalog. place says where they are kept, and version is ferro's.
 func History(catalog status.Catalog, place, version string) web.Site {
-	h := history{catalog, web.NewPages(templates), web.Frame{Role: "history", Name: "Event logs", Detail: place, Base: "/"}}
+	h := history{
+		catalog, web.NewPages(templates), web.Frame{Role: "history", Name: "Event logs", Detail: place, Base: "/"},
+	}
 	return web.Site{
 		Routes: func(mux *http.ServeMux) {
 			mux.HandleFunc("GET /{$}", h.list)
@@ -77,7 +79,8 @@ func (h history) open(w http.ResponseWriter, r *http.Request) *page {
 	}
 	var notices []string
 	if view.Application().Ended.IsZero() {
-		notices = append(notices, "This log has no end: its driver is still running, or was killed. It stops at "+view.Now.Format(time.DateTime)+".")
+		notices = append(notices,
+			"This log has no end: its driver is still running, or was killed. It stops at "+view.Now.Format(time.DateTime)+".")
 	}
 	if view.Lost > 0 {
 		notices = append(notices, "The log lacks "+units.Plural(view.Lost, "event")+", so some counts are too low.")

@@ -106,13 +106,14 @@ func showJob(p *page) {
 			data.Failures = groupFailures(p.TaskList(attempt.ID, attempt.Attempt))
 		}
 	}
-	data.Graph, data.Phases, data.Pager = drawGraph(latest), splitTime(&data.Metrics, data.Metrics.RunTime), newPager(p.request, len(attempts))
+	data.Graph, data.Phases, data.Pager = drawGraph(latest), splitTime(&data.Metrics, data.Metrics.RunTime),
+		newPager(p.request, len(attempts))
 	data.Rows = p.stageRows(pageOf(data.Pager, attempts))
 	p.render(fmt.Sprint("Job ", job.ID), "job", data)
 }
 
-// markSkipped does not wait for the job's end, as the store does: a pending stage is skipped once no pending stage reads it.
-// Parents come first in stages.
+// markSkipped does not wait for the job's end, as the store does: a pending stage is skipped once no pending stage
+// reads it. Parents come first in stages.
 func markSkipped(stages []status.Stage) {
 	awaited := map[int]bool{}
 	for i := len(stages) - 1; i >= 0; i-- {

@@ -58,9 +58,16 @@ func addExecutorMetrics(m *web.Metrics, executors []status.Executor) {
 	counter("tasks_failed", "Attempts that failed on it.", func(e executor) int64 { return int64(e.Tasks.Failed) })
 	counter("input_bytes", "Input that it has read.", func(e executor) int64 { return e.Metrics.InputBytes })
 	counter("output_bytes", "Output that it has saved.", func(e executor) int64 { return e.Metrics.OutputBytes })
-	counter("shuffle_read_bytes", "Shuffle data that it has read.", func(e executor) int64 { return e.Metrics.ShuffleReadBytes })
-	counter("shuffle_write_bytes", "Shuffle data that it has written.", func(e executor) int64 { return e.Metrics.ShuffleWriteBytes })
-	counter("spilled_bytes", "What its tasks have spilled to disk.", func(e executor) int64 { return e.Metrics.DiskBytesSpilled })
-	each(m.Counter("ferro_executor_interpreted_seconds_total", "Time in interpreted functions."), func(e executor) float64 { return e.Metrics.InterpretedTime.Seconds() })
-	each(m.Counter("ferro_executor_native_seconds_total", "Time in compiled functions."), func(e executor) float64 { return e.Metrics.NativeTime.Seconds() })
+	counter("shuffle_read_bytes", "Shuffle data that it has read.",
+		func(e executor) int64 { return e.Metrics.ShuffleReadBytes })
+	counter("shuffle_write_bytes", "Shuffle data that it has written.",
+		func(e executor) int64 { return e.Metrics.ShuffleWriteBytes })
+	counter("spilled_bytes", "What its tasks have spilled to disk.",
+		func(e executor) int64 { return e.Metrics.DiskBytesSpilled })
+	each(m.Counter("ferro_executor_interpreted_seconds_total", "Time in interpreted functions."),
+		func(e executor) float64 {
+			return e.Metrics.InterpretedTime.Seconds()
+		})
+	each(m.Counter("ferro_executor_native_seconds_total", "Time in compiled functions."),
+		func(e executor) float64 { return e.Metrics.NativeTime.Seconds() })
 }

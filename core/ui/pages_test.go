@@ -22,7 +22,8 @@ func TestPagesOfAnApplicationThatHasDoneNothing(t *testing.T) {
 			t.Errorf("%s lacks %q", path, want)
 		}
 	}
-	for _, path := range []string{"/jobs/job/", "/jobs/job/?id=x", "/stages/stage/?id=3&attempt=1", "/storage/rdd/?id=1", "/other"} {
+	for _, path := range []string{"/jobs/job/", "/jobs/job/?id=x", "/stages/stage/?id=3&attempt=1",
+		"/storage/rdd/?id=1", "/other"} {
 		a.ask(t, "GET", path, 404)
 	}
 }
@@ -44,7 +45,8 @@ func TestTasksAreSortedAndPaged(t *testing.T) {
 	a.run(120, func(i int) event.Metrics { return event.Metrics{RunTime: time.Duration(i+1) * time.Millisecond} })
 	firstCells := regexp.MustCompile(`<tr>\s*<td>(\d+)</td>`)
 	for query, want := range map[string]string{
-		"": "0 to 49", "page=3": "100 to 119", "page=99": "100 to 119", "page=-1&sort=nothing": "0 to 49", "sort=-duration&page=2": "69 to 20",
+		"": "0 to 49", "page=3": "100 to 119", "page=99": "100 to 119", "page=-1&sort=nothing": "0 to 49",
+		"sort=-duration&page=2": "69 to 20",
 	} {
 		rows := firstCells.FindAllStringSubmatch(a.get(t, "/stages/stage/?id=0&"+query), -1)
 		if got := rows[0][1] + " to " + rows[len(rows)-1][1]; got != want {
@@ -91,13 +93,15 @@ func TestRESTParameters(t *testing.T) {
 		t.Errorf("quantiles are %v: %v", summary, err)
 	}
 	for path, want := range map[string]string{
-		app + "/jobs/999": "unknown job: 999", app + "/stages/0/1": "unknown attempt for stage 0: 1", "/api/v1/applications/x/jobs": "unknown app: x",
+		app + "/jobs/999":   "unknown job: 999",
+		app + "/stages/0/1": "unknown attempt for stage 0: 1", "/api/v1/applications/x/jobs": "unknown app: x",
 	} {
 		if got := a.ask(t, "GET", path, 404); got != want+"\n" {
 			t.Errorf("%s: %q", path, got)
 		}
 	}
-	for _, path := range []string{"/jobs?status=odd", "/stages/0/0/taskList?length=-1", "/stages/0/0/taskSummary?quantiles=-1,NaN", "/stages?details=2"} {
+	for _, path := range []string{"/jobs?status=odd", "/stages/0/0/taskList?length=-1",
+		"/stages/0/0/taskSummary?quantiles=-1,NaN", "/stages?details=2"} {
 		a.ask(t, "GET", app+path, 400)
 	}
 }

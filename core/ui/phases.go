@@ -20,10 +20,12 @@ type phase struct {
 func splitTime(m *event.Metrics, total time.Duration) (phases []phase) {
 	shuffle := m.FetchWaitTime + m.ShuffleTime
 	all := []phase{
-		{Name: "waiting", Meaning: "to reach an executor, to report back, or for the compiler", Time: max(total-m.RunTime, 0) + m.CompileWaitTime},
+		{Name: "waiting", Meaning: "to reach an executor, to report back, or for the compiler",
+			Time: max(total-m.RunTime, 0) + m.CompileWaitTime},
 		{Name: "interpreted", Meaning: "your functions, in the interpreter", Time: m.InterpretedTime},
 		{Name: "native", Meaning: "your functions, compiled", Time: m.NativeTime},
-		{Name: "engine", Meaning: "reading, hashing, sorting and saving", Time: max(m.RunTime-m.InterpretedTime-m.NativeTime-m.CompileWaitTime-shuffle, 0)},
+		{Name: "engine", Meaning: "reading, hashing, sorting and saving",
+			Time: max(m.RunTime-m.InterpretedTime-m.NativeTime-m.CompileWaitTime-shuffle, 0)},
 		{Name: "shuffle", Meaning: "writing shuffle output, and waiting for it to arrive", Time: shuffle},
 	}
 	var sum time.Duration

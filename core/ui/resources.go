@@ -29,7 +29,9 @@ func sumExecutors(executors []status.Executor) (t executorTotals) {
 
 func showExecutors(p *page) {
 	executors := p.Executors()
-	slices.SortStableFunc(executors, func(a, b status.Executor) int { return first(a.Removed.IsZero(), b.Removed.IsZero()) })
+	slices.SortStableFunc(executors, func(a, b status.Executor) int {
+		return first(a.Removed.IsZero(), b.Removed.IsZero())
+	})
 	part := newPager(p.request, len(executors))
 	p.render("Executors", "executors", struct {
 		executorTotals

@@ -73,12 +73,14 @@ func describeSkew(tasks status.TaskList) string {
 		}
 	}
 	m := &slowest.Metrics
-	text := fmt.Sprintf("Partition %d took %s, and the median task %s.", slowest.Partition, web.Duration(work(m)), web.Duration(time.Duration(times[0])))
+	text := fmt.Sprintf("Partition %d took %s, and the median task %s.",
+		slowest.Partition, web.Duration(work(m)), web.Duration(time.Duration(times[0])))
 	usualRows := tasks.Quantiles(func(e *event.TaskEnd) int64 { return rows(&e.Metrics) }, middle)[0]
 	mostNative := tasks.Quantiles(func(e *event.TaskEnd) int64 { return int64(e.Metrics.NativeTime) }, 1)[0]
 	switch {
 	case rows(m) > 2*usualRows:
-		return text + fmt.Sprintf(" It read %s against %s, so the data is spread unevenly.", units.Plural(rows(m), "row"), units.Count(usualRows))
+		return text + fmt.Sprintf(" It read %s against %s, so the data is spread unevenly.",
+			units.Plural(rows(m), "row"), units.Count(usualRows))
 	case m.InterpretedTime > work(m)/2 && mostNative > 0:
 		return text + " It ran in the interpreter, before its functions were compiled."
 	}

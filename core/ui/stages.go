@@ -71,7 +71,8 @@ func showStage(p *page) {
 	data := stagePage{
 		stageRow: stage, Attempts: attempts, Forgotten: max(counts.Completed+counts.Failed+counts.Killed-tasks.Len(), 0),
 		Skew: describeSkew(tasks), Failures: groupFailures(tasks), Phases: splitTasksTime(tasks),
-		Timeline: drawTimeline(tasks, p.Now), Spread: spread(tasks, &stage.Metrics), Executors: p.ByExecutor(tasks), Table: p.taskTable(tasks),
+		Timeline: drawTimeline(tasks, p.Now), Spread: spread(tasks, &stage.Metrics),
+		Executors: p.ByExecutor(tasks), Table: p.taskTable(tasks),
 	}
 	for _, job := range p.Jobs() {
 		if slices.Contains(job.StageIDs, stage.ID) {

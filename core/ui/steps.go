@@ -18,7 +18,8 @@ type step struct {
 
 const maxSteps = 10
 
-// stepsOf returns a stage's steps, sources first and a final stage's action last. The middle of a long stage becomes one.
+// stepsOf returns a stage's steps, sources first and a final stage's action last.
+// The middle of a long stage becomes one.
 func stepsOf(stage *event.StageInfo) (steps []step) {
 	for _, rdd := range slices.Backward(stage.RDDs) {
 		if n := len(steps); n == 0 || steps[n-1].CallSite != rdd.CallSite || steps[n-1].StorageLevel != "" {
@@ -61,7 +62,8 @@ func (s step) Quote() quote {
 	return q
 }
 
-// findCall returns the extent of the first call of a name, to its closing bracket or the end of the line. It is empty if there is none.
+// findCall returns the extent of the first call of a name, to its closing bracket or the end of the line.
+// It is empty if there is none.
 func findCall(text, name string) (start, end int) {
 	isWord := func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
 	for start = range text {

@@ -75,7 +75,8 @@ func drawTimeline(tasks status.TaskList, now time.Time) (t timeline) {
 	}
 	for _, e := range t.Executors {
 		for _, b := range slices.Concat(e.Lanes...) {
-			b.Left, b.Width = web.Percent(int64(b.start.Sub(start)), int64(span)), web.Percent(int64(b.end.Sub(b.start)), int64(span))
+			b.Left, b.Width = web.Percent(int64(b.start.Sub(start)), int64(span)),
+				web.Percent(int64(b.end.Sub(b.start)), int64(span))
 		}
 	}
 	t.Dense, t.Ticks = total > denseLanes, ticks(span)
@@ -98,7 +99,9 @@ type lanePlace struct {
 }
 
 // placeInLanes gives each task, in the order of launch, the first free lane of its executor.
-func (t *timeline) placeInLanes(tasks status.TaskList, now time.Time) (start time.Time, span time.Duration, places []lanePlace) {
+func (t *timeline) placeInLanes(
+	tasks status.TaskList, now time.Time,
+) (start time.Time, span time.Duration, places []lanePlace) {
 	byID := map[string]*executorLanes{}
 	places = make([]lanePlace, 0, tasks.Len())
 	for task := range tasks.All() {

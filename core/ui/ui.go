@@ -75,7 +75,8 @@ func (p *page) render(title, template string, data any) {
 
 // forgotten replies that what the id parameter names is not in the store.
 func (p *page) forgotten(what string, limit conf.Setting[int]) {
-	p.pages.NotFound(p.w, p.frame, fmt.Sprintf("There is no %s %s. Old ones are forgotten, as %s says.", what, p.request.FormValue("id"), limit.Key))
+	p.pages.NotFound(p.w, p.frame,
+		fmt.Sprintf("There is no %s %s. Old ones are forgotten, as %s says.", what, p.request.FormValue("id"), limit.Key))
 }
 
 // number is -1 for a parameter that is missing or no number.

@@ -28,7 +28,9 @@ func (e *Encoder) CacheHeader(h CacheHeader) {
 
 // CacheHeader reads what Encoder.CacheHeader wrote.
 func (d *Decoder) CacheHeader() CacheHeader {
-	h := CacheHeader{Type: decodePlanned(d), Level: storage.Level(d.Int()), Note: compute.CacheNote{Action: int64(d.Int())}}
+	h := CacheHeader{
+		Type: decodePlanned(d), Level: storage.Level(d.Int()), Note: compute.CacheNote{Action: int64(d.Int())},
+	}
 	for range d.Int() {
 		d.codec.accumulators.LoadOrStore(d.Int(), decodePlanned(d))
 	}

@@ -39,7 +39,9 @@ func (c *Codec) EncodeOutcome(outcome *executor.Outcome, elem *batch.Type) []byt
 }
 
 // DecodeOutcome reads how a task of a stage ended. What cannot be read becomes the task's error.
-func (c *Codec) DecodeOutcome(ctx context.Context, encoded []byte, taskID int64, stage *executor.Stage) *executor.Outcome {
+func (c *Codec) DecodeOutcome(
+	ctx context.Context, encoded []byte, taskID int64, stage *executor.Stage,
+) *executor.Outcome {
 	outcome := &executor.Outcome{TaskID: taskID}
 	err := c.Decode(ctx, encoded, nil, func(d *Decoder) {
 		if outcome.Metrics = Get[event.Metrics](d); d.Bool() {
@@ -57,12 +59,14 @@ func (c *Codec) DecodeOutcome(ctx context.Context, encoded []byte, taskID int64,
 		}
 	})
 	if err != nil {
-		outcome.Result, outcome.Err = executor.Result{}, executor.Fatal(fmt.Errorf("the driver cannot read a task's result: %w", err))
+		outcome.Result, outcome.Err = executor.Result{},
+			executor.Fatal(fmt.Errorf("the driver cannot read a task's result: %w", err))
 	}
 	return outcome
 }
 
-// errorOutline is what the scheduler and the shell need of an error. It can always be sent, which the error itself cannot.
+// errorOutline is what the scheduler and the shell need of an error.
+// It can always be sent, which the error itself cannot.
 type errorOutline struct {
 	text                string
 	fatal, commitDenied bool

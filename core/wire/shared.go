@@ -88,7 +88,8 @@ func (e *Encoder) Shared(owner unsafe.Pointer, write func(*Encoder)) {
 	}
 	codec, attachments := e.codec, e.attachments
 	key := codec.shared.keyOf((*byte)(owner))
-	attachments.values.LoadOrStore(key, sync.OnceValues(func() ([]byte, error) { return codec.Encode(attachments, write) }))
+	attachments.values.LoadOrStore(key,
+		sync.OnceValues(func() ([]byte, error) { return codec.Encode(attachments, write) }))
 	e.Text(key)
 }
 

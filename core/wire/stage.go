@@ -12,7 +12,8 @@ import (
 
 // A plan is written by reflection, except for its batches, whose types are elsewhere.
 
-// sharedFrom is the size from which the elements of Parallelize, or a captured variable, go to an executor once, and not with every stage.
+// sharedFrom is the size from which the elements of Parallelize, or a captured variable, go to an executor once, and
+// not with every stage.
 const sharedFrom = 64 << 10
 
 // Stage writes a stage, whose Plan is a *compute.Stage.

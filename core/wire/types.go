@@ -130,7 +130,10 @@ func (d *Decoder) compiledType() reflect.Type {
 			return t
 		}
 	}
-	panic(failure{fmt.Errorf("this ferro has no type %s like the sender's: run the same release, built by the same Go, on the driver and the workers", name)})
+	panic(failure{
+		fmt.Errorf("this ferro has no type %s like the sender's: run the same release, built by the same Go, "+
+			"on the driver and the workers", name),
+	})
 }
 
 func (d *Decoder) composedType() reflect.Type {
@@ -138,7 +141,9 @@ func (d *Decoder) composedType() reflect.Type {
 	case reflect.Struct:
 		fields := make([]reflect.StructField, d.Int())
 		for i := range fields {
-			fields[i] = reflect.StructField{Name: d.Text(), PkgPath: d.Text(), Tag: reflect.StructTag(d.Text()), Anonymous: d.Bool(), Type: d.Type()}
+			fields[i] = reflect.StructField{
+				Name: d.Text(), PkgPath: d.Text(), Tag: reflect.StructTag(d.Text()), Anonymous: d.Bool(), Type: d.Type(),
+			}
 		}
 		return reflect.StructOf(fields)
 	case reflect.Func:

@@ -60,7 +60,8 @@ func (d *Decoder) Variable(t reflect.Type) unsafe.Pointer {
 	return read(d)
 }
 
-// encodeLarge returns a message for each variable that is large, holds only data, and has no memory in common with another.
+// encodeLarge returns a message for each variable that is large, holds only data, and has no memory in common with
+// another.
 func (e *Encoder) encodeLarge(variables []Variable) [][]byte {
 	large, trials := make([][]byte, len(variables)), make([]*Encoder, len(variables))
 	for i, v := range variables {

@@ -1,4 +1,5 @@
-// Package wire turns what passes between a driver and its executors into bytes: plans, types, captured values and outcomes.
+// Package wire turns what passes between a driver and its executors into bytes: plans, types, captured values and
+// outcomes.
 //
 // Encoders and Decoders return no errors. They give up through Fail, and the Codec that made them reports it.
 package wire
@@ -25,7 +26,8 @@ type Code interface {
 	// EncodeType writes a type that users' code declares. For any other it writes nothing and reports false.
 	EncodeType(e *Encoder, t reflect.Type) bool
 	DecodeType(d *Decoder) reflect.Type
-	// EncodeOpaque writes a pointer that is not nil: a func of type t, or the handle in a broadcast or accumulator of type t.
+	// EncodeOpaque writes a pointer that is not nil: a func of type t, or the handle in a broadcast or accumulator of type
+	// t.
 	EncodeOpaque(e *Encoder, t reflect.Type, pointer unsafe.Pointer)
 	DecodeOpaque(d *Decoder) unsafe.Pointer
 	// Answer replies, on the driver, to what an executor's Code gave its Ask.
@@ -101,7 +103,8 @@ func (c *Codec) Encode(attachments *Attachments, write func(*Encoder)) (encoded 
 	return e.out, nil
 }
 
-var errMalformed = errors.New("a message does not match its type: the driver and its executors may be different releases of ferro")
+var errMalformed = errors.New("a message does not match its type: the driver and its executors may be different " +
+	"releases of ferro")
 
 // Decode has read read all of encoded. Fetch may be nil if that shares nothing.
 func (c *Codec) Decode(ctx context.Context, encoded []byte, fetch Fetch, read func(*Decoder)) (err error) {
@@ -168,7 +171,8 @@ func (e *Encoder) Rows(t *batch.Type, rows batch.Slice) {
 	encoded, err := t.Encode(t.Column(rows))
 	Fail(err)
 	e.Int(len(encoded))
-	e.out = append(append(e.out, make([]byte, -len(e.out)&7)...), encoded...) // aligned, so that they can be used where they lie
+	// aligned, so that they can be used where they lie.
+	e.out = append(append(e.out, make([]byte, -len(e.out)&7)...), encoded...)
 }
 
 // Rows reads elements.

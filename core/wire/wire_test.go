@@ -98,8 +98,12 @@ func TestEveryTruncationIsAnError(t *testing.T) {
 
 func TestAStageKeepsItsShapeAndItsBatches(t *testing.T) {
 	words := strings.Fields(strings.Repeat("many words ", 20000))
-	source := &plan.Node{Step: plan.Step{Op: plan.Parallelize, Type: batch.For[string](), Data: batch.Of(words)}, Partitions: 2}
-	union := &plan.Node{Step: plan.Step{Op: plan.Union, Type: source.Type}, ID: 1, Parents: append(make([]*plan.Node, 0, 3), source, source)}
+	source := &plan.Node{
+		Step: plan.Step{Op: plan.Parallelize, Type: batch.For[string](), Data: batch.Of(words)}, Partitions: 2,
+	}
+	union := &plan.Node{
+		Step: plan.Step{Op: plan.Union, Type: source.Type}, ID: 1, Parents: append(make([]*plan.Node, 0, 3), source, source),
+	}
 	shuffle := &plan.Shuffle{ID: 4, WholeKey: true, Bounds: batch.Of([]string{"m"})}
 	sent := &executor.Stage{
 		ID: 3, Plan: &compute.Stage{Stage: plan.Stage{Node: union, Shuffle: shuffle}},
@@ -109,7 +113,8 @@ func TestAStageKeepsItsShapeAndItsBatches(t *testing.T) {
 	send(t, func(e *wire.Encoder) { e.Stage(sent) }, func(d *wire.Decoder) { got = d.Stage(nil) })
 	work := got.Plan.(*compute.Stage)
 	parents := work.Node.Parents
-	if got.ID != 3 || !reflect.DeepEqual(got.Inputs, sent.Inputs) || parents[0] != parents[1] || parents[0].Type != source.Type ||
+	if got.ID != 3 || !reflect.DeepEqual(got.Inputs, sent.Inputs) || parents[0] != parents[1] ||
+		parents[0].Type != source.Type ||
 		!reflect.DeepEqual(batch.As[string](parents[0].Data), words) || batch.As[string](work.Shuffle.Bounds)[0] != "m" {
 		t.Errorf("got %+v with %+v", got, work)
 	}
@@ -120,10 +125,13 @@ func TestASharedValueIsFetchedOnceUntilItIsReleased(t *testing.T) {
 	sender, owner, fetches := wire.NewCodec(noCode{}, receiver.Release), new([64]byte), 0
 	use := func() {
 		attachments := &wire.Attachments{}
-		encoded, _ := sender.Encode(attachments, func(e *wire.Encoder) { e.Shared(unsafe.Pointer(owner), func(e *wire.Encoder) { e.Int(7) }) })
+		encoded, _ := sender.Encode(attachments, func(e *wire.Encoder) {
+			e.Shared(unsafe.Pointer(owner), func(e *wire.Encoder) { e.Int(7) })
+		})
 		fetch := func(_ context.Context, key string) ([]byte, error) { fetches++; return attachments.Get(key) }
 		got := 0
-		if err := receiver.Decode(t.Context(), encoded, fetch, func(d *wire.Decoder) { got = wire.Shared(d, (*wire.Decoder).Int) }); got != 7 {
+		if err := receiver.Decode(t.Context(), encoded, fetch,
+			func(d *wire.Decoder) { got = wire.Shared(d, (*wire.Decoder).Int) }); got != 7 {
 			t.Fatal(got, err)
 		}
 	}
@@ -149,16 +157,19 @@ func TestAnErrorKeepsItsTextAndItsMeaning(t *testing.T) {
 	stage := &executor.Stage{Inputs: map[int][]*executor.MapStatus{2: {source}}}
 	codec := wire.NewCodec(noCode{}, nil)
 	for sent, holds := range map[error]func(error) bool{
-		executor.Fatal(io.EOF):                             is[*executor.FatalError],
-		&executor.KilledError{Reason: "enough"}:            is[*executor.KilledError],
-		fmt.Errorf("x: %w", executor.ErrCommitDenied):      func(err error) bool { return errors.Is(err, executor.ErrCommitDenied) },
+		executor.Fatal(io.EOF):                  is[*executor.FatalError],
+		&executor.KilledError{Reason: "enough"}: is[*executor.KilledError],
+		fmt.Errorf("x: %w", executor.ErrCommitDenied): func(err error) bool {
+			return errors.Is(err, executor.ErrCommitDenied)
+		},
 		&kernel.Failure{Cause: io.EOF}:                     func(err error) bool { return errors.Is(err, io.EOF) },
 		&kernel.Failure{Cause: unsendable{make(chan int)}}: is[*kernel.Failure],
 		&executor.FetchError{ShuffleID: 2, Source: source, Cause: io.EOF}: func(err error) bool {
 			fetch, ok := errors.AsType[*executor.FetchError](err)
 			return ok && reflect.DeepEqual(fetch.Source, source)
 		},
-		&executor.FetchError{ShuffleID: 2, Source: &executor.MapStatus{ExecutorID: "moved"}, Cause: io.EOF}: func(err error) bool {
+		&executor.FetchError{ShuffleID: 2, Source: &executor.MapStatus{ExecutorID: "moved"},
+			Cause: io.EOF}: func(err error) bool {
 			fetch, ok := errors.AsType[*executor.FetchError](err)
 			return ok && fetch.Source.ExecutorID == "moved" && source.ExecutorID == "1"
 		},
@@ -175,7 +186,9 @@ func TestATaskReadsOnlyItsOwnPartOfALargeSlice(t *testing.T) {
 	for i := range numbers {
 		numbers[i] = i
 	}
-	sent := &plan.Node{Step: plan.Step{Op: plan.Parallelize, Type: batch.For[int](), Data: batch.Of(numbers)}, Partitions: 3}
+	sent := &plan.Node{
+		Step: plan.Step{Op: plan.Parallelize, Type: batch.For[int](), Data: batch.Of(numbers)}, Partitions: 3,
+	}
 	got := across(t, sent)
 	var read []int
 	for partition := range 3 {

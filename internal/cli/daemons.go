@@ -29,7 +29,8 @@ type daemonFlags struct {
 }
 
 func (f *daemonFlags) addTo(command *cobra.Command, listener string, webUIPort int) {
-	command.Flags().StringVar(&f.host, "host", transport.Loopback, "the `ADDRESS` that "+listener+" on; any but loopback needs a secret")
+	command.Flags().StringVar(&f.host, "host",
+		transport.Loopback, "the `ADDRESS` that "+listener+" on; any but loopback needs a secret")
 	command.Flags().IntVar(&f.webUIPort, "webui-port", webUIPort, "the `PORT` of the web page; 0 for any")
 	f.confFlags.addTo(command)
 }
@@ -104,7 +105,9 @@ func (d daemon) runMaster(ctx context.Context, port int) error {
 	if err != nil {
 		return err
 	}
-	m, err := master.Start(d.settings, master.Options{Host: d.host, Port: port, Security: d.security, Log: d.log, Store: store})
+	m, err := master.Start(d.settings, master.Options{
+		Host: d.host, Port: port, Security: d.security, Log: d.log, Store: store,
+	})
 	if err != nil {
 		return err
 	}
@@ -145,7 +148,8 @@ func workerCommand() *cobra.Command {
 		Use:   "worker [flags] spark://HOST:PORT[,HOST:PORT]",
 		Short: "Offer this machine to a master",
 		Long: "Worker runs the executors that a master places on this machine, and keeps their logs.\n" +
-			"SIGTERM drains it: its executors finish their tasks and hand over their blocks. SIGINT, or a second signal, stops it at once.",
+			"SIGTERM drains it: its executors finish their tasks and hand over their blocks. SIGINT, or a second signal, " +
+			"stops it at once.",
 		Args: needsMasterURL,
 		RunE: func(_ *cobra.Command, args []string) (err error) {
 			url, _ := conf.ParseMaster(args[0]) // it has been checked
@@ -160,7 +164,8 @@ func workerCommand() *cobra.Command {
 	}
 	command.Flags().IntVar(&options.Cores, "cores", runtime.GOMAXPROCS(0), "offer `N` cores")
 	command.Flags().StringVarP(&size, "memory", "m", "", "offer this `SIZE` of memory, such as 4g (default all but 1g)")
-	command.Flags().StringVarP(&options.WorkDir, "work-dir", "d", defaultWorkDir(), "keep executors' logs and scratch files in `DIR`")
+	command.Flags().StringVarP(&options.WorkDir, "work-dir", "d",
+		defaultWorkDir(), "keep executors' logs and scratch files in `DIR`")
 	flags.addTo(command, "executors listen", 8081)
 	return command
 }

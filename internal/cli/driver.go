@@ -46,5 +46,7 @@ func defaultsFor(kind shell.Kind) map[string]string {
 	if kind != shell.Interactive {
 		return nil
 	}
-	return map[string]string{conf.ShowConsoleProgress.Key: "true", conf.ResourceTimeout.Key: "0", conf.UIEnabled.Key: "true"}
+	return map[string]string{
+		conf.ShowConsoleProgress.Key: "true", conf.ResourceTimeout.Key: "0", conf.UIEnabled.Key: "true",
+	}
 }

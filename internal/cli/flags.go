@@ -21,7 +21,8 @@ type confFlags struct {
 func (f *confFlags) addTo(command *cobra.Command) {
 	command.Flags().SortFlags = false
 	command.Flags().StringArrayVarP(&f.sources.Conf, "conf", "c", nil, "a setting, as `KEY=VALUE`; may be repeated")
-	command.Flags().StringVar(&f.sources.PropertiesFile, "properties-file", "", "read settings from `FILE` in place of spark-defaults.conf")
+	command.Flags().StringVar(&f.sources.PropertiesFile, "properties-file", "",
+		"read settings from `FILE` in place of spark-defaults.conf")
 	_ = command.RegisterFlagCompletionFunc("conf", completeSetting) // it fails only for a flag that is not there
 }
 
@@ -69,13 +70,16 @@ func (f *driverFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
 	f.sources.Flags = map[string]string{}
 	setting := func(name, key, usage string) { flags.Var(settingFlag{key, f.sources.Flags}, name, usage) }
-	setting("master", conf.MasterURL.Key, "the `URL` of where tasks run, such as local[4] or spark://host:7077 (default local[*])")
+	setting("master", conf.MasterURL.Key,
+		"the `URL` of where tasks run, such as local[4] or spark://host:7077 (default local[*])")
 	setting("name", conf.AppName.Key, "the application's `NAME`")
 	f.confFlags.addTo(command)
-	flags.StringArrayVarP(&f.includes, "include", "I", nil, "run `FILE` first and keep its names; may be repeated; also -i")
+	flags.StringArrayVarP(&f.includes, "include", "I",
+		nil, "run `FILE` first and keep its names; may be repeated; also -i")
 	flags.VarP(flags.Lookup("include").Value, "init", "i", "")
 	flags.Lookup("init").Hidden = true
-	setting("driver-memory", conf.DriverMemory.Key, "the driver's memory `SIZE`, such as 4g; under a local master, its tasks' too")
+	setting("driver-memory",
+		conf.DriverMemory.Key, "the driver's memory `SIZE`, such as 4g; under a local master, its tasks' too")
 	setting("executor-memory", conf.ExecutorMemory.Key, "each executor's memory `SIZE`")
 	setting("executor-cores", conf.ExecutorCores.Key, "give each executor `N` cores")
 	setting("total-executor-cores", conf.CoresMax.Key, "take at most `N` cores from the cluster")

@@ -21,7 +21,8 @@ func historyCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "history [flags] [DIR]",
 		Short: "Serve the web UI of past applications",
-		Long: "History shows the event logs in DIR, or else in " + conf.EventLogDir.Key + ", and prints the address to open.\n" +
+		Long: "History shows the event logs in DIR, or else in " + conf.EventLogDir.Key +
+			", and prints the address to open.\n" +
 			"An application writes its log when " + conf.EventLogEnabled.Key + " is true.",
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -35,8 +36,10 @@ func historyCommand() *cobra.Command {
 			return serveHistory(settings)
 		},
 	}
-	command.Flags().Var(settingFlag{conf.UIHost.Key, flags.sources.Flags}, "host", "the `ADDRESS` to listen on; any but loopback needs a secret")
-	command.Flags().VarP(settingFlag{conf.HistoryPort.Key, flags.sources.Flags}, "port", "p", "the `PORT` to listen on; 0 for any (default 18080)")
+	command.Flags().Var(settingFlag{conf.UIHost.Key, flags.sources.Flags}, "host",
+		"the `ADDRESS` to listen on; any but loopback needs a secret")
+	command.Flags().VarP(settingFlag{conf.HistoryPort.Key, flags.sources.Flags}, "port", "p",
+		"the `PORT` to listen on; 0 for any (default 18080)")
 	flags.addTo(command)
 	return command
 }

@@ -38,7 +38,8 @@ func listenForPages(settings *conf.Conf, host string, port int) (*web.Server, er
 		}
 		options.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
 	}
-	if err := (transport.Security{Secret: security.Secret, Insecure: security.Insecure}).CheckHost(options.Host); err != nil {
+	if err := (transport.Security{Secret: security.Secret, Insecure: security.Insecure}).
+		CheckHost(options.Host); err != nil {
 		return nil, err
 	}
 	options.Secret = security.Secret
@@ -69,7 +70,8 @@ func masterSite(settings *conf.Conf, m *master.Master) web.Site {
 
 func workerSite(w *worker.Worker) web.Site { return clusterui.Worker(w.State) }
 
-// monitoring is a driver's web UI and event logs. It outlives a context, so that the UI keeps its address after :connect.
+// monitoring is a driver's web UI and event logs. It outlives a context, so that the UI keeps its address after
+// :connect.
 type monitoring struct {
 	pages *web.Server // nil if the UI is off
 	logs  []*eventlog.Writer

@@ -94,9 +94,12 @@ func (r *rack) candidate(args ...string) *candidate {
 }
 
 func (c *candidate) launch(r *rack) {
-	c.running = r.ferro(append([]string{"master", "--port", c.port, "--webui-port", "0", "-c", "spark.ui.enabled=true"}, c.args...)...)
+	c.running = r.ferro(append([]string{"master", "--port", c.port, "--webui-port", "0", "-c", "spark.ui.enabled=true"},
+		c.args...)...)
 	c.await("web UI at")
-	r.eventually("the master prints its URL", func() bool { return c.ended() || strings.HasSuffix(c.stdout.String(), "\n") })
+	r.eventually("the master prints its URL", func() bool {
+		return c.ended() || strings.HasSuffix(c.stdout.String(), "\n")
+	})
 	c.port = strings.TrimPrefix(strings.TrimSpace(c.stdout.String()), "spark://127.0.0.1:")
 	c.page = regexp.MustCompile(`web UI at (\S+)`).FindStringSubmatch(c.stderr.String())[1]
 }
@@ -112,7 +115,8 @@ func (r *rack) etcdMasters() (masters []*candidate) {
 	var addresses []string
 	for range 3 {
 		cable := r.cable()
-		m := r.candidate("-c", "spark.deploy.recoveryMode=ETCD", "-c", "ferro.deploy.etcd.sessionTtl=2s", "-c", "ferro.deploy.etcd.endpoints="+cable.address)
+		m := r.candidate("-c", "spark.deploy.recoveryMode=ETCD", "-c", "ferro.deploy.etcd.sessionTtl=2s",
+			"-c", "ferro.deploy.etcd.endpoints="+cable.address)
 		m.cable = cable
 		masters, addresses = append(masters, m), append(addresses, "127.0.0.1:"+m.port)
 	}

@@ -74,7 +74,9 @@ func TestADeposedLeaderCannotWrite(t *testing.T) {
 	}
 	second.Resign()
 
-	master := []string{"master", "--port", "0", "-c", "spark.deploy.recoveryMode=ETCD", "-c", "ferro.deploy.etcd.endpoints=" + address}
+	master := []string{
+		"master", "--port", "0", "-c", "spark.deploy.recoveryMode=ETCD", "-c", "ferro.deploy.etcd.endpoints=" + address,
+	}
 	r.check(errorOf(client.Put(t.Context(), "/ferro/state/workers/7", "{")))
 	r.ferro(master...).fails("under /ferro/state/ is damaged (workers/7: ")
 	r.check(errorOf(client.Put(t.Context(), "/ferro/state/version", "2")))
@@ -85,7 +87,9 @@ func TestADeposedLeaderCannotWrite(t *testing.T) {
 func (r *rack) certify() (certificateFile, keyFile string) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	r.check(err)
-	template := &x509.Certificate{IPAddresses: []net.IP{{127, 0, 0, 1}}, NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true}
+	template := &x509.Certificate{
+		IPAddresses: []net.IP{{127, 0, 0, 1}}, NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true,
+	}
 	template.Subject.Organization = []string{"rack"}
 	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	r.check(err)
@@ -111,7 +115,8 @@ func TestAnEtcdWithCertificatesAndUsersIsToldNoSecret(t *testing.T) {
 		r.check(errorOf(admin.RoleAdd(ctx, name)))
 		r.check(errorOf(admin.UserGrantRole(ctx, name, name)))
 	}
-	r.check(errorOf(admin.RoleGrantPermission(ctx, "ferro", "/ferro/", clientv3.GetPrefixRangeEnd("/ferro/"), clientv3.PermissionType(clientv3.PermReadWrite))))
+	r.check(errorOf(admin.RoleGrantPermission(ctx, "ferro", "/ferro/",
+		clientv3.GetPrefixRangeEnd("/ferro/"), clientv3.PermissionType(clientv3.PermReadWrite))))
 	r.check(errorOf(admin.AuthEnable(ctx)))
 	for _, password := range []string{"sesame", "barley"} {
 		r.check(os.WriteFile(filepath.Join(r.dir, password), []byte(password+"\r\n"), 0o600))
@@ -119,7 +124,8 @@ func TestAnEtcdWithCertificatesAndUsersIsToldNoSecret(t *testing.T) {
 	flags := func(more ...string) []string {
 		args := []string{"-c", "spark.deploy.recoveryMode=ETCD"}
 		for _, setting := range slices.Concat([]string{
-			"endpoints=" + address, "trustStore=" + certificate, "certChain=" + certificate, "privateKey=" + key, "user=ferro", "passwordFile=sesame",
+			"endpoints=" + address, "trustStore=" + certificate, "certChain=" + certificate,
+			"privateKey=" + key, "user=ferro", "passwordFile=sesame",
 		}, more) {
 			args = append(args, "-c", "ferro.deploy.etcd."+setting)
 		}
@@ -134,7 +140,9 @@ func TestAnEtcdWithCertificatesAndUsersIsToldNoSecret(t *testing.T) {
 	shell := r.ferro("--master", r.url, "--name", "notes")
 	shell.say(smallJob)
 	shell.await("= 9")
-	reader := r.etcdClient(clientv3.Config{Endpoints: []string{address}, TLS: tlsConfig, Username: "root", Password: "sesame"})
+	reader := r.etcdClient(clientv3.Config{
+		Endpoints: []string{address}, TLS: tlsConfig, Username: "root", Password: "sesame",
+	})
 	stored, err := reader.Get(ctx, "", clientv3.WithPrefix())
 	r.check(err)
 	if all := fmt.Sprint(stored.Kvs); strings.Contains(all, "sesame") || !strings.Contains(all, "notes") {

@@ -50,7 +50,8 @@ func (w *workload) runsAJob(when string) {
 	w.await("ran " + when + "\n")
 }
 
-// end demands that it still has the executors that it began with, and that no worker was ever offered more than it has room for.
+// end demands that it still has the executors that it began with, and that no worker was ever offered more than it has
+// room for.
 func (w *workload) end() {
 	w.t.Helper()
 	w.eventually("the other executors have ended", func() bool { return len(w.allExecutors()) <= len(w.executors) })
@@ -121,7 +122,8 @@ func TestJobsRunOnWithoutEtcd(t *testing.T) {
 	load.await("lost the master")
 	load.runsAJob("without etcd")
 	patient := r.count("-c", "ferro.network.connectTimeout=1s")
-	r.count("-c", "ferro.network.connectTimeout=1s", "-c", "ferro.deploy.leaderTimeout=0").fails("no master led", "is a standby")
+	r.count("-c", "ferro.network.connectTimeout=1s", "-c", "ferro.deploy.leaderTimeout=0").fails("no master led",
+		"is a standby")
 	patient.await("waiting for a master to lead")
 	load.runsAJob("still without etcd")
 	r.etcd("unix")

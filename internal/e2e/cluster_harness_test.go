@@ -18,9 +18,6 @@ import (
 	"time"
 )
 
-// patience only turns a hang into a failure.
-const patience = 3 * time.Minute
-
 // rack is a folder and the ferro processes that a test runs in it.
 type rack struct {
 	t   *testing.T
@@ -70,7 +67,8 @@ func (r *rack) processes() map[int]int {
 	for _, path := range paths {
 		environment, _ := os.ReadFile(path + "/environ") // a process may end at any moment
 		status, _ := os.ReadFile(path + "/status")
-		if _, after, ok := strings.Cut(string(status), "PPid:"); ok && bytes.Contains(environment, []byte("RACK="+r.dir+"\x00")) {
+		if _, after, ok := strings.Cut(string(status), "PPid:"); ok &&
+			bytes.Contains(environment, []byte("RACK="+r.dir+"\x00")) {
 			pid, _ := strconv.Atoi(filepath.Base(path))
 			parents[pid], _ = strconv.Atoi(strings.Fields(after)[0])
 		}
@@ -199,13 +197,16 @@ func (r *rack) master(args ...string) *running {
 }
 
 func (r *rack) adoptMaster(p *running) *running {
-	r.eventually("the master prints its URL", func() bool { return p.ended() || strings.HasSuffix(p.stdout.String(), "\n") })
+	r.eventually("the master prints its URL", func() bool {
+		return p.ended() || strings.HasSuffix(p.stdout.String(), "\n")
+	})
 	r.url = strings.TrimSpace(p.stdout.String())
 	return p
 }
 
 func (r *rack) workerArgs(args ...string) []string {
-	return slices.Concat([]string{"ferro", "worker", "--cores", "1", "--memory", "1g", "--work-dir", filepath.Join(r.dir, "work")}, args, []string{r.url})
+	return slices.Concat([]string{"ferro", "worker", "--cores", "1", "--memory", "1g", "--work-dir",
+		filepath.Join(r.dir, "work")}, args, []string{r.url})
 }
 
 // worker returns once the worker has registered. It has one core.

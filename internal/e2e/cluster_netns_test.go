@@ -61,7 +61,8 @@ func TestADriverWithPrivateFilesOnAnotherHost(t *testing.T) {
 	shell.await("[{be 4000} {not 2000} {or 2000} {to 4000}]")
 	shell.say(`fmt.Printf("%q\n", sc.Range(0, 1).Map(x => { note, _ := os.ReadFile(FilePath("note.txt")); return string(note) }).First())`)
 	shell.await(`"secret\n"`)
-	if listening, err := exec.Command("ip", "netns", "exec", laptop, "ss", "-Hltu").Output(); err != nil || len(listening) > 0 {
+	if listening, err := exec.Command("ip", "netns", "exec", laptop, "ss", "-Hltu").Output(); err != nil ||
+		len(listening) > 0 {
 		t.Errorf("the driver listens (%v):\n%s", err, listening)
 	}
 

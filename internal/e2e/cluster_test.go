@@ -24,7 +24,8 @@ func (r *rack) runCases(pattern string, flags ...string) {
 	for _, script := range scripts {
 		want, err := os.ReadFile(strings.TrimSuffix(script, ".ferro") + ".want")
 		r.check(err)
-		r.start(filepath.Dir(script), append(append([]string{"ferro", "run"}, flags...), filepath.Base(script))...).prints(string(want))
+		r.start(filepath.Dir(script),
+			append(append([]string{"ferro", "run"}, flags...), filepath.Base(script))...).prints(string(want))
 	}
 }
 
@@ -62,7 +63,8 @@ func TestWorkersWithoutGoRunTheDriversPlugins(t *testing.T) {
 	r.worker()
 	flags := r.withCompiler()
 	r.runCases("testdata/cluster/types.ferro", flags...)
-	// A task that lasts is moved from the interpreter to a plugin. Only a plugin can be mapped from the executor's scratch folder.
+	// A task that lasts is moved from the interpreter to a plugin.
+	// Only a plugin can be mapped from the executor's scratch folder.
 	r.ferro(append(flags, "-e", `sc.Range(0, 1<<40, 1).Filter(x => {
 		if x%1024 != 0 { return false }
 		maps, _ := os.ReadFile("/proc/self/maps")
@@ -77,7 +79,8 @@ func TestAStallSaysWhy(t *testing.T) {
 	r.worker()
 	r.count("--executor-memory", "3g").fails("each executor needs 3.0 GiB", "the largest worker has 1024.0 MiB")
 
-	holder := r.ferro("--master", r.url, "--name", "lunch", "-c", "ferro.scheduler.resourceTimeout=0", "-c", "ferro.scheduler.yieldAfter=0")
+	holder := r.ferro("--master",
+		r.url, "--name", "lunch", "-c", "ferro.scheduler.resourceTimeout=0", "-c", "ferro.scheduler.yieldAfter=0")
 	holder.say(smallJob)
 	holder.await("= 9")
 	waiter := r.count("-c", "ferro.scheduler.resourceTimeout=0", "-c", "spark.starvation.timeout=100ms")

@@ -29,7 +29,8 @@ func isolate(dir string) ([]string, error) {
 	}
 	defaults := "spark.master local[2]\nferro.go.path none\n"
 	return []string{
-		"HOME=" + dir, "TMPDIR=" + filepath.Join(dir, ".tmp"), "FERRO_CONF_DIR=" + filepath.Join(dir, ".conf"), "GORACE=atexit_sleep_ms=0",
+		"HOME=" + dir, "TMPDIR=" + filepath.Join(dir, ".tmp"), "FERRO_CONF_DIR=" + filepath.Join(dir, ".conf"),
+		"GORACE=atexit_sleep_ms=0",
 	}, os.WriteFile(filepath.Join(dir, ".conf", "spark-defaults.conf"), []byte(defaults), 0o600)
 }
 

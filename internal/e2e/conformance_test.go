@@ -21,7 +21,8 @@ func TestConformance(t *testing.T) {
 			} {
 				tier, master := way[0], way[1]
 				t.Run(tier+"/"+master, func(t *testing.T) {
-					run(command(t, filepath.Dir(path), "run", "--master", master, "-c", "ferro.tier="+tier, filepath.Base(path))).expect(t, want)
+					run(command(t, filepath.Dir(path), "run", "--master", master, "-c", "ferro.tier="+tier, filepath.Base(path))).
+						expect(t, want)
 				})
 			}
 		})

@@ -11,7 +11,8 @@ import (
 	"testing"
 )
 
-// shell starts one that logs what its executors do, and waits for that many. Its tasks can call wait(name), which returns after open(name).
+// shell starts one that logs what its executors do, and waits for that many.
+// Its tasks can call wait(name), which returns after open(name).
 func (r *rack) shell(executors int, args ...string) *running {
 	p := r.ferro(append([]string{"--master", r.url, "-c", "spark.log.level=INFO"}, args...)...)
 	p.awaitTimes("added, with", executors)
@@ -44,7 +45,8 @@ func (p *running) printed(text string, want int) {
 func (p *running) ask(expression string) string {
 	p.t.Helper()
 	mark := fmt.Sprint("answer", p.times("answer"))
-	p.say(fmt.Sprintf(`if err := Try(() => fmt.Println(%q, %s, "end")); err != nil { fmt.Println(%[1]q, err, "end") }`, mark, expression))
+	p.say(fmt.Sprintf(`if err := Try(() => fmt.Println(%q, %s, "end")); err != nil { fmt.Println(%[1]q, err, "end") }`,
+		mark, expression))
 	var answer string
 	p.eventually("the shell answers "+expression, func() (whole bool) {
 		_, answer, _ = strings.Cut(p.stdout.String(), mark+" ")
@@ -130,7 +132,8 @@ func TestADrainingWorkerFinishesItsTaskAndHandsOverItsCache(t *testing.T) {
 	r.open("map")
 	last := r.worker()
 	worker.finish(0)
-	shell.answers("job.Get(), trees.Map(t => t.Sum()).Sum(), words.Map(p => p.Value[0]).Sum(), made.Value()", "1 5050 45 110")
+	shell.answers("job.Get(), trees.Map(t => t.Sum()).Sum(), words.Map(p => p.Value[0]).Sum(), made.Value()",
+		"1 5050 45 110")
 	shell.printed("at gate map", 1)
 	shell.printed("WARN", 0)
 	shell.finish(0)
@@ -139,6 +142,7 @@ func TestADrainingWorkerFinishesItsTaskAndHandsOverItsCache(t *testing.T) {
 	alone.say("kept := sc.Range(0, 9, 2).LocalCheckpoint()")
 	alone.answers("kept.Count()", "9")
 	last.signal(syscall.SIGTERM)
-	alone.await("was stopped with 2 blocks, since no other executor came to take over: the local checkpoint of RDD 0 is lost")
+	alone.await("was stopped with 2 blocks, since no other executor came to take over: the local checkpoint of RDD 0 " +
+		"is lost")
 	last.finish(0)
 }

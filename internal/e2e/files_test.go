@@ -12,7 +12,8 @@ func TestDroppedRecordsAreCountedOnce(t *testing.T) {
 		write(t, filepath.Join(dir, name), "n\n1\nx\n2\ny\n")
 	}
 	for _, master := range []string{"local[2]", "local-cluster[2,1,1024]"} {
-		got := run(command(t, dir, "--master", master, "-e", `sc.CSVFile[struct{ N int }]("*.csv", "mode=DROPMALFORMED").SortBy(r => r.N, 2).Collect()`))
+		got := run(command(t, dir, "--master", master, "-e",
+			`sc.CSVFile[struct{ N int }]("*.csv", "mode=DROPMALFORMED").SortBy(r => r.N, 2).Collect()`))
 		got.expect(t, "[{1} {1} {2} {2}]\n")
 		if strings.Count(got.stderr, "malformed records dropped: 4;") != 1 {
 			t.Errorf("%s: stderr is %q", master, got.stderr)
@@ -26,7 +27,8 @@ func TestFilesUseTheMethodsOfUsersTypes(t *testing.T) {
 		for _, tier := range []string{"interpreted", "native"} {
 			t.Run(master+"/"+tier, func(t *testing.T) {
 				t.Parallel()
-				run(command(t, t.TempDir(), "run", "--master", master, "-c", "ferro.tier="+tier, script)).expect(t, read(t, "testdata/methods.want"))
+				run(command(t, t.TempDir(), "run", "--master", master, "-c", "ferro.tier="+tier, script)).expect(t,
+					read(t, "testdata/methods.want"))
 			})
 		}
 	}

@@ -12,7 +12,8 @@ func TestGoProgramsPrintWhatGoPrints(t *testing.T) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
 			for _, tier := range []string{"interpreted", "auto", "native"} {
-				run(command(t, ".", "run", "-c", "ferro.tier="+tier, path)).expect(t, read(t, strings.TrimSuffix(path, ".go")+".want"))
+				run(command(t, ".", "run", "-c", "ferro.tier="+tier, path)).expect(t,
+					read(t, strings.TrimSuffix(path, ".go")+".want"))
 			}
 		})
 	}

@@ -31,7 +31,8 @@ func isPlainRun(path, content string) bool {
 		return false
 	}
 	for _, spec := range file.Imports {
-		if imported, _ := strconv.Unquote(spec.Path.Value); !slices.Contains(slices.Collect(maps.Values(api.AutoImports())), imported) {
+		if imported, _ := strconv.Unquote(spec.Path.Value); !slices.Contains(slices.Collect(maps.Values(api.AutoImports())),
+			imported) {
 			return false
 		}
 	}

@@ -19,10 +19,12 @@ exec "$@"`
 func aDriverInAPodNeedsNoSettings(t *testing.T, n *namespace) {
 	inPod := func(args ...string) *exec.Cmd {
 		ferro := n.ferro(t, n.dir)
-		cmd := exec.CommandContext(t.Context(), "unshare", append([]string{"--map-root-user", "--mount", "--uts", "sh", "-ec", asShellPod, "sh"}, args...)...)
+		cmd := exec.CommandContext(t.Context(), "unshare",
+			append([]string{"--map-root-user", "--mount", "--uts", "sh", "-ec", asShellPod, "sh"}, args...)...)
 		host, port, _ := net.SplitHostPort(strings.TrimPrefix(n.url, "https://"))
-		cmd.Dir, cmd.Env = ferro.Dir, append(ferro.Env, "KUBECONFIG="+writeFile(t, "kubeconfig", ""), "KUBERNETES_SERVICE_HOST="+host,
-			"KUBERNETES_SERVICE_PORT="+port, "CA="+n.ca, "TOKEN="+n.token("ferro"), "NAMESPACE="+n.name)
+		cmd.Dir, cmd.Env = ferro.Dir,
+			append(ferro.Env, "KUBECONFIG="+writeFile(t, "kubeconfig", ""), "KUBERNETES_SERVICE_HOST="+host,
+				"KUBERNETES_SERVICE_PORT="+port, "CA="+n.ca, "TOKEN="+n.token("ferro"), "NAMESPACE="+n.name)
 		return cmd
 	}
 	if got := run(inPod("true")); got.err != nil {

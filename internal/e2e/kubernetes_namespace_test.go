@@ -35,7 +35,8 @@ users: [{name: test, user: {token: %q}}]`, n.name, s.url, s.ca, token))
 	eventually(t, func() error { // the authorizer learns of the binding a moment later
 		var review struct{ Status struct{ Allowed bool } }
 		must(t, n.call(t.Context(), "POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", fmt.Sprintf(
-			`spec: {user: "system:serviceaccount:%s:ferro", resourceAttributes: {namespace: %[1]q, verb: list, resource: pods}}`, n.name), &review))
+			`spec: {user: "system:serviceaccount:%s:ferro", resourceAttributes: {namespace: %[1]q, verb: list, resource: pods}}`,
+			n.name), &review))
 		return unless(review.Status.Allowed, "the service account may not list pods")
 	})
 	n.runNode()
@@ -110,7 +111,8 @@ func (n *namespace) expectEmpty() {
 func (n *namespace) ferro(t *testing.T, dir string, args ...string) *exec.Cmd {
 	cmd := command(t, dir, args...)
 	cmd.Args = append([]string{binary, "-c", "spark.kubernetes.container.image=" + image}, args...)
-	cmd.Env = append(cmd.Env, "MASTER=k8s://"+n.url, "KUBECONFIG="+n.kubeconfig, "KUBERNETES_SERVICE_HOST=", "FERRO_SECRET=")
+	cmd.Env = append(cmd.Env, "MASTER=k8s://"+n.url, "KUBECONFIG="+n.kubeconfig,
+		"KUBERNETES_SERVICE_HOST=", "FERRO_SECRET=")
 	return cmd
 }
 
@@ -161,7 +163,9 @@ func (s *shell) enter(format string, args ...any) {
 func (s *shell) await(texts ...string) {
 	s.t.Helper()
 	for _, text := range texts {
-		eventually(s.t, func() error { return unless(strings.Contains(s.String(), text), "the shell did not print %q", text) })
+		eventually(s.t, func() error {
+			return unless(strings.Contains(s.String(), text), "the shell did not print %q", text)
+		})
 	}
 }
 

@@ -26,8 +26,9 @@ const (
 // forcedGrace is what a kubelet allows a container whose pod is deleted by force.
 const forcedGrace = 2 * time.Second
 
-// runNode stands in for the scheduler and a kubelet. It runs each pod's first container as a process, on a loopback address of its own.
-// It has no labels, and takes a SIGKILL that it did not send to be the kernel's, for lack of memory.
+// runNode stands in for the scheduler and a kubelet. It runs each pod's first container as a process, on a loopback
+// address of its own. It has no labels, and takes a SIGKILL that it did not send to be the kernel's, for lack of
+// memory.
 func (n *namespace) runNode() {
 	ctx, stop := context.WithCancel(context.Background())
 	// From any version: the server cannot watch from the latest with an etcd as old as conda-forge's.
@@ -79,7 +80,8 @@ func (n *namespace) runPod(ctx context.Context, pod *corev1.Pod, graces <-chan t
 		}}})
 		return
 	}
-	if n.call(ctx, "POST", path+"/binding", corev1.Binding{ObjectMeta: pod.ObjectMeta, Target: corev1.ObjectReference{Name: "node"}}, nil) != nil {
+	if n.call(ctx, "POST", path+"/binding",
+		corev1.Binding{ObjectMeta: pod.ObjectMeta, Target: corev1.ObjectReference{Name: "node"}}, nil) != nil {
 		return
 	}
 	pod.Status.PodIP = loopbackAddress()
@@ -105,7 +107,8 @@ func (n *namespace) runPod(ctx context.Context, pod *corev1.Pod, graces <-chan t
 		}
 		reportContainer(phase, corev1.ContainerState{Terminated: &exit}, false)
 	default:
-		reportContainer(corev1.PodPending, corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ErrImagePull", Message: "not found"}}, false)
+		reportContainer(corev1.PodPending,
+			corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ErrImagePull", Message: "not found"}}, false)
 	}
 	if !deleted {
 		select {
@@ -120,7 +123,9 @@ func loopbackAddress() string {
 	return fmt.Sprintf("127.%d.%d.%d", 1+rand.N(250), rand.N(256), 1+rand.N(250))
 }
 
-func (n *namespace) runContainer(ctx context.Context, pod *corev1.Pod, graces <-chan time.Duration, running func(ready bool)) (_ corev1.ContainerStateTerminated, deleted bool) {
+func (n *namespace) runContainer(
+	ctx context.Context, pod *corev1.Pod, graces <-chan time.Duration, running func(ready bool),
+) (_ corev1.ContainerStateTerminated, deleted bool) {
 	container, dir := pod.Spec.Containers[0], filepath.Join(n.dir, pod.Name)
 	program := container.Command[0]
 	if program == "ferro" {
@@ -131,7 +136,8 @@ func (n *namespace) runContainer(ctx context.Context, pod *corev1.Pod, graces <-
 	process, log := exec.CommandContext(life, program, append(container.Command[1:], container.Args...)...), &output{}
 	process.Dir, process.Stdout, process.Stderr = dir, log, log
 	variables, err := n.environment(ctx, pod)
-	process.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TMPDIR=" + dir, "GORACE=atexit_sleep_ms=0"}, variables...)
+	process.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TMPDIR=" + dir, "GORACE=atexit_sleep_ms=0"},
+		variables...)
 	if err == nil {
 		err = os.Mkdir(dir, 0o700)
 	}
@@ -147,7 +153,8 @@ func (n *namespace) runContainer(ctx context.Context, pod *corev1.Pod, graces <-
 	for probes := time.Tick(200 * time.Millisecond); ; {
 		select {
 		case <-probes:
-			if probe := container.StartupProbe.HTTPGet; statusOf(fmt.Sprintf("http://%s:%s%s", pod.Status.PodIP, &probe.Port, probe.Path)) == http.StatusOK {
+			if probe := container.StartupProbe.HTTPGet; statusOf(fmt.Sprintf("http://%s:%s%s",
+				pod.Status.PodIP, &probe.Port, probe.Path)) == http.StatusOK {
 				probes = nil
 				running(true)
 			}

@@ -21,10 +21,7 @@ import (
 	"time"
 )
 
-const (
-	adminToken = "admin-token"
-	patience   = 2 * time.Minute
-)
+const adminToken = "admin-token"
 
 // apiServer is a real kube-apiserver and its etcd, on loopback, with no controller, scheduler or kubelet.
 type apiServer struct {
@@ -84,15 +81,21 @@ func startAPIServer(t *testing.T) *apiServer {
 		"--listen-client-urls", etcd, "--advertise-client-urls", etcd, "--listen-peer-urls", "http://127.0.0.1:0")
 	private, err := rsa.GenerateKey(rand.Reader, 2048)
 	must(t, err)
-	key := writeFile(t, "key", string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(private)})))
+	key := writeFile(t, "key", string(pem.EncodeToMemory(&pem.Block{
+		Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(private),
+	})))
 	log := serve(t, "FERRO_TEST_KUBE_APISERVER", "kube-apiserver", "--etcd-servers", etcd, "--cert-dir", dir,
-		"--bind-address=127.0.0.1", fmt.Sprint("--secure-port=", port), "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
-		"--service-cluster-ip-range=10.0.0.0/24", "--authorization-mode=RBAC", "--token-auth-file", writeFile(t, "tokens", adminToken+",admin,0,system:masters"),
+		"--bind-address=127.0.0.1", fmt.Sprint("--secure-port=", port), "--advertise-address=127.0.0.1",
+		"--endpoint-reconciler-type=none",
+		"--service-cluster-ip-range=10.0.0.0/24", "--authorization-mode=RBAC", "--token-auth-file",
+		writeFile(t, "tokens", adminToken+",admin,0,system:masters"),
 		"--service-account-issuer=ferro-test", "--service-account-key-file", key, "--service-account-signing-key-file", key)
 
 	s := &apiServer{url: fmt.Sprint("https://127.0.0.1:", port), ca: dir + "/apiserver.crt"}
 	roots := x509.NewCertPool()
-	s.http = &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, ForceAttemptHTTP2: true}}
+	s.http = &http.Client{
+		Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, ForceAttemptHTTP2: true},
+	}
 	eventually(t, func() error {
 		certificates, _ := os.ReadFile(s.ca) // it is there before the port is
 		roots.AppendCertsFromPEM(certificates)

@@ -46,7 +46,8 @@ const sumTo100 = `fmt.Println("sum", sc.Parallelize([]int{10, 20, 30, 40}, 4).Re
 func conformanceOnKubernetes(t *testing.T, n *namespace) {
 	for _, path := range glob(t, "testdata/conformance/*.ferro") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			run(n.ferro(t, filepath.Dir(path), "run", filepath.Base(path))).expect(t, read(t, strings.TrimSuffix(path, ".ferro")+".want"))
+			run(n.ferro(t, filepath.Dir(path), "run", filepath.Base(path))).expect(t,
+				read(t, strings.TrimSuffix(path, ".ferro")+".want"))
 		})
 	}
 	n.expectEmpty()
@@ -76,7 +77,8 @@ func (g gate) open() { must(g.t, os.WriteFile(filepath.Join(g.dir, "open"), nil,
 func (s *shell) startShuffle() (reducers gate) {
 	mappers, reducers := newGate(s.t), newGate(s.t)
 	s.enter(`numbers := make([]int, 100); for i := range numbers { numbers[i] = i }`)
-	s.enter(`sums := sc.Parallelize(numbers, 8).Map(n => { %s; return KV(n%%10, n) }).ReduceByKey((a, b) => a + b, 6)`, mappers.code)
+	s.enter(`sums := sc.Parallelize(numbers, 8).Map(n => { %s; return KV(n%%10, n) }).ReduceByKey((a, b) => a + b, 6)`,
+		mappers.code)
 	s.enter(`fmt.Println("total", sums.Values().Map(n => { %s; return n }).Reduce((a, b) => a + b))`, reducers.code)
 	mappers.await("1", "2")
 	mappers.open()
@@ -105,10 +107,13 @@ spec:
   tolerations: [{key: spot, operator: Exists}]
   containers: [{name: main, resources: {limits: {ephemeral-storage: 1Gi}}}]`, "\n", "\r\n"))
 	scratch := t.TempDir()
-	s := n.shell(with("spark.app.name=Año's notes!", "spark.executor.instances=3", "spark.cores.max=3", "spark.executor.cores=2", "spark.executor.memory=5g",
+	s := n.shell(with("spark.app.name=Año's notes!", "spark.executor.instances=3",
+		"spark.cores.max=3", "spark.executor.cores=2", "spark.executor.memory=5g",
 		"spark.network.crypto.enabled=true", "spark.executorEnv.PRICE=$(HOME)$$", ".executor.podTemplateFile="+template,
-		".executor.request.cores=500m", ".executor.limit.cores=2", ".executor.label.tier=conf", ".executor.annotation.example.com/note=a b",
-		".container.image.pullPolicy=never", ".container.image.pullSecrets=a,b", ".executor.secretKeyRef.KEY=keys:s3", ".executor.secrets.keys=/keys",
+		".executor.request.cores=500m", ".executor.limit.cores=2", ".executor.label.tier=conf",
+		".executor.annotation.example.com/note=a b",
+		".container.image.pullPolicy=never", ".container.image.pullSecrets=a,b",
+		".executor.secretKeyRef.KEY=keys:s3", ".executor.secrets.keys=/keys",
 		".executor.volumes.emptyDir.spark-local-dir-1.mount.path="+scratch, ".executor.terminationGracePeriodSeconds=7s")...)
 	s.enter(`fmt.Printf("%%q\n", sc.Parallelize([]string{"PRICE", "KEY", "FERRO_LAUNCH"}).Map(os.Getenv).Collect())`)
 	s.await(`["$(HOME)$$" "hush" ""]`)
@@ -122,11 +127,13 @@ spec:
 	got := []string{
 		pod.Name, fmt.Sprint(pod.Labels), fmt.Sprint(pod.Annotations), pod.Spec.Tolerations[0].Key,
 		fmt.Sprint(requests.Cpu(), requests.Memory(), limits.Cpu(), limits.Memory(), limits.StorageEphemeral()),
-		fmt.Sprintln(container.Name, container.ImagePullPolicy, pod.Spec.ImagePullSecrets, *pod.Spec.TerminationGracePeriodSeconds, mounts, len(pod.OwnerReferences)),
+		fmt.Sprintln(container.Name, container.ImagePullPolicy, pod.Spec.ImagePullSecrets,
+			*pod.Spec.TerminationGracePeriodSeconds, mounts, len(pod.OwnerReferences)),
 	}
 	want := []string{
 		"a-o-s-notes-" + app[len(app)-10:] + "-exec-1",
-		"map[spark-app-name:a-o-s-notes spark-app-selector:" + app + " spark-exec-id:1 spark-role:executor team:a tier:conf]", "map[example.com/note:a b]", "spot",
+		"map[spark-app-name:a-o-s-notes spark-app-selector:" + app + " spark-exec-id:1 spark-role:executor team:a tier:conf]",
+		"map[example.com/note:a b]", "spot",
 		"500m 5632Mi 2 5632Mi 1Gi",
 		"main Never [{a} {b}] 7 [/keys " + scratch + " /tmp] 0\n",
 	}
@@ -145,25 +152,29 @@ func theShellPodOwnsPods(t *testing.T, n *namespace) {
 	n.apply(read(t, "deploy/kubernetes/shell.yaml"))
 	var driver corev1.Pod
 	must(t, n.call(t.Context(), "GET", n.path("pods/ferro-shell"), nil, &driver))
-	s := n.shell(with(".driver.pod.name=ferro-shell", ".container.image=", "spark.executor.instances=1", "spark.authenticate.secret=open-sesame")...)
+	s := n.shell(with(".driver.pod.name=ferro-shell", ".container.image=", "spark.executor.instances=1",
+		"spark.authenticate.secret=open-sesame")...)
 	s.enter(sumTo100)
 	s.await("sum 100")
 	pod, secret := n.awaitPods("1 Running")[0], n.secrets()[0]
-	if len(pod.OwnerReferences) != 1 || pod.OwnerReferences[0].UID != driver.UID || !cmp.Equal(pod.OwnerReferences, secret.OwnerReferences) {
+	if len(pod.OwnerReferences) != 1 || pod.OwnerReferences[0].UID != driver.UID ||
+		!cmp.Equal(pod.OwnerReferences, secret.OwnerReferences) {
 		t.Errorf("the pod's owners are %v, and the Secret's %v", pod.OwnerReferences, secret.OwnerReferences)
 	}
 	if strings.Contains(pod.String(), "open-sesame") {
 		t.Error("the secret is in the pod")
 	}
 	s.enter(`import ("io"; "net/http")`)
-	s.enter(`page, _ := http.Get("http://any:open-sesame@%s:4080/metrics"); io.Copy(os.Stdout, page.Body)`, pod.Status.PodIP)
+	s.enter(`page, _ := http.Get("http://any:open-sesame@%s:4080/metrics"); io.Copy(os.Stdout, page.Body)`,
+		pod.Status.PodIP)
 	s.await(fmt.Sprintf(`ferro_executor_attached{application=%q,executor="1"} 1`, secret.Name))
 	s.exit()
 }
 
 func connectAndDisconnect(_ *testing.T, n *namespace) {
 	s := n.shell("--master", "local")
-	s.enter("squares := sc.Parallelize([]int{1, 2, 3}).Map(n => n * n)\n:connect k8s://%s", strings.TrimPrefix(n.url, "https://"))
+	s.enter("squares := sc.Parallelize([]int{1, 2, 3}).Map(n => n * n)\n:connect k8s://%s",
+		strings.TrimPrefix(n.url, "https://"))
 	s.enter(`fmt.Println("on pods", squares.Filter(n => os.Getenv("FERRO_EXECUTOR_ID") != "").Collect())`)
 	s.await("on pods [1 4 9]")
 	s.enter(":connect local\n" + sumTo100)

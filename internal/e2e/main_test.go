@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 // The exit statuses that the manual promises.
@@ -19,6 +20,9 @@ const (
 	exitFailed = 1
 	exitUsage  = 2
 )
+
+// patience only turns a hang into a failure.
+const patience = 3 * time.Minute
 
 var (
 	binary  string // The ferro under test. It is also first on PATH.
@@ -47,7 +51,8 @@ func TestMain(m *testing.M) {
 func build(path string) error {
 	info, _ := debug.ReadBuildInfo()
 	withRace := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-	out, err := exec.Command("go", "build", fmt.Sprint("-race=", withRace), "-ldflags=-w", "-o", path, ".").CombinedOutput()
+	out, err := exec.Command("go", "build", fmt.Sprint("-race=", withRace), "-ldflags=-w", "-o",
+		path, ".").CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("%w\n%s", err, out)
 	}
@@ -89,7 +94,8 @@ func command(t *testing.T, dir string, args ...string) *exec.Cmd {
 	conf := t.TempDir()
 	write(t, filepath.Join(conf, "spark-defaults.conf"), "ferro.cache.dir "+scratch)
 	cmd := exec.CommandContext(t.Context(), binary, args...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "FERRO_CONF_DIR="+conf, "XDG_STATE_HOME="+conf, "GORACE=atexit_sleep_ms=0")
+	cmd.Dir, cmd.Env = dir,
+		append(os.Environ(), "FERRO_CONF_DIR="+conf, "XDG_STATE_HOME="+conf, "GORACE=atexit_sleep_ms=0")
 	return cmd
 }
 

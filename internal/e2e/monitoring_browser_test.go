@@ -36,9 +36,12 @@ func findChromium(t *testing.T) string {
 }
 
 func (r *rack) browser(chromium string) *browser {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium), chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-proxy-server", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium),
+		chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("no-proxy-server", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	ctx, endWait := context.WithTimeout(context.Background(), 2*patience)
 	ctx, endChromium := chromedp.NewExecAllocator(ctx, options...)
 	tab, endTab := chromedp.NewContext(ctx)
@@ -80,7 +83,9 @@ func (b *browser) open(url string, texts ...string) {
 // click follows a link or presses a button, and agrees to what the page asks.
 func (b *browser) click(selector string, texts ...string) {
 	b.t.Helper()
-	_, err := chromedp.RunResponse(b.tab, chromedp.Evaluate[chromedp.Void](fmt.Sprintf("window.confirm = () => true; document.querySelector(%q).click()", selector)))
+	_, err := chromedp.RunResponse(b.tab,
+		chromedp.Evaluate[chromedp.Void](fmt.Sprintf("window.confirm = () => true; document.querySelector(%q).click()",
+			selector)))
 	b.check(err)
 	b.shows(texts...)
 }
@@ -113,7 +118,8 @@ func TestPagesInABrowser(t *testing.T) {
 	master := r.master("--webui-port", "0").pagesURL("web UI at ")
 	r.worker("--webui-port", "0")
 	r.worker("--webui-port", "0")
-	driver := r.ferro("run", "--master", r.url, "--name", markup, "-c", "spark.note="+markup, r.monitoringData("markup.ferro"), markup)
+	driver := r.ferro("run", "--master", r.url, "--name",
+		markup, "-c", "spark.note="+markup, r.monitoringData("markup.ferro"), markup)
 	b := r.browser(chromium)
 	pages := driver.pagesURL("ready at ")
 	id := r.applicationID(pages)
@@ -163,11 +169,13 @@ func TestPagesInABrowser(t *testing.T) {
 func (b *browser) tourApplication() {
 	b.t.Helper()
 	b.click("#job-1 a", "group "+markup, "pool "+markup, "skipped", "cached", "pairs.ReduceByKey((a, b) => a + b, 2)")
-	if got := evaluate[string](b, `[...document.querySelectorAll(".node mark")].map(m => m.innerText.split("(")[0]).join(" ")`); got != "Parallelize Map ReduceByKey ReduceByKey Count" {
+	if got := evaluate[string](b,
+		`[...document.querySelectorAll(".node mark")].map(m => m.innerText.split("(")[0]).join(" ")`); got != "Parallelize Map ReduceByKey ReduceByKey Count" {
 		b.t.Errorf("the graph's nodes are %s", got)
 	}
 	b.click(".stage.complete a", "Timeline", "Median", "Shuffle rows read")
-	if bars := evaluate[int](b, `[...document.querySelectorAll(".lane b")].filter(b => b.offsetWidth > 0).length`); bars != 2 {
+	if bars := evaluate[int](b,
+		`[...document.querySelectorAll(".lane b")].filter(b => b.offsetWidth > 0).length`); bars != 2 {
 		b.t.Errorf("the timeline has %d bars", bars)
 	}
 	b.click(`nav a[href="stages/"]`, "failed")

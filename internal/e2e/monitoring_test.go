@@ -70,7 +70,8 @@ func (r *rack) applicationID(pages string) string {
 }
 
 func TestHistoryOfAKilledDriverIsWhatItsOwnPagesSaid(t *testing.T) {
-	r := newWatchedRack(t, "spark.eventLog.enabled true", "spark.eventLog.dir events", "spark.hadoop.fs.s3a.secret.key hush")
+	r := newWatchedRack(t, "spark.eventLog.enabled true", "spark.eventLog.dir events",
+		"spark.hadoop.fs.s3a.secret.key hush")
 	driver := r.ferro("run", "--master", "local[1]", r.monitoringData("sums.ferro"))
 	live := driver.pagesURL("ready at ")
 	id := r.applicationID(live)
@@ -122,9 +123,11 @@ func TestStagesReportAccumulatorsAndTimes(t *testing.T) {
 			ExecutorRunTime, ExecutorCPUTime, JVMGCTime time.Duration
 			AccumulatorUpdates                          []struct{ Name, Value string }
 		}
-		r.check(json.Unmarshal([]byte(r.serves(pages+"/api/v1/applications/"+r.applicationID(pages)+"/stages", http.StatusOK)), &stages))
+		r.check(json.Unmarshal([]byte(r.serves(pages+"/api/v1/applications/"+r.applicationID(pages)+"/stages",
+			http.StatusOK)), &stages))
 		sleeps, collects := stages[0], stages[1]
-		if got := fmt.Sprint(collects.AccumulatorUpdates, sleeps.AccumulatorUpdates); got != "[{rows 10}] [{rows 11} {<keys> [7]}]" {
+		if got := fmt.Sprint(collects.AccumulatorUpdates,
+			sleeps.AccumulatorUpdates); got != "[{rows 10}] [{rows 11} {<keys> [7]}]" {
 			t.Errorf("on %s the accumulators are %s", master, got)
 		}
 		if collects.JVMGCTime <= 0 || collects.JVMGCTime > collects.ExecutorRunTime {
@@ -146,7 +149,8 @@ func TestEveryProcessAsksForTheSecretAndReportsItself(t *testing.T) {
 	for pages, metrics := range map[string][]string{
 		master: {`ferro_master_workers{state="alive"} 1`, "ferro_master_cores_used 1"},
 		worker: {"ferro_worker_executors 1"},
-		driver: {"ferro_jobs_started_total 3", "ferro_jobs_failed_total 1", `ferro_tasks_ended_total{pool="default",result="failed"} 4`, `ferro_executor_cores{executor="0"} 1`},
+		driver: {"ferro_jobs_started_total 3", "ferro_jobs_failed_total 1",
+			`ferro_tasks_ended_total{pool="default",result="failed"} 4`, `ferro_executor_cores{executor="0"} 1`},
 	} {
 		r.serves(pages+"/", http.StatusUnauthorized)
 		r.serves(pages+"/healthz", http.StatusOK)
@@ -163,7 +167,8 @@ func TestMonitoringIsOffForScriptsAndRefusesBadSettings(t *testing.T) {
 	r := newRack(t)
 	r.check(os.WriteFile(filepath.Join(r.dir, ".conf", "spark-defaults.conf"), []byte("ferro.go.path none"), 0o600))
 	r.ferro("-e", `len(sc.UIWebURL())`).prints("0\n")
-	r.ferro("-c", "spark.eventLog.enabled=true", "-c", "spark.eventLog.dir=s3://logs", "-e", "1").fails("kept in a local folder")
+	r.ferro("-c", "spark.eventLog.enabled=true", "-c", "spark.eventLog.dir=s3://logs", "-e",
+		"1").fails("kept in a local folder")
 	for want, args := range map[string][]string{
 		"with no secret":                       {"-c", "spark.ui.enabled=true", "-c", "ferro.ui.host=0.0.0.0", "-e", "1"},
 		"cannot read the folder of event logs": {"history", "missing"},

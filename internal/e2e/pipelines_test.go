@@ -70,23 +70,28 @@ var operations = []operation{
 	{"r.MapValues(v => add(v, 7))", each(func(n int) []int { return []int{n + 7} })},
 	{"r.Filter((_, v) => number(v)%3 != 0)", each(func(n int) []int { return []int{n}[:min(n%3, 1)] })},
 	{"r.FlatMapValues(v => []Value{value(1), v}[:number(v)%3])", each(func(n int) []int { return []int{1, n}[:n%3] })},
-	{"r.MapPartitionsWithTask((task, rows) => { if task.Attempt == 0 && task.Partition%2 == 0 { panic(`first attempt`) }; return rows })", unchanged},
+	{"r.MapPartitionsWithTask((task, rows) => { if task.Attempt == 0 && task.Partition%2 == 0 { panic(`first attempt`) " +
+		"}; return rows })", unchanged},
 	{"r.ReduceByKey((a, b) => add(a, number(b)), #)", summed},
 	{"r.FoldByKey(value(0), (a, b) => add(a, number(b)))", summed},
-	{"r.AggregateByKey([]Value{}, (all, v) => append(all, v), (a, b) => append(a, b...), #).MapValues(all => value(total(all)))", summed},
+	{"r.AggregateByKey([]Value{}, (all, v) => append(all, v), (a, b) => append(a, b...), " +
+		"#).MapValues(all => value(total(all)))", summed},
 	{"r.CombineByKey(v => add(add(v, 1), 99), (a, b) => add(a, number(b)), (a, b) => add(b, number(a)))", summed},
 	{"r.GroupByKey(#).MapValues(all => add(all[0], total(all[1:])))", summed},
-	{"r.Cogroup(other).MapValues((a, b) => value(total(a) + 2*total(b)))", func(mine, theirs []int) []int { return summed(slices.Concat(mine, theirs, theirs), nil) }},
+	{"r.Cogroup(other).MapValues((a, b) => value(total(a) + 2*total(b)))",
+		func(mine, theirs []int) []int { return summed(slices.Concat(mine, theirs, theirs), nil) }},
 	{"r.Join(other, #).MapValues((a, b) => add(a, 2*number(b)))", joined},
-	{"r.FullOuterJoin(other).MapValues((a, b) => add(a.OrElse(value(5)), 2*number(b.OrElse(value(9)))))", func(mine, theirs []int) []int {
-		if len(mine)+len(theirs) == 0 {
-			return nil
-		}
-		return joined(or(mine, 5), or(theirs, 9))
-	}},
+	{"r.FullOuterJoin(other).MapValues((a, b) => add(a.OrElse(value(5)), 2*number(b.OrElse(value(9)))))",
+		func(mine, theirs []int) []int {
+			if len(mine)+len(theirs) == 0 {
+				return nil
+			}
+			return joined(or(mine, 5), or(theirs, 9))
+		}},
 	{"r.SubtractByKey(other, #)", func(mine, theirs []int) []int { return mine[:len(mine)*(1-min(len(theirs), 1))] }},
 	{"r.Keys().Distinct(#).Map(k => KV(k, value(1)))", func(mine, _ []int) []int { return ones(min(len(mine), 1)) }},
-	{"r.Keys().Intersection(other.Keys()).Map(k => KV(k, value(1)))", func(mine, theirs []int) []int { return ones(min(len(mine), len(theirs), 1)) }},
+	{"r.Keys().Intersection(other.Keys()).Map(k => KV(k, value(1)))",
+		func(mine, theirs []int) []int { return ones(min(len(mine), len(theirs), 1)) }},
 	{"r.Union(other)", func(mine, theirs []int) []int { return slices.Concat(mine, theirs) }},
 	{"r.SortByKey(#); inOrder(r.Collect(), 1)", unchanged},
 	{"r.SortByDesc((k, _) => k, #); inOrder(r.Collect(), -1)", unchanged},
@@ -150,7 +155,8 @@ func randomPipeline(random *rand.Rand, handover int) (cell, want string) {
 	return "if true {\n" + strings.Join(lines, "\n") + "\n}\n", want
 }
 
-// The engine's own property test has more cases, with functions that are compiled in. This one types them into the shell.
+// The engine's own property test has more cases, with functions that are compiled in.
+// This one types them into the shell.
 func TestPipelinesMatchTheModelInEveryTier(t *testing.T) {
 	for i, elements := range glob(t, "testdata/pipelines/*.ferro") {
 		random := rand.New(rand.NewPCG(*pipelineSeed, uint64(i)))

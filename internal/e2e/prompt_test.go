@@ -109,7 +109,8 @@ func TestLongLinesBreakBetweenWords(t *testing.T) {
 	u.enter("sc.Range(1000, 1014).Collect()", "1010 1011 1012\n  1013]")
 	u.enter("sc.Range(1000, 2000).Collect()", "1054 1055… (len 1000)")
 	u.enter(`sc.Range(0, 1).Map(x => KV(x, "`+strings.Repeat("long ", 20)+`")).Map(p => p._1)`,
-		"long \")).Map(p => p._1)\n"+strings.Repeat(" ", 76)+"^\n  hint: a Pair has the fields Key and Value, and a lambda can take it apart: (k,\n    v) => …")
+		"long \")).Map(p => p._1)\n"+strings.Repeat(" ",
+			76)+"^\n  hint: a Pair has the fields Key and Value, and a lambda can take it apart: (k,\n    v) => …")
 }
 
 func TestPromptCompletes(t *testing.T) {

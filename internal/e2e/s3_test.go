@@ -25,7 +25,8 @@ func TestASaveToS3SurvivesAKilledExecutor(t *testing.T) {
 			want = append(want, strconv.Itoa(i*rowsInEach+j))
 		}
 		content := strings.NewReader(strings.Join(want[i*rowsInEach:], "\n"))
-		if _, err := client.PutObject(t.Context(), s3test.Bucket, fmt.Sprint("in/", i), content, content.Size(), minio.PutObjectOptions{DisableContentSha256: true}); err != nil {
+		if _, err := client.PutObject(t.Context(), s3test.Bucket, fmt.Sprint("in/", i), content,
+			content.Size(), minio.PutObjectOptions{DisableContentSha256: true}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -38,7 +39,8 @@ func TestASaveToS3SurvivesAKilledExecutor(t *testing.T) {
 		}
 		return n
 	}).SaveAsTextFile("s3://data/out")`, killed)
-	cmd := command(t, dir, "--master", "local-cluster[2,1,1024]", "-e", job, "-c", "spark.hadoop.fs.s3a.endpoint=http://"+address,
+	cmd := command(t, dir, "--master", "local-cluster[2,1,1024]", "-e",
+		job, "-c", "spark.hadoop.fs.s3a.endpoint=http://"+address,
 		"-c", "spark.hadoop.fs.s3a.access.key="+s3test.AccessKey, "-c", "spark.hadoop.fs.s3a.secret.key="+s3test.SecretKey)
 	cmd.Env = append(cmd.Env, "AWS_EC2_METADATA_DISABLED=true", "AWS_REGION="+s3test.Region)
 	run(cmd).expect(t, "")
@@ -47,7 +49,8 @@ func TestASaveToS3SurvivesAKilledExecutor(t *testing.T) {
 	}
 
 	var got []string
-	for object := range client.ListObjects(t.Context(), s3test.Bucket, minio.ListObjectsOptions{Prefix: "out/", Recursive: true}) {
+	for object := range client.ListObjects(t.Context(), s3test.Bucket,
+		minio.ListObjectsOptions{Prefix: "out/", Recursive: true}) {
 		body, err := client.GetObject(t.Context(), s3test.Bucket, object.Key, minio.GetObjectOptions{})
 		if err != nil {
 			t.Fatal(err)

@@ -16,7 +16,9 @@ const mainJob = `sc.TextFile("README.md").FlatMap(strings.Fields).Map(w => KV(w,
 
 func TestTheMainJobRunsInEveryWay(t *testing.T) {
 	dir := t.TempDir()
-	files := map[string]string{"README.md": "a b c d e f\na b c d e\na b c d\na b c\na b\na", "job.ferro": "fmt.Println(" + mainJob + ")"}
+	files := map[string]string{
+		"README.md": "a b c d e f\na b c d e\na b c d\na b c\na b\na", "job.ferro": "fmt.Println(" + mainJob + ")",
+	}
 	for name, content := range files {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
 			t.Fatal(err)

@@ -60,7 +60,8 @@ func storageLevels(at cursor) []Candidate {
 // fieldKeys lists a struct's fields, if a key of its literal could start at the cursor.
 func fieldKeys(session *interp.Session, at cursor) (keys []Candidate) {
 	open := enclosing(at.before)
-	if open < 1 || at.before[open].kind != token.LBRACE || at.before[open-1].kind != token.IDENT || open != len(at.before)-1 && at.back(1).kind != token.COMMA {
+	if open < 1 || at.before[open].kind != token.LBRACE || at.before[open-1].kind != token.IDENT ||
+		open != len(at.before)-1 && at.back(1).kind != token.COMMA {
 		return nil
 	}
 	if open > 1 && at.before[open-2].kind == token.RBRACK { // the elements of a slice or map

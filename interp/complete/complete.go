@@ -43,7 +43,9 @@ func Code(session *interp.Session, code string) (start int, candidates []Candida
 // Matching returns the candidates that start with prefix, sorted. If none does, case is ignored.
 // Of two with the same text, the earlier is kept.
 func Matching(prefix string, candidates []Candidate) []Candidate {
-	matches := slices.DeleteFunc(slices.Clone(candidates), func(c Candidate) bool { return !strings.HasPrefix(c.Text, prefix) })
+	matches := slices.DeleteFunc(slices.Clone(candidates), func(c Candidate) bool {
+		return !strings.HasPrefix(c.Text, prefix)
+	})
 	if len(matches) == 0 {
 		matches = slices.DeleteFunc(slices.Clone(candidates), func(c Candidate) bool {
 			return !strings.HasPrefix(strings.ToLower(c.Text), strings.ToLower(prefix))

@@ -28,7 +28,8 @@ func TestEchoIsReadableOnATerminal(t *testing.T) {
 		{trip.Day.In(time.FixedZone("X", 3600)), "2020-01-02 01:00:00 +0100 X"},
 		{trip.Day.In(time.FixedZone("", 3600)), "2020-01-02 01:00:00 +0100"},
 		{trip, `{Day:2020-01-02 Zone:"Old Town" Km:1.5 Fare:25000000}`},
-		{[]Trip{trip, trip}, "\n  Day         Zone       Km      Fare\n  ──────────  ────────  ───  ────────" + strings.Repeat("\n  2020-01-02  Old Town  1.5  25000000", 2)},
+		{[]Trip{trip, trip}, "\n  Day         Zone       Km      Fare\n  ──────────  ────────  ───  ────────" +
+			strings.Repeat("\n  2020-01-02  Old Town  1.5  25000000", 2)},
 		{slices.Repeat([]string{long}, 11), strings.Repeat("\n  "+long[:56]+"…", 10) + "\n  … (len 11)"},
 		{"one\n", `one\n`},
 		{"a\n\n  b\x1b\n" + long, "\n  a\n\n    b\\x1b\n  " + long[:56] + "…"},

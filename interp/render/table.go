@@ -22,7 +22,8 @@ type column struct {
 	width     int
 }
 
-// Table draws a slice with a column for each field of its elements. width is the room in columns, or 0 if there is no limit.
+// Table draws a slice with a column for each field of its elements.
+// width is the room in columns, or 0 if there is no limit.
 func Table(rows reflect.Value, width int) string {
 	columns, widest := columnsOf(rows.Type().Elem(), "", nil), max(width, maxCellWidth)
 	for _, c := range columns {
@@ -63,7 +64,8 @@ func columnsOf(t reflect.Type, name string, path []int) (columns []*column) {
 	zero := reflect.Zero(t)
 	printsItself := (&printer{style: style{useMethods: true}}).printsItself(zero)
 	// A row's own String method would hide its fields, which are what a table is for.
-	if t.Kind() != reflect.Struct || t.NumField() == 0 || isOption(t) || printsItself && (path != nil || t.PkgPath() != "main") {
+	if t.Kind() != reflect.Struct || t.NumField() == 0 || isOption(t) ||
+		printsItself && (path != nil || t.PkgPath() != "main") {
 		if isOption(t) {
 			zero = zero.Field(0)
 		}
@@ -73,7 +75,8 @@ func columnsOf(t reflect.Type, name string, path []int) (columns []*column) {
 		return []*column{{name: name, path: path, isNumeric: zero.CanInt() || zero.CanUint() || zero.CanFloat()}}
 	}
 	for i := range t.NumField() {
-		columns = append(columns, columnsOf(t.Field(i).Type, strings.TrimPrefix(name+"."+t.Field(i).Name, "."), append(slices.Clip(path), i))...)
+		columns = append(columns,
+			columnsOf(t.Field(i).Type, strings.TrimPrefix(name+"."+t.Field(i).Name, "."), append(slices.Clip(path), i))...)
 	}
 	return columns
 }

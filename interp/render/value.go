@@ -82,7 +82,8 @@ func (p *printer) printsItself(v reflect.Value) bool {
 	if isStandard := t.PkgPath() != "" && t.PkgPath() != "main"; !p.useMethods && !isStandard {
 		return false
 	}
-	return t.Implements(reflect.TypeFor[fmt.Stringer]()) || t.Implements(reflect.TypeFor[error]()) || t.Implements(reflect.TypeFor[fmt.Formatter]())
+	return t.Implements(reflect.TypeFor[fmt.Stringer]()) || t.Implements(reflect.TypeFor[error]()) ||
+		t.Implements(reflect.TypeFor[fmt.Formatter]())
 }
 
 func (p *printer) value(v reflect.Value, depth int) {

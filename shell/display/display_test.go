@@ -39,7 +39,8 @@ func TestTableCutsItsWidestColumn(t *testing.T) {
 func TestTableDropsBlankColumnsBeforeItCuts(t *testing.T) {
 	table := NewTable("id", "spilled", "text")
 	table.Add(1, "-", "some long text")
-	for columns, want := range map[int]string{20: "id  text\n1   some long text\n", 30: "id  spilled  text\n1   -        some long text\n"} {
+	for columns, want := range map[int]string{20: "id  text\n1   some long text\n",
+		30: "id  spilled  text\n1   -        some long text\n"} {
 		if got := table.Render(columns, false); got != want {
 			t.Errorf("got\n%swant\n%s", got, want)
 		}
@@ -50,7 +51,8 @@ func FuzzColourAndEscape(f *testing.F) {
 	f.Add("x := `a\nb` /* c\n d */ + 0x_ + '世 // \xff")
 	colours := regexp.MustCompile("\x1b\\[[0-9;]*m")
 	f.Fuzz(func(t *testing.T, text string) {
-		if plain := colours.ReplaceAllString(Palette(true).Highlight(text), ""); plain != text && !strings.Contains(text, "\x1b") {
+		if plain := colours.ReplaceAllString(Palette(true).Highlight(text), ""); plain != text &&
+			!strings.Contains(text, "\x1b") {
 			t.Errorf("highlighting made %q of %q", plain, text)
 		}
 		if fitted := Fit(Escape(text), 9); Width(fitted) > 9 || strings.ContainsFunc(fitted, unicode.IsControl) {

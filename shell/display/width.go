@@ -89,7 +89,8 @@ func PadLeft(s string, columns int) string { return spaces(columns-Width(s)) + s
 
 func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
 
-// Escape spells out what a terminal would obey and not show: control characters, changes of direction and invalid bytes.
+// Escape spells out what a terminal would obey and not show: control characters, changes of direction and invalid
+// bytes.
 func Escape(s string) string {
 	var out strings.Builder
 	for len(s) > 0 {

@@ -12,8 +12,9 @@ import (
 
 const maxBuckets = 20
 
-// histogramCode counts the finite numbers in 10 to 100 bins, whose width is a power of ten. It gives them under that power.
-// Bin n starts at n*up/down, which is how the decimal would be read, so that 0.3 is not found below the edge 0.3.
+// histogramCode counts the finite numbers in 10 to 100 bins, whose width is a power of ten.
+// It gives them under that power. Bin n starts at n*up/down, which is how the decimal would be read, so that 0.3 is not
+// found below the edge 0.3.
 const histogramCode = `func() map[int]map[int]int {
 	finite := %s.Map(x => float64(x)).Filter(x => x-x == 0)
 	span := finite.Stats()

@@ -30,7 +30,9 @@ func pairBars(pairs reflect.Value, limit int) (bars []Bar, isCut bool) {
 		}
 		rows = append(rows, row{Bar{render.Cell(key, maxLabel), value}, place})
 	}
-	slices.SortFunc(rows, func(a, b row) int { return cmp.Or(cmp.Compare(a.place, b.place), strings.Compare(a.Label, b.Label)) })
+	slices.SortFunc(rows, func(a, b row) int {
+		return cmp.Or(cmp.Compare(a.place, b.place), strings.Compare(a.Label, b.Label))
+	})
 	for _, r := range rows[:min(len(rows), limit)] {
 		bars = append(bars, r.Bar)
 	}

@@ -6,7 +6,8 @@ import (
 )
 
 func TestDraw(t *testing.T) {
-	got := Draw([]Bar{{"a very long label", 100}, {"世\x1b", 55}, {"tiny", 0.01}, {"loss", -20}, {"none", 0}, {"odd", math.NaN()}}, 27, false)
+	got := Draw([]Bar{{"a very long label", 100}, {"世\x1b", 55}, {"tiny", 0.01}, {"loss", -20},
+		{"none", 0}, {"odd", math.NaN()}}, 27, false)
 	want := `a very l…   100 ██████████
 世\x1b       55 █████▌
 tiny       0.01 ▏
@@ -21,7 +22,8 @@ odd         NaN
 
 func TestBucketsHaveRoundEdgesAndLoseNothing(t *testing.T) {
 	bars := buckets(-2, map[int]int{-3: 1, 0: 2, 4: 3, 60: 4}, false, number)
-	for i, want := range map[int]Bar{0: {"-0.05 to     0", 1}, 1: {"    0 to  0.05", 5}, 2: {" 0.05 to   0.1", 0}, 13: {"  0.6 to  0.65", 4}} {
+	for i, want := range map[int]Bar{0: {"-0.05 to     0", 1}, 1: {"    0 to  0.05", 5},
+		2: {" 0.05 to   0.1", 0}, 13: {"  0.6 to  0.65", 4}} {
 		if len(bars) != 14 || bars[i] != want {
 			t.Errorf("got %v, want bar %d to be %v", bars, i, want)
 		}

@@ -94,5 +94,8 @@ func isEnumeration(t types.Type) bool {
 
 // largest asks for one pair more than fits, to learn whether any is left out.
 func largest(pairs string) Recipe {
-	return Recipe{Code: fmt.Sprintf("%s.TopBy(%d, (_, n) => n)", pairs, maxBars+1), Read: func(rows reflect.Value) ([]Bar, bool) { return pairBars(rows, maxBars) }}
+	return Recipe{
+		Code: fmt.Sprintf("%s.TopBy(%d, (_, n) => n)", pairs, maxBars+1),
+		Read: func(rows reflect.Value) ([]Bar, bool) { return pairBars(rows, maxBars) },
+	}
 }

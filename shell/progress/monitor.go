@@ -80,7 +80,8 @@ func (m *Monitor) redraw(now time.Time) {
 	columns, _ := m.console.Size()
 	var lines []string
 	for _, active := range m.store.Progress() {
-		if attempts := m.store.StageAttempts(active.StageID); len(attempts) > 0 && slices.Contains(stageIDs, active.StageID) && len(lines) < maxBars {
+		if attempts := m.store.StageAttempts(active.StageID); len(attempts) > 0 &&
+			slices.Contains(stageIDs, active.StageID) && len(lines) < maxBars {
 			lines = append(lines, bar(attempts[len(attempts)-1], now, columns-1, m.palette))
 		}
 	}

@@ -32,7 +32,8 @@ func TestBarGivesWayToTheSummary(t *testing.T) {
 	}
 	end := func(i int, took time.Duration, rows int64) {
 		post(&event.TaskEnd{Time: start.Add(took), Task: &tasks[i], Metrics: event.Metrics{
-			RunTime: took + time.Second, CompileWaitTime: time.Second, InterpretedTime: took, InputRecords: rows, ShuffleWriteBytes: 1024, DiskBytesSpilled: 1,
+			RunTime: took + time.Second, CompileWaitTime: time.Second, InterpretedTime: took,
+			InputRecords: rows, ShuffleWriteBytes: 1024, DiskBytesSpilled: 1,
 		}})
 	}
 	for i := range 3 {

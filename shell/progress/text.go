@@ -16,8 +16,10 @@ import (
 // bar is one line for a running stage. Its parts keep their widths, so that nothing jumps about.
 func bar(stage status.Stage, now time.Time, columns int, palette display.Palette) string {
 	total := max(stage.NumTasks, 1)
-	head := display.Pad(display.Fit(fmt.Sprintf("stage %d %s", stage.ID, display.Escape(stage.CallSite.Operation)), 20), 20)
-	tail := display.PadLeft(fmt.Sprintf("%d/%d", stage.Done, total), 2*len(fmt.Sprint(total))+1) + "  " + display.Pad(pace(stage, now), 32)
+	head := display.Pad(display.Fit(fmt.Sprintf("stage %d %s", stage.ID, display.Escape(stage.CallSite.Operation)), 20),
+		20)
+	tail := display.PadLeft(fmt.Sprintf("%d/%d", stage.Done, total), 2*len(fmt.Sprint(total))+1) +
+		"  " + display.Pad(pace(stage, now), 32)
 	room := min(max(columns-display.Width(head+tail)-2, 5), 60)
 	done := min(room*stage.Done/total, room)
 	running := min((room*stage.Tasks.Active+total-1)/total, room-done)
@@ -66,7 +68,8 @@ func Summary(store *status.Store, job status.Job) string {
 	if total.DiskBytesSpilled > 0 {
 		parts = append(parts, units.Bytes(total.DiskBytesSpilled)+" spilled")
 	}
-	return fmt.Sprintf("job %d %s: %s%s%s", job.ID, display.Escape(job.CallSite.Operation), strings.Join(parts, ", "), describeTier(total), skew)
+	return fmt.Sprintf("job %d %s: %s%s%s",
+		job.ID, display.Escape(job.CallSite.Operation), strings.Join(parts, ", "), describeTier(total), skew)
 }
 
 func describeTier(m event.Metrics) string {

@@ -27,9 +27,10 @@ type Result struct {
 
 // isData is false for functions and the API's handles, of which fmt would print only an address.
 func (r Result) isData() bool {
-	return !slices.ContainsFunc([]string{"func(", "RDD[", "Shared[", "Accumulator[", "Future[", "*Context"}, func(prefix string) bool {
-		return strings.HasPrefix(r.Type, prefix)
-	})
+	return !slices.ContainsFunc([]string{"func(", "RDD[", "Shared[", "Accumulator[", "Future[", "*Context"},
+		func(prefix string) bool {
+			return strings.HasPrefix(r.Type, prefix)
+		})
 }
 
 // Join returns the script, and the ways in which it may not do the same.
@@ -91,7 +92,8 @@ func (j *joiner) rewrite(p *part) {
 			j.keepLatestMethod(p, item)
 		case *ast.DeferStmt:
 			if len(p.parsed.Items) > 1 {
-				j.warnings = append(j.warnings, "a defer at top level ran at the end of its cell, and will run at the end of the script")
+				j.warnings = append(j.warnings,
+					"a defer at top level ran at the end of its cell, and will run at the end of the script")
 			}
 		}
 	}

@@ -39,7 +39,10 @@ func TestJoin(t *testing.T) {
 			warning: "T.M",
 		},
 		"results are named and printed": {
-			cells: []Cell{{Code: "g(); r.Map(x => x) // so", Results: []Result{{"res0", "RDD[int]", 1}}}, {Code: "res0.Count()", Results: []Result{{"res1", "int", 0}}}},
+			cells: []Cell{
+				{Code: "g(); r.Map(x => x) // so", Results: []Result{{"res0", "RDD[int]", 1}}},
+				{Code: "res0.Count()", Results: []Result{{"res1", "int", 0}}},
+			},
 			want: "g(); res0 := r.Map(x => x) // so\n" +
 				"res1 := res0.Count()\nfmt.Println(\"res1: int =\", res1)\n",
 		},
@@ -49,7 +52,8 @@ func TestJoin(t *testing.T) {
 		},
 	} {
 		got, warnings, err := Join(c.cells)
-		if warning := strings.Join(warnings, "\n"); err != nil || got != c.want || !strings.Contains(warning, c.warning) || (warning == "") != (c.warning == "") {
+		if warning := strings.Join(warnings, "\n"); err != nil || got != c.want ||
+			!strings.Contains(warning, c.warning) || (warning == "") != (c.warning == "") {
 			t.Errorf("%s: got\n%s\nwith %q and %v; want\n%s", name, got, warnings, err, c.want)
 		}
 	}

@@ -40,7 +40,10 @@ type store struct {
 // Open returns the store that the settings name. It does not connect yet.
 func Open(c *conf.Conf) (recovery.Store, error) {
 	prefix := strings.TrimRight(conf.EtcdPrefix.Get(c), "/")
-	s := &store{electionKey: prefix + "/election", statePath: prefix + "/state/", ttl: (conf.EtcdSessionTTL.Get(c) + time.Second - 1).Truncate(time.Second)}
+	s := &store{
+		electionKey: prefix + "/election", statePath: prefix + "/state/",
+		ttl: (conf.EtcdSessionTTL.Get(c) + time.Second - 1).Truncate(time.Second),
+	}
 	s.config = clientv3.Config{
 		Endpoints: conf.EtcdEndpoints.Get(c), Logger: zap.NewNop(), DialTimeout: conf.ConnectTimeout.Get(c),
 		DialKeepAliveTime: keepAliveTime, DialKeepAliveTimeout: conf.ConnectTimeout.Get(c),
@@ -62,7 +65,8 @@ func checkEndpoints(endpoints []string) error {
 		}
 		_, port, _ := net.SplitHostPort(strings.TrimSuffix(address, "/"))
 		if _, err := strconv.ParseUint(port, 10, 16); err != nil || found && scheme != "http" && scheme != "https" {
-			return fmt.Errorf("%s has %q, where it takes HOST:PORT, http://HOST:PORT or https://HOST:PORT; etcd's usual port is 2379", conf.EtcdEndpoints.Key, endpoint)
+			return fmt.Errorf("%s has %q, where it takes HOST:PORT, http://HOST:PORT or https://HOST:PORT; "+
+				"etcd's usual port is 2379", conf.EtcdEndpoints.Key, endpoint)
 		}
 		schemes[scheme] = true
 	}
@@ -84,15 +88,19 @@ func (s *store) readPassword(c *conf.Conf) (err error) {
 }
 
 func (s *store) readCertificates(c *conf.Conf) (err error) {
-	files := etcdtransport.TLSInfo{TrustedCAFile: conf.EtcdTrustStore.Get(c), CertFile: conf.EtcdCertChain.Get(c), KeyFile: conf.EtcdPrivateKey.Get(c)}
+	files := etcdtransport.TLSInfo{
+		TrustedCAFile: conf.EtcdTrustStore.Get(c), CertFile: conf.EtcdCertChain.Get(c), KeyFile: conf.EtcdPrivateKey.Get(c),
+	}
 	if files.Empty() && files.TrustedCAFile == "" {
 		return nil
 	}
 	if (files.CertFile == "") != (files.KeyFile == "") {
 		return fmt.Errorf("%s and %s go together", conf.EtcdCertChain.Key, conf.EtcdPrivateKey.Key)
 	}
-	if slices.ContainsFunc(s.config.Endpoints, func(endpoint string) bool { return strings.HasPrefix(endpoint, "http://") }) {
-		return fmt.Errorf("%s has an http:// address, on which the certificates that are set would not be used", conf.EtcdEndpoints.Key)
+	if slices.ContainsFunc(s.config.Endpoints,
+		func(endpoint string) bool { return strings.HasPrefix(endpoint, "http://") }) {
+		return fmt.Errorf("%s has an http:// address, on which the certificates that are set would not be used",
+			conf.EtcdEndpoints.Key)
 	}
 	if s.config.TLS, err = files.ClientConfig(); err != nil {
 		return fmt.Errorf("cannot read the certificates for etcd: %w", err)
@@ -100,7 +108,10 @@ func (s *store) readCertificates(c *conf.Conf) (err error) {
 	return nil
 }
 
-func (s *store) noteFailure(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, call grpc.UnaryInvoker, options ...grpc.CallOption) error {
+func (s *store) noteFailure(
+	ctx context.Context, method string, request, reply any, conn *grpc.ClientConn,
+	call grpc.UnaryInvoker, options ...grpc.CallOption,
+) error {
 	err := call(ctx, method, request, reply, conn, options...)
 	s.lastFailure.Store(status.Convert(err))
 	return err
@@ -111,7 +122,8 @@ func (s *store) place() string { return "etcd at " + strings.Join(s.config.Endpo
 func (s *store) explain(err error) error {
 	for _, refusal := range []error{rpctypes.ErrAuthFailed, rpctypes.ErrPermissionDenied, rpctypes.ErrUserEmpty} {
 		if errors.Is(err, refusal) {
-			return &recovery.Refusal{Cause: fmt.Errorf("%s refuses this master (%w): check %s, its password, and that it may read and write under %s",
+			return &recovery.Refusal{Cause: fmt.Errorf("%s refuses this master (%w): check %s, its password, "+
+				"and that it may read and write under %s",
 				s.place(), err, conf.EtcdUser.Key, conf.EtcdPrefix.Key)}
 		}
 	}

@@ -24,7 +24,8 @@ type Column struct {
 // At is the address of the column's value in an element.
 func (c Column) At(element unsafe.Pointer) unsafe.Pointer { return unsafe.Add(element, c.Offset) }
 
-// Columns lists an element's columns, named by the given tag. One without fields to offer is one column, called value as in Spark.
+// Columns lists an element's columns, named by the given tag.
+// One without fields to offer is one column, called value as in Spark.
 func (u Use) Columns(t reflect.Type, tag string) ([]Column, error) {
 	if HasFields(t) {
 		if columns, err := u.Fields(t, tag); err == nil || !u.IsText(t) {
@@ -64,14 +65,17 @@ func (u Use) appendFields(columns []Column, t reflect.Type, tag string, base uin
 				return nil, err
 			}
 		case !field.IsExported():
-			return nil, fmt.Errorf("the field %s is unexported; start it with a capital letter to make it a column, or tag it `%s:\"-\"` to leave it out", field.Name, tag)
+			return nil, fmt.Errorf("the field %s is unexported; start it with a capital letter to make it a column, "+
+				"or tag it `%s:\"-\"` to leave it out", field.Name, tag)
 		case field.Anonymous && name == "" && field.Type.Kind() == reflect.Pointer && u.IsRecord(field.Type.Elem()):
 			return nil, fmt.Errorf("the field %s is an embedded pointer; embed the struct itself, or name the field", field.Name)
 		default:
 			if name == "" {
 				name = field.Name
 			}
-			columns = append(columns, Column{name, field.Type, base + field.Offset, strings.Contains(flags, "omit"), strings.Contains(flags, "string")})
+			columns = append(columns, Column{
+				name, field.Type, base + field.Offset, strings.Contains(flags, "omit"), strings.Contains(flags, "string"),
+			})
 		}
 	}
 	return columns, nil
@@ -107,7 +111,8 @@ func Find(names []string, name string) (int, error) {
 	case 1:
 		return exact[0], nil
 	}
-	return -1, fmt.Errorf("columns %d (%q) and %d (%q) both match the field %s", exact[0]+1, names[exact[0]], exact[1]+1, names[exact[1]], name)
+	return -1, fmt.Errorf("columns %d (%q) and %d (%q) both match the field %s",
+		exact[0]+1, names[exact[0]], exact[1]+1, names[exact[1]], name)
 }
 
 // Names lists the columns' names.

@@ -91,7 +91,8 @@ func Partition(columns []Column, options *option.Set) (kept []Column, namer Fold
 		}
 		namer := folderNamer(kept[i], options)
 		if namer == nil {
-			return nil, nil, fmt.Errorf("partitionBy: a folder's name cannot hold the column %s, of type %s", kept[i].Name, kept[i].Type)
+			return nil, nil, fmt.Errorf("partitionBy: a folder's name cannot hold the column %s, of type %s",
+				kept[i].Name, kept[i].Type)
 		}
 		namers, kept = append(namers, namer), slices.Delete(kept, i, i+1)
 	}

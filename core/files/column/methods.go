@@ -19,8 +19,12 @@ const (
 )
 
 var (
-	textMethods = [...]reflect.Type{Reading: reflect.TypeFor[encoding.TextUnmarshaler](), Saving: reflect.TypeFor[encoding.TextMarshaler]()}
-	jsonMethods = [...]reflect.Type{Reading: reflect.TypeFor[json.Unmarshaler](), Saving: reflect.TypeFor[json.Marshaler]()}
+	textMethods = [...]reflect.Type{
+		Reading: reflect.TypeFor[encoding.TextUnmarshaler](), Saving: reflect.TypeFor[encoding.TextMarshaler](),
+	}
+	jsonMethods = [...]reflect.Type{
+		Reading: reflect.TypeFor[json.Unmarshaler](), Saving: reflect.TypeFor[json.Marshaler](),
+	}
 )
 
 // IsText reports whether t is stored as the text that its own method reads or writes, as netip.Addr is.
@@ -104,7 +108,8 @@ func textFormatter(t reflect.Type) Formatter {
 	}
 }
 
-// FormatError is what a Formatter panics with when a type's method fails, which spares all the others a result to check.
+// FormatError is what a Formatter panics with when a type's method fails, which spares all the others a result to
+// check.
 type FormatError struct{ error }
 
 // NameOf is t as users write it.

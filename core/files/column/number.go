@@ -95,7 +95,8 @@ func wholeNumber(text string, decimal byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if groups := strings.Split(text, "."); decimal == 0 && wellGrouped(groups, text) && strings.Trim(text, "+-.0123456789") == "" {
+	if groups := strings.Split(text, "."); decimal == 0 && wellGrouped(groups, text) &&
+		strings.Trim(text, "+-.0123456789") == "" {
 		return "", errMarks // 1.000 may be a thousand
 	}
 	// The float bounds the size of the exact form.

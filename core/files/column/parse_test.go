@@ -39,11 +39,15 @@ func TestNumbers(t *testing.T) {
 	spells[int](t, map[string]string{
 		" +007 ": "7", "−3": "-3", "12.0": "12", "1.2E+3": "1200", "-0.0": "0", "9007199254740993.0": "9007199254740993",
 		"-9223372036854775808": "-9223372036854775808", "9223372036854775808": "out of range", "1e400": "out of range",
-		"1.5": "whole", "1e-400": "whole", "1.23457E+15": "lost digits", "1,234": "decimal=", "1.000": "decimal=", "0x10": "not a number", "NaN": "not a number", "-": "not a number",
+		"1.5": "whole", "1e-400": "whole", "1.23457E+15": "lost digits", "1,234": "decimal=",
+		"1.000": "decimal=", "0x10": "not a number", "NaN": "not a number", "-": "not a number",
 	})
 	spells[uint8](t, map[string]string{"255": "255", "256": "out of range", "-1": "out of range"})
-	spells[float64](t, map[string]string{".5": "0.5", "-Infinity": "-Inf", "1e999": "out of range", "1 234,5": "decimal=", "$5": "not a number"})
-	spells[float64](t, map[string]string{"1.234": "1234", "1 234,5": "1234.5", "-0,5": "-0.5", "12.5": "decimal mark", "0.125": "decimal mark", "1,2,3": "not a number"}, "decimal=,")
+	spells[float64](t, map[string]string{
+		".5": "0.5", "-Infinity": "-Inf", "1e999": "out of range", "1 234,5": "decimal=", "$5": "not a number",
+	})
+	spells[float64](t, map[string]string{"1.234": "1234", "1 234,5": "1234.5", "-0,5": "-0.5",
+		"12.5": "decimal mark", "0.125": "decimal mark", "1,2,3": "not a number"}, "decimal=,")
 	spells[int](t, map[string]string{"1,234,567": "1234567", "1'234": "1234", "1,5": "decimal mark"}, "decimal=.")
 	spells[bool](t, map[string]string{"TRUE": "true", " no": "false", "2": "not true or false"})
 	spells[time.Duration](t, map[string]string{"1h30m": "1h30m0s", "1000": "1µs", "1:30": "not a duration"})
@@ -52,15 +56,21 @@ func TestNumbers(t *testing.T) {
 func TestTimes(t *testing.T) {
 	const day, afternoon = "2026-03-25 00:00:00", "2026-03-25 14:30:00"
 	spells[time.Time](t, map[string]string{
-		"2026-03-25": day, "2026/3/25": day, "20260325": day, "25 Mar 2026": day, "25-MAR-2026": day, "March 25, 2026": day, "25.03.2026": day, "3/25/2026": day,
-		"2026-03-25T14:30:00Z": afternoon, "2026-03-25 14:30": afternoon, "2026-03-25 15:30:00+01": afternoon, "3/25/2026 2:30 PM": afternoon,
-		"25/Mar/2026:15:30:00 +0100": afternoon, "Wed, 25 Mar 2026 14:30:00 GMT": afternoon, "2026-03-25 15:30:00 +0100 CET": afternoon,
-		"2026-03-25 14:30:00.25": afternoon + ".25", "3/3/2026": "2026-03-03 00:00:00",
+		"2026-03-25": day, "2026/3/25": day, "20260325": day, "25 Mar 2026": day, "25-MAR-2026": day,
+		"March 25, 2026": day, "25.03.2026": day, "3/25/2026": day,
+		"2026-03-25T14:30:00Z": afternoon, "2026-03-25 14:30": afternoon, "2026-03-25 15:30:00+01": afternoon,
+		"3/25/2026 2:30 PM":          afternoon,
+		"25/Mar/2026:15:30:00 +0100": afternoon, "Wed, 25 Mar 2026 14:30:00 GMT": afternoon,
+		"2026-03-25 15:30:00 +0100 CET": afternoon,
+		"2026-03-25 14:30:00.25":        afternoon + ".25", "3/3/2026": "2026-03-03 00:00:00",
 		"04/03/2026": "day first or month first", "25/03/26": "short year",
-		"2026-02-30": "not a date", "2026-13-01": "not a date", "46106": "not a date", "2026-03-25 14:30:00 EST": "not a date",
+		"2026-02-30": "not a date", "2026-13-01": "not a date", "46106": "not a date",
+		"2026-03-25 14:30:00 EST": "not a date",
 	})
-	spells[time.Time](t, map[string]string{"2026-03-25 15:30": afternoon, "2026-03-25T14:30:00Z": afternoon, "2026-03-26": "2026-03-25 23:00:00"}, "timeZone=+01:00")
-	spells[time.Time](t, map[string]string{"25.03.2026": day, "2026-03-25": day, "03/25/2026": "does not match"}, "dateFormat=dd.MM.yyyy")
+	spells[time.Time](t, map[string]string{"2026-03-25 15:30": afternoon, "2026-03-25T14:30:00Z": afternoon,
+		"2026-03-26": "2026-03-25 23:00:00"}, "timeZone=+01:00")
+	spells[time.Time](t, map[string]string{"25.03.2026": day, "2026-03-25": day, "03/25/2026": "does not match"},
+		"dateFormat=dd.MM.yyyy")
 	spells[time.Time](t, map[string]string{"3/25/26 at 2:30 PM": afternoon}, "dateFormat=M/d/yy 'at' h:mm a")
 	spells[time.Time](t, map[string]string{"2026-25-03": day, "2026-03-25": "does not match"}, "dateFormat=2006-02-01")
 }

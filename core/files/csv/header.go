@@ -39,7 +39,8 @@ func (r *Reader) readHeader(s *Schema, source *lines.Source) error {
 		missing, err = r.bind(s, source.Name)
 	}
 	if missing != nil {
-		bad := r.malformed("no column for %s; the header has %s", strings.Join(missing, ", "), column.Excerpt(fmt.Sprintf("%q", r.header)))
+		bad := r.malformed("no column for %s; the header has %s",
+			strings.Join(missing, ", "), column.Excerpt(fmt.Sprintf("%q", r.header)))
 		bad.Reason, bad.Fatal = bad.Reason+r.likelyCause(source, missing), true
 		return bad
 	}

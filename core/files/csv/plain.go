@@ -28,7 +28,8 @@ func (r *Reader) allowsPlain() bool {
 	return r.fields != nil && len(r.Sep) == 1 && r.Sep[0] != 0 && r.Sep[0] < utf8.RuneSelf && !r.TrimLeft && !r.TrimRight
 }
 
-// ReadRun fills up to room zero elements from the plain lines that come next, and returns how many. Any other record is left to Read.
+// ReadRun fills up to room zero elements from the plain lines that come next, and returns how many.
+// Any other record is left to Read.
 func (r *Reader) ReadRun(elements unsafe.Pointer, room int) int {
 	run := &r.plain
 	if run.width == 0 {
@@ -81,7 +82,8 @@ func (r *Reader) regularRows(most int) (n int) {
 		}
 		start = end + 1
 	}
-	if text = text[:start]; strings.Count(text, "\n") != n || strings.Count(text, "\r") != n*run.crlf || !utf8.ValidString(text) && !r.KeepStrayBytes {
+	if text = text[:start]; strings.Count(text, "\n") != n || strings.Count(text, "\r") != n*run.crlf ||
+		!utf8.ValidString(text) && !r.KeepStrayBytes {
 		return 0
 	}
 	return n
@@ -100,7 +102,10 @@ func (r *Reader) fillColumn(f *field, elements unsafe.Pointer, n int) int {
 		trim = run.crlf
 	}
 	from := func(row int) cells {
-		return cells{unsafe.Pointer(unsafe.StringData(run.text)), unsafe.Pointer(&run.marks[row*run.width+f.cell]), 4 * uintptr(run.width), trim}
+		return cells{
+			unsafe.Pointer(unsafe.StringData(run.text)), unsafe.Pointer(&run.marks[row*run.width+f.cell]),
+			4 * uintptr(run.width), trim,
+		}
 	}
 	at := func(row int) unsafe.Pointer { return f.At(unsafe.Add(elements, uintptr(row)*size)) }
 	if n > 0 && f.isString && !f.isNullable && r.NullValue == "" {
@@ -147,7 +152,8 @@ func (c cells) fillStrings(first unsafe.Pointer, size, total uintptr) {
 	}
 }
 
-// fillIntegers is like fillStrings, but stops at the first cell that is not one to eight digits, and returns how far it came.
+// fillIntegers is like fillStrings, but stops at the first cell that is not one to eight digits, and returns how far it
+// came.
 func (c cells) fillIntegers(first unsafe.Pointer, size, total uintptr) (to uintptr) {
 	if _, end := c.bounds(0); end < wordSize {
 		return 0

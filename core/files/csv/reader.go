@@ -161,7 +161,8 @@ func (r *Reader) storeNothing(f *field, cell string, p unsafe.Pointer) error {
 	case f.isNullable && column.Reading.IsBytes(f.nullable.Inner) && cell == "" && r.isQuoted(f.cell):
 		f.nullable.Fill(p)
 	case f.isNullable || column.Reading.IsBytes(f.Type):
-	case column.Reading.IsText(f.Type) && (r.isQuoted(f.cell) || column.Reading.MayCall(f.Type)): // such as the zero netip.Addr
+	// Such as the zero netip.Addr.
+	case column.Reading.IsText(f.Type) && (r.isQuoted(f.cell) || column.Reading.MayCall(f.Type)):
 		return f.parse(cell, p)
 	default:
 		return errEmpty
@@ -191,7 +192,8 @@ func (r *Reader) checkWidth() error {
 	case r.Quote != 0 && strings.Contains(r.raw, r.Sep+" "+string(r.Quote)):
 		return r.malformed(`the record has %d cells but the header has %d; if spaces come before quotes, give "ignoreLeadingWhiteSpace=true"`, len(r.cells), len(r.header))
 	}
-	return r.malformed("the record has %d cells but the header has %d; a cell that holds %q must be in quotes", len(r.cells), len(r.header), r.Sep)
+	return r.malformed("the record has %d cells but the header has %d; a cell that holds %q must be in quotes",
+		len(r.cells), len(r.header), r.Sep)
 }
 
 func (r *Reader) columnName(f *field) string {
@@ -202,7 +204,10 @@ func (r *Reader) columnName(f *field) string {
 }
 
 func newField(c column.Column, cell int, s *Schema) field {
-	f := field{Column: c, cell: cell, parse: column.NewParser(cellType(c), s.options), isString: column.Reading.IsString(cellType(c))}
+	f := field{
+		Column: c, cell: cell, parse: column.NewParser(cellType(c), s.options),
+		isString: column.Reading.IsString(cellType(c)),
+	}
 	f.isInt64 = column.IsSigned(c.Type) && c.Type.Size() == 8 && !column.Reading.IsText(c.Type)
 	f.nullable, f.isNullable = column.AsNullable(c.Type)
 	return f

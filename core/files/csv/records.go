@@ -99,7 +99,8 @@ func (r *records) checkQuotes() error {
 	case r.stray == 0:
 		return nil
 	case r.Escape == r.Quote && strings.Contains(r.raw, `\`+string(r.Quote)):
-		return r.malformed("cell %d has text after its closing quote; if a backslash escapes quotes, as Spark writes them, give `escape=\\`", r.stray)
+		return r.malformed("cell %d has text after its closing quote; if a backslash escapes quotes, "+
+			"as Spark writes them, give `escape=\\`", r.stray)
 	}
 	return r.malformed(`cell %d has text after its closing quote; a quote inside quotes is written twice`, r.stray)
 }

@@ -38,8 +38,10 @@ func flatten(use column.Use, flat []column.Column, parent column.Column, options
 			if flat, err = flatten(use, flat, c, options); err != nil {
 				return nil, err
 			}
-		case use == column.Reading && column.NewParser(cellType(c), options) == nil, use == column.Saving && column.NewFormatter(cellType(c), options) == nil:
-			return nil, fmt.Errorf("the column %s is a %s, which a CSV cell cannot hold; JSON and Parquet can hold lists, maps and nested values", c.Name, c.Type)
+		case use == column.Reading && column.NewParser(cellType(c), options) == nil, use == column.Saving &&
+			column.NewFormatter(cellType(c), options) == nil:
+			return nil, fmt.Errorf("the column %s is a %s, which a CSV cell cannot hold; JSON and Parquet can hold lists, "+
+				"maps and nested values", c.Name, c.Type)
 		default:
 			flat = append(flat, c)
 		}

@@ -58,7 +58,9 @@ func delimiters(group *[groupSize]byte, seps uint64) uint64 {
 }
 
 // lastBytes[n-1] selects the last n bytes of a word.
-var lastBytes = [wordSize]uint64{0xff << 56, 0xffff << 48, 0xffffff << 40, 0xffffffff << 32, 1<<64 - 1<<24, 1<<64 - 1<<16, 1<<64 - 1<<8, 1<<64 - 1}
+var lastBytes = [wordSize]uint64{
+	0xff << 56, 0xffff << 48, 0xffffff << 40, 0xffffffff << 32, 1<<64 - 1<<24, 1<<64 - 1<<16, 1<<64 - 1<<8, 1<<64 - 1,
+}
 
 // lastDigits turns the last one to eight bytes of a word into their digits, if they all are, and the others into zeros.
 func lastDigits(word uint64, length int) (digits uint64, ok bool) {

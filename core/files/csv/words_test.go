@@ -9,7 +9,8 @@ import (
 )
 
 func FuzzWords(f *testing.F) {
-	for _, seed := range []string{"2026-08-22,796597,zone060,15687,0,cash\n", "12345678,99999999,123456789,,7", "1:,/1,é,\xac\x8a,\xb1,-1,+1", strings.Repeat(",\n7", 50)} {
+	for _, seed := range []string{"2026-08-22,796597,zone060,15687,0,cash\n",
+		"12345678,99999999,123456789,,7", "1:,/1,é,\xac\x8a,\xb1,-1,+1", strings.Repeat(",\n7", 50)} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -39,7 +39,8 @@ func (s *Schema) NewWriter(out io.Writer, columns []column.Column) *Writer {
 	}
 	for _, c := range columns {
 		f := writtenField{Column: c, format: column.NewFormatter(cellType(c), s.options)}
-		f.isText = cellType(c).Kind() == reflect.String || column.Saving.MayCall(cellType(c)) && column.Saving.IsText(cellType(c))
+		f.isText = cellType(c).Kind() == reflect.String ||
+			column.Saving.MayCall(cellType(c)) && column.Saving.IsText(cellType(c))
 		f.nullable, f.isNullable = column.AsNullable(c.Type)
 		w.fields = append(w.fields, f)
 	}

@@ -109,7 +109,8 @@ func (d *declarer) valueType(t *Type, name string) string {
 // Identifier turns text into an exported name. Where that cannot be done it starts with the prefix.
 func Identifier(text, prefix string) string {
 	var name []rune
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	for word := range strings.FieldsFuncSeq(text,
+		func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		letters := []rune(strings.ToLower(word))
 		switch {
 		case slices.Contains([]string{"id", "url", "ip", "uuid"}, string(letters)):

@@ -9,7 +9,8 @@ import (
 
 // AddJSON shows t a valid JSON value.
 func (s *Sampler) AddJSON(t *Type, value string) error {
-	return s.addValue(t, jsontext.NewDecoder(strings.NewReader(value), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)))
+	return s.addValue(t, jsontext.NewDecoder(strings.NewReader(value), jsontext.AllowInvalidUTF8(true),
+		jsontext.AllowDuplicateNames(true)))
 }
 
 func (s *Sampler) addValue(t *Type, in *jsontext.Decoder) error {

@@ -68,7 +68,8 @@ func (w *Writer) put(text string) { w.buffer = append(w.buffer, text...) }
 func (w *Writer) quote(text []byte) {
 	var err error
 	if w.buffer, err = jsontext.AppendQuote(w.buffer, text); err != nil {
-		w.err = fmt.Errorf("the string %q is not UTF-8, which JSON needs; mend it with strings.ToValidUTF8, or read its file with the right encoding", column.Excerpt(string(text)))
+		w.err = fmt.Errorf("the string %q is not UTF-8, which JSON needs; mend it with strings.ToValidUTF8, "+
+			"or read its file with the right encoding", column.Excerpt(string(text)))
 	}
 }
 

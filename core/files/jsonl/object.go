@@ -26,7 +26,9 @@ type object struct {
 
 // object takes, for each column or for none, what the file's folders give it.
 func (d *decoders) object(columns []column.Column, folders []column.Setter) (decodeFunc, error) {
-	o := &object{columns: columns, names: column.Names(columns), absent: make([]column.Setter, len(columns)), byKey: map[string]int{}}
+	o := &object{
+		columns: columns, names: column.Names(columns), absent: make([]column.Setter, len(columns)), byKey: map[string]int{},
+	}
 	copy(o.absent, folders)
 	for i, c := range columns {
 		decode, err := d.of(c.Type)
@@ -92,7 +94,9 @@ func (o *object) read(in *jsontext.Decoder, p unsafe.Pointer) error {
 	}
 	for i, how := range filled {
 		if how == unfilled && o.absent[i] == nil {
-			return &misfit{err: fmt.Errorf(`has no key for %s; make the field an Option if it may be absent, or tag it json:"key" if the key has another name`, o.names[i])}
+			return &misfit{
+				err: fmt.Errorf(`has no key for %s; make the field an Option if it may be absent, or tag it json:"key" if the key has another name`, o.names[i]),
+			}
 		} else if how == unfilled {
 			o.absent[i](p)
 		}

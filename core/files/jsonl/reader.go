@@ -105,7 +105,9 @@ func (r *Reader) Read(p unsafe.Pointer) error {
 		}
 		err = errors.New("there is more after the record")
 	}
-	bad := &column.Malformed{Offset: offset, Text: strings.Clone(text), Reason: describe(err), Fatal: errors.Is(err, column.ErrAmbiguousDate)}
+	bad := &column.Malformed{
+		Offset: offset, Text: strings.Clone(text), Reason: describe(err), Fatal: errors.Is(err, column.ErrAmbiguousDate),
+	}
 	if !r.options.MultiLine && looksLikeDocument(text, offset) {
 		// Dropping the lines of an indented file would leave nothing, or scraps that happen to parse.
 		bad.Fatal = offset <= maxMarkLength && len(strings.Trim(text, whitespace)) == 1
@@ -127,7 +129,8 @@ const (
 
 func looksLikeDocument(line string, offset int64) bool {
 	trimmed := strings.Trim(line, whitespace)
-	return offset <= maxMarkLength && trimmed[0] == '[' || trimmed[0] == '"' || len(trimmed) == 1 || strings.ContainsAny(trimmed[len(trimmed)-1:], "{[,")
+	return offset <= maxMarkLength && trimmed[0] == '[' || trimmed[0] == '"' || len(trimmed) == 1 ||
+		strings.ContainsAny(trimmed[len(trimmed)-1:], "{[,")
 }
 
 func describe(err error) string {
@@ -135,7 +138,8 @@ func describe(err error) string {
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return "not JSON: the record is cut short"
-	case ok && (strings.Contains(syntax.Err.Error(), "character 'N'") || strings.Contains(syntax.Err.Error(), "character 'I'")):
+	case ok && (strings.Contains(syntax.Err.Error(), "character 'N'") ||
+		strings.Contains(syntax.Err.Error(), "character 'I'")):
 		return fmt.Sprintf("not JSON: %v; NaN and Infinity must be in quotes", syntax.Err)
 	case ok:
 		return fmt.Sprintf("not JSON: %v", syntax.Err)

@@ -55,7 +55,8 @@ func newDocument(source *lines.Source) (*document, error) {
 // Read stops the decoder from buffering a record of any size.
 func (d *document) Read(p []byte) (int, error) {
 	if d.read-d.start > int64(d.source.MaxLine) {
-		return 0, fmt.Errorf("%s: the record at byte %d is longer than %d bytes; raise ferro.files.maxRecordSize", d.source.Name, d.start, d.source.MaxLine)
+		return 0, fmt.Errorf("%s: the record at byte %d is longer than %d bytes; raise ferro.files.maxRecordSize",
+			d.source.Name, d.start, d.source.MaxLine)
 	}
 	n, err := d.text.Read(p)
 	d.read += int64(n)

@@ -20,7 +20,8 @@ var decompressors = map[string]func(io.Reader) (io.ReadCloser, error){
 	".deflate": zlib.NewReader,
 	".zst":     newZstdReader,
 	".zstd":    newZstdReader,
-	".zip":     nil, ".xz": nil, ".7z": nil, ".lz4": nil, ".snappy": nil, ".tar": nil, ".tgz": nil, ".xlsx": nil, ".xls": nil,
+	".zip":     nil, ".xz": nil, ".7z": nil, ".lz4": nil, ".snappy": nil, ".tar": nil,
+	".tgz": nil, ".xlsx": nil, ".xls": nil,
 }
 
 //nolint:unparam // it has the shape of every decompressor
@@ -49,7 +50,8 @@ func decompress(name string, r io.Reader) (io.ReadCloser, error) {
 		return io.NopCloser(buffered), nil
 	}
 	if open == nil {
-		return nil, fmt.Errorf("a %s file cannot be read as text; unpack or export it first (gzip, zstd and bzip2 are read directly)", extension(name))
+		return nil, fmt.Errorf("a %s file cannot be read as text; unpack or export it first (gzip, "+
+			"zstd and bzip2 are read directly)", extension(name))
 	}
 	return open(buffered)
 }

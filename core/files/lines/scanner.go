@@ -78,7 +78,8 @@ func (s *Scanner) Fill(dst []string) int {
 // More reports whether the range has another line, and buffers it.
 func (s *Scanner) More() bool { return !s.Done() && (s.whole != "" || s.refill()) }
 
-// Peek returns the range's buffered lines that start within the next size bytes, with their endings, and leaves them unread.
+// Peek returns the range's buffered lines that start within the next size bytes, with their endings, and leaves them
+// unread.
 func (s *Scanner) Peek(size int) string {
 	if !s.More() {
 		return ""
@@ -170,7 +171,8 @@ func (s *Scanner) firstLineTooLong(text string) bool {
 	if indexEnding(text[:s.maxLine+1]) >= 0 {
 		return false
 	}
-	s.err = fmt.Errorf("%s: the line at byte %d is longer than %d bytes; if the file is text, raise ferro.files.maxRecordSize",
+	s.err = fmt.Errorf("%s: the line at byte %d is longer than %d bytes; if the file is text, "+
+		"raise ferro.files.maxRecordSize",
 		s.name, s.offset, s.maxLine)
 	return true
 }

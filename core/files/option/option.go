@@ -146,7 +146,8 @@ func (s *Set) addLayout(key, value string) error {
 
 func (s *Set) setMode(saving bool, value string) (err error) {
 	if saving {
-		s.SaveMode, err = choose(strings.Replace(strings.ToLower(value), "errorifexists", "error", 1), "error", "overwrite", "append")
+		s.SaveMode, err = choose(strings.Replace(strings.ToLower(value), "errorifexists", "error", 1),
+			"error", "overwrite", "append")
 		return err
 	}
 	mode, err := choose(value, "FAILFAST", "DROPMALFORMED")
@@ -161,7 +162,8 @@ func Encoding(name string) (encoding.Encoding, error) {
 	}
 	found, err := htmlindex.Get(name)
 	if err != nil {
-		return nil, fmt.Errorf("unknown encoding %q; some known ones are UTF-8, UTF-16LE, windows-1252, ISO-8859-2 and Shift_JIS", name)
+		return nil, fmt.Errorf("unknown encoding %q; some known ones are UTF-8, UTF-16LE, windows-1252, "+
+			"ISO-8859-2 and Shift_JIS", name)
 	}
 	if found == unicode.UTF8 {
 		return nil, nil

@@ -30,7 +30,8 @@ func (r *Reader) converter(shape *Shape, t reflect.Type) storeFunc {
 	}
 	text := r.textOf(shape)
 	numeric := column.IsSigned(t) || column.IsUnsigned(t) || column.IsFloat(t) || isText
-	fits := t.Kind() == reflect.String || isText && shape.Kind == Time || shape.Kind == String || shape.Kind == Bytes || numeric && shape.Kind >= Int && shape.Kind <= Decimal
+	fits := t.Kind() == reflect.String || isText && shape.Kind == Time || shape.Kind == String ||
+		shape.Kind == Bytes || numeric && shape.Kind >= Int && shape.Kind <= Decimal
 	if parse == nil || text == nil || !fits {
 		return nil
 	}

@@ -120,7 +120,9 @@ func (r *Reader) Close() error {
 
 func (r *Reader) reject(path string, err error) {
 	if r.bad == nil {
-		r.bad = &column.Malformed{Row: r.row, Reason: fmt.Sprintf("column %s: %v", path, err), Fatal: errors.Is(err, column.ErrAmbiguousDate)}
+		r.bad = &column.Malformed{
+			Row: r.row, Reason: fmt.Sprintf("column %s: %v", path, err), Fatal: errors.Is(err, column.ErrAmbiguousDate),
+		}
 	}
 }
 

@@ -30,7 +30,8 @@ const (
 )
 
 func (k Kind) String() string {
-	return [...]string{"struct", "list", "map", "bool", "integer", "integer", "float", "decimal", "string", "binary value", "time", "time of day"}[k]
+	return [...]string{"struct", "list", "map", "bool", "integer", "integer", "float",
+		"decimal", "string", "binary value", "time", "time of day"}[k]
 }
 
 // Shape is a part of a file's schema, without the wrapper groups of lists and maps.
@@ -107,7 +108,8 @@ func valueShape(c *pq.Column, defined, repeat int) *Shape {
 		}
 	case *format.ListType:
 		// These are the format's rules for telling a wrapper from an element.
-		if len(entry.Columns()) == 1 && !entry.Columns()[0].Repeated() && entry.Name() != "array" && entry.Name() != c.Name()+"_tuple" {
+		if len(entry.Columns()) == 1 && !entry.Columns()[0].Repeated() && entry.Name() != "array" &&
+			entry.Name() != c.Name()+"_tuple" {
 			shape.Parts = recordShape(entry, defined+1, repeat+1).Parts
 		} else {
 			shape.Parts = []*Shape{valueShape(entry, defined+1, repeat+1)}

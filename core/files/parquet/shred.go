@@ -100,9 +100,12 @@ func (s *shredder) leaf(t reflect.Type) (pq.Node, func(p unsafe.Pointer) pq.Valu
 	size, kind := t.Size(), t.Kind()
 	switch {
 	case column.IsTime(t):
-		return pq.Timestamp(pq.Microsecond), func(p unsafe.Pointer) pq.Value { return pq.Int64Value((*time.Time)(p).UnixMicro()) }
+		return pq.Timestamp(pq.Microsecond), func(p unsafe.Pointer) pq.Value {
+			return pq.Int64Value((*time.Time)(p).UnixMicro())
+		}
 	case s.use.IsBytes(t):
-		return pq.Leaf(pq.ByteArrayType), s.bytes(func(dst []byte, p unsafe.Pointer) []byte { return append(dst, *(*[]byte)(p)...) })
+		return pq.Leaf(pq.ByteArrayType),
+			s.bytes(func(dst []byte, p unsafe.Pointer) []byte { return append(dst, *(*[]byte)(p)...) })
 	case kind == reflect.String || s.use.IsText(t):
 		return pq.Encoded(pq.String(), &pq.RLEDictionary), s.bytes(column.NewFormatter(t, &option.Set{}))
 	case kind == reflect.Bool:
@@ -118,7 +121,9 @@ func (s *shredder) leaf(t reflect.Type) (pq.Node, func(p unsafe.Pointer) pq.Valu
 	case column.IsSigned(t):
 		return pq.Int(8 * int(size)), func(p unsafe.Pointer) pq.Value { return pq.Int32Value(int32(column.LoadInt(p, size))) }
 	case column.IsUnsigned(t):
-		return pq.Uint(8 * int(size)), func(p unsafe.Pointer) pq.Value { return pq.Int32Value(int32(column.LoadUint(p, size))) }
+		return pq.Uint(8 * int(size)), func(p unsafe.Pointer) pq.Value {
+			return pq.Int32Value(int32(column.LoadUint(p, size)))
+		}
 	}
 	return nil, nil
 }

@@ -32,13 +32,15 @@ const maxTries = 6
 
 // New looks for credentials, which on a cloud machine may take a request.
 func New(settings Settings) (*FS, error) {
-	address := cmp.Or(settings.Endpoint, os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), "s3.amazonaws.com")
+	address := cmp.Or(settings.Endpoint, os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"),
+		"s3.amazonaws.com")
 	if !strings.Contains(address, "://") {
 		address = "https://" + address
 	}
 	// The messages leave the address out, since it may hold a password.
 	endpoint, err := url.Parse(address)
-	if err != nil || endpoint.User != nil || strings.Trim(endpoint.Path, "/") != "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
+	if err != nil || endpoint.User != nil || strings.Trim(endpoint.Path, "/") != "" ||
+		endpoint.Scheme != "http" && endpoint.Scheme != "https" {
 		return nil, errors.New("the S3 endpoint must be a host, or a URL such as http://host:9000 with no user or path")
 	}
 	if (settings.AccessKey == "") != (settings.SecretKey == "") {
@@ -61,7 +63,8 @@ func findCredentials(settings Settings) (keys *credentials.Credentials, anonymou
 		return credentials.NewStaticV4(settings.AccessKey, settings.SecretKey, settings.SessionToken), false
 	}
 	providers := []credentials.Provider{&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}}
-	hasRole := cmp.Or(os.Getenv("AWS_WEB_IDENTITY_TOKEN_FILE"), os.Getenv("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI"), os.Getenv("AWS_CONTAINER_CREDENTIALS_FULL_URI")) != ""
+	hasRole := cmp.Or(os.Getenv("AWS_WEB_IDENTITY_TOKEN_FILE"), os.Getenv("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI"),
+		os.Getenv("AWS_CONTAINER_CREDENTIALS_FULL_URI")) != ""
 	if hasRole || !strings.EqualFold(os.Getenv("AWS_EC2_METADATA_DISABLED"), "true") {
 		providers = append(providers, &credentials.IAM{Client: &http.Client{Timeout: 2 * time.Second}})
 	}
@@ -105,7 +108,8 @@ func (f *FS) explain(path string, err error) error {
 	case response.Code == minio.NoSuchKey:
 		return &fs.PathError{Op: "open", Path: path, Err: fs.ErrNotExist}
 	case response.StatusCode == http.StatusForbidden && f.anonymous:
-		return fmt.Errorf("%s: access denied, and no credentials were found; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY", path)
+		return fmt.Errorf("%s: access denied, and no credentials were found; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY",
+			path)
 	case response.StatusCode == http.StatusForbidden:
 		return fmt.Errorf("%s: access denied (%s); check the credentials and what they allow", path, response.Code)
 	}

@@ -28,7 +28,8 @@ func (f *FS) Stat(ctx context.Context, path string) (vfs.Info, error) {
 			return vfs.Info{}, err
 		}
 	}
-	for object := range f.core.ListObjectsIter(ctx, at.bucket, minio.ListObjectsOptions{Prefix: at.prefix(), Recursive: true, MaxKeys: 1}) {
+	for object := range f.core.ListObjectsIter(ctx, at.bucket,
+		minio.ListObjectsOptions{Prefix: at.prefix(), Recursive: true, MaxKeys: 1}) {
 		return vfs.Info{Path: path, Dir: true}, f.explain(path, object.Err)
 	}
 	if ctx.Err() != nil {
@@ -51,7 +52,8 @@ func (f *FS) List(ctx context.Context, dir string) ([]vfs.Info, error) {
 	for _, object := range objects {
 		name := strings.TrimPrefix(object.Key, at.prefix())
 		if strings.HasPrefix(name, publishingMarker) {
-			return nil, fmt.Errorf("%s is incomplete: a save is committing, or was killed while it did; save it again, or delete %s to read what is there", dir, name)
+			return nil, fmt.Errorf("%s is incomplete: a save is committing, or was killed while it did; save it again, "+
+				"or delete %s to read what is there", dir, name)
 		}
 		if strings.Trim(name, "/") != "" {
 			infos = append(infos, describe(at, object))
@@ -65,7 +67,8 @@ func (f *FS) List(ctx context.Context, dir string) ([]vfs.Info, error) {
 func (f *FS) objects(ctx context.Context, dir string, recursive bool) ([]minio.ObjectInfo, error) {
 	at := locate(dir)
 	var objects []minio.ObjectInfo
-	for object := range f.core.ListObjectsIter(ctx, at.bucket, minio.ListObjectsOptions{Prefix: at.prefix(), Recursive: recursive}) {
+	for object := range f.core.ListObjectsIter(ctx, at.bucket,
+		minio.ListObjectsOptions{Prefix: at.prefix(), Recursive: recursive}) {
 		if object.Err != nil {
 			return nil, f.explain(dir, object.Err)
 		}

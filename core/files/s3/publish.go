@@ -124,7 +124,8 @@ func (f *FS) completeFile(ctx context.Context, dir string, file vfs.Staged) erro
 
 func (f *FS) touch(ctx context.Context, dir, name string) error {
 	at := locate(dir + "/" + name)
-	_, err := f.core.PutObject(ctx, at.bucket, at.key, strings.NewReader(""), 0, "", "", minio.PutObjectOptions{DisableContentSha256: true})
+	_, err := f.core.PutObject(ctx, at.bucket, at.key, strings.NewReader(""), 0, "", "",
+		minio.PutObjectOptions{DisableContentSha256: true})
 	return f.explain(dir, err)
 }
 

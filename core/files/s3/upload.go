@@ -47,7 +47,8 @@ func (u *upload) Write(p []byte) (int, error) {
 // send has the server check an MD5 of the part, which is cheaper than signing its bytes.
 func (u *upload) send() error {
 	at, sum := locate(u.path), md5.Sum(u.buffer)
-	part, err := u.fs.core.PutObjectPart(u.ctx, at.bucket, at.key, u.staged.Token, len(u.staged.Parts)+1, bytes.NewReader(u.buffer), int64(len(u.buffer)),
+	part, err := u.fs.core.PutObjectPart(u.ctx, at.bucket, at.key, u.staged.Token,
+		len(u.staged.Parts)+1, bytes.NewReader(u.buffer), int64(len(u.buffer)),
 		minio.PutObjectPartOptions{Md5Base64: base64.StdEncoding.EncodeToString(sum[:]), DisableContentSha256: true})
 	if err != nil {
 		return u.fs.explain(u.path, err)

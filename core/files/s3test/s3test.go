@@ -32,7 +32,9 @@ func must(t *testing.T, err error) {
 
 // Client reaches the server at address.
 func Client(t *testing.T, address string) *minio.Client {
-	client, err := minio.New(address, &minio.Options{Creds: credentials.NewStaticV4(AccessKey, SecretKey, ""), Region: Region})
+	client, err := minio.New(address, &minio.Options{
+		Creds: credentials.NewStaticV4(AccessKey, SecretKey, ""), Region: Region,
+	})
 	must(t, err)
 	return client
 }
@@ -48,7 +50,8 @@ func Start(t *testing.T) (address string) {
 		"actions": ["Admin", "Read", "Write", "List"]}]}`, AccessKey, SecretKey)
 	must(t, os.WriteFile(filepath.Join(dir, "s3.json"), []byte(identities), 0o600))
 	args := []string{
-		"server", "-dir=" + dir, "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.volumeSizeLimitMB=64", "-volume.max=50",
+		"server", "-dir=" + dir, "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false",
+		"-master.volumeSizeLimitMB=64", "-volume.max=50",
 		"-s3", "-s3.config=" + dir + "/s3.json", "-s3.port.iceberg=0",
 	}
 	ports := freePorts(t, 8)
@@ -63,7 +66,8 @@ func Start(t *testing.T) (address string) {
 	address = fmt.Sprint("127.0.0.1:", ports[0])
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
-	for client := Client(t, address); client.MakeBucket(ctx, Bucket, minio.MakeBucketOptions{}) != nil; time.Sleep(200 * time.Millisecond) {
+	for client := Client(t, address); client.MakeBucket(ctx, Bucket,
+		minio.MakeBucketOptions{}) != nil; time.Sleep(200 * time.Millisecond) {
 		if exists, _ := client.BucketExists(ctx, Bucket); exists {
 			break
 		}

@@ -64,7 +64,8 @@ func (Local) Open(_ context.Context, file Info) (File, error) {
 		return nil, err
 	}
 	stat, err := f.Stat()
-	if err == nil && (stat.Size() < file.Size || describe(file.Path, stat).Version != file.Version && sameHost(file.Version)) {
+	if err == nil && (stat.Size() < file.Size ||
+		describe(file.Path, stat).Version != file.Version && sameHost(file.Version)) {
 		err = ChangedError(file.Path)
 	}
 	if err != nil {

@@ -36,7 +36,8 @@ func (Local) Prepare(_ context.Context, save Save) (Save, error) {
 	return save, nil
 }
 
-// checkReplaceable stops a path that came out too short, such as dir+"/" with an empty dir, from deleting someone's work.
+// checkReplaceable stops a path that came out too short, such as dir+"/" with an empty dir, from deleting someone's
+// work.
 func checkReplaceable(dir string) error {
 	for _, locate := range []func() (string, error){os.Getwd, os.UserHomeDir} {
 		kept, err := locate()

@@ -84,5 +84,6 @@ func ExistsError(dir string) error {
 
 // ChangedError reports a file that is not the one whose splits were planned.
 func ChangedError(path string) error {
-	return fmt.Errorf("%s has changed since this RDD first listed it; declare the RDD again to read the new contents", path)
+	return fmt.Errorf("%s has changed since this RDD first listed it; declare the RDD again to read the new contents",
+		path)
 }

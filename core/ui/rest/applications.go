@@ -34,8 +34,9 @@ func newApplication(e status.Entry) application {
 		end, until = time.UnixMilli(-1), e.Updated
 	}
 	return application{ID: e.ID, Name: e.Name, Attempts: []applicationAttempt{{
-		StartTime: date(e.Started), EndTime: date(end), LastUpdated: date(e.Updated), Duration: max(until.Sub(e.Started).Milliseconds(), 0),
-		User: e.User, Completed: completed, SparkVersion: sparkVersion,
+		StartTime: date(e.Started), EndTime: date(end), LastUpdated: date(e.Updated),
+		Duration: max(until.Sub(e.Started).Milliseconds(), 0),
+		User:     e.User, Completed: completed, SparkVersion: sparkVersion,
 		StartTimeEpoch: e.Started.UnixMilli(), EndTimeEpoch: end.UnixMilli(), LastUpdatedEpoch: e.Updated.UnixMilli(),
 	}}}
 }

@@ -45,10 +45,14 @@ func newExecutor(e *status.Executor, taskCPUs int) executor {
 	t := e.Tasks
 	return executor{
 		ID: e.ID, HostPort: hostPort(e), IsActive: e.Removed.IsZero(),
-		RDDBlocks: e.Blocks, MemoryUsed: e.MemoryUsed, DiskUsed: e.DiskUsed, MaxMemory: e.Memory, Cores: e.Cores, MaxTasks: e.Cores / taskCPUs,
-		ActiveTasks: t.Active, FailedTasks: t.Failed, CompletedTasks: t.Completed, TotalTasks: t.Active + t.Failed + t.Completed + t.Killed,
-		Duration: e.Metrics.RunTime.Milliseconds(), GCTime: e.Metrics.GCTime.Milliseconds(), InputBytes: e.Metrics.InputBytes,
-		ShuffleRead: e.Metrics.ShuffleReadBytes, ShuffleWrite: e.Metrics.ShuffleWriteBytes, IsExcluded: e.Excluded, IsBlacklisted: e.Excluded,
+		RDDBlocks: e.Blocks, MemoryUsed: e.MemoryUsed, DiskUsed: e.DiskUsed, MaxMemory: e.Memory,
+		Cores: e.Cores, MaxTasks: e.Cores / taskCPUs,
+		ActiveTasks: t.Active, FailedTasks: t.Failed, CompletedTasks: t.Completed,
+		TotalTasks: t.Active + t.Failed + t.Completed + t.Killed,
+		Duration:   e.Metrics.RunTime.Milliseconds(), GCTime: e.Metrics.GCTime.Milliseconds(),
+		InputBytes:  e.Metrics.InputBytes,
+		ShuffleRead: e.Metrics.ShuffleReadBytes, ShuffleWrite: e.Metrics.ShuffleWriteBytes,
+		IsExcluded: e.Excluded, IsBlacklisted: e.Excluded,
 		AddTime: date(e.Added), RemoveTime: date(e.Removed), RemoveReason: e.RemoveReason, Logs: orEmpty(e.LogURLs),
 	}
 }

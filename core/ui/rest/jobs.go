@@ -32,11 +32,14 @@ type job struct {
 
 func newJob(j status.Job) job {
 	return job{
-		ID: j.ID, Name: j.CallSite.String(), Description: j.Description, SubmissionTime: date(j.Submitted), CompletionTime: date(j.Ended),
-		StageIDs: j.StageIDs, Group: j.Group, Status: j.State,
+		ID: j.ID, Name: j.CallSite.String(), Description: j.Description, SubmissionTime: date(j.Submitted),
+		CompletionTime: date(j.Ended),
+		StageIDs:       j.StageIDs, Group: j.Group, Status: j.State,
 		Tasks: j.NumTasks, ActiveTasks: j.Tasks.Active, CompletedTasks: j.Tasks.Completed, SkippedTasks: j.SkippedTasks,
-		FailedTasks: j.Tasks.Failed, KilledTasks: j.Tasks.Killed, CompletedIndices: min(j.Tasks.Completed, j.NumTasks-j.SkippedTasks),
-		ActiveStages: j.Stages.Active, CompletedStages: j.Stages.Completed, SkippedStages: j.Stages.Skipped, FailedStages: j.Stages.Failed,
+		FailedTasks: j.Tasks.Failed, KilledTasks: j.Tasks.Killed,
+		CompletedIndices: min(j.Tasks.Completed, j.NumTasks-j.SkippedTasks),
+		ActiveStages:     j.Stages.Active, CompletedStages: j.Stages.Completed, SkippedStages: j.Stages.Skipped,
+		FailedStages: j.Stages.Failed,
 	}
 }
 

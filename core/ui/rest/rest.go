@@ -1,7 +1,8 @@
 // Package rest serves Spark's /api/v1 routes, with Spark's field names.
 //
-// Times are in milliseconds unless a comment says otherwise. The fields of the structs named unmeasured are always zero:
-// ferro has no such measure, and scripts written for Spark expect the field.
+// Times are in milliseconds unless a comment says otherwise.
+// The fields of the structs named unmeasured are always zero: ferro has no such measure, and scripts written for Spark
+// expect the field.
 package rest
 
 import (
@@ -27,7 +28,9 @@ func Routes(mux *http.ServeMux, catalog status.Catalog, version string) {
 		mux.HandleFunc("GET /api/v1"+path, handler)
 		mux.HandleFunc("GET /api/v1"+path+"/{$}", handler)
 	}
-	route("/version", func(*request) (any, error) { return map[string]string{"spark": sparkVersion, "ferro": version}, nil })
+	route("/version", func(*request) (any, error) {
+		return map[string]string{"spark": sparkVersion, "ferro": version}, nil
+	})
 	route("/applications", listApplications)
 	route("/applications/{app}", oneApplication)
 	for path, answer := range map[string]func(*request) (any, error){

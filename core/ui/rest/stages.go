@@ -72,15 +72,19 @@ type stageExecutor struct {
 func newStage(s *status.Stage) stage {
 	m := &s.Metrics
 	reply := stage{
-		Status: s.State, ID: s.ID, Attempt: s.Attempt, Name: s.CallSite.String(), Details: s.CallSite.Text, Pool: s.Pool, RDDIDs: []int{},
+		Status: s.State, ID: s.ID, Attempt: s.Attempt, Name: s.CallSite.String(),
+		Details: s.CallSite.Text, Pool: s.Pool, RDDIDs: []int{},
 		NumTasks: s.NumTasks, ActiveTasks: s.Tasks.Active, CompleteTasks: s.Tasks.Completed, FailedTasks: s.Tasks.Failed,
 		KilledTasks: s.Tasks.Killed, CompletedIndices: s.Done,
-		SubmissionTime: date(s.Submitted), FirstLaunchTime: date(s.FirstLaunch), CompletionTime: date(s.Ended), FailureReason: s.FailureReason,
+		SubmissionTime: date(s.Submitted), FirstLaunchTime: date(s.FirstLaunch),
+		CompletionTime: date(s.Ended), FailureReason: s.FailureReason,
 		commonMetrics: newCommonMetrics(m), Accumulators: []accumulator{},
 		InputBytes: m.InputBytes, InputRecords: m.InputRecords, OutputBytes: m.OutputBytes, OutputRecords: m.OutputRecords,
-		FetchWaitTime: m.FetchWaitTime.Milliseconds(), RemoteBytesRead: m.ShuffleRemoteBytes, LocalBytesRead: m.ShuffleReadBytes - m.ShuffleRemoteBytes,
+		FetchWaitTime: m.FetchWaitTime.Milliseconds(), RemoteBytesRead: m.ShuffleRemoteBytes,
+		LocalBytesRead:   m.ShuffleReadBytes - m.ShuffleRemoteBytes,
 		ShuffleReadBytes: m.ShuffleReadBytes, ShuffleReadRecords: m.ShuffleReadRecords,
-		ShuffleWriteBytes: m.ShuffleWriteBytes, ShuffleWriteTime: int64(m.ShuffleTime), ShuffleWriteRecords: m.ShuffleWriteRecords,
+		ShuffleWriteBytes: m.ShuffleWriteBytes, ShuffleWriteTime: int64(m.ShuffleTime),
+		ShuffleWriteRecords: m.ShuffleWriteRecords,
 	}
 	for _, rdd := range s.RDDs {
 		reply.RDDIDs = append(reply.RDDIDs, rdd.ID)
@@ -120,8 +124,9 @@ func (r *request) addDetails(s *stage) {
 	for _, e := range r.ByExecutor(tasks) {
 		m := &e.Metrics
 		s.Executors[e.ID] = &stageExecutor{
-			TaskTime: e.TaskTime.Milliseconds(), FailedTasks: e.Tasks.Failed, SucceededTasks: e.Tasks.Completed, KilledTasks: e.Tasks.Killed,
-			InputBytes: m.InputBytes, InputRecords: m.InputRecords, OutputBytes: m.OutputBytes, OutputRecords: m.OutputRecords,
+			TaskTime: e.TaskTime.Milliseconds(), FailedTasks: e.Tasks.Failed, SucceededTasks: e.Tasks.Completed,
+			KilledTasks: e.Tasks.Killed,
+			InputBytes:  m.InputBytes, InputRecords: m.InputRecords, OutputBytes: m.OutputBytes, OutputRecords: m.OutputRecords,
 			ShuffleRead: m.ShuffleReadBytes, ShuffleReadRecords: m.ShuffleReadRecords,
 			ShuffleWrite: m.ShuffleWriteBytes, ShuffleWriteRecords: m.ShuffleWriteRecords,
 			MemoryBytesSpilled: m.MemoryBytesSpilled, DiskBytesSpilled: m.DiskBytesSpilled,

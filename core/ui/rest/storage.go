@@ -36,18 +36,25 @@ type partition struct {
 
 func (r *request) newRDD(rdd *status.CachedRDD) cachedRDD {
 	reply := cachedRDD{
-		ID: rdd.ID, Name: cmp.Or(rdd.Name, rdd.CallSite.String()), NumPartitions: rdd.NumPartitions, CachedPartitions: rdd.CachedPartitions,
-		StorageLevel: rdd.StorageLevel, MemoryUsed: rdd.MemoryUsed, DiskUsed: rdd.DiskUsed, Distribution: []distribution{}, Partitions: []partition{},
+		ID: rdd.ID, Name: cmp.Or(rdd.Name, rdd.CallSite.String()), NumPartitions: rdd.NumPartitions,
+		CachedPartitions: rdd.CachedPartitions,
+		StorageLevel:     rdd.StorageLevel, MemoryUsed: rdd.MemoryUsed, DiskUsed: rdd.DiskUsed,
+		Distribution: []distribution{}, Partitions: []partition{},
 	}
 	held, previous := map[string]distribution{}, -1
 	for _, block := range r.Blocks(rdd.ID) {
 		if block.Partition != previous {
 			previous = block.Partition
-			reply.Partitions = append(reply.Partitions, partition{BlockName: fmt.Sprintf("rdd_%d_%d", rdd.ID, block.Partition), StorageLevel: rdd.StorageLevel})
+			reply.Partitions = append(reply.Partitions, partition{
+				BlockName: fmt.Sprintf("rdd_%d_%d", rdd.ID, block.Partition), StorageLevel: rdd.StorageLevel,
+			})
 		}
 		p, d := &reply.Partitions[len(reply.Partitions)-1], held[block.ExecutorID]
-		p.MemoryUsed, p.DiskUsed, p.Executors = p.MemoryUsed+block.MemoryBytes, p.DiskUsed+block.DiskBytes, append(p.Executors, block.ExecutorID)
-		held[block.ExecutorID] = distribution{MemoryUsed: d.MemoryUsed + block.MemoryBytes, DiskUsed: d.DiskUsed + block.DiskBytes}
+		p.MemoryUsed, p.DiskUsed, p.Executors = p.MemoryUsed+block.MemoryBytes, p.DiskUsed+block.DiskBytes,
+			append(p.Executors, block.ExecutorID)
+		held[block.ExecutorID] = distribution{
+			MemoryUsed: d.MemoryUsed + block.MemoryBytes, DiskUsed: d.DiskUsed + block.DiskBytes,
+		}
 	}
 	for _, e := range r.Executors() {
 		if d, ok := held[e.ID]; ok {

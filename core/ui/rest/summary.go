@@ -21,7 +21,9 @@ func summariseTasks(r *request) (any, error) {
 	}
 	tasks, quantiles := r.TaskList(attempt.ID, attempt.Attempt).In(status.Success), r.quantiles()
 	if tasks.Len() == 0 {
-		return nil, refusal{http.StatusNotFound, fmt.Sprintf("no tasks reported metrics for %d / %d yet", attempt.ID, attempt.Attempt)}
+		return nil, refusal{
+			http.StatusNotFound, fmt.Sprintf("no tasks reported metrics for %d / %d yet", attempt.ID, attempt.Attempt),
+		}
 	}
 	type end = *event.TaskEnd
 	of := func(measure func(end) int64) []int64 { return tasks.Quantiles(measure, quantiles...) }

@@ -74,7 +74,8 @@ type taskMetrics struct {
 
 func newCommonMetrics(m *event.Metrics) commonMetrics {
 	return commonMetrics{
-		RunTime: m.RunTime.Milliseconds(), CPUTime: int64(m.CPUTime), GCTime: m.GCTime.Milliseconds(), ResultSize: m.ResultSize,
+		RunTime: m.RunTime.Milliseconds(), CPUTime: int64(m.CPUTime), GCTime: m.GCTime.Milliseconds(),
+		ResultSize:         m.ResultSize,
 		MemoryBytesSpilled: m.MemoryBytesSpilled, DiskBytesSpilled: m.DiskBytesSpilled, PeakMemory: m.PeakMemory,
 		InterpretedTime: m.InterpretedTime.Milliseconds(), NativeTime: m.NativeTime.Milliseconds(),
 	}
@@ -94,7 +95,8 @@ func newTaskMetrics(m *event.Metrics) taskMetrics {
 func (r *request) newTask(t *status.Task, logs map[string]map[string]string) task {
 	duration := r.Elapsed(t.LaunchTime, t.Ended)
 	reply := task{
-		ID: t.ID, Index: t.Index, Attempt: t.Attempt, Partition: t.Partition, LaunchTime: date(t.LaunchTime), Duration: duration.Milliseconds(),
+		ID: t.ID, Index: t.Index, Attempt: t.Attempt, Partition: t.Partition, LaunchTime: date(t.LaunchTime),
+		Duration:   duration.Milliseconds(),
 		ExecutorID: t.ExecutorID, Host: t.Host, Status: t.State, Locality: t.Locality.String(), Speculative: t.Speculative,
 		Error: t.Error, Metrics: newTaskMetrics(&t.Metrics), ExecutorLogs: orEmpty(logs[t.ExecutorID]),
 	}

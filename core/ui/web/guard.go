@@ -34,7 +34,8 @@ func (g guard) wrap(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 		case g.secret != nil && !g.hasSecret(r):
 			header.Set("WWW-Authenticate", `Basic realm="ferro", charset="UTF-8"`)
-			http.Error(w, "This needs the secret: give it as the password, with any user name, or as a bearer token.", http.StatusUnauthorized)
+			http.Error(w, "This needs the secret: give it as the password, with any user name, or as a bearer token.",
+				http.StatusUnauthorized)
 		case g.secret == nil && !g.isOwnName(r.Host):
 			http.Error(w, "With no secret, these pages answer only to localhost or an IP address. Set a secret, or "+conf.Insecure.Key+"=true.", http.StatusForbidden)
 		default:

@@ -51,7 +51,8 @@ func (site Site) serveMetrics(w http.ResponseWriter, _ *http.Request) {
 		site.Metrics(&m)
 	}
 	m.Gauge("go_goroutines", "Goroutines that exist.").Add(readRuntime("/sched/goroutines:goroutines"))
-	m.Gauge("go_memstats_heap_alloc_bytes", "Bytes of objects on the heap.").Add(readRuntime("/memory/classes/heap/objects:bytes"))
+	m.Gauge("go_memstats_heap_alloc_bytes",
+		"Bytes of objects on the heap.").Add(readRuntime("/memory/classes/heap/objects:bytes"))
 	m.Gauge("go_memstats_sys_bytes", "Bytes taken from the system.").Add(readRuntime("/memory/classes/total:bytes"))
 	m.Counter("go_gc_cycles_total", "Garbage collections that have ended.").Add(readRuntime("/gc/cycles/total:gc-cycles"))
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")

@@ -55,7 +55,8 @@ func (p *Pages) NotFound(w http.ResponseWriter, frame Frame, message string) {
 func (p *Pages) render(w http.ResponseWriter, code int, frame Frame, name string, data any) {
 	var page bytes.Buffer
 	t := p.parsed()
-	err := errors.Join(t.ExecuteTemplate(&page, "header", frame), t.ExecuteTemplate(&page, name, data), t.ExecuteTemplate(&page, "footer", frame))
+	err := errors.Join(t.ExecuteTemplate(&page, "header", frame), t.ExecuteTemplate(&page, name, data),
+		t.ExecuteTemplate(&page, "footer", frame))
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return

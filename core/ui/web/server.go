@@ -55,7 +55,9 @@ func Listen(settings *conf.Conf, options Options) (*Server, error) {
 	s := &Server{
 		listener: listener, profiles: conf.UIProfiling.Get(settings),
 		// What clients get wrong is no news to the user, and would be printed over the prompt.
-		http:  &http.Server{ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)},
+		http: &http.Server{
+			ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0),
+		},
 		guard: guard{secret: options.Secret, host: host, anyHost: conf.Insecure.Get(settings)},
 	}
 	if address.IP.IsUnspecified() {
@@ -102,7 +104,10 @@ type Site struct {
 func (s *Server) Serve(site Site) {
 	handler := sync.OnceValue(func() http.Handler { return s.guard.wrap(site.mux(s.profiles)) })
 	if s.handler.Swap(&handler) == nil {
-		s.http.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*s.handler.Load())().ServeHTTP(w, r) })
+		s.http.Handler = http.HandlerFunc(func(w http.ResponseWriter,
+			r *http.Request) {
+			(*s.handler.Load())().ServeHTTP(w, r)
+		})
 		go func() { _ = s.http.Serve(s.listener) }() // it ends only by Close
 	}
 }

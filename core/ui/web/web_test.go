@@ -83,8 +83,10 @@ func TestWhoIsAnswered(t *testing.T) {
 		{"metrics with no secret", "GET", locked + "/metrics", nil, 401},
 		{"a wrong password", "GET", as("ann:guess") + "/page", nil, 401},
 		{"the password", "GET", as("ann:sesame") + "/page", nil, 200},
-		{"the token, by any name", "GET", locked + "/page", []string{"Authorization", "Bearer sesame", "Host", "other.test"}, 200},
-		{"another site's post with the password", "POST", as("ann:sesame") + "/page", []string{"Sec-Fetch-Site", "cross-site"}, 403},
+		{"the token, by any name", "GET", locked + "/page",
+			[]string{"Authorization", "Bearer sesame", "Host", "other.test"}, 200},
+		{"another site's post with the password", "POST", as("ann:sesame") + "/page",
+			[]string{"Sec-Fetch-Site", "cross-site"}, 403},
 		{"health with no secret", "GET", locked + "/healthz", nil, 200},
 		{"profiles by default", "GET", open + "/debug/pprof/heap", nil, 404},
 		{"profiles when they are on", "GET", profiled + "/debug/pprof/heap", nil, 200},
@@ -111,7 +113,8 @@ func TestTakenPortLeadsToALaterOne(t *testing.T) {
 	if next := portOf(serve(t, nil, Options{Port: taken}, Site{})); next <= taken || next > taken+16 {
 		t.Errorf("after %d it took %d", taken, next)
 	}
-	if _, err := Listen(settingsOf(t, map[string]string{conf.PortMaxRetries.Key: "0"}), Options{Port: taken}); !errors.Is(err, ErrPortsTaken) {
+	if _, err := Listen(settingsOf(t, map[string]string{conf.PortMaxRetries.Key: "0"}),
+		Options{Port: taken}); !errors.Is(err, ErrPortsTaken) {
 		t.Errorf("with no retries: %v", err)
 	}
 }

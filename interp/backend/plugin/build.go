@@ -39,7 +39,8 @@ func (c *Compiler) build(ctx context.Context, source, path string) error {
 	}
 	name := "unit" + strings.TrimSuffix(filepath.Base(path), pluginSuffix)
 	for file, content := range map[string]string{
-		"unit.go":   fmt.Sprintf("%s\n//go:linkname %s %s.%[2]s\n", strings.Replace(source, abi.Interpreted, abi.Compiled, 1), abi.EntryName, name),
+		"unit.go": fmt.Sprintf("%s\n//go:linkname %s %s.%[2]s\n",
+			strings.Replace(source, abi.Interpreted, abi.Compiled, 1), abi.EntryName, name),
 		"importcfg": importcfg,
 		"symbols":   "{ local: main.*; };",
 	} {
@@ -63,7 +64,8 @@ func (c *Compiler) build(ctx context.Context, source, path string) error {
 	if err := unmarkTypeNames(filepath.Join(scratch, "unit.a")); err != nil {
 		return err
 	}
-	link := append([]string{"-buildmode=plugin", "-pluginpath", name, "-s", "-w", "-tmpdir", ".", "-extld", tools.cc, "-extldflags", hide, "-o", "unit.so"}, common...)
+	link := append([]string{"-buildmode=plugin", "-pluginpath", name, "-s", "-w", "-tmpdir", ".", "-extld",
+		tools.cc, "-extldflags", hide, "-o", "unit.so"}, common...)
 	if _, err := c.run(ctx, atOnce, scratch, tools.tool("link"), append(link, "unit.a")...); err != nil {
 		return err
 	}
@@ -92,7 +94,8 @@ func (c *Compiler) run(ctx context.Context, p priority, dir, tool string, args .
 	cmd := exec.CommandContext(ctx, tool, args...)
 	cmd.Dir = dir
 	// These processes are brief, so collecting their garbage is wasted time.
-	cmd.Env = append(os.Environ(), "GOROOT="+tools.root, "GOTOOLCHAIN=local", "GOFLAGS=", "GOWORK=off", "GO111MODULE=off", "GOEXPERIMENT=", "GOGC=400", "GOTMPDIR="+dir, "TMPDIR="+dir)
+	cmd.Env = append(os.Environ(), "GOROOT="+tools.root, "GOTOOLCHAIN=local", "GOFLAGS=",
+		"GOWORK=off", "GO111MODULE=off", "GOEXPERIMENT=", "GOGC=400", "GOTMPDIR="+dir, "TMPDIR="+dir)
 	cmd.Env = append(cmd.Env, c.settings().env...)
 	if _, err := os.UserCacheDir(); err != nil && os.Getenv("GOCACHE") == "" {
 		cmd.Env = append(cmd.Env, "GOCACHE="+filepath.Join(filepath.Dir(filepath.Dir(dir)), "go-build"))

@@ -9,7 +9,8 @@ import (
 // noticeAfter is how long the go command may take over the standard library before the user is told why.
 const noticeAfter = 3 * time.Second
 
-const firstUseNotice = "Go is building its standard library for plugins, as it does once on a machine; until then code is interpreted, or waits"
+const firstUseNotice = "Go is building its standard library for plugins, as it does once on a machine; " +
+	"until then code is interpreted, or waits"
 
 // IsWarm reports whether something has been compiled here before, so that the next build should be quick.
 func (c *Compiler) IsWarm() bool {

@@ -31,11 +31,13 @@ func (c *Compiler) importConfig(ctx context.Context, imports []string, scratch s
 	if isWhole && !slices.ContainsFunc(imports, func(name string) bool { return !known[name] }) {
 		return string(kept), nil
 	}
-	args := append([]string{"list", "-export", "-deps", "-buildmode=plugin", "-f", "{{if .Export}}packagefile {{.ImportPath}}={{.Export}}{{end}}"}, c.settings().flags...)
+	args := append([]string{"list", "-export", "-deps", "-buildmode=plugin", "-f",
+		"{{if .Export}}packagefile {{.ImportPath}}={{.Export}}{{end}}"}, c.settings().flags...)
 	if c.options.Notify != nil && p == atOnce {
 		defer time.AfterFunc(noticeAfter, func() { c.notice.Do(func() { c.options.Notify(firstUseNotice) }) }).Stop()
 	}
-	listed, err := c.run(ctx, p, scratch, filepath.Join(tools.root, "bin", "go"), slices.AppendSeq(append(args, imports...), maps.Keys(known))...)
+	listed, err := c.run(ctx, p, scratch, filepath.Join(tools.root, "bin", "go"),
+		slices.AppendSeq(append(args, imports...), maps.Keys(known))...)
 	if err != nil {
 		return "", err
 	}

@@ -9,7 +9,8 @@ import (
 	"github.com/ferro/ferro/interp/front/abi"
 )
 
-// The parts of Go's object format (cmd/internal/goobj) and of the runtime's name records (internal/abi.Name) that are read here.
+// The parts of Go's object format (cmd/internal/goobj) and of the runtime's name records (internal/abi.Name) that are
+// read here.
 const (
 	objectMagic     = "\x00go120ld"
 	blockOffsets    = len(objectMagic) + 8 + 4 // after the fingerprint and the flags
@@ -24,8 +25,8 @@ const (
 	embeddedFlag   = 1 << 3
 )
 
-// unmarkTypeNames rewrites an object file so that reflection sees types and embedded fields under the names that the user typed.
-// Their symbols and hashes keep the unique names, and those are what give a type its identity.
+// unmarkTypeNames rewrites an object file so that reflection sees types and embedded fields under the names that the
+// user typed. Their symbols and hashes keep the unique names, and those are what give a type its identity.
 func unmarkTypeNames(path string) error {
 	content, err := os.ReadFile(path)
 	if err != nil {

@@ -81,7 +81,8 @@ func findToolchain(path string) (toolchain, error) {
 				missing = fmt.Errorf("ferro.go.path is %s, which is no Go toolchain", path)
 			}
 		default:
-			missing = fmt.Errorf("%s is %s, and ferro was built with %s; build ferro again, or set ferro.go.path", candidate, version, release())
+			missing = fmt.Errorf("%s is %s, and ferro was built with %s; build ferro again, or set ferro.go.path",
+				candidate, version, release())
 		}
 	}
 	return toolchain{}, missing

@@ -77,7 +77,8 @@ func BenchmarkStart(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	for _, size := range [][2]string{{"small", unit(kernels, "arithmetic", "pair", "funcValue", "count", "fib")}, {"long", asUnit(string(long))}} {
+	for _, size := range [][2]string{{"small", unit(kernels, "arithmetic", "pair", "funcValue", "count", "fib")},
+		{"long", asUnit(string(long))}} {
 		b.Run("prepare/"+size[0], func(b *testing.B) {
 			for b.Loop() {
 				prepare(b, &shared, size[1])

@@ -26,10 +26,13 @@ type checked struct {
 	info *types.Info
 }
 
-// Prepare normalises a unit. The error is a *Refusal if the unit needs the compiler; any other means that it is not a unit.
+// Prepare normalises a unit. The error is a *Refusal if the unit needs the compiler; any other means that it is not a
+// unit.
 func (u *Universe) Prepare(source string) (*Program, error) {
 	if err := forge.Check(); err != nil {
-		return nil, &Refusal{Why: err.Error(), Instead: "use a build of ferro made with " + stdlib.Release() + " for amd64 or arm64"}
+		return nil, &Refusal{
+			Why: err.Error(), Instead: "use a build of ferro made with " + stdlib.Release() + " for amd64 or arm64",
+		}
 	}
 	unit, err := check(source)
 	if err != nil {
@@ -84,7 +87,9 @@ func check(source string) (*checked, error) {
 func (c *checked) build() (pkg *ssa.Package, err error) {
 	defer func() {
 		if problem := recover(); problem != nil {
-			err = &Refusal{Why: fmt.Sprintf("the interpreter cannot analyse this (%v)", problem), Instead: "write it more simply"}
+			err = &Refusal{
+				Why: fmt.Sprintf("the interpreter cannot analyse this (%v)", problem), Instead: "write it more simply",
+			}
 		}
 	}()
 	if doubt := order.Rewrite(c.file, c.info); doubt != nil {

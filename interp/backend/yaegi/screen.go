@@ -5,7 +5,8 @@ import (
 	"go/types"
 )
 
-// seesTheStack lists the parts of the standard library that would see yaegi's stack, or its hold on memory, and not the user's.
+// seesTheStack lists the parts of the standard library that would see yaegi's stack, or its hold on memory, and not the
+// user's.
 var seesTheStack = map[string]bool{
 	"runtime.Caller": true, "runtime.Callers": true, "runtime.FuncForPC": true, "runtime.Stack": true,
 	"runtime.SetFinalizer": true, "runtime.MemProfile": true, "runtime.ReadMemStats": true, "runtime.Breakpoint": true,

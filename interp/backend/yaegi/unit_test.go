@@ -31,7 +31,8 @@ func link(t testing.TB, program *Program, onPanic func(token.Position)) linked {
 	return variables
 }
 
-// unit adds the package clause and an entry that shares the given functions, and the variables whose names start with host.
+// unit adds the package clause and an entry that shares the given functions, and the variables whose names start with
+// host.
 func unit(body string, names ...string) string {
 	source, entry := "package main\nimport \"unsafe\"\n"+body+"\n", ""
 	for _, name := range names {

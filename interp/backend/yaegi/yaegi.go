@@ -1,7 +1,7 @@
 // Package yaegi is the interpreted tier: it runs a unit in yaegi exactly as the Go compiler would, or refuses it.
 //
-// Prepare checks the unit, builds its SSA form and normalises that into a small subset of Go. Load gives the result to yaegi.
-// docs/interpreter.md says how, and what needs the compiler.
+// Prepare checks the unit, builds its SSA form and normalises that into a small subset of Go.
+// Load gives the result to yaegi. docs/interpreter.md says how, and what needs the compiler.
 package yaegi
 
 import (

@@ -53,7 +53,8 @@ func run(p unsafe.Pointer, k int) int {
 	set(l, "hostSee", func(p unsafe.Pointer) { seen = append(seen, *(*unsafe.Pointer)(p)) })
 	double := func(n int) int { return 2 * n }
 	got := get[func(unsafe.Pointer, int) int](l, "run")(unsafe.Pointer(&double), 10)
-	if got != 12 || seen[0] != seen[1] || seen[2] != *(*unsafe.Pointer)(unsafe.Pointer(&double)) || funcOf[func(int) int](seen[0])(5) != 15 {
+	if got != 12 || seen[0] != seen[1] || seen[2] != *(*unsafe.Pointer)(unsafe.Pointer(&double)) ||
+		funcOf[func(int) int](seen[0])(5) != 15 {
 		t.Errorf("got %d from the func values %v", got, seen)
 	}
 }
@@ -191,7 +192,8 @@ func work(n int) (text string) {
 }
 
 func TestWhatIsNotAUnitIsAnErrorButNoRefusal(t *testing.T) {
-	for _, source := range []string{"", "package main", "package main\nfunc Link() {}", unit("var x int = missing"), unit(`import "example.com/x"`)} {
+	for _, source := range []string{"", "package main", "package main\nfunc Link() {}",
+		unit("var x int = missing"), unit(`import "example.com/x"`)} {
 		_, err := Prepare(source)
 		if _, refused := errors.AsType[*Refusal](err); err == nil || refused {
 			t.Errorf("%q gives %v", source, err)

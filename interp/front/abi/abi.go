@@ -31,8 +31,8 @@ const (
 	Compiled    = "const compiled = true\n"
 )
 
-// Trusted is the file that line directives name for generated code in which no index is out of range and no pointer is nil.
-// The interpreter leaves out those checks, which are half of a short loop.
+// Trusted is the file that line directives name for generated code in which no index is out of range and no pointer is
+// nil. The interpreter leaves out those checks, which are half of a short loop.
 const Trusted = "/ferro-trusted"
 
 // Mark joins a name that the user typed to the number that makes it unique: Tripǂ12, or Tripǂ12v3.

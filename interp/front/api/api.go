@@ -1,4 +1,5 @@
-// Package api declares what users call. The checker, help, completion, the reference and units all read these declarations.
+// Package api declares what users call. The checker, help, completion, the reference and units all read these
+// declarations.
 //
 // A function without a body is carried out by the host, under the same name. A lower-case name is hidden from users.
 // The directive //ferro:order names a type parameter that must have a natural order, and //ferro:methods marks
@@ -65,7 +66,8 @@ var loaded = sync.OnceValue(func() *declarations {
 	visible := &ast.File{Name: file.Name, FileStart: file.FileStart, FileEnd: file.FileEnd}
 	for _, decl := range file.Decls {
 		if fn, ok := decl.(*ast.FuncDecl); ok {
-			decl = &ast.FuncDecl{Recv: fn.Recv, Name: fn.Name, Type: fn.Type, Body: &ast.BlockStmt{}} // a generic function must have one
+			// A generic function must have one.
+			decl = &ast.FuncDecl{Recv: fn.Recv, Name: fn.Name, Type: fn.Type, Body: &ast.BlockStmt{}}
 		}
 		if !isVariable(decl) {
 			visible.Decls = append(visible.Decls, decl)

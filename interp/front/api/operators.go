@@ -56,7 +56,8 @@ func Fits(operator *types.Func, receiver types.Type) bool {
 	}
 	for param := range operator.Signature().TypeParams().TypeParams() {
 		bound := bindings.Apply(param)
-		if bound != nil && (!types.Satisfies(bound, param.Constraint().Underlying().(*types.Interface)) || Unfit(operator, param, bound) != "") {
+		if bound != nil && (!types.Satisfies(bound, param.Constraint().Underlying().(*types.Interface)) ||
+			Unfit(operator, param, bound) != "") {
 			return false
 		}
 	}

@@ -2,14 +2,16 @@ package api
 
 import "go/types"
 
-// Unfit says why t cannot stand for an operator's type parameter, beyond what its constraint says. It is empty if t can.
+// Unfit says why t cannot stand for an operator's type parameter, beyond what its constraint says.
+// It is empty if t can.
 func Unfit(operator *types.Func, param *types.TypeParam, t types.Type) string {
 	if part := firstPart(t, true, isNotData); part != nil {
 		return "cannot be in an RDD: elements are data, not " + kindOf(part)
 	}
 	if param.Constraint() == types.Universe.Lookup("comparable").Type() {
 		if part := firstPart(t, false, isNotKey); part != nil {
-			return "cannot be a key: keys are compared by value, and " + kindOf(part) + " has none that is the same on every machine"
+			return "cannot be a key: keys are compared by value, and " + kindOf(part) +
+				" has none that is the same on every machine"
 		}
 	}
 	if OrderedParameter(operator.Name()) == param.Obj().Name() {

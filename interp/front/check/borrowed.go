@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// Types and constants are checked before any statement, yet may depend on the type of one of the cell's variables, as len(array) does.
-// Such a variable is borrowed: it is declared at package level for that check alone.
+// Types and constants are checked before any statement, yet may depend on the type of one of the cell's variables, as
+// len(array) does. Such a variable is borrowed: it is declared at package level for that check alone.
 
 // variableSpecs gives, by name, each declaration of the cell's variables as a var would write it.
 func (c *checker) variableSpecs() map[string][]*ast.ValueSpec {
@@ -17,7 +17,9 @@ func (c *checker) variableSpecs() map[string][]*ast.ValueSpec {
 		for i, name := range names {
 			spec := &ast.ValueSpec{Type: typ, Values: values}
 			for j := range names {
-				spec.Names = append(spec.Names, &ast.Ident{NamePos: name.Pos(), Name: map[bool]string{true: name.Name, false: "_"}[i == j]})
+				spec.Names = append(spec.Names, &ast.Ident{
+					NamePos: name.Pos(), Name: map[bool]string{true: name.Name, false: "_"}[i == j],
+				})
 			}
 			if typ != nil {
 				spec.Values = nil
@@ -92,6 +94,7 @@ func (c *checker) refuseOlderVariables(file *ast.File) error {
 }
 
 func (c *checker) declaredAgain(pos token.Pos, name string) error {
-	return c.errorAt(&ast.Ident{NamePos: pos}, "a constant or type cannot use %s in the cell that declares it again", name).
+	return c.errorAt(&ast.Ident{NamePos: pos},
+		"a constant or type cannot use %s in the cell that declares it again", name).
 		WithHint("give the variable another name")
 }

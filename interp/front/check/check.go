@@ -1,4 +1,5 @@
-// Package check gives a cell its types: it resolves names, turns x.Op(a) into Op(x, a), and makes lambdas into literals.
+// Package check gives a cell its types: it resolves names, turns x.Op(a) into Op(x, a), and makes lambdas into
+// literals.
 package check
 
 import (
@@ -178,7 +179,8 @@ func (c *checker) function(fn *ast.FuncDecl) error {
 	}
 	c.Functions = append(c.Functions, fn)
 	// Under its own name it would be declared a second time.
-	return c.settle(&ast.FuncDecl{Recv: fn.Recv, Name: &ast.Ident{NamePos: fn.Name.Pos(), Name: "_"}, Type: fn.Type, Body: fn.Body}, nil)
+	return c.settle(&ast.FuncDecl{Recv: fn.Recv, Name: &ast.Ident{NamePos: fn.Name.Pos(), Name: "_"},
+		Type: fn.Type, Body: fn.Body}, nil)
 }
 
 func (c *checker) errorAt(n ast.Node, format string, args ...any) *source.Error {
@@ -195,5 +197,6 @@ func Objects(options Options) []types.Object {
 	if err := c.declarations(); err != nil {
 		return nil
 	}
-	return slices.SortedFunc(maps.Values(c.bound), func(a, b types.Object) int { return c.Symbols[a].ID - c.Symbols[b].ID })
+	return slices.SortedFunc(maps.Values(c.bound),
+		func(a, b types.Object) int { return c.Symbols[a].ID - c.Symbols[b].ID })
 }

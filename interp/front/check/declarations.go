@@ -36,7 +36,8 @@ func (c *checker) imports() error {
 		if name == "." || name == "_" {
 			return c.errorAt(spec, "an import cannot be named %s here", name).WithHint("import it under its own name")
 		}
-		c.bound[name], c.Names[name] = types.NewPkgName(spec.Pos(), c.pkg, name, imported), c.Table.Import(imported.Name(), path)
+		c.bound[name], c.Names[name] = types.NewPkgName(spec.Pos(), c.pkg, name, imported),
+			c.Table.Import(imported.Name(), path)
 	}
 	return nil
 }
@@ -82,7 +83,8 @@ func (c *checker) declarations() error {
 	return c.declareAll(file.Decls)
 }
 
-// header writes out the earlier declarations that some names lead to, so that the cost of a cell does not grow with the shell's age.
+// header writes out the earlier declarations that some names lead to, so that the cost of a cell does not grow with the
+// shell's age.
 func (c *checker) header(mentioned []string, own map[string]bool) (earlier []*decl.Symbol, text string) {
 	var roots []*decl.Symbol
 	for _, name := range mentioned {

@@ -109,7 +109,9 @@ func (c *checker) expectations(call *ast.CallExpr) ([]types.Type, *unify.Binding
 			constants = append(constants, i)
 		}
 	}
-	slices.SortStableFunc(constants, func(a, b int) int { return width(c.typeOf(call.Args[b])) - width(c.typeOf(call.Args[a])) })
+	slices.SortStableFunc(constants, func(a, b int) int {
+		return width(c.typeOf(call.Args[b])) - width(c.typeOf(call.Args[a]))
+	})
 	for _, i := range constants {
 		bindings.Match(expected[i], types.Default(c.typeOf(call.Args[i])))
 	}
@@ -186,24 +188,29 @@ func (c *checker) bindParameters(lambda *syntax.Lambda, params *types.Tuple, var
 		if len(patterns) < params.Len() {
 			advice = "name each, as in (a, b) => …; _ stands for one that is not used"
 		}
-		return c.errorAt(lambda.Lit, "the call gives this lambda %s, and it names %d of them", c.show(params), len(lambda.Params)).WithHint("%s", advice)
+		return c.errorAt(lambda.Lit, "the call gives this lambda %s, and it names %d of them",
+			c.show(params), len(lambda.Params)).WithHint("%s", advice)
 	}
 	var opening []ast.Stmt
 	var takeApart func(p *syntax.Pattern, value func() ast.Expr, t types.Type) error
 	takeApart = func(p *syntax.Pattern, value func() ast.Expr, t types.Type) error {
 		if p.Name != nil {
 			if p.Name.Name != "_" {
-				opening = append(opening, &ast.AssignStmt{Lhs: []ast.Expr{p.Name}, TokPos: at, Tok: token.DEFINE, Rhs: []ast.Expr{value()}})
+				opening = append(opening, &ast.AssignStmt{
+					Lhs: []ast.Expr{p.Name}, TokPos: at, Tok: token.DEFINE, Rhs: []ast.Expr{value()},
+				})
 			}
 			return nil
 		}
 		if !api.Is(t, "Pair") {
-			return c.errorAt(lambda.Lit, "only a Pair can be taken apart, and this is %s", c.show(t)).WithHint("give it one name")
+			return c.errorAt(lambda.Lit, "only a Pair can be taken apart, and this is %s",
+				c.show(t)).WithHint("give it one name")
 		}
 		field := func(name string) func() ast.Expr {
 			return func() ast.Expr { return &ast.SelectorExpr{X: value(), Sel: &ast.Ident{NamePos: at, Name: name}} }
 		}
-		return cmp.Or(takeApart(p.Key, field("Key"), api.Argument(t, 0)), takeApart(p.Value, field("Value"), api.Argument(t, 1)))
+		return cmp.Or(takeApart(p.Key, field("Key"), api.Argument(t, 0)),
+			takeApart(p.Value, field("Value"), api.Argument(t, 1)))
 	}
 	for i, pattern := range patterns {
 		name, t := pattern.Name, params.At(i).Type()
@@ -263,7 +270,8 @@ func (c *checker) inferResults(lambda *syntax.Lambda, count int) (*types.Tuple, 
 				WithHint("take them in a block: s => { n, _ := strconv.Atoi(s); return n }")
 		}
 		for i, t := range given {
-			if t != types.Typ[types.UntypedNil] && (found[i] == nil || isUntyped(found[i]) && (!isUntyped(t) || width(t) > width(found[i]))) {
+			if t != types.Typ[types.UntypedNil] &&
+				(found[i] == nil || isUntyped(found[i]) && (!isUntyped(t) || width(t) > width(found[i]))) {
 				found[i] = t
 			}
 		}

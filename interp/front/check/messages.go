@@ -58,14 +58,19 @@ func (c *checker) explain(failure types.Error) error {
 	if match := argumentCount.FindStringSubmatch(message); match != nil && c.callsOperator(match[1]) {
 		message = fmt.Sprintf("%s\tit takes %s", match[0], api.Arguments(match[1]))
 	}
-	return &source.Error{Pos: c.Fset.Position(failure.Pos), Message: message, Hint: c.hintFor(failure, message), Missing: c.missing(failure, message)}
+	return &source.Error{
+		Pos: c.Fset.Position(failure.Pos), Message: message, Hint: c.hintFor(failure, message),
+		Missing: c.missing(failure, message),
+	}
 }
 
 // The checker would list the receiver among an operator's arguments, and give no names.
 var argumentCount = regexp.MustCompile(`^(?:not enough|too many) arguments in call to (\w+)\n`)
 
 func (c *checker) callsOperator(name string) bool {
-	return slices.ContainsFunc(c.operators, func(call *ast.CallExpr) bool { return abi.Unmark(Callee(call.Fun).Name) == name })
+	return slices.ContainsFunc(c.operators, func(call *ast.CallExpr) bool {
+		return abi.Unmark(Callee(call.Fun).Name) == name
+	})
 }
 
 var builtinAsValue = regexp.MustCompile(`^(\w+) \(built-in.*must be called`)
@@ -96,7 +101,8 @@ func (c *checker) hintFor(failure types.Error, message string) string {
 
 func (c *checker) startsFromInteger(failure types.Error) bool {
 	return slices.ContainsFunc(c.operators, func(call *ast.CallExpr) bool {
-		return call.Lparen < failure.Pos && failure.Pos < call.Rparen && len(call.Args) > 2 && types.ExprString(call.Args[1]) == "0"
+		return call.Lparen < failure.Pos && failure.Pos < call.Rparen && len(call.Args) > 2 &&
+			types.ExprString(call.Args[1]) == "0"
 	})
 }
 
@@ -109,7 +115,8 @@ func didYouMean(name string, known []string) string {
 
 func (c *checker) hintForName(name string, at token.Pos) string {
 	for _, item := range c.parsed.Items {
-		if stmt, ok := item.(ast.Stmt); ok && slices.ContainsFunc(variablesOf(stmt), func(v *ast.Ident) bool { return v.Name == name }) {
+		if stmt, ok := item.(ast.Stmt); ok &&
+			slices.ContainsFunc(variablesOf(stmt), func(v *ast.Ident) bool { return v.Name == name }) {
 			return "it is declared further down; code sees only the variables above it"
 		}
 	}
@@ -142,7 +149,8 @@ func isVisible(obj types.Object, at token.Pos) bool {
 
 // onlyLongerName suggests the user's one name that starts with name.
 func (c *checker) onlyLongerName(name string) string {
-	longer := slices.DeleteFunc(slices.Collect(maps.Keys(c.Scope.Names)), func(known string) bool { return !strings.HasPrefix(known, name) })
+	longer := slices.DeleteFunc(slices.Collect(maps.Keys(c.Scope.Names)),
+		func(known string) bool { return !strings.HasPrefix(known, name) })
 	if len(name) < 3 || len(longer) != 1 {
 		return ""
 	}
@@ -179,7 +187,9 @@ func (c *checker) hintForSelector(selector *ast.SelectorExpr) string {
 	if habit := hint.ForName(name); habit != "" {
 		return habit
 	}
-	return didYouMean(name, slices.DeleteFunc(exportedNames(api.Package()), func(name string) bool { return !api.IsOperator(api.Lookup(name)) }))
+	return didYouMean(name, slices.DeleteFunc(exportedNames(api.Package()), func(name string) bool {
+		return !api.IsOperator(api.Lookup(name))
+	}))
 }
 
 func members(t types.Type) (names []string) {

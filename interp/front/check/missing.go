@@ -11,7 +11,8 @@ import (
 	"github.com/ferro/ferro/interp/front/syntax"
 )
 
-// Declarations lists what a cell declares, with a method as T.m. It is nil if the cell also has statements, or is a program.
+// Declarations lists what a cell declares, with a method as T.m.
+// It is nil if the cell also has statements, or is a program.
 func Declarations(parsed *syntax.Cell) (names []string) {
 	if parsed.IsProgram {
 		return nil
@@ -74,7 +75,8 @@ func (c *checker) missing(failure types.Error, message string) string {
 		obj, ok := c.bound[name].(*types.TypeName)
 		return ok && c.mayGainMethods(obj.Type())
 	}
-	if match := missingMethod.FindStringSubmatch(message); match != nil && slices.ContainsFunc(word.FindAllString(message, -1), isOpenType) {
+	if match := missingMethod.FindStringSubmatch(message); match != nil &&
+		slices.ContainsFunc(word.FindAllString(message, -1), isOpenType) {
 		return "." + match[1]
 	}
 	return ""

@@ -38,7 +38,8 @@ func (c *checker) asOperator(call *ast.CallExpr, givesRDD map[ast.Expr]bool) *ty
 	if !ok || !api.IsOperator(api.Lookup(selector.Sel.Name)) {
 		return nil
 	}
-	if t := c.typeOf(selector.X); !givesRDD[selector.X] && (t == nil || !api.IsReceiver(t) || !c.round.Types[selector.X].IsValue()) {
+	if t := c.typeOf(selector.X); !givesRDD[selector.X] &&
+		(t == nil || !api.IsReceiver(t) || !c.round.Types[selector.X].IsValue()) {
 		return nil
 	}
 	call.Args = slices.Insert(call.Args, 0, selector.X)
@@ -83,7 +84,8 @@ func (c *checker) checkReceiver(call *ast.CallExpr) error {
 
 func (c *checker) checkArgument(name *ast.Ident, operator *types.Func, param *types.TypeParam, t types.Type) error {
 	if why := api.Unfit(operator, param, t); api.Is(t, "RDD") {
-		return c.errorAt(name, "%s: an RDD cannot hold RDDs", name.Name).WithHint("return a slice and use FlatMap, or Join the two")
+		return c.errorAt(name, "%s: an RDD cannot hold RDDs",
+			name.Name).WithHint("return a slice and use FlatMap, or Join the two")
 	} else if why != "" {
 		return c.errorAt(name, "%s: %s %s", name.Name, c.show(t), why).
 			WithHint("map it to numbers, strings, bools, times, or structs or arrays of those")
@@ -92,7 +94,8 @@ func (c *checker) checkArgument(name *ast.Ident, operator *types.Func, param *ty
 		return nil
 	}
 	if api.Is(param.Constraint(), "Number") {
-		return c.errorAt(name, "%s needs an RDD of numbers, and these are %s", name.Name, c.show(t)).WithHint("Map them to numbers first")
+		return c.errorAt(name, "%s needs an RDD of numbers, and these are %s",
+			name.Name, c.show(t)).WithHint("Map them to numbers first")
 	}
 	return c.errorAt(name, "%s: %s cannot be a key, because Go cannot compare it with ==", name.Name, c.show(t)).
 		WithHint("use a string, an array or a struct in place of a slice or map")

@@ -11,10 +11,12 @@ import (
 
 var (
 	readFormats = map[string]files.Format{
-		"CSVFile": files.CSV, "JSONFile": files.JSON, "ParquetFile": files.Parquet, "CSVRejects": files.CSVRejects, "JSONRejects": files.JSONRejects,
+		"CSVFile": files.CSV, "JSONFile": files.JSON, "ParquetFile": files.Parquet,
+		"CSVRejects": files.CSVRejects, "JSONRejects": files.JSONRejects,
 	}
 	saveFormats = map[string]files.Format{
-		"SaveAsTextFile": files.Text, "SaveAsCSV": files.CSV, "SaveAsJSON": files.JSON, "SaveAsParquet": files.Parquet, "SaveAsObjectFile": files.Object,
+		"SaveAsTextFile": files.Text, "SaveAsCSV": files.CSV, "SaveAsJSON": files.JSON,
+		"SaveAsParquet": files.Parquet, "SaveAsObjectFile": files.Object,
 	}
 )
 
@@ -32,7 +34,9 @@ func (c *checker) literalOptions() error {
 				options = append(options, constant.StringVal(value))
 			}
 			// That one can be judged only against the real record.
-			options = slices.DeleteFunc(options, func(option string) bool { return strings.HasPrefix(strings.ToLower(option), "partitionby") })
+			options = slices.DeleteFunc(options, func(option string) bool {
+				return strings.HasPrefix(strings.ToLower(option), "partitionby")
+			})
 			check := files.Input{Format: readFormats[name], Options: options, Elem: anyRecord}.Check
 			if saveFormats[name] != "" {
 				check = files.Output{Format: saveFormats[name], Options: options, Elem: anyRecord}.Check

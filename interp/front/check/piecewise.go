@@ -10,9 +10,10 @@ import (
 	"github.com/ferro/ferro/interp/front/unify"
 )
 
-// A round settles only one of a series of lambdas that take their types from each other, and costs as much as the whole function.
-// So a long series is settled call by call, each in a little function that declares just the variables that the call mentions.
-// That only saves time: what cannot be done so is left to later rounds, and the last of them judges the whole.
+// A round settles only one of a series of lambdas that take their types from each other, and costs as much as the whole
+// function. So a long series is settled call by call, each in a little function that declares just the variables that
+// the call mentions. That only saves time: what cannot be done so is left to later rounds, and the last of them judges
+// the whole.
 
 type pieces struct {
 	*checker
@@ -99,7 +100,8 @@ func (p *pieces) scopeAt(path []ast.Node) *types.Scope {
 			return p.whole.Scopes[n.Type]
 		case *ast.FuncLit:
 			return p.whole.Scopes[n.Type]
-		case *ast.BlockStmt, *ast.CaseClause, *ast.CommClause, *ast.IfStmt, *ast.ForStmt, *ast.RangeStmt, *ast.SwitchStmt, *ast.TypeSwitchStmt:
+		case *ast.BlockStmt, *ast.CaseClause, *ast.CommClause, *ast.IfStmt, *ast.ForStmt,
+			*ast.RangeStmt, *ast.SwitchStmt, *ast.TypeSwitchStmt:
 			if scope := p.whole.Scopes[n]; scope != nil {
 				return scope
 			}
@@ -108,7 +110,8 @@ func (p *pieces) scopeAt(path []ast.Node) *types.Scope {
 	return nil
 }
 
-// localType is the type of the local variable that name means, or nil if it means nothing local. It fails unless it is sure.
+// localType is the type of the local variable that name means, or nil if it means nothing local.
+// It fails unless it is sure.
 func (p *pieces) localType(scope *types.Scope, name string, at token.Pos) (_ types.Type, ok bool) {
 	owner, obj := scope.LookupParent(name, token.NoPos)
 	if obj == nil || owner == p.pkg.Scope() || owner == types.Universe {

@@ -7,7 +7,8 @@ import (
 	"slices"
 )
 
-// isProgram reports whether the cell is an ordinary Go file, whose variables are initialised in Go's order before main runs.
+// isProgram reports whether the cell is an ordinary Go file, whose variables are initialised in Go's order before main
+// runs.
 func (c *checker) isProgram() bool {
 	hasMain := false
 	for _, item := range c.parsed.Items {
@@ -37,7 +38,8 @@ func (c *checker) call(fn *ast.FuncDecl) {
 
 func (c *checker) program() error {
 	variables := c.singleDeclarations()
-	// A variable's type may come from a later one. A name that only looks like a use can close a cycle, which is harmless here.
+	// A variable's type may come from a later one. A name that only looks like a use can close a cycle, which is harmless
+	// here.
 	declaring := map[string][]int{}
 	for i, stmt := range variables {
 		for _, name := range variablesOf(stmt) {
@@ -100,7 +102,9 @@ func (c *checker) program() error {
 // singleDeclarations splits the var declarations into the pieces that Go orders separately.
 func (c *checker) singleDeclarations() (variables []ast.Stmt) {
 	add := func(spec *ast.ValueSpec) {
-		variables = append(variables, &ast.DeclStmt{Decl: &ast.GenDecl{TokPos: spec.Pos(), Tok: token.VAR, Specs: []ast.Spec{spec}}})
+		variables = append(variables, &ast.DeclStmt{
+			Decl: &ast.GenDecl{TokPos: spec.Pos(), Tok: token.VAR, Specs: []ast.Spec{spec}},
+		})
 	}
 	for _, item := range c.parsed.Items {
 		group, ok := item.(*ast.DeclStmt)
@@ -121,7 +125,8 @@ func (c *checker) singleDeclarations() (variables []ast.Stmt) {
 	return variables
 }
 
-// inOrder takes, again and again, the earliest statement that needs none of the rest. If there is none it takes the earliest, and returns it as cycle.
+// inOrder takes, again and again, the earliest statement that needs none of the rest.
+// If there is none it takes the earliest, and returns it as cycle.
 func inOrder(statements []ast.Stmt, needs func(i int) []int) (ordered []ast.Stmt, cycle ast.Stmt) {
 	waits, neededBy := make([]int, len(statements)), make([][]int, len(statements))
 	var ready []int // sorted

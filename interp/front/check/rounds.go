@@ -47,7 +47,8 @@ func (c *checker) settle(fn *ast.FuncDecl, bare ast.Expr) error {
 			continue
 		}
 		for _, failure := range failures {
-			isBare := bare != nil && failure.Pos >= bare.Pos() && strings.HasSuffix(failure.Msg, "is not used") && !c.inLiteral(bare, failure.Pos)
+			isBare := bare != nil && failure.Pos >= bare.Pos() && strings.HasSuffix(failure.Msg, "is not used") &&
+				!c.inLiteral(bare, failure.Pos)
 			if !isBare && (stuck == nil || !strings.HasPrefix(failure.Msg, "too many return values")) {
 				return c.explain(failure)
 			}
@@ -158,7 +159,8 @@ func (c *checker) matters(message string) bool {
 		name, _, _ := strings.Cut(label, " ")
 		return !c.labels[name]
 	}
-	followsAnother := strings.HasPrefix(message, "\t") || strings.Index(message, "invalid type") > 0 || strings.Index(message, "invalid operand") > 0
+	followsAnother := strings.HasPrefix(message, "\t") || strings.Index(message, "invalid type") > 0 ||
+		strings.Index(message, "invalid operand") > 0
 	return !followsAnother && !strings.Contains(message, "declared and not used")
 }
 

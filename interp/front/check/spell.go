@@ -44,10 +44,14 @@ func (c *checker) spell(t types.Type, at token.Pos) ast.Expr {
 	case *types.Map:
 		return &ast.MapType{Map: at, Key: c.spell(t.Key(), at), Value: c.spell(t.Elem(), at)}
 	case *types.Chan:
-		direction := map[types.ChanDir]ast.ChanDir{types.SendRecv: ast.SEND | ast.RECV, types.SendOnly: ast.SEND, types.RecvOnly: ast.RECV}
+		direction := map[types.ChanDir]ast.ChanDir{
+			types.SendRecv: ast.SEND | ast.RECV, types.SendOnly: ast.SEND, types.RecvOnly: ast.RECV,
+		}
 		return &ast.ChanType{Begin: at, Dir: direction[t.Dir()], Value: c.spell(t.Elem(), at)}
 	case *types.Signature:
-		return &ast.FuncType{Func: at, Params: c.spellFields(t.Params(), t.Variadic(), at), Results: c.spellFields(t.Results(), false, at)}
+		return &ast.FuncType{
+			Func: at, Params: c.spellFields(t.Params(), t.Variadic(), at), Results: c.spellFields(t.Results(), false, at),
+		}
 	case *types.Struct:
 		return c.spellStruct(t, at)
 	}
@@ -78,7 +82,9 @@ func (c *checker) spellFields(tuple *types.Tuple, variadic bool, at token.Pos) *
 	fields := &ast.FieldList{Opening: at, Closing: at}
 	for i, t := range unify.Parts(tuple) {
 		if variadic && i == tuple.Len()-1 {
-			fields.List = append(fields.List, &ast.Field{Type: &ast.Ellipsis{Ellipsis: at, Elt: c.spell(t.(*types.Slice).Elem(), at)}})
+			fields.List = append(fields.List, &ast.Field{
+				Type: &ast.Ellipsis{Ellipsis: at, Elt: c.spell(t.(*types.Slice).Elem(), at)},
+			})
 		} else {
 			fields.List = append(fields.List, &ast.Field{Type: c.spell(t, at)})
 		}

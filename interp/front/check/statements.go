@@ -42,7 +42,9 @@ func (c *checker) statement(stmt ast.Stmt, isLast bool) error {
 	for _, old := range assigned {
 		name := &ast.Ident{NamePos: stmt.Pos(), Name: old.Name()}
 		spec := &ast.ValueSpec{Names: []*ast.Ident{name}, Type: c.spell(old.Type(), stmt.Pos())}
-		opening = append(opening, &ast.DeclStmt{Decl: &ast.GenDecl{TokPos: stmt.Pos(), Tok: token.VAR, Specs: []ast.Spec{spec}}})
+		opening = append(opening, &ast.DeclStmt{
+			Decl: &ast.GenDecl{TokPos: stmt.Pos(), Tok: token.VAR, Specs: []ast.Spec{spec}},
+		})
 		standIns[name] = old
 	}
 	if err := c.settle(enclose(append(opening, stmt)...), nil); err != nil {
@@ -55,10 +57,12 @@ func (c *checker) statement(stmt ast.Stmt, isLast bool) error {
 	for _, name := range names {
 		if fresh := c.Info.Defs[name]; fresh != nil {
 			if _, isVar := stmt.(*ast.DeclStmt); isVar && !c.Interactive && c.Names[name.Name] != nil {
-				return c.errorAt(name, "%s is already declared", name.Name).WithHint("in a script, only := may declare a name again")
+				return c.errorAt(name, "%s is already declared",
+					name.Name).WithHint("in a script, only := may declare a name again")
 			}
 			if unify.Size(fresh.Type()) > maxTypeSize {
-				return c.errorAt(name, "the type of %s has more than %d parts", name.Name, maxTypeSize).WithHint("declare a type for a part of it")
+				return c.errorAt(name, "the type of %s has more than %d parts",
+					name.Name, maxTypeSize).WithHint("declare a type for a part of it")
 			}
 			c.declare(decl.Variable, fresh)
 		}

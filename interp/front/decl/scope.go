@@ -37,12 +37,14 @@ func (m *Methods) With(added []*Symbol) *Methods {
 // Of lists a type's methods, those that were declared again included.
 func (m *Methods) Of(t *Symbol) []*Symbol { return m.byType[t] }
 
-// Named lists the current methods that have one of the names. Of those that also share their type's name, it gives the latest.
+// Named lists the current methods that have one of the names.
+// Of those that also share their type's name, it gives the latest.
 func (m *Methods) Named(names []string) []*Symbol {
 	latest := map[[2]string]*Symbol{}
 	for receiver, methods := range m.byType {
 		for _, method := range methods {
-			if key := [2]string{receiver.Name, method.Name}; slices.Contains(names, method.Name) && (latest[key] == nil || latest[key].ID < method.ID) {
+			if key := [2]string{receiver.Name, method.Name}; slices.Contains(names, method.Name) &&
+				(latest[key] == nil || latest[key].ID < method.ID) {
 				latest[key] = method
 			}
 		}

@@ -57,8 +57,9 @@ type Effects struct {
 	Arguments     []kernel.Access // the receiver comes first
 	WritesOutside bool            // it may write into what a captured variable or a broadcast refers to
 	SharesOutside bool            // its results or arguments may come to point into those
-	Acts          bool            // it may do what must not be done twice, such as print, or may notice being dropped midway
-	Faults        []Fault         // why it cannot run in a task
+	// It may do what must not be done twice, such as print, or may notice being dropped midway.
+	Acts   bool
+	Faults []Fault // why it cannot run in a task
 }
 
 // Fault is a reason why code cannot run in a task.

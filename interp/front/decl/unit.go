@@ -54,12 +54,14 @@ func (t *Table) Unit(code string, exports []string, methods *Methods) string {
 		&head, t.unexported(typed+support.String()), abi.EntryName, abi.Mark, &link)
 }
 
-// unexported hides functions and variables from the plugin loader, which would look each exported one up under the plugin's own path.
+// unexported hides functions and variables from the plugin loader, which would look each exported one up under the
+// plugin's own path.
 func (t *Table) unexported(text string) string {
 	return t.Rename(text, func(ref Ref) string {
 		_, isHidden := api.Lookup(ref.Name).(*types.Func)
 		if ref.Symbol != nil {
-			isHidden = (ref.Symbol.Kind == Function || ref.Symbol.Kind == Variable && ref.Symbol.Code != "") && token.IsExported(ref.Name)
+			isHidden = (ref.Symbol.Kind == Function || ref.Symbol.Kind == Variable && ref.Symbol.Code != "") &&
+				token.IsExported(ref.Name)
 		}
 		if isHidden {
 			return "_" + text[ref.start:ref.end]

@@ -14,7 +14,8 @@ import (
 var calculating = strings.Fields(`strings strconv bytes unicode unicode/utf8 math math/bits math/big math/cmplx math/rand math/rand/v2
 	cmp slices maps sort errors regexp time net/netip path container/heap container/list encoding/hex encoding/binary crypto/sha256 hash/fnv`)
 
-// Acts reports whether using obj may do something that must not be done twice. The user's own functions are judged one by one, elsewhere.
+// Acts reports whether using obj may do something that must not be done twice.
+// The user's own functions are judged one by one, elsewhere.
 func Acts(cell *check.Cell, obj types.Object) bool {
 	switch obj := obj.(type) {
 	case *types.Builtin:

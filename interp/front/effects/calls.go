@@ -34,7 +34,8 @@ func (a *analysis) call(call *ast.CallExpr) *class {
 		join(arguments...).write()
 		return join(append(arguments, result, a.place(call.Fun), a.outside)...)
 	}
-	if selector, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && info.Selections[selector] != nil && info.Selections[selector].Kind() == types.MethodVal {
+	if selector, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && info.Selections[selector] != nil &&
+		info.Selections[selector].Kind() == types.MethodVal {
 		arguments = slices.Insert(arguments, 0, a.place(selector.X))
 	}
 	found := OfCallee(a.cell, fn)
@@ -109,7 +110,9 @@ func OfCallee(cell *check.Cell, fn *types.Func) decl.Effects {
 	case fn.Pkg() == api.Package() && fn.Name() == "Value":
 		return decl.Effects{Arguments: all(kernel.Reads), SharesOutside: true}
 	case fn.Pkg() != api.Package() && (!onlyReads().MatchString(name) || fillsArgument().MatchString(fn.Name())):
-		return decl.Effects{Arguments: all(kernel.Writes), SharesOutside: signature.Recv() != nil && types.IsInterface(signature.Recv().Type())}
+		return decl.Effects{
+			Arguments: all(kernel.Writes), SharesOutside: signature.Recv() != nil && types.IsInterface(signature.Recv().Type()),
+		}
 	case hasReferences(signature.Results()) || takesFunction:
 		return decl.Effects{Arguments: all(kernel.Shares)}
 	}

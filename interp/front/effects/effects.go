@@ -72,7 +72,8 @@ func OfFunctions(cell *check.Cell) {
 			symbol := cell.Symbols[obj]
 			old, found := symbol.Effects, Of(cell, Declared(cell.Info, fn.Recv, fn.Type.Params), fn.Type.Results, fn.Body, nil)
 			symbol.Effects = found
-			changed = changed || !slices.Equal(old.Arguments, found.Arguments) || old.WritesOutside != found.WritesOutside || old.SharesOutside != found.SharesOutside
+			changed = changed || !slices.Equal(old.Arguments, found.Arguments) ||
+				old.WritesOutside != found.WritesOutside || old.SharesOutside != found.SharesOutside
 		}
 	}
 }
@@ -97,7 +98,9 @@ func Declared(info *types.Info, lists ...*ast.FieldList) (variables []*types.Var
 }
 
 // Of reads one function. captured lists the local variables that it takes from the functions around it.
-func Of(cell *check.Cell, params []*types.Var, results *ast.FieldList, body *ast.BlockStmt, captured []*types.Var) decl.Effects {
+func Of(
+	cell *check.Cell, params []*types.Var, results *ast.FieldList, body *ast.BlockStmt, captured []*types.Var,
+) decl.Effects {
 	a := &analysis{cell: cell, captured: captured, classes: map[*types.Var]*class{}, outside: &class{}}
 	result := a.body(results, body)
 	ends := []*class{result.root(), a.outside.root()}
@@ -243,7 +246,9 @@ func (a *analysis) store(target ast.Expr) *class {
 }
 
 func (a *analysis) fault(at ast.Node, v *types.Var, message, hint string) {
-	a.faults = append(a.faults, decl.Fault{Pos: a.cell.Fset.Position(at.Pos()), Message: message, Hint: hint, Variable: a.cell.Symbols[v]})
+	a.faults = append(a.faults, decl.Fault{
+		Pos: a.cell.Fset.Position(at.Pos()), Message: message, Hint: hint, Variable: a.cell.Symbols[v],
+	})
 }
 
 // value is the class of what e's value refers to, or nil if its type cannot refer to anything.
@@ -320,7 +325,8 @@ func (a *analysis) use(name *ast.Ident) *class {
 		return nil
 	}
 	if kind := api.DriverOnly(v.Type()); kind != "" && a.isOutside(v) {
-		a.fault(name, v, fmt.Sprintf("a function that runs in a task uses %s, which is %s and stays in the driver", name.Name, kind), WayOut(kind))
+		a.fault(name, v, fmt.Sprintf("a function that runs in a task uses %s, which is %s and stays in the driver",
+			name.Name, kind), WayOut(kind))
 	}
 	return a.variable(v)
 }
@@ -348,7 +354,8 @@ func hasReferences(t types.Type) bool {
 	case *types.Array:
 		return hasReferences(u.Elem())
 	case *types.Struct:
-		return slices.ContainsFunc(slices.Collect(u.Fields()), func(field *types.Var) bool { return hasReferences(field.Type()) })
+		return slices.ContainsFunc(slices.Collect(u.Fields()),
+			func(field *types.Var) bool { return hasReferences(field.Type()) })
 	case *types.Tuple:
 		return slices.ContainsFunc(slices.Collect(u.Variables()), func(v *types.Var) bool { return hasReferences(v.Type()) })
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/ferro/ferro/interp/front/decl"
 )
 
-// Steady lists the small variables from outside that cannot change while lit runs in a task, and so can be read once for a batch.
-// found must be the effects of lit.
+// Steady lists the small variables from outside that cannot change while lit runs in a task, and so can be read once
+// for a batch. found must be the effects of lit.
 func Steady(cell *check.Cell, lit *ast.FuncLit, captured []*types.Var, found decl.Effects) (steady []*types.Var) {
 	if found.WritesOutside || found.SharesOutside {
 		return nil
@@ -34,7 +34,8 @@ func Steady(cell *check.Cell, lit *ast.FuncLit, captured []*types.Var, found dec
 		case *ast.Ident:
 			v, _ := cell.Info.Uses[n].(*types.Var)
 			isOutside := v != nil && (cell.Symbols[v] != nil || slices.Contains(captured, v))
-			if isOutside && (is[*types.Basic](v.Type()) || is[*types.Slice](v.Type()) || is[*types.Map](v.Type())) && !slices.Contains(steady, v) {
+			if isOutside && (is[*types.Basic](v.Type()) || is[*types.Slice](v.Type()) || is[*types.Map](v.Type())) &&
+				!slices.Contains(steady, v) {
 				steady = append(steady, v)
 			}
 		}
@@ -60,10 +61,11 @@ func mayRunUsersCode(cell *check.Cell, call *ast.CallExpr) bool {
 	if fn == nil || fn.Signature().Recv() != nil || cell.Symbols[fn.Origin()] != nil || Acts(cell, fn) {
 		return true
 	}
-	return fn.Pkg() != api.Package() && slices.ContainsFunc(slices.Collect(fn.Signature().Params().Variables()), func(v *types.Var) bool {
-		if slice, ok := v.Type().(*types.Slice); ok {
-			return hasReferences(slice.Elem())
-		}
-		return hasReferences(v.Type())
-	})
+	return fn.Pkg() != api.Package() &&
+		slices.ContainsFunc(slices.Collect(fn.Signature().Params().Variables()), func(v *types.Var) bool {
+			if slice, ok := v.Type().(*types.Slice); ok {
+				return hasReferences(slice.Elem())
+			}
+			return hasReferences(v.Type())
+		})
 }

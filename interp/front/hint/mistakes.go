@@ -24,12 +24,14 @@ func Improve(own, message, line string) string {
 // ForMistake returns advice for the checker's message about a line, or "".
 func ForMistake(message, line string) string {
 	code := stringsAndComments().ReplaceAllString(line, `""`)
-	return cmp.Or(forCommand(line), forAssignment(message, line), firstHabit(typeHabits(), message+"\n"+code), ForSyntax(line))
+	return cmp.Or(forCommand(line), forAssignment(message, line), firstHabit(typeHabits(), message+"\n"+code),
+		ForSyntax(line))
 }
 
 func forAssignment(message, line string) string {
 	names, _, _ := strings.Cut(line, "=")
-	if onlyAssigns().MatchString(line) && slices.Contains(strings.Fields(strings.ReplaceAll(names, ",", " ")), strings.TrimPrefix(message, "undefined: ")) {
+	if onlyAssigns().MatchString(line) &&
+		slices.Contains(strings.Fields(strings.ReplaceAll(names, ",", " ")), strings.TrimPrefix(message, "undefined: ")) {
 		return "a new name is declared with " + strings.TrimSpace(names) + " := …"
 	}
 	return ""
@@ -73,26 +75,38 @@ var typeHabits = sync.OnceValue(func() []syntaxHabit {
 		habit(`float constant\) truncated to u?int|mismatched types (?:int\d* and float64|float64 and int\d*)|type int\d*\) as float64 value`, "numbers never convert themselves: write float64(n)"),
 		habit(`is not used\n.*=>\s*\{`, "a block gives its value with return"),
 		habit(`^cannot use (?:true|false) .* argument to SortBy`, "SortBy ascends; write SortByDesc for the other way"),
-		habit(`^not enough arguments in call to (Fold|Aggregate|FoldByKey|AggregateByKey)\b[^\n]*\n(?s:.*)\)\s*\(`, "the arguments go in one list: $1(zero, f)"),
+		habit(`^not enough arguments in call to (Fold|Aggregate|FoldByKey|AggregateByKey)\b[^\n]*\n(?s:.*)\)\s*\(`,
+			"the arguments go in one list: $1(zero, f)"),
 		habit(`^(?:not enough|too many) arguments in call to ([A-Z][\w]*|[a-z]+\.[A-Z]\w*)\n`, ":doc $1 says what it takes"),
-		habit(`mismatched types time\.Time and`, `compare with a time: t.After(time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)), or t.Format(time.DateOnly) > "2026-03-01"`),
-		habit(`operator [<>]=? not defined on struct\)?\n`, "compare times with Before and After, and other structs by a field"),
-		habit(`^in call to ((?:CSV|JSON|Parquet)File), cannot infer`, "name the rows' struct, as in sc.${1}[Row](path); :infer PATH writes it"),
+		habit(`mismatched types time\.Time and`,
+			`compare with a time: t.After(time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)), or t.Format(time.DateOnly) > "2026-03-01"`),
+		habit(`operator [<>]=? not defined on struct\)?\n`,
+			"compare times with Before and After, and other structs by a field"),
+		habit(`^in call to ((?:CSV|JSON|Parquet)File), cannot infer`,
+			"name the rows' struct, as in sc.${1}[Row](path); :infer PATH writes it"),
 		habit(`^in call to (ObjectFile|EmptyRDD), cannot infer`, "name the elements' type, as in sc.${1}[int](…)"),
 		habit(`^in call to Foreach, type func\(.* of ([\w.]+) does not match`, "call it from a lambda: x => $1(x)"),
 		habit(`^in call to \w+, type func\(.*, (?:err )?error\) of ([\w.]+) does not match`,
 			"it also gives an error: write x => { y, err := $1(x); if err != nil { panic(err) }; return y }"),
 		habit(`^in call to Parallelize, type map\[`, "it takes a slice: collect KV(k, v) for each entry of the map"),
 		habit(`^in call to Parallelize, .*cannot infer`, "it takes a slice: sc.Parallelize([]int{1, 2, 3})"),
-		habit(`^in call to (\w*Join|Cogroup|SubtractByKey), type RDD\[Pair\[.* inferred type`, "both sides need keys of one type: convert one with Map((k, v) => KV(…, v))"),
+		habit(`^in call to (\w*Join|Cogroup|SubtractByKey), type RDD\[Pair\[.* inferred type`,
+			"both sides need keys of one type: convert one with Map((k, v) => KV(…, v))"),
 		habit(`^in call to (\w*Join|Cogroup|SubtractByKey), type RDD\[`, "both sides must be pairs: make them with KeyBy"),
-		habit(`^in call to (Union|Intersection|Subtract), type RDD\[`, "both sides need elements of one type: convert one with Map"),
-		habit(`^in call to Flat(Map|MapValues), type func\([^()]*\) \w.* inferred type func\(.*\) \[\][UW] `, "its function gives a slice; for one value, write $1"),
-		habit(`^in call to \w*Partitions\w*, type func\([^()]*\) \w.* inferred type func\(.*\) \[\][UV] `, "its function gives a slice, as in rows => []int{len(rows)}"),
-		habit(`^assignment mismatch: \d+ variables but RandomSplit`, "it gives a slice of RDDs: parts := …, then parts[0] and parts[1]"),
-		habit(`^(?:cannot index|cannot range over|invalid argument:) (\w+) \(variable of struct type Shared\[`, "read a broadcast with $1.Value()"),
-		habit(`^invalid operation: .*(?:mismatched types|non-numeric type) Accumulator\[`, "add to an accumulator with Add(1), and read it with Value()"),
-		habit(`mismatched types (?:any and|.* and any\))`, "say what it holds, as in x.(float64), which is the type of JSON's numbers"),
+		habit(`^in call to (Union|Intersection|Subtract), type RDD\[`,
+			"both sides need elements of one type: convert one with Map"),
+		habit(`^in call to Flat(Map|MapValues), type func\([^()]*\) \w.* inferred type func\(.*\) \[\][UW] `,
+			"its function gives a slice; for one value, write $1"),
+		habit(`^in call to \w*Partitions\w*, type func\([^()]*\) \w.* inferred type func\(.*\) \[\][UV] `,
+			"its function gives a slice, as in rows => []int{len(rows)}"),
+		habit(`^assignment mismatch: \d+ variables but RandomSplit`,
+			"it gives a slice of RDDs: parts := …, then parts[0] and parts[1]"),
+		habit(`^(?:cannot index|cannot range over|invalid argument:) (\w+) \(variable of struct type Shared\[`,
+			"read a broadcast with $1.Value()"),
+		habit(`^invalid operation: .*(?:mismatched types|non-numeric type) Accumulator\[`,
+			"add to an accumulator with Add(1), and read it with Value()"),
+		habit(`mismatched types (?:any and|.* and any\))`,
+			"say what it holds, as in x.(float64), which is the type of JSON's numbers"),
 		habit(`mismatched types Pair\[`, pairAdvice),
 		habit(`^cannot use generic function None\b`, "compare a pointer, slice or map with nil; an Option has OK"),
 		habit(`^StorageLevel\.\w+ undefined`, "write MemoryOnly, MemoryAndDisk or DiskOnly"),

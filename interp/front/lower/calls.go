@@ -102,7 +102,8 @@ func (l *lowerer) spreadsResults(call *ast.CallExpr) bool {
 }
 
 func (p *printer) call(call *ast.CallExpr, isDeferred bool) {
-	if builtin, ok := p.Info.Uses[check.Callee(call.Fun)].(*types.Builtin); ok && builtin.Name() == "recover" && !isDeferred {
+	if builtin, ok := p.Info.Uses[check.Callee(call.Fun)].(*types.Builtin); ok &&
+		builtin.Name() == "recover" && !isDeferred {
 		p.write(ours("hostRecovered"), "(recover())")
 		return
 	}

@@ -45,7 +45,8 @@ func (p *printer) variableDeclaration(s *decl.Symbol, t types.Type) {
 	}
 }
 
-// emptyTwin finds the library's variable, such as binary.BigEndian, whose type is t, has no name outside its package, and holds nothing.
+// emptyTwin finds the library's variable, such as binary.BigEndian, whose type is t, has no name outside its package,
+// and holds nothing.
 func emptyTwin(t types.Type) types.Object {
 	named, ok := types.Unalias(t).(*types.Named)
 	if !ok || isNameable(t) || types.SizesFor("gc", "amd64").Sizeof(t) > 0 {
@@ -126,7 +127,8 @@ func (p *printer) namedSignature(signature *types.Signature, syntax *ast.FuncTyp
 	if signature.Results().Len() == 0 {
 		return list(signature.Params(), signature.Variadic(), true)
 	}
-	return list(signature.Params(), signature.Variadic(), true) + " " + list(signature.Results(), false, len(syntax.Results.List[0].Names) > 0)
+	return list(signature.Params(), signature.Variadic(), true) + " " +
+		list(signature.Results(), false, len(syntax.Results.List[0].Names) > 0)
 }
 
 func variableName(v *types.Var) string {
@@ -136,8 +138,9 @@ func variableName(v *types.Var) string {
 	return v.Name() + decl.Local
 }
 
-// depthCheck guards a function that may be part of a recursion. Every cycle of calls holds one that is made through a value,
-// or by the standard library, or to a function that is not declared before its caller.
+// depthCheck guards a function that may be part of a recursion.
+// Every cycle of calls holds one that is made through a value, or by the standard library, or to a function that is not
+// declared before its caller.
 func (p *printer) depthCheck(body *ast.BlockStmt, own *types.Func) string {
 	for n := range ast.Preorder(body) {
 		call, ok := n.(*ast.CallExpr)

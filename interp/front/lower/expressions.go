@@ -182,7 +182,8 @@ const maxLiteralDepth = 50
 
 func (p *printer) literal(lit *ast.FuncLit) {
 	if p.depth++; p.depth > maxLiteralDepth {
-		p.fail(lit.Pos(), "declare some of them as functions", "function literals are nested more than %d deep", maxLiteralDepth)
+		p.fail(lit.Pos(), "declare some of them as functions", "function literals are nested more than %d deep",
+			maxLiteralDepth)
 		return
 	}
 	p.write("func", p.namedSignature(p.Info.TypeOf(lit).(*types.Signature), lit.Type), " {", p.depthCheck(lit.Body, nil))

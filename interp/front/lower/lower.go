@@ -53,7 +53,8 @@ type lowerer struct {
 }
 
 // Lower writes the cell. isAlone says that no other cell can see its functions or lend it any, so that if it
-// calls no operator, nothing in it needs to be made ready for tasks, and its variables are the unit's own. The error is a *source.Error.
+// calls no operator, nothing in it needs to be made ready for tasks, and its variables are the unit's own.
+// The error is a *source.Error.
 func Lower(cell *check.Cell, table *decl.Table, isAlone bool) (*Cell, error) {
 	l := &lowerer{Cell: cell, table: table, describes: !isAlone,
 		read: map[types.Object]bool{}, isInner: map[*types.TypeParam]bool{},
@@ -114,7 +115,8 @@ func (l *lowerer) statements() *Cell {
 	var prologue, echo strings.Builder
 	for _, obj := range l.Declared {
 		if s := l.Symbols[obj]; s.Kind == decl.Variable && s.Code == "" {
-			fmt.Fprintf(&prologue, "%s := new(%s)\n%s(%d, %s(%[1]s))\n", s.Ref(), s.TypeText, ours("hostDefine"), s.ID, unsafePointer)
+			fmt.Fprintf(&prologue, "%s := new(%s)\n%s(%d, %s(%[1]s))\n",
+				s.Ref(), s.TypeText, ours("hostDefine"), s.ID, unsafePointer)
 			delete(p.variables, s)
 		}
 	}
@@ -215,10 +217,12 @@ func (p *printer) text(write func()) string {
 
 func (p *printer) finish() string { return p.out.String() }
 
-// fetchVariables declares a pointer to each top-level variable used. The host knows whether the driver or a task is asking.
+// fetchVariables declares a pointer to each top-level variable used.
+// The host knows whether the driver or a task is asking.
 func (p *printer) fetchVariables() string {
 	var text strings.Builder
-	for _, s := range slices.SortedFunc(maps.Keys(p.variables), func(a, b *decl.Symbol) int { return cmp.Compare(a.ID, b.ID) }) {
+	for _, s := range slices.SortedFunc(maps.Keys(p.variables),
+		func(a, b *decl.Symbol) int { return cmp.Compare(a.ID, b.ID) }) {
 		fmt.Fprintf(&text, "%s := (*%s)(%s(%d))\n", s.Ref(), s.TypeText, ours("hostVariable"), s.ID)
 	}
 	return text.String()

@@ -37,7 +37,8 @@ func (p *printer) functionValue(e ast.Expr, goes destination) {
 		p.plainFunction(e)
 		return
 	}
-	if selector, ok := e.(*ast.SelectorExpr); ok && p.Info.Selections[selector] != nil && p.Info.Selections[selector].Kind() == types.MethodVal {
+	if selector, ok := e.(*ast.SelectorExpr); ok && p.Info.Selections[selector] != nil &&
+		p.Info.Selections[selector].Kind() == types.MethodVal {
 		p.methodValue(selector, goes)
 		return
 	}
@@ -85,10 +86,13 @@ func (p *printer) forSite() *printer {
 }
 
 // declareSite makes a site of the function that p has written.
-func (p *printer) declareSite(e ast.Expr, signature *types.Signature, captured []*types.Var, found decl.Effects, goes destination) *decl.Symbol {
+func (p *printer) declareSite(
+	e ast.Expr, signature *types.Signature, captured []*types.Var, found decl.Effects, goes destination,
+) *decl.Symbol {
 	s, copies := p.table.New(decl.Site, "site", p.Origin), p.copySteady()
 	s.Effects, s.Shape = found, &decl.Shape{
-		Pos: p.Fset.Position(e.Pos()), Function: p.finish(), Prologue: p.fetchVariables() + copies, Methods: p.Methods, IsDirect: goes == goesToTask,
+		Pos: p.Fset.Position(e.Pos()), Function: p.finish(), Prologue: p.fetchVariables() + copies,
+		Methods: p.Methods, IsDirect: goes == goesToTask,
 		Signature: p.typeText(signature), Variadic: signature.Variadic(),
 		Parameters: p.tupleTexts(signature.Params(), false), Results: p.tupleTexts(signature.Results(), false),
 	}
@@ -104,10 +108,13 @@ func (p *printer) declareSite(e ast.Expr, signature *types.Signature, captured [
 	}
 	for _, v := range captured {
 		if !isNameable(v.Type()) {
-			s.Shape.Unavailable = fmt.Sprintf("the type of %s, %s, has no name outside its package", v.Name(), check.Show(p.table, v.Type()))
+			s.Shape.Unavailable = fmt.Sprintf("the type of %s, %s, has no name outside its package",
+				v.Name(), check.Show(p.table, v.Type()))
 			continue
 		}
-		s.Shape.Captures = append(s.Shape.Captures, decl.Capture{Name: v.Name(), Ref: variableName(v), TypeText: p.typeText(v.Type())})
+		s.Shape.Captures = append(s.Shape.Captures, decl.Capture{
+			Name: v.Name(), Ref: variableName(v), TypeText: p.typeText(v.Type()),
+		})
 	}
 	if s.Shape.IsOpen = p.isOpen; p.isOpen && !p.Symbols[p.enclosing].TakesTypeText {
 		s.Shape.Unavailable = "it uses the type parameters of a method's receiver; make the method a generic function"
@@ -134,7 +141,8 @@ func (l *lowerer) freeVariables(lit *ast.FuncLit) (free []*types.Var) {
 	}
 	for n := range ast.Preorder(lit.Body) {
 		name, _ := n.(*ast.Ident)
-		if v, ok := l.Info.Uses[name].(*types.Var); ok && !inside[v] && !v.IsField() && v.Pkg().Path() == "main" && l.Symbols[v] == nil {
+		if v, ok := l.Info.Uses[name].(*types.Var); ok && !inside[v] && !v.IsField() &&
+			v.Pkg().Path() == "main" && l.Symbols[v] == nil {
 			inside[v], free = true, append(free, v)
 		}
 	}
@@ -161,7 +169,8 @@ func (p *printer) methodValue(selector *ast.SelectorExpr, goes destination) {
 	}
 	s := p.sites[selector].symbol
 	p.write(fmt.Sprintf("func(receiver %s) %s { return %s(receiver.%s, %d, %s, %s(&receiver)) }(%s)",
-		p.typeText(t), p.typeText(signature), ours("describe"), p.member(selection.Obj()), s.ID, p.typeTextOf(s), unsafePointer, text))
+		p.typeText(t), p.typeText(signature), ours("describe"), p.member(selection.Obj()), s.ID,
+		p.typeTextOf(s), unsafePointer, text))
 }
 
 // receiver writes out the embedded fields, and the & or *, that Go puts between x and its method.
@@ -190,7 +199,8 @@ func (p *printer) receiver(selector *ast.SelectorExpr) (text string, t types.Typ
 }
 
 // A site in a generic function can be compiled only once its type arguments are known, which is at run time.
-// So such a function takes a hidden parameter: declarations, each for a scope inside the last, that make its type parameters aliases.
+// So such a function takes a hidden parameter: declarations, each for a scope inside the last, that make its type
+// parameters aliases.
 const typeTextParameter = "typeText"
 
 func (l *lowerer) markTypeText() {
@@ -213,7 +223,8 @@ func (l *lowerer) needsTypeText(body *ast.BlockStmt) bool {
 		case *ast.CallExpr:
 			called[check.Callee(n.Fun)] = true
 		case *ast.Ident:
-			if fn, ok := l.Info.Uses[n].(*types.Func); ok && (!called[n] || l.Symbols[fn] != nil && l.Symbols[fn].TakesTypeText) {
+			if fn, ok := l.Info.Uses[n].(*types.Func); ok &&
+				(!called[n] || l.Symbols[fn] != nil && l.Symbols[fn].TakesTypeText) {
 				return true
 			}
 		}

@@ -89,7 +89,8 @@ func (p *printer) isJumpedTo(label *ast.Ident) bool {
 	return found
 }
 
-// simple writes a statement that could stand in a header, and returns statements that read what it declares and nothing else reads.
+// simple writes a statement that could stand in a header, and returns statements that read what it declares and nothing
+// else reads.
 func (p *printer) simple(stmt ast.Stmt) (unread string) {
 	switch s := stmt.(type) {
 	case *ast.ExprStmt:
@@ -106,7 +107,8 @@ func (p *printer) simple(stmt ast.Stmt) (unread string) {
 			p.write(" = ")
 		case s.Tok == token.MUL_ASSIGN && mayBeFloat(p.Info.TypeOf(s.Lhs[0])) && canRepeat(s.Lhs[0]):
 			p.write(" = ")
-			p.binary(&ast.BinaryExpr{X: s.Lhs[0], OpPos: s.TokPos, Op: token.MUL, Y: &ast.ParenExpr{X: s.Rhs[0]}}, p.Info.TypeOf(s.Lhs[0]))
+			p.binary(&ast.BinaryExpr{X: s.Lhs[0], OpPos: s.TokPos, Op: token.MUL, Y: &ast.ParenExpr{X: s.Rhs[0]}},
+				p.Info.TypeOf(s.Lhs[0]))
 			return ""
 		default:
 			p.write(" ", s.Tok.String(), " ")

@@ -38,7 +38,8 @@ func isNameable(t types.Type) bool {
 
 func isVisible(obj types.Object) bool {
 	pkg := obj.Pkg()
-	return pkg == nil || pkg.Path() == "main" || obj.Exported() && !slices.Contains(strings.Split(pkg.Path(), "/"), "internal")
+	return pkg == nil || pkg.Path() == "main" ||
+		obj.Exported() && !slices.Contains(strings.Split(pkg.Path(), "/"), "internal")
 }
 
 func (p *printer) typeText(t types.Type) string {
@@ -81,7 +82,8 @@ func (p *printer) spell(t types.Type) string {
 	case *types.Map:
 		return "map[" + p.typeText(t.Key()) + "]" + p.typeText(t.Elem())
 	case *types.Chan:
-		keyword := map[types.ChanDir]string{types.SendRecv: "chan", types.SendOnly: "chan<-", types.RecvOnly: "<-chan"}[t.Dir()]
+		keyword := map[types.ChanDir]string{types.SendRecv: "chan", types.SendOnly: "chan<-",
+			types.RecvOnly: "<-chan"}[t.Dir()]
 		return keyword + " (" + p.typeText(t.Elem()) + ")"
 	case *types.Signature:
 		return "func" + p.signatureText(t)
@@ -208,7 +210,8 @@ func (p *printer) fieldName(field *types.Var) string {
 	if pointer, ok := t.(*types.Pointer); ok {
 		t = pointer.Elem()
 	}
-	if named, ok := t.(interface{ Obj() *types.TypeName }); ok && field.Embedded() && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == "main" {
+	if named, ok := t.(interface{ Obj() *types.TypeName }); ok && field.Embedded() &&
+		named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == "main" {
 		return p.qualified(named.Obj())
 	}
 	return field.Name()

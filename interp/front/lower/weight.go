@@ -12,7 +12,8 @@ import (
 	"github.com/ferro/ferro/interp/front/unify"
 )
 
-// Guesses at what is not constant. Two counted loops, one inside the other, or three over collections, come to millions of turns.
+// Guesses at what is not constant. Two counted loops, one inside the other, or three over collections, come to millions
+// of turns.
 const (
 	countedTurns    = 1500
 	collectionTurns = 200

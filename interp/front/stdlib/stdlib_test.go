@@ -86,7 +86,8 @@ func TestExportDataIsCurrent(t *testing.T) {
 	// Patch releases change unexported fields, so the public declarations are compared, not the bytes.
 	want, got := declarations(t, string(fresh)), declarations(t, exportZip)
 	if !slices.Equal(got, want) {
-		t.Errorf("export.zip has %d declarations and differs from this Go's %d: run go generate ./interp/front/stdlib", len(got), len(want))
+		t.Errorf("export.zip has %d declarations and differs from this Go's %d: run go generate ./interp/front/stdlib",
+			len(got), len(want))
 	}
 	if !strings.Contains(strings.Join(got, "\n"), "func strings.SplitSeq(") {
 		t.Error("strings.SplitSeq is missing")

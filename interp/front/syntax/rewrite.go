@@ -128,7 +128,8 @@ func (r *rewriter) span(from, to int) error {
 	for i := from; i < to; i++ {
 		l := r.lexemes[i]
 		if l.kind == arrow {
-			return source.Errorf(l.pos, "=> needs a name or a list in brackets before it").WithHint("write x => … or (a, b) => …")
+			return source.Errorf(l.pos, "=> needs a name or a list in brackets before it").
+				WithHint("write x => … or (a, b) => …")
 		}
 		arrowAt := r.arrowAfterParameters(i)
 		if arrowAt < 0 {

@@ -143,7 +143,8 @@ func (c *Cell) placeLambdas(file *ast.File, lambdas []*Lambda) (err error) {
 			return true
 		}
 		call, _ := stack[len(stack)-1].(*ast.CallExpr)
-		if outer, ok := stack[len(stack)-2].(*ast.CallExpr); ok && call != nil && slices.Contains(outer.Args, ast.Expr(call)) {
+		if outer, ok := stack[len(stack)-2].(*ast.CallExpr); ok && call != nil &&
+			slices.Contains(outer.Args, ast.Expr(call)) {
 			calls = append(calls, call)
 		} else if err == nil {
 			err = outsideCall(c.Fset.Position(n.Pos()))

@@ -27,7 +27,8 @@ func TestUnfinished(t *testing.T) {
 }
 
 func TestItemsKeepTheirOrderAndPlace(t *testing.T) {
-	cell, err := parse("x := 1\nfunc (t T) m() {}\nfor i := 0; i < 2; i++ {}\n  type T int\nfunc() {}()\nr.Map((k, (a, _)) => k)\n\t.Count()")
+	cell, err := parse("x := 1\nfunc (t T) m() {}\nfor i := 0; i < 2; i++ {}\n  type T int\nfunc() {}()\nr.Map((k, (a, " +
+		"_)) => k)\n\t.Count()")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -51,7 +52,8 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		"chain":     "r" + strings.Repeat(".f()", 100_000),
 		"lambdas":   strings.Repeat("f(x => ", 50_000) + "1" + strings.Repeat(")", 50_000),
 	} {
-		if _, err := parse(content); err == nil || !strings.Contains(err.Error(), "the limit is") && !strings.Contains(err.Error(), "nested more than") {
+		if _, err := parse(content); err == nil ||
+			!strings.Contains(err.Error(), "the limit is") && !strings.Contains(err.Error(), "nested more than") {
 			t.Errorf("%s: %.200v", name, err)
 		}
 	}
@@ -63,7 +65,8 @@ func FuzzParse(f *testing.F) {
 		content, _ := os.ReadFile(path)
 		f.Add(string(content))
 	}
-	for _, seed := range []string{".Map(x => x)", "f((a, (b, _)) => { return a })", "func", "func ()", "package main", "#!x\nimport \"a\""} {
+	for _, seed := range []string{".Map(x => x)", "f((a, (b, _)) => { return a })", "func",
+		"func ()", "package main", "#!x\nimport \"a\""} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, content string) {

@@ -88,7 +88,9 @@ func appendLexeme(out []lexeme, next lexeme) []lexeme {
 }
 
 func matchBrackets(lexemes []lexeme) *fault {
-	closers := map[token.Token]token.Token{token.LPAREN: token.RPAREN, token.LBRACK: token.RBRACK, token.LBRACE: token.RBRACE}
+	closers := map[token.Token]token.Token{
+		token.LPAREN: token.RPAREN, token.LBRACK: token.RBRACK, token.LBRACE: token.RBRACE,
+	}
 	var open []int
 	for i, l := range lexemes {
 		switch {
@@ -101,7 +103,10 @@ func matchBrackets(lexemes []lexeme) *fault {
 		case l.closes():
 			j := open[len(open)-1]
 			if want := closers[lexemes[j].kind]; want != l.kind {
-				return &fault{err: source.Errorf(l.pos, "expected %s to close the %s on line %d, found %s", want, lexemes[j].text, lexemes[j].pos.Line, l.text)}
+				return &fault{
+					err: source.Errorf(l.pos, "expected %s to close the %s on line %d, found %s",
+						want, lexemes[j].text, lexemes[j].pos.Line, l.text),
+				}
 			}
 			open = open[:len(open)-1]
 			lexemes[i].partner, lexemes[j].partner = j, i
@@ -118,10 +123,12 @@ func matchBrackets(lexemes []lexeme) *fault {
 }
 
 func tooDeep(pos token.Position) *source.Error {
-	return source.Errorf(pos, "this is nested more than %d deep", MaxNesting).WithHint("give some of its parts names of their own")
+	return source.Errorf(pos, "this is nested more than %d deep",
+		MaxNesting).WithHint("give some of its parts names of their own")
 }
 
-// Unfinished reports whether content needs more lines: a bracket, raw string or comment is open, or it ends in an operator.
+// Unfinished reports whether content needs more lines: a bracket, raw string or comment is open, or it ends in an
+// operator.
 func Unfinished(content string) bool {
 	if len(content) > MaxSize {
 		return false

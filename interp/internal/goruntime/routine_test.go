@@ -29,7 +29,8 @@ func TestRelayPassesCallsOnAndCarriesItsValue(t *testing.T) {
 }
 
 func TestRelayToAndFromReflection(t *testing.T) {
-	made := reflect.MakeFunc(reflect.TypeFor[func(string) string](), func(in []reflect.Value) []reflect.Value { return in })
+	made := reflect.MakeFunc(reflect.TypeFor[func(string) string](),
+		func(in []reflect.Value) []reflect.Value { return in })
 	f := relayed(made.Interface().(func(string) string), "")
 	if got := reflect.ValueOf(f).Call([]reflect.Value{reflect.ValueOf("x")})[0].String(); got != "x" {
 		t.Errorf("got %q", got)

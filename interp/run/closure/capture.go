@@ -37,7 +37,9 @@ type relay = goruntime.Relay[description]
 func Describe(variable unsafe.Pointer, site int, typeText []string, captures []unsafe.Pointer) {
 	if scope := control.Current(); scope.Kernel == nil {
 		value := (*unsafe.Pointer)(variable)
-		*value = unsafe.Pointer(goruntime.NewRelay(*value, description{site: site, typeText: typeText, methods: scope.Methods, captures: captures}))
+		*value = unsafe.Pointer(goruntime.NewRelay(*value, description{
+			site: site, typeText: typeText, methods: scope.Methods, captures: captures,
+		}))
 	}
 }
 
@@ -68,10 +70,12 @@ func (r *Registry) Function(value unsafe.Pointer) (kernel.Function, error) {
 
 func undescribed(value unsafe.Pointer) error {
 	name := "the standard library"
-	if fn := runtime.FuncForPC(*(*uintptr)(value)); fn != nil && !strings.HasPrefix(fn.Name(), "reflect.") && !strings.HasPrefix(fn.Name(), "main.") {
+	if fn := runtime.FuncForPC(*(*uintptr)(value)); fn != nil && !strings.HasPrefix(fn.Name(), "reflect.") &&
+		!strings.HasPrefix(fn.Name(), "main.") {
 		name, _, _ = strings.Cut(fn.Name(), ".func")
 	}
-	return fmt.Errorf("a function that was made by %s cannot go to a task; make it inside the function that the task runs", name)
+	return fmt.Errorf("a function that was made by %s cannot go to a task; make it inside the function that the task runs",
+		name)
 }
 
 func (f function) Capture(kernel.Kind) (kernel.Closure, error) {
@@ -155,14 +159,17 @@ func (c *copier) fill(n *node) (err error) {
 	return nil
 }
 
-func (c *copier) copyVariable(shape *decl.Shape, name string, t reflect.Type, p unsafe.Pointer) (unsafe.Pointer, error) {
+func (c *copier) copyVariable(
+	shape *decl.Shape, name string, t reflect.Type, p unsafe.Pointer,
+) (unsafe.Pointer, error) {
 	copied, err := c.values.Variable(t, p)
 	if err == nil {
 		return copied, nil
 	}
 	place := shape.Pos
 	if unfit, ok := errors.AsType[*batch.CopyError](err); ok {
-		return nil, source.Errorf(place, "this function uses %s%s, which is %s and cannot go to a task", name, unfit.Path, unfit.What).
+		return nil, source.Errorf(place, "this function uses %s%s, which is %s and cannot go to a task",
+			name, unfit.Path, unfit.What).
 			WithHint("%s", effects.WayOut(unfit.What))
 	}
 	return nil, source.Errorf(place, "this function uses %s: %v", name, err)

@@ -87,7 +87,10 @@ func (r *Registry) codeLocked(site *decl.Symbol, methods *decl.Methods, typeText
 	if c := r.codes[key]; c != nil {
 		return c
 	}
-	c := &code{codeKey: key, name: fmt.Sprintf("Site%d_%x", site.ID, xxh3.HashString(key.typeText)), unfit: lower.Unfit(r.Table, site), writes: site.Effects.WritesOutside, acts: site.Effects.Acts}
+	c := &code{
+		codeKey: key, name: fmt.Sprintf("Site%d_%x", site.ID, xxh3.HashString(key.typeText)),
+		unfit: lower.Unfit(r.Table, site), writes: site.Effects.WritesOutside, acts: site.Effects.Acts,
+	}
 	mentions := site.Shape.Text() + " " + key.typeText
 	for _, capture := range site.Shape.Captures {
 		mentions += " " + capture.TypeText
@@ -176,7 +179,8 @@ func (r *Registry) load(ctx context.Context, c *code) error {
 	}
 }
 
-// batchLocked is c with all that is worth compiling beside it: what operators are holding, and the other sites of those cells.
+// batchLocked is c with all that is worth compiling beside it: what operators are holding, and the other sites of those
+// cells.
 func (r *Registry) batchLocked(c *code) []*code {
 	var batch []*code
 	add := func(other *code) {
@@ -197,7 +201,9 @@ func (r *Registry) batchLocked(c *code) []*code {
 			}
 		}
 	}
-	slices.SortFunc(batch, func(a, b *code) int { return cmp.Or(a.site.ID-b.site.ID, strings.Compare(a.typeText, b.typeText)) })
+	slices.SortFunc(batch, func(a, b *code) int {
+		return cmp.Or(a.site.ID-b.site.ID, strings.Compare(a.typeText, b.typeText))
+	})
 	return batch
 }
 

@@ -108,7 +108,8 @@ type runner struct {
 func (r *runner) Variable(id int) unsafe.Pointer {
 	address := r.instance.lookup(id)
 	if address == nil {
-		control.Abort(fmt.Errorf("a method that was called through an interface uses the variable %s, which did not go to the task", r.variableName(id)))
+		control.Abort(fmt.Errorf("a method that was called through an interface uses the variable %s, "+
+			"which did not go to the task", r.variableName(id)))
 	}
 	return address
 }
@@ -125,7 +126,10 @@ func (r *runner) Private(handle unsafe.Pointer, clone func() unsafe.Pointer) uns
 
 func (r *runner) run(kind int, left, in, out batch.Slice, numbers []int32, limit int) {
 	r.left, r.in, r.out = left, in, out
-	r.request = loop{kind: kind, at: -1, limit: limit, numbers: numbers, left: unsafe.Pointer(&r.left), in: unsafe.Pointer(&r.in), out: unsafe.Pointer(&r.out)}
+	r.request = loop{
+		kind: kind, at: -1, limit: limit, numbers: numbers, left: unsafe.Pointer(&r.left),
+		in: unsafe.Pointer(&r.in), out: unsafe.Pointer(&r.out),
+	}
 	outer, returned := r.thread.Enter(), false
 	defer func() {
 		if returned {

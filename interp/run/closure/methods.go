@@ -13,8 +13,8 @@ import (
 	"github.com/ferro/ferro/interp/run/control"
 )
 
-// Methods stands for the named methods of the types in elem, which the engine calls itself, or is nil if they use no variable.
-// It is a function that does nothing but mention them, and so captures what they use.
+// Methods stands for the named methods of the types in elem, which the engine calls itself, or is nil if they use no
+// variable. It is a function that does nothing but mention them, and so captures what they use.
 func (r *Registry) Methods(at event.CallSite, elem reflect.Type, names []string) kernel.Function {
 	methods := control.Current().Methods
 	text := "func() { /* "
@@ -36,7 +36,8 @@ func (r *Registry) methodSite(at event.CallSite, text string, methods *decl.Meth
 	if r.methodSites[text] == nil {
 		site := r.Table.New(decl.Site, "", at.File)
 		site.Shape = &decl.Shape{
-			Pos: token.Position{Filename: at.File, Line: at.Line}, Function: text, Signature: "func()", Methods: methods, Siblings: []*decl.Symbol{site},
+			Pos: token.Position{Filename: at.File, Line: at.Line}, Function: text, Signature: "func()",
+			Methods: methods, Siblings: []*decl.Symbol{site},
 		}
 		site.Effects.SharesOutside = strings.Contains(text, "Unmarshal") // an element may be given part of a variable
 		if r.methodSites == nil {
@@ -60,7 +61,8 @@ func hasMethod(t reflect.Type, method *decl.Symbol, seen map[reflect.Type]bool) 
 	}
 	switch t.Kind() {
 	case reflect.Struct:
-		return slices.ContainsFunc(slices.Collect(t.Fields()), func(f reflect.StructField) bool { return hasMethod(f.Type, method, seen) })
+		return slices.ContainsFunc(slices.Collect(t.Fields()),
+			func(f reflect.StructField) bool { return hasMethod(f.Type, method, seen) })
 	case reflect.Map:
 		return hasMethod(t.Key(), method, seen) || hasMethod(t.Elem(), method, seen)
 	case reflect.Slice, reflect.Array, reflect.Pointer:

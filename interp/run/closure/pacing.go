@@ -45,7 +45,8 @@ func (r *runner) interpret() {
 }
 
 func (r *runner) isDone() bool {
-	return r.request.from >= r.in.Len || r.request.kind == flatMapLoop && r.request.from > 0 && r.out.Len >= r.request.limit
+	return r.request.from >= r.in.Len ||
+		r.request.kind == flatMapLoop && r.request.from > 0 && r.out.Len >= r.request.limit
 }
 
 func (r *runner) nextIsLarge() bool {
@@ -59,7 +60,8 @@ func (r *runner) elementAt(i int) (reflect.Type, unsafe.Pointer) {
 	return t, unsafe.Add(r.in.Data, i*int(t.Size()))
 }
 
-// piece interprets some elements. One alone can outlast a build. If working on it leaves no trace, it is then dropped, to be done again.
+// piece interprets some elements. One alone can outlast a build.
+// If working on it leaves no trace, it is then dropped, to be done again.
 func (r *runner) piece(count int) {
 	end, nodes := min(r.in.Len, r.request.from+count), r.instance.nodes
 	if count > 1 || !r.leavesNoTrace {

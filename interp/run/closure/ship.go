@@ -145,7 +145,9 @@ func (s *Shipper) Compile(ctx context.Context, number int) (key string, err erro
 
 // EncodeFunction writes a func value that the closure being written has captured.
 func EncodeFunction(e *wire.Encoder, value unsafe.Pointer) {
-	e.Once(goruntime.AsRelay[description](value), func() { wire.Fail(errors.New("only a task's own function can take a function with it")) })
+	e.Once(goruntime.AsRelay[description](value), func() {
+		wire.Fail(errors.New("only a task's own function can take a function with it"))
+	})
 }
 
 // DecodeFunction reads what EncodeFunction wrote.
@@ -157,7 +159,8 @@ func DecodeFunction(d *wire.Decoder) unsafe.Pointer {
 func (r *Registry) Decode(d *wire.Decoder) kernel.Closure {
 	return wire.Once(d, func(c *closure) {
 		c.registry, c.snapshot = r, &instance{}
-		c.writes, c.leavesNoTrace, c.effects.SharesOutside, c.effects.Arguments = d.Bool(), d.Bool(), d.Bool(), wire.Get[[]kernel.Access](d)
+		c.writes, c.leavesNoTrace, c.effects.SharesOutside, c.effects.Arguments = d.Bool(),
+			d.Bool(), d.Bool(), wire.Get[[]kernel.Access](d)
 		for range d.Int() {
 			made := wire.Once(d, func(made *relay) { *made = *goruntime.NewRelay(nil, description{code: r.decodeCode(d)}) })
 			c.snapshot.nodes = append(c.snapshot.nodes, &node{code: made.Value.code, relay: made})
@@ -187,7 +190,10 @@ func (r *Registry) Decode(d *wire.Decoder) kernel.Closure {
 func (r *Registry) decodeCode(d *wire.Decoder) *code {
 	c := wire.Shared(d, func(d *wire.Decoder) *code {
 		m := wire.Get[manifest](d)
-		c := &code{codeKey: codeKey{site: &decl.Symbol{Shape: &m.shape}}, name: m.name, writes: m.writes, shipped: &shipment{number: m.number, answered: make(chan struct{})}}
+		c := &code{
+			codeKey: codeKey{site: &decl.Symbol{Shape: &m.shape}}, name: m.name, writes: m.writes,
+			shipped: &shipment{number: m.number, answered: make(chan struct{})},
+		}
 		for _, v := range m.variables {
 			symbol := &decl.Symbol{ID: v.id, Name: v.name}
 			if c.variables = append(c.variables, symbol); v.certain {

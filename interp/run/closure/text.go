@@ -38,7 +38,8 @@ const (
 	trusted = "/*line " + abi.Trusted + ":1:1*/"
 )
 
-// siteText declares the two functions of a site: one runs its loops, and one gives the layouts of what it captures and takes.
+// siteText declares the two functions of a site: one runs its loops, and one gives the layouts of what it captures and
+// takes.
 func siteText(name string, shape *decl.Shape, typeText []string, variables []*decl.Symbol) string {
 	opening, closing := "", ""
 	for _, aliases := range typeText {
@@ -114,14 +115,16 @@ break
 *(*[]%[1]s)(l.out) = flat
 `, shape.Element, flatMapLoop, appending(shape))
 	case len(params) == 1 && len(results) == 1:
-		return slice("in", params[0]) + slice("out", results[0]) + "for i, to := l.from, l.to; i < to; i++ {\nl.at = i\nout[i] = f(in[i])\n}\n"
+		return slice("in", params[0]) + slice("out", results[0]) +
+			"for i, to := l.from, l.to; i < to; i++ {\nl.at = i\nout[i] = f(in[i])\n}\n"
 	case len(params) == 2 && len(results) == 1:
 		return slice("left", params[0]) + slice("in", params[1]) + slice("out", results[0]) + pairLoop(shape)
 	}
 	return ""
 }
 
-// pairLoop serves folds and zips. Where it can, it takes a run of elements at a time, so that the accumulator stays in registers.
+// pairLoop serves folds and zips. Where it can, it takes a run of elements at a time, so that the accumulator stays in
+// registers.
 func pairLoop(shape *decl.Shape) string {
 	run := "acc := left[slot]\nfor {\nl.at = i\nacc = f(acc, in[i])\nif i++; i >= end {\nbreak\n}\n}\nout[slot] = acc\n"
 	if shape.Parameters[0] != shape.Results[0] { // two type parameters may still stand for one type

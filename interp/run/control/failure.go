@@ -14,7 +14,8 @@ import (
 // maxFrames is as many of the innermost frames as a backtrace keeps.
 const maxFrames = 32
 
-// Unwinding is told by the interpreter of each frame that a panic leaves. Go's own backtrace shows only the interpreter's.
+// Unwinding is told by the interpreter of each frame that a panic leaves.
+// Go's own backtrace shows only the interpreter's.
 func Unwinding(at token.Position) {
 	t := current()
 	t.mu.Lock()
@@ -40,7 +41,8 @@ func Recovered(value any) any {
 	return value
 }
 
-// Failed says why the running goroutine is ending abruptly. It must be called by a deferred function, with what recover returned.
+// Failed says why the running goroutine is ending abruptly. It must be called by a deferred function, with what recover
+// returned.
 func Failed(recovered any) *kernel.Failure {
 	t := current()
 	frames := append(t.takeUnwound(), compiledFrames()...)

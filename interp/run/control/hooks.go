@@ -23,7 +23,8 @@ func Poll() {
 	scope.dropIfDue()
 }
 
-// MaxStack is how much stack a recursion may use. Go ends the process once a stack would pass 1 GB, and stacks grow by doubling.
+// MaxStack is how much stack a recursion may use. Go ends the process once a stack would pass 1 GB, and stacks grow by
+// doubling.
 const MaxStack = 240 << 20
 
 // Descend is called on entry to a function that may be part of a recursion, with the place of its call.
@@ -33,7 +34,8 @@ func Descend(position string) {
 	}
 	if goruntime.StackUsed() > MaxStack {
 		Current().fail(&kernel.Failure{
-			Cause:  fmt.Errorf("stack overflow: the recursion has used %d MiB and seems endless; check its base case", MaxStack>>20),
+			Cause: fmt.Errorf("stack overflow: the recursion has used %d MiB and seems endless; check its base case",
+				MaxStack>>20),
 			Frames: []kernel.Frame{ParsePosition(position)},
 		})
 		runtime.Goexit()

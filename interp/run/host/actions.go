@@ -26,11 +26,16 @@ func taking(method func(*rdd.RDD, context.Context, rdd.CallSite, int) (batch.Sli
 	return func(c *call) { c.giveSlice(method(c.rdd(0), c.ctx, c.site, c.number(1))) }
 }
 
-func reducing(method func(*rdd.RDD, context.Context, rdd.CallSite, kernel.Function) (unsafe.Pointer, error)) func(*call) {
+func reducing(
+	method func(*rdd.RDD, context.Context, rdd.CallSite, kernel.Function) (unsafe.Pointer, error),
+) func(*call) {
 	return func(c *call) { c.giveValue(method(c.rdd(0), c.ctx, c.site, c.function(1))) }
 }
 
-func aggregating(method func(*rdd.RDD, context.Context, rdd.CallSite, unsafe.Pointer, kernel.Function, kernel.Function, reflect.Type) (unsafe.Pointer, error)) func(*call) {
+func aggregating(
+	method func(*rdd.RDD, context.Context, rdd.CallSite, unsafe.Pointer, kernel.Function,
+		kernel.Function, reflect.Type) (unsafe.Pointer, error),
+) func(*call) {
 	return func(c *call) {
 		c.giveValue(method(c.rdd(0), c.ctx, c.site, c.address(1), c.function(2), c.function(3), c.typeOf(1)))
 	}
@@ -91,12 +96,18 @@ func actions() operations {
 		"Foreach":          func(c *call) { check(c.rdd(0).Foreach(c.ctx, c.site, c.function(1))) },
 		"ForeachPartition": func(c *call) { check(c.rdd(0).ForeachPartition(c.ctx, c.site, c.function(1))) },
 		"Lookup":           func(c *call) { c.giveSlice(c.rdd(0).Lookup(c.ctx, c.site, c.address(1))) },
-		"TopBy":            func(c *call) { c.giveSlice(c.rdd(0).TopBy(c.ctx, c.site, c.number(1), c.function(2), c.orderedBy())) },
-		"eachPartition":    func(c *call) { check(c.rdd(0).ToLocalIterator(c.ctx, c.site, argument[func(batch.Slice) bool](c, 1))) },
+		"TopBy": func(c *call) {
+			c.giveSlice(c.rdd(0).TopBy(c.ctx, c.site, c.number(1), c.function(2), c.orderedBy()))
+		},
+		"eachPartition": func(c *call) {
+			check(c.rdd(0).ToLocalIterator(c.ctx, c.site, argument[func(batch.Slice) bool](c, 1)))
+		},
 		"TakeSample": func(c *call) {
 			c.giveSlice(c.rdd(0).TakeSample(c.ctx, c.site, argument[bool](c, 1), c.number(2), c.number(3)))
 		},
-		"CountApproxDistinct": func(c *call) { give(c, must(c.rdd(0).CountApproxDistinct(c.ctx, c.site, argument[float64](c, 1)))) },
+		"CountApproxDistinct": func(c *call) {
+			give(c, must(c.rdd(0).CountApproxDistinct(c.ctx, c.site, argument[float64](c, 1))))
+		},
 		"Histogram": func(c *call) {
 			edges, counts, err := c.rdd(0).Histogram(c.ctx, c.site, c.number(1))
 			giveBoth(c, edges, counts, err)

@@ -45,7 +45,8 @@ func filePath(c *call) {
 func sources() operations {
 	read := func(c *call, format files.Format, options []string, record reflect.Type) {
 		input := files.Input{Format: format, Path: c.text(1), Options: options, Elem: record}
-		c.giveRDD(c.Context.ReadFiles(c.site, input, c.element(), c.Closures.Methods(c.site, record, format.ReadingMethods())))
+		c.giveRDD(c.Context.ReadFiles(c.site, input, c.element(),
+			c.Closures.Methods(c.site, record, format.ReadingMethods())))
 	}
 	plain := func(format files.Format) func(*call) {
 		return func(c *call) { read(c, format, nil, c.element()) }
@@ -60,7 +61,9 @@ func sources() operations {
 		"Parallelize": func(c *call) {
 			c.giveRDD(c.Context.Parallelize(c.site, c.element(), argument[batch.Slice](c, 1), c.partitions(2)...))
 		},
-		"Range":            func(c *call) { c.giveRDD(c.Context.Range(c.site, c.number(1), c.number(2), c.partitions(3)...)) },
+		"Range": func(c *call) {
+			c.giveRDD(c.Context.Range(c.site, c.number(1), c.number(2), c.partitions(3)...))
+		},
 		"EmptyRDD":         func(c *call) { c.giveRDD(c.Context.EmptyRDD(c.site, c.element())) },
 		"TextFile":         func(c *call) { c.giveRDD(c.Context.TextFile(c.site, c.text(1), c.partitions(2)...)) },
 		"TextFileWithPath": plain(files.TextWithPath),

@@ -80,8 +80,12 @@ func transformations() operations {
 		"Sample": func(c *call) {
 			c.giveRDD(c.rdd(0).Sample(c.site, argument[bool](c, 1), argument[float64](c, 2), c.number(3)))
 		},
-		"RandomSplit":          func(c *call) { give(c, must(c.rdd(0).RandomSplit(c.site, argument[[]float64](c, 1), c.number(2)))) },
-		"SortWithinPartitions": func(c *call) { c.giveRDD(c.rdd(0).SortWithinPartitions(c.site, c.function(1), c.orderedBy())) },
+		"RandomSplit": func(c *call) {
+			give(c, must(c.rdd(0).RandomSplit(c.site, argument[[]float64](c, 1), c.number(2))))
+		},
+		"SortWithinPartitions": func(c *call) {
+			c.giveRDD(c.rdd(0).SortWithinPartitions(c.site, c.function(1), c.orderedBy()))
+		},
 	}
 }
 
@@ -100,20 +104,25 @@ func pairOperations() operations {
 		"Cogroup":                            joining((*rdd.RDD).Cogroup),
 		"SubtractByKey":                      comparing((*rdd.RDD).SubtractByKey),
 
-		"Keys":            func(c *call) { c.giveRDD(c.rdd(0).Keys(c.site)) },
-		"Values":          func(c *call) { c.giveRDD(c.rdd(0).Values(c.site)) },
-		"GroupByKey":      func(c *call) { c.giveRDD(c.rdd(0).GroupByKey(c.site, c.element(), c.partitions(1)...)) },
-		"ReduceByKey":     func(c *call) { c.giveRDD(c.rdd(0).ReduceByKey(c.site, c.function(1), c.partitions(2)...)) },
-		"FoldByKey":       func(c *call) { c.giveRDD(c.rdd(0).FoldByKey(c.site, c.address(1), c.function(2), c.partitions(3)...)) },
+		"Keys":        func(c *call) { c.giveRDD(c.rdd(0).Keys(c.site)) },
+		"Values":      func(c *call) { c.giveRDD(c.rdd(0).Values(c.site)) },
+		"GroupByKey":  func(c *call) { c.giveRDD(c.rdd(0).GroupByKey(c.site, c.element(), c.partitions(1)...)) },
+		"ReduceByKey": func(c *call) { c.giveRDD(c.rdd(0).ReduceByKey(c.site, c.function(1), c.partitions(2)...)) },
+		"FoldByKey": func(c *call) {
+			c.giveRDD(c.rdd(0).FoldByKey(c.site, c.address(1), c.function(2), c.partitions(3)...))
+		},
 		"PartitionByFunc": func(c *call) { c.giveRDD(c.rdd(0).PartitionByFunc(c.site, c.number(1), c.function(2))) },
 		"AggregateByKey": func(c *call) {
-			c.giveRDD(c.rdd(0).AggregateByKey(c.site, c.address(1), c.function(2), c.function(3), c.element(), c.partitions(4)...))
+			c.giveRDD(c.rdd(0).AggregateByKey(c.site, c.address(1), c.function(2), c.function(3),
+				c.element(), c.partitions(4)...))
 		},
 		"CombineByKey": func(c *call) {
-			c.giveRDD(c.rdd(0).CombineByKey(c.site, c.function(1), c.function(2), c.function(3), c.element(), c.partitions(4)...))
+			c.giveRDD(c.rdd(0).CombineByKey(c.site, c.function(1), c.function(2), c.function(3),
+				c.element(), c.partitions(4)...))
 		},
 		"sampleByKey": func(c *call) {
-			c.giveRDD(c.rdd(0).SampleByKey(c.site, argument[bool](c, 1), argument[batch.Slice](c, 2), argument[[]float64](c, 3), c.number(4)))
+			c.giveRDD(c.rdd(0).SampleByKey(c.site, argument[bool](c, 1), argument[batch.Slice](c, 2),
+				argument[[]float64](c, 3), c.number(4)))
 		},
 	}
 }

@@ -61,7 +61,9 @@ func (x *executor) Compile(ctx context.Context, number int) (string, error) {
 
 // Load implements closure.Supplier. Other tasks may be waiting for the same unit, so it does not stop with ctx.
 func (x *executor) Load(ctx context.Context, key string) (*tier.Unit, error) {
-	load, _ := x.loads.LoadOrStore(strings.Clone(key), sync.OnceValues(func() (*tier.Unit, error) { return x.fetch(context.WithoutCancel(ctx), key) }))
+	load, _ := x.loads.LoadOrStore(strings.Clone(key), sync.OnceValues(func() (*tier.Unit, error) {
+		return x.fetch(context.WithoutCancel(ctx), key)
+	}))
 	return load.(func() (*tier.Unit, error))()
 }
 
@@ -99,7 +101,8 @@ func (x *executor) fetch(ctx context.Context, key string) (*tier.Unit, error) {
 		return x.compiler.Compile(ctx, text)
 	}
 	err = fmt.Errorf("%w (%w)", errNoPlugins, unfit)
-	if program, refusal := yaegi.Prepare(text); refusal != nil || program.Isolated() != nil || conf.Tier.Get(x.host.Conf) == tier.Native {
+	if program, refusal := yaegi.Prepare(text); refusal != nil || program.Isolated() != nil ||
+		conf.Tier.Get(x.host.Conf) == tier.Native {
 		return nil, fmt.Errorf("a function needs the Go compiler, and %w", err)
 	}
 	x.warn(fmt.Errorf("tasks stay in the interpreter, which is much slower: %w", err))

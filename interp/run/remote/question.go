@@ -29,7 +29,8 @@ func build() string {
 	traits := []string{runtime.Version()}
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, s := range info.Settings {
-			if strings.HasPrefix(s.Key, "GO") || s.Key == "CGO_ENABLED" || s.Key == "-race" || s.Key == "-trimpath" || s.Key == "-gcflags" || s.Key == "-pgo" {
+			if strings.HasPrefix(s.Key, "GO") || s.Key == "CGO_ENABLED" || s.Key == "-race" ||
+				s.Key == "-trimpath" || s.Key == "-gcflags" || s.Key == "-pgo" {
 				traits = append(traits, s.Key+"="+s.Value)
 			}
 		}

@@ -1,7 +1,9 @@
-// Package remote takes users' code to executors: closures, the units and plugins that they run in, and the types that those declare.
+// Package remote takes users' code to executors: closures, the units and plugins that they run in, and the types that
+// those declare.
 //
-// An executor loads the same units as its driver, each in the same tier, and fetches them when it first meets their keys.
-// A type is named by a unit that has it, so it is the same type, with the same methods, to all the code on either side.
+// An executor loads the same units as its driver, each in the same tier, and fetches them when it first meets their
+// keys. A type is named by a unit that has it, so it is the same type, with the same methods, to all the code on either
+// side.
 package remote
 
 import (

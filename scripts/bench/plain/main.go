@@ -16,7 +16,9 @@ import (
 var workers = runtime.GOMAXPROCS(0)
 
 func main() {
-	workloads := map[string]func(run int) string{"wordcount": wordcount, "trips": trips, "sort": sortRecords, "pagerank": pagerank, "logreg": logreg}
+	workloads := map[string]func(run int) string{
+		"wordcount": wordcount, "trips": trips, "sort": sortRecords, "pagerank": pagerank, "logreg": logreg,
+	}
 	if len(os.Args) != 2 || workloads[os.Args[1]] == nil {
 		log.Fatal("usage: plain wordcount|trips|sort|pagerank|logreg")
 	}

@@ -5,7 +5,8 @@ import (
 	"strconv"
 )
 
-// yaegi allocates every variable of a function at each call, so registers that are never live together share a variable.
+// yaegi allocates every variable of a function at each call, so registers that are never live together share a
+// variable.
 
 type span struct{ first, last int }
 

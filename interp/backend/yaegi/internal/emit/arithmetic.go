@@ -66,7 +66,8 @@ func (f *frame) equality(v *ssa.BinOp) operand {
 	case x.shape.Kind() == reflect.Struct || x.shape.Kind() == reflect.Array:
 		t := f.types.Real(left.Type())
 		comparer := f.helperFor("Equal", t, func() any {
-			return support.View(support.Comparer(t), []reflect.Type{support.ThreadType, x.shape, x.shape}, []reflect.Type{boolShape})
+			return support.View(support.Comparer(t), []reflect.Type{support.ThreadType, x.shape, x.shape},
+				[]reflect.Type{boolShape})
 		})
 		equal = f.callGuarded(comparer, []operand{x, y}, boolShape)[0]
 	default:

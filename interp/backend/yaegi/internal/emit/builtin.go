@@ -60,9 +60,11 @@ func (f *frame) builtinValue(name string, args []ssa.Value, result types.Type) o
 		re, im := f.convert(f.value(args[0]), floatShape), f.convert(f.value(args[1]), floatShape)
 		return f.convert(f.set(complexShape, "%s(%s, %s)", f.helper("Complex", support.Complex), re, im), shape)
 	case "real":
-		return f.convert(f.set(floatShape, "%s(%s)", f.helper("Real", support.Real), f.convert(f.value(args[0]), complexShape)), shape)
+		return f.convert(f.set(floatShape, "%s(%s)",
+			f.helper("Real", support.Real), f.convert(f.value(args[0]), complexShape)), shape)
 	case "imag":
-		return f.convert(f.set(floatShape, "%s(%s)", f.helper("Imag", support.Imag), f.convert(f.value(args[0]), complexShape)), shape)
+		return f.convert(f.set(floatShape, "%s(%s)",
+			f.helper("Imag", support.Imag), f.convert(f.value(args[0]), complexShape)), shape)
 	case "ssa:wrapnilchk":
 		return f.checkReceiver(args)
 	}
@@ -81,7 +83,8 @@ func (f *frame) unsafeBuiltin(name string, args []ssa.Value, result types.Type) 
 		maker := f.elements("UnsafeSlice", result, func(e support.Elements) any { return e.Unsafe })
 		return f.callGuarded(maker, []operand{f.value(args[0]), f.asInt(args[1])}, layout.Slice)[0]
 	case "String":
-		return f.callGuarded(f.helper("UnsafeString", support.UnsafeString), []operand{f.value(args[0]), f.asInt(args[1])}, stringShape)[0]
+		return f.callGuarded(f.helper("UnsafeString", support.UnsafeString),
+			[]operand{f.value(args[0]), f.asInt(args[1])}, stringShape)[0]
 	case "SliceData", "StringData":
 		return f.set(layout.Pointer, "%s.Data", f.inRegister(f.bytesOrSlice(args[0])))
 	}
@@ -130,7 +133,8 @@ func (f *frame) print(args []ssa.Value, isLine bool) {
 	}
 	for _, item := range items {
 		printer := reflect.ValueOf(support.Printer(item.shape))
-		f.line("%s(%s)", f.helperFor("Print", item.shape, func() any { return printer }), f.convert(item, printer.Type().In(0)))
+		f.line("%s(%s)", f.helperFor("Print", item.shape, func() any { return printer }),
+			f.convert(item, printer.Type().In(0)))
 	}
 }
 

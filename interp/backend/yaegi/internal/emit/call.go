@@ -140,7 +140,8 @@ func (f *frame) shouldInline(fn *ssa.Function, args []operand) bool {
 		size += len(block.Instrs)
 	}
 	takesKnownFunction := slices.ContainsFunc(args, func(arg operand) bool { return arg.fn != nil })
-	worthIt := size <= smallFunction || (f.inLoop || takesKnownFunction) && size <= mediumFunction && len(f.lines) < longBody
+	worthIt := size <= smallFunction ||
+		(f.inLoop || takesKnownFunction) && size <= mediumFunction && len(f.lines) < longBody
 	return worthIt && fn.Recover == nil && !recovers(fn)
 }
 

@@ -17,7 +17,9 @@ func (f *frame) mapType(t types.Type) reflect.Type {
 }
 
 // onMap calls a helper that takes the map first.
-func (f *frame) onMap(name string, helper func(reflect.Type) reflect.Value, args []ssa.Value, out ...reflect.Type) []operand {
+func (f *frame) onMap(
+	name string, helper func(reflect.Type) reflect.Value, args []ssa.Value, out ...reflect.Type,
+) []operand {
 	t, operands := f.mapType(args[0].Type()), f.valueList(args)
 	callee := f.helperFor(name, t, func() any {
 		return support.View(helper(t), append([]reflect.Type{support.ThreadType}, shapesOf(operands)...), out)
@@ -27,7 +29,8 @@ func (f *frame) onMap(name string, helper func(reflect.Type) reflect.Value, args
 
 func (f *frame) makeMap(v *ssa.MakeMap) operand {
 	t := f.mapType(v.Type())
-	return f.set(layout.Pointer, "%s(%s)", f.helperFor("MakeMap", t, func() any { return support.MapMaker(t) }), f.bound(v.Reserve, "0"))
+	return f.set(layout.Pointer, "%s(%s)",
+		f.helperFor("MakeMap", t, func() any { return support.MapMaker(t) }), f.bound(v.Reserve, "0"))
 }
 
 func (f *frame) lookup(v *ssa.Lookup) []operand {
@@ -48,7 +51,9 @@ func (f *frame) startRange(v *ssa.Range) []operand {
 		return []operand{f.variable(v.X), f.set(intShape, "0")}
 	}
 	t := f.mapType(v.X.Type())
-	return []operand{f.set(layout.Pointer, "%s(%s)", f.helperFor("Range", t, func() any { return support.MapRanger(t) }), f.value(v.X))}
+	return []operand{
+		f.set(layout.Pointer, "%s(%s)", f.helperFor("Range", t, func() any { return support.MapRanger(t) }), f.value(v.X)),
+	}
 }
 
 func (f *frame) next(v *ssa.Next) []operand {
@@ -74,12 +79,14 @@ func (f *frame) makeChan(v *ssa.MakeChan) operand {
 
 func (f *frame) send(i *ssa.Send) {
 	shape := f.shape(elem(i.Chan.Type()))
-	f.callGuarded(f.helperFor("Send", shape, func() any { return support.Sender(shape) }), []operand{f.value(i.Chan), f.value(i.X)})
+	f.callGuarded(f.helperFor("Send", shape, func() any { return support.Sender(shape) }),
+		[]operand{f.value(i.Chan), f.value(i.X)})
 }
 
 func (f *frame) receive(v *ssa.UnOp) []operand {
 	shape := f.shape(elem(v.X.Type()))
-	results := f.callPlain(f.helperFor("Receive", shape, func() any { return support.Receiver(shape) }), []operand{f.value(v.X)}, shape, boolShape)
+	results := f.callPlain(f.helperFor("Receive", shape, func() any { return support.Receiver(shape) }),
+		[]operand{f.value(v.X)}, shape, boolShape)
 	if !v.CommaOk {
 		return results[:1]
 	}

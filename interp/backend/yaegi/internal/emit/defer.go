@@ -32,10 +32,11 @@ func (f *frame) runDefers() {
 // omitsDefers reports whether the current block returns without running the deferred calls.
 // Package ssa leaves that out when they are all made in loops over functions.
 func (f *frame) omitsDefers() bool {
-	return f.fn.Recover != nil && f.block != f.fn.Recover && !slices.ContainsFunc(f.block.Instrs, func(i ssa.Instruction) bool {
-		_, runs := i.(*ssa.RunDefers)
-		return runs
-	})
+	return f.fn.Recover != nil && f.block != f.fn.Recover &&
+		!slices.ContainsFunc(f.block.Instrs, func(i ssa.Instruction) bool {
+			_, runs := i.(*ssa.RunDefers)
+			return runs
+		})
 }
 
 func (f *frame) postpone(i *ssa.Defer) {
@@ -59,7 +60,9 @@ func (f *frame) forwardPanic(call *ssa.CallCommon) {
 func (f *frame) start(i *ssa.Go) { f.later("Go", support.Starter, &i.Call) }
 
 // later evaluates the operands of a call and hands them to a helper.
-func (f *frame) later(name string, helper func(*support.Convention) reflect.Value, call *ssa.CallCommon, first ...operand) {
+func (f *frame) later(
+	name string, helper func(*support.Convention) reflect.Value, call *ssa.CallCommon, first ...operand,
+) {
 	var fn operand
 	var args []operand
 	if call.IsInvoke() {

@@ -85,10 +85,13 @@ func Unit(pkg *ssa.Package, ts *layout.Types) (program *Program, refusal *Object
 		case layout.Unsupported:
 			refusal = &Objection{e.pos, string(problem), "do without that type"}
 		default: // package reflect has limits of its own
-			refusal = &Objection{e.pos, fmt.Sprintf("the interpreter cannot translate this (%v)", problem), "write it more simply"}
+			refusal = &Objection{
+				e.pos, fmt.Sprintf("the interpreter cannot translate this (%v)", problem), "write it more simply",
+			}
 		}
 	}()
-	fmt.Fprintf(&e.source, "package main\n\nimport . %q\n", HelperPath) // yaegi would allocate a variable for each qualified name
+	// Yaegi would allocate a variable for each qualified name.
+	fmt.Fprintf(&e.source, "package main\n\nimport . %q\n", HelperPath)
 	e.Entry = e.function(pkg.Func(abi.EntryName))
 	if initialiser := pkg.Func("init"); len(initialiser.Blocks) > 1 || len(initialiser.Blocks[0].Instrs) > 1 {
 		e.Init = e.function(initialiser)

@@ -42,7 +42,8 @@ func inputs(fn *ssa.Function) (all []ssa.Value) {
 	return all
 }
 
-// hasFloat finds the arguments that go by address: yaegi does not copy one that equals zero, and so loses the sign of -0.
+// hasFloat finds the arguments that go by address: yaegi does not copy one that equals zero, and so loses the sign of
+// -0.
 func hasFloat(shape reflect.Type) bool {
 	switch shape.Kind() {
 	case reflect.Float32, reflect.Float64, reflect.Complex64, reflect.Complex128:
@@ -136,7 +137,8 @@ func (e *emitter) writeFunction(fn *ssa.Function) {
 
 func (e *emitter) writeHeading(fn *ssa.Function, params []*variable, results []operand) {
 	described := e.functions[fn]
-	fmt.Fprintf(&e.source, "\n// %q\nfunc %s(g *%s", fn.RelString(e.pkg.Pkg), FunctionName(described.Number), e.typeName(support.ThreadType.Elem()))
+	fmt.Fprintf(&e.source, "\n// %q\nfunc %s(g *%s",
+		fn.RelString(e.pkg.Pkg), FunctionName(described.Number), e.typeName(support.ThreadType.Elem()))
 	if described.Recovers {
 		e.source.WriteString(", direct bool")
 	}

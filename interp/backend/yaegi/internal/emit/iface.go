@@ -18,7 +18,8 @@ func isEmptyInterface(t types.Type) bool { return t.Underlying().(*types.Interfa
 func (f *frame) typeWord(iface, concrete types.Type) operand {
 	word := support.TypeWord(f.types.Real(iface), f.types.Real(concrete))
 	if word == nil {
-		f.refuse(fmt.Sprintf("%s is a %s through unexported methods of the standard library", layout.Text(concrete), layout.Text(iface)),
+		f.refuse(fmt.Sprintf("%s is a %s through unexported methods of the standard library",
+			layout.Text(concrete), layout.Text(iface)),
 			"use the embedded value itself")
 	}
 	return f.constant(word)
@@ -70,7 +71,8 @@ func (f *frame) expose(t types.Type) {
 		}
 		f.exposed[f.types.Real(part)] = true
 		if isNamed && layout.IsLocal(named) && named.Obj().Parent() == nil {
-			f.refuse("the type "+named.Obj().Name()+" is declared in a generic function and put in an interface", "declare it outside the function")
+			f.refuse("the type "+named.Obj().Name()+" is declared in a generic function and put in an interface",
+				"declare it outside the function")
 		}
 		for _, method := range f.types.Methods(part) {
 			f.Methods = append(f.Methods, Method{method.Slot, f.method(method.Selection)})

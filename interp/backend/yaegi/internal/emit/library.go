@@ -49,7 +49,8 @@ func (e *emitter) compiled(fn *ssa.Function) reflect.Value {
 func (f *frame) callCompiled(fn *ssa.Function, args []operand, out []reflect.Type) []operand {
 	code := f.compiled(fn)
 	if fn.Object().Pkg().Path() == "math" { // nothing there panics
-		return f.callPlain(f.helperFor("Math", fn, func() any { return support.View(code, shapesOf(args), out) }), args, out...)
+		return f.callPlain(f.helperFor("Math", fn, func() any { return support.View(code, shapesOf(args), out) }),
+			args, out...)
 	}
 	return f.callValue(f.constant(support.FuncPointer(code)), args, out)
 }

@@ -133,7 +133,8 @@ func (e *emitter) ssaConstant(c *ssa.Const) operand {
 	return e.constant(value.Interface())
 }
 
-// constant spells a number, bool, string or pointer. Only the plainest become literals, which yaegi may give a wrong type.
+// constant spells a number, bool, string or pointer. Only the plainest become literals, which yaegi may give a wrong
+// type.
 func (e *emitter) constant(value any) operand {
 	o := operand{shape: reflect.TypeOf(value), constant: reflect.ValueOf(value)}
 	n, isInteger := o.integer()

@@ -24,7 +24,8 @@ type (
 
 func (sampleStruct) Error() string { return "" }
 
-// Check reports whether the running Go describes types as this package expects. Nothing else here may be used if it does not.
+// Check reports whether the running Go describes types as this package expects.
+// Nothing else here may be used if it does not.
 var Check = sync.OnceValue(func() error {
 	if firstStub() == nil {
 		return errors.New("the interpreter supports only amd64 and arm64")

@@ -1,5 +1,6 @@
 // Package forge makes the types that package reflect cannot: named ones, with methods, embedded fields or cycles.
-// They are real to the runtime, so fmt, encoding/json, errors.As and type switches treat them as they treat compiled types.
+// They are real to the runtime, so fmt, encoding/json, errors.As and type switches treat them as they treat compiled
+// types.
 //
 // It writes the runtime's type descriptors. Check says whether this Go lays them out as expected.
 package forge

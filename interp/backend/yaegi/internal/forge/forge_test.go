@@ -25,10 +25,14 @@ func TestThisGoIsUnderstood(t *testing.T) {
 }
 
 func TestNamedTypeWithAMethod(t *testing.T) {
-	level := Declare(Declaration{Text: "main.Level", Named: true, PkgPath: "main", Like: reflect.TypeFor[int](), Methods: 1, PointerMethods: 1})
+	level := Declare(Declaration{
+		Text: "main.Level", Named: true, PkgPath: "main", Like: reflect.TypeFor[int](), Methods: 1, PointerMethods: 1,
+	})
 	names := []string{"low", "high"}
 	byPointer := slotFor(t, func(p *int) string { return names[*p] })
-	method := Method{Name: "String", Signature: reflect.TypeFor[func() string](), ViaInterface: byPointer, Direct: byPointer}
+	method := Method{
+		Name: "String", Signature: reflect.TypeFor[func() string](), ViaInterface: byPointer, Direct: byPointer,
+	}
 	ofValue := method
 	ofValue.Direct = slotFor(t, func(n int) string { return names[n] })
 	level.SetMethods([]Method{ofValue}, []Method{method})
@@ -48,7 +52,9 @@ func TestRecursiveStruct(t *testing.T) {
 		A int
 		B []byte
 	}]()})
-	node.SetFields("main", []Field{{Name: "id", Type: reflect.TypeFor[int]()}, {Name: "Kids", Tag: `json:"k"`, Type: reflect.SliceOf(node.Type)}})
+	node.SetFields("main", []Field{
+		{Name: "id", Type: reflect.TypeFor[int]()}, {Name: "Kids", Tag: `json:"k"`, Type: reflect.SliceOf(node.Type)},
+	})
 	tree := reflect.New(node.Type).Interface()
 	if err := json.Unmarshal([]byte(`{"id": 4, "k": [{"k": [{}]}]}`), tree); err != nil {
 		t.Fatal(err)

@@ -6,8 +6,9 @@ import (
 	"unsafe"
 )
 
-// A method table holds bare code addresses, with no room for a closure. So each method gets one of a fixed run of stubs,
-// which finds its func value in targets by its own address and jumps to it. The assembly files repeat these numbers.
+// A method table holds bare code addresses, with no room for a closure.
+// So each method gets one of a fixed run of stubs, which finds its func value in targets by its own address and jumps
+// to it. The assembly files repeat these numbers.
 const (
 	slotCount = 1 << 15
 	stubSize  = 16

@@ -1,5 +1,5 @@
-// Package generic supplies the standard library's generic functions, which exist only as source and so cannot be linked in.
-// Plain bodies of our own stand in for them, and are interpreted along with the unit.
+// Package generic supplies the standard library's generic functions, which exist only as source and so cannot be linked
+// in. Plain bodies of our own stand in for them, and are interpreted along with the unit.
 package generic
 
 import (

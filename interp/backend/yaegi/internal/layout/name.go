@@ -128,7 +128,8 @@ func (ts *Types) identity(t types.Type) string {
 			key.WriteString(" at " + ts.position(named.Obj()))
 		}
 		for m := range named.Methods() {
-			fmt.Fprint(&key, ";", m.Signature().Recv().Type().Underlying() == named.Underlying(), m.Name(), spell(m.Type(), (*types.Package).Path))
+			fmt.Fprint(&key, ";", m.Signature().Recv().Type().Underlying() == named.Underlying(),
+				m.Name(), spell(m.Type(), (*types.Package).Path))
 		}
 	})
 	return key.String()
@@ -146,7 +147,8 @@ func (ts *Types) Walk(t types.Type, visit func(types.Type)) {
 	walk = func(t types.Type) {
 		t = types.Unalias(t)
 		if named, ok := t.(*types.Named); ok {
-			if ts.IsCompiled(named) || slices.ContainsFunc(seen, func(s *types.Named) bool { return types.Identical(s, named) }) {
+			if ts.IsCompiled(named) ||
+				slices.ContainsFunc(seen, func(s *types.Named) bool { return types.Identical(s, named) }) {
 				return
 			}
 			seen = append(seen, named)

@@ -75,7 +75,9 @@ func (ts *Types) real(t types.Type) reflect.Type {
 	case *types.Map:
 		return reflect.MapOf(ts.real(t.Key()), ts.real(t.Elem()))
 	case *types.Chan:
-		directions := [...]reflect.ChanDir{types.SendRecv: reflect.BothDir, types.SendOnly: reflect.SendDir, types.RecvOnly: reflect.RecvDir}
+		directions := [...]reflect.ChanDir{
+			types.SendRecv: reflect.BothDir, types.SendOnly: reflect.SendDir, types.RecvOnly: reflect.RecvDir,
+		}
 		return reflect.ChanOf(directions[t.Dir()], ts.real(t.Elem()))
 	case *types.Signature:
 		return reflect.FuncOf(ts.realList(t.Params()), ts.realList(t.Results()), t.Variadic())
@@ -117,7 +119,9 @@ func (ts *Types) forge(t types.Type) *forged {
 		return known
 	}
 	ofValue, ofPointer := ts.methodSet(t), ts.methodSet(types.NewPointer(t))
-	declaration := forge.Declaration{Text: Text(t), Like: ts.like(t), Methods: len(ofValue), PointerMethods: len(ofPointer)}
+	declaration := forge.Declaration{
+		Text: Text(t), Like: ts.like(t), Methods: len(ofValue), PointerMethods: len(ofPointer),
+	}
 	if named, ok := t.(*types.Named); ok {
 		declaration.Named, declaration.PkgPath = true, named.Obj().Pkg().Path()
 	}
@@ -133,7 +137,9 @@ func (ts *Types) forge(t types.Type) *forged {
 	valueMethods, pointerMethods := ts.describe(ofValue, entry.ofValue), ts.describe(ofPointer, entry.ofPointer)
 	if !support.IsDirect(declaration.Like) {
 		for i, m := range valueMethods {
-			at := slices.IndexFunc(pointerMethods, func(p forge.Method) bool { return p.Name == m.Name && p.PkgPath == m.PkgPath })
+			at := slices.IndexFunc(pointerMethods, func(p forge.Method) bool {
+				return p.Name == m.Name && p.PkgPath == m.PkgPath
+			})
 			valueMethods[i].ViaInterface = pointerMethods[at].Direct
 		}
 	}

@@ -32,7 +32,8 @@ var basics = [...]reflect.Type{
 	types.Int: reflect.TypeFor[int](), types.Int8: reflect.TypeFor[int8](), types.Int16: reflect.TypeFor[int16](),
 	types.Int32: reflect.TypeFor[int32](), types.Int64: reflect.TypeFor[int64](),
 	types.Uint: reflect.TypeFor[uint](), types.Uint8: reflect.TypeFor[uint8](), types.Uint16: reflect.TypeFor[uint16](),
-	types.Uint32: reflect.TypeFor[uint32](), types.Uint64: reflect.TypeFor[uint64](), types.Uintptr: reflect.TypeFor[uintptr](),
+	types.Uint32: reflect.TypeFor[uint32](), types.Uint64: reflect.TypeFor[uint64](),
+	types.Uintptr: reflect.TypeFor[uintptr](),
 	types.Float32: reflect.TypeFor[float32](), types.Float64: reflect.TypeFor[float64](),
 	types.Complex64: reflect.TypeFor[complex64](), types.Complex128: reflect.TypeFor[complex128](),
 	types.UntypedNil: Pointer,
@@ -51,7 +52,9 @@ type Types struct {
 
 // New returns the types of a unit. isOwn tells the packages that are interpreted from those that are compiled in,
 // and position says where the user declared an object.
-func New(universe *Universe, imports []string, isOwn func(*types.Package) bool, position func(types.Object) string) *Types {
+func New(
+	universe *Universe, imports []string, isOwn func(*types.Package) bool, position func(types.Object) string,
+) *Types {
 	return &Types{universe: universe, imports: imports, isOwn: isOwn, position: position, keys: map[string]bool{}}
 }
 

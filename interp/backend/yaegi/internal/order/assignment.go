@@ -7,21 +7,24 @@ import (
 	"slices"
 )
 
-// The compiler turns `a, b = x, y` into one assignment after another, having copied only the operands that an earlier one
-// could change (cmd/compile/internal/walk/assign.go). That shows when an operand panics: the assignments before it are made,
-// and a map already has the key that was to receive it.
+// The compiler turns `a, b = x, y` into one assignment after another, having copied only the operands that an earlier
+// one could change (cmd/compile/internal/walk/assign.go). That shows when an operand panics: the assignments before it
+// are made, and a map already has the key that was to receive it.
 
-// isPiecewise reports whether s is such an assignment, and the syntax of its targets shows every pointer that they go through.
+// isPiecewise reports whether s is such an assignment, and the syntax of its targets shows every pointer that they go
+// through.
 func (r *rewriter) isPiecewise(s ast.Stmt) bool {
 	assign, ok := s.(*ast.AssignStmt)
-	return ok && assign.Tok == token.ASSIGN && len(assign.Rhs) > 1 && !slices.ContainsFunc(assign.Lhs, func(target ast.Expr) bool {
-		return holds(target, func(e ast.Expr) bool {
-			selector, _ := e.(*ast.SelectorExpr)
-			selection := r.info.Selections[selector]
-			index, isIndex := e.(*ast.IndexExpr)
-			return isIndex && is[*types.Interface](r.typeOf(index.X)) || selection != nil && selection.Indirect() && len(selection.Index()) > 1
+	return ok && assign.Tok == token.ASSIGN && len(assign.Rhs) > 1 &&
+		!slices.ContainsFunc(assign.Lhs, func(target ast.Expr) bool {
+			return holds(target, func(e ast.Expr) bool {
+				selector, _ := e.(*ast.SelectorExpr)
+				selection := r.info.Selections[selector]
+				index, isIndex := e.(*ast.IndexExpr)
+				return isIndex && is[*types.Interface](r.typeOf(index.X)) ||
+					selection != nil && selection.Indirect() && len(selection.Index()) > 1
+			})
 		})
-	})
 }
 
 // piecewise returns the statements that stand for s.
@@ -147,7 +150,8 @@ func (r *rewriter) mayPanic(e ast.Expr) bool {
 	case *ast.CallExpr:
 		return r.convertsSlice(e)
 	case *ast.BinaryExpr:
-		return !is[*types.Basic](r.typeOf(e.X)) || slices.Contains([]token.Token{token.QUO, token.REM, token.SHL, token.SHR}, e.Op) && r.isComputed(e.Y)
+		return !is[*types.Basic](r.typeOf(e.X)) ||
+			slices.Contains([]token.Token{token.QUO, token.REM, token.SHL, token.SHR}, e.Op) && r.isComputed(e.Y)
 	}
 	return false
 }
@@ -167,7 +171,8 @@ func equalsItself(t types.Type) bool {
 	case *types.Array:
 		return equalsItself(t.Elem())
 	case *types.Struct:
-		return !slices.ContainsFunc(slices.Collect(t.Fields()), func(field *types.Var) bool { return !equalsItself(field.Type()) })
+		return !slices.ContainsFunc(slices.Collect(t.Fields()),
+			func(field *types.Var) bool { return !equalsItself(field.Type()) })
 	}
 	return !types.IsInterface(t)
 }

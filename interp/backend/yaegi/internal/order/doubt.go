@@ -9,8 +9,8 @@ import (
 	"github.com/ferro/ferro/interp/front/abi"
 )
 
-// Where the compiler needs the address of an operand, it copies a variable early if that lives in registers and reads it
-// late otherwise. A variable that a function literal writes lives in registers only if the literal is inlined,
+// Where the compiler needs the address of an operand, it copies a variable early if that lives in registers and reads
+// it late otherwise. A variable that a function literal writes lives in registers only if the literal is inlined,
 // which cannot be known here.
 
 // noteWrites records the assignments of s, and where it writes to variables of an enclosing function.
@@ -63,7 +63,8 @@ func (r *rewriter) checkWatched(e ast.Expr) {
 			r.localVariable(e) != nil && is[*types.Signature](r.typeOf(e))
 		if mayWrite && r.doubt == nil {
 			name := abi.Unmark(v.Name())
-			r.doubt = &Doubt{e.Pos(), "one statement reads " + name + " and calls a function that may change it, and Go does not say which comes first",
+			r.doubt = &Doubt{e.Pos(),
+				"one statement reads " + name + " and calls a function that may change it, and Go does not say which comes first",
 				"copy " + name + " in a statement of its own"}
 		}
 	}

@@ -121,7 +121,8 @@ func (r *rewriter) call(e *ast.CallExpr) {
 	params := signature.Params()
 	r.values(e.Args, func(i int) types.Type {
 		last := params.Len() - 1
-		if rest, ok := params.At(last).Type().(*types.Slice); ok && i >= last && signature.Variadic() && !e.Ellipsis.IsValid() {
+		if rest, ok := params.At(last).Type().(*types.Slice); ok && i >= last && signature.Variadic() &&
+			!e.Ellipsis.IsValid() {
 			return rest.Elem()
 		}
 		return params.At(min(i, last)).Type()

@@ -71,7 +71,8 @@ func (r *rewriter) marker(builtin string, number int64, result types.Type, args 
 	for _, arg := range call.Args {
 		params = append(params, variables(r.typeOf(arg))...)
 	}
-	signature := types.NewSignatureType(nil, nil, nil, types.NewTuple(params...), types.NewTuple(variables(result)...), false)
+	signature := types.NewSignatureType(nil, nil, nil, types.NewTuple(params...),
+		types.NewTuple(variables(result)...), false)
 	r.info.Uses[call.Fun.(*ast.Ident)] = types.Universe.Lookup(builtin)
 	r.info.Types[call.Fun] = types.TypeAndValue{Type: signature}
 	r.info.Types[call] = types.TypeAndValue{Type: result}

@@ -28,8 +28,10 @@ func (r *rewriter) noteUsage(node ast.Node, stack []ast.Node) {
 			r.addressed[r.wholeVariable(e.X)] = true
 		}
 	case *ast.SelectorExpr:
-		if selection := r.info.Selections[e]; selection != nil && selection.Kind() == types.MethodVal && !is[*types.Pointer](r.typeOf(e.X)) {
-			if receiver := selection.Obj().(*types.Func).Signature().Recv(); receiver != nil && is[*types.Pointer](receiver.Type()) {
+		if selection := r.info.Selections[e]; selection != nil && selection.Kind() == types.MethodVal &&
+			!is[*types.Pointer](r.typeOf(e.X)) {
+			if receiver := selection.Obj().(*types.Func).Signature().Recv(); receiver != nil &&
+				is[*types.Pointer](receiver.Type()) {
 				r.addressed[r.wholeVariable(e.X)] = true
 			}
 		}

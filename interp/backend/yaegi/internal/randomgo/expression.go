@@ -10,33 +10,43 @@ import (
 
 var integerForms = []string{
 	"(«T» + «T»)", "(«T» - «T»)", "(«T» * «T»)", "(«T» / («T» | 1))", "(«T» % («T» | 1))", "(«T» / 7)", "(«T» % 3)",
-	"(«T» & «T»)", "(«T» | «#T»)", "(«T» ^ «T»)", "(«T» &^ «T»)", "(«#T» - «T»)", "(«T» << («uint8» % 70))", "(«T» >> («int» & 15))",
-	"(«T» << 3)", "(-«T»)", "(^«T»)", "T(«integer»)", "T(«integer»)", "min(«T», «T»)", "max(«T», «#T», «T»)", "T(whole(float64(«float»)))",
+	"(«T» & «T»)", "(«T» | «#T»)", "(«T» ^ «T»)", "(«T» &^ «T»)", "(«#T» - «T»)",
+	"(«T» << («uint8» % 70))", "(«T» >> («int» & 15))",
+	"(«T» << 3)", "(-«T»)", "(^«T»)", "T(«integer»)", "T(«integer»)", "min(«T», «T»)",
+	"max(«T», «#T», «T»)", "T(whole(float64(«float»)))",
 }
 
 var floatForms = []string{
-	"(«T» + «T»)", "(«T» - «#T»)", "T(«T» * «T»)", "T(«T» / «T»)", "(-«T»)", "T(«integer»)", "T(«float»)", "min(«T», «T»)", "max(«T», «T»)",
+	"(«T» + «T»)", "(«T» - «#T»)", "T(«T» * «T»)", "T(«T» / «T»)", "(-«T»)", "T(«integer»)",
+	"T(«float»)", "min(«T», «T»)", "max(«T», «T»)",
 }
 
 var forms = map[string][]string{
 	"int": {
-		"len(«string»)", "len(«[]int»)", "len(«map[string]int»)", "«[]int»[«int»&1]", "«map[string]int»[«string»]", "«point».x", "«*point».x",
-		"«point».sum(«int»)", "«*point».bump(«int»)", "«=point».bump(«int»)", "«func() int»()", "«=shape».bump(1)", "«shape».next.x",
+		"len(«string»)", "len(«[]int»)", "len(«map[string]int»)", "«[]int»[«int»&1]",
+		"«map[string]int»[«string»]", "«point».x", "«*point».x",
+		"«point».sum(«int»)", "«*point».bump(«int»)", "«=point».bump(«int»)", "«func() int»()",
+		"«=shape».bump(1)", "«shape».next.x",
 		"copy(«[]int», «[]int»)", "func(any) int { return 0 }(«any»)",
 	},
 	"uint8":   {"«[3]uint8»[«uint8»%3]", "(«string» + \"z\")[«int»&1]", "«shape».tags[1]"},
 	"float64": {"«point».y", "«shape».y"},
 	"string": {
-		"cut(«string» + «string»)", "(«string» + \"ab\")[«int»&1:]", "string(rune(«int32»))", "string([]byte(«string»))", "«point».name",
+		"cut(«string» + «string»)", "(«string» + \"ab\")[«int»&1:]", "string(rune(«int32»))",
+		"string([]byte(«string»))", "«point».name",
 		"string([]rune(«string»))", "cut(fmt.Sprint(«any», «level», «bool», «int»))", "min(«string», «string»)",
 	},
 	"bool": {
-		"(«int» < «int»)", "(«uint64» >= «uint64»)", "(«int8» == «#int8»)", "(«float64» <= «float64»)", "(«float32» != «float32»)",
-		"(«float64» > «float64»)", "(«string» < «string»)", "(«string» == «string»)", "(«bool» && «bool»)", "(«bool» || «bool»)", "(!«bool»)",
-		"(«point» == «point»)", "(«[3]uint8» != «[3]uint8»)", "(«any» == «any»)", "(«*point» == «*point»)", "(«[]int» == nil)", "(«bool» != «bool»)",
+		"(«int» < «int»)", "(«uint64» >= «uint64»)", "(«int8» == «#int8»)", "(«float64» <= «float64»)",
+		"(«float32» != «float32»)",
+		"(«float64» > «float64»)", "(«string» < «string»)", "(«string» == «string»)",
+		"(«bool» && «bool»)", "(«bool» || «bool»)", "(!«bool»)",
+		"(«point» == «point»)", "(«[3]uint8» != «[3]uint8»)", "(«any» == «any»)",
+		"(«*point» == «*point»)", "(«[]int» == nil)", "(«bool» != «bool»)",
 	},
 	// Only slices without spare capacity are appended to, since Go does not say how much an append leaves.
-	"[]int":          {"[]int{«int», «int», «int»}", "append(«[]int»[:2:2], «int»)", "append(«[]int»[:1:1], «[]int»[:2]...)", "«[]int»[«int»&1:]", "make([]int, 2+«uint8»&3)"},
+	"[]int": {"[]int{«int», «int», «int»}", "append(«[]int»[:2:2], «int»)",
+		"append(«[]int»[:1:1], «[]int»[:2]...)", "«[]int»[«int»&1:]", "make([]int, 2+«uint8»&3)"},
 	"map[string]int": {"map[string]int{«string»: «int», \"key\": «int»}"},
 	"point":          {"(point{«int», «float64», «string»})", "(point{y: «float64»})", "(*«*point»)", "«shape».point"},
 	"*point":         {"(&«=point»)", "(&point{x: «int»})", "(&«=shape».point)", "new(«point»)", "«shape».next"},

@@ -24,9 +24,11 @@ func (g *generator) assignment(depth int) string {
 	a, b := g.oneOf(allTypes...), g.oneOf(allTypes...)
 	switch g.IntN(8) {
 	case 0:
-		return fmt.Sprintf("%s, %s = %s, %s\n", g.place(a, depth), g.place(b, depth), g.expression(a, depth), g.expression(b, depth))
+		return fmt.Sprintf("%s, %s = %s, %s\n",
+			g.place(a, depth), g.place(b, depth), g.expression(a, depth), g.expression(b, depth))
 	case 1:
-		return fmt.Sprintf("%s, %s = swap(%s, %s)\n", g.place(a, depth), g.place(b, depth), g.expression(b, depth), g.expression(a, depth))
+		return fmt.Sprintf("%s, %s = swap(%s, %s)\n",
+			g.place(a, depth), g.place(b, depth), g.expression(b, depth), g.expression(a, depth))
 	case 2:
 		return fmt.Sprintf("%s, %s = %[2]s, %[1]s\n", g.place(a, maxDepth), g.place(a, maxDepth))
 	case 3, 4:
@@ -60,7 +62,8 @@ func (g *generator) statement(depth int) string {
 	case roll < 5:
 		return g.fill(g.oneOf(simpleStatements...), "", 1) + "\n"
 	case roll < 7 && len(g.loops) > 0:
-		return fmt.Sprintf("if %s { %s %s }\n", g.expression("bool", 1), g.oneOf("break", "continue"), g.oneOf(append(g.loops, "")...))
+		return fmt.Sprintf("if %s { %s %s }\n",
+			g.expression("bool", 1), g.oneOf("break", "continue"), g.oneOf(append(g.loops, "")...))
 	case roll == 7 && g.result != "":
 		return fmt.Sprintf("if %s { return %s }\n", g.expression("bool", 1), g.expression(g.result, 1))
 	case roll < 13 || depth >= maxDepth || g.budget <= 0:
@@ -90,7 +93,8 @@ func (g *generator) compound(depth int) string {
 			"default:\n" + g.block(depth) + "case 2:\n" + g.block(depth) + "}\n"
 	case 3:
 		subject := g.expression("any", 1)
-		return fmt.Sprintf("switch %s := %s.(type) {\ncase int:\n_ = %[1]s\n%[3]scase fmt.Stringer, nil:\nout += fmt.Sprint(%[1]s)\n}\n",
+		return fmt.Sprintf("switch %s := %s.(type) {\ncase int:\n_ = %[1]s\n%[3]scase fmt.Stringer, "+
+			"nil:\nout += fmt.Sprint(%[1]s)\n}\n",
 			g.declare("int"), subject, g.block(depth))
 	case 4:
 		return g.functionWithDefer(depth)
@@ -125,7 +129,9 @@ func (g *generator) functionWithDefer(depth int) string {
 	named := g.declare(typ)
 	opening := fmt.Sprintf("%s = func() (%s %s) {\n%[2]s = %[1]s\n", target, named, typ)
 	argument := g.expression("int", 1)
-	deferred := fmt.Sprintf("defer func(n int) {\nout += fmt.Sprint(n, %s)\n%s}(%s)\n", g.oneOf("recover()", "recover()", "0"), g.block(depth), argument)
+	deferred := fmt.Sprintf("defer func(n int) {\nout += fmt.Sprint(n, %s)\n%s}(%s)\n",
+		g.oneOf("recover()", "recover()", "0"), g.block(depth), argument)
 	g.result = typ
-	return opening + deferred + g.block(depth) + g.oneOf("", "", g.fill("if «bool» { panic(«any») }\n", "", 1)) + "return\n}()\n"
+	return opening + deferred + g.block(depth) + g.oneOf("", "", g.fill("if «bool» { panic(«any») }\n", "", 1)) +
+		"return\n}()\n"
 }

@@ -7,7 +7,8 @@ import (
 	"unsafe"
 )
 
-// Caller returns a helper that calls a func value of the given shapes. It takes the Thread, the func value and the arguments.
+// Caller returns a helper that calls a func value of the given shapes.
+// It takes the Thread, the func value and the arguments.
 func Caller(in, out []reflect.Type) reflect.Value {
 	signature := reflect.FuncOf(in, out, false)
 	if typed, ok := typedCallers()[signature]; ok {
@@ -29,9 +30,11 @@ var typedCallers = sync.OnceValue(func() map[reflect.Type]reflect.Value {
 	for _, caller := range []any{
 		call00, call10[pointer], call10[int], call01[bool], call01[int], call01[pointer], call01[float64],
 		call11[string, string], call11[string, Slice], call11[string, int], call11[string, bool],
-		call11[int, int], call11[int, bool], call11[int, string], call11[int, pointer], call11[int32, bool], call11[int32, int32],
+		call11[int, int], call11[int, bool], call11[int, string], call11[int, pointer],
+		call11[int32, bool], call11[int32, int32],
 		call11[float64, float64], call11[pointer, string], call11[pointer, int], call11[pointer, bool],
-		call21[string, string, bool], call21[string, string, int], call21[string, string, string], call21[string, string, Slice],
+		call21[string, string, bool], call21[string, string, int], call21[string, string, string],
+		call21[string, string, Slice],
 		call21[string, Slice, string], call21[Slice, string, string], call21[int, int, int], call21[int, int, bool],
 		call21[float64, float64, float64], call21[pointer, string, bool], call21[pointer, string, Slice],
 		call12[string, int, Iface], call12[Slice, int, Iface],

@@ -33,10 +33,11 @@ func Sender(elem reflect.Type) reflect.Value {
 // Receiver returns a helper for v, ok := <-c.
 func Receiver(elem reflect.Type) reflect.Value {
 	channel := chanOf(elem)
-	return reflect.MakeFunc(reflect.FuncOf(typeList(pointerType), typeList(elem, boolType), false), func(in values) values {
-		value, ok := pointerAs(channel, in[0].UnsafePointer()).Recv()
-		return values{value, reflect.ValueOf(ok)}
-	})
+	return reflect.MakeFunc(reflect.FuncOf(typeList(pointerType), typeList(elem, boolType), false),
+		func(in values) values {
+			value, ok := pointerAs(channel, in[0].UnsafePointer()).Recv()
+			return values{value, reflect.ValueOf(ok)}
+		})
 }
 
 // Close is the built-in close.

@@ -6,8 +6,9 @@ import (
 	"unsafe"
 )
 
-// recover works only in a function that the runtime calls for a defer, so a deferred call cannot go through reflect.Call.
-// It is made through one signature that fills every argument register and a stretch of stack (cmd/compile/abi-internal.md).
+// recover works only in a function that the runtime calls for a defer, so a deferred call cannot go through
+// reflect.Call. It is made through one signature that fills every argument register and a stretch of stack
+// (cmd/compile/abi-internal.md).
 
 const (
 	stackWords   = 128

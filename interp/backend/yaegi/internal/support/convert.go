@@ -37,7 +37,9 @@ func Convert(from, to reflect.Type) func(src, dst reflect.Value) {
 	return nil
 }
 
-func convertNumber[N int64 | uint64 | float64](get func(reflect.Value) N, to reflect.Kind) func(src, dst reflect.Value) {
+func convertNumber[N int64 | uint64 | float64](
+	get func(reflect.Value) N, to reflect.Kind,
+) func(src, dst reflect.Value) {
 	// A float that is out of range converts as the machine's instruction for that width does.
 	switch to {
 	case reflect.Int8, reflect.Int16, reflect.Int32:
@@ -82,8 +84,10 @@ func Printer(shape reflect.Type) any {
 	return map[reflect.Type]any{
 		boolType: printAs[bool, bool], reflect.TypeFor[string](): printAs[string, string],
 		reflect.TypeFor[float32](): printAs[float32, float32], reflect.TypeFor[float64](): printAs[float64, float64],
-		reflect.TypeFor[complex64](): printAs[complex64, complex64], reflect.TypeFor[complex128](): printAs[complex128, complex128],
-		pointerType: printAs[*byte, unsafe.Pointer], reflect.TypeFor[Slice](): printAs[[]byte, Slice], reflect.TypeFor[Iface](): printAs[any, Iface],
+		reflect.TypeFor[complex64]():  printAs[complex64, complex64],
+		reflect.TypeFor[complex128](): printAs[complex128, complex128],
+		pointerType:                   printAs[*byte, unsafe.Pointer], reflect.TypeFor[Slice](): printAs[[]byte, Slice],
+		reflect.TypeFor[Iface](): printAs[any, Iface],
 	}[shape]
 }
 

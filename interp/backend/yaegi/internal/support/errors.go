@@ -89,7 +89,8 @@ func missingMethod(concrete, iface reflect.Type) string {
 		return ""
 	}
 	for wanted := range iface.Methods() {
-		if !concrete.Implements(interfaceOf(forge.Method{Name: wanted.Name, PkgPath: wanted.PkgPath, Signature: wanted.Type})) {
+		if !concrete.Implements(interfaceOf(forge.Method{Name: wanted.Name, PkgPath: wanted.PkgPath,
+			Signature: wanted.Type})) {
 			return wanted.Name
 		}
 	}
@@ -115,7 +116,8 @@ func NilReceiver(g *Thread, site int, message string) {
 	g.failAt(site, reflect.ValueOf(message).Convert(plain).Interface())
 }
 
-// The states of a range over a function, as package ssa numbers them. Positive ones mean that the body has left the loop.
+// The states of a range over a function, as package ssa numbers them.
+// Positive ones mean that the body has left the loop.
 const (
 	loopBusy = -1
 	loopDone = -2

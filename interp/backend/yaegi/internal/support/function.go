@@ -45,7 +45,8 @@ var (
 	methods   = map[forge.Slot]*atomic.Pointer[methodCode]{}
 )
 
-// Bind makes f the code of a method. The slot itself is set only once, since the race detector cannot see it being read.
+// Bind makes f the code of a method. The slot itself is set only once, since the race detector cannot see it being
+// read.
 func (f *Function) Bind(unit *Unit, slot forge.Slot) {
 	methodsMu.Lock()
 	defer methodsMu.Unlock()
@@ -68,9 +69,10 @@ func (f *Function) Bind(unit *Unit, slot forge.Slot) {
 
 // Closure returns a helper that makes func values of f from free variables of the given shapes.
 func (f *Function) Closure(unit *Unit, free []reflect.Type) reflect.Value {
-	return reflect.MakeFunc(reflect.FuncOf(free, []reflect.Type{pointerType}, false), func(in []reflect.Value) []reflect.Value {
-		return []reflect.Value{reflect.ValueOf(f.Value(unit, in))}
-	})
+	return reflect.MakeFunc(reflect.FuncOf(free, []reflect.Type{pointerType}, false),
+		func(in []reflect.Value) []reflect.Value {
+			return []reflect.Value{reflect.ValueOf(f.Value(unit, in))}
+		})
 }
 
 func (f *Function) run(g *Thread, free, in []reflect.Value) []reflect.Value {

@@ -59,10 +59,11 @@ func MapRanger(m reflect.Type) func(unsafe.Pointer) unsafe.Pointer {
 // MapStepper returns a helper that gives whether there is another entry, its key and its value.
 func MapStepper(m reflect.Type) reflect.Value {
 	end := values{reflect.ValueOf(false), reflect.Zero(m.Key()), reflect.Zero(m.Elem())}
-	return reflect.MakeFunc(reflect.FuncOf(typeList(pointerType), typeList(boolType, m.Key(), m.Elem()), false), func(in values) values {
-		if entries := (*reflect.MapIter)(in[0].UnsafePointer()); entries.Next() {
-			return values{reflect.ValueOf(true), entries.Key(), entries.Value()}
-		}
-		return end
-	})
+	return reflect.MakeFunc(reflect.FuncOf(typeList(pointerType), typeList(boolType, m.Key(), m.Elem()), false),
+		func(in values) values {
+			if entries := (*reflect.MapIter)(in[0].UnsafePointer()); entries.Next() {
+				return values{reflect.ValueOf(true), entries.Key(), entries.Value()}
+			}
+			return end
+		})
 }

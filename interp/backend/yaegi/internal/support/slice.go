@@ -110,7 +110,8 @@ func (e Elements) Unsafe(g *Thread, data unsafe.Pointer, length int) Slice {
 func Sorter(kind reflect.Kind) func(Slice) {
 	return map[reflect.Kind]func(Slice){
 		reflect.Int: sortAs[int], reflect.Int8: sortAs[int8], reflect.Int16: sortAs[int16], reflect.Int32: sortAs[int32],
-		reflect.Int64: sortAs[int64], reflect.Uint: sortAs[uint], reflect.Uint8: sortAs[uint8], reflect.Uint16: sortAs[uint16],
+		reflect.Int64: sortAs[int64], reflect.Uint: sortAs[uint], reflect.Uint8: sortAs[uint8],
+		reflect.Uint16: sortAs[uint16],
 		reflect.Uint32: sortAs[uint32], reflect.Uint64: sortAs[uint64], reflect.Uintptr: sortAs[uint],
 		reflect.Float32: sortAs[float32], reflect.Float64: sortAs[float64], reflect.String: sortAs[string],
 	}[kind]

@@ -1,8 +1,8 @@
 // Package support is the compiled code that normalised units call.
 //
-// No Go panic ever crosses a yaegi frame: yaegi would wrap its value, print it, lose its position and take quadratic time.
-// Instead a panic is stored in the Thread, and each interpreted function that sees Failed reports its position and returns.
-// Where an interpreted function returns to compiled code, it becomes a Go panic again.
+// No Go panic ever crosses a yaegi frame: yaegi would wrap its value, print it, lose its position and take quadratic
+// time. Instead a panic is stored in the Thread, and each interpreted function that sees Failed reports its position
+// and returns. Where an interpreted function returns to compiled code, it becomes a Go panic again.
 package support
 
 import (

@@ -23,7 +23,8 @@ func Value(path, name string) reflect.Value {
 	return reflect.Value{}
 }
 
-// Type returns a named type, or nil. Unexported and internal types are found if one of the packages in from mentions them.
+// Type returns a named type, or nil. Unexported and internal types are found if one of the packages in from mentions
+// them.
 func Type(path, name string, from []string) reflect.Type {
 	if pointer := Value(path, name); pointer.IsValid() {
 		return pointer.Type().Elem()

@@ -70,7 +70,9 @@ func add(archive *zip.Writer, path, file string) error {
 	if err != nil {
 		return err
 	}
-	entry, err := archive.CreateHeader(&zip.FileHeader{Name: path, Method: zip.Deflate, Comment: strings.Join(mentioned, " ")})
+	entry, err := archive.CreateHeader(&zip.FileHeader{
+		Name: path, Method: zip.Deflate, Comment: strings.Join(mentioned, " "),
+	})
 	if err != nil {
 		return err
 	}
