@@ -41,14 +41,14 @@ func TestMain(m *testing.M) {
 	if built := os.Getenv("FERRO_TEST_BINARY"); built != "" {
 		orPanic(os.Symlink(built, binary))
 	} else {
-		orPanic(build(binary))
+		orPanic(buildFerro(binary))
 	}
 	orPanic(os.Setenv("PATH", scratch+string(os.PathListSeparator)+os.Getenv("PATH")))
 	m.Run()
 }
 
-// build makes ferro, with the race detector if the tests have it.
-func build(path string) error {
+// buildFerro makes ferro, with the race detector if the tests have it.
+func buildFerro(path string) error {
 	info, _ := debug.ReadBuildInfo()
 	withRace := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 	out, err := exec.Command("go", "build", fmt.Sprint("-race=", withRace), "-ldflags=-w", "-o",
