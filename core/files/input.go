@@ -8,6 +8,7 @@ import (
 
 	"github.com/ferro/ferro/core/files/column"
 	"github.com/ferro/ferro/core/files/option"
+	"github.com/ferro/ferro/core/files/scan"
 )
 
 // Input is a call of a reader, such as sc.CSVFile[Trip]("trips/*.csv", "sep=;").
@@ -18,6 +19,7 @@ type Input struct {
 	MinPartitions int          // 0 for the default
 	Elem          reflect.Type // the reader's type argument; ignored by formats that have none
 	Dir           string       // what relative paths start from; set by Declare
+	Scan          scan.Spec    // what the job needs of Elem; set by the planner
 }
 
 // Check reports a wrong option or element type. It does no I/O, and ignores Path.

@@ -9,6 +9,7 @@ import (
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/lines"
 	"github.com/ferro/ferro/core/files/option"
+	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/files/vfs"
 )
 
@@ -21,6 +22,8 @@ type Reader struct {
 	pending []Piece
 	buffer  batch.Slice
 	stats   Stats
+	scan    scan.Spec
+	skipped scan.Skipped
 
 	piece   *openPiece // nil between pieces
 	decoder decoder
@@ -31,6 +34,8 @@ type openPiece struct {
 	*lines.Source
 	start, end int64 // end is lines.NoEnd in a file's last piece, in case the file has grown
 	stats      *Stats
+	scan       scan.Spec
+	skipped    *scan.Skipped
 	file       vfs.File
 	closer     io.Closer // of the decoder, if it needs one
 }
@@ -49,9 +54,12 @@ func (s *System) Open(ctx context.Context, in Input, split Split) (*Reader, erro
 	if err != nil {
 		return nil, err
 	}
+	if options.DropMalformed || format.batchOf != in.Elem {
+		in.Scan = scan.Spec{} // which records are bad depends on every field of every record
+	}
 	buffer := reflect.MakeSlice(reflect.SliceOf(format.batchOf), batch.Rows, batch.Rows)
 	return &Reader{
-		ctx: ctx, system: s, options: options, open: open, pending: split.Pieces,
+		ctx: ctx, system: s, options: options, open: open, pending: split.Pieces, scan: in.Scan,
 		buffer: batch.Slice{Data: buffer.UnsafePointer(), Len: batch.Rows, Cap: batch.Rows},
 	}, nil
 }
@@ -87,6 +95,9 @@ func (r *Reader) Next() (batch.Slice, error) {
 // Stats counts what has been read so far.
 func (r *Reader) Stats() Stats { return r.stats }
 
+// Skipped counts what the input's bounds have spared the reader so far.
+func (r *Reader) Skipped() scan.Skipped { return r.skipped }
+
 // Close closes the file that is open, if any.
 func (r *Reader) Close() {
 	if r.piece != nil {
@@ -101,6 +112,7 @@ func (r *Reader) openNext() (err error) {
 		return err
 	}
 	r.pending = r.pending[1:]
+	r.piece.scan, r.piece.skipped = r.scan, &r.skipped
 	r.decoder, err = r.open(r.piece)
 	return err
 }

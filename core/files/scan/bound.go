@@ -1,0 +1,112 @@
+package scan
+
+import (
+	"cmp"
+	"math"
+	"reflect"
+	"slices"
+	"time"
+	"unsafe"
+)
+
+// Bound is a comparison of a field with a constant. It means what Go means by it, on the field as it is decoded: a
+// null is the zero value in a string or in an Option's Value, and NaN fails every comparison but NotEqual. Times
+// compare as instants, as by Before and Equal.
+type Bound struct {
+	Field Path // to a type that Comparable accepts
+	Op    Op
+	// Values has one element, except that Equal may have several, of which the field equals any.
+	Values []Value
+}
+
+// Op is a comparison, with the field on its left.
+type Op uint8
+
+// The comparisons.
+const (
+	Equal Op = iota
+	NotEqual
+	Less
+	LessOrEqual
+	Greater
+	GreaterOrEqual
+)
+
+func (op Op) String() string { return [...]string{"==", "!=", "<", "<=", ">", ">="}[op] }
+
+// Value is a constant of a field's type, in the one member that suits that type.
+type Value struct {
+	Int   int64 // also a bool, as 0 or 1
+	Uint  uint64
+	Float float64
+	Text  string
+	Time  time.Time
+}
+
+var timeType = reflect.TypeFor[time.Time]()
+
+// Comparable reports whether a field of type t can have bounds: a bool, integer, float, string or time.Time.
+func Comparable(t reflect.Type) bool {
+	return t.Kind() >= reflect.Bool && t.Kind() <= reflect.Float64 || t.Kind() == reflect.String || t == timeType
+}
+
+// ValueOf converts a value whose type is Comparable.
+func ValueOf(v reflect.Value) Value {
+	switch {
+	case v.CanInt():
+		return Value{Int: v.Int()}
+	case v.CanUint():
+		return Value{Uint: v.Uint()}
+	case v.CanFloat():
+		return Value{Float: v.Float()}
+	case v.Kind() == reflect.String:
+		return Value{Text: v.String()}
+	case v.Kind() != reflect.Bool:
+		return Value{Time: v.Interface().(time.Time)}
+	case v.Bool():
+		return Value{Int: 1}
+	}
+	return Value{}
+}
+
+// Compare orders two values of one type, neither of which is NaN.
+func (v Value) Compare(other Value) int {
+	return cmp.Or(cmp.Compare(v.Int, other.Int), cmp.Compare(v.Uint, other.Uint), cmp.Compare(v.Float, other.Float),
+		cmp.Compare(v.Text, other.Text), v.Time.Compare(other.Time))
+}
+
+// Holds reports whether a field with the value v passes.
+func (b Bound) Holds(v Value) bool { return b.MayHold(v, v) }
+
+// MayHold reports whether a field with some value from low to high could pass.
+func (b Bound) MayHold(low, high Value) bool {
+	return slices.ContainsFunc(b.Values, func(constant Value) bool {
+		if math.IsNaN(low.Float) || math.IsNaN(constant.Float) {
+			return b.Op == NotEqual
+		}
+		fromLow, fromHigh := low.Compare(constant), high.Compare(constant)
+		switch b.Op {
+		case Equal:
+			return fromLow <= 0 && fromHigh >= 0
+		case NotEqual:
+			return fromLow != 0 || fromHigh != 0
+		case Less:
+			return fromLow < 0
+		case LessOrEqual:
+			return fromLow <= 0
+		case Greater:
+			return fromHigh > 0
+		}
+		return fromHigh >= 0
+	})
+}
+
+// Rejects reports whether a row fails a bound within its field of type t at an offset. No other field need be filled,
+// so a reader can ask this of a value that all of a file's rows share, such as that of a column=value folder.
+func (s Spec) Rejects(rowType reflect.Type, row unsafe.Pointer, offset uintptr, t reflect.Type) bool {
+	return slices.ContainsFunc(s.Bounds, func(b Bound) bool {
+		field, at := b.Field.Locate(rowType)
+		return at >= offset && at+field.Size() <= offset+t.Size() &&
+			!b.Holds(ValueOf(reflect.NewAt(field, unsafe.Add(row, at)).Elem()))
+	})
+}

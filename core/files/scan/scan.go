@@ -1,0 +1,80 @@
+// Package scan describes what a job needs from a file: which fields of its rows, and which rows.
+//
+// The planner infers a Spec from the closures downstream of a reader, and the readers use it to do less work. A Spec
+// is a permission and never a duty: a reader may decode more fields than it lists, and may return rows that fail its
+// bounds, so the filter that implied the bounds still runs. A Spec is plain data, and travels to executors.
+package scan
+
+import (
+	"reflect"
+	"slices"
+)
+
+// Spec is what a job needs from a file. The zero value asks for everything.
+type Spec struct {
+	// Pruned says that only Fields are needed. With no Fields, only the number of rows is, as in Count. A field that
+	// is not needed holds its zero value, or whatever the caller last wrote to that place in the batch.
+	Pruned bool
+	Fields []Path
+
+	// Bounds hold for every row that matters, so a reader may leave out a row that fails any of them. Their fields are
+	// needed whether or not Fields lists them.
+	Bounds []Bound
+}
+
+// Path leads from a row to one of its fields, by the indexes of reflect.Type.Field. It passes through structs only,
+// Options included, and never through a pointer, slice or map. The empty path is the whole row.
+type Path []int
+
+// Locate returns the field's type and its offset in the row.
+func (p Path) Locate(row reflect.Type) (t reflect.Type, offset uintptr) {
+	t = row
+	for _, i := range p {
+		field := t.Field(i)
+		t, offset = field.Type, offset+field.Offset
+	}
+	return t, offset
+}
+
+// Mask says which bytes of a row are needed. The nil Mask needs them all.
+type Mask []bool
+
+// Mask returns the bytes of row that s needs.
+func (s Spec) Mask(row reflect.Type) Mask {
+	if !s.Pruned {
+		return nil
+	}
+	mask := make(Mask, row.Size())
+	mark := func(path Path) {
+		t, offset := path.Locate(row)
+		for i := range t.Size() {
+			mask[offset+i] = true
+		}
+	}
+	for _, path := range s.Fields {
+		mark(path)
+	}
+	for _, bound := range s.Bounds {
+		mark(bound.Field)
+	}
+	return mask
+}
+
+// Needs reports whether any part is needed of the value of type t at an offset in the row.
+func (m Mask) Needs(offset uintptr, t reflect.Type) bool {
+	return m == nil || slices.Contains(m[offset:offset+t.Size()], true)
+}
+
+// Skipped counts what a reader passed over because of the bounds.
+type Skipped struct {
+	Files     int64 // by their column=value folders, or because every row group was skipped
+	RowGroups int64
+	Pages     int64
+}
+
+// Add adds other's counts to s.
+func (s *Skipped) Add(other Skipped) {
+	s.Files += other.Files
+	s.RowGroups += other.RowGroups
+	s.Pages += other.Pages
+}
