@@ -19,13 +19,6 @@ func (b *Backend) answer(e *remoteExecutor, link *transport.Link, request *proto
 	switch call := request.Call.(type) {
 	case *protocol.Request_Locate:
 		link.Send(transport.Reply{Texts: b.locate(e, blocks.CacheID(call.Locate))}.Message(request, nil))
-	case *protocol.Request_CanCommit:
-		var reply transport.Reply
-		granted, err := b.driver.CanCommit(ctx, call.CanCommit)
-		if granted {
-			reply.Number = 1
-		}
-		link.Send(reply.Message(request, err))
 	case *protocol.Request_CreateDraft, *protocol.Request_WriteDraft, *protocol.Request_FinishDraft,
 		*protocol.Request_AbandonDraft:
 		reply, err := e.drafts.Handle(ctx, request, payload)

@@ -1201,7 +1201,6 @@ type Request struct {
 	Id    int64                  `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
 	// Types that are valid to be assigned to Call:
 	//
-	//	*Request_CanCommit
 	//	*Request_Locate
 	//	*Request_Shared
 	//	*Request_AskCode
@@ -1260,15 +1259,6 @@ func (x *Request) GetCall() isRequest_Call {
 		return x.Call
 	}
 	return nil
-}
-
-func (x *Request) GetCanCommit() int64 {
-	if x != nil {
-		if x, ok := x.Call.(*Request_CanCommit); ok {
-			return x.CanCommit
-		}
-	}
-	return 0
 }
 
 func (x *Request) GetLocate() *CacheID {
@@ -1374,10 +1364,6 @@ type isRequest_Call interface {
 	isRequest_Call()
 }
 
-type Request_CanCommit struct {
-	CanCommit int64 `protobuf:"varint,2,opt,name=can_commit,json=canCommit,proto3,oneof"` // a task; the reply's number is 1 for yes
-}
-
 type Request_Locate struct {
 	Locate *CacheID `protobuf:"bytes,3,opt,name=locate,proto3,oneof"` // the reply's texts are ids and addresses of executors, in turn
 }
@@ -1421,8 +1407,6 @@ type Request_FindType struct {
 type Request_MovedOutputs struct {
 	MovedOutputs int64 `protobuf:"varint,13,opt,name=moved_outputs,json=movedOutputs,proto3,oneof"` // of a shuffle; the reply's payload is a MovedOutputs
 }
-
-func (*Request_CanCommit) isRequest_Call() {}
 
 func (*Request_Locate) isRequest_Call() {}
 
@@ -2425,11 +2409,9 @@ const file_cluster_proto_rawDesc = "" +
 	"\adropped\x18\x02 \x01(\bR\adropped\x12!\n" +
 	"\fmemory_bytes\x18\x03 \x01(\x03R\vmemoryBytes\x12\x1d\n" +
 	"\n" +
-	"disk_bytes\x18\x04 \x01(\x03R\tdiskBytes\"\xb5\x04\n" +
+	"disk_bytes\x18\x04 \x01(\x03R\tdiskBytes\"\x9a\x04\n" +
 	"\aRequest\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x1f\n" +
-	"\n" +
-	"can_commit\x18\x02 \x01(\x03H\x00R\tcanCommit\x123\n" +
+	"\x02id\x18\x01 \x01(\x03R\x02id\x123\n" +
 	"\x06locate\x18\x03 \x01(\v2\x19.ferro.cluster.v1.CacheIDH\x00R\x06locate\x122\n" +
 	"\x06shared\x18\x04 \x01(\v2\x18.ferro.cluster.v1.SharedH\x00R\x06shared\x12\x1b\n" +
 	"\bask_code\x18\x05 \x01(\fH\x00R\aaskCode\x127\n" +
@@ -2444,7 +2426,7 @@ const file_cluster_proto_rawDesc = "" +
 	"\rabandon_draft\x18\v \x01(\x03H\x00R\fabandonDraft\x12\x1d\n" +
 	"\tfind_type\x18\f \x01(\tH\x00R\bfindType\x12%\n" +
 	"\rmoved_outputs\x18\r \x01(\x03H\x00R\fmovedOutputsB\x06\n" +
-	"\x04call\"[\n" +
+	"\x04callJ\x04\b\x02\x10\x03\"[\n" +
 	"\x05Reply\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x14\n" +
 	"\x05error\x18\x02 \x01(\tR\x05error\x12\x16\n" +
@@ -2686,7 +2668,6 @@ func file_cluster_proto_init() {
 		(*Message_Transferred)(nil),
 	}
 	file_cluster_proto_msgTypes[9].OneofWrappers = []any{
-		(*Request_CanCommit)(nil),
 		(*Request_Locate)(nil),
 		(*Request_Shared)(nil),
 		(*Request_AskCode)(nil),

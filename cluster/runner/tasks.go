@@ -106,9 +106,3 @@ func (s *session) TaskEnded(outcome *executor.Outcome) {
 	payload := s.codec.EncodeOutcome(outcome, typed.elem)
 	s.link.Send(&protocol.Message{Payload: payload, Body: &protocol.Message_TaskEnded{TaskEnded: outcome.TaskID}})
 }
-
-// CanCommit implements executor.Driver.
-func (s *session) CanCommit(ctx context.Context, taskID int64) (bool, error) {
-	reply, err := s.driver.Call(ctx, &protocol.Request{Call: &protocol.Request_CanCommit{CanCommit: taskID}})
-	return reply.Number == 1, err
-}

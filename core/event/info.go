@@ -79,13 +79,11 @@ const (
 	ExceptionFailure
 	FetchFailed
 	TaskKilled
-	TaskCommitDenied
 	ExecutorLostFailure
 )
 
 func (r EndReason) String() string {
-	return [...]string{"Success", "ExceptionFailure", "FetchFailed", "TaskKilled",
-		"TaskCommitDenied", "ExecutorLostFailure"}[r]
+	return [...]string{"Success", "ExceptionFailure", "FetchFailed", "TaskKilled", "ExecutorLostFailure"}[r]
 }
 
 // Backtrace says where a user's function failed, and on what.

@@ -120,7 +120,7 @@ func (r *record) setTask(t *event.TaskInfo) {
 func (r *record) setTaskEnd(e *event.TaskEnd) {
 	r.setTask(e.Task)
 	r.Task.FinishTime = r.at(e.Time)
-	r.Task.Killed = e.Reason == event.TaskKilled || e.Reason == event.TaskCommitDenied
+	r.Task.Killed = e.Reason == event.TaskKilled
 	r.Task.Failed = e.Reason != event.Success && !r.Task.Killed
 	r.EndReason, r.Metrics = &reasonRecord{Reason: e.Reason.String(), Description: e.Error}, encodeMetrics(&e.Metrics)
 	if e.Backtrace != nil {

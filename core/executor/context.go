@@ -15,7 +15,6 @@ type TaskContext struct {
 	// Metrics is for the plan to add to, from the task's own goroutine. It is reported even if the task fails.
 	Metrics event.Metrics
 
-	driver Driver
 	cancel context.CancelCauseFunc
 
 	alarm atomic.Pointer[func()]
@@ -34,16 +33,6 @@ func (tc *TaskContext) MapOutputs(shuffleID int) ([]*MapStatus, error) {
 // CacheGeneration belongs in the key of an RDD's cached blocks. It is 0 until a shuffle that the RDD
 // comes from is computed again with a different result; blocks of earlier generations must not be read after that.
 func (tc *TaskContext) CacheGeneration(rdd int) int { return tc.Stage.CacheGenerations[rdd] }
-
-// RequestCommit asks the driver whether this attempt may make its output visible. One attempt of a partition may,
-// and another only if that one fails. On an error the task should discard its output and end with that error.
-func (tc *TaskContext) RequestCommit() error {
-	granted, err := tc.driver.CanCommit(tc, tc.ID)
-	if err == nil && !granted {
-		return ErrCommitDenied
-	}
-	return err
-}
 
 // Fail ends the task's Context and makes err the task's error, whatever Run goes on to do.
 // It is for code that is about to call runtime.Goexit, which carries no reason. The first call wins.

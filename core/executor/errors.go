@@ -1,12 +1,6 @@
 package executor
 
-import (
-	"errors"
-	"fmt"
-)
-
-// ErrCommitDenied ends a task whose partition another attempt commits. It does not count as a failure.
-var ErrCommitDenied = errors.New("another attempt commits this partition")
+import "fmt"
 
 // FetchError ends a task that cannot read its shuffle input. The scheduler computes that input again.
 type FetchError struct {

@@ -11,8 +11,6 @@ import (
 type Driver interface {
 	// TaskEnded is called once for each task. It may call back into the Executor.
 	TaskEnded(outcome *Outcome)
-	// CanCommit decides whether a task may make its output visible.
-	CanCommit(ctx context.Context, taskID int64) (bool, error)
 }
 
 // abandonAfter is how long a killed task has to end before it is reported as ended anyway.
@@ -53,7 +51,7 @@ func (e *Executor) Launch(tasks []*Task) {
 		if e.stopped || e.running[task.ID] != nil {
 			continue
 		}
-		a := &attempt{TaskContext: TaskContext{Task: task, ExecutorID: e.id, Host: e.host, driver: e.driver}}
+		a := &attempt{TaskContext: TaskContext{Task: task, ExecutorID: e.id, Host: e.host}}
 		a.Context, a.cancel = context.WithCancelCause(context.Background())
 		e.running[task.ID] = a
 		e.active.Add(1)

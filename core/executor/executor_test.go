@@ -1,7 +1,6 @@
 package executor
 
 import (
-	"context"
 	"errors"
 	"runtime"
 	"strings"
@@ -14,12 +13,10 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// recorder is a driver that lets no task commit.
+// recorder is a driver that passes on the outcomes.
 type recorder chan *Outcome
 
 func (r recorder) TaskEnded(outcome *Outcome) { r <- outcome }
-
-func (r recorder) CanCommit(context.Context, int64) (bool, error) { return false, nil }
 
 func launch(e *Executor, id int64, plan PlanFunc) {
 	e.Launch([]*Task{{ID: id, Stage: &Stage{Plan: plan}}})
@@ -49,7 +46,6 @@ func TestEveryWayOfEndingIsReportedWithItsMetrics(t *testing.T) {
 		{"panic during Goexit", func(*TaskContext) error { defer panic(boom); runtime.Goexit(); return nil }, "boom"},
 		{"Fail and Goexit", func(tc *TaskContext) error { tc.Fail(boom); runtime.Goexit(); return nil }, "boom"},
 		{"Fail and return", func(tc *TaskContext) error { tc.Fail(boom); return nil }, "boom"},
-		{"commit denied", (*TaskContext).RequestCommit, ErrCommitDenied.Error()},
 		{"missing input", func(tc *TaskContext) error { _, err := tc.MapOutputs(7); return err },
 			"the output of shuffle 7 is missing"},
 		{"success", func(*TaskContext) error { return nil }, ""},

@@ -5,7 +5,7 @@ import "github.com/ferro/ferro/core/event"
 // Plan is the engine's code for one stage. One Plan serves all of the stage's tasks, many at once.
 type Plan interface {
 	// Run computes tc.Partition. It may fail by returning an error, by panicking or by runtime.Goexit.
-	// A *FetchError, ErrCommitDenied or an error marked Fatal, however wrapped, gets its own treatment.
+	// A *FetchError or an error marked Fatal, however wrapped, gets its own treatment.
 	Run(tc *TaskContext) (Result, error)
 }
 

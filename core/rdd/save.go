@@ -32,6 +32,8 @@ func (r *RDD) Save(ctx context.Context, site CallSite, format files.Format, dir 
 	return a.commit(save, parts, err)
 }
 
+// write runs the tasks of a save. Their files stay staged until the commit, so the job has no effects that the
+// scheduler must protect: if its input changes after an executor is lost, it simply starts the stage again.
 func (a *action) write(m *member, save files.Job) ([]files.Part, error) {
 	node := m.node
 	if save.Format == files.Text {
@@ -39,7 +41,6 @@ func (a *action) write(m *member, save files.Job) ([]files.Part, error) {
 	}
 	parts, err := a.gather(job{
 		on: m, node: a.then(node, plan.Step{Op: plan.Save, Type: batch.For[files.Part](), Save: &save}, a.closures...),
-		effects: true,
 	})
 	return batch.As[files.Part](parts), err
 }

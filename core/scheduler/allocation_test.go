@@ -3,6 +3,8 @@ package scheduler
 import (
 	"testing"
 	"time"
+
+	"github.com/ferro/ferro/core/event"
 )
 
 const dynamic = "spark.dynamicAllocation.enabled=true"
@@ -61,8 +63,12 @@ func TestTimeoutsForBlocksSpareRunningJobsAndLocalCheckpoints(t *testing.T) {
 	f.cacheOn("c")
 	f.LocallyCheckpointed(f.cacheOn("d").ID)
 	reduced = f.mapped(reduced)
-	reduced.Locations = func(int) []Location { return []Location{{Host: "a"}} }
+	reduced.StorageLevel = "MEMORY_ONLY"
+	block := event.Block{RDD: reduced.ID, ExecutorID: "a"} // draws the task to a
+	f.UpdateBlock(block)
 	f.run(reduced)
+	block.Dropped = true
+	f.UpdateBlock(block)
 	f.wait(119 * time.Second)
 	f.expectDismissed("")
 	f.wait(time.Hour)

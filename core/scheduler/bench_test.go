@@ -60,10 +60,7 @@ func (c *instantCluster) LaunchTasks(_ string, tasks []*executor.Task) {
 func BenchmarkLargeCluster(b *testing.B) {
 	const executors, tasks = 10_000, 1_000_000
 	host := func(n int) string { return "host" + strconv.Itoa(n%executors/10) }
-	for name, locations := range map[string]func(int) []Location{
-		"anywhere":        nil,
-		"preferred-hosts": func(partition int) []Location { return []Location{{Host: host(partition)}} },
-	} {
+	for name, cached := range map[string]int{"anywhere": 0, "cached": tasks} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				c, bus, cluster := settingsOf(b, clusterURL), event.NewBus(), &instantCluster{}
@@ -77,7 +74,10 @@ func BenchmarkLargeCluster(b *testing.B) {
 				for i := range executors {
 					m.ExecutorAdded(event.ExecutorInfo{ID: strconv.Itoa(i), Host: host(i), Cores: 4})
 				}
-				job := m.Submit(0, &Job{Final: &Node{NumPartitions: tasks, Locations: locations}, Plan: neverRun})
+				for partition := range cached {
+					m.UpdateBlock(event.Block{Partition: partition, ExecutorID: strconv.Itoa(partition % executors)})
+				}
+				job := m.Submit(0, &Job{Final: &Node{NumPartitions: tasks}, Plan: neverRun})
 				for m.Schedule(); len(cluster.running) > 0; m.Schedule() {
 					m.TaskEnded(&executor.Outcome{TaskID: cluster.running[0]})
 					cluster.running = cluster.running[1:]

@@ -25,7 +25,7 @@ type Job struct {
 	Partitions []int         // distinct; nil means all, and an empty slice none
 	CallSite   event.CallSite
 	Properties map[string]string
-	// HasEffects marks an action, such as a save or Foreach, whose finished partitions cannot be taken back.
+	// HasEffects marks an action, such as Foreach, whose finished partitions cannot be taken back.
 	// If its input changes under it, it fails where another job would start again.
 	HasEffects bool
 	// Quote puts the backtraces of failed tasks in the user's terms, for events. It may be nil.
@@ -70,8 +70,6 @@ type Node struct {
 	StorageLevel  string // empty unless it is persisted
 	Narrow        []Narrow
 	Shuffles      []*Shuffle
-	// Locations, if set, says where a partition's own input is. The scheduler already knows of cached blocks and shuffles.
-	Locations func(partition int) []Location
 }
 
 // Narrow is a dependency on an RDD that is computed in the same task.

@@ -134,12 +134,6 @@ func (m *Machine) Disconnect() {
 // TaskEnded takes the outcome of a task.
 func (m *Machine) TaskEnded(outcome *executor.Outcome) { m.tasks.taskEnded(outcome) }
 
-// CanCommit decides whether a task may make its output visible.
-func (m *Machine) CanCommit(taskID int64) bool {
-	task := m.tasks.running[taskID]
-	return task != nil && m.dag.canCommit(task)
-}
-
 // ExecutorAdded offers an executor's cores.
 func (m *Machine) ExecutorAdded(info event.ExecutorInfo) {
 	m.tasks.addExecutor(info)

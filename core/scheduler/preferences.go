@@ -25,7 +25,7 @@ func (d *dagScheduler) preferences(s *stage, tasks []taskState) [][]Location {
 }
 
 func (d *dagScheduler) mayHaveLocations(node *Node) bool {
-	return node.Locations != nil || d.cache.holders[node.ID] != nil || d.prefersShuffleHosts(node)
+	return d.cache.holders[node.ID] != nil || d.prefersShuffleHosts(node)
 }
 
 func (d *dagScheduler) prefersShuffleHosts(node *Node) bool {
@@ -69,11 +69,7 @@ func (d *dagScheduler) ownLocations(node *Node, partition int) (locations []Loca
 	for _, id := range d.cache.holders[node.ID][partition] {
 		locations = append(locations, Location{ExecutorID: id})
 	}
-	if locations == nil && node.Locations != nil {
-		locations = node.Locations(partition)
-	}
-	if len(locations) == 0 && d.prefersShuffleHosts(node) {
-		locations = nil
+	if locations == nil && d.prefersShuffleHosts(node) {
 		for _, shuffle := range node.Shuffles {
 			locations = append(locations, mainHosts(d.outputs.shuffles[shuffle.ID].statuses, partition)...)
 		}

@@ -145,7 +145,7 @@ func (s *stage) takeIn(epoch int) (stale bool) {
 // hasActed reports whether a final stage has done something that running it again would not replace.
 func (s *stage) hasActed() bool {
 	j := s.result
-	return j != nil && (s.committers != nil || j.HasEffects && j.missing < len(j.partitions))
+	return j != nil && j.HasEffects && j.missing < len(j.partitions)
 }
 
 func (s *stage) discardOutput() {

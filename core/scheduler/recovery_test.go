@@ -109,20 +109,15 @@ func TestChangedOutputRestartsTheFinalStage(t *testing.T) {
 }
 
 func TestChangedOutputFailsAJobThatHasActed(t *testing.T) {
-	for name, act := range map[string]func(*harness){
-		"finished a partition": func(h *harness) { h.succeed("1/0") },
-		"begun to commit":      func(h *harness) { h.CanCommit(h.task("1/0").ID) },
-	} {
-		h := newHarness(t).add(2, "a")
-		job := h.submit(&Job{Final: h.shuffled(h.source(1), 2), HasEffects: true})
-		h.succeed("0/0")
-		act(h)
-		h.changeInput("1/1", 2)
-		if _, err := h.outcome(job); !errors.Is(err, ErrInputChanged) {
-			t.Errorf("a job that has %s ended with %v", name, err)
-		}
-		h.expectEmptyTables()
+	h := newHarness(t).add(2, "a")
+	job := h.submit(&Job{Final: h.shuffled(h.source(1), 2), HasEffects: true})
+	h.succeed("0/0")
+	h.succeed("1/0")
+	h.changeInput("1/1", 2)
+	if _, err := h.outcome(job); !errors.Is(err, ErrInputChanged) {
+		t.Errorf("a job that has finished a partition ended with %v", err)
 	}
+	h.expectEmptyTables()
 }
 
 func TestChangedOutputDiscardsLaterShufflesAndCachesOfOtherJobs(t *testing.T) {

@@ -116,12 +116,6 @@ func (s *Scheduler) UpdateBlock(block event.Block) {
 // TaskEnded implements Driver.
 func (s *Scheduler) TaskEnded(outcome *executor.Outcome) { s.loop.post(message{outcome: outcome}) }
 
-// CanCommit implements Driver.
-func (s *Scheduler) CanCommit(_ context.Context, taskID int64) (granted bool, err error) {
-	s.loop.call(func(m *Machine) { granted = m.CanCommit(taskID) })
-	return granted, nil
-}
-
 // ExecutorAdded implements Driver.
 func (s *Scheduler) ExecutorAdded(info event.ExecutorInfo) {
 	s.loop.do(func(m *Machine) { m.ExecutorAdded(info) })

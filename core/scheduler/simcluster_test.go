@@ -120,11 +120,6 @@ func (c *simCluster) executor(id string) *simExecutor {
 	return c.executors[n]
 }
 
-// awaited reports whether the driver has heard neither of a task's end nor of its executor's.
-func (c *simCluster) awaited(taskID int64) bool {
-	return slices.ContainsFunc(c.executors, func(e *simExecutor) bool { return e.busy[taskID] && !e.lost })
-}
-
 func (c *simCluster) addExecutor() {
 	e := &simExecutor{
 		id: strconv.Itoa(len(c.executors)), cores: 1 + c.random.IntN(3),

@@ -37,14 +37,12 @@ type simJob struct {
 	*Job
 	handle    *Handle
 	cancelled bool
-	committed map[int]int64 // by partition, the last task that was allowed
 }
 
 // simResult is the value of a final task.
 type simResult struct {
 	data
 	partition int
-	taskID    int64
 }
 
 func TestSimulatedFaultsNeverGiveAWrongAnswer(t *testing.T) {
@@ -149,7 +147,7 @@ func (s *simulation) addNode() {
 
 func (s *simulation) submitJob() {
 	final := s.nodes[max(s.random.IntN(len(s.nodes)), s.random.IntN(len(s.nodes)))]
-	job := &simJob{committed: map[int]int64{}, Job: &Job{
+	job := &simJob{Job: &Job{
 		Final: final, Partitions: s.random.Perm(final.NumPartitions)[:1+s.random.IntN(final.NumPartitions)],
 		HasEffects: s.chance(0.3), Properties: map[string]string{PoolProperty: []string{"", "etl"}[s.random.IntN(2)]},
 	}}
@@ -166,16 +164,7 @@ func (j *simJob) simulate(t *simTask) (executor.Result, error) {
 	if err != nil {
 		return executor.Result{}, err
 	}
-	if j.HasEffects {
-		if !t.cluster.machine.CanCommit(t.ID) {
-			return executor.Result{}, executor.ErrCommitDenied
-		}
-		if earlier, ok := j.committed[t.Partition]; ok && t.cluster.awaited(earlier) {
-			t.cluster.problem("tasks %d and %d may both commit", earlier, t.ID)
-		}
-		j.committed[t.Partition] = t.ID
-	}
-	return executor.Result{Value: simResult{value, t.Partition, t.ID}, Updates: t.Partition}, nil
+	return executor.Result{Value: simResult{value, t.Partition}, Updates: t.Partition}, nil
 }
 
 func (s *simulation) check(ends map[string]int) {
@@ -234,10 +223,6 @@ func (s *simulation) checkResults(job *simJob, results []any) {
 		whole.absorb(result.data)
 		if result.partition != partition || !s.anyRandom && result.digest != expected(job.Final, partition, memo) {
 			s.problem("job %d has the wrong data for partition %d", id, partition)
-		}
-		if job.HasEffects && job.committed[partition] != result.taskID {
-			s.problem("job %d: partition %d was committed by task %d and reported by %d",
-				id, partition, job.committed[partition], result.taskID)
 		}
 	}
 	if whole.mixed {

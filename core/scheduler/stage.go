@@ -42,9 +42,8 @@ type stage struct {
 	sets       []*taskSetManager // the attempts that still have tasks, current included
 
 	attempts      int
-	fetchFailures int           // attempts in a row that ended in one
-	mustRead      []int         // shuffles that a task turned out to need though a cache seemed to cover them
-	committers    map[int]int64 // by slot, the task that may commit; not nil once any has been allowed
+	fetchFailures int   // attempts in a row that ended in one
+	mustRead      []int // shuffles that a task turned out to need though a cache seemed to cover them
 }
 
 func (s *stage) last() *Node { return s.nodes[len(s.nodes)-1] }

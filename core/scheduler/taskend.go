@@ -22,7 +22,6 @@ func (t *taskScheduler) taskEnded(outcome *executor.Outcome) {
 	task.executor.idleSince = t.now
 	t.executors.refresh(task.executor)
 	set.removeAttempt(task)
-	t.owner.releaseCommit(task)
 
 	reason := t.announceEnd(task, outcome)
 	switch {
@@ -82,8 +81,6 @@ func endReason(err error) event.EndReason {
 		return event.TaskKilled
 	case is[*ExecutorLostError](err):
 		return event.ExecutorLostFailure
-	case errors.Is(err, executor.ErrCommitDenied):
-		return event.TaskCommitDenied
 	}
 	return event.ExceptionFailure
 }

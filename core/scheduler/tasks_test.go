@@ -21,13 +21,12 @@ func TestWhichEndsCountAsFailures(t *testing.T) {
 	h := newHarness(t, "spark.task.maxFailures=3").add(1, "a")
 	job := h.run(h.source(2))
 	h.fail("0/0", errBoom)
-	h.fail("0/0", executor.ErrCommitDenied)
 	h.fail("0/0", &executor.KilledError{})
 	h.lose("a", false)
 	h.add(1, "a").expect("") // a late repeat of its registration
 	h.add(1, "b").lose("b", true)
 	h.add(1, "c").expect("0/0@c")
-	equal(t, h.task("0/0").Attempt, 5)
+	equal(t, h.task("0/0").Attempt, 4)
 	h.lose("c", true)
 	h.expectError(job, "partition 0, after 3 attempts, last on executor c at c: executor c was lost: it crashed")
 	h.expectLogged("partition 0 failed on attempt", 2)
@@ -65,7 +64,10 @@ func TestTasksWaitForTheirExecutorThenTheirHost(t *testing.T) {
 func TestTasksDoNotWaitForPlacesThatAreGone(t *testing.T) {
 	h := newHarness(t).add(1, "a").add(3, "b")
 	rdd := h.source(3)
-	rdd.Locations = func(partition int) []Location { return []Location{{Host: []string{"a", "a", "z"}[partition]}} }
+	rdd.StorageLevel = "MEMORY_ONLY"
+	for partition := range 2 {
+		h.UpdateBlock(event.Block{RDD: rdd.ID, Partition: partition, ExecutorID: "a"})
+	}
 	reversed := h.source(3)
 	reversed.Narrow = []Narrow{{Parent: rdd, Partitions: func(partition int) []int { return []int{2 - partition} }}}
 	h.run(reversed)
@@ -82,7 +84,7 @@ func TestReducersPreferTheHostWithTheirInput(t *testing.T) {
 	h.expect("1/1@a 1/0@b")
 }
 
-func TestSlowTaskGetsACopyOnAnotherHostAndOnlyOneCommits(t *testing.T) {
+func TestSlowTaskGetsACopyOnAnotherHostAndTheFirstResultCounts(t *testing.T) {
 	h := newHarness(t, "spark.speculation=true").add(1, "a1", "a2")
 	job := h.run(h.source(2))
 	h.wait(time.Second)
@@ -91,11 +93,8 @@ func TestSlowTaskGetsACopyOnAnotherHostAndOnlyOneCommits(t *testing.T) {
 	h.add(1, "b").expect("0/1@a2")
 	h.wait(time.Minute)
 	h.expect("0/1@a2 0/1@b")
-	slow, second := h.task("0/1@a2"), h.task("0/1@b")
-	equal(t, []bool{h.CanCommit(second.ID), h.CanCommit(slow.ID), h.CanCommit(second.ID)}, []bool{true, false, true})
 	h.succeed("0/1@b")
 	h.expect("0/1@a2!")
-	equal(t, h.CanCommit(slow.ID), false)
 	h.expectResults(job, "0/0@a1", "0/1@b")
 	h.expectEmptyTables()
 }
@@ -107,15 +106,6 @@ func TestLoneTaskIsCopiedOnlyWithADurationThreshold(t *testing.T) {
 		h.wait(time.Minute)
 		h.expect(want)
 	}
-}
-
-func TestCommitPassesOnWhenItsHolderFails(t *testing.T) {
-	h := newHarness(t).add(1, "a")
-	h.run(h.source(1))
-	first := h.task("0/0")
-	equal(t, h.CanCommit(first.ID), true)
-	h.fail("0/0", errBoom)
-	equal(t, []bool{h.CanCommit(first.ID), h.CanCommit(h.task("0/0").ID)}, []bool{false, true})
 }
 
 func TestFailingExecutorIsExcludedFromTheStageThenTheApplication(t *testing.T) {

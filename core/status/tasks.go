@@ -36,7 +36,7 @@ func stateAfter(reason event.EndReason) State {
 	switch reason {
 	case event.Success:
 		return Success
-	case event.TaskKilled, event.TaskCommitDenied:
+	case event.TaskKilled:
 		return Killed
 	}
 	return Failed

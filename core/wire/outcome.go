@@ -68,18 +68,18 @@ func (c *Codec) DecodeOutcome(
 // errorOutline is what the scheduler and the shell need of an error.
 // It can always be sent, which the error itself cannot.
 type errorOutline struct {
-	text                string
-	fatal, commitDenied bool
-	killed              *executor.KilledError
-	fetch               *executor.FetchError // without its source and cause
-	fetchedFrom         string               // the executor, which is not the stage's if the output has moved
-	failure             *kernel.Failure      // without its cause
-	causeText           string
-	cause               []byte // the failure's, if it could be encoded
+	text        string
+	fatal       bool
+	killed      *executor.KilledError
+	fetch       *executor.FetchError // without its source and cause
+	fetchedFrom string               // the executor, which is not the stage's if the output has moved
+	failure     *kernel.Failure      // without its cause
+	causeText   string
+	cause       []byte // the failure's, if it could be encoded
 }
 
 func (e *Encoder) taskError(err error) {
-	o := errorOutline{text: err.Error(), commitDenied: errors.Is(err, executor.ErrCommitDenied)}
+	o := errorOutline{text: err.Error()}
 	_, o.fatal = errors.AsType[*executor.FatalError](err)
 	o.killed, _ = errors.AsType[*executor.KilledError](err)
 	if fetch, ok := errors.AsType[*executor.FetchError](err); ok {
@@ -101,8 +101,6 @@ func (d *Decoder) taskError(stage *executor.Stage) error {
 	switch {
 	case o.killed != nil:
 		inner = o.killed
-	case o.commitDenied:
-		inner = executor.ErrCommitDenied
 	case o.fetch != nil:
 		if o.fetchedFrom != "" {
 			source := *stage.Inputs[o.fetch.ShuffleID][o.fetch.MapPartition]

@@ -3,7 +3,6 @@ package wire_test
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"math/big"
 	"net/netip"
@@ -157,11 +156,8 @@ func TestAnErrorKeepsItsTextAndItsMeaning(t *testing.T) {
 	stage := &executor.Stage{Inputs: map[int][]*executor.MapStatus{2: {source}}}
 	codec := wire.NewCodec(noCode{}, nil)
 	for sent, holds := range map[error]func(error) bool{
-		executor.Fatal(io.EOF):                  is[*executor.FatalError],
-		&executor.KilledError{Reason: "enough"}: is[*executor.KilledError],
-		fmt.Errorf("x: %w", executor.ErrCommitDenied): func(err error) bool {
-			return errors.Is(err, executor.ErrCommitDenied)
-		},
+		executor.Fatal(io.EOF):                             is[*executor.FatalError],
+		&executor.KilledError{Reason: "enough"}:            is[*executor.KilledError],
 		&kernel.Failure{Cause: io.EOF}:                     func(err error) bool { return errors.Is(err, io.EOF) },
 		&kernel.Failure{Cause: unsendable{make(chan int)}}: is[*kernel.Failure],
 		&executor.FetchError{ShuffleID: 2, Source: source, Cause: io.EOF}: func(err error) bool {
