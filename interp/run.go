@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"go/types"
 	"reflect"
+	"time"
 
 	"github.com/ferro/ferro/interp/front/api"
 	"github.com/ferro/ferro/interp/front/check"
@@ -21,6 +22,9 @@ const (
 	// heavyWork is about as many turns of a loop as the interpreter makes while the compiler builds a unit.
 	// A running cell cannot change tier, as a task can.
 	heavyWork = 2e6
+
+	// lastingWork is how long a cell runs without a compiler before the user is told. By then one would have taken over.
+	lastingWork = 500 * time.Millisecond
 )
 
 // Value is a name that a cell has bound.
@@ -48,6 +52,7 @@ func (s *Session) Run(ctx context.Context, name, code string, mode Mode) (values
 		if err != nil {
 			return err
 		}
+		defer time.AfterFunc(lastingWork, s.warnIfInterpreting).Stop()
 		e := s.start(c, tier.Function[func()](unit, lower.Run), c.mayLinger())
 		result := e.wait(ctx)
 		s.noteOutcome(e, result)
@@ -81,7 +86,11 @@ func (s *Session) load(ctx context.Context, c *cell) (_ *tier.Unit, err error) {
 	_, missing := s.loader.Compiles()
 	if work := c.lowered.Work; missing == nil &&
 		(work.Certain >= heavyWork || work.Likely >= heavyWork && s.loader.Compiler.IsWarm()) {
-		return s.loader.Compile(ctx, s.unit(c, echo))
+		unit, err := s.loader.Compile(ctx, s.unit(c, echo))
+		// The toolchain may turn out to be missing only now, when fetching it fails.
+		if _, missing = s.loader.Compiles(); missing == nil {
+			return unit, err
+		}
 	}
 	if missing == nil || s.loader.Mode == tier.Native {
 		return s.loader.Load(ctx, s.unit(c, echo))
@@ -97,6 +106,13 @@ func (s *Session) load(ctx context.Context, c *cell) (_ *tier.Unit, err error) {
 		return s.loader.Load(ctx, s.unit(c, false))
 	}
 	return unit, err
+}
+
+// warnIfInterpreting says, once, why there is no compiler, unless the user has asked for none.
+func (s *Session) warnIfInterpreting() {
+	if _, missing := s.loader.Compiles(); missing != nil && !tier.IsByChoice(missing) {
+		s.slow.Do(func() { s.warn(fmt.Errorf("this is being interpreted, which is much slower: %w", missing)) })
+	}
 }
 
 func (s *Session) reportOrphan(err error) {

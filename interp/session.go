@@ -58,6 +58,7 @@ type Session struct {
 	end     context.CancelCauseFunc
 	warming sync.WaitGroup
 	held    waitingList
+	slow    sync.Once // Warns that work which lasts is being interpreted.
 
 	mu         sync.Mutex
 	scope      *decl.Scope
@@ -85,6 +86,7 @@ func New(options Options) *Session {
 		GoPath: conf.GoPath.Get(options.Conf), CacheDir: conf.CacheDir.Get(options.Conf),
 		CacheSize: conf.CacheSize.Get(options.Conf),
 		Notify:    options.Notify,
+		Announce:  func(text string) { fmt.Fprintln(s.stderr, "note:", text) },
 	})}
 	var lifetime context.Context
 	lifetime, s.end = context.WithCancelCause(context.Background())

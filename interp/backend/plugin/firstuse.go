@@ -2,7 +2,6 @@ package plugin
 
 import (
 	"context"
-	"os"
 	"time"
 )
 
@@ -12,39 +11,29 @@ const noticeAfter = 3 * time.Second
 const firstUseNotice = "Go is building its standard library for plugins, as it does once on a machine; " +
 	"until then code is interpreted, or waits"
 
-// IsWarm reports whether something has been compiled here before, so that the next build should be quick.
-func (c *Compiler) IsWarm() bool {
-	_, err := os.Stat(c.importConfigPath())
-	return err == nil
-}
+// IsWarm reports whether the standard library has been compiled for plugins, so that the next build should be quick.
+func (c *Compiler) IsWarm() bool { return c.keptList(c.toolchain().root).isWhole }
 
-// Warm has Go build packages for plugins, with time that nothing else wants, unless that has been done here.
+// Warm fetches the toolchain if need be, and has Go build packages for plugins with time that nothing else wants.
 // It gives way to the first Build, which carries on from the packages that were finished and reports any failure.
 func (c *Compiler) Warm(ctx context.Context, imports []string) {
-	if _, err := c.toolchain(); err != nil || c.IsWarm() {
+	if c.keptList(c.toolchain().root).isFresh {
 		return
 	}
-	dir, err := c.dir()
+	w, err := c.newWorkspace(ctx)
 	if err != nil {
 		return
 	}
-	scratch, err := os.MkdirTemp(dir, scratchPrefix)
-	if err != nil {
-		return
-	}
-	defer os.RemoveAll(scratch)
+	defer w.close()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(c.needed, cancel)()
-	_, _ = c.importConfig(ctx, imports, scratch, whenIdle)
+	_, _ = c.importConfig(ctx, w, imports, useKept, whenIdle)
 }
 
-// IsUnfinished reports whether an earlier process began to build a unit and ended first.
-// A script that is always over before its plugin is would otherwise never get one.
+// IsUnfinished reports whether an earlier process began to build a unit and ended first, so that this one should wait
+// for it. A script that is always over before its plugin is built, or its toolchain fetched, would otherwise never get
+// one. The standard library is not waited for, since each run keeps the packages that it has finished.
 func (c *Compiler) IsUnfinished(source string) bool {
-	path, err := c.pluginPath(source)
-	if err == nil {
-		_, err = os.Stat(path + begunSuffix)
-	}
-	return err == nil && c.IsWarm()
+	return c.cache.read(fileName(source, begunSuffix)) != nil && (c.toolchain().root == "" || c.IsWarm())
 }

@@ -10,46 +10,68 @@ import (
 	"time"
 )
 
-// importConfig says where the compiled form of each package is. The go command builds those for plugins, which takes
-// some seconds the first time on a machine, and a tenth of a second to confirm, so its answers are kept.
-func (c *Compiler) importConfig(ctx context.Context, imports []string, scratch string, p priority) (string, error) {
+// Go removes from its build cache each file that no go command has used for five days. The compiler and the linker do
+// not count as using one, so the go command is asked again when the files are a day old. That keeps them alive.
+const relistAfter = 24 * time.Hour
+
+// listPolicy says whether the kept list of compiled packages may be used.
+type listPolicy bool
+
+const (
+	useKept   listPolicy = true
+	listAgain listPolicy = false
+)
+
+// packageList says where the compiled form of each package of the standard library is in Go's build cache.
+type packageList struct {
+	text    string // In the form of the compiler's -importcfg.
+	names   map[string]bool
+	isWhole bool // It is not empty, and all its files exist.
+	isFresh bool // It is whole, and Go has used all its files lately.
+}
+
+func (c *Compiler) keptList(root string) packageList {
+	text := string(c.cache.read(fileName(root, importsSuffix)))
+	list := packageList{text: text, names: map[string]bool{"unsafe": true}, isWhole: text != "", isFresh: text != ""}
+	for line := range strings.Lines(text) {
+		name, file, _ := strings.Cut(strings.TrimSpace(strings.TrimPrefix(line, "packagefile")), "=")
+		list.names[name] = true
+		if info, err := os.Stat(file); err != nil {
+			list.isWhole, list.isFresh = false, false
+		} else if time.Since(info.ModTime()) > relistAfter {
+			list.isFresh = false
+		}
+	}
+	return list
+}
+
+// importConfig returns a list that covers imports. The go command builds the packages for plugins, which takes some
+// seconds the first time on a machine, and a tenth of a second to confirm, so its answers are kept.
+func (c *Compiler) importConfig(
+	ctx context.Context, w *workspace, imports []string, policy listPolicy, p priority,
+) (string, error) {
 	c.listing.Lock()
 	defer c.listing.Unlock()
-	tools, _ := c.toolchain()
-	path := c.importConfigPath()
-	kept, _ := os.ReadFile(path)
-	known, isWhole := map[string]bool{"unsafe": true}, true
-	for line := range strings.Lines(string(kept)) {
-		name, file, _ := strings.Cut(strings.TrimSpace(strings.TrimPrefix(line, "packagefile")), "=")
-		_, err := os.Stat(file) // Go trims its own cache
-		known[name], isWhole = true, isWhole && err == nil
-	}
 	imports = append(imports, "runtime/cgo")
-	if c.settings().race {
+	if settings().race {
 		imports = append(imports, "runtime/race")
 	}
-	if isWhole && !slices.ContainsFunc(imports, func(name string) bool { return !known[name] }) {
-		return string(kept), nil
+	kept := c.keptList(w.tools.root)
+	isCovered := !slices.ContainsFunc(imports, func(name string) bool { return !kept.names[name] })
+	if policy == useKept && kept.isFresh && isCovered {
+		return kept.text, nil
 	}
-	args := append([]string{"list", "-export", "-deps", "-buildmode=plugin", "-f",
-		"{{if .Export}}packagefile {{.ImportPath}}={{.Export}}{{end}}"}, c.settings().flags...)
 	if c.options.Notify != nil && p == atOnce {
 		defer time.AfterFunc(noticeAfter, func() { c.notice.Do(func() { c.options.Notify(firstUseNotice) }) }).Stop()
 	}
-	listed, err := c.run(ctx, p, scratch, filepath.Join(tools.root, "bin", "go"),
-		slices.AppendSeq(append(args, imports...), maps.Keys(known))...)
+	args := slices.Concat(
+		[]string{"list", "-export", "-deps", "-buildmode=plugin"},
+		[]string{"-f", "{{if .Export}}packagefile {{.ImportPath}}={{.Export}}{{end}}"},
+		settings().flags, imports, slices.Collect(maps.Keys(kept.names)))
+	listed, err := w.run(ctx, p, filepath.Join(w.tools.root, "bin", "go"), args...)
 	if err != nil {
 		return "", err
 	}
-	fresh := filepath.Join(scratch, "listed")
-	if err := os.WriteFile(fresh, []byte(listed), 0o600); err != nil {
-		return "", err
-	}
-	return listed, os.Rename(fresh, path)
-}
-
-func (c *Compiler) importConfigPath() string {
-	tools, _ := c.toolchain()
-	dir, _ := c.dir()
-	return filepath.Join(dir, c.hash(tools.root)+".importcfg")
+	_ = c.cache.write(fileName(w.tools.root, importsSuffix), []byte(listed)) // At worst it is listed again.
+	return listed, nil
 }

@@ -1,4 +1,11 @@
-// Package plugin builds units into Go plugins, keeps them in a cache, and loads them.
+// Package plugin is the compiled tier: it builds units into Go plugins, keeps them in a cache, and loads them.
+//
+// A plugin loads only if it was built by the same Go release and with the same settings as the running binary. So a
+// Compiler first finds that release (toolchain.go), or has the user's go command fetch it (fetch.go). It then asks the
+// go command for the compiled standard library (imports.go), and runs the compiler and the linker itself (build.go).
+//
+// Nothing in the cache is trusted to be whole or to stay. Each file carries a checksum (cache.go), the folder is made
+// again whenever it is missing, and a plugin is loaded from a private copy that has no name (load.go).
 package plugin
 
 import (
@@ -7,116 +14,117 @@ import (
 	"encoding/hex"
 	"fmt"
 	"os"
-	"path/filepath"
-	"plugin"
-	"runtime"
 	"sync"
-	"time"
-	"unsafe"
-
-	"github.com/ferro/ferro/interp/front/abi"
 )
 
-// recipe changes whenever the same text would be built differently.
-const recipe = 1
+// recipe changes whenever the same text would be built or stored differently.
+const recipe = 2
 
 // Options says where Go and the cache are.
 type Options struct {
-	GoPath    string // a go command or a GOROOT; empty to search, "none" for no compiler
-	CacheDir  string // empty for the user's cache folder
+	GoPath    string // A go command or a GOROOT. Empty means to search, and "none" means no compiler.
+	CacheDir  string // Empty means the user's cache folder.
 	CacheSize int64
-	Notify    func(string) // is told why a build is slow; may be nil
+	Notify    func(string) // Is told why a build is slow. It may be nil.
+	Announce  func(string) // Is told before a toolchain is fetched. It may be nil.
 }
 
-// Compiler is safe for concurrent use.
+// Compiler builds plugins for the running binary. It is safe for concurrent use.
 type Compiler struct {
-	options   Options
-	settings  func() buildSettings
-	toolchain func() (toolchain, error)
-	dir       func() (string, error)
+	options Options
+	cache   cache
 
-	listing sync.Mutex // one go list at a time
+	mu       sync.Mutex
+	found    *toolchain    // The result of the latest search or fetch, or nil before the first.
+	fetching chan struct{} // Holds a token while a toolchain is being fetched.
+
+	listing sync.Mutex // Only one go list runs at a time.
 	notice  sync.Once
-	needed  context.Context // ends at the first build
+	needed  context.Context // Ends at the first build, which stops Warm.
 	need    context.CancelFunc
 }
 
 // New does no I/O.
 func New(options Options) *Compiler {
-	c := &Compiler{options: options, settings: sync.OnceValue(readBuildSettings)}
-	c.toolchain = sync.OnceValues(func() (toolchain, error) {
-		if err := c.settings().unfit; err != nil {
-			return toolchain{}, err
-		}
-		return findToolchain(options.GoPath)
-	})
+	c := &Compiler{
+		options: options, cache: newCache(options.CacheDir, options.CacheSize), fetching: make(chan struct{}, 1),
+	}
 	c.needed, c.need = context.WithCancel(context.Background())
-	c.dir = sync.OnceValues(c.openCache)
 	return c
 }
 
-// Available returns the compiler's version, or why there is none.
-func (c *Compiler) Available() (version string, missing error) {
-	if _, err := c.toolchain(); err != nil {
-		return "", err
+// Available describes the compiler, or says why there is none and what to do. It never waits for a download: a
+// toolchain that can be fetched counts as available until fetching it has failed.
+func (c *Compiler) Available() (description string, missing error) {
+	switch tools := c.toolchain(); {
+	case tools.missing != nil:
+		return "", tools.missing
+	case tools.root == "":
+		return fmt.Sprintf("%s, which %s will fetch when it is first needed", release(), tools.fetcher), nil
 	}
 	return release(), nil
 }
 
-func (c *Compiler) hash(text string) string {
-	sum := sha256.Sum256(fmt.Appendln(nil, recipe, runtime.Version(), c.settings().flags, c.settings().env, text))
-	return hex.EncodeToString(sum[:12])
+// fileName names a file of the cache by all that its content depends on.
+func fileName(text, suffix string) string {
+	sum := sha256.Sum256(fmt.Appendln(nil, recipe, HostID(), text))
+	return hex.EncodeToString(sum[:12]) + suffix
 }
 
-// Cached returns the file of a plugin that was built earlier from the same text, or "".
-func (c *Compiler) Cached(source string) string {
-	path, err := c.pluginPath(source)
-	if now := time.Now(); err != nil || os.Chtimes(path, now, now) != nil {
-		return ""
+// Cached returns the plugin that was built earlier from the same text, or nil if there is none or it is damaged.
+func (c *Compiler) Cached(source string) []byte {
+	if c.toolchain().missing != nil {
+		return nil
 	}
-	return path
+	return c.cache.read(fileName(source, pluginSuffix))
 }
 
-func (c *Compiler) pluginPath(source string) (string, error) {
-	tools, err := c.toolchain()
-	if err != nil {
-		return "", err
-	}
-	dir, err := c.dir()
-	// The standard library's place is part of its packages' identity, unless paths are trimmed.
-	return filepath.Join(dir, c.hash(tools.root+source)+pluginSuffix), err
-}
+// Forget removes a plugin from the cache, so that the next Build makes it again.
+func (c *Compiler) Forget(source string) { c.cache.remove(fileName(source, pluginSuffix)) }
 
-// Build returns the file of the plugin for a unit, and builds it unless it is cached.
-func (c *Compiler) Build(ctx context.Context, source string) (string, error) {
-	if path := c.Cached(source); path != "" {
-		return path, nil
+// Build returns the plugin for a unit, and builds it unless it is cached.
+func (c *Compiler) Build(ctx context.Context, source string) ([]byte, error) {
+	if image := c.Cached(source); image != nil {
+		return image, nil
 	}
-	path, err := c.pluginPath(source)
-	if err != nil {
-		return "", err
+	if _, missing := c.Available(); missing != nil {
+		return nil, missing
 	}
 	c.need()
-	_ = os.WriteFile(path+begunSuffix, nil, 0o600) // it is only a hint
-	if err = c.build(ctx, source, path); ctx.Err() == nil {
-		os.Remove(path + begunSuffix)
+	begun := fileName(source, begunSuffix)
+	_ = c.cache.write(begun, nil) // It is only a hint.
+	image, err := c.build(ctx, source, useKept)
+	if err != nil && ctx.Err() == nil {
+		// The unit has been type-checked, so the likely cause is that this cache or Go's own changed meanwhile.
+		image, err = c.build(ctx, source, listAgain)
+	}
+	if ctx.Err() == nil {
+		c.cache.remove(begun)
 	}
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	c.trim(filepath.Dir(path), path)
-	return path, nil
+	name := fileName(source, pluginSuffix)
+	_ = c.cache.write(name, image) // A plugin that cannot be kept still runs.
+	c.cache.trim(name)
+	return image, nil
 }
 
-// Open loads a plugin, which stays in memory until the process ends.
-func Open(path string) (abi.Entry, error) {
-	opened, err := plugin.Open(path)
-	if err != nil {
-		return nil, err
+// Open loads a plugin by way of the cache's folder.
+func (c *Compiler) Open(image []byte) (loaded *Loaded, err error) {
+	for range 2 {
+		var dir string
+		if dir, err = c.cache.open(); err != nil {
+			return nil, err
+		}
+		if loaded, err = Open(image, dir); err == nil || exists(dir) {
+			break
+		}
 	}
-	entry, err := opened.Lookup(abi.EntryName)
-	if err != nil {
-		return nil, err
-	}
-	return entry.(func(func(string, unsafe.Pointer))), nil
+	return loaded, err
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

@@ -1,7 +1,6 @@
 package plugin
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"go/build"
@@ -9,116 +8,145 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 )
 
-// toolchain is a Go installation of the release that built this binary.
+// toolchain is the outcome of looking for the Go release that built this binary, and for a C compiler.
 type toolchain struct {
-	root, cc string
+	root    string // Its GOROOT, which is empty until it has been fetched.
+	cc      string
+	missing error // Why nothing can be built.
+
+	// If root is empty and nothing is missing, this go command of another release can fetch it.
+	fetcher, fetcherRelease string
+	fetchSetting            string // The value of GOTOOLCHAIN that makes it do so.
 }
 
+// tool returns the path of the compiler or the linker. Those of a toolchain for another processor serve too, where the
+// binary runs under emulation.
 func (t toolchain) tool(name string) string {
-	return filepath.Join(t.root, "pkg", "tool", runtime.GOOS+"_"+runtime.GOARCH, name)
-}
-
-// buildSettings are those of the running binary. A plugin that differs in one of them does not load.
-type buildSettings struct {
-	flags []string // for the go command
-	env   []string
-	race  bool
-	unfit error // why this binary can load no plugin
-}
-
-func readBuildSettings() buildSettings {
-	var s buildSettings
-	info, ok := debug.ReadBuildInfo()
-	if !ok {
-		return buildSettings{unfit: errors.New("this binary does not say how it was built")}
+	native := filepath.Join(t.root, "pkg", "tool", runtime.GOOS+"_"+runtime.GOARCH, name)
+	if others, _ := filepath.Glob(filepath.Join(t.root, "pkg", "tool", "*", name)); !exists(native) && len(others) > 0 {
+		return others[0]
 	}
-	for _, setting := range info.Settings {
-		switch key, value := setting.Key, setting.Value; {
-		case key == "-race" || key == "-trimpath":
-			s.flags, s.race = append(s.flags, key), s.race || key == "-race"
-		case key == "-tags" || key == "-gcflags":
-			s.flags = append(s.flags, key+"="+value)
-		case key == "-pgo" && value != "":
-			s.unfit = errors.New("ferro was built with PGO, and such a binary loads no plugins")
-		case key == "CGO_ENABLED" && value != "1":
-			s.unfit = errors.New("ferro was built without cgo; install a C compiler and build it again")
-		case strings.HasPrefix(key, "GO") || key == "CGO_ENABLED":
-			s.env = append(s.env, key+"="+value)
-		}
-	}
-	return s
+	return native
 }
 
-func release() string {
-	version, _, _ := strings.Cut(runtime.Version(), " ")
+// release is the Go release that built this binary, such as "go1.26.8".
+func release() string { return plainRelease(runtime.Version()) }
+
+// plainRelease cuts off what a distribution or an experiment adds to a version, as in "go1.26.8 (Red Hat 1.26.8-1)".
+func plainRelease(version string) string {
+	version, _, _ = strings.Cut(strings.TrimSpace(version), " ")
 	version, _, _ = strings.Cut(version, "-X:")
 	return version
 }
 
-// findToolchain looks at path, else on PATH and then where this binary was built.
-func findToolchain(path string) (toolchain, error) {
-	if path == "none" {
-		return toolchain{}, errors.New("ferro.go.path is none")
+// toolchain searches at its first call, and afterwards returns what is known.
+func (c *Compiler) toolchain() toolchain {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.found == nil {
+		c.found = new(c.search())
 	}
-	candidates := []string{path}
-	if path == "" {
-		onPath, _ := exec.LookPath("go")
-		candidates = slices.DeleteFunc([]string{onPath, build.Default.GOROOT}, func(c string) bool { return c == "" })
-	}
-	missing := fmt.Errorf("%s was not found; install it, or set ferro.go.path", release())
-	for _, candidate := range candidates {
-		switch root, version := identify(candidate); version {
-		case release():
-			cc, err := findC()
-			return toolchain{root, cc}, err
-		case "":
-			if path != "" {
-				missing = fmt.Errorf("ferro.go.path is %s, which is no Go toolchain", path)
-			}
-		default:
-			missing = fmt.Errorf("%s is %s, and ferro was built with %s; build ferro again, or set ferro.go.path",
-				candidate, version, release())
-		}
-	}
-	return toolchain{}, missing
+	return *c.found
 }
 
-// identify takes a go command or a GOROOT.
+func (c *Compiler) setToolchain(t toolchain) toolchain {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.found = &t
+	return t
+}
+
+// ErrTurnedOff is why there is no compiler when the user has asked for none.
+var ErrTurnedOff = errors.New("ferro.go.path is none")
+
+func (c *Compiler) search() toolchain {
+	if c.options.GoPath == "none" {
+		return toolchain{missing: ErrTurnedOff}
+	}
+	if unfit := settings().unfit; unfit != nil {
+		return toolchain{missing: unfit}
+	}
+	found := c.findGo()
+	if found.missing == nil {
+		found.cc, found.missing = findC()
+	}
+	return found
+}
+
+// findGo looks at ferro.go.path if that is set, and otherwise on PATH and then where this binary was built. If it finds
+// only other releases, the first of them is to fetch the right one.
+func (c *Compiler) findGo() toolchain {
+	candidates := []string{c.options.GoPath}
+	if c.options.GoPath == "" {
+		onPath, _ := exec.LookPath("go")
+		candidates = slices.DeleteFunc([]string{onPath, build.Default.GOROOT}, func(path string) bool { return path == "" })
+	}
+	var other toolchain
+	for _, candidate := range candidates {
+		root, version := identify(candidate)
+		if version == release() {
+			return toolchain{root: root}
+		}
+		if version != "" && other.fetcher == "" {
+			other.fetcher, other.fetcherRelease = filepath.Join(root, "bin", "go"), version
+		}
+	}
+	switch {
+	case other.fetcher != "":
+		return c.planFetch(other)
+	case c.options.GoPath != "":
+		return toolchain{missing: fmt.Errorf("ferro.go.path is %s, which is no Go toolchain", c.options.GoPath)}
+	}
+	return toolchain{missing: errors.New("Go was not found; install it from go.dev/dl, or set ferro.go.path")}
+}
+
+// identify returns the GOROOT and the release of a go command or a GOROOT. The release is empty if path is neither.
 func identify(path string) (root, version string) {
 	resolved, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return "", ""
 	}
 	for _, root := range []string{resolved, filepath.Dir(filepath.Dir(resolved))} {
-		if version := versionAt(root); version != "" {
+		if version := releaseAt(root); version != "" {
 			root, _ = filepath.Abs(root)
 			return root, version
 		}
 	}
-	// A version manager's shim.
-	out, _ := exec.Command(path, "env", "GOROOT").Output()
+	// It may be a version manager's shim. A go.mod in the working directory must not make it download anything.
+	ask := exec.Command(path, "env", "GOROOT")
+	ask.Env = append(os.Environ(), "GOTOOLCHAIN=local")
+	out, err := ask.Output()
+	if err != nil {
+		return "", ""
+	}
 	root = strings.TrimSpace(string(out))
-	return root, versionAt(root)
+	return root, releaseAt(root)
 }
 
-func versionAt(root string) string {
+func releaseAt(root string) string {
 	content, _ := os.ReadFile(filepath.Join(root, "VERSION"))
 	version, _, _ := strings.Cut(string(content), "\n")
 	if !strings.HasPrefix(version, "go") {
 		return ""
 	}
-	return strings.TrimSpace(version)
+	return plainRelease(version)
 }
 
+// findC returns the command that links a plugin. Like Go, it lets CC hold arguments, as in "ccache gcc".
 func findC() (string, error) {
-	for _, name := range []string{cmp.Or(os.Getenv("CC"), "gcc"), "clang", "cc"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path, nil
+	if words := strings.Fields(os.Getenv("CC")); len(words) > 0 {
+		if _, err := exec.LookPath(words[0]); err != nil {
+			return "", fmt.Errorf("CC is %s, which was not found; install it, or unset CC", words[0])
+		}
+		return os.Getenv("CC"), nil
+	}
+	for _, name := range []string{"gcc", "clang", "cc"} {
+		if _, err := exec.LookPath(name); err == nil {
+			return name, nil
 		}
 	}
 	return "", errors.New("no C compiler is on PATH, and Go needs one to link a plugin; install gcc or clang")

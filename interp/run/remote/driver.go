@@ -4,11 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"os"
 	"sync"
 
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/wire"
+	"github.com/ferro/ferro/interp/backend/plugin"
 	"github.com/ferro/ferro/interp/run/closure"
 	"github.com/ferro/ferro/interp/run/tier"
 )
@@ -58,9 +58,9 @@ func (d *driver) Answer(ctx context.Context, encoded []byte) ([]byte, error) {
 	case err != nil:
 		return nil, err
 	case q.Plugin != "":
-		return os.ReadFile(origin.Plugin)
-	case origin.Plugin == "":
+		return origin.Plugin, nil
+	case origin.Plugin == nil:
 		return []byte(interpreted + "\n" + origin.Text), nil
 	}
-	return []byte(build() + "\n" + origin.Text), nil
+	return []byte(plugin.HostID() + "\n" + origin.Text), nil
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 
@@ -39,6 +37,7 @@ func NewExecutor(h wire.Host) wire.Code {
 	x.interpreter = &tier.Loader{Mode: tier.Interpreted, Links: links}
 	x.compiler = &tier.Loader{Mode: tier.Auto, Links: links, Compiler: plugin.New(plugin.Options{
 		GoPath: conf.GoPath.Get(h.Conf), CacheDir: conf.CacheDir.Get(h.Conf), CacheSize: conf.CacheSize.Get(h.Conf),
+		Announce: func(text string) { h.Log.Warnf("%s", text) },
 	})}
 	return x
 }
@@ -91,8 +90,8 @@ func (x *executor) fetch(ctx context.Context, key string) (*tier.Unit, error) {
 		return x.interpreter.Interpret(text)
 	}
 	var unit *tier.Unit
-	unfit := fmt.Errorf("the driver is built with %s, and the worker with %s", description, build())
-	if description == build() {
+	unfit := fmt.Errorf("the driver is built with %s, and the worker with %s", description, plugin.HostID())
+	if description == plugin.HostID() {
 		if unit, unfit = x.download(ctx, key, text); unfit == nil {
 			return unit, nil
 		}
@@ -114,9 +113,5 @@ func (x *executor) download(ctx context.Context, key, text string) (*tier.Unit, 
 	if err != nil {
 		return nil, err
 	}
-	path := filepath.Join(x.host.Scratch, key+".so")
-	if err := os.WriteFile(path, content, 0o600); err != nil {
-		return nil, err
-	}
-	return x.compiler.Open(path, text)
+	return x.compiler.OpenImage(content, text, x.host.Scratch)
 }

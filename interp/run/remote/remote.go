@@ -49,7 +49,7 @@ func (c common) DecodeType(d *wire.Decoder) reflect.Type {
 	if t := origin.Types[name]; t != nil {
 		return t
 	}
-	if origin.Plugin != "" {
+	if origin.Plugin != nil {
 		for _, t := range wire.Compiled(printed) {
 			if hashOf(t) == hash && batch.TypeOf(t).Layout() == layout {
 				return t

@@ -1,7 +1,6 @@
 package remote
 
 import (
-	"os"
 	"reflect"
 	"sync"
 	"unsafe"
@@ -41,9 +40,9 @@ func (u *units) add(origin tier.Origin) {
 			u.forged[t] = provenance{origin.Key, name}
 		}
 	}
-	if file, err := os.Stat(origin.Plugin); err == nil {
+	if origin.Plugin != nil {
 		from := typesAfter(origin.Code)
-		u.plugins = append(u.plugins, pluginRange{origin.Key, from, from + uintptr(file.Size())})
+		u.plugins = append(u.plugins, pluginRange{origin.Key, from, from + uintptr(len(origin.Plugin))})
 	}
 }
 

@@ -16,7 +16,7 @@ type Origin struct {
 	Types   map[string]reflect.Type // if it is interpreted
 	Exposed map[reflect.Type]bool   // those whose methods it provides
 
-	Plugin string  // if it is compiled, its file
+	Plugin []byte  // if it is compiled, the content of its file
 	Code   uintptr // and an address in that
 }
 
@@ -27,9 +27,11 @@ func Watch(f func(Origin)) { watcher.Store(&f) }
 
 func announce(unit *Unit, origin Origin) *Unit {
 	if f := watcher.Load(); f != nil {
-		origin.Key = fmt.Sprintf("%x-%t", xxh3.HashString128(origin.Text).Bytes(), origin.Plugin != "")
+		origin.Key = fmt.Sprintf("%s-%t", hashOf(origin.Text), origin.Plugin != nil)
 		unit.Key = origin.Key
 		(*f)(origin)
 	}
 	return unit
 }
+
+func hashOf(text string) string { return fmt.Sprintf("%x", xxh3.HashString128(text).Bytes()) }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"go/token"
-	"os"
 	"reflect"
 	"regexp"
 	"strconv"
@@ -32,7 +31,7 @@ type Links map[string]any
 
 // Unit is a loaded unit.
 type Unit struct {
-	Plugin    string // its file; empty if it is interpreted
+	Plugin    string // Identifies its plugin. It is empty if the unit is interpreted.
 	Key       string // its Origin's, if anything watches
 	functions map[string]unsafe.Pointer
 }
@@ -50,10 +49,17 @@ type Loader struct {
 	Links    Links
 }
 
+var errInterpreted = errors.New("ferro.tier is interpreted")
+
+// IsByChoice reports whether the reason that there is no compiler is a setting of the user's.
+func IsByChoice(missing error) bool {
+	return errors.Is(missing, errInterpreted) || errors.Is(missing, plugin.ErrTurnedOff)
+}
+
 // Compiles returns the compiler's version, or why it is not used.
 func (l *Loader) Compiles() (version string, missing error) {
 	if l.Mode == Interpreted {
-		return "", errors.New("ferro.tier is interpreted")
+		return "", errInterpreted
 	}
 	return l.Compiler.Available()
 }
@@ -125,11 +131,11 @@ func (l *Loader) Cached(text string) *Unit {
 	if l.Mode == Interpreted {
 		return nil
 	}
-	path := l.Compiler.Cached(text)
-	if path == "" {
+	image := l.Compiler.Cached(text)
+	if image == nil {
 		return nil
 	}
-	unit, _ := l.Open(path, text)
+	unit, _ := l.open(image, text)
 	return unit
 }
 
@@ -138,11 +144,14 @@ func (l *Loader) Compile(ctx context.Context, text string) (*Unit, error) {
 	if _, missing := l.Compiles(); missing != nil {
 		return nil, fmt.Errorf("ferro.tier is %s, and there is no compiler: %w", l.Mode, missing)
 	}
-	path, err := l.Compiler.Build(ctx, text)
+	if unit := alreadyOpen(text); unit != nil {
+		return unit, nil
+	}
+	image, err := l.Compiler.Build(ctx, text)
 	if err != nil {
 		return nil, located(err)
 	}
-	return l.Open(path, text)
+	return l.open(image, text)
 }
 
 var compilerMessage = regexp.MustCompile(`(?m)^(/ferro-input/\d+):(\d+)(?::\d+)?: (.*)$`)
@@ -158,24 +167,50 @@ func located(err error) error {
 	return err
 }
 
-// opened holds each plugin's func() (*Unit, error). A process can load a plugin only once.
-var opened sync.Map
+// opened holds the compiled units by the hash of their text, because a process can load a plugin only once.
+var (
+	opening sync.Mutex
+	opened  sync.Map
+)
 
-// Open loads the file of the plugin that was built from text.
-func (l *Loader) Open(path, text string) (*Unit, error) {
-	open, _ := opened.LoadOrStore(path, sync.OnceValues(func() (*Unit, error) {
-		entry, err := plugin.Open(path)
-		if err != nil {
-			os.Remove(path) // if it is damaged, the next process builds it again
-			return nil, fmt.Errorf("cannot load compiled code: %w", err)
-		}
-		return announce(l.link(entry, path), Origin{Text: text, Plugin: path, Code: reflect.ValueOf(entry).Pointer()}), nil
-	}))
-	return open.(func() (*Unit, error))()
+func alreadyOpen(text string) *Unit {
+	unit, _ := opened.Load(hashOf(text))
+	known, _ := unit.(*Unit)
+	return known
 }
 
-func (l *Loader) link(entry abi.Entry, path string) *Unit {
-	unit := &Unit{Plugin: path, functions: map[string]unsafe.Pointer{}}
+// OpenImage loads a plugin that another process has built from text, by way of the folder dir.
+func (l *Loader) OpenImage(image []byte, text, dir string) (*Unit, error) {
+	return l.openOnce(text, func() (*plugin.Loaded, error) { return plugin.Open(image, dir) })
+}
+
+// open loads a plugin of the compiler's own. One that does not load is dropped from the cache, to be built again.
+func (l *Loader) open(image []byte, text string) (*Unit, error) {
+	unit, err := l.openOnce(text, func() (*plugin.Loaded, error) { return l.Compiler.Open(image) })
+	if err != nil {
+		l.Compiler.Forget(text)
+	}
+	return unit, err
+}
+
+func (l *Loader) openOnce(text string, load func() (*plugin.Loaded, error)) (*Unit, error) {
+	opening.Lock()
+	defer opening.Unlock()
+	if unit := alreadyOpen(text); unit != nil {
+		return unit, nil
+	}
+	loaded, err := load()
+	if err != nil {
+		return nil, fmt.Errorf("cannot load compiled code: %w", err)
+	}
+	unit := l.link(loaded.Entry, hashOf(text))
+	announce(unit, Origin{Text: text, Plugin: loaded.Image, Code: reflect.ValueOf(loaded.Entry).Pointer()})
+	opened.Store(hashOf(text), unit)
+	return unit, nil
+}
+
+func (l *Loader) link(entry abi.Entry, pluginName string) *Unit {
+	unit := &Unit{Plugin: pluginName, functions: map[string]unsafe.Pointer{}}
 	entry(func(name string, variable unsafe.Pointer) {
 		if value, ok := l.Links[name]; ok {
 			reflect.NewAt(reflect.TypeOf(value), variable).Elem().Set(reflect.ValueOf(value))

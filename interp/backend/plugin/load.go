@@ -1,0 +1,45 @@
+package plugin
+
+import (
+	"fmt"
+	"os"
+	"plugin"
+	"syscall"
+	"unsafe"
+
+	"github.com/ferro/ferro/interp/front/abi"
+)
+
+// Loaded is a plugin in this process. It stays in memory until the process ends.
+type Loaded struct {
+	Entry abi.Entry
+	// Image is the plugin's file, mapped read-only, which a driver sends to its executors.
+	Image []byte
+}
+
+// Open loads a plugin from a copy in dir, which it removes at once. The system maps a plugin's file and does not read
+// it, so a process would die of SIGBUS if anything cut that file short later. Nothing can reach a file without a name.
+func Open(image []byte, dir string) (*Loaded, error) {
+	file, err := os.CreateTemp(dir, scratchPrefix+"*"+pluginSuffix)
+	if err != nil {
+		return nil, err
+	}
+	defer os.Remove(file.Name())
+	defer file.Close()
+	if _, err := file.Write(image); err != nil {
+		return nil, err
+	}
+	opened, err := plugin.Open(file.Name())
+	if err != nil {
+		return nil, err
+	}
+	entry, err := opened.Lookup(abi.EntryName)
+	if err != nil {
+		return nil, err
+	}
+	mapped, err := syscall.Mmap(int(file.Fd()), 0, len(image), syscall.PROT_READ, syscall.MAP_PRIVATE)
+	if err != nil {
+		return nil, fmt.Errorf("mapping a plugin: %w", err)
+	}
+	return &Loaded{Entry: entry.(func(func(string, unsafe.Pointer))), Image: mapped}, nil
+}
