@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/ferro/ferro/core/event"
+	"github.com/ferro/ferro/core/kernel"
 )
 
 // scope is the kernel.Task of one operator on one partition. What is added to accumulators is kept by scope and not
@@ -22,6 +23,8 @@ type scope struct {
 func (s *scope) Stdout() io.Writer { return &s.task.stdout }
 
 func (s *scope) Stderr() io.Writer { return &s.task.stderr }
+
+func (s *scope) Copies() *kernel.Copies { return nil }
 
 // Context ends when the task is killed.
 func (s *scope) Context() context.Context { return s.task.Context }

@@ -34,9 +34,9 @@ const (
 
 // Function is a function that was given to an operator.
 type Function interface {
-	// Capture copies the values that the function's free variables have now.
+	// Capture copies the values that the function's free variables have now into the snapshot.
 	// Its error is written for the user and fails the action before any task runs.
-	Capture(kind Kind) (Closure, error)
+	Capture(into *Snapshot, kind Kind) (Closure, error)
 }
 
 // Closure is a function with its captured values fixed. It is safe for concurrent use.
@@ -45,12 +45,16 @@ type Closure interface {
 	Open(ctx context.Context, task Task) (Kernel, error)
 	// Access reports what the function may do to its argument number i.
 	Access(i int) Access
+	// Uses lists the regions of captured memory that the function can reach, each once.
+	Uses() []Use
 }
 
 // Task is the attempt that a kernel runs in. It is nil when the driver runs a kernel to merge results.
 type Task interface {
 	Stdout() io.Writer
 	Stderr() io.Writer
+	// Copies is nil if the kernel is to share what it writes with no other.
+	Copies() *Copies
 }
 
 // Kernel runs a function over batches. Unless a method says otherwise, out has the length of in.

@@ -20,6 +20,7 @@ type action struct {
 	id         int64
 	properties map[string]string
 	closures   []kernel.Closure // of the action's own functions
+	unregister func()           // takes the action out of the context's running ones
 
 	lineage []*member // parents first
 	final   *member
@@ -54,26 +55,44 @@ type member struct {
 // begin captures the values of r's functions and of the action's own. It must be followed by end.
 func (r *RDD) begin(ctx context.Context, site CallSite, own ...function) (*action, error) {
 	sc := r.v.sc
-	if err := r.v.resolve(ctx); err != nil {
+	a := &action{sc: sc, site: site, id: int64(next(&sc.actions)), properties: r.properties()}
+	cancellable, remove := sc.running.add(ctx, site, a.properties[scheduler.GroupProperty])
+	a.ctx = cancellable
+	a.unregister = func() {
+		remove()
+		a.ctx = ctx // a save commits after its action has ended
+	}
+	if err := a.capture(r.v, own); err != nil {
+		a.unregister()
 		return nil, err
 	}
-	a := &action{sc: sc, ctx: ctx, site: site, id: int64(next(&sc.actions)), properties: r.properties()}
-	var err error
-	if a.closures, err = captureAll(own); err != nil {
-		return nil, err
+	return a, nil
+}
+
+// capture copies what the functions have captured into one snapshot, so that those of a task can share it.
+func (a *action) capture(final *vertex, own []function) (err error) {
+	if err := final.resolve(a.ctx); err != nil {
+		return err
 	}
-	sc.lineage.Lock()
-	defer sc.lineage.Unlock()
-	order := ancestry(r.v, func(*vertex) bool { return false })
+	values := &kernel.Snapshot{Context: a.ctx}
+	if a.closures, err = captureAll(values, own); err != nil {
+		return err
+	}
+	a.sc.lineage.Lock()
+	defer a.sc.lineage.Unlock()
+	order := ancestry(final, func(*vertex) bool { return false })
 	members := make(map[*vertex]*member, len(order))
 	for _, v := range order {
-		if a.final, err = snapshot(v, members); err != nil {
-			return nil, err
+		if a.final, err = snapshot(v, members, values); err != nil {
+			return err
 		}
 		members[v], a.lineage = a.final, append(a.lineage, a.final)
 	}
+	if err := values.Check(); err != nil {
+		return err
+	}
 	holdPins(a.lineage)
-	return a, nil
+	return nil
 }
 
 func (r *RDD) properties() map[string]string {
@@ -90,7 +109,7 @@ func (r *RDD) properties() map[string]string {
 	return properties
 }
 
-func snapshot(v *vertex, members map[*vertex]*member) (m *member, err error) {
+func snapshot(v *vertex, members map[*vertex]*member, values *kernel.Snapshot) (m *member, err error) {
 	m = &member{
 		v: v, step: v.step, name: v.name, survey: v.survey, checkpoint: v.checkpoint, stable: v.fixed ||
 			len(v.functions) == 0,
@@ -111,11 +130,12 @@ func snapshot(v *vertex, members map[*vertex]*member) (m *member, err error) {
 		m.closures = lent[len(lent)-1:]
 		return m, nil
 	}
-	m.closures, err = v.capture()
+	m.closures, err = v.capture(values)
 	return m, err
 }
 
 func (a *action) end() {
+	defer a.unregister()
 	if a.dropped > 0 {
 		a.sc.Log().Warnf("%s: malformed records dropped: %d; CSVRejects and JSONRejects list them", a.site, a.dropped)
 	}

@@ -71,6 +71,8 @@ type Context struct {
 
 	rdds, shuffles, shared, actions atomic.Int64 // the numbers given out so far
 
+	running runningActions
+
 	// lineage guards what changes in every vertex.
 	lineage       sync.Mutex
 	checkpointDir string
@@ -237,15 +239,6 @@ func (sc *Context) SetJobGroup(id, description string) {
 	defer sc.mu.Unlock()
 	sc.properties = with(with(sc.properties, scheduler.GroupProperty, id), scheduler.DescriptionProperty, description)
 }
-
-// CancelJob cancels one job if it is running.
-func (sc *Context) CancelJob(id int) { sc.scheduler.CancelJob(id) }
-
-// CancelJobGroup cancels the running jobs of a group.
-func (sc *Context) CancelJobGroup(id string) { sc.scheduler.CancelJobGroup(id) }
-
-// CancelAllJobs cancels every running job.
-func (sc *Context) CancelAllJobs() { sc.scheduler.CancelAllJobs() }
 
 // next gives out the numbers 0, 1, 2…
 func next(counter *atomic.Int64) int { return int(counter.Add(1) - 1) }

@@ -73,7 +73,7 @@ func (p *planner) add(last *vertex, written int) error {
 		return v.exchange != nil
 	}
 	for _, v := range ancestry(last, isEarlierStage) {
-		closures, err := v.capture()
+		closures, err := v.capture(new(kernel.Snapshot))
 		if err != nil {
 			return err
 		}

@@ -20,7 +20,7 @@ type closure struct {
 	open   func(kernel.Task) *loops
 }
 
-func (f *compiled) Capture(kernel.Kind) (kernel.Closure, error) {
+func (f *compiled) Capture(*kernel.Snapshot, kernel.Kind) (kernel.Closure, error) {
 	return &closure{f.access, f.capture()}, nil
 }
 
@@ -29,6 +29,8 @@ func (c *closure) Open(_ context.Context, task kernel.Task) (kernel.Kernel, erro
 }
 
 func (c *closure) Access(i int) kernel.Access { return c.access[i] }
+
+func (c *closure) Uses() []kernel.Use { return nil }
 
 func (f *compiled) with(access ...kernel.Access) *compiled {
 	copy(f.access[:], access)

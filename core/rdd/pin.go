@@ -37,16 +37,16 @@ func (v *vertex) hasStored() bool {
 		v.cached() && v.sc.cluster.CacheUsage(v.id).Used
 }
 
-func (v *vertex) capture() ([]kernel.Closure, error) {
+func (v *vertex) capture(into *kernel.Snapshot) ([]kernel.Closure, error) {
 	if v.pinned() {
 		return v.closures, nil
 	}
-	return captureAll(v.functions)
+	return captureAll(into, v.functions)
 }
 
-func captureAll(functions []function) (closures []kernel.Closure, err error) {
+func captureAll(into *kernel.Snapshot, functions []function) (closures []kernel.Closure, err error) {
 	for _, f := range functions {
-		closure, err := f.Capture(f.kind)
+		closure, err := f.Capture(into, f.kind)
 		if err != nil {
 			return nil, err
 		}

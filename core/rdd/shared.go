@@ -77,7 +77,7 @@ func (sc *Context) NewAccumulator(
 	if err != nil {
 		return nil, err
 	}
-	if spec.Merge, err = merge.Capture(kernel.Fold); err != nil {
+	if spec.Merge, err = merge.Capture(new(kernel.Snapshot), kernel.Fold); err != nil {
 		return nil, err
 	}
 	return sc.newAccumulator(name, spec, start), nil

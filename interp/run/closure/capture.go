@@ -5,6 +5,7 @@
 package closure
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -78,8 +79,9 @@ func undescribed(value unsafe.Pointer) error {
 		name)
 }
 
-func (f function) Capture(kernel.Kind) (kernel.Closure, error) {
-	snapshot, err := f.registry.copyFrom(control.Current().Context(), f.relay, f.registry.Variable)
+func (f function) Capture(into *kernel.Snapshot, _ kernel.Kind) (kernel.Closure, error) {
+	snapshot, err := f.registry.copyFrom(cmp.Or(into.Context, control.Current().Context()),
+		f.relay, f.registry.Variable)
 	if err != nil {
 		return nil, err
 	}
@@ -89,6 +91,8 @@ func (f function) Capture(kernel.Kind) (kernel.Closure, error) {
 		!slices.ContainsFunc(snapshot.nodes, func(n *node) bool { return n.code.acts })
 	return c, nil
 }
+
+func (c *closure) Uses() []kernel.Use { return nil }
 
 // copier makes one instance: a deep copy of all that a function can reach.
 type copier struct {
