@@ -5,7 +5,6 @@ import (
 	"math"
 	"reflect"
 	"strconv"
-	"time"
 	"unsafe"
 
 	"github.com/ferro/ferro/core/files/option"
@@ -18,13 +17,7 @@ type Formatter func(dst []byte, p unsafe.Pointer) []byte
 func NewFormatter(t reflect.Type, options *option.Set) Formatter {
 	switch kind := t.Kind(); {
 	case IsTime(t):
-		layout := time.RFC3339Nano
-		if len(options.TimeLayouts) > 0 {
-			layout = options.TimeLayouts[0]
-		}
-		return func(dst []byte, p unsafe.Pointer) []byte {
-			return (*time.Time)(p).In(options.TimeZone).AppendFormat(dst, layout)
-		}
+		return timeFormatter(options)
 	case Saving.IsText(t):
 		return textFormatter(t)
 	case Saving.IsBytes(t):

@@ -19,7 +19,7 @@ type Parser func(text string, p unsafe.Pointer) error
 func NewParser(t reflect.Type, options *option.Set) Parser {
 	switch {
 	case IsTime(t):
-		return timeParser(options)
+		return timeParser(options, 0)
 	case Reading.IsText(t):
 		return textParser(t)
 	case Reading.IsBytes(t):

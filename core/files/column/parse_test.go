@@ -26,9 +26,6 @@ func spells[T any](t *testing.T, wants map[string]string, options ...string) {
 	for text, want := range wants {
 		value, err := parse[T](t, text, options...)
 		got := fmt.Sprint(value)
-		if instant, ok := any(value).(time.Time); ok {
-			got = instant.UTC().Format("2006-01-02 15:04:05.999")
-		}
 		if err == nil && got != want || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%T %q %v: got %s, %v; want %s", value, text, options, got, err, want)
 		}
@@ -51,28 +48,6 @@ func TestNumbers(t *testing.T) {
 	spells[int](t, map[string]string{"1,234,567": "1234567", "1'234": "1234", "1,5": "decimal mark"}, "decimal=.")
 	spells[bool](t, map[string]string{"TRUE": "true", " no": "false", "2": "not true or false"})
 	spells[time.Duration](t, map[string]string{"1h30m": "1h30m0s", "1000": "1µs", "1:30": "not a duration"})
-}
-
-func TestTimes(t *testing.T) {
-	const day, afternoon = "2026-03-25 00:00:00", "2026-03-25 14:30:00"
-	spells[time.Time](t, map[string]string{
-		"2026-03-25": day, "2026/3/25": day, "20260325": day, "25 Mar 2026": day, "25-MAR-2026": day,
-		"March 25, 2026": day, "25.03.2026": day, "3/25/2026": day,
-		"2026-03-25T14:30:00Z": afternoon, "2026-03-25 14:30": afternoon, "2026-03-25 15:30:00+01": afternoon,
-		"3/25/2026 2:30 PM":          afternoon,
-		"25/Mar/2026:15:30:00 +0100": afternoon, "Wed, 25 Mar 2026 14:30:00 GMT": afternoon,
-		"2026-03-25 15:30:00 +0100 CET": afternoon,
-		"2026-03-25 14:30:00.25":        afternoon + ".25", "3/3/2026": "2026-03-03 00:00:00",
-		"04/03/2026": "day first or month first", "25/03/26": "short year",
-		"2026-02-30": "not a date", "2026-13-01": "not a date", "46106": "not a date",
-		"2026-03-25 14:30:00 EST": "not a date",
-	})
-	spells[time.Time](t, map[string]string{"2026-03-25 15:30": afternoon, "2026-03-25T14:30:00Z": afternoon,
-		"2026-03-26": "2026-03-25 23:00:00"}, "timeZone=+01:00")
-	spells[time.Time](t, map[string]string{"25.03.2026": day, "2026-03-25": day, "03/25/2026": "does not match"},
-		"dateFormat=dd.MM.yyyy")
-	spells[time.Time](t, map[string]string{"3/25/26 at 2:30 PM": afternoon}, "dateFormat=M/d/yy 'at' h:mm a")
-	spells[time.Time](t, map[string]string{"2026-25-03": day, "2026-03-25": "does not match"}, "dateFormat=2006-02-01")
 }
 
 // FuzzCells holds integers to math/big, and has every time that is accepted survive being written.

@@ -108,11 +108,11 @@ func (r *Reader) fillColumn(f *field, elements unsafe.Pointer, n int) int {
 		}
 	}
 	at := func(row int) unsafe.Pointer { return f.At(unsafe.Add(elements, uintptr(row)*size)) }
-	if n > 0 && f.isString && !f.isNullable && r.NullValue == "" {
+	if n > 0 && f.isString && !f.isNullable && r.NullValue() == "" {
 		from(0).fillStrings(at(0), size, uintptr(n)*size)
 		return n
 	}
-	digits := f.isInt64 && (r.NullValue == "" || strings.Trim(r.NullValue, "0123456789") != "")
+	digits := f.isInt64 && (r.NullValue() == "" || strings.Trim(r.NullValue(), "0123456789") != "")
 	for i := 0; i < n; i++ {
 		if digits {
 			if i += int(from(i).fillIntegers(at(i), size, uintptr(n-i)*size) / size); i == n {

@@ -134,7 +134,7 @@ var errEmpty = errors.New("is no value; make the field an Option")
 
 func (r *Reader) store(f *field, cell string, p unsafe.Pointer) error {
 	if !f.isString {
-		if cell == "" || cell == r.NullValue || cell[0] <= ' ' && strings.TrimSpace(cell) == "" {
+		if cell == "" || cell == r.NullValue() || cell[0] <= ' ' && strings.TrimSpace(cell) == "" {
 			return r.storeNothing(f, cell, p)
 		}
 		if f.isNullable {
@@ -143,7 +143,7 @@ func (r *Reader) store(f *field, cell string, p unsafe.Pointer) error {
 		return f.parse(cell, p)
 	}
 	// Quotes keep a string from being null.
-	if cell == r.NullValue && !r.isQuoted(f.cell) {
+	if cell == r.NullValue() && !r.isQuoted(f.cell) {
 		return nil
 	}
 	if f.isNullable {

@@ -108,7 +108,7 @@ func (w *Writer) appendFields(element unsafe.Pointer) {
 			p = f.nullable.Get(p)
 		}
 		if p == nil {
-			w.buffer = append(w.buffer, w.NullValue...)
+			w.buffer = append(w.buffer, w.NullValue()...)
 			continue
 		}
 		w.cell = f.format(w.cell[:0], p)
@@ -138,7 +138,7 @@ func (w *Writer) appendCell(isText bool) {
 // needsQuotes also covers what a reader would take for a null, padding, a comment or a byte-order mark.
 func (w *Writer) needsQuotes(cell []byte) bool {
 	if len(cell) == 0 || cell[0] <= ' ' || cell[len(cell)-1] <= ' ' || cell[0] == '#' || cell[0] >= 0xfe ||
-		string(cell) == w.NullValue || bytes.HasPrefix(cell, []byte("\uFEFF")) {
+		string(cell) == w.NullValue() || bytes.HasPrefix(cell, []byte("\uFEFF")) {
 		return true
 	}
 	for _, c := range cell {

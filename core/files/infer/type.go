@@ -75,7 +75,7 @@ type Sampler struct {
 // NewSampler returns a Sampler for one goroutine.
 func NewSampler(options *option.Set) *Sampler {
 	return &Sampler{
-		options.NullValue, column.NewParser(reflect.TypeFor[int](), options),
+		options.NullValue(), column.NewParser(reflect.TypeFor[int](), options),
 		column.NewParser(reflect.TypeFor[float64](), options), column.NewParser(reflect.TypeFor[time.Time](), options),
 	}
 }

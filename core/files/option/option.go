@@ -13,6 +13,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/ferro/ferro/core/files/datetime"
 )
 
 // Set holds every option. Those that were not given have their defaults.
@@ -29,8 +31,9 @@ type Set struct {
 	KeepStrayBytes bool // the encoding was given as UTF-8
 	MultiLine      bool
 	DropMalformed  bool
-	NullValue      string
-	TimeLayouts    []string // Go's, from timestampFormat and dateFormat
+	NullValues     []string            // nil when not given; a save writes the last
+	TimePatterns   []*datetime.Pattern // from timestampFormat, then from dateFormat
+	DatePattern    *datetime.Pattern   // from dateFormat
 	TimeZone       *time.Location
 
 	given []string
@@ -49,7 +52,7 @@ type Rules struct {
 	Compressions []string
 }
 
-// Parse reads options. As in Spark, keys ignore case and the last one given wins.
+// Parse reads options. As in Spark, keys ignore case and the last one given wins, but every nullValue counts.
 func Parse(rules Rules, options []string) (*Set, error) {
 	set := &Set{Header: true, Sep: ",", Quote: '"', TimeZone: time.UTC, SaveMode: "error"}
 	for _, text := range options {
@@ -118,9 +121,9 @@ func (s *Set) apply(rules Rules, key, value string) (err error) {
 		s.Encoding, err = Encoding(value)
 		s.KeepStrayBytes = s.Encoding == nil
 	case "nullValue":
-		s.NullValue = value
+		s.NullValues = append(s.NullValues, value)
 	case "dateFormat", "timestampFormat":
-		err = s.addLayout(key, value)
+		err = s.addPattern(key, value)
 	case "timeZone":
 		s.TimeZone, err = parseZone(value)
 	case "mode":
@@ -133,15 +136,23 @@ func (s *Set) apply(rules Rules, key, value string) (err error) {
 	return err
 }
 
-// addLayout puts timestampFormat first, since the first layout is the one that saves use.
-func (s *Set) addLayout(key, value string) error {
-	layout, err := timeLayout(value)
+// addPattern puts timestampFormat first, since saves write times with the first pattern.
+func (s *Set) addPattern(key, value string) error {
+	pattern, err := datetime.NewPattern(value)
 	if key == "timestampFormat" {
-		s.TimeLayouts = slices.Insert(s.TimeLayouts, 0, layout)
+		s.TimePatterns = slices.Insert(s.TimePatterns, 0, pattern)
 	} else {
-		s.TimeLayouts = append(s.TimeLayouts, layout)
+		s.TimePatterns, s.DatePattern = append(s.TimePatterns, pattern), pattern
 	}
 	return err
+}
+
+// NullValue is the text that a save writes for no value.
+func (s *Set) NullValue() string {
+	if len(s.NullValues) == 0 {
+		return ""
+	}
+	return s.NullValues[len(s.NullValues)-1]
 }
 
 func (s *Set) setMode(saving bool, value string) (err error) {
