@@ -7,28 +7,24 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/ferro/ferro/cluster/transport"
 	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/scratch"
 )
 
 const scratchPrefix = "ferro-scratch-"
 
-// scratch is an executor's folders, open and locked. The lock is how a later worker tells those of a killed one.
-type scratch []scratchFolder
-
-type scratchFolder struct {
-	path string
-	lock *os.File
-}
+// scratchFolders are where one executor keeps shuffle output, spills and plugins.
+type scratchFolders []*scratch.Folder
 
 func (w *Worker) scratchRoots() []string { return conf.LocalDir.GetOr(w.conf, []string{w.WorkDir}) }
 
-func (w *Worker) makeScratch() (made scratch, err error) {
+// makeScratch returns the folders that it has made even when it fails, so that the caller can remove them.
+func (w *Worker) makeScratch() (made scratchFolders, err error) {
 	for _, root := range w.scratchRoots() {
-		folder, err := makeScratchFolder(root)
+		folder, err := scratch.Make(root, scratchPrefix)
 		if err != nil {
 			return made, fmt.Errorf("cannot make a scratch folder in %s: %w", root, err)
 		}
@@ -37,49 +33,24 @@ func (w *Worker) makeScratch() (made scratch, err error) {
 	return made, nil
 }
 
-// makeScratchFolder locks the folder before giving it the name that sweepScratch looks for.
-func makeScratchFolder(root string) (folder scratchFolder, err error) {
-	if root, err = filepath.Abs(root); err == nil {
-		err = os.MkdirAll(root, 0o777)
-	}
-	if err != nil {
-		return folder, err
-	}
-	hidden, err := os.MkdirTemp(root, "."+scratchPrefix)
-	if err != nil {
-		return folder, err
-	}
-	folder.path = filepath.Join(root, filepath.Base(hidden)[1:])
-	if folder.lock, err = os.Open(hidden); err == nil {
-		_ = lock(folder.lock) // where there are no locks, sweepScratch cannot take one either
-		err = os.Rename(hidden, folder.path)
-	}
-	if err != nil {
-		scratch{{hidden, folder.lock}}.remove()
-	}
-	return folder, err
-}
-
-func lock(f *os.File) error { return syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) }
-
-func (s scratch) paths() (paths []string) {
+func (s scratchFolders) paths() (paths []string) {
 	for _, folder := range s {
-		paths = append(paths, folder.path)
+		paths = append(paths, folder.Path)
 	}
 	return paths
 }
 
-func (s scratch) remove() {
+func (s scratchFolders) remove() {
 	for _, folder := range s {
-		_ = os.RemoveAll(folder.path) // what stays is swept later
-		folder.lock.Close()
+		_ = folder.Remove() // What stays is swept later.
 	}
 }
 
+// keepTidy removes the scratch folders of killed workers and the logs of old applications, until ctx ends.
 func (w *Worker) keepTidy(ctx context.Context) {
 	for more := true; more; more = transport.Pause(ctx, conf.WorkerCleanupInterval.Get(w.conf)) {
 		for _, root := range w.scratchRoots() {
-			sweepScratch(root)
+			scratch.Sweep(root, scratchPrefix)
 		}
 		if conf.WorkerCleanup.Get(w.conf) {
 			w.sweepLogs(time.Now().Add(-conf.WorkerCleanupTTL.Get(w.conf)))
@@ -87,28 +58,26 @@ func (w *Worker) keepTidy(ctx context.Context) {
 	}
 }
 
-func sweepScratch(root string) {
-	for _, path := range foldersIn(root, scratchPrefix) {
-		if folder, err := os.Open(path); err == nil && lock(folder) == nil {
-			scratch{{path, folder}}.remove()
-		} else {
-			folder.Close()
-		}
-	}
-}
-
 // TemporaryWorkDir makes a work folder that remove deletes. If this process is killed first, a later call does.
 func TemporaryWorkDir() (path string, remove func(), err error) {
-	sweepScratch(os.TempDir())
-	folder, err := makeScratchFolder(os.TempDir())
-	return folder.path, scratch{folder}.remove, err
+	scratch.Sweep(os.TempDir(), scratchPrefix)
+	folder, err := scratch.Make(os.TempDir(), scratchPrefix)
+	if err != nil {
+		return "", nil, err
+	}
+	return folder.Path, scratchFolders{folder}.remove, nil
 }
 
 func (w *Worker) sweepLogs(cutoff time.Time) {
-	for _, path := range foldersIn(w.WorkDir, "app-") {
+	entries, _ := os.ReadDir(w.WorkDir) // A folder that cannot be read is reported when an executor needs it.
+	for _, entry := range entries {
+		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), "app-") {
+			continue
+		}
+		path := filepath.Join(w.WorkDir, entry.Name())
 		state := w.State()
 		inUse := slices.ContainsFunc(append(state.Executors, state.Finished...), func(e ExecutorInfo) bool {
-			return e.AppID == filepath.Base(path) && (e.Ended.IsZero() || e.Ended.After(cutoff))
+			return e.AppID == entry.Name() && (e.Ended.IsZero() || e.Ended.After(cutoff))
 		})
 		if !inUse && holdsOnlyOldLogs(path, cutoff) {
 			if err := os.RemoveAll(path); err != nil {
@@ -118,7 +87,8 @@ func (w *Worker) sweepLogs(cutoff time.Time) {
 	}
 }
 
-// holdsOnlyOldLogs also spares a folder that merely has the name of an application's.
+// holdsOnlyOldLogs reports whether dir has logs, all older than cutoff, and no other file. A folder of the user's whose
+// name happens to start with "app-" therefore stays.
 func holdsOnlyOldLogs(dir string, cutoff time.Time) bool {
 	logs := 0
 	err := filepath.Walk(dir, func(_ string, info os.FileInfo, err error) error {
@@ -132,14 +102,4 @@ func holdsOnlyOldLogs(dir string, cutoff time.Time) bool {
 		return nil
 	})
 	return err == nil && logs > 0
-}
-
-func foldersIn(root, prefix string) (paths []string) {
-	entries, _ := os.ReadDir(root) // a root that cannot be read is reported when an executor needs it
-	for _, entry := range entries {
-		if entry.IsDir() && strings.HasPrefix(entry.Name(), prefix) {
-			paths = append(paths, filepath.Join(root, entry.Name()))
-		}
-	}
-	return paths
 }

@@ -40,17 +40,6 @@ func TestOnlyOldLogsAreSwept(t *testing.T) {
 	}
 }
 
-func TestOnlyTheScratchOfTheDeadIsSwept(t *testing.T) {
-	root := t.TempDir()
-	living, _ := makeScratchFolder(root)
-	dead, _ := makeScratchFolder(root)
-	defer living.lock.Close()
-	dead.lock.Close()
-	if sweepScratch(root); !exists(living.path) || exists(dead.path) {
-		t.Errorf("left: %v", foldersIn(root, ""))
-	}
-}
-
 func TestACrashIsNamedByItsHeadline(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "stderr")
 	for log, want := range map[string]string{

@@ -6,23 +6,22 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"sync"
 	"syscall"
+
+	"github.com/ferro/ferro/core/scratch"
 )
 
 const folderPrefix = "ferro-blocks-"
 
 var errClosed = errors.New("the context was stopped")
 
-// disk hands out file names in private folders, one under each local directory, which it makes on first use.
-// A process holds a lock on its folders, and that is how a later one tells the dead from the living.
+// disk hands out file names in scratch folders, one under each local directory, which it makes on first use.
 type disk struct {
 	roots []string
 
 	mu      sync.Mutex
-	folders []*os.File // open and locked, by root
-	paths   []string
+	folders []*scratch.Folder // by root; nil until it is needed
 	files   int
 	closed  bool
 }
@@ -31,7 +30,7 @@ func newDisk(roots []string) *disk {
 	if len(roots) == 0 {
 		roots = []string{os.TempDir()}
 	}
-	d := &disk{folders: make([]*os.File, len(roots)), paths: make([]string, len(roots))}
+	d := &disk{folders: make([]*scratch.Folder, len(roots))}
 	for _, root := range roots {
 		if absolute, err := filepath.Abs(root); err == nil {
 			root = absolute
@@ -50,54 +49,19 @@ func (d *disk) newPath() (string, error) {
 	d.files++
 	i := d.files % len(d.roots)
 	if d.folders[i] == nil {
-		if err := d.makeFolder(i); err != nil {
+		folder, err := scratch.Make(d.roots[i], folderPrefix)
+		if err != nil {
 			return "", writeError(d.roots[i], err)
 		}
+		d.folders[i] = folder
 	}
-	return filepath.Join(d.paths[i], strconv.Itoa(d.files)), nil
+	return filepath.Join(d.folders[i].Path, strconv.Itoa(d.files)), nil
 }
-
-// makeFolder locks the folder before giving it the name that sweep looks for.
-func (d *disk) makeFolder(i int) error {
-	if err := os.MkdirAll(d.roots[i], 0o777); err != nil {
-		return err
-	}
-	hidden, err := os.MkdirTemp(d.roots[i], "."+folderPrefix)
-	if err != nil {
-		return err
-	}
-	path := filepath.Join(d.roots[i], filepath.Base(hidden)[1:])
-	folder, err := os.Open(hidden)
-	if err == nil {
-		_ = lock(folder) // where there are no locks, sweep cannot take one either
-		err = os.Rename(hidden, path)
-	}
-	if err != nil {
-		folder.Close()
-		return errors.Join(err, os.Remove(hidden))
-	}
-	d.folders[i], d.paths[i] = folder, path
-	return nil
-}
-
-func lock(f *os.File) error { return syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) }
 
 // sweep removes the folders of processes that were killed.
 func (d *disk) sweep() {
 	for _, root := range d.roots {
-		entries, _ := os.ReadDir(root) // a root that cannot be read is reported when it is first needed
-		for _, entry := range entries {
-			if !entry.IsDir() || !strings.HasPrefix(entry.Name(), folderPrefix) {
-				continue
-			}
-			path := filepath.Join(root, entry.Name())
-			if folder, err := os.Open(path); err == nil {
-				if lock(folder) == nil {
-					_ = os.RemoveAll(path) // it may be another user's
-				}
-				folder.Close()
-			}
-		}
+		scratch.Sweep(root, folderPrefix)
 	}
 }
 
@@ -107,7 +71,7 @@ func (d *disk) close() (err error) {
 	d.closed = true
 	for i, folder := range d.folders {
 		if folder != nil {
-			err = errors.Join(err, os.RemoveAll(d.paths[i]), folder.Close())
+			err = errors.Join(err, folder.Remove())
 			d.folders[i] = nil
 		}
 	}
