@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	_ "k8s.io/client-go/plugin/pkg/client/auth" // the oidc provider, and errors that explain the removed ones
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
@@ -38,7 +39,8 @@ func loadAccess(c *conf.Conf) (access, error) {
 			&clientcmd.ConfigOverrides{}).Namespace()
 		a.Host, a.asPod = server, conf.KubeNamespace.GetOr(c, a.namespace) == a.namespace
 	} else {
-		a, err = fromKubeconfig(kubeconfig, cmp.Or(conf.KubeContext.Get(c), contextFor(kubeconfig, server)), server)
+		context := cmp.Or(conf.KubeContext.Get(c), contextFor(kubeconfig, server))
+		a, err = fromKubeconfig(kubeconfig, rules, context, server)
 	}
 	if err != nil {
 		return access{}, fmt.Errorf("the kubeconfig: %w", err)
@@ -47,7 +49,11 @@ func loadAccess(c *conf.Conf) (access, error) {
 	return a, overrideCredentials(a.Config, c)
 }
 
-func fromKubeconfig(kubeconfig *clientcmdapi.Config, context, server string) (a access, err error) {
+// fromKubeconfig uses one of the kubeconfig's contexts. As in kubectl, an OIDC token that is refreshed is written back
+// to the files, because the old refresh token may no longer be valid.
+func fromKubeconfig(
+	kubeconfig *clientcmdapi.Config, files clientcmd.ConfigAccess, context, server string,
+) (a access, err error) {
 	if context != "" && kubeconfig.Contexts[context] == nil {
 		return a, fmt.Errorf("it has no context %q, only %q", context, slices.Sorted(maps.Keys(kubeconfig.Contexts)))
 	}
@@ -55,7 +61,7 @@ func fromKubeconfig(kubeconfig *clientcmdapi.Config, context, server string) (a 
 	if own := clusterOf(kubeconfig, context); own != nil {
 		overrides.ClusterInfo.TLSServerName = own.TLSServerName // overriding the server would drop it
 	}
-	loader := clientcmd.NewNonInteractiveClientConfig(*kubeconfig, context, overrides, nil)
+	loader := clientcmd.NewNonInteractiveClientConfig(*kubeconfig, context, overrides, files)
 	if a.Config, err = loader.ClientConfig(); err != nil {
 		return a, err
 	}

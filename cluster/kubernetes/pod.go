@@ -141,26 +141,6 @@ func (b *blueprint) setMetadata(name string, driver *corev1.Pod) error {
 	return nil
 }
 
-func (b *blueprint) setImage(driver *corev1.Pod) error {
-	spec, executor := &b.pod.Spec, b.executor
-	executor.Image = cmp.Or(conf.KubeExecutorImage.Get(b.conf), conf.KubeImage.Get(b.conf), executor.Image)
-	if executor.Image == "" && driver != nil {
-		executor.Image = driver.Spec.Containers[0].Image
-		spec.ImagePullSecrets = append(spec.ImagePullSecrets, driver.Spec.ImagePullSecrets...)
-	}
-	if executor.Image == "" {
-		return fmt.Errorf("executors on Kubernetes need an image: set %s to one built from deploy/Dockerfile",
-			conf.KubeImage.Key)
-	}
-	if executor.ImagePullPolicy == "" || conf.KubePullPolicy.IsSet(b.conf) {
-		executor.ImagePullPolicy = corev1.PullPolicy(conf.KubePullPolicy.Get(b.conf))
-	}
-	for _, name := range conf.KubePullSecrets.Get(b.conf) {
-		spec.ImagePullSecrets = append(spec.ImagePullSecrets, corev1.LocalObjectReference{Name: name})
-	}
-	return nil
-}
-
 func (b *blueprint) place() {
 	spec := &b.pod.Spec
 	spec.NodeSelector = merged(spec.NodeSelector, b.prefixed("node.selector."), b.prefixed("executor.node.selector."))
@@ -172,7 +152,7 @@ func (b *blueprint) place() {
 	}
 }
 
-// confine meets Kubernetes' "restricted" standard wherever the template is silent.
+// confine gives each security field that the template leaves unset the value of Kubernetes' "restricted" standard.
 func (b *blueprint) confine() {
 	spec := &b.pod.Spec
 	if spec.ServiceAccountName = conf.KubeServiceAccount.GetOr(b.conf,
@@ -187,8 +167,15 @@ func (b *blueprint) confine() {
 	if user := cmp.Or(container.RunAsUser, pod.RunAsUser); pod.RunAsNonRoot == nil && (user == nil || *user != 0) {
 		container.RunAsNonRoot = cmp.Or(container.RunAsNonRoot, new(true))
 	}
-	if container.Privileged == nil && container.Capabilities == nil {
-		container.Capabilities = &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}}
+	if container.Privileged != nil && *container.Privileged {
+		return
+	}
+	container.Capabilities = cmp.Or(container.Capabilities, &corev1.Capabilities{})
+	if container.Capabilities.Drop == nil {
+		container.Capabilities.Drop = []corev1.Capability{"ALL"}
+	}
+	// The API server refuses a container that has this capability and may not escalate.
+	if !slices.Contains(container.Capabilities.Add, "CAP_SYS_ADMIN") {
 		container.AllowPrivilegeEscalation = cmp.Or(container.AllowPrivilegeEscalation, new(false))
 	}
 }
