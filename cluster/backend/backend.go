@@ -67,7 +67,7 @@ func New(c *conf.Conf, env *compute.Env, code wire.Code) (*Backend, error) {
 	case conf.Standalone:
 		return NewWith(newStandalone(c, url.Addresses, security, env.Log), security, c, env, code), nil
 	case conf.LocalCluster:
-		security = ownSecret(security)
+		security = localSecurity(c, security)
 		return NewWith(&localCluster{standalone: newStandalone(c, nil, security, env.Log), conf: c, security: security},
 			security, c, env, code), nil
 	default:

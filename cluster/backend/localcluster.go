@@ -24,9 +24,13 @@ type localCluster struct {
 	shutDown func()
 }
 
-// ownSecret keeps the machine's other users from a cluster that nobody else needs to join.
-func ownSecret(security transport.Security) transport.Security {
-	security.Secret = []byte(rand.Text() + rand.Text())
+// localSecurity gives a local cluster a random secret, since nobody else needs to join it. Its traffic never leaves
+// the machine, so it is encrypted only if the user has asked for that.
+func localSecurity(c *conf.Conf, security transport.Security) transport.Security {
+	security.Secret, security.Direct = []byte(rand.Text()+rand.Text()), true
+	if security.Encryption == transport.BySecret && !conf.Encrypt.IsSet(c) {
+		security.Encryption = transport.Plain
+	}
 	return security
 }
 

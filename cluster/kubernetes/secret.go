@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net"
+	"net/url"
 	"os"
 	"strings"
 
@@ -24,12 +26,22 @@ func loadSecurity(c *conf.Conf) (transport.Security, error) {
 			fmt.Errorf("%s cannot be used on Kubernetes, where no certificate names a pod's address: set %s instead",
 				conf.TLS.Key, conf.Encrypt.Key)
 	}
+	if server := conf.MasterURL.Get(c).Addresses[0]; isRemoteHTTP(server) && !conf.Insecure.Get(c) {
+		return transport.Security{}, fmt.Errorf("the executors' secret would travel to %s in the clear: "+
+			"use https://, or `kubectl proxy` on this machine, or else set %s=true", server, conf.Insecure.Key)
+	}
 	secret := cmp.Or(conf.Secret.Get(c), strings.TrimSpace(os.Getenv(transport.SecretVariable)), rand.Text()+rand.Text())
 	c = c.Clone()
 	if err := errors.Join(c.Set(conf.Secret.Key, secret), c.Set(conf.Authenticate.Key, "true")); err != nil {
 		return transport.Security{}, err
 	}
 	return transport.LoadSecurity(c)
+}
+
+func isRemoteHTTP(server string) bool {
+	address, err := url.Parse(server)
+	return err == nil && address.Scheme == "http" &&
+		address.Hostname() != "localhost" && !net.ParseIP(address.Hostname()).IsLoopback()
 }
 
 // secret holds the Launch of the application's executors.

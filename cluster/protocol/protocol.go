@@ -9,7 +9,7 @@ import (
 //go:generate go run ./internal/gen
 
 // Version is compared when a connection opens.
-const Version = 1
+const Version = 2
 
 // Name is the executor's id as its application knows it.
 func (k *ExecutorKey) Name() string { return strconv.Itoa(int(k.GetId())) }

@@ -1,9 +1,7 @@
 package transport
 
 import (
-	"crypto/hmac"
 	"crypto/rand"
-	"crypto/sha256"
 	"crypto/tls"
 	"encoding/binary"
 	"errors"
@@ -12,15 +10,23 @@ import (
 	"net"
 
 	"github.com/ferro/ferro/cluster/protocol"
+	"github.com/ferro/ferro/core/account"
 	"github.com/ferro/ferro/core/conf"
 )
 
 // Every connection starts with this exchange, before gRPC sees it, so no service can be left unguarded:
 //
-//	client, server   a greeting
+//	client, server   a greeting, which names the release and the security settings; these must agree
 //	both             a TLS handshake, if they encrypt
-//	client           its proof of the secret, if they have one
+//
+// Each then finds out who the other is, in authenticate.go. With a secret:
+//
+//	client           its proof of the secret
 //	server           its own proof, or zeros if the client's was wrong
+//
+// With no secret:
+//
+//	both             one byte that says whether it accepts the account that the other runs as
 
 // Service is what a server offers.
 type Service byte
@@ -38,7 +44,8 @@ func (s Service) String() string {
 	return "executor"
 }
 
-// magic ends in a blank line, so that a web server answers it at once.
+// magic starts every greeting. It ends in a blank line, so that a web server which is dialled by mistake answers at
+// once, and the user need not wait for a timeout.
 const magic = "ferro\r\n\r\n"
 
 // greeting follows magic. Its size and the place of Version must never change.
@@ -85,7 +92,7 @@ func readGreeting(conn net.Conn) (*greeting, error) {
 	return g, binary.Read(conn, binary.BigEndian, g)
 }
 
-// agree says, from this side's point of view, why the two cannot talk.
+// agree returns a *Mismatch if the two sides cannot talk. Its words are for the user of the side that sent g.
 func (g *greeting) agree(peer *greeting) error {
 	switch {
 	case peer.Version != g.Version:
@@ -106,105 +113,68 @@ func (g *greeting) agree(peer *greeting) error {
 	return nil
 }
 
-func (s Security) connect(conn net.Conn, host string, service Service) (net.Conn, error) {
+// connect is the client's side of the handshake. It returns the connection to use from then on.
+func (s Security) connect(raw net.Conn, host string, service Service) (conn net.Conn, err error) {
 	own := s.greeting(service)
-	if _, err := conn.Write(own.bytes()); err != nil {
+	if _, err := raw.Write(own.bytes()); err != nil {
 		return nil, err
 	}
-	peer, err := readGreeting(conn)
+	peer, err := readGreeting(raw)
 	if err != nil {
 		return nil, err
 	}
 	if err := own.agree(peer); err != nil {
 		return nil, err
 	}
-	if s.Encryption != Plain {
-		config, err := s.clientTLS(host)
-		if err != nil {
-			return nil, &Mismatch{err.Error()}
-		}
-		secured := tls.Client(conn, config)
-		err = secured.Handshake()
-		if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-			return nil, mismatch("its certificate is not trusted (see %s): %v", conf.TLSTrustStore.Key, err)
-		} else if err != nil {
-			return nil, err
-		}
-		conn = secured
+	if conn, err = s.encryptAsClient(raw, host); err != nil {
+		return nil, err
 	}
 	if s.Secret == nil {
-		return conn, nil
+		// A server on another machine can have no secret only if its owner has opted out.
+		return conn, exchangeVerdicts(conn, raw, !s.Insecure && account.OnThisMachine(raw))
 	}
-	ofClient, ofServer, err := s.proofs(conn, own, peer)
-	if err == nil {
-		_, err = conn.Write(ofClient)
-	}
-	if err == nil {
-		err = expect(conn, ofServer)
-	}
-	return conn, err
+	return conn, s.proveAsClient(conn, own, peer)
 }
 
-func (s Security) accept(conn net.Conn, config *tls.Config, service Service) (net.Conn, error) {
-	peer, err := readGreeting(conn)
+func (s Security) encryptAsClient(raw net.Conn, host string) (net.Conn, error) {
+	if s.Encryption == Plain {
+		return raw, nil
+	}
+	config, err := s.clientTLS(host)
+	if err != nil {
+		return nil, &Mismatch{err.Error()}
+	}
+	secured := tls.Client(raw, config)
+	err = secured.Handshake()
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return nil, mismatch("its certificate is not trusted (see %s): %v", conf.TLSTrustStore.Key, err)
+	}
+	return secured, err
+}
+
+// accept is the server's side of the handshake. It returns the connection to use from then on.
+func (s Security) accept(raw net.Conn, config *tls.Config, service Service) (net.Conn, error) {
+	peer, err := readGreeting(raw)
 	if err != nil {
 		return nil, err
 	}
 	own := s.greeting(service)
-	if _, err := conn.Write(own.bytes()); err != nil {
+	if _, err := raw.Write(own.bytes()); err != nil {
 		return nil, err
 	}
 	if err := own.agree(peer); err != nil {
 		return nil, err
 	}
+	conn := raw
 	if config != nil {
-		secured := tls.Server(conn, config)
+		secured := tls.Server(raw, config)
 		if err := secured.Handshake(); err != nil {
 			return nil, err
 		}
 		conn = secured
 	}
 	if s.Secret == nil {
-		return conn, nil
+		return conn, exchangeVerdicts(conn, raw, !s.Insecure)
 	}
-	ofClient, ofServer, err := s.proofs(conn, peer, own)
-	if err != nil {
-		return nil, err
-	}
-	if err := expect(conn, ofClient); err != nil {
-		_, _ = conn.Write(make([]byte, len(ofServer))) // only so that the client can say why
-		return nil, err
-	}
-	_, err = conn.Write(ofServer)
-	return conn, err
-}
-
-// proofs depend on both nonces and on the TLS session, so they are of no use on any other connection.
-func (s Security) proofs(conn net.Conn, client, server *greeting) (ofClient, ofServer []byte, err error) {
-	var session []byte
-	if secured, ok := conn.(*tls.Conn); ok {
-		state := secured.ConnectionState()
-		if session, err = state.ExportKeyingMaterial("EXPERIMENTAL ferro secret", nil, sha256.Size); err != nil {
-			return nil, nil, err
-		}
-	}
-	sign := func(role string) []byte {
-		mac := hmac.New(sha256.New, s.Secret)
-		for _, part := range [][]byte{[]byte(role), client.bytes(), server.bytes(), session} {
-			mac.Write(part)
-		}
-		return mac.Sum(nil)
-	}
-	return sign("client"), sign("server"), nil
-}
-
-func expect(conn net.Conn, proof []byte) error {
-	got := make([]byte, len(proof))
-	if _, err := io.ReadFull(conn, got); err != nil {
-		return err
-	}
-	if !hmac.Equal(got, proof) {
-		return mismatch("wrong secret: it has another than this side's")
-	}
-	return nil
+	return conn, s.proveAsServer(conn, peer, own)
 }

@@ -158,3 +158,53 @@ func TestAWiderAddressNeedsASecretOrAnOptOut(t *testing.T) {
 		}
 	}
 }
+
+// relay passes connections on to a server. Its second result returns all that it has passed on, in both directions.
+func relay(t *testing.T, server string) (address string, recorded func() string) {
+	listener := must(net.Listen("tcp", Loopback+":0"))
+	t.Cleanup(func() { listener.Close() })
+	path := filepath.Join(t.TempDir(), "recording")
+	recording := must(os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600))
+	t.Cleanup(func() { recording.Close() })
+	pass := func(to, from net.Conn) {
+		_, _ = io.Copy(to, io.TeeReader(from, recording)) // It ends when either side closes.
+		to.Close()
+	}
+	go func() {
+		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
+			onward := must(net.Dial("tcp", server))
+			go pass(client, onward)
+			go pass(onward, client)
+		}
+	}()
+	return listener.Addr().String(), func() string { return string(must(os.ReadFile(path))) }
+}
+
+func TestARecordedConnectionShowsNeitherSecretNorData(t *testing.T) {
+	for showsData, settings := range map[bool]map[string]string{
+		false: {conf.Secret.Key: "sesame"},
+		true:  {conf.Secret.Key: "sesame", conf.Encrypt.Key: "false"}, // This shows that the recording would tell.
+	} {
+		security := must(LoadSecurity(must(conf.FromMap(settings))))
+		server, _ := serve(t, Master, security)
+		address, recorded := relay(t, server)
+		if joined := must(join(t, address, security)); joined.Answer.GetWaiting() != "hello" {
+			t.Errorf("%v: the answer is %v", settings, joined.Answer)
+		}
+		if seen := recorded(); strings.Contains(seen, "sesame") || strings.Contains(seen, "hello") != showsData {
+			t.Errorf("%v: the recording is %q", settings, seen)
+		}
+	}
+}
+
+func TestADirectConnectionCannotBeRelayed(t *testing.T) {
+	security := Security{Secret: []byte("sesame"), Direct: true}
+	server, served := serve(t, Master, security)
+	address, _ := relay(t, server)
+	if _, err := join(t, address, security); err == nil || served.joins.Load() > 0 {
+		t.Errorf("got %v and %d streams", err, served.joins.Load())
+	}
+	if _, err := join(t, server, security); err != nil {
+		t.Error(err)
+	}
+}

@@ -2,26 +2,49 @@ package transport
 
 import (
 	"cmp"
+	"crypto/hkdf"
+	"crypto/sha256"
 	"crypto/tls"
-	"fmt"
+	"encoding/hex"
 
 	"github.com/ferro/ferro/core/conf"
 	"github.com/ferro/ferro/core/ui/web"
 )
 
-// ListenForPages binds the port of a process's web pages, which are guarded as the cluster's own connections are.
-func (s Security) ListenForPages(settings *conf.Conf, host string, port int) (*web.Server, error) {
-	options := web.Options{Host: cmp.Or(conf.UIHost.Get(settings), host), Port: port, Secret: s.Secret}
-	// A driver may trust certificates and have none of its own.
-	if s.Encryption == ByCertificate && s.CertChain != "" {
-		certificate, err := tls.LoadX509KeyPair(s.CertChain, s.PrivateKey)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", conf.TLSCertChain.Key, err)
-		}
-		options.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
+// PageToken returns the password of the web pages, or "" if there is no secret. It is derived from the secret by a
+// one-way function, so whoever has only the token can look and cancel, but cannot join the cluster.
+func (s Security) PageToken() string {
+	if s.Secret == nil {
+		return ""
 	}
-	if err := (Security{Secret: s.Secret, Insecure: s.Insecure}).CheckHost(options.Host); err != nil {
+	const tokenBytes = 20
+	token, err := hkdf.Key(sha256.New, s.Secret, nil, "ferro web pages", tokenBytes)
+	if err != nil {
+		panic(err) // Only a Go that enforces FIPS 140 refuses a short secret, and its HMAC panics likewise.
+	}
+	return hex.EncodeToString(token)
+}
+
+// ListenForPages binds the port of a process's web pages, which are guarded as the cluster's own connections are.
+// They listen on host unless ferro.ui.host is set.
+func (s Security) ListenForPages(settings *conf.Conf, host string, port int) (*web.Server, error) {
+	options := web.Options{Host: cmp.Or(conf.UIHost.Get(settings), host), Port: port, Token: s.PageToken()}
+	isLoopback, err := s.checkAddress(options.Host)
+	if err != nil {
 		return nil, err
 	}
+	var certificate tls.Certificate
+	switch {
+	case s.CertChain != "":
+		certificate, err = s.loadCertificate()
+	case s.Encryption != Plain && s.Secret != nil && !isLoopback:
+		certificate, err = throwawayCertificate()
+	default:
+		return web.Listen(settings, options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	options.Certificate = &certificate
 	return web.Listen(settings, options)
 }

@@ -1,12 +1,7 @@
-// Package transport opens a cluster's connections, checks who is at the other end, and keeps its streams alive.
 package transport
 
 import (
 	"cmp"
-	"crypto/ed25519"
-	"crypto/rand"
-	"crypto/tls"
-	"crypto/x509"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -23,9 +18,9 @@ type Encryption byte
 
 // The kinds of encryption.
 const (
-	Plain Encryption = iota
-	BySecret
-	ByCertificate
+	Plain         Encryption = iota
+	BySecret                 // TLS with a throwaway certificate; the proofs of the secret say who the peer is
+	ByCertificate            // TLS with the server's certificate, which the client verifies
 )
 
 func (e Encryption) String() string {
@@ -40,10 +35,14 @@ func (e Encryption) String() string {
 
 // Security is how a process guards its connections. It is plain data, which a worker passes to its executors.
 type Security struct {
+	// Secret is nil if there is none. Only processes of the same account can then connect.
 	Secret                            []byte
 	Encryption                        Encryption
-	CertChain, PrivateKey, TrustStore string
-	Insecure                          bool
+	CertChain, PrivateKey, TrustStore string // paths of PEM files, for ByCertificate
+	// Insecure lets anyone connect to a process that has no secret.
+	Insecure bool
+	// Direct promises that no proxy or NAT stands between the processes, so both ends see the same TCP addresses.
+	Direct bool
 }
 
 // LoadSecurity reads the settings, and the secret wherever they say that it is.
@@ -65,10 +64,11 @@ func LoadSecurity(c *conf.Conf) (Security, error) {
 		s.Encryption = ByCertificate
 		s.CertChain, s.PrivateKey = absolute(conf.TLSCertChain.Get(c)), absolute(conf.TLSPrivateKey.Get(c))
 		s.TrustStore = absolute(conf.TLSTrustStore.Get(c))
-	case conf.Encrypt.Get(c) && s.Secret == nil:
-		return s, fmt.Errorf("%s needs a secret: set %s", conf.Encrypt.Key, conf.SecretFile.Key)
-	case conf.Encrypt.Get(c):
+	case !conf.Encrypt.Get(c):
+	case s.Secret != nil:
 		s.Encryption = BySecret
+	case conf.Encrypt.IsSet(c):
+		return s, fmt.Errorf("%s needs a secret: set %s", conf.Encrypt.Key, conf.SecretFile.Key)
 	}
 	return s, nil
 }
@@ -105,46 +105,4 @@ func absolute(path string) string {
 // IsSecuritySetting reports whether a key is one that each process has for itself, and that a driver must not pass on.
 func IsSecuritySetting(key string) bool {
 	return strings.HasPrefix(key, conf.Authenticate.Key) || strings.HasPrefix(key, "spark.ssl.")
-}
-
-func (s Security) serverTLS() (*tls.Config, error) {
-	var certificate tls.Certificate
-	var err error
-	switch s.Encryption {
-	case Plain:
-		return nil, nil
-	case BySecret:
-		certificate, err = throwawayCertificate()
-	case ByCertificate:
-		if certificate, err = tls.LoadX509KeyPair(s.CertChain, s.PrivateKey); err != nil {
-			err = fmt.Errorf("%s needs %s and %s: %w", conf.TLS.Key, conf.TLSCertChain.Key, conf.TLSPrivateKey.Key, err)
-		}
-	}
-	return &tls.Config{MinVersion: tls.VersionTLS13, Certificates: []tls.Certificate{certificate},
-		SessionTicketsDisabled: true}, err
-}
-
-func throwawayCertificate() (tls.Certificate, error) {
-	public, private, err := ed25519.GenerateKey(nil)
-	if err != nil {
-		return tls.Certificate{}, err
-	}
-	der, err := x509.CreateCertificate(rand.Reader, &x509.Certificate{}, &x509.Certificate{}, public, private)
-	return tls.Certificate{Certificate: [][]byte{der}, PrivateKey: private}, err
-}
-
-func (s Security) clientTLS(host string) (*tls.Config, error) {
-	// Under BySecret the certificate means nothing: the proofs of the secret are tied to the TLS session instead.
-	config := &tls.Config{MinVersion: tls.VersionTLS13, ServerName: host, InsecureSkipVerify: s.Encryption == BySecret}
-	if s.TrustStore == "" {
-		return config, nil
-	}
-	pem, err := os.ReadFile(s.TrustStore)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", conf.TLSTrustStore.Key, err)
-	}
-	if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
-		return nil, fmt.Errorf("%s: %s holds no PEM certificate", conf.TLSTrustStore.Key, s.TrustStore)
-	}
-	return config, nil
 }

@@ -37,19 +37,25 @@ type Server struct {
 
 // CheckHost reports why a server could not listen on host.
 func (s Security) CheckHost(host string) error {
+	_, err := s.checkAddress(host)
+	if err == nil && s.Encryption == ByCertificate {
+		_, err = s.loadCertificate()
+	}
+	return err
+}
+
+// checkAddress refuses a host that other machines can reach, unless there is a secret or the user has opted out.
+func (s Security) checkAddress(host string) (isLoopback bool, err error) {
 	address, err := net.ResolveIPAddr("ip", host)
 	if err != nil {
-		return fmt.Errorf("cannot listen on %s: %w", host, err)
+		return false, fmt.Errorf("cannot listen on %s: %w", host, err)
 	}
 	if !address.IP.IsLoopback() && s.Secret == nil && !s.Insecure {
-		return fmt.Errorf("will not listen on %s with no secret, "+
+		return false, fmt.Errorf("will not listen on %s with no secret, "+
 			"since whoever reaches a cluster can run code on it: set %s or %s, or else %s=true",
 			host, conf.SecretFile.Key, SecretVariable, conf.Insecure.Key)
 	}
-	if s.Encryption == ByCertificate {
-		_, err = s.serverTLS()
-	}
-	return err
+	return address.IP.IsLoopback(), nil
 }
 
 // Listen binds a port, or any free one for 0. Register services, then call Start.
@@ -78,7 +84,7 @@ func (s *Server) Port() int { return s.listener.Addr().(*net.TCPAddr).Port }
 
 // Start serves in the background until Stop.
 func (s *Server) Start() {
-	go func() { _ = s.Serve(s.listener) }() // it retries whatever can be cured
+	go func() { _ = s.Serve(s.listener) }() // Serve retries temporary errors, so it returns only after Stop.
 }
 
 // gate is the server's side of the handshake, in the form that gRPC takes.

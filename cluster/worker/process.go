@@ -108,11 +108,13 @@ func (w *Worker) supervise(p *process, spec transport.Launch) *protocol.Executor
 }
 
 func (w *Worker) execute(p *process, spec transport.Launch) (*os.ProcessState, error) {
-	if err := os.MkdirAll(p.dir, 0o700); err != nil {
-		return nil, err
+	for _, dir := range []string{filepath.Dir(p.dir), p.dir} {
+		if err := w.makeFolder(dir); err != nil {
+			return nil, err
+		}
 	}
-	stdout, outErr := os.Create(filepath.Join(p.dir, "stdout"))
-	stderr, errErr := os.Create(filepath.Join(p.dir, "stderr"))
+	stdout, outErr := createLog(p.info.Stdout)
+	stderr, errErr := createLog(p.info.Stderr)
 	defer stdout.Close()
 	defer stderr.Close()
 	if err := errors.Join(outErr, errErr); err != nil {
@@ -147,6 +149,11 @@ func (w *Worker) execute(p *process, spec transport.Launch) (*os.ProcessState, e
 	return cmd.ProcessState, nil
 }
 
+func createLog(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+}
+
+// environment is the worker's own, less the secret, plus the application's spark.executorEnv variables.
 func environment(extra map[string]string) []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, transport.SecretVariable+"=")

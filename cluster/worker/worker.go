@@ -18,6 +18,7 @@ import (
 
 	"github.com/ferro/ferro/cluster/protocol"
 	"github.com/ferro/ferro/cluster/transport"
+	"github.com/ferro/ferro/core/account"
 	"github.com/ferro/ferro/core/conf"
 	"github.com/ferro/ferro/core/event"
 )
@@ -58,10 +59,7 @@ func New(c *conf.Conf, options Options) (w *Worker, err error) {
 	if err := options.Security.CheckHost(options.Host); err != nil {
 		return nil, err
 	}
-	if options.WorkDir, err = filepath.Abs(options.WorkDir); err == nil {
-		err = os.MkdirAll(options.WorkDir, 0o700)
-	}
-	if err != nil {
+	if options.WorkDir, err = filepath.Abs(options.WorkDir); err != nil {
 		return nil, fmt.Errorf("cannot make the work folder: %w", err)
 	}
 	w = &Worker{
@@ -69,6 +67,14 @@ func New(c *conf.Conf, options Options) (w *Worker, err error) {
 		id: fmt.Sprintf("worker-%s-%s-%s",
 			time.Now().Format("20060102150405"), options.Host, strings.ToLower(rand.Text()[:6])),
 		registered: make(chan struct{}), processes: map[string]*process{},
+	}
+	if err := w.makeFolder(w.WorkDir); err != nil {
+		return nil, fmt.Errorf("cannot make the work folder: %w", err)
+	}
+	for _, root := range conf.LocalDir.Get(c) {
+		if err := w.checkFolder(root); err != nil && !errors.Is(err, os.ErrNotExist) {
+			return nil, fmt.Errorf("%s: %w", conf.LocalDir.Key, err)
+		}
 	}
 	if len(w.command) == 0 {
 		binary, err := os.Executable()
@@ -78,6 +84,22 @@ func New(c *conf.Conf, options Options) (w *Worker, err error) {
 		w.command = []string{binary, "executor"}
 	}
 	return w, nil
+}
+
+// makeFolder makes a private folder, or checks the one that is already there.
+func (w *Worker) makeFolder(path string) error {
+	if err := os.MkdirAll(path, 0o700); err != nil {
+		return err
+	}
+	return w.checkFolder(path)
+}
+
+// checkFolder refuses a folder in which another account could replace an executor's plugins or capture its logs.
+func (w *Worker) checkFolder(path string) error {
+	if err := account.CheckFolder(path); err != nil && !w.Security.Insecure {
+		return fmt.Errorf("%s is not safe for executors' code and logs: %w; choose a folder of your own", path, err)
+	}
+	return nil
 }
 
 // SetUIURL names the worker's web page. Call it before Run.

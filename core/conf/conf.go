@@ -66,17 +66,6 @@ func (c *Conf) All() map[string]string {
 	return maps.Clone(c.values)
 }
 
-// Redacted is All with the values of secrets hidden, for showing and logging.
-func (c *Conf) Redacted() map[string]string {
-	values := c.All()
-	for key, value := range values {
-		if looksSecret(key) || looksSecret(value) {
-			values[key] = "*********(redacted)"
-		}
-	}
-	return values
-}
-
 // Clone returns a copy that later changes to c do not reach.
 func (c *Conf) Clone() *Conf { return &Conf{values: c.All()} }
 
@@ -85,14 +74,4 @@ func (c *Conf) explicit(key string) (string, bool) {
 	defer c.mu.RUnlock()
 	value, ok := c.values[key]
 	return value, ok
-}
-
-func looksSecret(text string) bool {
-	text = strings.ToLower(text)
-	for _, word := range []string{"secret", "password", "token", "access.key", "accesskey"} {
-		if strings.Contains(text, word) {
-			return true
-		}
-	}
-	return false
 }

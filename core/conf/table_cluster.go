@@ -60,8 +60,9 @@ var (
 		"The secret that the master, workers and drivers share. Also the environment variable `FERRO_SECRET`.")
 	SecretFile = define("spark.authenticate.secret.file", "", text("a path"),
 		"A file that holds the secret.")
-	Encrypt = define("spark.network.crypto.enabled", "false", boolean(),
-		"Whether connections use TLS that is authenticated by the secret, with no certificates to manage.")
+	Encrypt = define("spark.network.crypto.enabled", "true", boolean(),
+		"Whether processes that have a secret encrypt their connections, and their web pages beyond loopback. "+
+			"It needs no certificates.")
 	TLS = define("spark.ssl.rpc.enabled", "false", boolean(),
 		"Whether connections use TLS with certificates.")
 	TLSCertChain = define("spark.ssl.rpc.certChain", "", text("a path"),
@@ -71,6 +72,6 @@ var (
 	TLSTrustStore = define("spark.ssl.rpc.trustStore", "", text("a path"),
 		"The PEM certificates to trust. If unset, the system's.")
 	Insecure = define("ferro.network.insecure", "false", boolean(),
-		"Lets a master or worker listen beyond loopback with no secret. Whoever can reach it can then run code on the "+
-			"workers.")
+		"Lets a process that has no secret listen beyond loopback, and accept the machine's other accounts. "+
+			"Whoever can reach it can then run code on the workers.")
 )

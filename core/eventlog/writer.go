@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/ferro/ferro/core/account"
 	"github.com/ferro/ferro/core/conf"
 	"github.com/ferro/ferro/core/event"
 )
@@ -26,7 +27,7 @@ type Writer struct {
 func NewWriter(settings *conf.Conf, version string) (*Writer, error) {
 	dir, err := LocalPath(conf.EventLogDir.Get(settings))
 	if err == nil {
-		err = os.MkdirAll(dir, 0o750)
+		err = os.MkdirAll(dir, 0o700)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", conf.EventLogDir.Key, err)
@@ -54,12 +55,22 @@ func (w *Writer) Start(appID string, log *event.Logger) error {
 
 // create never replaces a log. Local applications that start in the same millisecond have the same id.
 func (w *Writer) create(appID string) (*os.File, error) {
+	mode := logMode(w.dir)
 	for name, n := appID, 2; ; name, n = fmt.Sprint(appID, "_", n), n+1 {
-		file, err := os.OpenFile(filepath.Join(w.dir, name+Extension), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o640)
+		file, err := os.OpenFile(filepath.Join(w.dir, name+Extension), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 		if !errors.Is(err, os.ErrExist) {
 			return file, err
 		}
 	}
+}
+
+// logMode keeps a log, which holds typed lines, from other accounts. The exception is a setgid folder that this account
+// or root has set up, which is how a team shares its logs with a history server.
+func logMode(dir string) os.FileMode {
+	if info, err := os.Stat(dir); err == nil && info.Mode()&os.ModeSetgid != 0 && account.CheckFolder(dir) == nil {
+		return 0o640
+	}
+	return 0o600
 }
 
 // Close returns once every event so far is in the file.
@@ -87,7 +98,7 @@ func (w *Writer) write(file io.Writer, log *event.Logger) error {
 			put(&record{Event: droppedName, Dropped: dropped})
 		}
 		for _, e := range events {
-			put(en.encode(e))
+			put(en.encode(event.Redact(e)))
 		}
 		if err := buffer.Flush(); err != nil || !more {
 			return err

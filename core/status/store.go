@@ -14,6 +14,8 @@ import (
 // Store is an event.Listener, quick enough for Bus.Attach. It is safe for concurrent use.
 // Its methods return copies, though the slices and maps inside them are shared and must not be changed.
 type Store struct {
+	conf *conf.Conf
+
 	mu          sync.Mutex
 	application Application
 	jobs        map[int]*Job
@@ -28,6 +30,7 @@ type Store struct {
 // New returns an empty store.
 func New(c *conf.Conf) *Store {
 	return &Store{
+		conf:      c,
 		jobs:      map[int]*Job{},
 		stages:    map[int]*stageRecord{},
 		executors: map[string]*Executor{},
@@ -40,7 +43,9 @@ func New(c *conf.Conf) *Store {
 }
 
 // OnEvent implements event.Listener. An event about something unknown is ignored, so a log with gaps can be replayed.
+// The store keeps no password, even from a log that holds one.
 func (s *Store) OnEvent(e event.Event) {
+	e = event.Redact(e)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch e := e.(type) {
@@ -79,7 +84,7 @@ func (s *Store) OnEvent(e event.Event) {
 	case *event.ApplicationEnd:
 		s.application.Ended = e.Time
 	case *event.EnvironmentUpdate:
-		s.application.Settings, s.application.Runtime = e.Settings, e.Runtime
+		s.application.Settings, s.application.Runtime = s.conf.Redact(e.Settings), e.Runtime
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ferro/ferro/cluster/transport"
 	"github.com/ferro/ferro/core/conf"
 	"github.com/ferro/ferro/core/eventlog"
 	"github.com/ferro/ferro/core/ui"
@@ -52,7 +51,7 @@ func serveHistory(settings *conf.Conf) error {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	pages, err := listenForPages(settings, transport.Loopback, conf.HistoryPort.Get(settings))
+	pages, err := listenForPages(settings, conf.HistoryPort.Get(settings))
 	if err != nil {
 		return exitError{exitFailed, err}
 	}

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"cmp"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"os"
@@ -23,27 +21,13 @@ import (
 
 const maxAccumulatorText = 500
 
-// listenForPages binds the port of a process's web pages, which are guarded as the cluster's own connections are.
-func listenForPages(settings *conf.Conf, host string, port int) (*web.Server, error) {
-	options := web.Options{Host: cmp.Or(conf.UIHost.Get(settings), host), Port: port}
+// listenForPages binds the port of a driver's or history server's pages, on loopback unless ferro.ui.host is set.
+func listenForPages(settings *conf.Conf, port int) (*web.Server, error) {
 	security, err := transport.LoadSecurity(settings)
 	if err != nil {
 		return nil, err
 	}
-	// A driver may trust certificates and have none of its own.
-	if security.Encryption == transport.ByCertificate && security.CertChain != "" {
-		certificate, err := tls.LoadX509KeyPair(security.CertChain, security.PrivateKey)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", conf.TLSCertChain.Key, err)
-		}
-		options.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
-	}
-	if err := (transport.Security{Secret: security.Secret, Insecure: security.Insecure}).
-		CheckHost(options.Host); err != nil {
-		return nil, err
-	}
-	options.Secret = security.Secret
-	return web.Listen(settings, options)
+	return security.ListenForPages(settings, transport.Loopback, port)
 }
 
 // servePages starts the pages of a master or worker, unless they are turned off, and tells announce their address.
@@ -51,13 +35,16 @@ func (d daemon) servePages(site web.Site, announce func(url string)) (stop func(
 	if !conf.UIEnabled.GetOr(d.settings, true) {
 		return func() {}, nil
 	}
-	pages, err := listenForPages(d.settings, d.host, d.webUIPort)
+	pages, err := d.security.ListenForPages(d.settings, d.host, d.webUIPort)
 	if err != nil {
 		return nil, err
 	}
 	pages.Serve(site)
 	announce(pages.URL())
 	d.log.Infof("web UI at %s", pages.URL())
+	if fingerprint := pages.Fingerprint(); fingerprint != "" {
+		d.log.Infof("its certificate has the SHA-256 fingerprint %s", fingerprint)
+	}
 	return pages.Close, nil
 }
 
@@ -82,7 +69,7 @@ func startMonitoring(settings *conf.Conf) (*monitoring, error) {
 	if !conf.UIEnabled.Get(settings) {
 		return &monitoring{}, nil
 	}
-	pages, err := listenForPages(settings, transport.Loopback, conf.UIPort.Get(settings))
+	pages, err := listenForPages(settings, conf.UIPort.Get(settings))
 	if errors.Is(err, web.ErrPortsTaken) {
 		fmt.Fprintln(os.Stderr, "warning:", err)
 		err = nil

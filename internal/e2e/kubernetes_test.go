@@ -109,7 +109,7 @@ spec:
 	scratch := t.TempDir()
 	s := n.shell(with("spark.app.name=Año's notes!", "spark.executor.instances=3",
 		"spark.cores.max=3", "spark.executor.cores=2", "spark.executor.memory=5g",
-		"spark.network.crypto.enabled=true", "spark.executorEnv.PRICE=$(HOME)$$", ".executor.podTemplateFile="+template,
+		"spark.executorEnv.PRICE=$(HOME)$$", ".executor.podTemplateFile="+template,
 		".executor.request.cores=500m", ".executor.limit.cores=2", ".executor.label.tier=conf",
 		".executor.annotation.example.com/note=a b",
 		".container.image.pullPolicy=never", ".container.image.pullSecrets=a,b",
@@ -165,8 +165,9 @@ func theShellPodOwnsPods(t *testing.T, n *namespace) {
 		t.Error("the secret is in the pod")
 	}
 	s.enter(`import ("io"; "net/http")`)
-	s.enter(`page, _ := http.Get("http://any:open-sesame@%s:4080/metrics"); io.Copy(os.Stdout, page.Body)`,
-		pod.Status.PodIP)
+	token := run(command(t, n.dir, "token", "-c", "spark.authenticate.secret=open-sesame")).stdout
+	s.enter(`page, _ := http.Get("http://any:%s@%s:4080/metrics"); io.Copy(os.Stdout, page.Body)`,
+		strings.TrimSpace(token), pod.Status.PodIP)
 	s.await(fmt.Sprintf(`ferro_executor_attached{application=%q,executor="1"} 1`, secret.Name))
 	s.exit()
 }

@@ -140,12 +140,18 @@ func TestStagesReportAccumulatorsAndTimes(t *testing.T) {
 	}
 }
 
-func TestEveryProcessAsksForTheSecretAndReportsItself(t *testing.T) {
+func withPassword(url, password string) string {
+	return strings.Replace(url, "://", "://ann:"+password+"@", 1)
+}
+
+func TestEveryProcessAsksForTheTokenAndReportsItself(t *testing.T) {
 	r := newWatchedRack(t, "spark.authenticate.secret sesame")
 	master := r.master("--webui-port", "0").pagesURL("web UI at ")
 	worker := r.worker("--webui-port", "0").pagesURL("web UI at ")
 	driver := r.ferro("run", "--master", r.url, r.monitoringData("sums.ferro")).pagesURL("ready at ")
-	withSecret := func(url string) string { return strings.Replace(url, "://", "://ann:sesame@", 1) }
+	token := strings.TrimSpace(r.ferro("token").finish(0))
+	withToken := func(url string) string { return withPassword(url, token) }
+	r.count("-c", "spark.authenticate.secret="+token).fails("wrong secret")
 	for pages, metrics := range map[string][]string{
 		master: {`ferro_master_workers{state="alive"} 1`, "ferro_master_cores_used 1"},
 		worker: {"ferro_worker_executors 1"},
@@ -153,12 +159,13 @@ func TestEveryProcessAsksForTheSecretAndReportsItself(t *testing.T) {
 			`ferro_tasks_ended_total{pool="default",result="failed"} 4`, `ferro_executor_cores{executor="0"} 1`},
 	} {
 		r.serves(pages+"/", http.StatusUnauthorized)
+		r.serves(withPassword(pages, "sesame")+"/", http.StatusUnauthorized, "ferro token")
 		r.serves(pages+"/healthz", http.StatusOK)
-		r.serves(withSecret(pages)+"/metrics", http.StatusOK, metrics...)
+		r.serves(withToken(pages)+"/metrics", http.StatusOK, metrics...)
 	}
-	r.serves(withSecret(master)+"/json", http.StatusOK, `"webuiaddress": "`+worker+`"`)
-	r.serves(withSecret(worker)+"/json", http.StatusOK, `"masterwebuiurl": "`+master+`"`, `"id": 0`)
-	if page := r.serves(withSecret(driver)+"/environment/", http.StatusOK, "redacted"); strings.Contains(page, "sesame") {
+	r.serves(withToken(master)+"/json", http.StatusOK, `"webuiaddress": "`+worker+`"`)
+	r.serves(withToken(worker)+"/json", http.StatusOK, `"masterwebuiurl": "`+master+`"`, `"id": 0`)
+	if page := r.serves(withToken(driver)+"/environment/", http.StatusOK, "redacted"); strings.Contains(page, "sesame") {
 		t.Error("the settings show the secret")
 	}
 }

@@ -9,13 +9,16 @@ import (
 	"time"
 )
 
-const healthPath = "/healthz"
+const (
+	healthPath  = "/healthz"
+	metricsPath = "/metrics"
+)
 
 func (site Site) mux(profiles bool) *http.ServeMux {
 	mux := http.NewServeMux()
 	site.Routes(mux)
 	mux.Handle("GET /static/{name}", http.FileServerFS(assets))
-	mux.HandleFunc("GET /metrics", site.serveMetrics)
+	mux.HandleFunc("GET "+metricsPath, site.serveMetrics)
 	mux.HandleFunc("GET "+healthPath, site.serveHealth)
 	if profiles {
 		// Not net/http/pprof, which adds itself to the default mux of every process, and so to users' own servers.

@@ -1,9 +1,14 @@
-// Package web is what every ferro web UI shares: the listener and its guards, the look of pages, and the routes
-// for health, metrics and profiles.
+// Package web is what every ferro web UI shares: the listener and its guard, the look of pages, and the routes for
+// health, metrics and profiles.
+//
+// Listen binds a port, and Serve puts a Site behind the guard, so no route can be left open by mistake. A process with
+// a secret asks for the page token. One without answers only the account that started it, but lets any account read
+// /metrics. /healthz is always open. A server with a certificate sends nothing else to another machine unencrypted.
 package web
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -23,15 +28,15 @@ import (
 
 // Options say where pages listen, and for whom.
 type Options struct {
-	Host   string      // loopback if empty
-	Port   int         // the first to try; any free one if 0
-	Secret []byte      // if set, requests must carry it
-	TLS    *tls.Config // nil for plain HTTP
+	Host        string           // loopback if empty
+	Port        int              // the first to try; any free one if 0
+	Token       string           // If it is set, requests must carry it.
+	Certificate *tls.Certificate // nil for plain HTTP
 }
 
 // Server is a bound port. Requests wait until Serve is called.
 type Server struct {
-	listener net.Listener
+	listener listener
 	http     *http.Server
 	handler  atomic.Pointer[func() http.Handler]
 	url      string
@@ -47,18 +52,21 @@ var ErrPortsTaken = errors.New("no port is free")
 // Listen binds the port, or else the next free one.
 func Listen(settings *conf.Conf, options Options) (*Server, error) {
 	host := cmp.Or(options.Host, "127.0.0.1")
-	listener, err := bind(host, options.Port, conf.PortMaxRetries.Get(settings))
+	bound, err := bind(host, options.Port, conf.PortMaxRetries.Get(settings))
 	if err != nil {
 		return nil, err
 	}
-	address := listener.Addr().(*net.TCPAddr)
+	address := bound.Addr().(*net.TCPAddr)
 	s := &Server{
-		listener: listener, profiles: conf.UIProfiling.Get(settings),
-		// What clients get wrong is no news to the user, and would be printed over the prompt.
+		listener: listener{Listener: bound}, profiles: conf.UIProfiling.Get(settings),
 		http: &http.Server{
-			ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0),
+			ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute, ConnContext: withConnection,
+			// What clients get wrong is no news to the user, and would be printed over the prompt.
+			ErrorLog: log.New(io.Discard, "", 0),
 		},
-		guard: guard{secret: options.Secret, host: host, anyHost: conf.Insecure.Get(settings)},
+		guard: guard{
+			token: options.Token, host: host, hasTLS: options.Certificate != nil, insecure: conf.Insecure.Get(settings),
+		},
 	}
 	if address.IP.IsUnspecified() {
 		if name, err := os.Hostname(); err == nil {
@@ -66,8 +74,9 @@ func Listen(settings *conf.Conf, options Options) (*Server, error) {
 		}
 	}
 	scheme := "http://"
-	if options.TLS != nil {
-		scheme, s.listener = "https://", tls.NewListener(listener, options.TLS)
+	if options.Certificate != nil {
+		scheme = "https://"
+		s.listener.tls = &tls.Config{Certificates: []tls.Certificate{*options.Certificate}, MinVersion: tls.VersionTLS12}
 	}
 	s.url = scheme + net.JoinHostPort(host, strconv.Itoa(address.Port))
 	return s, nil
@@ -90,6 +99,14 @@ func bind(host string, first, retries int) (net.Listener, error) {
 // URL is the address to open, with no slash at its end.
 func (s *Server) URL() string { return s.url }
 
+// Fingerprint is the SHA-256 of the server's certificate, as browsers show it, or "" if it has none.
+func (s *Server) Fingerprint() string {
+	if s.listener.tls == nil {
+		return ""
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(s.listener.tls.Certificates[0].Certificate[0]))
+}
+
 // Site is what one process serves.
 type Site struct {
 	// Routes adds the pages. It is called on the first request, so that start-up does not pay for it.
@@ -104,8 +121,7 @@ type Site struct {
 func (s *Server) Serve(site Site) {
 	handler := sync.OnceValue(func() http.Handler { return s.guard.wrap(site.mux(s.profiles)) })
 	if s.handler.Swap(&handler) == nil {
-		s.http.Handler = http.HandlerFunc(func(w http.ResponseWriter,
-			r *http.Request) {
+		s.http.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			(*s.handler.Load())().ServeHTTP(w, r)
 		})
 		go func() { _ = s.http.Serve(s.listener) }() // it ends only by Close

@@ -63,7 +63,7 @@ func ask(t *testing.T, method, address string, headers ...string) (code int, bod
 func TestWhoIsAnswered(t *testing.T) {
 	open := serve(t, nil, Options{}, Site{}).URL()
 	proxied := serve(t, map[string]string{conf.Insecure.Key: "true"}, Options{}, Site{}).URL()
-	locked := serve(t, nil, Options{Secret: []byte("sesame")}, Site{}).URL()
+	locked := serve(t, nil, Options{Token: "sesame"}, Site{}).URL()
 	profiled := serve(t, map[string]string{conf.UIProfiling.Key: "true"}, Options{}, Site{}).URL()
 	as := func(user string) string { return strings.Replace(locked, "://", "://"+user+"@", 1) }
 	for _, c := range []struct {
@@ -71,7 +71,7 @@ func TestWhoIsAnswered(t *testing.T) {
 		headers           []string
 		want              int
 	}{
-		{"anyone on loopback", "GET", open + "/page", nil, 200},
+		{"the owner", "GET", open + "/page", nil, 200},
 		{"localhost", "GET", open + "/page", []string{"Host", "localhost:4040"}, 200},
 		{"another site's name", "GET", open + "/page", []string{"Host", "other.test"}, 403},
 		{"any name after opting out", "GET", proxied + "/page", []string{"Host", "other.test"}, 200},
@@ -79,15 +79,15 @@ func TestWhoIsAnswered(t *testing.T) {
 		{"the page's own post", "POST", open + "/page", []string{"Sec-Fetch-Site", "same-origin"}, 200},
 		{"another site's post", "POST", open + "/page", []string{"Sec-Fetch-Site", "cross-site"}, 403},
 		{"another port's post", "POST", open + "/page", []string{"Origin", locked}, 403},
-		{"no secret", "GET", locked + "/page", nil, 401},
-		{"metrics with no secret", "GET", locked + "/metrics", nil, 401},
+		{"no token", "GET", locked + "/page", nil, 401},
+		{"metrics with no token", "GET", locked + "/metrics", nil, 401},
 		{"a wrong password", "GET", as("ann:guess") + "/page", nil, 401},
 		{"the password", "GET", as("ann:sesame") + "/page", nil, 200},
 		{"the token, by any name", "GET", locked + "/page",
 			[]string{"Authorization", "Bearer sesame", "Host", "other.test"}, 200},
 		{"another site's post with the password", "POST", as("ann:sesame") + "/page",
 			[]string{"Sec-Fetch-Site", "cross-site"}, 403},
-		{"health with no secret", "GET", locked + "/healthz", nil, 200},
+		{"health with no token", "GET", locked + "/healthz", nil, 200},
 		{"profiles by default", "GET", open + "/debug/pprof/heap", nil, 404},
 		{"profiles when they are on", "GET", profiled + "/debug/pprof/heap", nil, 200},
 		{"a style sheet", "GET", open + "/static/page.css", nil, 200},
