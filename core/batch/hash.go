@@ -9,6 +9,8 @@ import (
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/ferro/ferro/core/scalar"
 )
 
 // The constants are wyhash's. Changing anything here moves keys to other partitions.
@@ -87,6 +89,9 @@ func (t *Type) Hash(keys Column, out []uint64) {
 			case address:
 				raw := (*netip.Addr)(p).As16()
 				word = xxh3.Hash(raw[:])
+			case decimal:
+				high, low, places := (*scalar.Decimal)(p).Words()
+				word = Mix(low, Mix(high, places))
 			default:
 				word = l.word(p)
 			}

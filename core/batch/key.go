@@ -6,12 +6,15 @@ import (
 	"math"
 	"net/netip"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 	"unsafe"
+
+	"github.com/ferro/ferro/core/scalar"
 )
 
-// leaf is one number, string, time or address inside a key. Keys are compared leaf by leaf.
+// leaf is one number, string, time, address or decimal inside a key. Keys are compared leaf by leaf.
 type leaf struct {
 	offset uintptr
 	class  class
@@ -23,10 +26,12 @@ type class uint8
 const (
 	signed class = iota
 	unsigned
+	missing // An Option's OK, ordered so that None comes last.
 	floating
 	text
 	instant
 	address
+	decimal
 )
 
 func (l leaf) isNumber() bool { return l.class <= floating }
@@ -42,6 +47,11 @@ func (t *Type) addLeaves(part *Type, offset uintptr) error {
 		add(instant, offset, 0)
 	case part.kind == kindAddr:
 		add(address, offset, 0)
+	case scalar.IsDecimal(part.Reflect):
+		add(decimal, offset, 0)
+	case part.OK != nil:
+		add(missing, offset+part.OK.Offset, part.OK.Size)
+		return t.addLeaves(part.Value.Type, offset+part.Value.Offset)
 	case k == reflect.String:
 		add(text, offset, 0)
 	case k >= reflect.Int && k <= reflect.Int64:
@@ -96,8 +106,11 @@ func (l leaf) word(p unsafe.Pointer) uint64 {
 	default:
 		bits = uint64(*(*uint8)(p))
 	}
-	if l.class == unsigned {
+	switch l.class {
+	case unsigned:
 		return bits
+	case missing:
+		return bits ^ 1
 	}
 	unused := 64 - 8*l.size
 	return uint64(int64(bits<<unused)>>unused) ^ signBit
@@ -141,6 +154,8 @@ func compareLeaves(leaves []leaf, a, b unsafe.Pointer) (order int) {
 			order = (*time.Time)(x).Round(0).Compare(*(*time.Time)(y)) // Round drops the monotonic reading
 		case address:
 			order = (*netip.Addr)(x).Compare(*(*netip.Addr)(y))
+		case decimal:
+			order = (*scalar.Decimal)(x).Cmp(*(*scalar.Decimal)(y))
 		default:
 			order = cmp.Compare(l.word(x), l.word(y))
 		}
@@ -149,6 +164,22 @@ func compareLeaves(leaves []leaf, a, b unsafe.Pointer) (order int) {
 		}
 	}
 	return order
+}
+
+// ForDirection returns the type whose Compare and Prefix a sort in that direction must use. A descending sort reverses
+// the order that they give, so for None to come last it has to count as the least value there.
+func (t *Type) ForDirection(descending bool) *Type {
+	if !descending || !slices.ContainsFunc(t.leaves, func(l leaf) bool { return l.class == missing }) {
+		return t
+	}
+	noneFirst := *t
+	noneFirst.leaves = slices.Clone(t.leaves)
+	for i, l := range t.leaves {
+		if l.class == missing {
+			noneFirst.leaves[i].class = unsigned
+		}
+	}
+	return &noneFirst
 }
 
 // HasTimes reports whether Normalize changes anything.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 	"unsafe"
+
+	"github.com/ferro/ferro/core/scalar"
 )
 
 // textStep is how many bytes of a string go in one prefix. The eighth byte says how many were left, up to eight.
@@ -27,6 +29,8 @@ func (l leaf) prefix(p unsafe.Pointer, skip int) uint64 {
 		return word
 	case instant:
 		return uint64((*time.Time)(p).Unix()) ^ signBit
+	case decimal:
+		return uint64((*scalar.Decimal)(p).SortPrefix()) ^ signBit
 	case address:
 		return 0
 	}
@@ -45,6 +49,7 @@ func (t *Type) Prefix(p unsafe.Pointer) uint64 {
 const SortBytesPerRow = 2*int64(unsafe.Sizeof(ranked{})) + 4
 
 // Order returns the rows of keys in natural order, or its reverse. Equal keys stay in the order that they had.
+// None comes last in both directions.
 func (t *Type) Order(keys Column, descending bool) []int32 {
 	s := sorter{keys: keys}
 	if descending {
@@ -57,7 +62,7 @@ func (t *Type) Order(keys Column, descending bool) []int32 {
 	for i := range entries {
 		entries[i].row = int32(i)
 	}
-	s.sort(entries, t.leaves, 0)
+	s.sort(entries, t.ForDirection(descending).leaves, 0)
 	rows := make([]int32, keys.Len)
 	for i, e := range entries {
 		rows[i] = e.row
@@ -118,7 +123,7 @@ func (s *sorter) sort(entries []ranked, leaves []leaf, skip int) {
 		}
 		switch tie := entries[:n]; {
 		case n == 1:
-		case l.class == instant || l.class == address || n <= 4:
+		case l.class == instant || l.class == address || l.class == decimal || n <= 4:
 			s.byComparing(tie, leaves)
 		case l.class == text && byte(prefix^s.flip) > textStep:
 			s.sort(tie, leaves, skip+textStep)

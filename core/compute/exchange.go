@@ -129,15 +129,16 @@ func roundRobin(partition, n int) router {
 
 // byRange sends a key to the first bound that is not below it.
 func byRange(key *batch.Field, spec *plan.Shuffle) router {
+	ordered := key.ForDirection(spec.Descending)
 	prefixes := make([]uint64, spec.Bounds.Len)
 	for i := range prefixes {
-		prefixes[i] = key.Prefix(key.At(spec.Bounds, i))
+		prefixes[i] = ordered.Prefix(key.At(spec.Bounds, i))
 	}
 	find := func(k unsafe.Pointer) int {
-		prefix := key.Prefix(k)
+		prefix := ordered.Prefix(k)
 		low := countBelow(prefixes, prefix)
 		for high := len(prefixes); low < high && prefixes[low] == prefix; {
-			if middle := (low + high) / 2; key.Compare(key.At(spec.Bounds, middle), k) < 0 {
+			if middle := (low + high) / 2; ordered.Compare(key.At(spec.Bounds, middle), k) < 0 {
 				low = middle + 1
 			} else {
 				high = middle

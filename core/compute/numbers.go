@@ -8,52 +8,74 @@ import (
 	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/scalar"
 )
 
 // Number does arithmetic on batches of one numeric type.
 type Number interface {
-	// Sum adds the rows to the number at total.
+	// Store writes a finished sum as a number of this type. It fails if the sum does not fit.
+	Store(result unsafe.Pointer, total Total) error
+	// Sum adds the rows to the number at total, for an accumulator. An integer wraps around, as with Go's +=.
 	Sum(total unsafe.Pointer, rows batch.Slice)
+
+	addTo(total *Total, rows batch.Slice) error
 	floats(rows batch.Slice, out []float64)
 }
 
 // NumberOf returns nil if t is no number.
-func NumberOf(t *batch.Type) Number { return numbers[t.Reflect.Kind()] }
+func NumberOf(t *batch.Type) Number {
+	if scalar.IsDecimal(t.Reflect) {
+		return decimals{}
+	}
+	return numbers[t.Reflect.Kind()]
+}
 
 var numbers = map[reflect.Kind]Number{
-	reflect.Int: number[int]{}, reflect.Int8: number[int8]{}, reflect.Int16: number[int16]{},
-	reflect.Int32: number[int32]{}, reflect.Int64: number[int64]{},
-	reflect.Uint: number[uint]{}, reflect.Uint8: number[uint8]{}, reflect.Uint16: number[uint16]{},
-	reflect.Uint32: number[uint32]{}, reflect.Uint64: number[uint64]{},
-	reflect.Float32: number[float32]{}, reflect.Float64: number[float64]{},
+	reflect.Int: integers[int]{}, reflect.Int8: integers[int8]{}, reflect.Int16: integers[int16]{},
+	reflect.Int32: integers[int32]{}, reflect.Int64: integers[int64]{},
+	reflect.Uint: integers[uint]{}, reflect.Uint8: integers[uint8]{}, reflect.Uint16: integers[uint16]{},
+	reflect.Uint32: integers[uint32]{}, reflect.Uint64: integers[uint64]{},
+	reflect.Float32: floats[float32]{}, reflect.Float64: floats[float64]{},
 }
 
-type number[T int | int8 | int16 | int32 | int64 | uint | uint8 | uint16 | uint32 | uint64 | float32 | float64] struct{}
+type integer interface {
+	int | int8 | int16 | int32 | int64 | uint | uint8 | uint16 | uint32 | uint64
+}
 
-func (number[T]) Sum(total unsafe.Pointer, rows batch.Slice) {
-	sum := *(*T)(total)
+type (
+	integers[T integer]         struct{ builtin[T] }
+	floats[T float32 | float64] struct{ builtin[T] }
+	decimals                    struct{}
+
+	// builtin has what is the same for all of Go's own numbers.
+	builtin[T integer | float32 | float64] struct{}
+)
+
+func (builtin[T]) Sum(total unsafe.Pointer, rows batch.Slice) {
 	for _, x := range batch.As[T](rows) {
-		sum += x
+		*(*T)(total) += x
 	}
-	*(*T)(total) = sum
 }
 
-func (number[T]) floats(rows batch.Slice, out []float64) {
+func (builtin[T]) floats(rows batch.Slice, out []float64) {
 	for i, x := range batch.As[T](rows) {
 		out[i] = float64(x)
 	}
 }
 
-func (o *operator) sum() error {
-	total, arithmetic := o.node.Type.Make(1), NumberOf(o.node.Type)
-	err := o.each(func(rows batch.Slice) error {
-		arithmetic.Sum(total.Data, rows)
-		return nil
-	})
-	if err != nil {
-		return err
+// Sum panics on overflow, as Decimal's own Add does.
+func (d decimals) Sum(total unsafe.Pointer, rows batch.Slice) {
+	wide := Total{Decimal: *(*scalar.Decimal)(total)}
+	if err := d.addTo(&wide, rows); err != nil {
+		panic(err)
 	}
-	return o.yield(total)
+	*(*scalar.Decimal)(total) = wide.Decimal
+}
+
+func (decimals) floats(rows batch.Slice, out []float64) {
+	for i, x := range batch.As[scalar.Decimal](rows) {
+		out[i] = x.Float64()
+	}
 }
 
 func (o *operator) eachFloats(use func([]float64)) error {

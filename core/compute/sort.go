@@ -127,7 +127,7 @@ func (h *heads) Less(i, j int) bool {
 }
 
 // advance moves to the run's next row, and reports whether there is one.
-func (h *head) advance(typ *batch.Type) (more bool, err error) {
+func (h *head) advance(typ, key *batch.Type) (more bool, err error) {
 	if h.row++; h.row >= h.rows.Len {
 		if h.rows, err = h.cursor.Next(); err != nil || h.rows.Len == 0 {
 			return false, err
@@ -135,17 +135,17 @@ func (h *head) advance(typ *batch.Type) (more bool, err error) {
 		h.row = 0
 	}
 	h.key = unsafe.Add(typ.At(h.rows, h.row), typ.Key.Offset)
-	h.prefix = typ.Key.Prefix(h.key)
+	h.prefix = key.Prefix(h.key)
 	return true, nil
 }
 
 func (o *operator) merge(runs *spill, count int) error {
 	typ := o.node.Type
-	queue := &heads{key: typ.Key.Type, descending: o.node.Descending}
+	queue := &heads{key: typ.Key.ForDirection(o.node.Descending), descending: o.node.Descending}
 	var held int64
 	for run := range count {
 		h := &head{run: run, cursor: runs.reader.Cursor(run)}
-		if more, err := h.advance(typ); err != nil {
+		if more, err := h.advance(typ, queue.key); err != nil {
 			return err
 		} else if more {
 			heap.Push(queue, h)
@@ -160,7 +160,7 @@ func (o *operator) merge(runs *spill, count int) error {
 		for out.Len = 0; out.Len < out.Cap && queue.Len() > 0; out.Len++ {
 			h := queue.list[0]
 			typ.Set(typ.At(out, out.Len), typ.At(h.rows, h.row))
-			if more, err := h.advance(typ); err != nil {
+			if more, err := h.advance(typ, queue.key); err != nil {
 				return err
 			} else if more {
 				heap.Fix(queue, 0)
@@ -180,6 +180,7 @@ func (o *operator) merge(runs *spill, count int) error {
 func (o *operator) top() (err error) {
 	typ, n := o.node.Type, o.node
 	key := plan.Key(typ, n.WholeKey)
+	ordered := key.ForDirection(n.Descending)
 	var best batch.Slice
 	var worst unsafe.Pointer
 	var worstPrefix uint64
@@ -189,11 +190,11 @@ func (o *operator) top() (err error) {
 		candidates = candidates[:0]
 		for i := range keys.Len {
 			if k := keys.At(i); worst != nil {
-				if prefix := key.Prefix(k); prefix != worstPrefix {
+				if prefix := ordered.Prefix(k); prefix != worstPrefix {
 					if (prefix > worstPrefix) != n.Descending {
 						continue
 					}
-				} else if order := key.Compare(k, worst); order == 0 || (order > 0) != n.Descending {
+				} else if order := ordered.Compare(k, worst); order == 0 || (order > 0) != n.Descending {
 					continue
 				}
 			}
@@ -205,7 +206,7 @@ func (o *operator) top() (err error) {
 				err = typ.Own(typ.Column(best))
 			}
 			worst = typ.Column(best).Field(key).At(n.N - 1)
-			worstPrefix = key.Prefix(worst)
+			worstPrefix = ordered.Prefix(worst)
 		}
 		return err
 	})

@@ -83,7 +83,7 @@ func (a *action) survey(m *member) (err error) {
 	case m.step.Op == plan.ZipWithIndex:
 		found.offsets, err = a.offsets(m.parents[0])
 	case m.shuffle.Rule == plan.ByRange:
-		found, err = a.ranges(m.parents[0], m.shuffle.N)
+		found, err = a.ranges(m.parents[0], m.shuffle.N, m.shuffle.Descending)
 	default:
 		return nil
 	}

@@ -26,13 +26,21 @@ func numeric[T any](ctx context.Context, r *RDD, site CallSite, body func(*actio
 	return perform(ctx, r, site, body)
 }
 
-// Sum returns the address of the sum, in the elements' own type.
+// Sum returns the address of the sum, in the elements' own type. It fails if an integer sum does not fit.
 func (r *RDD) Sum(ctx context.Context, site CallSite) (unsafe.Pointer, error) {
 	return numeric(ctx, r, site, func(a *action) (unsafe.Pointer, error) {
-		sums, err := a.reduceEach(plan.Step{Op: plan.Sum, Type: r.v.typ})
+		parts, err := a.reduceEach(plan.Step{Op: plan.Sum, Type: batch.For[compute.Total]()})
+		if err != nil {
+			return nil, err
+		}
+		var total compute.Total
+		for _, part := range batch.As[compute.Total](parts) {
+			if err := total.Merge(part); err != nil {
+				return nil, err
+			}
+		}
 		sum := r.v.typ.Make(1).Data
-		compute.NumberOf(r.v.typ).Sum(sum, sums)
-		return sum, err
+		return sum, compute.NumberOf(r.v.typ).Store(sum, total)
 	})
 }
 
@@ -45,14 +53,17 @@ func (r *RDD) summary(a *action) (Summary, error) {
 	if math.IsInf(m.Min, 0) && m.Count > 0 || math.IsInf(m.Max, 0) && m.Count > 0 {
 		m.Mean = m.Sum // deviations from an infinite mean are NaN
 	}
-	if isExact := float64(m.Count)*max(-m.Min, m.Max) < 1<<53; isExact && m.Count > 0 && !isFloat(r.v.typ) {
+	if isExact := float64(m.Count)*max(-m.Min, m.Max) < 1<<53; isExact && m.Count > 0 && isInteger(r.v.typ) {
 		m.Mean = m.Sum / float64(m.Count) // a running mean gathers rounding errors
 	}
 	variance := m.Squares / float64(m.Count)
 	return Summary{m.Count, m.Sum, m.Mean, m.Min, m.Max, variance, math.Sqrt(variance)}, err
 }
 
-func isFloat(t *batch.Type) bool { return reflect.Zero(t.Reflect).CanFloat() }
+func isInteger(t *batch.Type) bool {
+	zero := reflect.Zero(t.Reflect)
+	return zero.CanInt() || zero.CanUint()
+}
 
 // Stats summarises the numbers in one pass; Mean, Variance and Stdev are its fields. With no elements Variance is NaN.
 func (r *RDD) Stats(ctx context.Context, site CallSite) (Summary, error) {

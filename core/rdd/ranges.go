@@ -22,7 +22,7 @@ const (
 )
 
 // ranges samples the keys and cuts them into at most n ranges of about equal size, each of the same number of parts.
-func (a *action) ranges(parent *member, n int) (survey, error) {
+func (a *action) ranges(parent *member, n int, descending bool) (survey, error) {
 	if n <= 1 || parent.node.Partitions == 0 {
 		return survey{parts: 1}, nil
 	}
@@ -35,7 +35,7 @@ func (a *action) ranges(parent *member, n int) (survey, error) {
 		return survey{parts: 1}, err
 	}
 	keys, weights := typ.Column(sample).Field(typ.Key), typ.Column(sample).Field(typ.Value)
-	order := key.Order(keys, false)
+	order := key.ForDirection(descending).Order(keys, false)
 	// reach[i] is the rows up to and including the key order[i].
 	reach := make([]float64, len(order))
 	var total plan.Weight

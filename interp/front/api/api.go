@@ -14,6 +14,7 @@ import (
 	"go/types"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -41,7 +42,7 @@ type declarations struct {
 
 var loaded = sync.OnceValue(func() *declarations {
 	var text strings.Builder
-	text.WriteString("package " + PackageName + "; import (\"iter\"; \"unsafe\")\n")
+	text.WriteString("package " + PackageName + "; import (\"iter\"; \"time\"; \"unsafe\")\n")
 	names, _ := fs.Glob(embedded, "decls/*")
 	for _, name := range names {
 		content, _ := embedded.ReadFile(name)
@@ -56,7 +57,7 @@ var loaded = sync.OnceValue(func() *declarations {
 	d.file = file
 	for _, decl := range file.Decls {
 		if fn, ok := decl.(*ast.FuncDecl); ok && fn.Recv != nil {
-			receiver := fn.Recv.List[0].Type.(*ast.IndexExpr).X.(*ast.Ident).Name
+			receiver := receiverName(fn)
 			d.methods[receiver] = append(d.methods[receiver], fn)
 		} else if name := nameOf(decl); name != "" {
 			d.byName[name] = decl
@@ -80,6 +81,18 @@ var loaded = sync.OnceValue(func() *declarations {
 	}
 	return d
 })
+
+// receiverName is the name of the type that a method belongs to.
+func receiverName(method *ast.FuncDecl) string {
+	receiver := method.Recv.List[0].Type
+	if pointer, ok := receiver.(*ast.StarExpr); ok {
+		receiver = pointer.X
+	}
+	if generic, ok := receiver.(*ast.IndexExpr); ok {
+		receiver = generic.X
+	}
+	return receiver.(*ast.Ident).Name
+}
 
 func isVariable(decl ast.Decl) bool {
 	group, ok := decl.(*ast.GenDecl)
@@ -114,6 +127,8 @@ func Lookup(name string) types.Object {
 	return Package().Scope().Lookup(name)
 }
 
+var unexportedField = regexp.MustCompile(`^\t[a-z_]`)
+
 // Doc returns a declaration as it is written, without its body, and its comment.
 func Doc(name string) (signature, doc string, ok bool) {
 	d := loaded()
@@ -126,7 +141,7 @@ func Doc(name string) (signature, doc string, ok bool) {
 	group := d.byName[name].(*ast.GenDecl)
 	var lines []string
 	for line := range strings.Lines(d.text(group.Pos(), group.End())) {
-		if !strings.Contains(line, "[0]*T") && !strings.Contains(line, "unsafe.Pointer") {
+		if !unexportedField.MatchString(line) {
 			untagged, _, _ := strings.Cut(strings.TrimRight(line, "\n"), " `")
 			lines = append(lines, untagged)
 		}

@@ -14,7 +14,7 @@ type Topic struct {
 // Topics lists every public name, in the order of the manual.
 func Topics() (topics []Topic) {
 	declaration := regexp.MustCompile(`(?m)^(?:func|type|const) ([A-Z]\w*)`)
-	for _, title := range []string{"Types", "Context", "Transformations", "Pairs", "Actions", "Handles"} {
+	for _, title := range []string{"Types", "Scalars", "Context", "Transformations", "Pairs", "Actions", "Handles"} {
 		content, _ := embedded.ReadFile("decls/" + strings.ToLower(title) + ".go.txt")
 		topic := Topic{Title: title}
 		for _, match := range declaration.FindAllSubmatch(content, -1) {

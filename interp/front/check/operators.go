@@ -93,7 +93,7 @@ func (c *checker) checkArgument(name *ast.Ident, operator *types.Func, param *ty
 	if types.Satisfies(t, param.Constraint().Underlying().(*types.Interface)) {
 		return nil
 	}
-	if api.Is(param.Constraint(), "Number") {
+	if api.Is(param.Constraint(), "Numeric") {
 		return c.errorAt(name, "%s needs an RDD of numbers, and these are %s",
 			name.Name, c.show(t)).WithHint("Map them to numbers first")
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/rdd"
+	"github.com/ferro/ferro/core/scalar"
 	"github.com/ferro/ferro/interp/front/source"
 	"github.com/ferro/ferro/interp/run/closure"
 	"github.com/ferro/ferro/interp/run/control"
@@ -53,6 +54,16 @@ func (h *Host) Links() tier.Links {
 		"hostExit":        control.Exit,
 		"hostSleep":       control.Sleep,
 		"hostStdout":      control.Stdout,
+
+		"hostParseDecimal": scalar.ParseDecimal,
+		"hostNewDecimal":   scalar.New,
+		"hostAddDecimal":   scalar.Decimal.Add,
+		"hostMulDecimal":   scalar.Decimal.Mul,
+		"hostDivDecimal":   scalar.Decimal.Div,
+		"hostNegDecimal":   scalar.Decimal.Neg,
+		"hostCmpDecimal":   scalar.Decimal.Cmp,
+		"hostDecimalFloat": scalar.Decimal.Float64,
+		"hostDecimalText":  scalar.Decimal.String,
 	}
 }
 
