@@ -1,0 +1,75 @@
+package kernel
+
+import (
+	"slices"
+
+	"github.com/ferro/ferro/core/files/scan"
+)
+
+// Facts is what reading a function's source has shown, given the values that it captured. The planner may rely on
+// every fact, so each errs on the safe side.
+type Facts struct {
+	// Uses has an entry for each argument. If it is empty, the function may read all of every argument.
+	Uses []FieldUse
+	// Bounds hold, on the first argument, whenever the function returns true, panics or has an effect.
+	Bounds []scan.Bound
+	// Repeatable is set if the function has no effects, and always does the same for the same arguments.
+	Repeatable bool
+	// Harmless is set if it is repeatable and cannot panic, so that nobody can tell when a call is left out.
+	Harmless bool
+}
+
+// FieldUse is what a function does with one argument. The function cannot tell what any other field holds.
+type FieldUse struct {
+	Reads  []Read
+	Passes []Flow // fields that it may copy into its result without looking at them
+}
+
+// Read is a field whose whole value matters.
+type Read struct {
+	Field Path
+	At    Frame // the line that reads it, if a user's function does
+}
+
+// Flow is a field that is copied from an input to an output.
+type Flow struct {
+	From, To Path
+	Exact    bool // it is copied always, and not only on some branch
+}
+
+// Path leads from a value to a part of it. A step is the index of a struct's field, or one of the constants below.
+// The empty path is the whole value.
+type Path []int
+
+// The steps into a slice.
+const (
+	Elements = -1 // each of its elements
+	Length   = -2
+)
+
+// Then returns p followed by more steps.
+func (p Path) Then(steps ...int) Path { return slices.Concat(p, steps) }
+
+// Contains reports whether other is p or lies inside it.
+func (p Path) Contains(other Path) bool {
+	return len(p) <= len(other) && slices.Equal(p, other[:len(p)])
+}
+
+// Use returns what the function does with argument i.
+func (f Facts) Use(i int) FieldUse {
+	if i >= len(f.Uses) {
+		return FieldUse{Reads: []Read{{}}}
+	}
+	return f.Uses[i]
+}
+
+// Analyzed is a Closure whose source the driver can read.
+type Analyzed interface{ Facts() Facts }
+
+// FactsOf returns what is known of a closure, which may be nothing.
+func FactsOf(c Closure) Facts {
+	if analyzed, ok := c.(Analyzed); ok {
+		return analyzed.Facts()
+	}
+	return Facts{}
+}

@@ -1,0 +1,263 @@
+package fields
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/ferro/ferro/core/files/scan"
+	"github.com/ferro/ferro/core/kernel"
+)
+
+// unknown runs some steps and gives a value that is not tracked.
+func unknown(steps ...statement) expression {
+	run := sequence(steps...)
+	return func(f *frame) value {
+		run(f)
+		return nil
+	}
+}
+
+func (t *translator) expression(e ast.Expr) expression {
+	if tv := t.Info.Types[e]; tv.Value != nil {
+		return always(constantValue(tv.Value, tv.Type))
+	} else if tv.IsType() {
+		return unknown()
+	}
+	switch e := e.(type) {
+	case *ast.ParenExpr:
+		return t.expression(e.X)
+	case *ast.Ident:
+		return t.name(e)
+	case *ast.SelectorExpr:
+		return t.selector(e)
+	case *ast.StarExpr:
+		x, at := t.expression(e.X), t.frame(e.Pos())
+		return func(f *frame) value { return f.follow(x(f), at) }
+	case *ast.UnaryExpr:
+		return t.unary(e)
+	case *ast.BinaryExpr:
+		return t.binary(e)
+	case *ast.CallExpr:
+		return t.call(e)
+	case *ast.CompositeLit:
+		return t.composite(e)
+	case *ast.IndexExpr:
+		return t.index(e)
+	case *ast.IndexListExpr: // an instance of a generic function
+		return unknown()
+	case *ast.SliceExpr:
+		return unknown(t.reading(e.X, e.Low, e.High, e.Max), mayPanic)
+	case *ast.TypeAssertExpr:
+		return unknown(t.reading(e.X), mayPanic)
+	case *ast.FuncLit:
+		return t.literal(e)
+	}
+	return unknown(func(f *frame) { f.blind = true })
+}
+
+func always(v value) expression { return func(*frame) value { return v } }
+
+func (t *translator) condition(e ast.Expr) func(*frame) condition {
+	evaluate, at := t.expression(e), t.frame(e.Pos())
+	return func(f *frame) condition { return f.test(evaluate(f), at) }
+}
+
+func (t *translator) name(name *ast.Ident) expression {
+	v, isVariable := t.Info.Uses[name].(*types.Var)
+	if !isVariable {
+		return unknown()
+	}
+	if symbol := t.Symbol(v); symbol != 0 {
+		return func(f *frame) value { return f.outside(f.env.Variable(symbol)) }
+	}
+	if i := slices.Index(t.captured, v); i >= 0 {
+		return func(f *frame) value { return f.capture(i) }
+	}
+	if !t.isLocal(v) {
+		return always(libraryVariable(v))
+	}
+	slot := t.slot(v)
+	return func(f *frame) value { return f.trust(f.locals[slot]) }
+}
+
+func (t *translator) selector(e *ast.SelectorExpr) expression {
+	switch selection := t.Info.Selections[e]; {
+	case selection == nil: // a name from a package
+		return t.name(e.Sel)
+	case selection.Kind() == types.FieldVal:
+		field, _ := t.fieldOf(e.X, selection.Index())
+		return field
+	case selection.Kind() == types.MethodVal: // whoever gets the method value may call it
+		receiver, at := t.receiver(e), t.frame(e.Pos())
+		return unknown(func(f *frame) { f.read(receiver(f), at) }, mayPanic)
+	}
+	return unknown()
+}
+
+// fieldOf selects a field of x, through any embedded fields and pointers, and also returns its type.
+func (t *translator) fieldOf(x ast.Expr, path []int) (expression, types.Type) {
+	selected, typ, at := t.expression(x), t.Info.TypeOf(x), t.frame(x.Pos())
+	for _, i := range path {
+		holder, isPointer := selected, is[*types.Pointer](typ)
+		if isPointer {
+			typ = typ.Underlying().(*types.Pointer).Elem()
+		}
+		typ = typ.Underlying().(*types.Struct).Field(i).Type()
+		selected = func(f *frame) value {
+			v := holder(f)
+			if isPointer {
+				v = f.follow(v, at)
+			}
+			return f.part(v, i)
+		}
+	}
+	return selected, typ
+}
+
+// receiver is the x of x.M, with the embedded fields and the & or * that Go puts between them.
+func (t *translator) receiver(e *ast.SelectorExpr) expression {
+	selection, at := t.Info.Selections[e], t.frame(e.Pos())
+	x, typ := t.fieldOf(e.X, selection.Index()[:len(selection.Index())-1])
+	wantsPointer := is[*types.Pointer](selection.Obj().(*types.Func).Signature().Recv().Type())
+	switch isPointer := is[*types.Pointer](typ); {
+	case wantsPointer && !isPointer:
+		return func(f *frame) value { return pointer{x(f)} }
+	case isPointer && !wantsPointer:
+		return func(f *frame) value { return f.follow(x(f), at) }
+	}
+	return x
+}
+
+func (t *translator) unary(e *ast.UnaryExpr) expression {
+	switch e.Op {
+	case token.AND:
+		x := t.expression(e.X)
+		return func(f *frame) value { return pointer{x(f)} }
+	case token.NOT:
+		x := t.condition(e.X)
+		return func(f *frame) value { return x(f).not() }
+	case token.ARROW:
+		return unknown(t.reading(e.X), act)
+	}
+	return unknown(t.reading(e.X))
+}
+
+func (c condition) not() condition { return condition{c.whenFalse, c.whenTrue} }
+
+var comparisons = map[token.Token]scan.Op{
+	token.EQL: scan.Equal, token.NEQ: scan.NotEqual, token.LSS: scan.Less, token.LEQ: scan.LessOrEqual,
+	token.GTR: scan.Greater, token.GEQ: scan.GreaterOrEqual,
+}
+
+func (t *translator) binary(e *ast.BinaryExpr) expression {
+	if e.Op == token.LAND || e.Op == token.LOR {
+		return t.logical(e)
+	}
+	x, y, at := t.expression(e.X), t.expression(e.Y), t.frame(e.OpPos)
+	left, right := t.Info.TypeOf(e.X), t.Info.TypeOf(e.Y)
+	op, compares := comparisons[e.Op]
+	if compares && basicInfo(left) != 0 && basicInfo(right) != 0 {
+		return func(f *frame) value { return f.compare(x(f), op, y(f), at) }
+	}
+	operator, kind, isRisky := e.Op, basicKind(t.Info.TypeOf(e)), t.canPanic(e)
+	return func(f *frame) value {
+		a, b := x(f), y(f)
+		if f.read(record{a, b}, at); isRisky {
+			f.mayPanic()
+		}
+		return arithmetic(a, operator, b, kind)
+	}
+}
+
+func (t *translator) canPanic(e *ast.BinaryExpr) bool {
+	switch right := t.Info.Types[e.Y]; e.Op {
+	case token.EQL, token.NEQ: // an interface may hold something that cannot be compared
+		return !right.IsNil()
+	case token.QUO, token.REM, token.SHL, token.SHR:
+		return right.Value == nil && basicInfo(right.Type)&types.IsFloat == 0
+	}
+	return false
+}
+
+// logical serves x && y, and x || y as !(!x && !y).
+func (t *translator) logical(e *ast.BinaryExpr) expression {
+	x, y := t.condition(e.X), t.condition(e.Y)
+	flip := func(c condition) condition { return c }
+	if e.Op == token.LOR {
+		flip = condition.not
+	}
+	return func(f *frame) value {
+		a := flip(x(f))
+		entry := f.here
+		f.here = entry.and(a.whenTrue)
+		b := flip(y(f))
+		f.here = entry
+		return flip(condition{a.whenTrue.and(b.whenTrue), a.whenFalse.or(a.whenTrue.and(b.whenFalse))})
+	}
+}
+
+func (t *translator) index(e *ast.IndexExpr) expression {
+	collection := t.Info.TypeOf(e.X)
+	switch {
+	case is[*types.Signature](collection): // an instance of a generic function
+		return unknown()
+	case is[*types.Map](collection) && basicInfo(collection.Underlying().(*types.Map).Key()) != 0:
+		return unknown(t.reading(e.X, e.Index))
+	case !is[*types.Slice](collection):
+		return unknown(t.reading(e.X, e.Index), mayPanic)
+	}
+	x, position, at := t.expression(e.X), t.reading(e.Index), t.frame(e.Pos())
+	return func(f *frame) value {
+		slice := x(f)
+		position(f)
+		f.read(f.part(slice, kernel.Length), at)
+		f.mayPanic()
+		return f.part(slice, kernel.Elements)
+	}
+}
+
+func (t *translator) composite(e *ast.CompositeLit) expression {
+	typ := t.Info.TypeOf(e)
+	if !is[*types.Struct](typ) {
+		return t.collection(e)
+	}
+	fields := slices.Collect(typ.Underlying().(*types.Struct).Fields())
+	count, places, parts := len(fields), make([]int, len(e.Elts)), make([]expression, len(e.Elts))
+	for i, element := range e.Elts {
+		places[i] = i
+		if keyed, ok := element.(*ast.KeyValueExpr); ok {
+			name := keyed.Key.(*ast.Ident).Name
+			places[i], element = slices.IndexFunc(fields, func(v *types.Var) bool { return v.Name() == name }), keyed.Value
+		}
+		parts[i] = t.expression(element)
+	}
+	return func(f *frame) value {
+		made := make(record, count)
+		for i, part := range parts {
+			made[places[i]] = part(f)
+		}
+		return made
+	}
+}
+
+// collection is a literal whose elements are not tracked.
+func (t *translator) collection(e *ast.CompositeLit) expression {
+	var steps []statement
+	for _, element := range e.Elts {
+		if keyed, ok := element.(*ast.KeyValueExpr); ok {
+			steps = append(steps, t.reading(keyed.Key, keyed.Value), mayPanic)
+		} else {
+			steps = append(steps, t.reading(element))
+		}
+	}
+	return unknown(steps...)
+}
+
+// literal runs the body of a nested function once, where it is made, with unknown arguments.
+func (t *translator) literal(e *ast.FuncLit) expression {
+	inner := *t
+	inner.nested, inner.readsResults = true, true
+	return unknown(aside(inner.block(e.Body.List)))
+}

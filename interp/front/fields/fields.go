@@ -1,0 +1,167 @@
+// Package fields finds which fields of its arguments a function uses, and which comparisons a filter implies. With
+// those facts the planner reads and shuffles fewer columns, and skips rows that cannot pass.
+//
+// It is an abstract interpreter with two phases. When a cell is lowered, Translate turns each function into Go
+// closures that keep nothing of the syntax tree. When an action is planned, Analyze runs them once on symbolic
+// arguments. By then the captured values are known, so `r.Day.Before(end)` becomes a bound, and calls of methods,
+// helpers and captured functions are followed into their bodies.
+//
+// Three invariants make the facts safe:
+//
+//   - A value that the analysis stops tracking is first read in full. So an unknown value never depends on a field
+//     that was not reported.
+//   - Every branch is visited, whatever its condition, and a variable that is assigned twice is never exact. If
+//     anything may be changed through a pointer, the function is analyzed again with no value taken as exact.
+//   - A panic or an effect counts as a row that passes. So a row outside the bounds can be dropped unseen.
+package fields
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/ferro/ferro/core/kernel"
+)
+
+// Function is a function that is ready to be analyzed. It is immutable.
+type Function struct {
+	params  int   // the receiver is the first
+	locals  int   // how many variables it has, of which the first are the parameters
+	mutated []int // the parameters that it assigns to
+	isTest  bool  // its one result is a bool
+	body    statement
+}
+
+// Environment is the world that a function runs in. Each method returns a zero value for what it does not know.
+type Environment interface {
+	// Function and Variable find top-level declarations by the numbers that Source.Symbol gave them.
+	Function(symbol int) *Function
+	Variable(symbol int) reflect.Value
+	// Closure finds the code and the captured variables of a func value.
+	Closure(value reflect.Value) (*Function, []reflect.Value)
+}
+
+// maxSteps bounds the work, which can double with each level of helpers.
+const maxSteps = 100_000
+
+// analysis is the state of one symbolic run.
+type analysis struct {
+	env     Environment
+	trusted bool // inputs and constants are exact
+	tainted bool // something may have changed through a pointer, so a trusted run is void
+	blind   bool // the analysis has given up
+	steps   int
+	calling []*Function
+
+	uses    []kernel.FieldUse
+	here    region // the rows that reach the current statement
+	noticed region // the rows that may panic or have an effect
+	acts    bool
+}
+
+// Analyze finds the facts of fn, which may be nil. Captures are its free variables, in the order that Translate was
+// given. If changes is set, they and top-level variables may change while a task runs.
+func Analyze(fn *Function, captures []reflect.Value, changes bool, env Environment) kernel.Facts {
+	if fn == nil {
+		return kernel.Facts{}
+	}
+	a := &analysis{env: env, trusted: !changes}
+	facts := a.run(fn, captures)
+	if a.trusted && a.tainted {
+		facts = (&analysis{env: env}).run(fn, captures)
+	}
+	facts.Repeatable = facts.Repeatable && !changes
+	facts.Harmless = facts.Harmless && !changes
+	return facts
+}
+
+func (a *analysis) run(fn *Function, captures []reflect.Value) kernel.Facts {
+	a.uses, a.noticed = make([]kernel.FieldUse, fn.params), nowhere
+	arguments := make([]value, fn.params)
+	for i := range arguments {
+		arguments[i] = a.trust(input{argument: i})
+	}
+	result := a.enter(fn, captures, arguments, kernel.Frame{})
+	a.pass(result, nil, true)
+	if a.blind {
+		return kernel.Facts{}
+	}
+	facts := kernel.Facts{Uses: a.uses, Repeatable: !a.acts, Harmless: !a.acts && a.noticed.empty && a.trusted}
+	if outcome, ok := result.(condition); ok && a.trusted {
+		facts.Bounds = outcome.whenTrue.or(a.noticed).bounds
+	}
+	return facts
+}
+
+// mayPanic notes that the rows that come here cannot be dropped unseen.
+func (a *analysis) mayPanic() { a.noticed = a.noticed.or(a.here) }
+
+// act notes an effect, or something that may come out differently another time.
+func (a *analysis) act() {
+	a.acts = true
+	a.mayPanic()
+}
+
+// spend counts a step, and reports whether the analysis may go on.
+func (a *analysis) spend() bool {
+	a.steps++
+	a.blind = a.blind || a.steps > maxSteps
+	return !a.blind
+}
+
+// frame is one call of a function.
+type frame struct {
+	*analysis
+	captures []reflect.Value
+	locals   []value
+	returns  []returned
+}
+
+// returned is the value of one return statement, with the rows that reach it. Several results are a record.
+type returned struct {
+	value value
+	when  region
+}
+
+// enter follows a call into fn's body. It gives up on recursion.
+func (a *analysis) enter(fn *Function, captures []reflect.Value, arguments []value, at kernel.Frame) value {
+	if fn == nil || len(arguments) != fn.params || slices.Contains(a.calling, fn) || !a.spend() {
+		return a.callUnknown(arguments, at)
+	}
+	f := &frame{analysis: a, captures: captures, locals: make([]value, fn.locals)}
+	copy(f.locals, arguments)
+	for _, i := range fn.mutated {
+		f.locals[i] = inexact(f.locals[i])
+	}
+	entry := a.here
+	a.calling = append(a.calling, fn)
+	fn.body(f)
+	a.calling, a.here = a.calling[:len(a.calling)-1], entry
+	return f.result(fn.isTest, at)
+}
+
+func (a *analysis) callUnknown(arguments []value, at kernel.Frame) value {
+	a.read(record(arguments), at)
+	a.act()
+	return nil
+}
+
+// result merges the values of the return statements.
+func (f *frame) result(isTest bool, at kernel.Frame) value {
+	if isTest {
+		merged := condition{nowhere, nowhere}
+		for _, r := range f.returns {
+			c := f.test(r.value, at)
+			merged.whenTrue = merged.whenTrue.or(r.when.and(c.whenTrue))
+			merged.whenFalse = merged.whenFalse.or(r.when.and(c.whenFalse))
+		}
+		return merged
+	}
+	if len(f.returns) == 1 {
+		return f.returns[0].value
+	}
+	var values anyOf
+	for _, r := range f.returns {
+		values = append(values, r.value)
+	}
+	return values
+}

@@ -1,0 +1,158 @@
+package fields
+
+import (
+	"cmp"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/ferro/ferro/core/kernel"
+)
+
+// Source is checked Go code.
+type Source struct {
+	Fset *token.FileSet
+	Info *types.Info
+	// Symbol numbers the user's top-level variables, functions and methods. It returns 0 for anything else.
+	Symbol func(types.Object) int
+}
+
+type (
+	statement  func(*frame)
+	expression func(*frame) value
+)
+
+// translator turns the syntax of one function into statements and expressions.
+type translator struct {
+	Source
+	captured []*types.Var
+	slots    map[*types.Var]int
+	mutated  map[*types.Var]bool
+	// readsResults is set where returned values are not tracked: in a nested literal, and where results have names
+	// through which other code may see them.
+	readsResults bool
+	nested       bool
+}
+
+// Translate prepares a declared function or method, or a literal with the local variables that it captures.
+// Params starts with the receiver, and has nil for each parameter without a name.
+func (s Source) Translate(signature *types.Signature, params, captured []*types.Var, body *ast.BlockStmt) *Function {
+	t := &translator{Source: s, captured: captured, slots: map[*types.Var]int{}, mutated: map[*types.Var]bool{}}
+	t.findMutations(body)
+	fn := newFunction(signature, len(params))
+	for _, param := range params {
+		if slot := t.slot(cmp.Or(param, new(types.Var))); t.mutated[param] {
+			fn.mutated = append(fn.mutated, slot)
+		}
+	}
+	t.readsResults = signature.Results().Len() > 0 && signature.Results().At(0).Name() != ""
+	fn.body = t.block(body.List)
+	fn.locals = len(t.slots)
+	return fn
+}
+
+// Forward prepares a function value that only names a function. If that is a method value, the receiver is its one
+// captured variable. Signature is the type of the value.
+func (s Source) Forward(signature *types.Signature, callee *types.Func, isMethodValue bool, pos token.Pos) *Function {
+	if receiver := callee.Signature().Recv(); receiver != nil && !isMethodValue &&
+		!types.Identical(receiver.Type(), signature.Params().At(0).Type()) {
+		return nil // a method expression that reaches its receiver through a pointer or an embedded field
+	}
+	fn, symbol, at := newFunction(signature, signature.Params().Len()), s.Symbol(callee.Origin()), s.frame(pos)
+	fn.locals = fn.params
+	fn.body = func(f *frame) {
+		arguments := f.locals
+		if isMethodValue {
+			arguments = slices.Concat([]value{f.capture(0)}, arguments)
+		}
+		result := f.enter(f.env.Function(symbol), nil, arguments, at)
+		f.returns = append(f.returns, returned{result, f.here})
+	}
+	return fn
+}
+
+func newFunction(signature *types.Signature, params int) *Function {
+	results := signature.Results()
+	return &Function{
+		params: params,
+		isTest: results.Len() == 1 && basicInfo(results.At(0).Type())&types.IsBoolean != 0,
+	}
+}
+
+func (f *frame) capture(i int) value {
+	if i >= len(f.captures) {
+		return nil
+	}
+	return f.outside(f.captures[i])
+}
+
+func (s Source) frame(pos token.Pos) kernel.Frame {
+	position := s.Fset.Position(pos)
+	return kernel.Frame{File: position.Filename, Line: position.Line}
+}
+
+func (t *translator) slot(v *types.Var) int {
+	if _, ok := t.slots[v]; !ok {
+		t.slots[v] = len(t.slots)
+	}
+	return t.slots[v]
+}
+
+// findMutations finds the variables that are assigned to, in whole or in part, after their declaration.
+func (t *translator) findMutations(body *ast.BlockStmt) {
+	for n := range ast.Preorder(body) {
+		var targets []ast.Expr
+		switch n := n.(type) {
+		case *ast.AssignStmt:
+			targets = n.Lhs
+		case *ast.IncDecStmt:
+			targets = []ast.Expr{n.X}
+		case *ast.RangeStmt:
+			targets = []ast.Expr{n.Key, n.Value}
+		}
+		for _, target := range targets {
+			if v := t.holder(target); v != nil {
+				t.mutated[v] = true
+			}
+		}
+	}
+}
+
+// holder is the variable whose own memory e is a part of, or nil. A variable that e declares does not count.
+func (t *translator) holder(e ast.Expr) *types.Var {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.Ident:
+		v, _ := t.Info.Uses[e].(*types.Var)
+		return v
+	case *ast.SelectorExpr:
+		if selection := t.Info.Selections[e]; selection != nil && !selection.Indirect() {
+			return t.holder(e.X)
+		}
+	case *ast.IndexExpr:
+		if is[*types.Array](t.Info.TypeOf(e.X)) {
+			return t.holder(e.X)
+		}
+	}
+	return nil
+}
+
+func (t *translator) isLocal(v *types.Var) bool {
+	return t.Symbol(v) == 0 && !slices.Contains(t.captured, v) && (v.Pkg() == nil || v.Pkg().Path() == "main")
+}
+
+func is[T types.Type](t types.Type) bool {
+	if t == nil {
+		return false
+	}
+	_, ok := t.Underlying().(T)
+	return ok
+}
+
+// basicInfo describes a basic type, and is 0 for any other.
+func basicInfo(t types.Type) types.BasicInfo {
+	if !is[*types.Basic](t) {
+		return 0
+	}
+	return t.Underlying().(*types.Basic).Info()
+}
