@@ -3,7 +3,6 @@ package wire
 import (
 	"fmt"
 	"reflect"
-	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
 )
@@ -125,7 +124,7 @@ func (d *Decoder) Type() (t reflect.Type) {
 
 func (d *Decoder) compiledType() reflect.Type {
 	name, pkgPath, layout := d.Text(), d.Text(), d.Text()
-	for _, t := range Compiled(name) {
+	for _, t := range d.codec.code.CompiledTypes(name) {
 		if t.PkgPath() == pkgPath && batch.TypeOf(t).Layout() == layout {
 			return t
 		}
@@ -171,23 +170,3 @@ func (d *Decoder) typeList() []reflect.Type {
 	}
 	return list
 }
-
-// Compiled lists the types of the binary, and of the plugins that it has loaded, that print as name.
-func Compiled(name string) (types []reflect.Type) {
-	typeAt := func(word unsafe.Pointer) reflect.Type {
-		return reflect.TypeOf(*(*any)(unsafe.Pointer(&[2]unsafe.Pointer{word})))
-	}
-	// The runtime lists only unnamed types, but every named one has its pointer type there.
-	for _, word := range typesByString("*" + name) {
-		types = append(types, typeAt(word).Elem())
-	}
-	for _, word := range typesByString(name) {
-		types = append(types, typeAt(word))
-	}
-	return types
-}
-
-// The Go team has promised to keep this reachable: go.dev/issue/67401.
-//
-//go:linkname typesByString reflect.typesByString
-func typesByString(s string) []unsafe.Pointer

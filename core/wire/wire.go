@@ -26,6 +26,8 @@ type Code interface {
 	// EncodeType writes a type that users' code declares. For any other it writes nothing and reports false.
 	EncodeType(e *Encoder, t reflect.Type) bool
 	DecodeType(d *Decoder) reflect.Type
+	// CompiledTypes lists the types of the binary and of its plugins that print as name.
+	CompiledTypes(name string) []reflect.Type
 	// EncodeOpaque writes a pointer that is not nil: a func of type t, or the handle in a broadcast or accumulator of type
 	// t.
 	EncodeOpaque(e *Encoder, t reflect.Type, pointer unsafe.Pointer)

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 	"unsafe"
@@ -25,7 +26,22 @@ import (
 // noCode is for values and plans that hold no user's code.
 type noCode struct{ wire.Code }
 
-func (noCode) EncodeType(*wire.Encoder, reflect.Type) bool { return false }
+// sentTypes stands in for the runtime's list of compiled types. It holds each one that has been encoded.
+var sentTypes sync.Map
+
+func (noCode) EncodeType(_ *wire.Encoder, t reflect.Type) bool {
+	sentTypes.Store(t, true)
+	return false
+}
+
+func (noCode) CompiledTypes(name string) (types []reflect.Type) {
+	for sent := range sentTypes.Range {
+		if t := sent.(reflect.Type); t.String() == name {
+			types = append(types, t)
+		}
+	}
+	return types
+}
 
 func send(t *testing.T, write func(*wire.Encoder), read func(*wire.Decoder)) {
 	t.Helper()

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/ferro/ferro/interp/front/abi"
+	"github.com/ferro/ferro/interp/internal/goruntime"
 )
 
 // build runs the compiler and the linker itself. That is quicker than go build, and it lets every unit be package
@@ -42,7 +43,9 @@ func (c *Compiler) build(ctx context.Context, source string, kept listPolicy) ([
 	if settings().race {
 		common = append(common, "-race")
 	}
-	compile := append([]string{"-p", "main", "-dynlink", "-dwarf=false", "-d=checkptr=0", "-o", "unit.a"}, common...)
+	compile := append([]string{
+		"-p", "main", "-lang", goruntime.Language(), "-dynlink", "-dwarf=false", "-d=checkptr=0", "-o", "unit.a",
+	}, common...)
 	if _, err := w.run(ctx, atOnce, w.tools.tool("compile"), append(compile, "unit.go")...); err != nil {
 		return nil, err
 	}
@@ -57,6 +60,19 @@ func (c *Compiler) build(ctx context.Context, source string, kept listPolicy) ([
 		return nil, err
 	}
 	return os.ReadFile(filepath.Join(w.dir, "unit.so"))
+}
+
+// unmarkTypeNames rewrites an object file so that reflection sees types and embedded fields under the names that the
+// user typed.
+func unmarkTypeNames(path string) error {
+	archive, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if err := goruntime.RenameTypes(archive, abi.Unmark); err != nil {
+		return fmt.Errorf("%w. %s", err, goruntime.Remedy())
+	}
+	return os.WriteFile(path, archive, 0o600)
 }
 
 // hideSymbols returns the system linker's flag that keeps a unit's functions and variables private to its plugin.

@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/ferro/ferro/interp/internal/goruntime"
 )
 
 // toolchain is the outcome of looking for the Go release that built this binary, and for a C compiler.
@@ -34,14 +36,7 @@ func (t toolchain) tool(name string) string {
 }
 
 // release is the Go release that built this binary, such as "go1.26.8".
-func release() string { return plainRelease(runtime.Version()) }
-
-// plainRelease cuts off what a distribution or an experiment adds to a version, as in "go1.26.8 (Red Hat 1.26.8-1)".
-func plainRelease(version string) string {
-	version, _, _ = strings.Cut(strings.TrimSpace(version), " ")
-	version, _, _ = strings.Cut(version, "-X:")
-	return version
-}
+func release() string { return goruntime.PlainVersion(runtime.Version()) }
 
 // toolchain searches at its first call, and afterwards returns what is known.
 func (c *Compiler) toolchain() toolchain {
@@ -69,6 +64,9 @@ func (c *Compiler) search() toolchain {
 	}
 	if unfit := settings().unfit; unfit != nil {
 		return toolchain{missing: unfit}
+	}
+	if mismatch := goruntime.Check(); mismatch != nil && mismatch.StopsPlugins {
+		return toolchain{missing: mismatch}
 	}
 	found := c.findGo()
 	if found.missing == nil {
@@ -133,7 +131,7 @@ func releaseAt(root string) string {
 	if !strings.HasPrefix(version, "go") {
 		return ""
 	}
-	return plainRelease(version)
+	return goruntime.PlainVersion(version)
 }
 
 // findC returns the command that links a plugin. Like Go, it lets CC hold arguments, as in "ccache gcc".

@@ -10,12 +10,12 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/ferro/ferro/interp/backend/yaegi/internal/emit"
-	"github.com/ferro/ferro/interp/backend/yaegi/internal/forge"
 	"github.com/ferro/ferro/interp/backend/yaegi/internal/generic"
 	"github.com/ferro/ferro/interp/backend/yaegi/internal/layout"
 	"github.com/ferro/ferro/interp/backend/yaegi/internal/order"
 	"github.com/ferro/ferro/interp/front/abi"
 	"github.com/ferro/ferro/interp/front/stdlib"
+	"github.com/ferro/ferro/interp/internal/goruntime"
 )
 
 // checked is a unit that go/types has accepted.
@@ -29,10 +29,8 @@ type checked struct {
 // Prepare normalises a unit. The error is a *Refusal if the unit needs the compiler; any other means that it is not a
 // unit.
 func (u *Universe) Prepare(source string) (*Program, error) {
-	if err := forge.Check(); err != nil {
-		return nil, &Refusal{
-			Why: err.Error(), Instead: "use a build of ferro made with " + stdlib.Release() + " for amd64 or arm64",
-		}
+	if mismatch := goruntime.Check(); mismatch != nil {
+		return nil, &Refusal{Why: mismatch.Error(), Instead: "use a ferro that knows its Go release"}
 	}
 	unit, err := check(source)
 	if err != nil {
@@ -72,7 +70,7 @@ func check(source string) (*checked, error) {
 	if c.file, err = parser.ParseFile(c.fset, "unit.go", source, parser.SkipObjectResolution); err != nil {
 		return nil, err
 	}
-	config := types.Config{Importer: generic.Importer{}, GoVersion: stdlib.Release()}
+	config := types.Config{Importer: generic.Importer{}, GoVersion: goruntime.Language()}
 	if c.pkg, err = config.Check("main", c.fset, []*ast.File{c.file}, c.info); err != nil {
 		return nil, err
 	}

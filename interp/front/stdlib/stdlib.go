@@ -1,39 +1,54 @@
 // Package stdlib holds the types of Go's standard library, so that code can be checked on a machine without Go.
 package stdlib
 
-//go:generate go run ./internal/gen export.zip
+//go:generate go run ./internal/gen
 
 import (
 	"archive/zip"
-	_ "embed" // for the export data
+	"embed"
 	"fmt"
 	"go/token"
 	"go/types"
+	"io"
 	"slices"
 	"strings"
 	"sync"
 
 	"golang.org/x/tools/go/gcexportdata"
+
+	"github.com/ferro/ferro/interp/internal/goruntime"
 )
 
-// exportZip has an entry of export data for each public package. An entry's comment lists the public packages
-// that its declarations mention, and the archive's comment is the Go release.
+// archives has a zip file for each Go release, with an entry of export data for each public package. An entry's comment
+// lists the public packages that its declarations mention.
 //
-//go:embed export.zip
-var exportZip string
+//go:embed export/*.zip
+var archives embed.FS
+
+// openArchive returns the archive of the release that users get, without copying it.
+func openArchive() (*zip.Reader, error) {
+	file, err := archives.Open("export/" + goruntime.Language() + ".zip")
+	if err != nil {
+		return nil, err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	return zip.NewReader(file.(io.ReaderAt), info.Size())
+}
 
 type index struct {
-	release string
 	entries map[string]*zip.File
 	paths   []string
 }
 
 var openIndex = sync.OnceValue(func() index {
-	archive, err := zip.NewReader(strings.NewReader(exportZip), int64(len(exportZip)))
+	archive, err := openArchive()
 	if err != nil {
 		panic("stdlib: the embedded export data is damaged: " + err.Error())
 	}
-	ix := index{release: archive.Comment, entries: map[string]*zip.File{}, paths: []string{"unsafe"}}
+	ix := index{entries: map[string]*zip.File{}, paths: []string{"unsafe"}}
 	for _, entry := range archive.File {
 		ix.entries[entry.Name] = entry
 		ix.paths = append(ix.paths, entry.Name)
@@ -49,9 +64,6 @@ var (
 
 // Paths returns the import paths of the public packages, sorted.
 func Paths() []string { return slices.Clone(openIndex().paths) }
-
-// Release returns the Go release that the types describe, such as "go1.26".
-func Release() string { return openIndex().release }
 
 // Import returns a public package. Every call gives the same one, which concurrent type checks may share
 // and nobody may change. Its objects have no positions.

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/tools/go/gcexportdata"
 
 	"github.com/ferro/ferro/interp/front/stdlib/internal/archive"
+	"github.com/ferro/ferro/interp/internal/goruntime"
 )
 
 func check(source string) error {
@@ -73,8 +74,8 @@ func TestConstantsDescribeThisMachineAndHaveNoPosition(t *testing.T) {
 }
 
 func TestExportDataIsCurrent(t *testing.T) {
-	if version.Lang(runtime.Version()) != Release() || runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
-		t.Skipf("the export data describes %s on linux/amd64", Release())
+	if version.Lang(runtime.Version()) != goruntime.Language() || runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
+		t.Skipf("the export data describes %s on linux/amd64", goruntime.Language())
 	}
 	if _, err := exec.LookPath("go"); err != nil {
 		t.Skip("there is no Go toolchain")
@@ -84,9 +85,13 @@ func TestExportDataIsCurrent(t *testing.T) {
 		t.Fatal(err)
 	}
 	// Patch releases change unexported fields, so the public declarations are compared, not the bytes.
-	want, got := declarations(t, string(fresh)), declarations(t, exportZip)
+	embedded, err := archives.ReadFile("export/" + goruntime.Language() + ".zip")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want, got := declarations(t, string(fresh)), declarations(t, string(embedded))
 	if !slices.Equal(got, want) {
-		t.Errorf("export.zip has %d declarations and differs from this Go's %d: run go generate ./interp/front/stdlib",
+		t.Errorf("the archive has %d declarations and differs from this Go's %d: run go generate ./interp/front/stdlib",
 			len(got), len(want))
 	}
 	if !strings.Contains(strings.Join(got, "\n"), "func strings.SplitSeq(") {

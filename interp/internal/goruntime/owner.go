@@ -1,5 +1,3 @@
-// Package goruntime gives goroutines what Go does not: an owner that children inherit, a measure of the stack,
-// and func values that carry a description.
 package goruntime
 
 import "unsafe" // also for go:linkname

@@ -16,6 +16,7 @@ import (
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/rdd"
 	"github.com/ferro/ferro/core/wire"
+	"github.com/ferro/ferro/interp/internal/goruntime"
 	"github.com/ferro/ferro/interp/run/closure"
 	"github.com/ferro/ferro/interp/run/tier"
 )
@@ -36,7 +37,7 @@ func (c common) EncodeType(e *wire.Encoder, t reflect.Type) bool {
 	e.Text(from.unit)
 	e.Text(from.name)
 	e.Text(t.String())
-	e.Int(hashOf(t))
+	e.Int(int(goruntime.HashOf(t)))
 	e.Text(batch.TypeOf(t).Layout())
 	return true
 }
@@ -50,8 +51,8 @@ func (c common) DecodeType(d *wire.Decoder) reflect.Type {
 		return t
 	}
 	if origin.Plugin != nil {
-		for _, t := range wire.Compiled(printed) {
-			if hashOf(t) == hash && batch.TypeOf(t).Layout() == layout {
+		for _, t := range goruntime.TypesNamed(printed) {
+			if int(goruntime.HashOf(t)) == hash && batch.TypeOf(t).Layout() == layout {
 				return t
 			}
 		}
@@ -59,6 +60,9 @@ func (c common) DecodeType(d *wire.Decoder) reflect.Type {
 	wire.Fail(fmt.Errorf("the type %s is not in the code that should declare it", printed))
 	return nil
 }
+
+// CompiledTypes implements wire.Code.
+func (common) CompiledTypes(name string) []reflect.Type { return goruntime.TypesNamed(name) }
 
 // The kinds of opaque value.
 const (

@@ -2,31 +2,36 @@ package remote
 
 import (
 	"reflect"
+	"slices"
 	"sync"
-	"unsafe"
 
+	"github.com/ferro/ferro/interp/internal/goruntime"
 	"github.com/ferro/ferro/interp/run/tier"
 )
 
 // units is what this process has loaded, and which of that each of users' types comes from.
 type units struct {
-	mu      sync.RWMutex
-	byKey   map[string]*tier.Origin
-	forged  map[reflect.Type]provenance
-	plugins []pluginRange
+	mu     sync.RWMutex
+	byKey  map[string]*tier.Origin
+	forged map[reflect.Type]provenance
+
+	sections []uintptr               // Where the types of the binary and of each plugin start, in ascending order.
+	plugins  map[uintptr]pluginTypes // By the start of their section.
 }
 
 // provenance is a unit, and the key of a type in it if it is interpreted.
 type provenance struct{ unit, name string }
 
-// pluginRange is the addresses at which a plugin's types may lie.
-type pluginRange struct {
-	unit     string
-	from, to uintptr
+// pluginTypes is the section of a plugin that holds its types.
+type pluginTypes struct {
+	unit string
+	end  uintptr // No type of the plugin lies past this address.
 }
 
 func watchUnits() *units {
-	u := &units{byKey: map[string]*tier.Origin{}, forged: map[reflect.Type]provenance{}}
+	u := &units{
+		byKey: map[string]*tier.Origin{}, forged: map[reflect.Type]provenance{}, plugins: map[uintptr]pluginTypes{},
+	}
 	tier.Watch(u.add)
 	return u
 }
@@ -41,8 +46,10 @@ func (u *units) add(origin tier.Origin) {
 		}
 	}
 	if origin.Plugin != nil {
-		from := typesAfter(origin.Code)
-		u.plugins = append(u.plugins, pluginRange{origin.Key, from, from + uintptr(len(origin.Plugin))})
+		u.sections = goruntime.TypeSections()
+		following, _ := slices.BinarySearch(u.sections, origin.Code) // A plugin's types follow its code.
+		start := u.sections[following]
+		u.plugins[start] = pluginTypes{origin.Key, start + uintptr(len(origin.Plugin))}
 	}
 }
 
@@ -67,49 +74,11 @@ func (u *units) sourceOf(t reflect.Type) (found provenance, ok bool) {
 	if found, ok = u.forged[t]; ok {
 		return found, true
 	}
-	address := uintptr(descriptorOf(t))
-	start := typesBefore(address)
-	for _, p := range u.plugins {
-		if p.from == start && address < p.to {
-			return provenance{unit: p.unit}, true
-		}
+	address := uintptr(goruntime.DescriptorOf(t))
+	following, _ := slices.BinarySearch(u.sections, address+1)
+	if following == 0 {
+		return provenance{}, false
 	}
-	return provenance{}, false
+	section, ok := u.plugins[u.sections[following-1]]
+	return provenance{unit: section.unit}, ok && address < section.end
 }
-
-// descriptor is how the runtime's description of a type starts.
-type descriptor struct {
-	_, _ uintptr
-	hash uint32 // of the name that the type has in the unit's text, which unlike its printed name is unique
-}
-
-func descriptorOf(t reflect.Type) unsafe.Pointer { return (*[2]unsafe.Pointer)(unsafe.Pointer(&t))[1] }
-
-func hashOf(t reflect.Type) int { return int((*descriptor)(descriptorOf(t)).hash) }
-
-// typesAfter is where the types start of the module that has code at that address: they follow its code.
-func typesAfter(code uintptr) (nearest uintptr) {
-	sections, _ := typelinks()
-	for _, section := range sections {
-		if start := uintptr(section); start > code && (nearest == 0 || start < nearest) {
-			nearest = start
-		}
-	}
-	return nearest
-}
-
-// typesBefore is the last address, up to the given one, at which some module's types start.
-func typesBefore(address uintptr) (nearest uintptr) {
-	sections, _ := typelinks()
-	for _, section := range sections {
-		if start := uintptr(section); start <= address {
-			nearest = max(nearest, start)
-		}
-	}
-	return nearest
-}
-
-// The Go team has promised to keep this reachable: go.dev/issue/67401.
-//
-//go:linkname typelinks reflect.typelinks
-func typelinks() (sections []unsafe.Pointer, offsets [][]int32)

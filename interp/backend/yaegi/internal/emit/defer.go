@@ -8,6 +8,7 @@ import (
 
 	"github.com/ferro/ferro/interp/backend/yaegi/internal/layout"
 	"github.com/ferro/ferro/interp/backend/yaegi/internal/support"
+	"github.com/ferro/ferro/interp/internal/goruntime"
 )
 
 // writeWithDefers writes a function whose panics run its deferred calls and, if one recovers, return its results.
@@ -61,7 +62,7 @@ func (f *frame) start(i *ssa.Go) { f.later("Go", support.Starter, &i.Call) }
 
 // later evaluates the operands of a call and hands them to a helper.
 func (f *frame) later(
-	name string, helper func(*support.Convention) reflect.Value, call *ssa.CallCommon, first ...operand,
+	name string, helper func(*goruntime.Convention) reflect.Value, call *ssa.CallCommon, first ...operand,
 ) {
 	var fn operand
 	var args []operand
@@ -77,7 +78,7 @@ func (f *frame) later(
 	}
 	args = append(args, f.valueList(call.Args)...)
 	in, out := shapesOf(args), f.types.Shapes(call.Signature().Results())
-	convention := support.NewConvention(in, out)
+	convention := goruntime.NewConvention(in, out)
 	if convention == nil {
 		f.refuse("the arguments and results of this call are very large", "call it from a function literal that has none")
 	}

@@ -14,10 +14,10 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/ferro/ferro/interp/backend/yaegi/internal/forge"
 	"github.com/ferro/ferro/interp/backend/yaegi/internal/layout"
 	"github.com/ferro/ferro/interp/backend/yaegi/internal/support"
 	"github.com/ferro/ferro/interp/front/abi"
+	"github.com/ferro/ferro/interp/internal/goruntime"
 )
 
 // HelperPath is the import path of the helpers.
@@ -43,7 +43,7 @@ type Symbol func(*support.Unit) reflect.Value
 
 // Method is the code for a slot of a forged type.
 type Method struct {
-	Slot forge.Slot
+	Slot goruntime.Slot
 	Code *support.Function
 }
 

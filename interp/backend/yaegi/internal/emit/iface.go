@@ -7,9 +7,9 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/ferro/ferro/interp/backend/yaegi/internal/forge"
 	"github.com/ferro/ferro/interp/backend/yaegi/internal/layout"
 	"github.com/ferro/ferro/interp/backend/yaegi/internal/support"
+	"github.com/ferro/ferro/interp/internal/goruntime"
 )
 
 func isEmptyInterface(t types.Type) bool { return t.Underlying().(*types.Interface).NumMethods() == 0 }
@@ -35,7 +35,7 @@ func (f *frame) box(x, word operand) operand {
 	data := x
 	switch {
 	case x.shape == layout.Pointer:
-	case support.IsDirect(x.shape):
+	case goruntime.IsDirect(x.shape):
 		data = f.set(layout.Pointer, "%s", soleWord(f.inRegister(x).text, x.shape))
 	default:
 		data = f.allocateShape(x.shape)
@@ -125,7 +125,7 @@ func (f *frame) assert(v *ssa.TypeAssert) []operand {
 	if !toInterface {
 		shape := f.shape(v.AssertedType)
 		result = f.set(shape, "%s", f.zero(shape))
-		if support.IsDirect(shape) {
+		if goruntime.IsDirect(shape) {
 			f.line("if %s { %s = %s.Data }", ok, soleWord(result.text, shape), x)
 		} else {
 			f.line("if %s { %s = *(*%s)(%s.Data) }", ok, result, f.typeName(shape), x)
@@ -140,7 +140,7 @@ func (f *frame) assert(v *ssa.TypeAssert) []operand {
 // assertedWord is the type word that an assertion looks for. In an instance of a generic function it may be impossible.
 func (f *frame) assertedWord(v *ssa.TypeAssert) operand {
 	if !types.Implements(v.AssertedType, v.X.Type().Underlying().(*types.Interface)) {
-		return f.constant(forge.Word(f.types.Real(v.AssertedType))) // no method table is there
+		return f.constant(goruntime.DescriptorOf(f.types.Real(v.AssertedType))) // no method table is there
 	}
 	return f.typeWord(v.X.Type(), v.AssertedType)
 }
@@ -149,7 +149,7 @@ func (f *frame) badAssertion(v *ssa.TypeAssert, x operand) string {
 	if len(*v.Referrers()) == 0 && isMethodValueCheck(v) {
 		return f.raise("NilDereference", support.NilDereference)
 	}
-	from, to := forge.Word(f.types.Real(v.X.Type())), forge.Word(f.types.Real(v.AssertedType))
+	from, to := goruntime.DescriptorOf(f.types.Real(v.X.Type())), goruntime.DescriptorOf(f.types.Real(v.AssertedType))
 	return f.raise("BadAssertion", support.BadAssertion, x, f.constant(from), f.constant(to))
 }
 
@@ -163,7 +163,7 @@ func (f *frame) methodOf(call *ssa.CallCommon) (fn, receiver operand) {
 		index++
 	}
 	// A method table is outside the heap, so its address is safe in an integer.
-	address := f.set(uintptrShape, "%s + %d", f.convert(table, uintptrShape), support.MethodOffset(index))
+	address := f.set(uintptrShape, "%s + %d", f.convert(table, uintptrShape), goruntime.MethodOffset(index))
 	return f.convert(address, layout.Pointer), f.set(layout.Pointer, "%s.Data", x)
 }
 

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/ferro/ferro/interp/front/stdlib"
+	"github.com/ferro/ferro/interp/internal/goruntime"
 )
 
 // Functions of the bodies that the normaliser replaces by compiled code.
@@ -100,7 +101,7 @@ func check(path string) (*Bodies, error) {
 	if b.File, err = parser.ParseFile(fset, path, source, parser.SkipObjectResolution); err != nil {
 		return nil, err
 	}
-	config := types.Config{Importer: Importer{Self: path}, GoVersion: stdlib.Release()}
+	config := types.Config{Importer: Importer{Self: path}, GoVersion: goruntime.Language()}
 	if b.Package, err = config.Check(path, fset, []*ast.File{b.File}, b.Info); err != nil {
 		return nil, fmt.Errorf("the bodies of %s: %w", path, err)
 	}

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/ferro/ferro/interp/backend/yaegi/internal/forge"
-	"github.com/ferro/ferro/interp/backend/yaegi/internal/support"
 	"github.com/ferro/ferro/interp/front/abi"
+	"github.com/ferro/ferro/interp/internal/goruntime"
 )
 
 // Universe holds forged types. Units that share one agree on the identity of the types that they declare alike.
@@ -20,13 +19,13 @@ type Universe struct {
 
 type forged struct {
 	typ                reflect.Type
-	ofValue, ofPointer []forge.Slot
+	ofValue, ofPointer []goruntime.Slot
 }
 
 // Method is a method of a forged type, and the slot that its code must be bound to.
 type Method struct {
 	*types.Selection
-	Slot forge.Slot
+	Slot goruntime.Slot
 }
 
 // Real returns the run-time type of t.
@@ -119,13 +118,13 @@ func (ts *Types) forge(t types.Type) *forged {
 		return known
 	}
 	ofValue, ofPointer := ts.methodSet(t), ts.methodSet(types.NewPointer(t))
-	declaration := forge.Declaration{
+	declaration := goruntime.Declaration{
 		Text: Text(t), Like: ts.like(t), Methods: len(ofValue), PointerMethods: len(ofPointer),
 	}
 	if named, ok := t.(*types.Named); ok {
 		declaration.Named, declaration.PkgPath = true, named.Obj().Pkg().Path()
 	}
-	draft := forge.Declare(declaration)
+	draft := goruntime.Declare(declaration)
 	entry := &forged{draft.Type, newSlots(len(ofValue)), newSlots(len(ofPointer))}
 	if u.forged == nil {
 		u.forged = map[string]*forged{}
@@ -135,9 +134,9 @@ func (ts *Types) forge(t types.Type) *forged {
 	ts.complete(draft, t.Underlying())
 
 	valueMethods, pointerMethods := ts.describe(ofValue, entry.ofValue), ts.describe(ofPointer, entry.ofPointer)
-	if !support.IsDirect(declaration.Like) {
+	if !goruntime.IsDirect(declaration.Like) {
 		for i, m := range valueMethods {
-			at := slices.IndexFunc(pointerMethods, func(p forge.Method) bool {
+			at := slices.IndexFunc(pointerMethods, func(p goruntime.Method) bool {
 				return p.Name == m.Name && p.PkgPath == m.PkgPath
 			})
 			valueMethods[i].ViaInterface = pointerMethods[at].Direct
@@ -147,10 +146,10 @@ func (ts *Types) forge(t types.Type) *forged {
 	return entry
 }
 
-func (ts *Types) complete(draft *forge.Draft, underlying types.Type) {
+func (ts *Types) complete(draft *goruntime.Draft, underlying types.Type) {
 	switch u := underlying.(type) {
 	case *types.Interface:
-		var methods []forge.Method
+		var methods []goruntime.Method
 		for m := range u.Methods() {
 			methods = append(methods, ts.describeMethod(m, m.Signature()))
 		}
@@ -159,10 +158,10 @@ func (ts *Types) complete(draft *forge.Draft, underlying types.Type) {
 		if ts.compiledStruct(u) != nil {
 			return // it was copied whole
 		}
-		pkgPath, fields := "", make([]forge.Field, u.NumFields())
+		pkgPath, fields := "", make([]goruntime.Field, u.NumFields())
 		for i := range fields {
 			f := u.Field(i)
-			fields[i] = forge.Field{Name: abi.Unmark(f.Name()), Tag: u.Tag(i), Type: ts.real(f.Type()), Embedded: f.Embedded()}
+			fields[i] = goruntime.Field{Name: abi.Unmark(f.Name()), Tag: u.Tag(i), Type: ts.real(f.Type()), Embedded: f.Embedded()}
 			if !f.Exported() {
 				pkgPath = f.Pkg().Path()
 			}
@@ -173,19 +172,19 @@ func (ts *Types) complete(draft *forge.Draft, underlying types.Type) {
 	}
 }
 
-func newSlots(count int) []forge.Slot {
-	slots := make([]forge.Slot, count)
+func newSlots(count int) []goruntime.Slot {
+	slots := make([]goruntime.Slot, count)
 	for i := range slots {
 		var err error
-		if slots[i], err = forge.NewSlot(); err != nil {
+		if slots[i], err = goruntime.NewSlot(); err != nil {
 			panic(Unsupported(err.Error()))
 		}
 	}
 	return slots
 }
 
-func (ts *Types) describe(methods []*types.Selection, slots []forge.Slot) []forge.Method {
-	described := make([]forge.Method, len(methods))
+func (ts *Types) describe(methods []*types.Selection, slots []goruntime.Slot) []goruntime.Method {
+	described := make([]goruntime.Method, len(methods))
 	for i, m := range methods {
 		described[i] = ts.describeMethod(m.Obj().(*types.Func), m.Type())
 		described[i].ViaInterface, described[i].Direct = slots[i], slots[i]
@@ -193,8 +192,8 @@ func (ts *Types) describe(methods []*types.Selection, slots []forge.Slot) []forg
 	return described
 }
 
-func (ts *Types) describeMethod(m *types.Func, signature types.Type) forge.Method {
-	described := forge.Method{Name: m.Name(), Signature: ts.real(signature)}
+func (ts *Types) describeMethod(m *types.Func, signature types.Type) goruntime.Method {
+	described := goruntime.Method{Name: m.Name(), Signature: ts.real(signature)}
 	if !m.Exported() {
 		described.PkgPath = m.Pkg().Path()
 	}

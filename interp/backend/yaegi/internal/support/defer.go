@@ -3,10 +3,12 @@ package support
 import (
 	"reflect"
 	"unsafe"
+
+	"github.com/ferro/ferro/interp/internal/goruntime"
 )
 
 // frame holds what one call of a function has deferred.
-type frame struct{ calls []*pendingCall }
+type frame struct{ calls []*goruntime.PendingCall }
 
 // NewFrame is called on entry to a function that defers.
 func NewFrame(g *Thread) unsafe.Pointer {
@@ -16,20 +18,20 @@ func NewFrame(g *Thread) unsafe.Pointer {
 }
 
 // Deferrer returns a helper for defer statements. It takes the frame, the func value and the arguments.
-func Deferrer(convention *Convention) reflect.Value {
-	in := append([]reflect.Type{pointerType, pointerType}, convention.in...)
+func Deferrer(convention *goruntime.Convention) reflect.Value {
+	in := append([]reflect.Type{pointerType, pointerType}, convention.In...)
 	return reflect.MakeFunc(reflect.FuncOf(in, nil, false), func(args []reflect.Value) []reflect.Value {
 		f := (*frame)(args[0].UnsafePointer())
-		f.calls = append(f.calls, convention.prepare(args[1].UnsafePointer(), args[2:]))
+		f.calls = append(f.calls, convention.Prepare(args[1].UnsafePointer(), args[2:]))
 		return nil
 	})
 }
 
 // Starter returns a helper for go statements. It takes the func value and the arguments.
-func Starter(convention *Convention) reflect.Value {
-	in := append([]reflect.Type{pointerType}, convention.in...)
+func Starter(convention *goruntime.Convention) reflect.Value {
+	in := append([]reflect.Type{pointerType}, convention.In...)
 	return reflect.MakeFunc(reflect.FuncOf(in, nil, false), func(args []reflect.Value) []reflect.Value {
-		go convention.prepare(args[0].UnsafePointer(), args[1:]).run(nil)
+		go convention.Prepare(args[0].UnsafePointer(), args[1:]).Run(nil)
 		return nil
 	})
 }
@@ -55,18 +57,18 @@ func ForwardPanic(g *Thread) {
 	RunDefers(g)
 }
 
-func (g *Thread) runDeferred(call *pendingCall) {
+func (g *Thread) runDeferred(call *goruntime.PendingCall) {
 	defer g.catch()
 	panicking := g.value
 	g.Failed, g.value = false, nil
-	call.run(panicking)
+	call.Run(panicking)
 }
 
 // runAbandonedDefers runs the calls that are left when runtime.Goexit has unwound the interpreted frames.
 func (g *Thread) runAbandonedDefers() {
 	for _, f := range g.frames {
 		for _, call := range f.calls {
-			defer call.run(nil)
+			defer call.Run(nil)
 		}
 	}
 }

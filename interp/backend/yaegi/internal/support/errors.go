@@ -2,11 +2,10 @@ package support
 
 import (
 	"reflect"
-	"runtime"
 	"sync"
 	"unsafe"
 
-	"github.com/ferro/ferro/interp/backend/yaegi/internal/forge"
+	"github.com/ferro/ferro/interp/internal/goruntime"
 )
 
 // The runtime's errors have unexported types, so each is got by making the mistake.
@@ -15,21 +14,6 @@ func provoke(mistake func()) (err any) {
 	defer func() { err = recover() }()
 	mistake()
 	return nil
-}
-
-// edited returns a copy of the struct that err is or points to, with some fields set.
-func edited(err any, fields map[string]any) any {
-	original := reflect.ValueOf(err)
-	changed := reflect.New(reflect.Indirect(original).Type())
-	changed.Elem().Set(reflect.Indirect(original))
-	for name, value := range fields {
-		field := changed.Elem().FieldByName(name)
-		reflect.NewAt(reflect.TypeOf(value), field.Addr().UnsafePointer()).Elem().Set(reflect.ValueOf(value))
-	}
-	if original.Kind() == reflect.Pointer {
-		return changed.Interface()
-	}
-	return changed.Elem().Interface()
 }
 
 // Operands that the compiler cannot see through.
@@ -67,21 +51,22 @@ func BadUnsignedIndex(g *Thread, site, index, length int) {
 // ShortSlice panics as the conversion of a slice to a longer array does.
 func ShortSlice(g *Thread, site, sliceLength, arrayLength int) {
 	err := provoke(func() { _ = (*[1]int)(make([]int, zero)) })
-	g.failAt(site, edited(err, map[string]any{"x": int64(arrayLength), "y": sliceLength}))
+	g.failAt(site, goruntime.WithBounds(err, arrayLength, sliceLength))
 }
 
 // BadAssertion panics as x.(T) does, where x has the interface type from.
 func BadAssertion(g *Thread, site int, x Iface, from, to unsafe.Pointer) {
-	fields := map[string]any{"_interface": from, "asserted": to}
+	static, asserted := goruntime.TypeAt(from), goruntime.TypeAt(to)
+	var concrete reflect.Type
+	var missing string
 	if x.Type != nil {
-		concrete := dynamicType(x, forge.FromWord(from))
-		fields["concrete"] = forge.Word(concrete)
-		fields["missingMethod"] = missingMethod(concrete, forge.FromWord(to))
+		concrete = dynamicType(x, static)
+		missing = missingMethod(concrete, asserted)
 	}
-	if forge.FromWord(to).Kind() == reflect.Interface {
-		delete(fields, "_interface")
+	if asserted.Kind() == reflect.Interface {
+		static = nil // The runtime does not name it then.
 	}
-	g.failAt(site, edited(new(runtime.TypeAssertionError), fields))
+	g.failAt(site, goruntime.AssertionError(static, concrete, asserted, missing))
 }
 
 func missingMethod(concrete, iface reflect.Type) string {
@@ -89,7 +74,7 @@ func missingMethod(concrete, iface reflect.Type) string {
 		return ""
 	}
 	for wanted := range iface.Methods() {
-		if !concrete.Implements(interfaceOf(forge.Method{Name: wanted.Name, PkgPath: wanted.PkgPath,
+		if !concrete.Implements(interfaceOf(goruntime.Method{Name: wanted.Name, PkgPath: wanted.PkgPath,
 			Signature: wanted.Type})) {
 			return wanted.Name
 		}
@@ -97,14 +82,14 @@ func missingMethod(concrete, iface reflect.Type) string {
 	return ""
 }
 
-var interfaces sync.Map // forge.Method → reflect.Type; forged types are never freed
+var interfaces sync.Map // goruntime.Method → reflect.Type; forged types are never freed
 
 // interfaceOf returns an interface with one method. Reflection has no other way to ask for an unexported one.
-func interfaceOf(method forge.Method) reflect.Type {
+func interfaceOf(method goruntime.Method) reflect.Type {
 	known, ok := interfaces.Load(method)
 	if !ok {
-		draft := forge.Declare(forge.Declaration{Like: reflect.TypeFor[error]()})
-		draft.SetInterface([]forge.Method{method})
+		draft := goruntime.Declare(goruntime.Declaration{Like: reflect.TypeFor[error]()})
+		draft.SetInterface([]goruntime.Method{method})
 		known, _ = interfaces.LoadOrStore(method, draft.Type)
 	}
 	return known.(reflect.Type)

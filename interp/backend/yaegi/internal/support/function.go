@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/ferro/ferro/interp/backend/yaegi/internal/forge"
+	"github.com/ferro/ferro/interp/internal/goruntime"
 )
 
 // ThreadType is the type of the first parameter of every interpreted function and of every helper that may panic.
@@ -42,12 +42,12 @@ type methodCode struct {
 
 var (
 	methodsMu sync.Mutex
-	methods   = map[forge.Slot]*atomic.Pointer[methodCode]{}
+	methods   = map[goruntime.Slot]*atomic.Pointer[methodCode]{}
 )
 
 // Bind makes f the code of a method. The slot itself is set only once, since the race detector cannot see it being
 // read.
-func (f *Function) Bind(unit *Unit, slot forge.Slot) {
+func (f *Function) Bind(unit *Unit, slot goruntime.Slot) {
 	methodsMu.Lock()
 	defer methodsMu.Unlock()
 	if latest := methods[slot]; latest != nil {

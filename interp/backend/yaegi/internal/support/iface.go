@@ -5,20 +5,13 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/ferro/ferro/interp/backend/yaegi/internal/forge"
+	"github.com/ferro/ferro/interp/internal/goruntime"
 )
-
-// methodTable mirrors the runtime's itab.
-type methodTable struct {
-	_, _ unsafe.Pointer
-	_    uint32
-	code [1]uintptr
-}
 
 // TypeWord returns the first word of an iface that holds a concrete. It is nil if concrete lacks a method.
 func TypeWord(iface, concrete reflect.Type) unsafe.Pointer {
 	if iface.NumMethod() == 0 {
-		return forge.Word(concrete)
+		return goruntime.DescriptorOf(concrete)
 	}
 	if !concrete.Implements(iface) {
 		return nil
@@ -28,14 +21,9 @@ func TypeWord(iface, concrete reflect.Type) unsafe.Pointer {
 	return holder.Type
 }
 
-// MethodOffset is where a method's code address is in a method table. The address of that word is a func value.
-func MethodOffset(index int) int {
-	return int(unsafe.Offsetof(methodTable{}.code)) + index*int(wordSize)
-}
-
 func dynamicType(x Iface, static reflect.Type) reflect.Type {
 	if static.NumMethod() == 0 {
-		return forge.FromWord(x.Type)
+		return goruntime.TypeAt(x.Type)
 	}
 	return reflect.TypeOf(as[error](x))
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"unicode/utf8"
 	"unsafe"
+
+	"github.com/ferro/ferro/interp/internal/goruntime"
 )
 
 // The flags of a slice expression.
@@ -33,7 +35,7 @@ func badBounds(capacity, low, high, limit, flags int) any {
 		if flags&HasMax == 0 {
 			x, err = high, provoke(func() { _ = empty[:zero+1] })
 		}
-		return edited(err, map[string]any{"x": int64(x), "y": capacity})
+		return goruntime.WithBounds(err, x, capacity)
 	}
 	s := make([]struct{}, capacity)
 	if flags&HasMax != 0 {

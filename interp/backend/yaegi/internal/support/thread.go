@@ -11,7 +11,7 @@ import (
 	"runtime"
 	"unsafe"
 
-	"github.com/ferro/ferro/interp/backend/yaegi/internal/forge"
+	"github.com/ferro/ferro/interp/internal/goruntime"
 )
 
 // Slice is the shape of every slice.
@@ -84,17 +84,12 @@ func Recover(g *Thread, direct bool) Iface {
 // as reinterprets a value as a type of the same layout.
 func as[To, From any](from From) To { return *(*To)(unsafe.Pointer(&from)) }
 
-// IsDirect reports whether an interface holds a t itself, and not a pointer to a copy.
-func IsDirect(t reflect.Type) bool {
-	return t.Size() == unsafe.Sizeof(uintptr(0)) && as[Iface](reflect.Zero(t).Interface()).Data == nil
-}
-
 // FuncPointer returns the word that the func value fn is.
 func FuncPointer(fn reflect.Value) unsafe.Pointer { return as[Iface](fn.Interface()).Data }
 
 // pointerAs views a func value, map or channel as another type that works on the same words.
 func pointerAs(t reflect.Type, p unsafe.Pointer) reflect.Value {
-	return reflect.ValueOf(as[any](Iface{forge.Word(t), p}))
+	return reflect.ValueOf(as[any](Iface{goruntime.DescriptorOf(t), p}))
 }
 
 // View returns fn, whose signature has real types, with the signature that has their shapes.

@@ -2,7 +2,7 @@
 // Its tables are switch statements, so they cost nothing at start-up.
 package symbols
 
-//go:generate go run ./gen tables_gen.go
+//go:generate go run ./gen
 
 import (
 	"go/types"

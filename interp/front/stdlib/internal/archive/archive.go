@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"go/token"
 	"go/types"
-	"go/version"
 	"os"
 	"os/exec"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -36,9 +34,6 @@ func Make() ([]byte, error) {
 		if err := add(archive, path, file); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
-	}
-	if err := archive.SetComment(version.Lang(runtime.Version())); err != nil {
-		return nil, err
 	}
 	err = archive.Close()
 	return out.Bytes(), err

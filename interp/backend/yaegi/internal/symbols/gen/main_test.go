@@ -11,7 +11,7 @@ func TestTablesAreCurrent(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, err := os.ReadFile("../tables_gen.go"); err != nil || !bytes.Equal(got, want) {
-		t.Errorf("tables_gen.go is stale (%v): run go generate ./interp/...", err)
+	if got, err := os.ReadFile("../" + fileName()); err != nil || !bytes.Equal(got, want) {
+		t.Errorf("%s is stale (%v): run go generate ./interp/...", fileName(), err)
 	}
 }

@@ -1,4 +1,4 @@
-package forge
+package goruntime
 
 import (
 	"errors"
@@ -19,6 +19,9 @@ var (
 	slotsUsed atomic.Int32
 )
 
+// firstStub is in assembly.
+func firstStub() unsafe.Pointer
+
 // ErrNoSlots says that the process has used all its stubs.
 var ErrNoSlots = errors.New("too many methods have been interpreted in this process")
 
@@ -32,7 +35,7 @@ func NewSlot() (Slot, error) {
 		return 0, ErrNoSlots
 	}
 	unbound := func() { panic("a method was called before any unit that holds its code was linked") }
-	s.Bind(*(*unsafe.Pointer)(unsafe.Pointer(&unbound)))
+	s.Bind(pointerOf(unbound))
 	return s, nil
 }
 

@@ -1,4 +1,4 @@
-package support
+package goruntime
 
 import (
 	"reflect"
@@ -34,13 +34,14 @@ type move struct{ from, to, size uintptr }
 
 // Convention says where the arguments of a signature go.
 type Convention struct {
-	in    []reflect.Type
+	In    []reflect.Type
 	moves [][]move
 }
 
-// NewConvention returns nil if the arguments and results are too large.
+// NewConvention returns nil if the arguments and results are too large. Slices and interfaces must be given as structs
+// of their words.
 func NewConvention(in, out []reflect.Type) *Convention {
-	c := &Convention{in: in, moves: make([][]move, len(in))}
+	c := &Convention{In: in, moves: make([][]move, len(in))}
 	var used registers
 	var stack, total uintptr
 	for i, t := range in {
@@ -96,15 +97,16 @@ func (r *registers) assign(t reflect.Type, offset uintptr, moves *[]move) bool {
 	return take(&r.ints, ints, 0, 1)
 }
 
-// pendingCall is a call that a defer or go statement has evaluated.
-type pendingCall struct {
+// PendingCall is a call that a defer or go statement has evaluated.
+type PendingCall struct {
 	fn         unsafe.Pointer
 	args       []unsafe.Pointer // copies, which keep what they point to alive
 	convention *Convention
 }
 
-func (c *Convention) prepare(fn unsafe.Pointer, args []reflect.Value) *pendingCall {
-	call := &pendingCall{fn, make([]unsafe.Pointer, len(args)), c}
+// Prepare copies the arguments of a call of the func value fn.
+func (c *Convention) Prepare(fn unsafe.Pointer, args []reflect.Value) *PendingCall {
+	call := &PendingCall{fn, make([]unsafe.Pointer, len(args)), c}
 	for i, arg := range args {
 		saved := reflect.New(arg.Type())
 		saved.Elem().Set(arg)
@@ -113,8 +115,8 @@ func (c *Convention) prepare(fn unsafe.Pointer, args []reflect.Value) *pendingCa
 	return call
 }
 
-// run makes the call as a deferred one, while panicking with the given value unless that is nil.
-func (c *pendingCall) run(panicking any) {
+// Run makes the call as a deferred one, while panicking with the given value unless that is nil.
+func (c *PendingCall) Run(panicking any) {
 	var a arguments
 	state := (*[unsafe.Sizeof(a)]byte)(unsafe.Pointer(&a))
 	for i, moves := range c.convention.moves {
@@ -124,7 +126,7 @@ func (c *pendingCall) run(panicking any) {
 	}
 	defer runtime.KeepAlive(c)
 	i, f := &a.ints, &a.floats
-	defer as[anyFunc](c.fn)(a.stack,
+	defer funcAt[anyFunc](c.fn)(a.stack,
 		i[0], i[1], i[2], i[3], i[4], i[5], i[6], i[7], i[8], i[9], i[10], i[11], i[12], i[13], i[14], i[15],
 		f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7], f[8], f[9], f[10], f[11], f[12], f[13], f[14], f[15])
 	if panicking != nil {

@@ -9,7 +9,7 @@ import (
 )
 
 func relayed[F any](f F, note string) F {
-	relay := NewRelay(*(*unsafe.Pointer)(unsafe.Pointer(&f)), note)
+	relay := NewRelay(pointerOf(f), note)
 	return *(*F)(unsafe.Pointer(&relay))
 }
 
@@ -19,7 +19,7 @@ func TestRelayPassesCallsOnAndCarriesItsValue(t *testing.T) {
 	if n, y := f(4, 1.5, [20]int{19: 2}); n != 42 || y != 3 {
 		t.Errorf("got %d, %v; want 42, 3", n, y)
 	}
-	if got := AsRelay[string](*(*unsafe.Pointer)(unsafe.Pointer(&f))); got == nil || got.Value != "scale" {
+	if got := AsRelay[string](pointerOf(f)); got == nil || got.Value != "scale" {
 		t.Errorf("the relay is %v", got)
 	}
 	plain := func() int { return k }

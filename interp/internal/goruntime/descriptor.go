@@ -1,9 +1,4 @@
-// Package forge makes the types that package reflect cannot: named ones, with methods, embedded fields or cycles.
-// They are real to the runtime, so fmt, encoding/json, errors.As and type switches treat them as they treat compiled
-// types.
-//
-// It writes the runtime's type descriptors. Check says whether this Go lays them out as expected.
-package forge
+package goruntime
 
 import (
 	"encoding/binary"
@@ -12,7 +7,7 @@ import (
 	"unsafe"
 )
 
-// The structs in this file mirror internal/abi.
+// The structs in this file mirror the type descriptors of internal/abi.
 
 type header struct {
 	size       uintptr
@@ -32,6 +27,14 @@ const (
 	flagUncommon  = 1 << 0
 	flagExtraStar = 1 << 1
 	flagNamed     = 1 << 2
+)
+
+// These are the flags of a name record, internal/abi.Name.
+const (
+	nameIsExported = 1 << 0
+	nameHasTag     = 1 << 1
+	nameHasPackage = 1 << 2
+	nameIsEmbedded = 1 << 3
 )
 
 type uncommon struct {
@@ -64,10 +67,9 @@ type chanType struct {
 
 type mapType struct {
 	header
-	key, elem, group                *header
-	hasher                          func(unsafe.Pointer, uintptr) uintptr
-	groupSize, slotSize, elemOffset uintptr
-	mapFlags                        uint32
+	key, elem, group *header
+	hasher           func(unsafe.Pointer, uintptr) uintptr
+	layout           mapLayout
 }
 
 // funcType is followed by its uncommon part, if any, and then by its parameter and result types.
@@ -123,33 +125,33 @@ func bodyOf(kind reflect.Kind) reflect.Type {
 //go:linkname addReflectOff reflect.addReflectOff
 func addReflectOff(pointer unsafe.Pointer) int32
 
-// Word returns the first word of an `any` that holds a value of type t.
-func Word(t reflect.Type) unsafe.Pointer { return (*[2]unsafe.Pointer)(unsafe.Pointer(&t))[1] }
+// DescriptorOf returns the address of t's descriptor, which is the first word of an `any` that holds a t.
+func DescriptorOf(t reflect.Type) unsafe.Pointer { return wordsOf(t)[1] }
 
-// FromWord is the inverse of Word.
-func FromWord(word unsafe.Pointer) reflect.Type {
-	return reflect.TypeOf(*(*any)(unsafe.Pointer(&[2]unsafe.Pointer{word, nil})))
+// TypeAt is the inverse of DescriptorOf.
+func TypeAt(descriptor unsafe.Pointer) reflect.Type {
+	return reflect.TypeOf(*(*any)(unsafe.Pointer(&[2]unsafe.Pointer{descriptor, nil})))
 }
 
-func headerOf(t reflect.Type) *header { return (*header)(Word(t)) }
+func headerOf(t reflect.Type) *header { return (*header)(DescriptorOf(t)) }
 
 // encodeName makes the runtime's form of a name. A pkgPath qualifies the name of an unexported method.
 func encodeName(name, tag, pkgPath string, embedded bool) *byte {
 	encoded := binary.AppendUvarint([]byte{0}, uint64(len(name)))
 	encoded = append(encoded, name...)
 	if token.IsExported(name) {
-		encoded[0] |= 1 << 0
+		encoded[0] |= nameIsExported
 	}
 	if tag != "" {
-		encoded[0] |= 1 << 1
+		encoded[0] |= nameHasTag
 		encoded = append(binary.AppendUvarint(encoded, uint64(len(tag))), tag...)
 	}
 	if pkgPath != "" && !token.IsExported(name) {
-		encoded[0] |= 1 << 2
+		encoded[0] |= nameHasPackage
 		encoded = binary.NativeEndian.AppendUint32(encoded, uint32(nameNumber(pkgPath, "")))
 	}
 	if embedded {
-		encoded[0] |= 1 << 3
+		encoded[0] |= nameIsEmbedded
 	}
 	return &encoded[0]
 }

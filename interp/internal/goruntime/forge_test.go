@@ -1,4 +1,4 @@
-package forge
+package goruntime
 
 import (
 	"encoding/json"
@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"runtime"
 	"testing"
-	"unsafe"
 )
 
 func slotFor[F any](t *testing.T, fn F) Slot {
@@ -14,14 +13,8 @@ func slotFor[F any](t *testing.T, fn F) Slot {
 	if err != nil {
 		t.Fatal(err)
 	}
-	slot.Bind(*(*unsafe.Pointer)(unsafe.Pointer(&fn)))
+	slot.Bind(pointerOf(fn))
 	return slot
-}
-
-func TestThisGoIsUnderstood(t *testing.T) {
-	if err := Check(); err != nil {
-		t.Fatal(err)
-	}
 }
 
 func TestNamedTypeWithAMethod(t *testing.T) {

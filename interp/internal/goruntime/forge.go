@@ -1,4 +1,4 @@
-package forge
+package goruntime
 
 import (
 	"go/token"
@@ -6,6 +6,9 @@ import (
 	"reflect"
 	"unsafe"
 )
+
+// This file makes the types that package reflect cannot: named ones, with methods, embedded fields or cycles. They are
+// real to the runtime, so fmt, encoding/json, errors.As and type switches treat them as they treat compiled types.
 
 // Declaration is what must be known of a type before the types that it is made of, which may refer back to it.
 type Declaration struct {
@@ -42,7 +45,7 @@ func Declare(d Declaration) *Draft {
 	pointer := newDescriptor(reflect.TypeFor[*byte](), "*"+d.Text, d.PkgPath, d.PointerMethods)
 	(*elemType)(unsafe.Pointer(pointer.header)).elem = value.header
 	value.pointerTo = addReflectOff(unsafe.Pointer(pointer.header))
-	return &Draft{FromWord(unsafe.Pointer(value.header)), value, pointer}
+	return &Draft{TypeAt(unsafe.Pointer(value.header)), value, pointer}
 }
 
 func newDescriptor(like reflect.Type, text, pkgPath string, methods int) descriptor {
@@ -75,7 +78,7 @@ func newDescriptor(like reflect.Type, text, pkgPath string, methods int) descrip
 }
 
 func (d descriptor) copyBody(from reflect.Type) {
-	d.body.Set(reflect.NewAt(d.body.Type(), Word(from)).Elem())
+	d.body.Set(reflect.NewAt(d.body.Type(), DescriptorOf(from)).Elem())
 	switch from.Kind() {
 	case reflect.Func:
 		for i := range from.NumIn() {
@@ -143,7 +146,7 @@ type Method struct {
 func (d *Draft) SetInterface(methods []Method) {
 	body := (*interfaceType)(unsafe.Pointer(d.value.header))
 	for _, m := range methods {
-		body.methods = append(body.methods, interfaceMethod{nameNumber(m.Name, m.PkgPath), addReflectOff(Word(m.Signature))})
+		body.methods = append(body.methods, interfaceMethod{nameNumber(m.Name, m.PkgPath), addReflectOff(DescriptorOf(m.Signature))})
 	}
 }
 
@@ -156,7 +159,7 @@ func (d *Draft) SetMethods(ofValue, ofPointer []Method) {
 func (d descriptor) setMethods(methods []Method) {
 	for i, m := range methods {
 		d.methods[i] = methodEntry{
-			nameNumber(m.Name, m.PkgPath), addReflectOff(Word(m.Signature)), m.ViaInterface.number(), m.Direct.number(),
+			nameNumber(m.Name, m.PkgPath), addReflectOff(DescriptorOf(m.Signature)), m.ViaInterface.number(), m.Direct.number(),
 		}
 		d.uncommon.count++
 		if token.IsExported(m.Name) {

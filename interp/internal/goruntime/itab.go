@@ -1,0 +1,30 @@
+package goruntime
+
+import (
+	"reflect"
+	"unsafe"
+)
+
+// itab mirrors internal/abi.ITab, the method table that the first word of a non-empty interface points to.
+type itab struct {
+	iface, concrete *header
+	hash            uint32
+	code            [1]uintptr // One for each method of the interface.
+}
+
+// MethodOffset is where a method's code address is in a method table. The address of that word is a func value.
+func MethodOffset(index int) int { return int(unsafe.Offsetof(itab{}.code)) + index*int(wordSize) }
+
+// IsDirect reports whether an interface holds a t itself, and not a pointer to a copy.
+func IsDirect(t reflect.Type) bool {
+	return t.Size() == wordSize && wordsOf(reflect.Zero(t).Interface())[1] == nil
+}
+
+// wordsOf returns an interface's type or method table, and its data.
+func wordsOf[I any](value I) [2]unsafe.Pointer { return *(*[2]unsafe.Pointer)(unsafe.Pointer(&value)) }
+
+// pointerOf returns the word that a func value is.
+func pointerOf[F any](fn F) unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Pointer(&fn)) }
+
+// funcAt is the inverse of pointerOf.
+func funcAt[F any](fn unsafe.Pointer) F { return *(*F)(unsafe.Pointer(&fn)) }
