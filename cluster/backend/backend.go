@@ -1,5 +1,3 @@
-// Package backend is the driver's side of a cluster: Spark's coarse-grained scheduler backend.
-// A Manager has executors started; the driver then dials each one, and itself listens on nothing.
 package backend
 
 import (
@@ -24,7 +22,8 @@ import (
 	"github.com/ferro/ferro/core/wire"
 )
 
-// Backend implements rdd.Cluster. It is safe for concurrent use.
+// Backend is Spark's CoarseGrainedSchedulerBackend. With a standaloneAppClient as its Manager, it is Spark's
+// StandaloneSchedulerBackend. It implements rdd.Cluster, and is safe for concurrent use.
 type Backend struct {
 	conf    *conf.Conf
 	env     *compute.Env
@@ -40,8 +39,8 @@ type Backend struct {
 	running   sync.WaitGroup
 	files     fileservice.Catalog
 	given     []*protocol.GivenFile
-	zone      *time.Location // that executors start with
-	zoneMoved atomic.Bool    // time.Local has been another since
+	zone      *time.Location // The time zone that executors start with.
+	zoneMoved atomic.Bool    // time.Local has changed since, so every stage carries it.
 	types     sync.Map       // by name, the descriptions of types that executors have stored inside interfaces
 	printing  sync.Mutex
 
@@ -65,11 +64,11 @@ func New(c *conf.Conf, env *compute.Env, code wire.Code) (*Backend, error) {
 	}
 	switch url := conf.MasterURL.Get(c); url.Kind {
 	case conf.Standalone:
-		return NewWith(newStandalone(c, url.Addresses, security, env.Log), security, c, env, code), nil
+		return NewWith(newStandaloneAppClient(c, url.Addresses, security, env.Log), security, c, env, code), nil
 	case conf.LocalCluster:
 		security = localSecurity(c, security)
-		return NewWith(&localCluster{standalone: newStandalone(c, nil, security, env.Log), conf: c, security: security},
-			security, c, env, code), nil
+		client := newStandaloneAppClient(c, nil, security, env.Log)
+		return NewWith(&localCluster{standaloneAppClient: client, conf: c, security: security}, security, c, env, code), nil
 	default:
 		return nil, fmt.Errorf("%s is not a standalone cluster", url)
 	}
@@ -161,6 +160,7 @@ func (b *Backend) SetUIURL(url string) {
 // activityInterval keeps a stream of small jobs from becoming a stream of messages to the master.
 const activityInterval = 500 * time.Millisecond
 
+// reportActivity tells the manager whenever the application turns busy or idle, or its web page moves.
 func (b *Backend) reportActivity() {
 	type state struct {
 		idleSince time.Time // zero while stages run

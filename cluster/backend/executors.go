@@ -62,9 +62,10 @@ func (b *Backend) ExecutorChanged(update *protocol.ExecutorUpdate) {
 	}
 }
 
+// follow serves an executor until it is lost, and then tells the other executors, the manager and the scheduler.
 func (b *Backend) follow(e *remoteExecutor) {
 	defer e.end(nil)
-	loss := b.explainLoss(e, b.attend(e))
+	loss := b.explainLoss(e, b.serveExecutor(e))
 	e.drafts.Close()
 	b.mu.Lock()
 	delete(b.executors, e.id)
@@ -82,8 +83,8 @@ func (b *Backend) follow(e *remoteExecutor) {
 	}
 }
 
-// attend connects to an executor and handles what it says. It returns why that ended.
-func (b *Backend) attend(e *remoteExecutor) error {
+// serveExecutor connects to an executor and handles what it says. It returns why that ended.
+func (b *Backend) serveExecutor(e *remoteExecutor) error {
 	conn, err := b.dialer.Dial(e.ctx, e.Address, transport.Executor)
 	if err != nil {
 		return fmt.Errorf("the driver %w", err)
@@ -102,7 +103,8 @@ func (b *Backend) attend(e *remoteExecutor) error {
 	return link.Run(func(message *protocol.Message) { b.handle(e, link, message) })
 }
 
-// explainLoss prefers the manager's word, since only the worker knows how a process died.
+// explainLoss says why an executor was lost. It waits briefly for the manager's account, since only the worker knows
+// how a process died.
 func (b *Backend) explainLoss(e *remoteExecutor, err error) scheduler.Loss {
 	if known, ok := errors.AsType[*ending](err); ok {
 		return known.Loss
@@ -117,6 +119,8 @@ func (b *Backend) explainLoss(e *remoteExecutor, err error) scheduler.Loss {
 	return scheduler.Loss{Reason: err.Error(), TasksToBlame: true}
 }
 
+// welcome returns the driver's first message to an executor. It leaves out the settings that each machine has for
+// itself.
 func (b *Backend) welcome(key *protocol.ExecutorKey) (*protocol.Message, error) {
 	settings := b.conf.All()
 	maps.DeleteFunc(settings, func(key, value string) bool {

@@ -18,7 +18,7 @@ import (
 // localCluster is the Manager for local-cluster[N,cores,memMiB]: a master and workers in the driver, with real executor
 // processes.
 type localCluster struct {
-	*standalone
+	*standaloneAppClient
 	conf     *conf.Conf
 	security transport.Security
 	shutDown func()
@@ -68,7 +68,7 @@ func (l *localCluster) Start(
 		err = l.addWorker(running, &workers, options)
 	}
 	if err == nil {
-		appID, err = l.standalone.Start(ctx, application, listener)
+		appID, err = l.standaloneAppClient.Start(ctx, application, listener)
 	}
 	if err != nil {
 		l.shutDown()
@@ -93,6 +93,6 @@ func (l *localCluster) addWorker(ctx context.Context, workers *sync.WaitGroup, o
 }
 
 func (l *localCluster) Stop() {
-	l.standalone.Stop()
+	l.standaloneAppClient.Stop()
 	l.shutDown()
 }

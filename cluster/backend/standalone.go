@@ -21,8 +21,9 @@ import (
 // Later it tries for as long as it runs.
 const registrationAttempts = 3
 
-// standalone is the Manager for spark:// URLs.
-type standalone struct {
+// standaloneAppClient is Spark's StandaloneAppClient, and the Manager for spark:// URLs. It registers the application
+// with a master, passes on news of executors, and registers again if the master is lost.
+type standaloneAppClient struct {
 	masters       []string
 	dialer        transport.Dialer
 	pulse         transport.Pulse
@@ -42,20 +43,24 @@ type standalone struct {
 	reported     time.Time        // when the activity was
 	demand       *protocol.Demand // nil until Resize
 	nextExecutor int32
-	// verdicts has, for each executor that the listener was told of, the driver's last word on it, or nil.
-	// A new leader needs it again.
+	// verdicts has an entry for each live executor: the last message in which the driver said that it has registered or
+	// must be killed, or nil. A new leader needs that message again.
 	verdicts map[int32]*protocol.Message
 }
 
-func newStandalone(c *conf.Conf, masters []string, security transport.Security, log *event.Logger) *standalone {
-	return &standalone{
+func newStandaloneAppClient(
+	c *conf.Conf, masters []string, security transport.Security, log *event.Logger,
+) *standaloneAppClient {
+	return &standaloneAppClient{
 		masters: masters, dialer: transport.NewDialer(c, security),
 		pulse: transport.NewPulse(c, conf.NetworkTimeout), log: log,
 		leaderTimeout: conf.LeaderTimeout.Get(c), verdicts: map[int32]*protocol.Message{},
 	}
 }
 
-func (s *standalone) Start(ctx context.Context, application *protocol.Application, listener Listener) (string, error) {
+func (s *standaloneAppClient) Start(
+	ctx context.Context, application *protocol.Application, listener Listener,
+) (string, error) {
 	s.application, s.listener = application, listener
 	joined, err := s.firstJoin(ctx)
 	if err != nil {
@@ -68,7 +73,7 @@ func (s *standalone) Start(ctx context.Context, application *protocol.Applicatio
 	return registered.GetId(), nil
 }
 
-func (s *standalone) firstJoin(ctx context.Context) (*transport.Membership, error) {
+func (s *standaloneAppClient) firstJoin(ctx context.Context) (*transport.Membership, error) {
 	giveUp, warned := time.Now().Add(s.leaderTimeout), false
 	for attempt := 1; ; attempt++ {
 		joined, err := s.join(ctx)
@@ -86,7 +91,7 @@ func (s *standalone) firstJoin(ctx context.Context) (*transport.Membership, erro
 			}
 		case attempt >= registrationAttempts && errors.Is(err, transport.ErrRefused):
 			return nil, fmt.Errorf("%w; is `ferro master` running?", err)
-		case attempt >= registrationAttempts || transport.Hopeless(err):
+		case attempt >= registrationAttempts || transport.IsPermanent(err):
 			return nil, err
 		}
 		if !transport.Pause(ctx, transport.Backoff(attempt+1)) {
@@ -95,7 +100,7 @@ func (s *standalone) firstJoin(ctx context.Context) (*transport.Membership, erro
 	}
 }
 
-func (s *standalone) join(ctx context.Context) (*transport.Membership, error) {
+func (s *standaloneAppClient) join(ctx context.Context) (*transport.Membership, error) {
 	return s.dialer.Join(ctx, s.masters, func(*transport.Conn) *protocol.Message {
 		application := proto.CloneOf(s.application)
 		s.mu.Lock()
@@ -106,7 +111,7 @@ func (s *standalone) join(ctx context.Context) (*transport.Membership, error) {
 }
 
 // follow listens to the master. When that is lost the executors carry on, and the application registers again.
-func (s *standalone) follow(ctx context.Context, joined *transport.Membership) {
+func (s *standaloneAppClient) follow(ctx context.Context, joined *transport.Membership) {
 	defer close(s.done)
 	for {
 		err := s.listen(ctx, joined)
@@ -116,7 +121,7 @@ func (s *standalone) follow(ctx context.Context, joined *transport.Membership) {
 		s.log.Warnf("lost the master at %s (%v); running executors carry on while the driver looks for one",
 			joined.Address, err)
 		for failures := 0; err != nil; failures++ {
-			if transport.MetStandby(err) {
+			if transport.HasStandby(err) {
 				failures = 0
 			}
 			if !transport.Pause(ctx, transport.Backoff(failures)) {
@@ -134,7 +139,7 @@ func (s *standalone) follow(ctx context.Context, joined *transport.Membership) {
 
 var errRemoved = errors.New("the master ended the application")
 
-func (s *standalone) listen(ctx context.Context, joined *transport.Membership) error {
+func (s *standaloneAppClient) listen(ctx context.Context, joined *transport.Membership) error {
 	defer joined.Close()
 	link := transport.NewLink(joined.Stream, s.pulse)
 	defer context.AfterFunc(ctx, func() { link.Close(ctx.Err()) })()
@@ -160,8 +165,9 @@ func (s *standalone) listen(ctx context.Context, joined *transport.Membership) e
 	})
 }
 
-// isNews is false when a new leader announces an executor again. That gets the driver's verdict in return.
-func (s *standalone) isNews(update *protocol.ExecutorUpdate) bool {
+// isNews reports whether the listener has yet to hear of an update. A new leader announces the running executors
+// again; for those, isNews repeats the driver's verdict to it instead.
+func (s *standaloneAppClient) isNews(update *protocol.ExecutorUpdate) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	id := update.Key.GetId()
@@ -180,7 +186,7 @@ func (s *standalone) isNews(update *protocol.ExecutorUpdate) bool {
 	return true
 }
 
-func (s *standalone) setLink(link *transport.Link, appID string) {
+func (s *standaloneAppClient) setLink(link *transport.Link, appID string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if appID != s.appID {
@@ -191,26 +197,27 @@ func (s *standalone) setLink(link *transport.Link, appID string) {
 	s.sendDemandLocked()
 }
 
-func (s *standalone) GrantedCores() int { return s.granted }
+func (s *standaloneAppClient) GrantedCores() int { return s.granted }
 
-func (s *standalone) Tracks(key *protocol.ExecutorKey) bool {
+func (s *standaloneAppClient) Tracks(key *protocol.ExecutorKey) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return key.AppId == s.appID && s.link != nil
 }
 
-func (s *standalone) Registered(key *protocol.ExecutorKey) {
-	s.judge(key, &protocol.Message{Body: &protocol.Message_ExecutorRegistered{ExecutorRegistered: key}})
+func (s *standaloneAppClient) Registered(key *protocol.ExecutorKey) {
+	s.sendVerdict(key, &protocol.Message{Body: &protocol.Message_ExecutorRegistered{ExecutorRegistered: key}})
 }
 
-func (s *standalone) Kill(key *protocol.ExecutorKey, reason string) {
-	s.judge(key, &protocol.Message{
+func (s *standaloneAppClient) Kill(key *protocol.ExecutorKey, reason string) {
+	s.sendVerdict(key, &protocol.Message{
 		Body: &protocol.Message_KillExecutor{KillExecutor: &protocol.KillExecutor{Key: key, Reason: protocol.Text(reason)}},
 	})
 }
 
-// judge does nothing for an executor of an earlier registration.
-func (s *standalone) judge(key *protocol.ExecutorKey, verdict *protocol.Message) {
+// sendVerdict tells the master that an executor has registered or must be killed, and remembers that for a later
+// leader. It ignores an executor from before the application registered under its present id.
+func (s *standaloneAppClient) sendVerdict(key *protocol.ExecutorKey, verdict *protocol.Message) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if key.AppId != s.appID {
@@ -224,14 +231,14 @@ func (s *standalone) judge(key *protocol.ExecutorKey, verdict *protocol.Message)
 	}
 }
 
-func (s *standalone) Report(activity *protocol.Activity) {
+func (s *standaloneAppClient) Report(activity *protocol.Activity) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.activity, s.reported = activity, time.Now()
 	s.sendActivityLocked()
 }
 
-func (s *standalone) sendActivityLocked() {
+func (s *standaloneAppClient) sendActivityLocked() {
 	if s.link != nil && s.activity != nil {
 		activity := proto.CloneOf(s.activity)
 		activity.IdleMillis += time.Since(s.reported).Milliseconds()
@@ -239,20 +246,20 @@ func (s *standalone) sendActivityLocked() {
 	}
 }
 
-func (s *standalone) Resize(executors int) {
+func (s *standaloneAppClient) Resize(executors int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.demand = &protocol.Demand{Executors: int32(min(max(executors, -1), math.MaxInt32))}
 	s.sendDemandLocked()
 }
 
-func (s *standalone) sendDemandLocked() {
+func (s *standaloneAppClient) sendDemandLocked() {
 	if s.link != nil && s.demand != nil {
 		s.link.Send(&protocol.Message{Body: &protocol.Message_Demand{Demand: s.demand}})
 	}
 }
 
-func (s *standalone) Stop() {
+func (s *standaloneAppClient) Stop() {
 	s.stop()
 	<-s.done
 }

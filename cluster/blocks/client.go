@@ -91,7 +91,7 @@ func (p *peer) connect(ctx context.Context, dialer transport.Dialer, address str
 	return p.conn, err
 }
 
-// drop closes the connection if it is the broken one, or in any case for nil.
+// drop closes the connection, unless it has already been replaced by one other than broken. With nil it closes any.
 func (p *peer) drop(broken *transport.Conn) {
 	p.dialing <- struct{}{}
 	defer func() { <-p.dialing }()

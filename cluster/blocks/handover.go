@@ -54,8 +54,8 @@ func (s *Server) sendHeader(reader *storage.Reader, stream chunkStream) error {
 	return send(stream, 0, encoded, 1)
 }
 
-// Copy makes another executor's block this one's own, chunk for chunk, so that a reader can change between them half
-// way.
+// Copy fetches another executor's block and stores it here. The copy has the same chunks, so a reader can switch to it
+// half way through.
 func (c *Client) Copy(ctx context.Context, from *protocol.Place, block *protocol.Block) error {
 	p := c.peer(from.ExecutorId)
 	d := c.start(ctx, p, from.Address,

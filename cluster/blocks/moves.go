@@ -11,7 +11,7 @@ import (
 	"github.com/ferro/ferro/core/shuffle"
 )
 
-// moves is where map outputs have gone since the stages that read them began, as far as this executor has had to ask.
+// moves remembers the new places of map outputs that were handed over, as the driver last gave them.
 type moves struct {
 	byShuffle sync.Map // to a map[int64]*executor.MapStatus, by task, which never changes
 }

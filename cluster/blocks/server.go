@@ -1,4 +1,3 @@
-// Package blocks streams shuffle output and cached partitions from one executor to another.
 package blocks
 
 import (

@@ -30,7 +30,7 @@ func (c *Client) FetchAll(tc *executor.TaskContext, requests []shuffle.Request, 
 // errMoved ends a round whose next output has been handed to another executor.
 var errMoved = errors.New("the output has moved")
 
-// fetching is one task's way through its input.
+// fetching is the state of one task that reads its shuffle input.
 type fetching struct {
 	client *Client
 	tc     *executor.TaskContext
@@ -97,6 +97,7 @@ func (f *fetching) readLocal(request shuffle.Request) error {
 	return err
 }
 
+// pass yields a chunk, unless an earlier attempt at the same output has already yielded it.
 func (f *fetching) pass(data []byte, rows int) error {
 	if f.received++; f.received <= f.passed {
 		return nil
@@ -185,5 +186,5 @@ func (p *peer) noteFailure(d *download, err error) (transient bool) {
 	if d.conn != nil {
 		p.drop(d.conn)
 	}
-	return p.ctx.Err() == nil && !errors.Is(err, transport.ErrRefused) && !transport.Hopeless(err)
+	return p.ctx.Err() == nil && !errors.Is(err, transport.ErrRefused) && !transport.IsPermanent(err)
 }

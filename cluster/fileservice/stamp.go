@@ -1,5 +1,3 @@
-// Package fileservice makes plain paths mean the driver's files on every executor.
-// An executor that sees the very same file uses it directly, and any other goes through the driver.
 package fileservice
 
 import (

@@ -5,8 +5,8 @@ import "time"
 const (
 	firstDelay   = 250 * time.Millisecond
 	longestDelay = 16 * time.Second
-	// calm is how long after its last failure a series is forgotten.
-	calm = 2 * time.Minute
+	// backoffReset is how long after its last failure a series is forgotten.
+	backoffReset = 2 * time.Minute
 )
 
 // backoff spaces out attempts that keep failing.
@@ -16,7 +16,7 @@ type backoff struct {
 }
 
 func (b *backoff) fail() {
-	if time.Since(b.latest) > calm {
+	if time.Since(b.latest) > backoffReset {
 		b.delay = 0
 	}
 	b.delay, b.latest = min(max(2*b.delay, firstDelay), longestDelay), time.Now()

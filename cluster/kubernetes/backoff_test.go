@@ -13,7 +13,7 @@ func TestDelaysDoubleUntilAllIsCalm(t *testing.T) {
 		var delays []time.Duration
 		for i := range 10 {
 			if i == 8 {
-				time.Sleep(calm)
+				time.Sleep(backoffReset)
 			}
 			b.fail()
 			delays = append(delays, time.Until(b.until))

@@ -15,8 +15,8 @@ import (
 // networkLag is how long routes and policies may take to catch up with a new pod.
 const networkLag = 2 * time.Second
 
-// contact is the driver's attempts to reach an executor whose container runs. They find it sooner than its probe does,
-// and the backend, which dials once, is spared an address that does not work.
+// contact is the driver's attempts to reach an executor whose container runs. They find a ready executor sooner than
+// the pod's startup probe does. They also keep an address that does not work from the backend, which dials only once.
 type contact struct {
 	address, node string
 	ready         time.Time // since when its node has said that it listens
@@ -45,20 +45,20 @@ func (f *fleet) approach(e *executor, pod podStatus) {
 		ctx, stop := context.WithCancel(f.life)
 		address := net.JoinHostPort(pod.Status.PodIP, strconv.Itoa(conf.KubeExecutorPort.Get(f.conf)))
 		e.contact = &contact{address: address, node: pod.Spec.NodeName, stop: stop}
-		f.running.Go(func() { f.knock(ctx, e, address) })
+		f.running.Go(func() { f.probe(ctx, e, address) })
 	}
 	if container.Ready && e.contact.ready.IsZero() {
 		e.contact.ready = time.Now()
 	}
 }
 
-// knock runs on a goroutine of its own.
-func (m *Manager) knock(ctx context.Context, e *executor, address string) {
+// probe dials an executor until it answers, and posts each outcome to the fleet. It runs on a goroutine of its own.
+func (m *Manager) probe(ctx context.Context, e *executor, address string) {
 	dialer := transport.NewDialer(m.conf, m.security)
 	for failures := 0; ctx.Err() == nil; failures++ {
 		tried := time.Now()
 		conn, err := dialer.Dial(ctx, address, transport.Executor)
-		m.post(func(f *fleet) { f.knocked(e, tried, err) })
+		m.post(func(f *fleet) { f.probed(e, tried, err) })
 		if err == nil {
 			conn.Close()
 			return
@@ -67,7 +67,7 @@ func (m *Manager) knock(ctx context.Context, e *executor, address string) {
 	}
 }
 
-func (f *fleet) knocked(e *executor, tried time.Time, err error) {
+func (f *fleet) probed(e *executor, tried time.Time, err error) {
 	switch ready := e.contact.ready; {
 	case e.stage != pending:
 	case err == nil:
@@ -76,7 +76,7 @@ func (f *fleet) knocked(e *executor, tried time.Time, err error) {
 			Key: f.key(e), State: protocol.ExecutorState_RUNNING, Address: e.contact.address,
 			Host: e.contact.node, Cores: int32(f.blueprint.cores),
 		})
-	case transport.Hopeless(err):
+	case transport.IsPermanent(err):
 		reason := fmt.Sprintf("the driver %v. Its image is %s (%s)", err, f.blueprint.executor.Image, conf.KubeImage.Key)
 		f.end(e, ending{protocol.ExecutorState_FAILED, reason}, true)
 	case !ready.IsZero() && tried.Sub(ready) > networkLag:

@@ -52,7 +52,7 @@ type fleet struct {
 	nextID                   int32
 
 	crashes, creations, deletions backoff
-	stillborn                     int // executors that have died at start since one registered
+	startFailures                 int // executors that have died at start since one registered
 	troubles
 }
 
@@ -193,7 +193,7 @@ func (f *fleet) gone(e *executor, how ending) {
 
 func (f *fleet) registered(id int32) {
 	if e := f.executors[id]; e != nil && e.stage == announced {
-		e.stage, f.stillborn, f.death = registered, 0, obstacle{}
+		e.stage, f.startFailures, f.death = registered, 0, obstacle{}
 	}
 }
 
@@ -227,11 +227,11 @@ func (f *fleet) end(e *executor, how ending, fault bool) {
 }
 
 func (f *fleet) diedAtStart(e *executor, reason string) {
-	f.stillborn++
+	f.startFailures++
 	f.death = obstacle{"death", fmt.Sprintf("the executor in pod %s died at start: %s", e.name, reason)}
-	if f.stillborn >= conf.MaxExecutorFailures.GetOr(f.conf, max(3, 2*f.wanted)) {
+	if f.startFailures >= conf.MaxExecutorFailures.GetOr(f.conf, max(3, 2*f.wanted)) {
 		f.giveUp(fmt.Errorf("%d executors in a row died at start (%s), the last in pod %s: %s",
-			f.stillborn, conf.MaxExecutorFailures.Key, e.name, reason))
+			f.startFailures, conf.MaxExecutorFailures.Key, e.name, reason))
 	}
 }
 

@@ -1,5 +1,3 @@
-// Package kubernetes is the cluster manager for k8s:// URLs: the driver makes a pod for each executor, and watches
-// them.
 package kubernetes
 
 import (

@@ -82,7 +82,7 @@ func (c *client) explainSilence(err error) string {
 	return fmt.Sprintf("the API server at %s cannot be reached (%v). Check it with `kubectl cluster-info`", c.server, err)
 }
 
-// isOverQuota is the one refusal that waiting may cure.
+// isOverQuota reports whether the API server refused a pod for lack of quota, the one refusal that waiting may cure.
 func isOverQuota(err error) bool {
 	status, ok := errors.AsType[*apierrors.StatusError](err)
 	return ok && apierrors.IsForbidden(err) && strings.Contains(status.ErrStatus.Message, "exceeded quota")

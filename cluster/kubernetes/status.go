@@ -58,7 +58,7 @@ func (p podStatus) condition(kind corev1.PodConditionType) (condition corev1.Pod
 	return condition
 }
 
-// obstacle is the zero value if the pod is merely on its way.
+// obstacle returns what keeps the pod from starting, or the zero value if it is starting normally.
 func (p podStatus) obstacle() obstacle {
 	if scheduled := p.condition(corev1.PodScheduled); scheduled.Reason == corev1.PodReasonUnschedulable {
 		needs := p.resources().Requests
@@ -85,7 +85,7 @@ func (p podStatus) obstacle() obstacle {
 	return obstacle{}
 }
 
-// ending reports false while the executor runs, or may yet.
+// ending returns how the executor ended. It reports false while the executor runs or may yet start.
 func (p podStatus) ending() (ending, bool) {
 	exit := p.executor().State.Terminated
 	switch {

@@ -14,8 +14,8 @@ func wanted(demand *protocol.Demand) int {
 	return int(demand.Executors)
 }
 
-// resize sends an application that wants less to the back, so what it gives up goes to others even if it soon wants it
-// again.
+// resize records how many executors an application wants. One that wants fewer goes to the back of the queue, so that
+// what it gives up goes to others even if it soon asks again.
 func (m *Machine) resize(app *application, demand int) {
 	if demand < app.demand {
 		m.dequeue(app)
@@ -28,15 +28,17 @@ func (m *Machine) dequeue(app *application) {
 	m.queue = slices.DeleteFunc(m.queue, func(other *application) bool { return other == app })
 }
 
-// unitsAllowed leaves out draining executors, which need a peer to hand their blocks to.
+// unitsAllowed returns how many more units of cores the application may have. Its draining executors do not count,
+// since they need a peer to hand their blocks to.
 func (a *application) unitsAllowed() int { return (a.maxCores - a.cores + a.drainingCores) / a.unit() }
 
 func (a *application) wantsMore() bool { return a.staying < a.demand && a.unitsAllowed() > 0 }
 
-// waits is false for an idle application that has an executor, though it would take more.
+// waits reports whether the application needs more executors. An idle one that has an executor does not, though it
+// would take more.
 func (a *application) waits() bool { return a.wantsMore() && (a.staying == 0 || a.idleSince.IsZero()) }
 
-// byNeed is the queue, with those that wait at its front.
+// byNeed returns the queue, reordered so that the applications that wait come first.
 func (m *Machine) byNeed() []*application {
 	var waiting, content []*application
 	for _, app := range m.queue {
@@ -49,11 +51,12 @@ func (m *Machine) byNeed() []*application {
 	return append(waiting, content...)
 }
 
+// announceContention tells each driver when another application starts or stops waiting for what it holds.
 func (m *Machine) announceContention() {
 	waiting := slices.DeleteFunc(slices.Clone(m.queue),
-		func(app *application) bool { return !app.waits() || m.heldBack(app) })
+		func(app *application) bool { return !app.waits() || m.mustAwaitWorkers(app) })
 	for _, app := range m.queue {
-		if contended := slices.ContainsFunc(waiting, app.standsInTheWayOf); app.answered && contended != app.contended {
+		if contended := slices.ContainsFunc(waiting, app.competesWith); app.answered && contended != app.contended {
 			app.contended = contended
 			m.send(app.peer, &protocol.Message{
 				Body: &protocol.Message_Contention{Contention: &protocol.Contention{OthersWaiting: contended}},
@@ -62,19 +65,20 @@ func (m *Machine) announceContention() {
 	}
 }
 
-func (a *application) standsInTheWayOf(other *application) bool {
+// competesWith reports whether a has an executor on a worker that other could use.
+func (a *application) competesWith(other *application) bool {
 	if a == other {
 		return false
 	}
 	for _, e := range a.executors {
-		if _, failsThere := other.setbacks[e.worker]; !e.leaving && !failsThere && e.worker.suits(other) {
+		if _, failsThere := other.backoffs[e.worker]; !e.leaving && !failsThere && e.worker.isLargeEnoughFor(other) {
 			return true
 		}
 	}
 	return false
 }
 
-// suits reports whether the worker, were it empty, would have room for an executor of the application.
-func (w *worker) suits(app *application) bool {
+// isLargeEnoughFor reports whether the worker, were it empty, would have room for an executor of the application.
+func (w *worker) isLargeEnoughFor(app *application) bool {
 	return w.Memory >= app.ExecutorMemory && int(w.Cores) >= app.unit()
 }

@@ -12,13 +12,13 @@ import (
 )
 
 const (
-	firstSetback      = 100 * time.Millisecond
-	longestSetback    = 30 * time.Second
+	firstBackoff      = 100 * time.Millisecond
+	longestBackoff    = 30 * time.Second
 	retainedExecutors = 100
 )
 
 func (m *Machine) launch(app *application, w *worker, cores int) {
-	e := m.book(app, w, &protocol.ExecutorKey{AppId: app.id, Id: app.nextExecutor}, cores)
+	e := m.reserve(app, w, &protocol.ExecutorKey{AppId: app.id, Id: app.nextExecutor}, cores)
 	app.nextExecutor++
 	m.log.Infof("launching executor %s with %s on %s", e.key.Path(), units.Plural(cores, "core"), w.Id)
 	m.send(w.peer, &protocol.Message{Body: &protocol.Message_LaunchExecutor{
@@ -26,7 +26,8 @@ func (m *Machine) launch(app *application, w *worker, cores int) {
 	}})
 }
 
-func (m *Machine) book(app *application, w *worker, key *protocol.ExecutorKey, cores int) *executor {
+// reserve records an executor, and takes its cores and memory from what its worker has free.
+func (m *Machine) reserve(app *application, w *worker, key *protocol.ExecutorKey, cores int) *executor {
 	e := &executor{key: key, app: app, worker: w, cores: cores}
 	app.executors[key.GetId()], app.cores, app.staying, m.changed = e, app.cores+cores, app.staying+1, true
 	if app.state == Waiting {
@@ -111,14 +112,15 @@ func (m *Machine) endExecutor(e *executor, state protocol.ExecutorState, reason 
 	}
 }
 
+// diedAtStart backs off from the executor's worker, and fails the application after too many such deaths in a row.
 func (m *Machine) diedAtStart(e *executor, reason string) {
 	app := e.app
 	app.startFailures++
 	app.lastFailure = fmt.Sprintf("on %s: %s", e.worker.Host, reason)
-	failures := app.setbacks[e.worker].failures
-	app.setbacks[e.worker] = setback{failures + 1, m.now.Add(min(firstSetback<<min(failures, 16), longestSetback))}
+	failures := app.backoffs[e.worker].failures
+	app.backoffs[e.worker] = launchBackoff{failures + 1, m.now.Add(min(firstBackoff<<min(failures, 16), longestBackoff))}
 	if m.maxRetries >= 0 && app.startFailures >= m.maxRetries && len(app.executors) == 0 {
-		m.removeApplication(app, Failed, app.whyDying())
+		m.removeApplication(app, Failed, app.describeStartFailures())
 	}
 }
 

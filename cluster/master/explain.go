@@ -11,17 +11,17 @@ import (
 
 const namedHolders = 5
 
-// whyWaiting is empty once the application has an executor that its driver has reached.
+// whyWaiting tells the user why an application has no executor. It returns "" once the driver has reached one.
 func (m *Machine) whyWaiting(app *application) string {
 	switch {
 	case app.registered > 0 || app.demand == 0:
 		return ""
 	case app.startFailures > 0 && len(m.workers) > 0:
-		return app.whyDying()
+		return app.describeStartFailures()
 	case len(app.executors) > 0:
 		return fmt.Sprintf("the master has granted %s, which the driver has yet to reach",
 			units.Plural(len(app.executors), "executor"))
-	case m.heldBack(app) || len(m.workers) == 0 && len(m.awaitedWorkers) > 0:
+	case m.mustAwaitWorkers(app) || len(m.workers) == 0 && len(m.awaitedWorkers) > 0:
 		return fmt.Sprintf("the master has changed, and waits for %s to come back (%s)",
 			units.Plural(len(m.awaitedWorkers), "worker"), conf.RecoveryTimeout.Key)
 	case len(m.workers) == 0:
@@ -47,7 +47,7 @@ func (m *Machine) allDraining() bool {
 	return true
 }
 
-func (a *application) whyDying() string {
+func (a *application) describeStartFailures() string {
 	return fmt.Sprintf("%s died at start, the last %s", units.Plural(a.startFailures, "executor"), a.lastFailure)
 }
 
@@ -58,7 +58,7 @@ func (m *Machine) whyTooLarge(app *application) string {
 		if w.draining {
 			continue
 		}
-		if w.suits(app) {
+		if w.isLargeEnoughFor(app) {
 			return ""
 		}
 		memory, cores = max(memory, w.Memory), max(cores, int(w.Cores))

@@ -13,9 +13,8 @@ import (
 
 var errStoodDown = errors.New("the master no longer leads")
 
-// backlog is what a leader has decided and not yet stored.
-// No message overtakes an earlier change, so a deposed leader, whose writes fail, can accept nobody, give up nobody and
-// launch nothing.
+// backlog is what a leader has decided and not yet stored. A message is sent only after every earlier change has been
+// stored. So a deposed leader, whose writes fail, cannot accept or remove anyone, or launch anything.
 type backlog struct {
 	changes recovery.Records
 	outbox  []Envelope
@@ -61,6 +60,7 @@ func (m *Master) campaign(ctx context.Context, store recovery.Store) error {
 	}
 }
 
+// follow records which other master leads, and tells everyone who is connected.
 func (m *Master) follow(leader string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -73,7 +73,7 @@ func (m *Master) follow(leader string) {
 	m.announceLocked()
 }
 
-// lead returns why the term ended.
+// lead stores the Machine's changes and sends its messages until the term ends. It returns why it ended.
 func (m *Master) lead(term *recovery.Term) error {
 	defer term.Resign()
 	pending := m.takeOver(term)

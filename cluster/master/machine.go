@@ -1,6 +1,3 @@
-// Package master gives the cores and memory of workers to applications.
-//
-// A Machine makes the decisions, with no goroutine, clock or network of its own. A Master serves one over gRPC.
 package master
 
 import (
@@ -36,10 +33,10 @@ type Machine struct {
 	recoveryTimeout                    time.Duration
 	log                                *event.Logger
 
-	now     time.Time
-	outbox  []Envelope
-	changed bool // since resources were last handed out
-	appsMet int
+	now      time.Time
+	outbox   []Envelope
+	changed  bool // Something has changed since resources were last handed out.
+	appCount int
 
 	workers      map[Peer]*worker
 	workersByID  map[string]*worker
@@ -75,7 +72,7 @@ type application struct {
 	idleSince time.Time // zero while it runs jobs
 	uiURL     string
 	answered  bool // it has been told its id
-	inherited bool // from an earlier leader
+	inherited bool // It registered with an earlier leader.
 
 	maxCores, cores int
 	drainingCores   int // those of its cores that are on draining workers
@@ -89,12 +86,12 @@ type application struct {
 
 	startFailures int // in a row
 	lastFailure   string
-	setbacks      map[*worker]setback
+	backoffs      map[*worker]launchBackoff
 	explained     string
 }
 
-// setback keeps an application off a worker on which its executors die at start, for longer each time.
-type setback struct {
+// launchBackoff keeps an application off a worker on which its executors die at start, for twice as long each time.
+type launchBackoff struct {
 	failures int
 	until    time.Time
 }
@@ -235,12 +232,12 @@ func (m *Machine) removeWorker(w *worker, reason string) {
 	}
 	delete(m.available, w)
 	for _, app := range m.queue {
-		delete(app.setbacks, w)
+		delete(app.backoffs, w)
 	}
-	m.bury(w.info(), reason)
+	m.recordDeadWorker(w.info(), reason)
 }
 
-func (m *Machine) bury(info WorkerInfo, reason string) {
+func (m *Machine) recordDeadWorker(info WorkerInfo, reason string) {
 	info.State, info.Reason = Dead, reason
 	m.deadWorkers, m.changed = keepLast(append(m.deadWorkers, info), retainedWorkers), true
 	m.changes.DropWorker(info.ID)
@@ -249,7 +246,7 @@ func (m *Machine) bury(info WorkerInfo, reason string) {
 func newApplication(id string, description *protocol.Application) *application {
 	return &application{
 		Application: description, id: id, peer: nobody,
-		executors: map[int32]*executor{}, setbacks: map[*worker]setback{},
+		executors: map[int32]*executor{}, backoffs: map[*worker]launchBackoff{},
 	}
 }
 
@@ -257,8 +254,8 @@ func (m *Machine) addApplication(peer Peer, description *protocol.Application) {
 	app := m.awaitedApps[description.Id]
 	delete(m.awaitedApps, description.Id)
 	if app == nil {
-		app = newApplication(fmt.Sprintf("app-%s-%04d", m.now.Format("20060102150405"), m.appsMet), description)
-		app.submitted, m.queue, m.appsMet = m.now, append(m.queue, app), m.appsMet+1
+		app = newApplication(fmt.Sprintf("app-%s-%04d", m.now.Format("20060102150405"), m.appCount), description)
+		app.submitted, m.queue, m.appCount = m.now, append(m.queue, app), m.appCount+1
 	}
 	app.Application, app.peer, app.idleSince, app.uiURL = description, peer, m.now, description.UiUrl
 	app.nextExecutor, app.demand = max(app.nextExecutor, description.FirstExecutorId), wanted(description.Demand)
@@ -278,7 +275,7 @@ func (m *Machine) fromDriver(app *application, message *protocol.Message) {
 	case *protocol.Message_ExecutorRegistered:
 		if e := app.executors[body.ExecutorRegistered.GetId()]; e != nil && !e.registered {
 			e.registered, app.registered, app.startFailures = true, app.registered+1, 0
-			delete(app.setbacks, e.worker)
+			delete(app.backoffs, e.worker)
 		}
 	case *protocol.Message_KillExecutor:
 		if e := app.executors[body.KillExecutor.Key.GetId()]; e != nil {
@@ -295,7 +292,8 @@ func (m *Machine) fromDriver(app *application, message *protocol.Message) {
 	}
 }
 
-// removeApplication leaves its executors on their workers' books until they have exited, so no core is granted twice.
+// removeApplication kills an application's executors. They keep their cores until they have exited, so that no core is
+// granted twice.
 func (m *Machine) removeApplication(app *application, state, reason string) {
 	m.log.Infof("application %s is %s: %s", app.id, state, reason)
 	delete(m.apps, app.peer)

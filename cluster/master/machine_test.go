@@ -184,7 +184,7 @@ func TestExecutorsThatDieAtStartAreRetriedEverMoreSlowlyAndThenFailTheApplicatio
 			t.Fatalf("attempt %d has %d launches", attempt, len(launches))
 		}
 		d.exit(launches[0], "no libc")
-		if d.wait(firstSetback<<attempt - 1); len(d.launches) > 0 {
+		if d.wait(firstBackoff<<attempt - 1); len(d.launches) > 0 {
 			t.Fatalf("attempt %d was followed too soon", attempt)
 		}
 		d.wait(1)

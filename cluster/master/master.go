@@ -26,7 +26,7 @@ type Options struct {
 	Store    recovery.Store // if nil, it leads at once and keeps nothing
 }
 
-// Master is a running master. It is safe for concurrent use.
+// Master is Spark's Master: a running server around a Machine. It is safe for concurrent use.
 type Master struct {
 	protocol.UnimplementedMasterServer
 
@@ -160,6 +160,8 @@ func (m *Master) step(change func(*Machine)) {
 	m.stepLocked(change)
 }
 
+// stepLocked applies a change to the Machine, has it schedule, and sends or queues its messages. In a standby it does
+// nothing.
 func (m *Master) stepLocked(change func(*Machine)) {
 	if m.stopped || m.machine == nil {
 		return

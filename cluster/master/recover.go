@@ -19,7 +19,7 @@ const notBack = "it did not come back after the master changed"
 // Recover starts a new Machine from what earlier leaders stored, and has it wait for their workers and drivers.
 // Meanwhile it grants what the workers that are back report as free.
 func (m *Machine) Recover(term int64, state recovery.State) {
-	m.term, m.appsMet, m.recoverBy = term, state.ApplicationsMet, m.now.Add(m.recoveryTimeout)
+	m.term, m.appCount, m.recoverBy = term, state.ApplicationsMet, m.now.Add(m.recoveryTimeout)
 	m.changes.PutVersion()
 	for _, w := range state.Workers {
 		m.awaitedWorkers[w.ID] = w
@@ -39,7 +39,7 @@ func (m *Machine) store(app *application) {
 	m.changes.PutApplication(recovery.Application{
 		ID: app.id, Name: app.Name, User: app.User, Host: app.Host, ExecutorMemory: app.ExecutorMemory,
 		Submitted: app.submitted, NextExecutor: app.nextExecutor,
-	}, m.appsMet)
+	}, m.appCount)
 }
 
 // TakeChanges returns what must be stored before the outbox of the last Schedule, or any later one, is sent.
@@ -50,14 +50,15 @@ func (m *Machine) TakeChanges() (changes recovery.Records) {
 	return changes
 }
 
-// endRecoveryIfDue returns the time at which it will be, or zero.
+// endRecoveryIfDue ends recovery once everyone is back or the time is up, and gives up those who are not back. It
+// returns the deadline while recovery lasts, and zero after.
 func (m *Machine) endRecoveryIfDue() time.Time {
 	if m.recoverBy.IsZero() || m.now.Before(m.recoverBy) && len(m.awaitedWorkers)+len(m.awaitedApps) > 0 {
 		return m.recoverBy
 	}
 	for _, id := range slices.Sorted(maps.Keys(m.awaitedWorkers)) {
 		m.log.Warnf("lost worker %s: %s", id, notBack)
-		m.bury(awaitedInfo(m.awaitedWorkers[id]), notBack)
+		m.recordDeadWorker(awaitedInfo(m.awaitedWorkers[id]), notBack)
 	}
 	for _, id := range slices.Sorted(maps.Keys(m.awaitedApps)) {
 		m.removeApplication(m.awaitedApps[id], Finished, notBack)
@@ -68,14 +69,14 @@ func (m *Machine) endRecoveryIfDue() time.Time {
 	return m.recoverBy
 }
 
-// heldBack reports whether more executors might take an application past its limit, with those on workers that are not
-// back.
-func (m *Machine) heldBack(app *application) bool {
+// mustAwaitWorkers reports whether an application must get no executor yet. It has a limit, and the workers that are
+// not back may already run enough of its executors to reach that.
+func (m *Machine) mustAwaitWorkers(app *application) bool {
 	return app.inherited && len(m.awaitedWorkers) > 0 && min(app.maxCores, app.demand) < math.MaxInt32
 }
 
-// adopt books an executor that a registering worker already runs.
-// Unless it is awaited it is killed, and holds its cores until it exits.
+// adopt records an executor that a registering worker already runs. Unless the master was waiting for both the worker
+// and the application, the executor is killed, and holds its cores until it exits.
 func (m *Machine) adopt(w *worker, running *protocol.RunningExecutor, awaited bool) {
 	var app *application
 	if i := m.find(running.Key.GetAppId()); i >= 0 && awaited && m.queue[i].executors[running.Key.GetId()] == nil {
@@ -85,7 +86,7 @@ func (m *Machine) adopt(w *worker, running *protocol.RunningExecutor, awaited bo
 		app = newApplication(running.Key.GetAppId(), &protocol.Application{ExecutorMemory: running.Memory})
 		app.state = Finished
 	}
-	e := m.book(app, w, running.Key, int(running.Cores))
+	e := m.reserve(app, w, running.Key, int(running.Cores))
 	e.blameless = true
 	if !app.active() {
 		m.kill(e, "the master does not know it")

@@ -21,13 +21,13 @@ func (m *Machine) Schedule() (outbox []Envelope, wakeAt time.Time) {
 	}
 	wakeAt = m.endRecoveryIfDue()
 	for _, app := range m.byNeed() {
-		if m.changed || len(app.setbacks) > 0 {
+		if m.changed || len(app.backoffs) > 0 {
 			m.grant(app)
 		}
 		if !app.answered && app.peer != nobody {
 			m.answer(app)
 		}
-		for _, s := range app.setbacks {
+		for _, s := range app.backoffs {
 			if s.until.After(m.now) {
 				wakeBy(s.until)
 			}
@@ -53,6 +53,7 @@ func (m *Machine) Schedule() (outbox []Envelope, wakeAt time.Time) {
 	return outbox, wakeAt
 }
 
+// answer tells a driver its application's id, and the executors that already run.
 func (m *Machine) answer(app *application) {
 	app.answered = true
 	m.send(app.peer, &protocol.Message{Body: &protocol.Message_RegisteredApplication{
@@ -68,13 +69,14 @@ func (m *Machine) answer(app *application) {
 // unit is the number of cores that are handed out at a time.
 func (a *application) unit() int { return max(int(a.ExecutorCores), 1) }
 
+// grant launches as many executors as the application wants and may have, on the workers with the most free cores.
 func (m *Machine) grant(app *application) {
-	if !app.wantsMore() || m.heldBack(app) {
+	if !app.wantsMore() || m.mustAwaitWorkers(app) {
 		return
 	}
 	var usable []*worker
 	for w := range m.available {
-		if w.freeCores >= app.unit() && w.freeMemory >= app.ExecutorMemory && !app.setbacks[w].until.After(m.now) {
+		if w.freeCores >= app.unit() && w.freeMemory >= app.ExecutorMemory && !app.backoffs[w].until.After(m.now) {
 			usable = append(usable, w)
 		}
 	}

@@ -93,7 +93,7 @@ func (w *world) restartMaster() {
 		}
 		w.step(func() { w.master.Recover(old.term+1, state) })
 	} else if old != nil {
-		w.master.appsMet = old.appsMet // a real restart takes long enough to change the time in the ids
+		w.master.appCount = old.appCount // a real restart takes long enough to change the time in the ids
 	}
 }
 

@@ -68,7 +68,7 @@ type ExecutorInfo struct {
 	Memory                      int64
 }
 
-// State leaves the URLs and Started to the caller.
+// State returns a copy of what the Machine knows. The caller fills in the URLs and Started.
 func (m *Machine) State() State {
 	state := State{Status: Alive, Completed: slices.Clone(m.finishedApps)}
 	if !m.recoverBy.IsZero() {

@@ -1,4 +1,8 @@
 // Package protocol has the messages and services of a cluster, generated from the .proto files.
+//
+// A worker or driver has one stream of Messages to the master, and a driver has one to each executor. Plans, results
+// and other large values travel as a Message's payload, in the encoding of package wire. Blocks have streams of their
+// own. Both ends of a connection must be the same release, so nothing here is kept for older ones.
 package protocol
 
 import (

@@ -1,4 +1,3 @@
-// Package recovery says which master leads, and keeps what the next leader needs to know.
 package recovery
 
 import "context"

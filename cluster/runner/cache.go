@@ -10,8 +10,8 @@ import (
 	"github.com/ferro/ferro/core/storage"
 )
 
-// epochs follows how often the driver has uncached each RDD. Reports of blocks carry that,
-// so the driver can tell those that crossed with its order to drop them.
+// epochs counts how often the driver has uncached each RDD. Each report of a block carries that count, so the driver
+// can ignore one that was sent before its latest order to drop the blocks arrived.
 type epochs struct {
 	advancing sync.Mutex
 	current   sync.Map // from RDD to epoch

@@ -1,5 +1,3 @@
-// Package runner is the executor process: it waits for its driver to attach, and runs that driver's tasks until it
-// leaves.
 package runner
 
 import (

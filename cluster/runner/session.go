@@ -29,7 +29,8 @@ import (
 	"github.com/ferro/ferro/core/wire"
 )
 
-// session is an executor that has a driver.
+// session is the state of an executor once its driver has attached. With process, it is Spark's
+// CoarseGrainedExecutorBackend.
 type session struct {
 	link     *transport.Link
 	driver   *transport.Caller
@@ -113,7 +114,8 @@ func (s *session) newEnv(settings *conf.Conf, launch *transport.Launch) *compute
 //go:noinline
 func setLocalZone(zone *time.Location) { time.Local = zone }
 
-// settle moves to the driver's working folder if it is here, else to dir, and starts to fetch the given files.
+// settle changes to the driver's working folder if this machine has that very folder, and else to dir. It also
+// prepares to fetch the files of --files there.
 func (s *session) settle(welcome *protocol.Welcome, dir string) error {
 	system := fileservice.NewFS(s.driver)
 	s.env.Files.Local = system

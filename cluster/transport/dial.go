@@ -31,7 +31,7 @@ func NewDialer(c *conf.Conf, security Security) Dialer {
 	return Dialer{security, conf.ConnectTimeout.Get(c)}
 }
 
-// Conn is one connection. It does not reconnect, so its end means that the peer's state may be gone.
+// Conn is one connection. It does not reconnect, because the peer may have lost its state when the connection ended.
 type Conn struct {
 	*grpc.ClientConn
 	Address string

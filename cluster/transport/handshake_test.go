@@ -105,7 +105,7 @@ func TestOnlyPeersThatAgreeReachAService(t *testing.T) {
 		if c.want == "" && err != nil {
 			t.Errorf("%s: %v", name, err)
 		} else if c.want != "" &&
-			(err == nil || !strings.Contains(err.Error(), c.want) || !Hopeless(err) || served.joins.Load() > 0) {
+			(err == nil || !strings.Contains(err.Error(), c.want) || !IsPermanent(err) || served.joins.Load() > 0) {
 			t.Errorf("%s: got %v and %d streams, want %q", name, err, served.joins.Load(), c.want)
 		}
 	}

@@ -96,17 +96,17 @@ func (d Dialer) joinOne(
 	return nil, fmt.Errorf("the master at %s did not answer the registration", address)
 }
 
-// MetStandby reports whether an error of Join has a *Standby, so that a leader may soon be elected.
-func MetStandby(err error) bool {
+// HasStandby reports whether an error of Join has a *Standby, so that a leader may soon be elected.
+func HasStandby(err error) bool {
 	_, met := errors.AsType[*Standby](err)
 	return met
 }
 
-// Hopeless reports whether every failure in an error of Join is a *Mismatch.
-func Hopeless(err error) bool {
+// IsPermanent reports whether every failure in an error of Join is a *Mismatch, so that trying again is of no use.
+func IsPermanent(err error) bool {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		for _, each := range joined.Unwrap() {
-			if !Hopeless(each) {
+			if !IsPermanent(each) {
 				return false
 			}
 		}

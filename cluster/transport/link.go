@@ -30,7 +30,7 @@ type Stream interface {
 	Recv() (*protocol.Message, error)
 }
 
-// Pulse is how a link tells a dead peer from a quiet one.
+// Pulse is the timing of a link's heartbeats: how often they are sent, and how much silence ends the link.
 type Pulse struct{ Interval, Timeout time.Duration }
 
 // NewPulse returns the pulse for one of the timeouts among the settings.
@@ -105,7 +105,7 @@ func (l *Link) Send(m *protocol.Message) { l.enqueue(outgoing{message: m}) }
 // SendLater keeps a place in the queue for a message that takes time to make. It may turn out to be nil.
 func (l *Link) SendLater(build func() *protocol.Message) { l.enqueue(outgoing{build: build}) }
 
-// Throttle waits while much is queued.
+// Throttle waits while more than maxBacklog bytes are queued.
 func (l *Link) Throttle() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -222,7 +222,8 @@ func (l *Link) deliver(m *protocol.Message, handle func(*protocol.Message)) {
 	}
 }
 
-// watch counts ticks and not time, so a process that was itself frozen does not blame its peers on waking.
+// watch sends heartbeats, and ends the link when the peer has been silent for too long. It counts ticks and not time,
+// so a process that was itself frozen does not blame its peers on waking.
 func (l *Link) watch(pulse Pulse) {
 	ticker := time.NewTicker(pulse.Interval)
 	defer ticker.Stop()

@@ -10,7 +10,8 @@ import (
 	"github.com/ferro/ferro/core/wire"
 )
 
-// release tells builds of ferro apart. Plans and units are not versioned piece by piece, so both ends must be the same.
+// release identifies a build of ferro. Both ends of a connection must have the same, because the encodings of plans
+// and code have no versions of their own.
 type release struct {
 	Name   [64]byte // zeros if the build was not stamped with a version
 	Schema uint32

@@ -72,7 +72,7 @@ func Listen(host string, port int, service Service, security Security, log *even
 		return nil, err
 	}
 	server := grpc.NewServer(
-		grpc.Creds(&gate{security, config, service, log}), grpc.ConnectionTimeout(handshakeTimeout),
+		grpc.Creds(&serverCredentials{security, config, service, log}), grpc.ConnectionTimeout(handshakeTimeout),
 		grpc.StaticStreamWindowSize(Window), grpc.StaticConnWindowSize(connectionWindow), grpc.MaxRecvMsgSize(maxMessage),
 		grpc.ReadBufferSize(bufferSize), grpc.WriteBufferSize(bufferSize), grpc.WaitForHandlers(true),
 	)
@@ -87,15 +87,15 @@ func (s *Server) Start() {
 	go func() { _ = s.Serve(s.listener) }() // Serve retries temporary errors, so it returns only after Stop.
 }
 
-// gate is the server's side of the handshake, in the form that gRPC takes.
-type gate struct {
+// serverCredentials is the server's side of the handshake, in the form that gRPC takes.
+type serverCredentials struct {
 	security Security
 	config   *tls.Config
 	service  Service
 	log      *event.Logger
 }
 
-func (g *gate) ServerHandshake(raw net.Conn) (net.Conn, credentials.AuthInfo, error) {
+func (g *serverCredentials) ServerHandshake(raw net.Conn) (net.Conn, credentials.AuthInfo, error) {
 	conn, err := g.security.accept(raw, g.config, g.service)
 	if _, refused := errors.AsType[*Mismatch](err); refused || errors.Is(err, errStranger) {
 		g.log.Warnf("refused a connection from %s: %v", raw.RemoteAddr(), err)
@@ -103,12 +103,12 @@ func (g *gate) ServerHandshake(raw net.Conn) (net.Conn, credentials.AuthInfo, er
 	return conn, nil, err
 }
 
-func (g *gate) ClientHandshake(context.Context, string, net.Conn) (net.Conn, credentials.AuthInfo, error) {
+func (g *serverCredentials) ClientHandshake(context.Context, string, net.Conn) (net.Conn, credentials.AuthInfo, error) {
 	return nil, nil, errors.ErrUnsupported
 }
 
-func (g *gate) Info() credentials.ProtocolInfo {
+func (g *serverCredentials) Info() credentials.ProtocolInfo {
 	return credentials.ProtocolInfo{SecurityProtocol: "ferro"}
 }
-func (g *gate) Clone() credentials.TransportCredentials { return g }
-func (g *gate) OverrideServerName(string) error         { return nil }
+func (g *serverCredentials) Clone() credentials.TransportCredentials { return g }
+func (g *serverCredentials) OverrideServerName(string) error         { return nil }

@@ -1,4 +1,3 @@
-// Package ui is the web pages of a standalone master and of a worker.
 package ui
 
 import (

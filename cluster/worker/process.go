@@ -85,7 +85,7 @@ func (w *Worker) machineSettings() map[string]string {
 	return settings
 }
 
-// supervise returns once nothing is left of the executor but its logs.
+// supervise runs an executor, and returns how it ended once nothing is left of it but its logs.
 func (w *Worker) supervise(p *process, spec transport.Launch) *protocol.ExecutorUpdate {
 	scratch, err := w.makeScratch()
 	defer scratch.remove()

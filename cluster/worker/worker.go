@@ -1,4 +1,3 @@
-// Package worker offers a machine to a master, and runs the executor processes that the master places on it.
 package worker
 
 import (
@@ -34,7 +33,7 @@ type Options struct {
 	Log      *event.Logger
 }
 
-// Worker is safe for concurrent use.
+// Worker is Spark's Worker. It is safe for concurrent use.
 type Worker struct {
 	Options
 	conf       *conf.Conf
@@ -47,7 +46,7 @@ type Worker struct {
 	uiURL, masterURL, masterUIURL string
 	advertised                    string
 	link                          *transport.Link     // nil while there is no master
-	unsent                        []*protocol.Message // updates since then, which a registration on its way may lack
+	unsent                        []*protocol.Message // Updates made while there was no master, to be sent to the next.
 	processes                     map[string]*process
 	finished                      []ExecutorInfo
 	draining                      bool
@@ -132,13 +131,13 @@ func (w *Worker) Run(ctx context.Context) error {
 			announce()
 			w.serve(ctx, dialer, joined)
 		case ctx.Err() != nil:
-		case !everJoined && transport.Hopeless(err):
+		case !everJoined && transport.IsPermanent(err):
 			return err
 		case err.Error() != complaint:
 			complaint = err.Error()
 			w.Log.Warnf("%s; still trying", complaint)
 		}
-		if transport.MetStandby(err) {
+		if transport.HasStandby(err) {
 			failures = 0
 		}
 		if !transport.Pause(ctx, transport.Backoff(failures)) {

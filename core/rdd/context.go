@@ -56,7 +56,7 @@ type Options struct {
 	Connect func(settings *conf.Conf, env *compute.Env) (Cluster, error)
 }
 
-// Context is a running application. It is safe for concurrent use.
+// Context is Spark's SparkContext: a running application. It is safe for concurrent use.
 type Context struct {
 	conf      *conf.Conf
 	bus       *event.Bus

@@ -25,7 +25,7 @@ type activeJob struct {
 	finished   []bool
 	missing    int
 	resultSize int64
-	inputEpoch int // the latest change to its input that its results take in
+	inputEpoch int // The epoch of the input from which its results were computed.
 
 	ended, settled bool
 }
@@ -37,6 +37,7 @@ func (j *activeJob) clearResults() {
 	j.results, j.finished, j.missing, j.resultSize = make([]any, n), make([]bool, n), n, 0
 }
 
+// maybeSettle closes the handle's Settled channel once the job has ended and no task of its final stage is running.
 func (j *activeJob) maybeSettle() {
 	if j.ended && !j.settled && (j.stages == nil || len(j.final().sets) == 0) {
 		j.settled = true
@@ -44,6 +45,7 @@ func (j *activeJob) maybeSettle() {
 	}
 }
 
+// submitJob builds a job's stages and submits the final one, which submits the parents that it needs.
 func (d *dagScheduler) submitJob(job *Job, h *Handle) {
 	partitions, err := job.partitions()
 	if d.refusal != nil {
@@ -86,6 +88,8 @@ func (d *dagScheduler) announce(j *activeJob) {
 	}
 }
 
+// acceptResult stores the result of a final stage's task. It reports false if that took the job past
+// spark.driver.maxResultSize, which fails the job.
 func (d *dagScheduler) acceptResult(j *activeJob, slot int, result *executor.Result) bool {
 	final := j.final()
 	if j.resultSize += result.Size; d.maxResultSize > 0 && j.resultSize > d.maxResultSize {
@@ -107,8 +111,8 @@ func (s *stage) addUpdate(partition int, value any) {
 	}
 }
 
-// abort stops a stage and whatever waits for it, which fails the jobs that need it.
-// It fills in the job and the stage of failure.
+// abort stops a stage and every stage that waits for it, and fails the jobs that need them. Each job gets a copy of
+// failure with its own id and the stage's filled in.
 func (d *dagScheduler) abort(s *stage, failure *JobError) {
 	for _, stuck := range slices.Backward(postOrder(s, func(s *stage) int { return s.info.ID }, (*stage).waiters)) {
 		d.halt(stuck, failure.Cause.Error())
@@ -130,6 +134,7 @@ func (d *dagScheduler) cancelJobs(reason string, cause error, match func(*active
 	}
 }
 
+// endJob ends a job, successfully if err is nil, and stops the stages that no other job needs.
 func (d *dagScheduler) endJob(j *activeJob, err error) {
 	h, end := j.handle, &event.JobEnd{Time: d.now, JobID: j.handle.id}
 	reason := "its job has finished"
@@ -154,6 +159,7 @@ func (d *dagScheduler) endJob(j *activeJob, err error) {
 	j.maybeSettle()
 }
 
+// wake gives the job's outcome to whoever waits on its handle.
 func (d *dagScheduler) wake(j *activeJob, err error) {
 	h := j.handle
 	if h.err = err; err == nil {
@@ -167,7 +173,8 @@ func (d *dagScheduler) wake(j *activeJob, err error) {
 	close(h.done)
 }
 
-// leave takes a job off a stage. The stage stops unless another waits for it, and goes unless another job has it.
+// leave removes a job from a stage. The stage stops running unless another stage waits for it, and is forgotten unless
+// it belongs to another job too.
 func (d *dagScheduler) leave(s *stage, j *activeJob, reason string) {
 	s.jobs = remove(s.jobs, j)
 	if len(s.jobs) > 0 {
@@ -188,8 +195,9 @@ func (d *dagScheduler) leave(s *stage, j *activeJob, reason string) {
 	}
 }
 
-// breakDown fails every job, now and later, and trusts no other table in doing so.
-func (d *dagScheduler) breakDown(err error) {
+// failAllJobs fails every job, now and later, after a panic in the scheduler. It uses only the table of jobs, since
+// the panic may have left the others inconsistent.
+func (d *dagScheduler) failAllJobs(err error) {
 	d.refusal = err
 	for _, j := range d.jobs {
 		d.wake(j, &JobError{JobID: j.handle.id, CallSite: j.CallSite, Cause: err})

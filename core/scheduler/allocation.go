@@ -12,7 +12,7 @@ const (
 	never = time.Duration(math.MaxInt64)
 	// unlimited is what an application wants when it takes every executor that it can get.
 	unlimited = -1
-	// reviewDelay lets a burst of changes cost one look at the idle executors.
+	// reviewDelay is the wait before a search for idle executors, so that a burst of changes causes only one.
 	reviewDelay = 100 * time.Millisecond
 )
 
@@ -38,11 +38,11 @@ func readDynamic(c *conf.Conf) (*dynamicSettings, error) {
 	return s, nil
 }
 
-// demand is how many executors the application wants. It follows Spark's ExecutorAllocationManager.
-type demand struct {
+// allocationManager decides how many executors the application wants. It follows Spark's ExecutorAllocationManager.
+type allocationManager struct {
 	target  int  // unlimited unless allocation is dynamic
 	asked   int  // what the fleet was last told
-	settled bool // the initial number no longer holds
+	settled bool // The target now follows the tasks, and not the initial number.
 	step    int  // the size of the next raise
 
 	raiseAt  time.Time // zero unless tasks are waiting
@@ -50,7 +50,7 @@ type demand struct {
 
 	busy      bool
 	idleSince time.Time // of the whole application
-	collected bool      // garbage, since then
+	collected bool      // A collection has been forced since the application went idle.
 	// mostCores is the most that the application had when it gave executors back, which it can expect again.
 	mostCores int
 }
@@ -58,14 +58,15 @@ type demand struct {
 func (m *Machine) connect(launcher Launcher) {
 	m.launcher = launcher
 	m.fleet, _ = launcher.(Fleet)
-	m.allocation = demand{target: unlimited, asked: unlimited, step: 1, busy: true}
+	m.allocation = allocationManager{target: unlimited, asked: unlimited, step: 1, busy: true}
 	if m.fleet != nil && m.dynamic != nil {
 		m.allocation.target = m.dynamic.initial
 		m.resize()
 	}
 }
 
-// noteActivity comes before the offers, so that a job gets the executors that were about to be yielded.
+// noteActivity records whether the application has jobs, and stops yielding when that changes. It runs before the
+// offers, so that a new job gets the executors that were about to be yielded.
 func (m *Machine) noteActivity() {
 	a := &m.allocation
 	if busy := len(m.dag.jobs) > 0; busy != a.busy {
@@ -74,7 +75,7 @@ func (m *Machine) noteActivity() {
 	}
 }
 
-// allocate comes after the offers, so that a task that is still queued has found no place.
+// allocate adds and releases executors. It runs after the offers, so any task that is still queued found no free core.
 func (m *Machine) allocate() {
 	if m.dynamic != nil {
 		m.followDemand()
@@ -86,6 +87,7 @@ func (m *Machine) allocate() {
 	m.resize()
 }
 
+// resize tells the fleet how many executors are wanted, if that has changed.
 func (m *Machine) resize() {
 	wanted := m.allocation.target
 	if m.yielding.begun {
@@ -100,8 +102,9 @@ func (m *Machine) resize() {
 	}
 }
 
-// wantedForDrains asks for an executor to take blocks that have nowhere to go. If none comes, the manager
-// may not know that the others are draining, as when one was signalled by hand, and still count them.
+// wantedForDrains returns how many executors to ask for so that draining ones have a peer to copy their blocks to. It
+// first asks for one. If none comes, it asks for one more than are draining: the cluster manager may still count
+// those, as when one was signalled by hand.
 func (m *Machine) wantedForDrains() (wanted int) {
 	for _, d := range m.drains {
 		if !d.forced || d.aloneSince.IsZero() {
@@ -121,6 +124,8 @@ func (m *Machine) fewestExecutors() int {
 	return m.dynamic.least
 }
 
+// followDemand lowers the target at once to what the tasks need. While tasks wait it raises the target at intervals,
+// by 1, 2, 4 and so on.
 func (m *Machine) followDemand() {
 	a, rules, live := &m.allocation, m.dynamic, m.tasks.executors.staying
 	if a.settled = a.settled || a.busy; !a.settled {
@@ -161,7 +166,7 @@ func (m *Machine) followDemand() {
 	}
 }
 
-// reviewSoon follows whatever may have let an executor go sooner.
+// reviewSoon schedules a search for idle executors. Call it after any change that may let one go sooner.
 func (m *Machine) reviewSoon() {
 	if m.dynamic != nil {
 		m.reviewBy(m.now.Add(reviewDelay))
@@ -175,6 +180,7 @@ func (m *Machine) reviewBy(t time.Time) {
 	m.wakeBy(m.allocation.reviewAt)
 }
 
+// releaseIdle dismisses the executors beyond the target that have been idle for long enough.
 func (m *Machine) releaseIdle() {
 	a, rules := &m.allocation, m.dynamic
 	a.reviewAt = time.Time{}
@@ -209,6 +215,7 @@ func (m *Machine) releaseIdle() {
 	}
 }
 
+// timeoutWith returns how long an executor that holds h may be idle before it is released.
 func (s *dynamicSettings) timeoutWith(h holding) time.Duration {
 	if h.inUse || h.checkpoint {
 		return never
@@ -223,7 +230,8 @@ func (s *dynamicSettings) timeoutWith(h holding) time.Duration {
 	return timeout
 }
 
-// collectGarbage is for an idle driver, which allocates too little to find out by itself what it no longer needs.
+// collectGarbage forces one collection each time that the application goes idle. An idle driver allocates too little
+// to start one, so unreachable RDDs would keep their blocks, and those their executors.
 func (m *Machine) collectGarbage() {
 	if a := &m.allocation; !a.busy && !a.collected {
 		a.collected = true

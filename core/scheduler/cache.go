@@ -15,7 +15,8 @@ type cacheTracker struct {
 	checkpoints map[int]bool             // the RDDs that are local checkpoints
 }
 
-// update reports false for a block of a generation that is no longer read.
+// update records that a block was stored or dropped. It reports false, and does nothing, if the block is of a
+// generation that is no longer read.
 func (c *cacheTracker) update(block event.Block) bool {
 	if block.Generation != c.generations[block.RDD] {
 		return false

@@ -10,10 +10,10 @@ import (
 	"github.com/ferro/ferro/core/units"
 )
 
-// dagScheduler runs the stages of jobs in order. It owns failures that come of lost shuffle output;
-// any other failure of a task is its taskSetManager's to retry.
+// dagScheduler is Spark's DAGScheduler. It cuts jobs into stages and runs those in order. It handles the failures that
+// are caused by lost shuffle output; any other failure of a task is retried by its taskSetManager.
 type dagScheduler struct {
-	*surroundings
+	*environment
 	tasks   *taskScheduler
 	outputs mapOutputTracker
 	cache   cacheTracker
@@ -25,14 +25,14 @@ type dagScheduler struct {
 	refusal     error // why no job is accepted any more
 }
 
-func newDAGScheduler(env *surroundings, tasks *taskScheduler) *dagScheduler {
+func newDAGScheduler(env *environment, tasks *taskScheduler) *dagScheduler {
 	return &dagScheduler{
-		surroundings: env,
-		tasks:        tasks,
-		outputs:      mapOutputTracker{shuffles: map[int]*shuffleOutputs{}},
-		cache:        cacheTracker{holders: map[int]map[int][]string{}, checkpoints: map[int]bool{}},
-		jobs:         map[int]*activeJob{},
-		mapStages:    map[int]*stage{},
+		environment: env,
+		tasks:       tasks,
+		outputs:     mapOutputTracker{shuffles: map[int]*shuffleOutputs{}},
+		cache:       cacheTracker{holders: map[int]map[int][]string{}, checkpoints: map[int]bool{}},
+		jobs:        map[int]*activeJob{},
+		mapStages:   map[int]*stage{},
 	}
 }
 
@@ -82,6 +82,7 @@ func (d *dagScheduler) missingParents(s *stage) (missing []*stage) {
 	return missing
 }
 
+// startAttempt hands the taskScheduler a task for each of the stage's empty slots.
 func (d *dagScheduler) startAttempt(s *stage) {
 	if s.attempts >= d.maxStageAttempts {
 		d.abort(s, &JobError{
@@ -105,6 +106,7 @@ func (d *dagScheduler) startAttempt(s *stage) {
 	s.sets = append(s.sets, s.current)
 }
 
+// inputsOf returns the map outputs of the stage's finished parents, by shuffle id.
 func inputsOf(s *stage) map[int][]*executor.MapStatus {
 	if len(s.parents) == 0 {
 		return nil
@@ -130,7 +132,7 @@ func (d *dagScheduler) endAttempt(s *stage, failure string) {
 	s.state, s.current, s.waitsFor = idle, nil, nil
 }
 
-// halt is endAttempt that also kills the tasks of every attempt, so that nothing more comes of them.
+// halt ends the current attempt, and also kills the running tasks of every attempt, so that their results are ignored.
 func (d *dagScheduler) halt(s *stage, failure string) {
 	d.endAttempt(s, failure)
 	if failure == "" {
@@ -169,6 +171,7 @@ func (d *dagScheduler) taskSucceeded(task *runningTask, result *executor.Result)
 	}
 }
 
+// finishStage ends the job if s is its final stage, and otherwise submits the children that waited only for s.
 func (d *dagScheduler) finishStage(s *stage) {
 	d.halt(s, "")
 	s.fetchFailures, s.mustRead = 0, nil

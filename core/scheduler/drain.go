@@ -20,13 +20,13 @@ func readDrain(c *conf.Conf) drainSettings {
 type drain struct {
 	executor *executorState
 	since    time.Time
-	// forced is set if the executor was told to leave. Otherwise it is being yielded, which can be called off.
+	// forced is set if the executor was told to leave. Otherwise it is being yielded, which can be cancelled.
 	forced bool
 
 	queue      []BlockID
 	transfers  []*Transfer
 	attempts   map[BlockID]int
-	running    int       // its tasks when the queue was filled, or -1 if a transfer has ended since
+	running    int       // How many tasks ran when the queue was filled, or -1 if it must be filled again.
 	aloneSince time.Time // zero unless it has blocks and nowhere to put them
 }
 
@@ -51,9 +51,10 @@ func (m *Machine) startDrain(e *executorState) {
 	m.cancelTransfersTo(e.ID)
 }
 
-func (m *Machine) callOff(d *drain) {
+// cancelDrain puts an executor that was being yielded back to work.
+func (m *Machine) cancelDrain(d *drain) {
 	m.drains, d.executor.drain = remove(m.drains, d), nil
-	m.tasks.executors.employ(d.executor, m.taskCPUs)
+	m.tasks.executors.addSlots(d.executor, m.taskCPUs)
 }
 
 func (m *Machine) advanceDrains() {
@@ -64,7 +65,7 @@ func (m *Machine) advanceDrains() {
 	}
 }
 
-// advance reports whether there is nothing more to wait for.
+// advance takes a drain as far as it can go now, and reports whether it is ready to end.
 func (m *Machine) advance(d *drain) bool {
 	e := d.executor
 	if len(e.running) > 0 && m.reached(d.since.Add(m.draining.taskTimeout)) {
@@ -83,6 +84,7 @@ func (m *Machine) advance(d *drain) bool {
 	return len(e.running) == 0 && (!d.forced || m.reached(d.aloneSince.Add(m.draining.peerTimeout)))
 }
 
+// endDrain dismisses a drained executor, with a warning if blocks are lost with it.
 func (m *Machine) endDrain(d *drain) {
 	e, left := d.executor, m.dag.blocksOnlyOn(d.executor.ID)
 	if !d.forced {
@@ -105,7 +107,8 @@ func (m *Machine) endDrain(d *drain) {
 	m.dismiss(e, "it has drained")
 }
 
-// dismiss ends an executor, after saying how many are still wanted so that it is not replaced in vain.
+// dismiss ends an executor. It first tells the fleet how many are still wanted, or the cluster manager would replace
+// it.
 func (m *Machine) dismiss(e *executorState, reason string) {
 	m.log.Infof("executor %s at %s removed: %s", e.ID, e.Host, reason)
 	m.removeExecutor(e, Loss{Reason: reason})

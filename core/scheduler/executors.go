@@ -24,7 +24,7 @@ type executorState struct {
 	previous, next *executorState // in the ring of those with a free slot; nil if it has none
 }
 
-// stays is false for one that is draining, or nil.
+// stays reports whether e is a live executor that is not draining. e may be nil.
 func (e *executorState) stays() bool { return e != nil && e.drain == nil }
 
 // executorTable is the live executors. Those with a free slot form a ring, which offers go round so that tasks spread
@@ -32,7 +32,7 @@ func (e *executorState) stays() bool { return e != nil && e.drain == nil }
 type executorTable struct {
 	byID        map[string]*executorState
 	lost        map[string]bool // so that a late message cannot bring one back
-	fewestSlots int             // of any that there has been, or 0
+	fewestSlots int             // The slots of the smallest executor so far, or 0 before the first.
 
 	// These leave out executors that are draining.
 	perHost               map[string]int
@@ -42,8 +42,8 @@ type executorTable struct {
 	free int            // the size of the ring
 }
 
-// employ offers an executor's cores.
-func (t *executorTable) employ(e *executorState, taskCPUs int) {
+// addSlots puts an executor's cores on offer.
+func (t *executorTable) addSlots(e *executorState, taskCPUs int) {
 	if e.slots = e.Cores / taskCPUs; e.slots > 0 {
 		t.fewestSlots = min(cmp.Or(t.fewestSlots, e.slots), e.slots)
 	}
@@ -54,8 +54,8 @@ func (t *executorTable) employ(e *executorState, taskCPUs int) {
 	t.refresh(e)
 }
 
-// withdraw is the inverse of employ.
-func (t *executorTable) withdraw(e *executorState) {
+// removeSlots takes an executor's cores off offer. Its running tasks carry on.
+func (t *executorTable) removeSlots(e *executorState) {
 	t.staying--
 	if t.perHost[e.Host]--; t.perHost[e.Host] == 0 {
 		delete(t.perHost, e.Host)
@@ -66,7 +66,7 @@ func (t *executorTable) withdraw(e *executorState) {
 	t.refresh(e)
 }
 
-// listStaying is in order of id.
+// listStaying returns the executors that are not draining, in order of id.
 func (t *executorTable) listStaying() (list []*executorState) {
 	for _, e := range t.byID {
 		if e.stays() {
@@ -84,7 +84,7 @@ func (t *executorTable) offer() *executorState {
 	return e
 }
 
-// refresh puts an executor at the back of the ring, or takes it out, if its running tasks call for that.
+// refresh adds an executor to the back of the ring if it has gained a free slot, and removes it if it has none left.
 func (t *executorTable) refresh(e *executorState) {
 	switch hasRoom, inRing := len(e.running) < e.slots, e.next != nil; {
 	case hasRoom && !inRing:

@@ -11,15 +11,15 @@ import (
 // healthTracker excludes executors and hosts from the whole application, for a time.
 // It counts only failures in task sets that went on to succeed: the others are more likely the job's fault.
 type healthTracker struct {
-	*surroundings
-	strikes  []strike // oldest first
-	excluded []strike // oldest first
+	*environment
+	failures []failureRecord // oldest first
+	excluded []failureRecord // oldest first
 	byID     map[string]bool
 	perHost  map[string]int // excluded executors
 }
 
-// strike is some failures of tasks on an executor, which are forgiven in the end.
-type strike struct {
+// failureRecord counts the tasks of one set that failed on an executor. It stops counting once it expires.
+type failureRecord struct {
 	executorID, host string
 	tasks            int
 	expires          time.Time
@@ -29,12 +29,14 @@ func (h *healthTracker) excludes(e *executorState) bool {
 	return len(h.excluded) > 0 && (h.byID[e.ID] || h.perHost[e.Host] >= h.exclusion.appExecutorsPerHost)
 }
 
-func (h *healthTracker) takeFailures(failures *taskSetFailures) {
+// addFailures records the failures of a task set that has succeeded, and excludes the executors that now have too
+// many.
+func (h *healthTracker) addFailures(failures *taskSetFailures) {
 	for _, e := range failures.executors {
-		latest := strike{e.ID, e.Host, failures.tasksOnExecutor[e.ID], h.now.Add(h.exclusion.timeout)}
-		h.strikes = append(h.strikes, latest)
+		latest := failureRecord{e.ID, e.Host, failures.tasksOnExecutor[e.ID], h.now.Add(h.exclusion.timeout)}
+		h.failures = append(h.failures, latest)
 		tasks := 0
-		for _, s := range h.strikes {
+		for _, s := range h.failures {
 			if s.executorID == e.ID && s.expires.After(h.now) {
 				tasks += s.tasks
 			}
@@ -47,7 +49,7 @@ func (h *healthTracker) takeFailures(failures *taskSetFailures) {
 	}
 }
 
-func (h *healthTracker) exclude(s strike) {
+func (h *healthTracker) exclude(s failureRecord) {
 	if h.byID == nil {
 		h.byID, h.perHost = map[string]bool{}, map[string]int{}
 	}
@@ -57,9 +59,10 @@ func (h *healthTracker) exclude(s strike) {
 	h.bus.Post(&event.ExecutorExcluded{Time: h.now, ExecutorID: s.executorID})
 }
 
+// expire forgets old failures, and ends the exclusions whose time is up.
 func (h *healthTracker) expire() {
-	for len(h.strikes) > 0 && !h.strikes[0].expires.After(h.now) {
-		h.strikes = slices.Delete(h.strikes, 0, 1)
+	for len(h.failures) > 0 && !h.failures[0].expires.After(h.now) {
+		h.failures = slices.Delete(h.failures, 0, 1)
 	}
 	for len(h.excluded) > 0 {
 		s := h.excluded[0]

@@ -14,7 +14,7 @@ type holding struct {
 
 func (h holding) blocks() int { return h.outputs + h.cached }
 
-// holdings is by executor.
+// holdings returns what each executor holds, by its id.
 func (d *dagScheduler) holdings() map[string]holding {
 	all := map[string]holding{}
 	for shuffleID, o := range d.outputs.shuffles {
@@ -43,11 +43,13 @@ func (m *Machine) LocallyCheckpointed(rdd int) {
 	}
 }
 
+// irreplaceable reports whether a block is part of a local checkpoint, which cannot be computed again.
 func (d *dagScheduler) irreplaceable(block BlockID) bool {
 	return block.Cached && d.cache.checkpoints[block.Owner]
 }
 
-// blocksOnlyOn lists the blocks of a draining executor that none which stays has, the dearest first.
+// blocksOnlyOn lists the blocks of a draining executor that no staying executor has, in the order in which to copy
+// them.
 func (d *dagScheduler) blocksOnlyOn(executorID string) (blocks []BlockID) {
 	for shuffleID, o := range d.outputs.shuffles {
 		if o.perExecutor[executorID] == 0 {
@@ -70,13 +72,14 @@ func (d *dagScheduler) blocksOnlyOn(executorID string) (blocks []BlockID) {
 		}
 	}
 	slices.SortFunc(blocks, func(a, b BlockID) int {
-		return cmp.Or(cmp.Compare(d.worth(b), d.worth(a)), cmp.Compare(b.Owner, a.Owner),
+		return cmp.Or(cmp.Compare(d.copyPriority(b), d.copyPriority(a)), cmp.Compare(b.Owner, a.Owner),
 			cmp.Compare(a.Partition, b.Partition))
 	})
 	return blocks
 }
 
-func (d *dagScheduler) worth(block BlockID) int {
+// copyPriority ranks a block by the cost of losing it: local checkpoints, then shuffle output, then cached partitions.
+func (d *dagScheduler) copyPriority(block BlockID) int {
 	switch {
 	case d.irreplaceable(block):
 		return 2

@@ -12,7 +12,7 @@ import (
 // DriverExecutorID names the one executor of a local master.
 const DriverExecutorID = "driver"
 
-// LocalBackend runs tasks on goroutines of the driver.
+// LocalBackend is Spark's LocalSchedulerBackend. It runs tasks on goroutines of the driver.
 type LocalBackend struct {
 	info     event.ExecutorInfo
 	executor *executor.Executor

@@ -6,7 +6,8 @@ import (
 	"github.com/ferro/ferro/core/event"
 )
 
-// taskQueue holds task indexes, its front last. A task is in several queues, and is left in them when it launches.
+// taskQueue holds task indexes, with the front of the queue at the end of the slice. A task can be in several queues.
+// It is not removed from them when it launches; trim drops it later.
 type taskQueue []int32
 
 // trim drops launched tasks from the front, and reports whether any task is left.
@@ -29,11 +30,12 @@ type locality struct {
 	level event.Locality // the farthest that tasks may go
 	since time.Time      // when the wait at that level began
 
-	launched bool           // a task with a preference, in this round
-	nearest  event.Locality // of those
+	launched bool           // A task with a preference was launched in this round.
+	nearest  event.Locality // The nearest level at which one was.
 }
 
-// enqueue ignores places where there is no executor, since waiting for those would be in vain.
+// enqueue adds a task to the queue of each executor and host that it prefers. It ignores places that have no executor,
+// since the task would wait for those in vain.
 func (l *locality) enqueue(index int, executors *executorTable) {
 	queue := &l.noPreference
 	if l.locations != nil {
@@ -70,9 +72,9 @@ func (l *locality) forget(e *executorState, lastOnHost bool) {
 	}
 }
 
-// allowed returns the farthest level at which tasks may launch now.
-// A level is left when no task is left for it or its wait is over.
-func (l *locality) allowed(env *surroundings, tasks []taskState) event.Locality {
+// allowed returns the farthest level at which tasks may launch now. It moves on from a level when no queued task wants
+// that level, or when the wait for it is over.
+func (l *locality) allowed(env *environment, tasks []taskState) event.Locality {
 	for ; l.level < event.Anywhere; l.level++ {
 		queues, deadline := l.byExecutor, l.since.Add(env.localityWait[l.level])
 		if l.level == event.NodeLocal {
@@ -106,8 +108,9 @@ func (l *locality) launchedAt(level event.Locality) {
 	}
 }
 
-// endRound starts the wait afresh if the set launched tasks and left no core idle. Otherwise idle cores run it down.
-func (l *locality) endRound(env *surroundings, declined bool) {
+// endRound restarts the wait if the set launched tasks in this round and declined no core. While it declines cores,
+// the wait keeps running out.
+func (l *locality) endRound(env *environment, declined bool) {
 	if l.launched && !declined {
 		l.level, l.since = l.nearest, env.now
 	}

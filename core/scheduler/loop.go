@@ -25,20 +25,21 @@ type eventLoop struct {
 	wakeAt  time.Time
 }
 
-// message is the end of a task, which is common enough to be spared a closure, or anything else.
+// message is one entry of the queue. The end of a task is so common that it has a field of its own, which saves
+// allocating a closure. Everything else is a function to apply.
 type message struct {
 	outcome *executor.Outcome
 	apply   func(*Machine)
 }
 
-// borrowedTurns is how many batches a poster handles before it leaves the rest to a new goroutine and gets on with its
-// work.
+// borrowedTurns is how many batches a goroutine that posts will handle. It then leaves the rest to a new goroutine,
+// and returns to its own work.
 const borrowedTurns = 3
 
 // do has the loop call f, perhaps later.
 func (l *eventLoop) do(f func(*Machine)) { l.post(message{apply: f}) }
 
-// call is do that waits for f.
+// call has the loop call f, and waits until it has.
 func (l *eventLoop) call(f func(*Machine)) {
 	done := make(chan struct{})
 	l.do(func(m *Machine) {
@@ -48,6 +49,7 @@ func (l *eventLoop) call(f func(*Machine)) {
 	<-done
 }
 
+// post queues a message, and runs the loop on this goroutine if no other is running it.
 func (l *eventLoop) post(m message) {
 	l.mu.Lock()
 	l.queue = append(l.queue, m)
@@ -69,8 +71,8 @@ func (l *eventLoop) post(m message) {
 	}()
 }
 
-// turn handles what is queued and then makes offers, once for all of it.
-// If nothing is, it gives the loop up and reports false.
+// turn handles all the queued messages and then makes one round of offers. If the queue is empty, it marks the loop
+// idle and reports false.
 func (l *eventLoop) turn() bool {
 	l.mu.Lock()
 	batch := l.queue
@@ -93,7 +95,7 @@ func (l *eventLoop) turn() bool {
 }
 
 func (l *eventLoop) handle(m message) {
-	defer l.survive()
+	defer l.recoverPanic()
 	if m.outcome != nil {
 		l.machine.TaskEnded(m.outcome)
 	} else {
@@ -102,7 +104,7 @@ func (l *eventLoop) handle(m message) {
 }
 
 func (l *eventLoop) schedule() {
-	defer l.survive()
+	defer l.recoverPanic()
 	wakeAt := l.machine.Schedule()
 	if wakeAt.Equal(l.wakeAt) {
 		return
@@ -117,9 +119,10 @@ func (l *eventLoop) schedule() {
 	}
 }
 
-// survive turns a panic on the loop into an error for every job, where otherwise they would wait for ever.
-func (l *eventLoop) survive() {
+// recoverPanic turns a panic on the loop into an error for every job, where otherwise they would wait for ever.
+func (l *eventLoop) recoverPanic() {
 	if value := recover(); value != nil {
-		l.machine.dag.breakDown(&executor.PanicError{Message: fmt.Sprint("scheduler: ", value), Stack: string(debug.Stack())})
+		failure := &executor.PanicError{Message: fmt.Sprint("scheduler: ", value), Stack: string(debug.Stack())}
+		l.machine.dag.failAllJobs(failure)
 	}
 }

@@ -13,19 +13,19 @@ import (
 // A driver or a simulation calls SetTime, then any of the other methods, then Schedule.
 // Those that Scheduler also has are documented there.
 type Machine struct {
-	*surroundings
+	*environment
 	dag   *dagScheduler
 	tasks *taskScheduler
 
-	fleet      Fleet // nil unless the launcher is one
+	fleet      Fleet // The launcher, if it is a Fleet, and else nil.
 	drains     []*drain
-	transfers  int64 // so far
-	allocation demand
+	transfers  int64 // How many transfers have been started, which gives the next its id.
+	allocation allocationManager
 	yielding   yielding
 }
 
-// surroundings is what every part of a Machine shares.
-type surroundings struct {
+// environment is the settings, clock and outputs that every part of a Machine shares.
+type environment struct {
 	settings
 	now      time.Time
 	wakeAt   time.Time // the earliest time that a part has asked for in this call of Schedule
@@ -34,14 +34,15 @@ type surroundings struct {
 	log      *event.Logger
 }
 
-func (s *surroundings) wakeBy(t time.Time) {
+// wakeBy asks for Schedule to be called again no later than t.
+func (s *environment) wakeBy(t time.Time) {
 	if s.wakeAt.IsZero() || t.Before(s.wakeAt) {
 		s.wakeAt = t
 	}
 }
 
-// reached reports whether a time has come, and else asks to be woken at it.
-func (s *surroundings) reached(t time.Time) bool {
+// reached reports whether the time t has come. If it has not, it asks for Schedule to be called again then.
+func (s *environment) reached(t time.Time) bool {
 	if s.now.Before(t) {
 		s.wakeBy(t)
 		return false
@@ -55,7 +56,7 @@ func NewMachine(c *conf.Conf, launcher Launcher, bus *event.Bus, log *event.Logg
 	if err != nil {
 		return nil, err
 	}
-	env := &surroundings{settings: settings, bus: bus, log: log}
+	env := &environment{settings: settings, bus: bus, log: log}
 	pools, err := newPools(env, conf.SchedulerMode.Get(c), conf.AllocationFile.Get(c))
 	if err != nil {
 		return nil, err
@@ -63,7 +64,7 @@ func NewMachine(c *conf.Conf, launcher Launcher, bus *event.Bus, log *event.Logg
 	tasks := newTaskScheduler(env, pools)
 	dag := newDAGScheduler(env, tasks)
 	tasks.owner = dag
-	m := &Machine{surroundings: env, dag: dag, tasks: tasks}
+	m := &Machine{environment: env, dag: dag, tasks: tasks}
 	m.connect(launcher)
 	return m, nil
 }
@@ -119,7 +120,7 @@ func (m *Machine) CancelAllJobs() { m.dag.cancelJobs("with all other jobs", nil,
 // Stop cancels every job and refuses later ones.
 func (m *Machine) Stop() { m.Evicted(ErrStopped) }
 
-// Evicted is Stop for another reason.
+// Evicted cancels every job and refuses later ones, with the given reason as the cause.
 func (m *Machine) Evicted(reason error) {
 	m.dag.refusal = reason
 	m.dag.cancelJobs("", reason, nil)
@@ -140,7 +141,7 @@ func (m *Machine) ExecutorAdded(info event.ExecutorInfo) {
 	m.reviewSoon()
 }
 
-// ExecutorLost writes off an executor, with its tasks and its data.
+// ExecutorLost removes an executor for good, ends its tasks and forgets its shuffle output and cached blocks.
 func (m *Machine) ExecutorLost(executorID string, loss Loss) {
 	m.tasks.executors.lost[executorID] = true
 	if e := m.tasks.executors.byID[executorID]; e != nil {

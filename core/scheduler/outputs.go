@@ -7,7 +7,8 @@ import (
 	"github.com/ferro/ferro/core/executor"
 )
 
-// mapOutputTracker knows where the output of every shuffle is, from its first job until it is released.
+// mapOutputTracker is Spark's MapOutputTracker. It knows where the output of every shuffle is, from the shuffle's
+// first job until it is released.
 type mapOutputTracker struct {
 	shuffles map[int]*shuffleOutputs
 	// epoch counts the times that a lost output was computed again and came out different.
@@ -20,13 +21,13 @@ type shuffleOutputs struct {
 	shared   bool                  // a stage has statuses as its input, so copy before writing
 	missing  int
 	lost     map[int]uint64 // the checksums of outputs that were there once
-	counted  []bool         // its accumulator updates have been taken
+	counted  []bool         // By partition, whether its accumulator updates have been counted.
 
 	perExecutor map[string]int // how many statuses name each, unless 0
 	moved       map[int]bool   // the partitions that have been handed over
 
-	changedEpoch int // when one of these outputs last came out different
-	inputEpoch   int // the latest change upstream that these outputs take in
+	changedEpoch int // The epoch at which one of these outputs last came out different.
+	inputEpoch   int // The epoch of the input from which these outputs were computed.
 	released     bool
 }
 
@@ -79,7 +80,8 @@ func (t *mapOutputTracker) find(shuffleID, partition int, taskID int64) *executo
 	return o.statuses[partition]
 }
 
-// move records that an output has been copied. Stages that have begun find out when they miss it.
+// move records that an output has been copied to another executor. A task that still has the old address asks for the
+// new one when its fetch fails.
 func (t *mapOutputTracker) move(block BlockID, transfer *Transfer) {
 	status := t.find(block.Owner, block.Partition, block.Version)
 	if status == nil {
@@ -102,7 +104,8 @@ func (o *shuffleOutputs) lose(partition int) {
 	o.missing++
 }
 
-// discard drops every output. Unlike a loss it leaves no checksum to compare, as their readers are discarded too.
+// discard drops every output. Unlike lose it keeps no checksums to compare with, since all that read the outputs is
+// discarded too.
 func (o *shuffleOutputs) discard() {
 	n := len(o.statuses)
 	o.statuses, o.shared, o.missing, o.lost = make([]*executor.MapStatus, n), false, n, nil
@@ -134,6 +137,7 @@ func (o *shuffleOutputs) snapshot() []*executor.MapStatus {
 // maxSizes bounds the sizes of one shuffle's blocks, which the driver keeps and sends to every executor.
 const maxSizes = 1 << 20
 
+// acceptMapOutput registers the output of a map task, and reports whether it counts toward the stage.
 func (d *dagScheduler) acceptMapOutput(s *stage, task *runningTask, result *executor.Result) bool {
 	if result.MapStatus == nil {
 		d.abort(s, &JobError{Cause: errors.New("internal error: a map task returned no map status")})

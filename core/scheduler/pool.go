@@ -7,7 +7,7 @@ import (
 
 // schedulable is a pool or a task set: something that competes for cores with the others in its pool.
 type schedulable interface {
-	standing() *share
+	poolShare() *share
 	// launchOne starts one task. If it cannot, it will not be asked again in this round.
 	launchOne(round int) bool
 }
@@ -18,17 +18,18 @@ type share struct {
 	weight, minShare int
 	running          int // tasks, in it or below it
 	jobID, stageID   int // of a task set
-	spentIn          int // the last round in which it had nothing to launch
+	exhaustedIn      int // the last round in which it had nothing to launch
 }
 
-func (s *share) standing() *share { return s }
+func (s *share) poolShare() *share { return s }
 
-// compareFIFO puts earlier jobs first, and within a job earlier stages.
+// compareFIFO is Spark's FIFOSchedulingAlgorithm. It puts earlier jobs first, and within a job earlier stages.
 func compareFIFO(a, b *share) int {
 	return cmp.Or(cmp.Compare(a.jobID, b.jobID), cmp.Compare(a.stageID, b.stageID))
 }
 
-// compareFair puts those below their minimum share first, and then those with the fewest tasks for their weight.
+// compareFair is Spark's FairSchedulingAlgorithm. It puts those below their minimum share first, and then those with
+// the fewest tasks for their weight.
 func compareFair(a, b *share) int {
 	aNeedy, bNeedy := a.running < a.minShare, b.running < b.minShare
 	order := cmp.Compare(a.running*b.weight, b.running*a.weight)
@@ -46,7 +47,7 @@ func compareFair(a, b *share) int {
 	return cmp.Compare(a.name, b.name)
 }
 
-// pool orders task sets, or at the root of FAIR scheduling other pools.
+// pool is Spark's Pool. It orders its members, which are task sets or, at the root of FAIR scheduling, other pools.
 type pool struct {
 	share
 	fair    bool
@@ -56,7 +57,7 @@ type pool struct {
 
 func (p *pool) add(member schedulable) {
 	at := len(p.members)
-	for at > 0 && compareFIFO(member.standing(), p.members[at-1].standing()) < 0 {
+	for at > 0 && compareFIFO(member.poolShare(), p.members[at-1].poolShare()) < 0 {
 		at--
 	}
 	p.members = slices.Insert(p.members, at, member)
@@ -78,15 +79,16 @@ func (p *pool) launchOne(round int) bool {
 		if member.launchOne(round) {
 			return true
 		}
-		member.standing().spentIn = round
+		member.poolShare().exhaustedIn = round
 	}
 }
 
+// first returns the member whose turn it is, among those that may still launch a task in this round, or nil.
 func (p *pool) first(round int) (first schedulable) {
 	var best *share
 	for _, member := range p.members {
-		s := member.standing()
-		if s.spentIn == round {
+		s := member.poolShare()
+		if s.exhaustedIn == round {
 			continue
 		}
 		if set, ok := member.(*taskSetManager); ok && !set.wantsCores() {

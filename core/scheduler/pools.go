@@ -16,28 +16,38 @@ const defaultPool = "default"
 
 // pools is the root pool and, under FAIR, the named pools in it.
 type pools struct {
-	*surroundings
+	*environment
 	root   *pool
-	byName map[string]*pool // under FIFO, the names that have been warned of
+	byName map[string]*pool // Under FIFO, each name that a job has asked for leads to the root.
 }
 
-func newPools(env *surroundings, mode, file string) (*pools, error) {
+// newPools builds the pools for spark.scheduler.mode, as Spark's SchedulableBuilder does.
+func newPools(env *environment, mode, file string) (*pools, error) {
 	p := &pools{
-		surroundings: env, root: &pool{share: share{name: defaultPool}, fair: mode == "FAIR"}, byName: map[string]*pool{},
+		environment: env, root: &pool{share: share{name: defaultPool}, fair: mode == "FAIR"}, byName: map[string]*pool{},
 	}
 	if !p.root.fair {
-		p.byName[defaultPool] = p.root
+		p.buildFIFO()
 		return p, nil
 	}
+	return p, p.buildFair(file)
+}
+
+// buildFIFO is Spark's FIFOSchedulableBuilder: every task set goes straight into the root pool.
+func (p *pools) buildFIFO() { p.byName[defaultPool] = p.root }
+
+// buildFair is Spark's FairSchedulableBuilder. It creates the pools of fairscheduler.xml, if there is such a file, and
+// the default pool.
+func (p *pools) buildFair(file string) error {
 	if file != "" {
 		if err := p.read(strings.TrimPrefix(file, "file://")); err != nil {
-			return nil, fmt.Errorf("%s: %w", conf.AllocationFile.Key, err)
+			return fmt.Errorf("%s: %w", conf.AllocationFile.Key, err)
 		}
 	}
 	if p.byName[defaultPool] == nil {
 		p.create(event.PoolInfo{Name: defaultPool, Mode: "FAIR", Weight: 1})
 	}
-	return p, nil
+	return nil
 }
 
 // named returns the pool for a job that asks for the given one.
@@ -99,7 +109,8 @@ func (p *pools) read(path string) error {
 	return nil
 }
 
-// info gives a field that is absent its default, and one that is invalid a warning as well.
+// info parses the pool's fields. One that is absent or invalid gets its default, and an invalid one is also passed to
+// warn.
 func (a allocation) info(warn func(field, value, form, fallback string)) event.PoolInfo {
 	number := func(field, text string, least int) int {
 		text = strings.TrimSpace(text)

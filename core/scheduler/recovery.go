@@ -13,7 +13,7 @@ import (
 	"github.com/ferro/ferro/core/units"
 )
 
-// resubmitDelay lets a burst of fetch failures cost one attempt.
+// resubmitDelay is the wait before a stage runs again, so that a burst of fetch failures costs only one attempt.
 const resubmitDelay = 200 * time.Millisecond
 
 // ErrInputChanged is the Cause of the JobError of a job with effects whose input changed under it.
@@ -22,7 +22,8 @@ var ErrInputChanged = errors.New("lost shuffle output came out different when it
 	"already done with the old data cannot be undone; make the functions before the shuffle deterministic, " +
 	"or checkpoint their result")
 
-// fetchFailed writes off the data of the executor that could not be read, and has the stage run again in a moment.
+// fetchFailed forgets the data of the executor that could not be read, and schedules another attempt of the task's
+// stage.
 func (d *dagScheduler) fetchFailed(task *runningTask, failure *executor.FetchError) {
 	if source := failure.Source; source != nil {
 		switch current := d.outputs.find(failure.ShuffleID, failure.MapPartition, source.TaskID); {
@@ -30,7 +31,7 @@ func (d *dagScheduler) fetchFailed(task *runningTask, failure *executor.FetchErr
 		case current.ExecutorID != source.ExecutorID:
 			return // it has been handed over since, so the task need only run again
 		default:
-			d.tasks.distrust(source.ExecutorID)
+			d.tasks.advanceFailureEpoch(source.ExecutorID)
 			d.forgetDataOn(source.ExecutorID)
 		}
 	}
@@ -64,20 +65,20 @@ func (d *dagScheduler) resubmitDue() {
 	}
 }
 
-// forgetDataOn drops an executor's shuffle output and cached blocks. A stage that is running makes its own again;
-// a finished one is left until something needs it.
+// forgetDataOn drops an executor's shuffle output and cached blocks. A running stage computes its lost output again at
+// once. A finished stage does so only when another needs it.
 func (d *dagScheduler) forgetDataOn(executorID string) {
 	d.outputs.forgetExecutor(executorID)
 	d.cache.forgetExecutor(executorID)
 	for _, s := range d.mapStages {
 		if s.current != nil {
-			s.current.requeueEmptied()
+			s.current.requeueLost()
 		}
 	}
 }
 
-// discardStale throws away, in the lineage of running jobs, whatever was computed from shuffle output that has since
-// changed: later shuffles, cached RDDs and results. What no job has in its lineage now is dealt with when one has.
+// discardStale throws away whatever running jobs have computed from shuffle output that has since changed: later
+// shuffles, cached RDDs and results. Data that no running job uses is checked when a job that uses it is submitted.
 func (d *dagScheduler) discardStale() {
 	if d.outputs.epoch == 0 {
 		return
@@ -90,10 +91,10 @@ func (d *dagScheduler) discardStale() {
 
 	var interrupted, doomed []*stage
 	for _, s := range stages {
-		if !s.takeIn(d.discardStaleCaches(s)) {
+		if !s.advanceInputEpoch(d.discardStaleCaches(s)) {
 			continue
 		}
-		if s.hasActed() {
+		if s.hasHadEffects() {
 			doomed = append(doomed, s)
 			continue
 		}
@@ -111,7 +112,8 @@ func (d *dagScheduler) discardStale() {
 	}
 }
 
-// discardStaleCaches deals with the cached RDDs of one stage, and returns the epoch of the latest change to its input.
+// discardStaleCaches drops those cached RDDs of a stage that were computed from old input. It returns the epoch of the
+// latest change to the stage's input.
 func (d *dagScheduler) discardStaleCaches(s *stage) int {
 	epochs := map[int]int{}
 	for _, node := range s.nodes {
@@ -132,8 +134,9 @@ func (d *dagScheduler) discardStaleCaches(s *stage) int {
 	return epochs[s.last().ID]
 }
 
-// takeIn records the epoch of the stage's input, and reports whether its output is from before that.
-func (s *stage) takeIn(epoch int) (stale bool) {
+// advanceInputEpoch records the epoch of the stage's input, and reports whether its output was computed from an
+// earlier one.
+func (s *stage) advanceInputEpoch(epoch int) (stale bool) {
 	if s.outputs != nil {
 		stale, s.outputs.inputEpoch = epoch > s.outputs.inputEpoch, max(epoch, s.outputs.inputEpoch)
 	} else {
@@ -142,8 +145,9 @@ func (s *stage) takeIn(epoch int) (stale bool) {
 	return stale
 }
 
-// hasActed reports whether a final stage has done something that running it again would not replace.
-func (s *stage) hasActed() bool {
+// hasHadEffects reports whether s is the final stage of an action with side effects, and one of its tasks has
+// finished.
+func (s *stage) hasHadEffects() bool {
 	j := s.result
 	return j != nil && j.HasEffects && j.missing < len(j.partitions)
 }

@@ -1,14 +1,3 @@
-// Package scheduler turns jobs into tasks and sees them through.
-//
-// The dagScheduler cuts a job into stages at its shuffles and repairs lost shuffle output. The taskScheduler
-// places tasks on executors, in the order that its pools give, and each taskSetManager retries the tasks of one
-// stage attempt. Together they are a Machine, which has no goroutine, lock or clock of its own.
-// A Scheduler drives a Machine from one event loop, and a Backend carries its decisions to executors.
-//
-//	s, err := scheduler.New(settings, bus, log)
-//	appID, err := s.Start(ctx, scheduler.NewLocalBackend(cores, memory))
-//	results, err := s.Submit(ctx, job).Wait()
-//	err = s.Stop()
 package scheduler
 
 import (

@@ -70,6 +70,8 @@ func (set *taskSetManager) findSlow() {
 	}
 }
 
+// slowThreshold returns how long a task must have run to be worth a copy. It reports false while too few have finished
+// to tell.
 func (set *taskSetManager) slowThreshold() (time.Duration, bool) {
 	rules, durations := set.scheduler.speculation, set.speculation.durations
 	if len(durations) >= max(int(rules.quantile*float64(len(set.tasks))), 1) {
@@ -80,7 +82,7 @@ func (set *taskSetManager) slowThreshold() (time.Duration, bool) {
 	return rules.smallSetThreshold, small && rules.smallSetThreshold > 0
 }
 
-// stillSlow reports whether a task is running, alone, and wanted.
+// stillSlow reports whether a task is still running, has not been killed, and has no second copy yet.
 func (set *taskSetManager) stillSlow(task *runningTask) bool {
 	return set.scheduler.running[task.ID] != nil && !task.killed && task.state().running == 1
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/ferro/ferro/core/conf"
 )
 
-// starvation is a spell in which there are tasks and no executor that could run one.
+// starvation is a period in which tasks are waiting and no executor could run one.
 type starvation struct {
-	since, warnAt time.Time // zero if there is no such spell
+	since, warnAt time.Time // zero if there is no such period
 	reason        string    // from the backend
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/ferro/ferro/core/kernel"
 )
 
-// taskEnded frees a task's core and acts on how it ended. A task that is not running has been reported, or written off,
-// before.
+// taskEnded frees a task's core and acts on how it ended. It ignores a task that is not running, since that was
+// already reported or was lost with its executor.
 func (t *taskScheduler) taskEnded(outcome *executor.Outcome) {
 	task := t.running[outcome.TaskID]
 	if task == nil {
@@ -56,7 +56,8 @@ func (t *taskScheduler) announceEnd(task *runningTask, outcome *executor.Outcome
 
 const maxFrames = 12
 
-// backtrace has each line once, however deep a recursion went.
+// backtrace returns the user's lines in a task's failure, or nil. Each line appears once, however deep a recursion
+// went.
 func backtrace(err error, jobs []*activeJob) *event.Backtrace {
 	failure, ok := errors.AsType[*kernel.Failure](err)
 	if !ok || len(jobs) == 0 || jobs[0].Quote == nil {
@@ -92,6 +93,7 @@ func countsAsFailure(reason event.EndReason, err error) bool {
 	return reason == event.ExceptionFailure
 }
 
+// taskFailed counts a failure, and aborts the stage if the task may not be tried again.
 func (t *taskScheduler) taskFailed(task *runningTask, err error) {
 	set, state := task.set, task.state()
 	state.failures++

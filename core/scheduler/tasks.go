@@ -9,21 +9,22 @@ import (
 	"github.com/ferro/ferro/core/units"
 )
 
-// taskScheduler gives free cores to task sets, in the order of their pools, and keeps track of running tasks.
+// taskScheduler is Spark's TaskSchedulerImpl. It gives free cores to task sets, in the order of their pools, and keeps
+// track of executors and running tasks.
 type taskScheduler struct {
-	*surroundings
+	*environment
 	owner     *dagScheduler
 	pools     *pools
 	executors executorTable
 	health    healthTracker
 
-	sets       []*taskSetManager // until their last task ends
+	sets       []*taskSetManager // A set stays here until its last task has ended.
 	running    map[int64]*runningTask
 	nextTaskID int64
 
-	round      int               // counts rounds of offers
-	offered    []*taskSetManager // in this round
-	loaded     []*executorState  // those with a batch to send
+	round      int               // The number of the current round of offers.
+	offered    []*taskSetManager // The sets that were offered a core in this round.
+	loaded     []*executorState  // The executors that were given tasks in this round.
 	starvation starvation
 }
 
@@ -34,20 +35,20 @@ type runningTask struct {
 	set      *taskSetManager
 	executor *executorState
 	position int  // in set.attempts
-	killed   bool // however it ends, nothing comes of it
+	killed   bool // Its result or failure is ignored.
 }
 
 func (t *runningTask) state() *taskState { return &t.set.tasks[t.info.Index] }
 
 func (t *runningTask) slot() int { return t.state().slot }
 
-func newTaskScheduler(env *surroundings, pools *pools) *taskScheduler {
+func newTaskScheduler(env *environment, pools *pools) *taskScheduler {
 	return &taskScheduler{
-		surroundings: env,
-		pools:        pools,
-		executors:    executorTable{byID: map[string]*executorState{}, perHost: map[string]int{}, lost: map[string]bool{}},
-		health:       healthTracker{surroundings: env},
-		running:      map[int64]*runningTask{},
+		environment: env,
+		pools:       pools,
+		executors:   executorTable{byID: map[string]*executorState{}, perHost: map[string]int{}, lost: map[string]bool{}},
+		health:      healthTracker{environment: env},
+		running:     map[int64]*runningTask{},
 	}
 }
 
@@ -63,13 +64,14 @@ func (t *taskScheduler) submit(
 // retire makes a set a zombie, which launches nothing more.
 func (t *taskScheduler) retire(set *taskSetManager) {
 	if set.unfilled == 0 && set.failures != nil {
-		t.health.takeFailures(set.failures)
+		t.health.addFailures(set.failures)
 	}
 	set.zombie = true
 	set.pool.members = remove(set.pool.members, schedulable(set))
 	t.maybeForget(set)
 }
 
+// maybeForget drops a zombie set once its last task has ended.
 func (t *taskScheduler) maybeForget(set *taskSetManager) {
 	if !set.zombie || set.forgotten || len(set.attempts) > 0 {
 		return
@@ -118,14 +120,15 @@ func (t *taskScheduler) offerCores() {
 	t.loaded = t.loaded[:0]
 }
 
-// endRound reports whether it aborted a stage, which may have made room for another.
+// endRound updates the locality waits of the sets that were offered cores, and aborts those that are excluded from
+// every executor. It reports whether it aborted one, which may have made room for another.
 func (t *taskScheduler) endRound() (aborted bool) {
 	for _, set := range t.offered {
 		if set.zombie {
 			continue
 		}
-		declined := set.spentIn == t.round && set.pending > 0
-		set.locality.endRound(t.surroundings, declined)
+		declined := set.exhaustedIn == t.round && set.pending > 0
+		set.locality.endRound(t.environment, declined)
 		if !declined {
 			continue
 		}
@@ -167,14 +170,14 @@ func (t *taskScheduler) addExecutor(info event.ExecutorInfo) {
 	}
 	e := &executorState{ExecutorInfo: info, idleSince: t.now}
 	t.executors.byID[e.ID] = e
-	t.executors.employ(e, t.taskCPUs)
+	t.executors.addSlots(e, t.taskCPUs)
 	t.bus.Post(&event.ExecutorAdded{Time: t.now, Executor: info})
 	t.log.Infof("executor %s at %s added, with %s", info.ID, info.Host, units.Plural(info.Cores, "core"))
 }
 
-// withdraw gives an executor no more tasks, and has none wait for it.
+// withdraw stops giving tasks to an executor, and stops tasks from waiting for it.
 func (t *taskScheduler) withdraw(e *executorState) {
-	t.executors.withdraw(e)
+	t.executors.removeSlots(e)
 	for _, set := range t.sets {
 		set.locality.forget(e, t.executors.perHost[e.Host] == 0)
 	}
@@ -193,8 +196,9 @@ func (t *taskScheduler) removeExecutor(e *executorState, loss Loss) {
 	t.bus.Post(&event.ExecutorRemoved{Time: t.now, ExecutorID: id, Reason: loss.Reason})
 }
 
-// distrust starts a new failure epoch for an executor that could not be read from. It still gets tasks.
-func (t *taskScheduler) distrust(id string) {
+// advanceFailureEpoch is called when a fetch from an executor has failed. The output of the map tasks that are running
+// there will be ignored, but the executor still gets new tasks.
+func (t *taskScheduler) advanceFailureEpoch(id string) {
 	if e := t.executors.byID[id]; e != nil {
 		e.failureEpoch = t.nextTaskID
 	}

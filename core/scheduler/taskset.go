@@ -10,7 +10,8 @@ import (
 	"github.com/ferro/ferro/core/executor"
 )
 
-// taskSetManager runs the tasks of one stage attempt. A task is known by its index in tasks.
+// taskSetManager is Spark's TaskSetManager. It queues, places and retries the tasks of one stage attempt. A task is
+// known by its index in tasks.
 type taskSetManager struct {
 	share
 	scheduler *taskScheduler
@@ -28,11 +29,11 @@ type taskSetManager struct {
 	speculation speculation
 	failures    *taskSetFailures // nil unless exclusion is on and a task has failed
 
-	round int   // the last in which it was offered a core
+	round int   // The last round in which it was offered a core.
 	phase phase // how far it has got in that round
 
-	zombie    bool // it launches nothing more
-	forgotten bool // and nothing of it is running
+	zombie    bool // It launches nothing more.
+	forgotten bool // It is a zombie whose last task has ended.
 }
 
 type taskState struct {
@@ -97,7 +98,8 @@ func (set *taskSetManager) wantsCores() bool {
 	return set.pending > 0 || len(set.speculation.slow) > 0
 }
 
-// launchOne offers each free executor in turn the current phase, and moves to the next when none takes it.
+// launchOne tries each free executor in turn with the tasks of the current phase. When no executor suits any of them,
+// it moves on to the next phase.
 func (set *taskSetManager) launchOne(round int) bool {
 	t := set.scheduler
 	if set.round != round {
@@ -119,8 +121,9 @@ func (set *taskSetManager) launchOne(round int) bool {
 	return false
 }
 
+// phaseIsOpen reports whether the current phase has queued tasks that delay scheduling allows to launch.
 func (set *taskSetManager) phaseIsOpen() bool {
-	l, env := &set.locality, set.scheduler.surroundings
+	l, env := &set.locality, set.scheduler.environment
 	switch set.phase {
 	case onThisExecutor:
 		return len(l.byExecutor) > 0
@@ -214,8 +217,8 @@ func (set *taskSetManager) markFilled(slot int) {
 	}
 }
 
-// requeueEmptied runs again the tasks whose output has been lost.
-func (set *taskSetManager) requeueEmptied() {
+// requeueLost runs again the tasks whose output has been lost.
+func (set *taskSetManager) requeueLost() {
 	for index := len(set.tasks) - 1; index >= 0; index-- {
 		if task := &set.tasks[index]; task.filled && !set.stage.filled(task.slot) {
 			task.filled = false

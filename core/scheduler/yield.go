@@ -37,16 +37,18 @@ func (m *Machine) stopYielding() {
 	m.yielding = yielding{contended: m.yielding.contended}
 	for _, d := range slices.Clone(m.drains) {
 		if !d.forced {
-			m.callOff(d)
+			m.cancelDrain(d)
 		}
 	}
 	m.reviewSoon()
 }
 
+// dropAt is when the application will have been idle for long enough to give up executors along with their blocks.
 func (m *Machine) dropAt() time.Time {
 	return m.allocation.idleSince.Add(dropFactor * min(m.yieldAfter, never/dropFactor))
 }
 
+// yield takes the next step of giving executors back, if the application is idle, another waits, and a step is due.
 func (m *Machine) yield() {
 	y, spare := &m.yielding, m.tasks.executors.staying-m.fewestExecutors()
 	if !y.contended || m.yieldAfter == 0 || m.allocation.busy || spare <= 0 || len(m.drains) > 0 ||
@@ -91,14 +93,15 @@ func (m *Machine) announceYield() {
 	}
 }
 
-// endYield lets a drained executor go, unless that would lose blocks too soon, or a local checkpoint at all.
+// endYield dismisses an executor that was drained in order to yield it. It keeps the executor if blocks are left on it
+// and it is too soon to drop them, or if one is part of a local checkpoint.
 func (m *Machine) endYield(d *drain, left []BlockID) {
 	y := &m.yielding
 	y.stepAt = m.now.Add(yieldPause)
 	m.wakeBy(y.stepAt)
 	if len(left) > 0 && (m.dag.irreplaceable(left[0]) || m.now.Before(m.dropAt())) {
 		y.stuck = true
-		m.callOff(d)
+		m.cancelDrain(d)
 		return
 	}
 	m.dismiss(d.executor, yieldReason)

@@ -1,4 +1,3 @@
-// Package etcd elects a master, and keeps its state, in etcd.
 package etcd
 
 import (
