@@ -30,11 +30,8 @@ type rack struct {
 func newRack(t *testing.T, settings ...string) *rack {
 	t.Parallel()
 	r := &rack{t: t, dir: t.TempDir()}
-	vars, err := isolate(r.dir)
-	r.check(err)
-	r.env = slices.Concat(os.Environ(), vars, []string{"FERRO_SECRET=", "RACK=" + r.dir})
-	defaults := "ferro.go.path none\nspark.ui.enabled false\n" + strings.Join(settings, "\n")
-	r.check(os.WriteFile(filepath.Join(r.dir, ".conf", "spark-defaults.conf"), []byte(defaults), 0o600))
+	settings = append([]string{"spark.ui.enabled false"}, settings...)
+	r.env = slices.Concat(os.Environ(), isolate(t, r.dir, settings...), []string{"FERRO_SECRET=", "RACK=" + r.dir})
 	t.Cleanup(func() {
 		r.eventually("every process has ended", func() bool { return len(r.processes()) == 0 })
 		if left := r.leftovers(); len(left) > 0 {

@@ -29,8 +29,8 @@ func (r *rack) runCases(pattern string, flags ...string) {
 	}
 }
 
-func TestConformanceOnLocalCluster(t *testing.T) {
-	newRack(t).runCases("testdata/conformance/*.ferro", "--master", localCluster)
+func TestConformanceOnLocalClusterWithoutGo(t *testing.T) {
+	newRack(t, withoutGo).runCases("testdata/conformance/*.ferro", "--master", localCluster)
 }
 
 func TestConformanceOnTwoWorkers(t *testing.T) {
@@ -42,22 +42,18 @@ func TestConformanceOnTwoWorkers(t *testing.T) {
 }
 
 func TestUsersCodeAndLargeValuesCrossProcesses(t *testing.T) {
-	newRack(t).runCases("testdata/cluster/*.ferro", "--master", localCluster)
+	newRack(t, "ferro.tier interpreted").runCases("testdata/cluster/*.ferro", "--master", localCluster)
 }
 
-// withCompiler returns the flags of a driver that compiles, with the machine's own build cache.
+// withCompiler returns the flags of a driver that has Go, in a rack that is withoutGo.
 func (r *rack) withCompiler() []string {
-	out, err := exec.Command("go", "env", "GOROOT", "GOCACHE", "CGO_ENABLED").Output()
-	found := strings.Split(string(out), "\n")
-	if err != nil || found[2] != "1" {
-		r.t.Skip("there is no Go with cgo")
-	}
-	r.env = append(r.env, "GOCACHE="+found[1])
-	return []string{"--master", r.url, "-c", "ferro.go.path=" + found[0]}
+	path, err := exec.LookPath("go")
+	r.check(err)
+	return []string{"--master", r.url, "-c", "ferro.go.path=" + path}
 }
 
 func TestWorkersWithoutGoRunTheDriversPlugins(t *testing.T) {
-	r := newRack(t)
+	r := newRack(t, withoutGo)
 	r.master()
 	r.worker()
 	r.worker()

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"path/filepath"
 	"strconv"
 	"syscall"
 	"testing"
@@ -20,20 +19,6 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the expected output of the scripts in testdata/shell")
 
-// isolate returns the environment of a ferro that keeps to a folder, and starts no compiler.
-func isolate(dir string) ([]string, error) {
-	for _, sub := range []string{".conf", ".tmp"} {
-		if err := os.MkdirAll(filepath.Join(dir, sub), 0o700); err != nil {
-			return nil, err
-		}
-	}
-	defaults := "spark.master local[2]\nferro.go.path none\n"
-	return []string{
-		"HOME=" + dir, "TMPDIR=" + filepath.Join(dir, ".tmp"), "FERRO_CONF_DIR=" + filepath.Join(dir, ".conf"),
-		"GORACE=atexit_sleep_ms=0",
-	}, os.WriteFile(filepath.Join(dir, ".conf", "spark-defaults.conf"), []byte(defaults), 0o600)
-}
-
 func TestCommandLine(t *testing.T) {
 	// Under nohup, children would inherit an ignored SIGHUP. One that is caught here is the default there.
 	if signal.Ignored(syscall.SIGHUP) {
@@ -42,9 +27,8 @@ func TestCommandLine(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/shell", UpdateScripts: *update, RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
-			vars, err := isolate(env.WorkDir)
-			env.Vars = append(env.Vars, vars...)
-			return err
+			env.Vars = append(env.Vars, isolate(t, env.WorkDir, "spark.master local[2]")...)
+			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "signalled": signalled, "tidy": tidy},
 	})
@@ -60,7 +44,7 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 func signalled(ts *testscript.TestScript, _ bool, args []string) {
 	ferro := exec.Command("ferro", args[2:]...)
 	ferro.Dir, ferro.Stderr = ts.MkAbs("."), ts.Stderr()
-	for _, name := range []string{"PATH", "HOME", "TMPDIR", "FERRO_CONF_DIR", "GORACE"} {
+	for _, name := range []string{"PATH", "HOME", "TMPDIR", "FERRO_CONF_DIR", "GORACE", "GOCACHE"} {
 		ferro.Env = append(ferro.Env, name+"="+ts.Getenv(name))
 	}
 	pipe, err := ferro.StdoutPipe()

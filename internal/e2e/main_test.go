@@ -3,6 +3,7 @@ package e2e
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -88,14 +89,39 @@ type outcome struct {
 	err            error
 }
 
-// command is ferro in dir, with no settings but the given ones.
+// withoutGo is the setting for a test of what ferro does with no compiler.
+const withoutGo = "ferro.go.path none"
+
+// isolate returns the environment variables that keep a ferro to the folder home, with no settings but the given ones.
+// It compiles as it does for users. All the tests share one plugin cache and the machine's own caches of Go.
+func isolate(t testing.TB, home string, settings ...string) []string {
+	t.Helper()
+	confDir, tempDir := filepath.Join(home, ".conf"), filepath.Join(home, ".tmp")
+	if err := errors.Join(os.MkdirAll(confDir, 0o700), os.MkdirAll(tempDir, 0o700)); err != nil {
+		t.Fatal(err)
+	}
+	settings = append([]string{"ferro.cache.dir " + scratch}, settings...)
+	write(t, filepath.Join(confDir, "spark-defaults.conf"), strings.Join(settings, "\n"))
+	return append(goEnvironment(), "HOME="+home, "TMPDIR="+tempDir, "FERRO_CONF_DIR="+confDir, "XDG_STATE_HOME=",
+		"GORACE=atexit_sleep_ms=0")
+}
+
+// goEnvironment names what the go command would otherwise look for under HOME.
+var goEnvironment = sync.OnceValue(func() (variables []string) {
+	names := []string{"GOCACHE", "GOMODCACHE", "GOENV", "GOPROXY", "GOTOOLCHAIN"}
+	values, err := exec.Command("go", append([]string{"env"}, names...)...).Output()
+	orPanic(err)
+	for i, value := range strings.Split(string(values), "\n")[:len(names)] {
+		variables = append(variables, names[i]+"="+value)
+	}
+	return slices.Clip(variables)
+})
+
+// command is an isolated ferro that runs in dir.
 func command(t *testing.T, dir string, args ...string) *exec.Cmd {
 	t.Helper()
-	conf := t.TempDir()
-	write(t, filepath.Join(conf, "spark-defaults.conf"), "ferro.cache.dir "+scratch)
 	cmd := exec.CommandContext(t.Context(), binary, args...)
-	cmd.Dir, cmd.Env = dir,
-		append(os.Environ(), "FERRO_CONF_DIR="+conf, "XDG_STATE_HOME="+conf, "GORACE=atexit_sleep_ms=0")
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), isolate(t, t.TempDir())...)
 	return cmd
 }
 
@@ -122,7 +148,7 @@ func read(t *testing.T, path string) string {
 	return string(content)
 }
 
-func write(t *testing.T, path, content string) {
+func write(t testing.TB, path, content string) {
 	t.Helper()
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 		t.Fatal(err)

@@ -172,7 +172,7 @@ func TestEveryProcessAsksForTheTokenAndReportsItself(t *testing.T) {
 
 func TestMonitoringIsOffForScriptsAndRefusesBadSettings(t *testing.T) {
 	r := newRack(t)
-	r.check(os.WriteFile(filepath.Join(r.dir, ".conf", "spark-defaults.conf"), []byte("ferro.go.path none"), 0o600))
+	isolate(t, r.dir) // This drops the rack's own setting for the UI.
 	r.ferro("-e", `len(sc.UIWebURL())`).prints("0\n")
 	r.ferro("-c", "spark.eventLog.enabled=true", "-c", "spark.eventLog.dir=s3://logs", "-e",
 		"1").fails("kept in a local folder")

@@ -58,9 +58,8 @@ func TestADamagedPluginIsBuiltAgain(t *testing.T) {
 // After each mishap, the shell runs code that it loaded before, and code that it has yet to compile.
 func TestAShellOutlivesItsPluginCache(t *testing.T) {
 	r := newRack(t)
-	r.url = "local[2]"
 	cache := filepath.Join(r.dir, "cache")
-	shell := r.ferro(append(r.withCompiler(), "-c", "ferro.tier=native", "-c", "ferro.cache.dir="+cache)...)
+	shell := r.ferro("--master", "local[2]", "-c", "ferro.tier=native", "-c", "ferro.cache.dir="+cache)
 	shell.say("triples := sc.Range(0, 1000, 2).Map(i => i*3 + 1); triples.Sum()")
 	shell.await("= 1499500")
 	factor := 1
@@ -77,7 +76,7 @@ func TestAShellOutlivesItsPluginCache(t *testing.T) {
 
 // The executor comes after the cache has gone, so the driver must send plugins that it no longer has on disk.
 func TestExecutorsGetPluginsWhoseCacheIsGone(t *testing.T) {
-	r := newRack(t, "ferro.scheduler.resourceTimeout 0")
+	r := newRack(t, withoutGo, "ferro.scheduler.resourceTimeout 0")
 	r.master()
 	first := r.worker()
 	cache := filepath.Join(r.dir, "cache")

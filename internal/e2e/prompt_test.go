@@ -27,10 +27,7 @@ type user struct {
 
 func ferroIn(t testing.TB, home string, args ...string) *exec.Cmd {
 	t.Helper()
-	env, err := isolate(home)
-	if err != nil {
-		t.Fatal(err)
-	}
+	env := isolate(t, home, "spark.master local[2]")
 	ferro := exec.Command("ferro", args...)
 	ferro.Dir, ferro.Env = home, append(env, "PATH="+os.Getenv("PATH"), "TERM=xterm")
 	return ferro
