@@ -51,19 +51,10 @@ func (f *FS) Create(ctx context.Context, save vfs.Save, name string) (vfs.Draft,
 	return &remoteDraft{ctx: ctx, driver: f.driver, id: reply.Number, name: name}, nil
 }
 
-var errDriverOnly = errors.New("only the driver lists files, and begins or ends a save")
+var errDriverOnly = errors.New("only the driver lists files")
 
 // Stat is for the driver.
 func (*FS) Stat(context.Context, string) (vfs.Info, error) { return vfs.Info{}, errDriverOnly }
 
 // List is for the driver.
 func (*FS) List(context.Context, string) ([]vfs.Info, error) { return nil, errDriverOnly }
-
-// Prepare is for the driver.
-func (*FS) Prepare(_ context.Context, save vfs.Save) (vfs.Save, error) { return save, errDriverOnly }
-
-// Publish is for the driver.
-func (*FS) Publish(context.Context, vfs.Save, []vfs.Staged) error { return errDriverOnly }
-
-// Discard is for the driver.
-func (*FS) Discard(context.Context, vfs.Save) error { return errDriverOnly }

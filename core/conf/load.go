@@ -1,6 +1,7 @@
 package conf
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -45,11 +46,17 @@ func Load(sources Sources) (c *Conf, warnings []string, err error) {
 			warnings = append(warnings, fmt.Sprintf("ignoring %s: settings start with spark. or ferro.", key))
 			continue
 		}
-		if err := c.Set(key, values[key].text); err != nil {
+		if err := cmp.Or(c.Set(key, values[key].text), checkS3Value(key, values[key].text)); err != nil {
 			return nil, nil, values[key].blame(err)
 		}
 		if _, known := table[key]; known {
 			continue
+		}
+		if _, name, isS3 := splitS3Key(key); isS3 {
+			if isS3Tuning(name) {
+				warnings = append(warnings, fmt.Sprintf("ignoring %s: it is for Hadoop's S3 client, and ferro has its own", key))
+			}
+			continue // any other key that is unknown is refused when S3 is used
 		}
 		if isForJVM(key) {
 			warnings = append(warnings, fmt.Sprintf("ignoring %s: it is for the JVM, and ferro has none", key))

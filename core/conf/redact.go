@@ -14,7 +14,7 @@ var RedactionRegex = define("spark.redaction.regex", "", pattern(),
 		"`password`, `token` or `access.key` in them, `spark.executorEnv.*`, and passwords in URLs.")
 
 // secretWords are those of the default of Spark's spark.redaction.regex.
-var secretWords = []string{"secret", "password", "token", "access.key", "accesskey"}
+var secretWords = []string{"secret", "password", "token", "access.key", "encryption.key", "accesskey"}
 
 func pattern() syntax[*regexp.Regexp] {
 	return syntax[*regexp.Regexp]{"a regular expression in Go's syntax", func(s string) (*regexp.Regexp, bool) {

@@ -39,16 +39,6 @@ var (
 		"The encoding of text whose reader names none. If unset, UTF-8.")
 	FilesMaxRecordSize = define("ferro.files.maxRecordSize", "256m", positive(size(1)),
 		"The most bytes in one line, one record, or one file that is read whole.")
-	S3Endpoint = define("spark.hadoop.fs.s3a.endpoint", "", text("a host or URL"),
-		"Where `s3://` and `s3a://` paths lead. If unset, from the AWS environment.")
-	S3Region = define("spark.hadoop.fs.s3a.endpoint.region", "", text("any text"),
-		"The S3 region. If unset, from the AWS environment.")
-	S3AccessKey = define("spark.hadoop.fs.s3a.access.key", "", text("any text"),
-		"The S3 access key. If unset, from the AWS environment.")
-	S3SecretKey = define("spark.hadoop.fs.s3a.secret.key", "", text("any text"),
-		"The secret of that key.")
-	S3SessionToken = define("spark.hadoop.fs.s3a.session.token", "", text("any text"),
-		"The token that goes with a temporary key.")
 )
 
 // Memory, cores and disk.

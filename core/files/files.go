@@ -31,15 +31,14 @@ type System struct {
 	Local vfs.FS
 
 	settings Settings
-	s3       func() (*s3.FS, error)
+	s3       *s3.FS
+	staged   sync.Map // by the ID of each save that has not ended, the func() that releases it
 }
 
 // New does no I/O.
 func New(settings Settings) *System {
 	settings.MaxRecordSize = cmp.Or(settings.MaxRecordSize, 256<<20)
-	return &System{
-		Local: vfs.Local{}, settings: settings, s3: sync.OnceValues(func() (*s3.FS, error) { return s3.New(settings.S3) }),
-	}
+	return &System{Local: vfs.Local{}, settings: settings, s3: s3.New(settings.S3)}
 }
 
 // holder finds the file system of an absolute path.
@@ -49,9 +48,19 @@ func (s *System) holder(path string) (vfs.FS, error) {
 		return s.Local, nil
 	}
 	if scheme == "s3" || scheme == "s3a" {
-		return s.s3()
+		return s.s3, nil
 	}
 	return nil, fmt.Errorf("%s: cannot reach %s:// paths, only local files and s3://", path, scheme)
+}
+
+// store finds the file system of an absolute path that is to be written.
+func (s *System) store(path string) (vfs.Store, error) {
+	holder, err := s.holder(path)
+	store, ok := holder.(vfs.Store)
+	if err == nil && !ok {
+		err = fmt.Errorf("%s can only be read; save to a local folder or to s3://", path)
+	}
+	return store, err
 }
 
 // Stats count what a task has read or written.

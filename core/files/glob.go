@@ -59,13 +59,18 @@ func (w *globWalk) match(ctx context.Context, at vfs.Info, segments []string) er
 	case !at.Dir:
 		return nil
 	case !isPattern(segments[0]):
-		next, err := w.holder.Stat(ctx, join(at.Path, segments[0]))
+		// Going past all the plain names at once spares the folders between, which a policy may forbid.
+		plain := 1
+		for plain < len(segments) && !isPattern(segments[plain]) {
+			plain++
+		}
+		next, err := w.holder.Stat(ctx, join(at.Path, path.Join(segments[:plain]...)))
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		return w.match(ctx, next, segments[1:])
+		return w.match(ctx, next, segments[plain:])
 	}
 	entries, err := w.holder.List(ctx, at.Path)
 	if err != nil {

@@ -85,31 +85,35 @@ type objectDecoder struct {
 
 func prepareObjects(elem reflect.Type, _ *option.Set) (opener, error) {
 	return func(piece *openPiece) (decoder, error) {
-		d := &objectDecoder{
-			piece: piece, in: bufio.NewReaderSize(io.NewSectionReader(piece.File, 0, lines.NoEnd), 64<<10),
-			elem: batch.TypeOf(elem),
+		d := newObjectDecoder(piece)
+		d.elem = batch.TypeOf(elem)
+		layout, err := d.readHeader()
+		if err == nil && layout != d.elem.Layout() {
+			err = fmt.Errorf("%s holds %s, not %s", piece.Name, layout, d.elem.Layout())
 		}
-		return d, d.readHeader()
+		return d, err
 	}, nil
 }
 
-func (d *objectDecoder) readHeader() error {
+func newObjectDecoder(piece *openPiece) *objectDecoder {
+	return &objectDecoder{piece: piece, in: bufio.NewReaderSize(io.NewSectionReader(piece.File, 0, lines.NoEnd), 64<<10)}
+}
+
+// readHeader returns the layout of the file's elements.
+func (d *objectDecoder) readHeader() (string, error) {
 	head := make([]byte, len(objectMagic)+1)
 	_, err := io.ReadFull(d.in, head)
 	switch version := head[len(objectMagic)]; {
 	case err != nil && !endedEarly(err):
-		return err
+		return "", err
 	case err != nil || string(head[:len(objectMagic)]) != objectMagic:
-		return fmt.Errorf("%s was not written by ferro's SaveAsObjectFile", d.piece.Name)
+		return "", fmt.Errorf("%s was not written by ferro's SaveAsObjectFile", d.piece.Name)
 	case version != objectVersion:
-		return fmt.Errorf("%s is an object file of version %d, "+
+		return "", fmt.Errorf("%s is an object file of version %d, "+
 			"and this ferro reads up to version %d: use the release that wrote it", d.piece.Name, version, objectVersion)
 	}
 	_, layout, err := d.frame()
-	if err == nil && string(layout) != d.elem.Layout() {
-		return fmt.Errorf("%s holds %s, not %s", d.piece.Name, layout, d.elem.Layout())
-	}
-	return err
+	return string(layout), err
 }
 
 func (d *objectDecoder) Decode(dst batch.Slice) (int, error) {

@@ -9,6 +9,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/ferro/ferro/core/files/commit"
 	"github.com/ferro/ferro/core/files/vfs"
 )
 
@@ -61,8 +62,11 @@ func (s *System) list(ctx context.Context, dir, written string) ([]vfs.Info, err
 	entries := splitCommas(written)
 	if len(entries) > 1 {
 		// Any failure here only means that the commas are a list's.
-		if holder, info, err := s.stat(ctx, join(anchor(dir, written))); err == nil {
-			return contents(ctx, holder, info)
+		whole := join(anchor(dir, written))
+		if holder, err := s.holder(whole); err == nil {
+			if _, err := holder.Stat(ctx, whole); err == nil {
+				entries = []string{written}
+			}
 		}
 	}
 	var all []vfs.Info
@@ -82,19 +86,29 @@ func (s *System) list(ctx context.Context, dir, written string) ([]vfs.Info, err
 	return all, nil
 }
 
-func (s *System) stat(ctx context.Context, path string) (vfs.FS, vfs.Info, error) {
-	holder, err := s.holder(path)
-	if err != nil {
-		return nil, vfs.Info{}, err
-	}
-	info, err := holder.Stat(ctx, path)
-	return holder, info, err
-}
-
+// listEntry sees a table that is being saved as it was before the commit, or as it is after.
 func (s *System) listEntry(ctx context.Context, dir, entry string) ([]vfs.Info, error) {
 	root, rest := anchor(dir, entry)
+	holder, err := s.holder(join(root, rest))
+	if err != nil {
+		return nil, err
+	}
+	store, ok := holder.(vfs.Store)
+	if !ok {
+		return listPath(ctx, holder, root, rest)
+	}
+	return commit.Read(ctx, store, func(view *commit.View) ([]vfs.Info, error) { return listPath(ctx, view, root, rest) })
+}
+
+func listPath(ctx context.Context, holder vfs.FS, root, rest string) ([]vfs.Info, error) {
 	absolute := join(root, rest)
-	holder, info, err := s.stat(ctx, absolute)
+	info, err := holder.Stat(ctx, absolute)
+	if errors.Is(err, fs.ErrNotExist) && strings.Contains(root, "://") && strings.Contains(rest, "//") {
+		info, err = holder.Stat(ctx, root+"/"+rest) // in a key, two slashes are not the same as one
+	}
+	if errors.Is(err, fs.ErrPermission) && isPattern(rest) { // a policy may allow only what the pattern matches
+		err = fs.ErrNotExist
+	}
 	switch {
 	case err == nil:
 		return contents(ctx, holder, info)

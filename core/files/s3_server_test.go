@@ -1,12 +1,15 @@
 package files
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/johannesboyne/gofakes3"
 	"github.com/johannesboyne/gofakes3/backend/s3mem"
@@ -53,6 +56,7 @@ func (b *bucket) connect(t *testing.T, address string) {
 	b.settings = Settings{
 		S3: S3Settings{
 			Endpoint: "http://" + address, Region: "us-east-1", AccessKey: testAccessKey, SecretKey: testSecretKey,
+			RetryInterval: 10 * time.Microsecond,
 		},
 	}
 	b.System = New(b.settings)
@@ -87,4 +91,23 @@ func (b *bucket) snapshot(t *testing.T, dir string) map[string]string {
 		}
 	}
 	return contents
+}
+
+func (b *bucket) place(name string) (string, func(*testing.T) map[string]string) {
+	return "s3a://data/" + name, func(t *testing.T) map[string]string { return b.snapshot(t, name) }
+}
+
+// holds checks the lines of a path, in any order.
+func (b *bucket) holds(t *testing.T, path string, want ...string) {
+	t.Helper()
+	got, err := collect[string](b.System, input[string](Text, path))
+	must(t, err)
+	equal(t, slices.Sorted(slices.Values(got)), want)
+}
+
+// answer sends one of S3's errors, and reports that the request has been answered.
+func answer(w http.ResponseWriter, status int, code string) bool {
+	w.WriteHeader(status)
+	fmt.Fprintf(w, "<Error><Code>%s</Code><Message>the server says %s</Message></Error>", code, code)
+	return true
 }

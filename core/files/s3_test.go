@@ -16,9 +16,7 @@ func TestS3(t *testing.T) {
 	for name, start := range map[string]func(*testing.T) *bucket{"fake": fakeBucket, "SeaweedFS": seaweedBucket} {
 		t.Run(name, func(t *testing.T) {
 			b := start(t)
-			testSaves(t, b.System, func(name string) (string, func(*testing.T) map[string]string) {
-				return "s3a://data/" + name, func(t *testing.T) map[string]string { return b.snapshot(t, name) }
-			})
+			testSaves(t, b.System, b.place)
 			t.Run("more objects than a page lists", b.testManyObjects)
 			t.Run("large objects", b.testLargeObjects)
 			t.Run("paths", b.testPaths)
@@ -124,20 +122,19 @@ func TestS3CommitThatFailsKeepsTheOldOutput(t *testing.T) {
 	equal(t, b.snapshot(t, "out"), before)
 }
 
-func TestS3CommitThatStopsHalfWayIsNotRead(t *testing.T) {
+func TestS3CommitThatCannotDeleteIsReadAsNew(t *testing.T) {
 	b := fakeBucket(t)
 	must(t, save(b.System, Text, "s3://data/out", [][]string{{"old"}}))
 	b.when(func(w http.ResponseWriter, r *http.Request, _ http.Handler) bool {
 		return r.URL.Query().Has("delete") && refuse(w)
 	})
-	wantError(t, save(b.System, Text, "s3://data/out", [][]string{{"new"}}, "mode=overwrite"), "access denied")
-	wantError(t, errorOf(collect[string](b.System, input[string](Text, "s3://data/out"))), "is incomplete")
+	wantError(t, save(b.System, Text, "s3://data/out", [][]string{{"new"}}, "mode=overwrite"),
+		"the new rows are saved", "access denied")
+	b.holds(t, "s3://data/out", "new")
 
 	b.intercept.Store(nil)
-	must(t, save(b.System, Text, "s3://data/out", [][]string{{"newer"}}, "mode=overwrite"))
-	got, err := collect[string](b.System, input[string](Text, "s3://data/out"))
-	must(t, err)
-	equal(t, got, []string{"newer"})
+	must(t, save(b.System, Text, "s3://data/out", [][]string{{"newer"}}, "mode=append"))
+	equal(t, slices.Sorted(maps.Values(b.snapshot(t, "out"))), []string{"", "new\n", "newer\n"})
 }
 
 func TestS3TakesTheAWSEnvironment(t *testing.T) {

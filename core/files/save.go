@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -9,8 +10,11 @@ import (
 	"os"
 	"reflect"
 	"strings"
+	"time"
 
 	"github.com/ferro/ferro/core/files/column"
+	"github.com/ferro/ferro/core/files/commit"
+	"github.com/ferro/ferro/core/files/lines"
 	"github.com/ferro/ferro/core/files/option"
 	"github.com/ferro/ferro/core/files/vfs"
 )
@@ -27,6 +31,8 @@ type Output struct {
 type Job struct {
 	Output
 	Save vfs.Save
+	// Partitions, if the caller sets it, lets Abort find the drafts on a server that cannot list them.
+	Partitions int
 }
 
 // Part is what one task attempt wrote.
@@ -71,27 +77,77 @@ func (s *System) Begin(ctx context.Context, out Output) (Job, error) {
 	if err != nil {
 		return Job{}, err
 	}
-	if err := checkPath(out.Path); err != nil {
+	dir, store, err := s.target(out.Path)
+	if err != nil {
 		return Job{}, fmt.Errorf("%s: %w", format.operation, err)
+	}
+	job := Job{Output: out, Save: vfs.Save{Dir: dir, Mode: saveMode(options)}}
+	info, err := commit.Read(ctx, store, func(view *commit.View) (vfs.Info, error) { return view.Stat(ctx, dir) })
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		err = nil
+	case err != nil:
+	case !info.Dir:
+		err = fmt.Errorf("%s already exists and is a file; a save writes a folder of part files", dir)
+	case job.Save.Mode == vfs.Refuse:
+		err = vfs.ExistsError(dir)
+	default:
+		err = s.checkCompatible(ctx, store, job)
+	}
+	if err == nil {
+		job.Save, err = s.stage(ctx, store, job.Save)
+	}
+	return job, err
+}
+
+// target returns the absolute form of a path that is to be written, and its store.
+func (s *System) target(written string) (string, vfs.Store, error) {
+	if err := checkPath(written); err != nil {
+		return "", nil, err
 	}
 	dir, err := os.Getwd()
 	if err != nil {
-		return Job{}, err
+		return "", nil, err
 	}
-	save := vfs.Save{Dir: join(anchor(dir, out.Path)), ID: strings.ToLower(rand.Text()[:12]), Mode: saveMode(options)}
-	holder, info, err := s.stat(ctx, save.Dir)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-	case err != nil:
-		return Job{}, err
-	case !info.Dir:
-		return Job{}, fmt.Errorf("%s already exists and is a file; a save writes a folder of part files", save.Dir)
-	case save.Mode == vfs.Refuse:
-		return Job{}, vfs.ExistsError(save.Dir)
-	}
-	save, err = holder.Prepare(ctx, save)
-	return Job{out, save}, err
+	absolute := join(anchor(dir, written))
+	store, err := s.store(absolute)
+	return absolute, store, err
 }
+
+// stage gives a save its ID and a place for its drafts, which it keeps until unstage.
+func (s *System) stage(ctx context.Context, store vfs.Store, save vfs.Save) (vfs.Save, error) {
+	save.ID = strings.ToLower(rand.Text()[:12])
+	disown := vfs.OwnerOf(save.ID).Hold()
+	save, release, err := store.Prepare(ctx, save)
+	if err != nil {
+		disown()
+		return save, err
+	}
+	s.staged.Store(save.ID, func() {
+		release()
+		disown()
+	})
+	return save, nil
+}
+
+// unstage discards the drafts that are left, even if ctx has ended. A second call does nothing.
+func (s *System) unstage(ctx context.Context, save vfs.Save, names []string) error {
+	release, isStaged := s.staged.LoadAndDelete(save.ID)
+	if !isStaged {
+		return nil
+	}
+	defer release.(func())()
+	store, err := s.store(save.Dir)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), discardTimeout)
+	defer cancel()
+	return store.Discard(ctx, save, names)
+}
+
+// discardTimeout keeps a throttled server from holding up a save that is over. The next save discards the rest.
+const discardTimeout = time.Minute
 
 func saveMode(options *option.Set) vfs.Mode {
 	switch {
@@ -108,28 +164,50 @@ func saveMode(options *option.Set) vfs.Mode {
 // Commit publishes the parts, which are one attempt's for each partition, and discards all other attempts.
 // Once it has started to publish, it finishes even if ctx ends. If it fails, it has aborted the job.
 func (s *System) Commit(ctx context.Context, job Job, parts []Part) error {
-	holder, err := s.holder(job.Save.Dir)
-	if err != nil {
-		return err
-	}
 	var staged []vfs.Staged
 	for _, part := range parts {
 		staged = append(staged, part.Files...)
 	}
-	if err = context.Cause(ctx); err == nil {
-		err = holder.Publish(context.WithoutCancel(ctx), job.Save, staged)
+	store, err := s.store(job.Save.Dir)
+	if err = cmp.Or(err, context.Cause(ctx)); err == nil {
+		// Another save may have written to the folder since Begin.
+		check := func() error { return s.checkCompatible(context.WithoutCancel(ctx), store, job) }
+		err = commit.Run(ctx, store, job.Save, staged, check)
 	}
-	if err != nil {
-		return errors.Join(err, s.Abort(ctx, job))
-	}
-	return nil
+	_ = s.unstage(ctx, job.Save, vfs.Names(staged)) // what remains is hidden, and the next save removes it
+	return err
 }
 
 // Abort removes all that the job wrote, even if ctx has ended. After Commit it changes nothing.
 func (s *System) Abort(ctx context.Context, job Job) error {
-	holder, err := s.holder(job.Save.Dir)
+	format, options, written, err := job.prepare()
 	if err != nil {
 		return err
 	}
-	return holder.Discard(context.WithoutCancel(ctx), job.Save)
+	var names []string
+	if written.folder == nil { // else the names depend on the rows
+		for partition := range job.Partitions {
+			names = append(names, job.partName(partition, 0)+written.extension(format, options))
+		}
+	}
+	return s.unstage(ctx, job.Save, names)
+}
+
+// partName returns the name of a partition's file up to its extension. Serial counts a task's files in one folder.
+func (job Job) partName(partition, serial int) string {
+	name := fmt.Sprintf("part-%05d", partition)
+	if job.Save.UniqueNames {
+		name += "-" + job.Save.ID
+	}
+	if serial > 0 {
+		name += fmt.Sprintf("_%04d", serial) // which sorts after the first, whose name goes on with a dot
+	}
+	return name
+}
+
+func (l layout) extension(format saveFormat, options *option.Set) string {
+	if l.selfCompressed {
+		return format.extension
+	}
+	return format.extension + lines.Extension(options.Compression)
 }

@@ -18,8 +18,10 @@ import (
 // A place gives the path of an output folder, and a way to see all that the save has left.
 type place func(name string) (path string, snapshot func(*testing.T) map[string]string)
 
-func TestLocalSaves(t *testing.T) {
-	testSaves(t, local, func(string) (string, func(*testing.T) map[string]string) {
+func TestLocalSaves(t *testing.T) { testSaves(t, local, localPlace(t)) }
+
+func localPlace(t *testing.T) place {
+	return func(string) (string, func(*testing.T) map[string]string) {
 		parent := t.TempDir()
 		return parent + "/out", func(t *testing.T) map[string]string {
 			contents := map[string]string{}
@@ -28,7 +30,7 @@ func TestLocalSaves(t *testing.T) {
 			}
 			return contents
 		}
-	})
+	}
 }
 
 type reading struct {
@@ -162,9 +164,10 @@ func TestAFailedSaveLeavesNothing(t *testing.T) {
 }
 
 func TestAFailedAppendIsUndone(t *testing.T) {
-	dir := tree(t, "Key=2", "a file where a folder must go")
+	dir := tree(t, "Key=0/old.csv", "Value\n0\n", "_SUCCESS", "")
 	before := snapshot(t, dir)
-	wantError(t, save(local, CSV, dir, [][]Pair[int, int]{{{1, 1}, {2, 2}}}, "partitionBy=Key", "mode=append"), "Key=2")
+	rows := [][]Pair[string, int]{{{"1", 1}, {strings.Repeat("2", 300), 2}}}
+	wantError(t, save(local, CSV, dir, rows, "partitionBy=Key", "mode=append"), "file name too long")
 	equal(t, snapshot(t, dir), before)
 }
 

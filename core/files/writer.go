@@ -119,14 +119,7 @@ func (w *Writer) create(folder string, serial int) error {
 	if w.ctx.Err() != nil {
 		return context.Cause(w.ctx)
 	}
-	name := fmt.Sprintf("%spart-%05d", folder, w.partition)
-	if w.job.Save.UniqueNames {
-		name += "-" + w.job.Save.ID
-	}
-	if serial > 0 {
-		name += fmt.Sprintf("_%04d", serial) // which sorts after the first, whose name goes on with a dot
-	}
-	name += w.format.extension + lines.Extension(w.options.Compression)
+	name := folder + w.job.partName(w.partition, serial) + w.layout.extension(w.format, w.options)
 	draft, err := w.holder.Create(w.ctx, w.job.Save, name)
 	if err != nil {
 		return err

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/ferro/ferro/core/conf"
 	"github.com/ferro/ferro/core/files"
+	"github.com/ferro/ferro/core/files/s3"
 )
 
 // FileSettings picks out the settings that concern files.
@@ -14,10 +16,33 @@ func FileSettings(c *conf.Conf) files.Settings {
 	return files.Settings{
 		Encoding:      conf.FilesEncoding.Get(c),
 		MaxRecordSize: int(conf.FilesMaxRecordSize.Get(c)),
-		S3: files.S3Settings{
-			Endpoint: conf.S3Endpoint.Get(c), Region: conf.S3Region.Get(c),
-			AccessKey: conf.S3AccessKey.Get(c), SecretKey: conf.S3SecretKey.Get(c), SessionToken: conf.S3SessionToken.Get(c),
+		S3:            s3Settings(c),
+	}
+}
+
+func s3Settings(c *conf.Conf) files.S3Settings {
+	settings := bucketSettings(conf.ForBucket(c, ""))
+	settings.Buckets = map[string]files.S3Settings{}
+	for _, bucket := range conf.Buckets(c) {
+		settings.Buckets[bucket] = bucketSettings(conf.ForBucket(c, bucket))
+	}
+	return settings
+}
+
+func bucketSettings(c *conf.Conf, unsupported []string) files.S3Settings {
+	return files.S3Settings{
+		Endpoint: conf.S3Endpoint.Get(c), Region: conf.S3Region.Get(c),
+		PlainHTTP: !conf.S3UseTLS.Get(c), PathStyle: conf.S3PathStyle.Get(c),
+		AccessKey: conf.S3AccessKey.Get(c), SecretKey: conf.S3SecretKey.Get(c), SessionToken: conf.S3SessionToken.Get(c),
+		Anonymous: strings.Contains(conf.S3CredentialsProvider.Get(c), "Anonymous") &&
+			!strings.Contains(conf.S3CredentialsProvider.Get(c), ","),
+		Role: s3.Role{
+			ARN: conf.S3RoleARN.Get(c), SessionName: conf.S3RoleSession.Get(c),
+			ExternalID: conf.S3RoleExternalID.Get(c), Endpoint: conf.S3RoleEndpoint.Get(c),
 		},
+		Encryption: conf.S3Encryption.Get(c), EncryptionKey: conf.S3EncryptionKey.Get(c),
+		Timeout: conf.S3Timeout.Get(c), RetryInterval: conf.S3RetryInterval.Get(c),
+		Unsupported: unsupported,
 	}
 }
 

@@ -1,78 +1,188 @@
 // Package s3 holds files in S3 and in the servers that speak its protocol.
+//
+// A folder is the keys that start with its name and a slash. A draft is a multipart upload to the file's final key,
+// which nobody sees until the driver completes it, so a commit needs neither a rename nor a copy.
+//
+// Every request goes through FS.call, which finds the bucket's client, follows the bucket to its region and retries.
+// The library's own retries are off: they end after a few seconds, and miss errors inside a successful response.
 package s3
 
 import (
 	"cmp"
+	"encoding/base64"
 	"errors"
 	"fmt"
-	"io/fs"
-	"net/http"
 	"net/url"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
+	"github.com/minio/minio-go/v7/pkg/encrypt"
+
+	"github.com/ferro/ferro/core/files/remote"
 )
 
 // Settings say where s3:// and s3a:// paths lead. What is empty comes from the usual AWS environment.
 type Settings struct {
-	Endpoint, Region                   string
+	Endpoint, Region string
+	PlainHTTP        bool // for an endpoint that names no scheme
+	PathStyle        bool // the bucket goes in the path even where the server could take it in the host name
+
 	AccessKey, SecretKey, SessionToken string
+	Anonymous                          bool
+	Role                               Role
+
+	Encryption    string // empty, AES256, SSE-KMS or SSE-C
+	EncryptionKey string // a KMS key's id, or a customer's key in base64
+
+	Timeout       time.Duration // for a connection that passes no byte
+	RetryInterval time.Duration // the first pause before a request is sent again
+
+	// Unsupported lists settings that were given and cannot be honoured. With any, no request is sent.
+	Unsupported []string
+	// Buckets holds the complete settings of the buckets that have some of their own.
+	Buckets map[string]Settings
 }
 
-// FS is a vfs.FS for paths such as s3://bucket/key. A folder is the keys that start with its name and a slash.
+// FS is a vfs.Store for paths such as s3://bucket/key. It is safe for concurrent use.
 type FS struct {
-	core      minio.Core
-	anonymous bool
+	settings Settings
+
+	mu      sync.Mutex
+	clients map[string]*client // by bucket
 }
 
-const maxTries = 6
+// client reaches one bucket. It never changes: a new one takes its place.
+type client struct {
+	minio.Core
+	settings   Settings
+	keys       *credentials.Credentials
+	noKeys     error // why requests are unsigned although the user did not ask for that
+	encryption encrypt.ServerSide
+}
 
-// New looks for credentials, which on a cloud machine may take a request.
-func New(settings Settings) (*FS, error) {
-	address := cmp.Or(settings.Endpoint, os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"),
-		"s3.amazonaws.com")
-	if !strings.Contains(address, "://") {
+// New does no I/O.
+func New(settings Settings) *FS { return &FS{settings: settings, clients: map[string]*client{}} }
+
+// client looks for credentials on first use, which on a cloud machine may take a request. A failure is not remembered.
+func (f *FS) client(bucket string) (*client, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if c := f.clients[bucket]; c != nil {
+		return c, nil
+	}
+	settings, own := f.settings.Buckets[bucket]
+	if !own {
+		settings = f.settings
+	}
+	c, err := newClient(settings)
+	if err == nil {
+		f.clients[bucket] = c
+	}
+	return c, err
+}
+
+// replace makes c the bucket's client. With nil, the next request makes a new one.
+func (f *FS) replace(bucket string, c *client) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.clients[bucket] = c
+}
+
+func newClient(settings Settings) (_ *client, err error) {
+	if len(settings.Unsupported) > 0 {
+		return nil, fmt.Errorf("ferro cannot honour %s, and will not reach S3 without; remove the setting to go on",
+			strings.Join(settings.Unsupported, " and "))
+	}
+	settings.Region = cmp.Or(settings.Region, os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"))
+	settings.Timeout = cmp.Or(settings.Timeout, remote.DefaultTimeout)
+	settings.RetryInterval = cmp.Or(settings.RetryInterval, 100*time.Millisecond)
+	if _, err := settings.endpoint(); err != nil {
+		return nil, err
+	}
+	c := client{settings: settings}
+	if c.encryption, err = settings.encryption(); err != nil {
+		return nil, err
+	}
+	c.keys, err = findCredentials(settings)
+	if errors.Is(err, errNoCredentials) {
+		c.keys, c.noKeys = unsigned(), err
+	} else if err != nil {
+		return nil, err
+	}
+	return c.inRegion(settings.Region)
+}
+
+// inRegion returns a copy of the client that signs for a region. With none, the library asks the server.
+func (c client) inRegion(region string) (*client, error) {
+	endpoint, err := c.settings.endpoint()
+	if err != nil {
+		return nil, err
+	}
+	options := &minio.Options{
+		Creds: c.keys, Secure: endpoint.Scheme == "https", Region: region, MaxRetries: 1,
+		Transport: remote.NewTransport(c.settings.Timeout),
+	}
+	if c.settings.PathStyle {
+		options.BucketLookup = minio.BucketLookupPath
+	}
+	core, err := minio.NewCore(endpoint.Host, options)
+	if err != nil {
+		return nil, fmt.Errorf("the S3 endpoint: %w", err)
+	}
+	c.Core, c.settings.Region = *core, region
+	return &c, nil
+}
+
+func (s Settings) endpoint() (*url.URL, error) {
+	address := cmp.Or(s.Endpoint, os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), "s3.amazonaws.com")
+	switch {
+	case strings.Contains(address, "://"):
+	case s.PlainHTTP:
+		address = "http://" + address
+	default:
 		address = "https://" + address
 	}
-	// The messages leave the address out, since it may hold a password.
+	// The message leaves the address out, since it may hold a password.
 	endpoint, err := url.Parse(address)
 	if err != nil || endpoint.User != nil || strings.Trim(endpoint.Path, "/") != "" ||
 		endpoint.Scheme != "http" && endpoint.Scheme != "https" {
 		return nil, errors.New("the S3 endpoint must be a host, or a URL such as http://host:9000 with no user or path")
 	}
-	if (settings.AccessKey == "") != (settings.SecretKey == "") {
-		return nil, errors.New("spark.hadoop.fs.s3a.access.key and spark.hadoop.fs.s3a.secret.key must be set together")
-	}
-	keys, anonymous := findCredentials(settings)
-	core, err := minio.NewCore(endpoint.Host, &minio.Options{
-		Creds: keys, Secure: endpoint.Scheme == "https", MaxRetries: maxTries,
-		Region: cmp.Or(settings.Region, os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION")),
-	})
-	if err != nil {
-		return nil, fmt.Errorf("the S3 endpoint: %w", err)
-	}
-	return &FS{*core, anonymous}, nil
+	return endpoint, nil
 }
 
-// findCredentials decides once that there are none, or every request would look again.
-func findCredentials(settings Settings) (keys *credentials.Credentials, anonymous bool) {
-	if settings.AccessKey != "" {
-		return credentials.NewStaticV4(settings.AccessKey, settings.SecretKey, settings.SessionToken), false
+func (s Settings) encryption() (encrypt.ServerSide, error) {
+	switch strings.ToUpper(s.Encryption) {
+	case "":
+		if s.EncryptionKey != "" {
+			return nil, errors.New("spark.hadoop.fs.s3a.encryption.key is set without spark.hadoop.fs.s3a.encryption.algorithm")
+		}
+		return nil, nil
+	case "AES256":
+		return encrypt.NewSSE(), nil
+	case "SSE-KMS":
+		return encrypt.NewSSEKMS(s.EncryptionKey, nil)
+	case "SSE-C":
+		key, err := base64.StdEncoding.DecodeString(s.EncryptionKey)
+		if err != nil || len(key) != 32 {
+			return nil, errors.New("for SSE-C, spark.hadoop.fs.s3a.encryption.key must be 32 bytes in base64")
+		}
+		return encrypt.NewSSEC(key)
 	}
-	providers := []credentials.Provider{&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}}
-	hasRole := cmp.Or(os.Getenv("AWS_WEB_IDENTITY_TOKEN_FILE"), os.Getenv("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI"),
-		os.Getenv("AWS_CONTAINER_CREDENTIALS_FULL_URI")) != ""
-	if hasRole || !strings.EqualFold(os.Getenv("AWS_EC2_METADATA_DISABLED"), "true") {
-		providers = append(providers, &credentials.IAM{Client: &http.Client{Timeout: 2 * time.Second}})
+	return nil, fmt.Errorf("ferro cannot honour spark.hadoop.fs.s3a.encryption.algorithm=%s; it has AES256, SSE-KMS "+
+		"and SSE-C", s.Encryption)
+}
+
+// customerKey is the part of the encryption that every request for an object's bytes must repeat.
+func (c *client) customerKey() encrypt.ServerSide {
+	if c.encryption != nil && c.encryption.Type() == encrypt.SSEC {
+		return c.encryption
 	}
-	keys = credentials.NewChainCredentials(providers)
-	if found, err := keys.GetWithContext(nil); err != nil || found.AccessKeyID == "" {
-		return credentials.NewStaticV4("", "", ""), true
-	}
-	return keys, false
+	return nil
 }
 
 // location is a path taken apart.
@@ -87,6 +197,8 @@ func locate(path string) location {
 	return location{scheme + "://" + bucket + "/", bucket, key}
 }
 
+func (l location) String() string { return l.root + l.key }
+
 // prefix is what the keys inside the folder start with.
 func (l location) prefix() string {
 	if l.key == "" {
@@ -95,23 +207,8 @@ func (l location) prefix() string {
 	return l.key + "/"
 }
 
-// explain leaves out the server's own words about a refusal, which may quote the access key.
-func (f *FS) explain(path string, err error) error {
-	response, ok := errors.AsType[minio.ErrorResponse](err)
-	switch {
-	case err == nil:
-		return nil
-	case !ok:
-		return fmt.Errorf("%s: %w", path, err)
-	case response.Code == minio.NoSuchBucket:
-		return fmt.Errorf("%s: there is no bucket %s at %s", path, locate(path).bucket, f.core.EndpointURL().Host)
-	case response.Code == minio.NoSuchKey:
-		return &fs.PathError{Op: "open", Path: path, Err: fs.ErrNotExist}
-	case response.StatusCode == http.StatusForbidden && f.anonymous:
-		return fmt.Errorf("%s: access denied, and no credentials were found; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY",
-			path)
-	case response.StatusCode == http.StatusForbidden:
-		return fmt.Errorf("%s: access denied (%s); check the credentials and what they allow", path, response.Code)
-	}
-	return fmt.Errorf("%s: %s: %w", path, response.Code, err)
+// child is the location of a name inside the folder.
+func (l location) child(name string) location {
+	l.key = l.prefix() + name
+	return l
 }

@@ -1,13 +1,13 @@
 package s3
 
 import (
+	"bytes"
 	"context"
 	"errors"
-	"fmt"
+	"io"
+	"io/fs"
 	"net/http"
-	"path"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/minio/minio-go/v7"
@@ -16,165 +16,191 @@ import (
 	"github.com/ferro/ferro/core/files/vfs"
 )
 
-// publishingMarker starts the name of an object that exists while a save publishes. S3 cannot change many
-// keys at once, and without it a driver killed at that moment would leave a mix that readers took for whole.
-const publishingMarker = "_INCOMPLETE-"
+const (
+	parallelRequests = 16
+	keysPerDelete    = 1000
+)
 
-const parallelRequests = 16
-
-// Prepare gives files that replace others new names, so that the old ones stay until all the new are there.
-func (f *FS) Prepare(_ context.Context, save vfs.Save) (vfs.Save, error) {
-	if save.Mode == vfs.Replace && locate(save.Dir).key == "" {
-		return save, fmt.Errorf("will not overwrite %s: that would delete the whole bucket", save.Dir)
-	}
-	save.UniqueNames = save.Mode != vfs.Refuse
-	return save, nil
-}
-
-// Publish completes the uploads, and only then deletes what they replace.
-func (f *FS) Publish(ctx context.Context, save vfs.Save, files []vfs.Staged) error {
-	old, err := f.replaced(ctx, save, files)
-	if err != nil {
-		return err
-	}
-	marker := publishingMarker + save.ID
-	if err := f.touch(ctx, save.Dir, marker); err != nil {
-		return err
-	}
-	if started, err := f.complete(ctx, save, files); err != nil {
-		if undo := f.remove(ctx, save.Dir, started); undo != nil {
-			return errors.Join(err, undo)
-		}
-		return errors.Join(err, f.remove(ctx, save.Dir, []string{marker}))
-	}
-	if err := f.remove(ctx, save.Dir, old); err != nil {
-		return err
-	}
-	if err := f.touch(ctx, save.Dir, vfs.SuccessMarker); err != nil {
-		return err
-	}
-	if err := f.remove(ctx, save.Dir, []string{marker}); err != nil {
-		return err
-	}
-	_ = f.Discard(ctx, save) // the save has succeeded, and what remains is hidden
-	return nil
-}
-
-// replaced lists the names, relative to the folder, that the save deletes.
-func (f *FS) replaced(ctx context.Context, save vfs.Save, files []vfs.Staged) ([]string, error) {
-	if save.Mode == vfs.Append {
-		return nil, nil
-	}
-	objects, err := f.objects(ctx, save.Dir, true)
-	if err != nil {
-		return nil, err
-	}
-	if save.Mode == vfs.Refuse && len(objects) > 0 {
-		return nil, vfs.ExistsError(save.Dir)
-	}
-	written := map[string]bool{}
-	for _, file := range files {
-		written[path.Dir(file.Name)] = true
-	}
-	var names []string
-	for _, object := range objects {
-		name := strings.TrimPrefix(object.Key, locate(save.Dir).prefix())
-		replaced := save.Mode == vfs.Replace
-		for dir := path.Dir(name); dir != "." && dir != "/" && !replaced; dir = path.Dir(dir) {
-			replaced = written[dir]
-		}
-		if replaced && name != "" && !strings.HasSuffix(name, "/") {
-			names = append(names, name)
-		}
-	}
-	return names, nil
-}
-
-// complete returns the names of the files that may have become visible.
-func (f *FS) complete(ctx context.Context, save vfs.Save, files []vfs.Staged) (started []string, err error) {
+// inParallel starts no more calls once one has failed. It lets those in flight end, or one could land after the
+// caller has undone the rest.
+func inParallel[T any](items []T, do func(T) error) error {
 	var group errgroup.Group
-	var failed atomic.Bool // requests in flight are left to end, or one could land after the undoing
+	var failed atomic.Bool
 	group.SetLimit(parallelRequests)
-	for _, file := range files {
+	for _, item := range items {
 		if failed.Load() {
 			break
 		}
-		started = append(started, file.Name)
 		group.Go(func() error {
-			err := f.completeFile(ctx, save.Dir, file)
+			err := do(item)
 			failed.CompareAndSwap(false, err != nil)
 			return err
 		})
 	}
-	return started, group.Wait()
+	return group.Wait()
 }
 
-func (f *FS) completeFile(ctx context.Context, dir string, file vfs.Staged) error {
+// Publish completes the uploads.
+func (f *FS) Publish(ctx context.Context, save vfs.Save, files []vfs.Staged) error {
+	return inParallel(files, func(file vfs.Staged) error {
+		return f.complete(ctx, locate(save.Dir).child(file.Name), file, minio.PutObjectOptions{})
+	})
+}
+
+// PublishFile has the server refuse to replace an object, if that is the mode.
+func (f *FS) PublishFile(ctx context.Context, save vfs.Save, file vfs.Staged) error {
+	at := locate(save.Dir).child(file.Name)
+	var options minio.PutObjectOptions
+	if save.Mode == vfs.NewFile {
+		options.SetMatchETagExcept("*")
+	}
+	err := f.complete(ctx, at, file, options)
+	if responseOf(err).StatusCode == http.StatusNotImplemented {
+		err = f.complete(ctx, at, file, minio.PutObjectOptions{})
+	}
+	if err != nil {
+		_ = f.abort(ctx, at, file.Token)
+	}
+	if failedCondition(err) {
+		return vfs.FileExistsError(at.String())
+	}
+	return err
+}
+
+func (f *FS) complete(ctx context.Context, at location, file vfs.Staged, options minio.PutObjectOptions) error {
 	if len(file.Parts) == 0 {
-		return f.touch(ctx, dir, file.Name)
+		_ = f.abort(ctx, at, file.Token) // it holds nothing
+		return f.put(ctx, at, nil, options)
 	}
 	parts := make([]minio.CompletePart, len(file.Parts))
 	for i, tag := range file.Parts {
 		parts[i] = minio.CompletePart{PartNumber: i + 1, ETag: tag}
 	}
-	at := locate(dir + "/" + file.Name)
-	_, err := f.core.CompleteMultipartUpload(ctx, at.bucket, at.key, file.Token, parts, minio.PutObjectOptions{})
-	return f.explain(at.root+at.key, err)
+	tries := 0
+	err := f.call(ctx, at, func(c *client) error {
+		tries++
+		options.ServerSideEncryption = c.customerKey()
+		_, err := c.CompleteMultipartUpload(ctx, at.bucket, at.key, file.Token, parts, options)
+		return err
+	})
+	if tries > 1 && (responseOf(err).Code == minio.NoSuchUpload || failedCondition(err)) {
+		// An earlier try may have succeeded, and its response been lost.
+		if object, headErr := f.head(ctx, at); headErr == nil && object.Size == file.Size {
+			return nil
+		}
+	}
+	return err
 }
 
-func (f *FS) touch(ctx context.Context, dir, name string) error {
-	at := locate(dir + "/" + name)
-	_, err := f.core.PutObject(ctx, at.bucket, at.key, strings.NewReader(""), 0, "", "",
-		minio.PutObjectOptions{DisableContentSha256: true})
-	return f.explain(dir, err)
+// Withdraw aborts the uploads first. A driver that is still completing them then fails.
+func (f *FS) Withdraw(ctx context.Context, save vfs.Save, files []vfs.Staged) error {
+	err := inParallel(files, func(file vfs.Staged) error {
+		return f.abort(ctx, locate(save.Dir).child(file.Name), file.Token)
+	})
+	if err != nil && !errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	return f.Remove(ctx, save.Dir, vfs.Names(files))
 }
 
-func (f *FS) remove(ctx context.Context, dir string, names []string) error {
+// Remove sends a whole batch again if one key fails, since deleting twice does no harm.
+func (f *FS) Remove(ctx context.Context, dir string, names []string) error {
 	at := locate(dir)
-	objects := make([]minio.ObjectInfo, len(names))
-	for i, name := range names {
-		objects[i].Key = at.prefix() + name
-	}
-	results, err := f.core.RemoveObjectsWithIter(ctx, at.bucket, slices.Values(objects), minio.RemoveObjectsOptions{})
-	if err != nil {
-		return f.explain(dir, err)
-	}
-	for result := range results {
-		if result.Err != nil {
-			return f.explain(dir, result.Err)
+	return inParallel(slices.Collect(slices.Chunk(names, keysPerDelete)), func(batch []string) error {
+		objects := make([]minio.ObjectInfo, len(batch))
+		for i, name := range batch {
+			objects[i].Key = at.child(name).key
 		}
-	}
-	return nil
-}
-
-// Discard aborts the save's uploads, those of executors that died included.
-func (f *FS) Discard(ctx context.Context, save vfs.Save) error {
-	at := locate(save.Dir)
-	var group errgroup.Group
-	group.SetLimit(parallelRequests)
-	for pending := range f.core.ListIncompleteUploads(ctx, at.bucket, at.prefix(), true) {
-		// Some servers answer 404 when there are no uploads.
-		if pending.Err != nil && minio.ToErrorResponse(pending.Err).StatusCode != http.StatusNotFound {
-			return errors.Join(f.explain(save.Dir, pending.Err), group.Wait())
-		}
-		if pending.Err == nil && owns(save, strings.TrimPrefix(pending.Key, at.prefix())) {
-			group.Go(func() error {
-				err := f.core.AbortMultipartUpload(ctx, at.bucket, pending.Key, pending.UploadID)
-				if minio.ToErrorResponse(err).Code == minio.NoSuchUpload {
-					return nil
+		return f.call(ctx, at, func(c *client) error {
+			results, err := c.RemoveObjectsWithIter(ctx, at.bucket, slices.Values(objects), minio.RemoveObjectsOptions{})
+			if err != nil {
+				return err
+			}
+			for result := range results {
+				if result.Err != nil && responseOf(result.Err).Code != minio.NoSuchKey {
+					return result.Err
 				}
-				return f.explain(save.Dir, err)
-			})
-		}
-	}
-	return group.Wait()
+			}
+			return nil
+		})
+	})
 }
 
-// owns tells the save's files from those of a save to a folder within its own.
-func owns(save vfs.Save, name string) bool {
-	if save.UniqueNames {
-		return strings.Contains(name, save.ID)
+// MarkSuccess implements vfs.Store.
+func (f *FS) MarkSuccess(ctx context.Context, dir string) error {
+	return f.put(ctx, locate(dir).child(vfs.SuccessMarker), nil, minio.PutObjectOptions{})
+}
+
+func (f *FS) put(ctx context.Context, at location, content []byte, options minio.PutObjectOptions) error {
+	options.DisableContentSha256 = true
+	return f.call(ctx, at, func(c *client) error {
+		options.ServerSideEncryption = c.encryption
+		_, err := c.Core.PutObject(ctx, at.bucket, at.key, bytes.NewReader(content), int64(len(content)),
+			digest(content), "", options)
+		return err
+	})
+}
+
+// WriteRecord compares the record itself, and then makes the write conditional on the ETag that it saw. On a server
+// without conditional writes, two saves that write within one round trip of each other can both succeed.
+func (f *FS) WriteRecord(ctx context.Context, dir string, previous, next []byte) error {
+	at := locate(dir).child(vfs.RecordName)
+	present, tag, err := f.readRecord(ctx, at)
+	if err != nil {
+		return err
 	}
-	first, _, nested := strings.Cut(name, "/")
-	return strings.HasPrefix(path.Base(name), "part-") && (!nested || strings.Contains(first, "="))
+	if !bytes.Equal(present, previous) {
+		return vfs.ErrConflict
+	}
+	if next == nil {
+		return f.Remove(ctx, dir, []string{vfs.RecordName})
+	}
+	var options minio.PutObjectOptions
+	if previous == nil {
+		options.SetMatchETagExcept("*")
+	} else {
+		options.SetMatchETag(tag)
+	}
+	err = f.put(ctx, at, next, options)
+	if responseOf(err).StatusCode == http.StatusNotImplemented {
+		return f.put(ctx, at, next, minio.PutObjectOptions{})
+	}
+	if !failedCondition(err) && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	// The conflict may be with an earlier try of this very write, whose response was lost.
+	if present, _, err = f.readRecord(ctx, at); err == nil && !bytes.Equal(present, next) {
+		return vfs.ErrConflict
+	}
+	return err
+}
+
+// readRecord returns nil if there is none.
+func (f *FS) readRecord(ctx context.Context, at location) (content []byte, tag string, err error) {
+	err = f.call(ctx, at, func(c *client) error {
+		options := minio.GetObjectOptions{ServerSideEncryption: c.customerKey()}
+		body, object, _, err := c.GetObject(ctx, at.bucket, at.key, options)
+		if err != nil {
+			return err
+		}
+		defer body.Close()
+		tag = object.ETag
+		content, err = io.ReadAll(body)
+		return err
+	})
+	// S3 answers 403 for a key that is missing, unless the policy allows listing the bucket with no condition.
+	if errors.Is(err, fs.ErrPermission) {
+		if first, listErr := f.firstKey(ctx, at, at.key); listErr == nil && first != at.key {
+			return nil, "", nil
+		}
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, "", nil
+	}
+	return content, tag, err
+}
+
+func failedCondition(err error) bool {
+	status := responseOf(err).StatusCode
+	return status == http.StatusPreconditionFailed || status == http.StatusConflict
 }

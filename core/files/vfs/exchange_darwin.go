@@ -2,4 +2,4 @@ package vfs
 
 import "golang.org/x/sys/unix"
 
-func exchangeAtomically(a, b string) error { return unix.RenamexNp(a, b, unix.RENAME_SWAP) }
+func exchange(a, b string) error { return unix.RenamexNp(a, b, unix.RENAME_SWAP) }

@@ -2,6 +2,6 @@ package vfs
 
 import "golang.org/x/sys/unix"
 
-func exchangeAtomically(a, b string) error {
+func exchange(a, b string) error {
 	return unix.Renameat2(unix.AT_FDCWD, a, unix.AT_FDCWD, b, unix.RENAME_EXCHANGE)
 }

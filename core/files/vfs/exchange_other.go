@@ -4,4 +4,4 @@ package vfs
 
 import "errors"
 
-func exchangeAtomically(_, _ string) error { return errors.ErrUnsupported }
+func exchange(_, _ string) error { return errors.ErrUnsupported }

@@ -76,7 +76,7 @@ func (Local) Open(_ context.Context, file Info) (File, error) {
 }
 
 func describe(path string, stat fs.FileInfo) Info {
-	info := Info{Path: path, Size: stat.Size(), Dir: stat.IsDir()}
+	info := Info{Path: path, Size: stat.Size(), Dir: stat.IsDir(), Modified: stat.ModTime().UnixNano()}
 	if sys, ok := stat.Sys().(*syscall.Stat_t); ok {
 		info.Version = host() + strconv.FormatUint(sys.Ino, 36)
 	}
