@@ -100,6 +100,7 @@ func (b *Backend) serveExecutor(e *remoteExecutor) error {
 	}
 	_ = stream.Send(welcome) // Recv reports a broken stream
 	link := transport.NewLink(stream, transport.NewPulse(b.conf, conf.NetworkTimeout))
+	link.CountAgainst(b.env.Memory)
 	return link.Run(func(message *protocol.Message) { b.handle(e, link, message) })
 }
 

@@ -50,10 +50,11 @@ var errLost = errors.New("the executor was lost")
 
 // NewClient returns the client of the executor that local serves.
 func NewClient(c *conf.Conf, security transport.Security, local *Server, driver Driver) *Client {
+	inFlight := min(conf.MaxSizeInFlight.Get(c), local.Env.Memory.Share())
 	return &Client{
 		local: local, driver: driver, dialer: transport.NewDialer(c, security), peers: map[string]*peer{},
 		timeout: conf.NetworkTimeout.Get(c), retryWait: conf.FetchRetryWait.Get(c), retries: conf.FetchRetries.Get(c),
-		sources: max(int(conf.MaxSizeInFlight.Get(c)/transport.Window), 1),
+		sources: max(int(inFlight/transport.Window), 1),
 	}
 }
 

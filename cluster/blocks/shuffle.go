@@ -70,6 +70,9 @@ func (f *fetching) nextRound() (sources map[string]*source, round []shuffle.Requ
 
 func (f *fetching) fetchRound() (err error) {
 	sources, round := f.nextRound()
+	memory, windows := f.client.local.Env.Memory, int64(len(sources))*transport.Window
+	memory.AddBuffers(windows)
+	defer memory.AddBuffers(-windows)
 	for _, s := range sources {
 		s.open()
 		defer func() { s.download.close() }()

@@ -15,9 +15,11 @@ import (
 
 	"github.com/ferro/ferro/cluster/protocol"
 	"github.com/ferro/ferro/cluster/transport"
+	"github.com/ferro/ferro/core/compute"
 	"github.com/ferro/ferro/core/conf"
 	"github.com/ferro/ferro/core/event"
 	"github.com/ferro/ferro/core/executor"
+	"github.com/ferro/ferro/core/memory"
 	"github.com/ferro/ferro/core/shuffle"
 )
 
@@ -70,7 +72,8 @@ func fetch(t *testing.T, breaks int32, sources int, handedOver ...int64) (chunks
 	for _, task := range handedOver {
 		driver[task] = &protocol.Place{ExecutorId: "2", Address: addresses[2]}
 	}
-	client := NewClient(conf.New(), transport.Security{}, &Server{}, driver)
+	budget := memory.NewManager(1<<30, 1)
+	client := NewClient(conf.New(), transport.Security{}, &Server{Env: &compute.Env{Memory: budget}}, driver)
 	defer client.PeerLost("2")
 	client.retries, client.retryWait, client.sources = 2, 0, sources
 	var requests []shuffle.Request
@@ -80,9 +83,15 @@ func fetch(t *testing.T, breaks int32, sources int, handedOver ...int64) (chunks
 		defer client.PeerLost(source.ExecutorID)
 	}
 	err = client.FetchAll(&executor.TaskContext{Context: t.Context()}, requests, func(data []byte, _ int) error {
+		if held, _ := budget.Used(); held < transport.Window {
+			t.Errorf("only %d bytes count against the budget during a fetch", held)
+		}
 		chunks = append(chunks, string(data))
 		return nil
 	})
+	if held, _ := budget.Used(); held != 0 {
+		t.Errorf("%d bytes count against the budget after a fetch", held)
+	}
 	return chunks, err
 }
 

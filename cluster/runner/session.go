@@ -64,6 +64,7 @@ func newSession(p *process, stream transport.Stream, first *protocol.Message) (*
 	s.driver, s.drainTimeout = transport.NewCaller(s.link), conf.DrainTimeout.Get(settings)
 	s.env = s.newEnv(settings, launch)
 	s.env.Guard = p.Guard
+	s.link.CountAgainst(s.env.Memory)
 	if s.streams, err = captureStreams(s.env.Stdout, s.env.Stderr); err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ferro/ferro/cluster/protocol"
 	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/memory"
 )
 
 // PieceSize is the most payload in one gRPC message.
@@ -53,6 +54,7 @@ type Link struct {
 	mu      sync.Mutex
 	queue   []outgoing
 	backlog int
+	budget  *memory.Manager // What the backlog counts against. It may be nil.
 	drained sync.Cond
 }
 
@@ -70,6 +72,7 @@ func NewLink(stream Stream, pulse Pulse) *Link {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		l.queue = nil
+		l.addBacklog(-l.backlog)
 		l.drained.Broadcast()
 	})
 	go l.write()
@@ -105,6 +108,22 @@ func (l *Link) Send(m *protocol.Message) { l.enqueue(outgoing{message: m}) }
 // SendLater keeps a place in the queue for a message that takes time to make. It may turn out to be nil.
 func (l *Link) SendLater(build func() *protocol.Message) { l.enqueue(outgoing{build: build}) }
 
+// CountAgainst has what is queued count against a memory budget. It may be called once.
+func (l *Link) CountAgainst(budget *memory.Manager) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.budget = budget
+	budget.AddBuffers(int64(l.backlog))
+}
+
+// addBacklog needs l.mu to be held.
+func (l *Link) addBacklog(bytes int) {
+	l.backlog += bytes
+	if l.budget != nil {
+		l.budget.AddBuffers(int64(bytes))
+	}
+}
+
 // Throttle waits while more than maxBacklog bytes are queued.
 func (l *Link) Throttle() {
 	l.mu.Lock()
@@ -123,7 +142,7 @@ func (l *Link) enqueue(o outgoing) {
 	l.mu.Lock()
 	if l.ctx.Err() == nil {
 		l.queue = append(l.queue, o)
-		l.backlog += o.size()
+		l.addBacklog(o.size())
 	}
 	l.mu.Unlock()
 	select {
@@ -156,7 +175,7 @@ func (l *Link) write() {
 		}
 		clear(batch)
 		l.mu.Lock()
-		l.backlog -= sent
+		l.addBacklog(-min(sent, l.backlog)) // The link may have ended meanwhile, which clears the backlog.
 		l.drained.Broadcast()
 		l.mu.Unlock()
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/ferro/ferro/cluster/protocol"
+	"github.com/ferro/ferro/core/memory"
 )
 
 func TestPayloadsOfAnySizeArriveWholeAndInOrder(t *testing.T) {
@@ -80,6 +81,24 @@ func TestOnlySilenceEndsAQuietLink(t *testing.T) {
 			if err := <-ended; !errors.Is(err, ErrSilent) {
 				t.Error(err)
 			}
+		}
+	})
+}
+
+func TestQueuedMessagesCountAgainstTheBudget(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		out, budget := make(chan *protocol.Message), memory.NewManager(1<<30, 1)
+		link := NewLink(cable{out: out, cut: &atomic.Bool{}}, Pulse{time.Hour, 4 * time.Hour})
+		defer link.Close(io.EOF)
+		link.CountAgainst(budget)
+		link.Send(&protocol.Message{Payload: make([]byte, PieceSize)})
+		if held, _ := budget.Used(); held < PieceSize {
+			t.Errorf("%d bytes are held while the message waits", held)
+		}
+		<-out
+		synctest.Wait()
+		if held, _ := budget.Used(); held != 0 {
+			t.Errorf("%d bytes are held after it has gone", held)
 		}
 	})
 }

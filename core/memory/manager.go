@@ -40,6 +40,10 @@ func (m *Manager) Used() (operators, blocks int64) { return m.operators.Load(), 
 // AddBlocks records a change in the memory of stored blocks.
 func (m *Manager) AddBlocks(bytes int64) { m.blocks.Add(bytes) }
 
+// AddBuffers records a change in the memory that holds data on its way to or from another process.
+// It counts as the operators' does, so blocks make way for it the next time that anything grows.
+func (m *Manager) AddBuffers(bytes int64) { m.operators.Add(bytes) }
+
 // Reservation is the memory of one operator. It is for one goroutine, and must be released.
 type Reservation struct {
 	manager *Manager

@@ -8,7 +8,10 @@ const (
 	maxChunkRows  = 4 * batch.Rows
 	maxStagedRows = 256 << 10
 	maxStagedSize = 4 << 20
-	// maxStagedWrites bounds the read buffers that a few staged strings can keep alive.
+
+	// Each write may stage a string that keeps a whole read buffer alive, so the number of writes is bounded too.
+	readBufferSize  = 256 << 10
+	minStagedWrites = 16
 	maxStagedWrites = 256
 )
 
@@ -64,8 +67,9 @@ func (w *Writer) stage(rows batch.Slice, limit int) error {
 	w.stagedSize += t.Bytes(t.Column(rows))
 	w.Rows += int64(rows.Len)
 	w.writes++
-	if w.staged.Len < limit && w.writes < maxStagedWrites &&
-		w.stagedSize < min(maxStagedSize, w.Block.store.memory.Share()/2) {
+	share := w.Block.store.memory.Share()
+	mostWrites := int(min(max(share/readBufferSize, minStagedWrites), maxStagedWrites))
+	if w.staged.Len < limit && w.writes < mostWrites && w.stagedSize < min(maxStagedSize, share/2) {
 		return nil
 	}
 	return w.Flush()
