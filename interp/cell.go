@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -30,7 +31,7 @@ type cell struct {
 
 func (s *Session) checkOptions(name string, mode Mode) check.Options {
 	return check.Options{Table: s.table, Scope: s.scope, Origin: name, Interactive: mode == Cell, NextResult: s.nextResult,
-		Withheld: s.held.names(nil)}
+		Withheld: s.held.names(nil), Import: s.importPackage}
 }
 
 // survive turns a fault of ferro's own front end into an error, so that it does not cost the user the shell.
@@ -164,9 +165,21 @@ func (s *Session) noteLead(c *cell) {
 
 // Check declares a text's names without running it, and lists the places that need the Go compiler.
 func (s *Session) Check(name, code string, mode Mode) (needsCompiler []string, err error) {
+	if err := s.importAll(context.Background(), name, code, mode, toCheck); err != nil {
+		return nil, err
+	}
+	return s.check(name, code, mode)
+}
+
+func (s *Session) check(name, code string, mode Mode) (needsCompiler []string, err error) {
 	c, err := s.prepare(name, code, mode)
 	if err != nil {
 		return nil, err
+	}
+	defer s.noteScript(name, mode)
+	defer s.conclude(c, true)
+	if paths := s.importedPaths(); len(paths) > 0 {
+		return []string{name + ": it imports " + strings.Join(paths, ", ")}, nil
 	}
 	for _, unit := range append([]string{s.unit(c, false)}, s.host.Closures.DirectUnits(c.lowered.Sites)...) {
 		if refusal := tier.NeedsCompiler(unit); refusal != nil {
@@ -179,7 +192,6 @@ func (s *Session) Check(name, code string, mode Mode) (needsCompiler []string, e
 			}
 		}
 	}
-	s.conclude(c, true)
 	return needsCompiler, nil
 }
 

@@ -57,15 +57,17 @@ func (s *Session) Applied() []string {
 	return s.applied
 }
 
+func (s *Session) noteApplied(names []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.applied = names
+}
+
 // accept checks a text and gives it to apply, unless it has to wait.
 // Then it does the same for the cells that need wait no longer.
 func (s *Session) accept(ctx context.Context, name, code string, mode Mode, apply func(*cell) error) error {
 	var applied []string
-	defer func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.applied = applied
-	}()
+	defer func() { s.noteApplied(applied) }()
 	c, err := until(ctx, func() (*cell, error) { return s.prepare(name, code, mode) })
 	var typed *heldCell
 	if err != nil {

@@ -33,6 +33,9 @@ type Result struct {
 
 // Outline declares a text's names as Check does, and lists the results that running it would give.
 func (s *Session) Outline(name, code string, mode Mode) (results []Result, err error) {
+	if err := s.importAll(context.Background(), name, code, mode, toCheck); err != nil {
+		return nil, err
+	}
 	lead := s.Lead()
 	var c *cell
 	err = s.accept(context.Background(), name, code, mode, func(accepted *cell) error {

@@ -46,7 +46,15 @@ func (v Value) Full() string {
 }
 
 // Run checks a text and runs it. It returns within a second of ctx's end. If it fails, no name has changed.
-func (s *Session) Run(ctx context.Context, name, code string, mode Mode) (values []Value, err error) {
+func (s *Session) Run(ctx context.Context, name, code string, mode Mode) ([]Value, error) {
+	if err := s.importAll(ctx, name, code, mode, toRun); err != nil {
+		s.noteApplied(nil)
+		return nil, err
+	}
+	return s.run(ctx, name, code, mode)
+}
+
+func (s *Session) run(ctx context.Context, name, code string, mode Mode) (values []Value, err error) {
 	err = s.accept(ctx, name, code, mode, func(c *cell) error {
 		unit, err := s.load(ctx, c)
 		if err != nil {
@@ -60,12 +68,15 @@ func (s *Session) Run(ctx context.Context, name, code string, mode Mode) (values
 		values = append(values, result.values...)
 		return result.err
 	})
+	if err == nil {
+		s.noteScript(name, mode)
+	}
 	return values, err
 }
 
 // until stops waiting when ctx ends. go/types cannot be interrupted, and a signal must still end a script.
-func until(ctx context.Context, prepare func() (*cell, error)) (*cell, error) {
-	var c *cell
+func until[T any](ctx context.Context, prepare func() (T, error)) (T, error) {
+	var c, none T
 	prepared := make(chan error, 1)
 	go func() {
 		var err error
@@ -76,7 +87,7 @@ func until(ctx context.Context, prepare func() (*cell, error)) (*cell, error) {
 	case err := <-prepared:
 		return c, err
 	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+		return none, context.Cause(ctx)
 	}
 }
 

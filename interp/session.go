@@ -13,6 +13,7 @@ import (
 	"github.com/ferro/ferro/core/conf"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/rdd"
+	"github.com/ferro/ferro/interp/backend/modules"
 	"github.com/ferro/ferro/interp/backend/plugin"
 	"github.com/ferro/ferro/interp/front/abi"
 	"github.com/ferro/ferro/interp/front/api"
@@ -50,26 +51,29 @@ type ExitError = control.ExitError
 
 // Session is one shell's names and values. Its methods may be called from any goroutine, but cells run one at a time.
 type Session struct {
-	stderr  io.Writer
-	sources *source.Set
-	table   *decl.Table
-	loader  *tier.Loader
-	host    *host.Host
-	end     context.CancelCauseFunc
-	warming sync.WaitGroup
-	held    waitingList
-	slow    sync.Once // Warns that work which lasts is being interpreted.
+	stderr   io.Writer
+	sources  *source.Set
+	table    *decl.Table
+	loader   *tier.Loader
+	host     *host.Host
+	end      context.CancelCauseFunc
+	warming  sync.WaitGroup
+	held     waitingList
+	packages packages
+	slow     sync.Once // Warns that work which lasts is being interpreted.
 
-	mu         sync.Mutex
-	scope      *decl.Scope
-	pinned     map[*decl.Symbol]bool           // variables that some function may still ask for
-	holders    map[*decl.Symbol][]*decl.Symbol // for a type, the variables that may hold its values in an interface
-	nextResult int
-	lead       string   // what a cell that starts with a dot continues
-	hasCode    bool     // some cell has been accepted
-	applied    []string // see Applied
-	lingering  []lingering
-	lastPanic  any // of the latest cell
+	mu              sync.Mutex
+	scope           *decl.Scope
+	pinned          map[*decl.Symbol]bool           // variables that some function may still ask for
+	holders         map[*decl.Symbol][]*decl.Symbol // for a type, the variables that may hold its values in an interface
+	scripts         map[string]bool                 // The files that have run, by their real paths.
+	importedScripts []*importer
+	nextResult      int
+	lead            string   // what a cell that starts with a dot continues
+	hasCode         bool     // some cell has been accepted
+	applied         []string // see Applied
+	lingering       []lingering
+	lastPanic       any // of the latest cell
 }
 
 // New makes a session that knows only sc and args.
@@ -88,6 +92,11 @@ func New(options Options) *Session {
 		Notify:    options.Notify,
 		Announce:  func(text string) { fmt.Fprintln(s.stderr, "note:", text) },
 	})}
+	s.scripts = map[string]bool{}
+	s.packages = packages{
+		resolver: modules.NewResolver(s.loader.Compiler, options.Notify), pending: conf.Packages.Get(options.Conf),
+		imported: map[string]importedPackage{},
+	}
 	var lifetime context.Context
 	lifetime, s.end = context.WithCancelCause(context.Background())
 	s.host.Closures = &closure.Registry{

@@ -3,6 +3,7 @@ package shell
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 	"github.com/ferro/ferro/interp"
 	"github.com/ferro/ferro/interp/front/syntax"
 	"github.com/ferro/ferro/shell/display"
+	"github.com/ferro/ferro/shell/script"
 )
 
 // echoRows is the most of a terminal that one line of echo may fill.
@@ -56,7 +58,11 @@ func (sh *Shell) runAndEcho(ctx context.Context, code string) error {
 // run runs code and keeps it, for :save and :replay.
 func (sh *Shell) run(ctx context.Context, name, code string, mode interp.Mode) ([]interp.Value, error) {
 	sh.settleAnnounced()
-	kept := cell{code: sh.withLead(code), mode: mode}
+	dir := "."
+	if mode != interp.Cell {
+		dir = filepath.Dir(name)
+	}
+	kept := cell{code: script.AnchorImports(sh.withLead(code), dir), mode: mode}
 	sh.beginInJournal(kept.code, mode)
 	values, err := sh.session.Run(ctx, name, code, mode)
 	sh.journal.End(err == nil)

@@ -57,6 +57,8 @@ func commandGroups() []commandGroup {
 			{"type", "EXPR", takesCode, (*Shell).typeOf, "give the type of an expression without running it"},
 			{"vars", "", takesWords, (*Shell).listNames, "list what has been declared"},
 			{"imports", "", takesWords, (*Shell).listImports, "list the packages in scope"},
+			{"require", "MODULE[@VERSION]", takesWords, (*Shell).require, "let imports come from a module"},
+			{"reload", "", takesWords, (*Shell).reload, "take the edits made to imported packages and scripts"},
 			{"time", "CODE", takesCode, (*Shell).time, "run code and say how long it took"},
 			{"infer", "PATH [KEY=V]", takesPath, (*Shell).infer, "declare the struct for a CSV, JSON Lines or Parquet file"},
 			{"plot", "EXPR", takesCode, (*Shell).plot, "draw bars for counts, or a histogram of numbers"},

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ferro/ferro/interp/complete"
+	"github.com/ferro/ferro/interp/front/abi"
 	"github.com/ferro/ferro/interp/front/api"
 	"github.com/ferro/ferro/interp/front/hint"
 	"github.com/ferro/ferro/shell/display"
@@ -29,11 +30,13 @@ func (sh *Shell) doc(_ context.Context, name string) error {
 			return nil
 		}
 	}
-	if pkg := complete.Package(sh.session, qualifier); pkg != nil {
+	if pkg := sh.session.Package(qualifier); pkg != nil {
 		return sh.docOfMember(pkg, member)
 	}
-	if pkg := complete.Package(sh.session, name); pkg != nil {
-		sh.out.say("package %s\n%s", pkg.Path(), display.Fill(strings.Join(exportedNames(pkg), " "), sh.out.width()))
+	if pkg := sh.session.Package(name); pkg != nil {
+		sh.out.say("package %s", abi.Unmark(pkg.Path()))
+		sh.sayComment(pkg, "")
+		sh.out.say("%s", display.Fill(strings.Join(exportedNames(pkg), " "), sh.out.width()))
 		return nil
 	}
 	if types.Universe.Lookup(name) != nil {
@@ -47,16 +50,29 @@ func (sh *Shell) doc(_ context.Context, name string) error {
 		}))
 	}
 	sh.out.say("%s", sh.out.fold(sh.out.Highlight(signature)))
-	for paragraph := range strings.SplitSeq(doc, "\n\n") {
+	sh.sayParagraphs(doc)
+	if example := exampleOf(sh.options.Reference, member); example != "" {
+		sh.out.say("\n  %s", strings.ReplaceAll(example, "\n", "\n  "))
+	}
+	return nil
+}
+
+func (sh *Shell) sayParagraphs(text string) {
+	for paragraph := range strings.SplitSeq(text, "\n\n") {
 		if !strings.HasPrefix(paragraph, "\t") {
 			paragraph = display.Fill(paragraph, max(sh.out.width()-2, 0))
 		}
 		sh.out.say("  %s", strings.ReplaceAll(paragraph, "\n", "\n  "))
 	}
-	if example := exampleOf(sh.options.Reference, member); example != "" {
-		sh.out.say("\n  %s", strings.ReplaceAll(example, "\n", "\n  "))
+}
+
+// sayComment prints what the source of an imported package says of a name, or of the package if name is empty.
+func (sh *Shell) sayComment(pkg *types.Package, name string) {
+	if dir := sh.session.SourceDir(pkg); dir != "" {
+		if comment := strings.TrimSpace(docComments(dir)[name]); comment != "" {
+			sh.sayParagraphs(display.EscapeLines(comment))
+		}
 	}
-	return nil
 }
 
 // exampleOf finds the transcript in the reference's section on a name.
@@ -117,7 +133,9 @@ func (sh *Shell) docOfMember(pkg *types.Package, name string) error {
 	} else {
 		sh.out.say("%s", sh.out.Highlight(types.ObjectString(member, (*types.Package).Name)))
 	}
-	sh.out.say("  https://pkg.go.dev/%s#%s", pkg.Path(), name)
+	if sh.sayComment(pkg, name); sh.session.SourceDir(pkg) == "" {
+		sh.out.say("  https://pkg.go.dev/%s#%s", pkg.Path(), name)
+	}
 	return nil
 }
 

@@ -18,6 +18,7 @@ var commandExamples = map[string][]string{
 	"infer":   {":infer trips.csv", ":infer sales.csv sep=; skipRows=2"},
 	"plot":    {":plot trips.Map(t => t.City)", ":plot trips.Map(t => t.Km)", ":plot trips.Map(t => KV(t.City, t.Km))"},
 	"doc":     {":doc ReduceByKey", ":doc strings", ":doc time.Time"},
+	"require": {":require github.com/google/uuid", ":require github.com/tidwall/gjson@v1.18.0"},
 	"bg":      {":bg trips.Count()", ":bg longest := trips.Map(t => t.Km).Max()"},
 	"cancel":  {":cancel bg1", ":cancel 7", ":cancel all"},
 	"pool":    {":pool etl weight=2 minShare=1", ":pool default"},
@@ -74,6 +75,9 @@ func (sh *Shell) listImports(context.Context, string) error {
 	imports := sh.session.Imports()
 	for _, name := range slices.Sorted(maps.Keys(imports)) {
 		sh.out.say("import %s %q", name, imports[name])
+	}
+	for _, directive := range sh.session.Directives() {
+		sh.out.say("%s", directive)
 	}
 	automatic := strings.Join(slices.Sorted(maps.Values(api.AutoImports())), " ")
 	sh.out.say("%s", display.Fill("in scope with no import: "+automatic, sh.out.width()))

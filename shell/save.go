@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/ferro/ferro/core/units"
 	"github.com/ferro/ferro/interp"
@@ -26,6 +27,7 @@ func (sh *Shell) save(_ context.Context, argument string) error {
 		return err
 	}
 	path := expandPath(argument)
+	code = script.Relocate(code, filepath.Dir(path), sh.session.Directives())
 	if err := os.WriteFile(path, []byte(code), 0o666); err != nil {
 		return err
 	}
@@ -45,7 +47,7 @@ func (sh *Shell) outline(cells []cell) (outlined []script.Cell, err error) {
 	defer session.Close()
 	var included []cell
 	for _, file := range sh.options.Includes {
-		included = append(included, cell{code: file.Code, mode: interp.Include})
+		included = append(included, cell{code: script.AnchorImports(file.Code, filepath.Dir(file.Path)), mode: interp.Include})
 	}
 	for _, c := range append(included, cells...) {
 		results, err := session.Outline("cell", c.code, c.mode)

@@ -31,7 +31,7 @@ func Execute(args []string) int {
 	stderr := os.Stderr // the shell may put a pipe in its place
 	root := shellCommand()
 	root.AddCommand(runCommand(), checkCommand(), masterCommand(), workerCommand(), historyCommand(), executorCommand())
-	root.AddCommand(tokenCommand())
+	root.AddCommand(toolexecCommand(), tokenCommand())
 	root.SetArgs(args)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	cobra.EnableCommandSorting = false

@@ -85,6 +85,7 @@ func (f *driverFlags) addTo(command *cobra.Command) {
 	setting("total-executor-cores", conf.CoresMax.Key, "take at most `N` cores from the cluster")
 	setting("num-executors", conf.ExecutorInstances.Key, "ask Kubernetes for `N` executors (default 2)")
 	setting("files", conf.Files.Key, "`PATHS`, with commas between, that tasks find with FilePath")
+	setting("packages", conf.Packages.Key, "`MODULES` to import from, each as PATH@VERSION, with commas between")
 	_ = command.RegisterFlagCompletionFunc("master", cobra.FixedCompletions(
 		strings.Fields("local local[*] spark:// k8s://"), cobra.ShellCompDirectiveNoSpace|cobra.ShellCompDirectiveNoFileComp))
 }

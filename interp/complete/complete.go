@@ -86,24 +86,11 @@ func afterDot(session *interp.Session, code string, at cursor) []Candidate {
 		}
 	}
 	if at.back(2).kind == token.IDENT && at.back(3).kind != token.PERIOD {
-		if pkg := Package(session, at.back(2).text); pkg != nil {
+		if pkg := session.Package(at.back(2).text); pkg != nil {
 			return exported(pkg)
 		}
 	}
 	return nil
-}
-
-// Package returns the package that a name stands for in the session, or nil.
-func Package(session *interp.Session, name string) *types.Package {
-	path, ok := session.Imports()[name]
-	if !ok {
-		path = api.AutoImports()[name]
-	}
-	pkg, err := stdlib.Import(path)
-	if err != nil {
-		return nil
-	}
-	return pkg
 }
 
 // inScope lists the user's own names, and with everything set, the language's and the API's too.

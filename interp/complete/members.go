@@ -2,12 +2,10 @@ package complete
 
 import (
 	"go/types"
-	"strings"
 
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/ferro/ferro/interp/front/api"
-	"github.com/ferro/ferro/interp/front/stdlib"
 )
 
 // membersOf lists what may follow a dot after a value of type t.
@@ -54,12 +52,7 @@ func isVisible(member types.Object) bool {
 }
 
 func isUsers(pkg *types.Package) bool {
-	return pkg != nil && pkg != api.Package() && !isStandard(pkg)
-}
-
-func isStandard(pkg *types.Package) bool {
-	standard, _ := stdlib.Import(pkg.Path())
-	return standard == pkg || strings.Contains(pkg.Path(), "internal/")
+	return pkg != nil && pkg != api.Package() && pkg.Path() == "main"
 }
 
 func exported(pkg *types.Package) []Candidate {
@@ -91,7 +84,7 @@ func operatorSignature(operator *types.Func) string {
 }
 
 func qualify(pkg *types.Package) string {
-	if isStandard(pkg) {
+	if pkg != api.Package() && !isUsers(pkg) {
 		return pkg.Name()
 	}
 	return ""

@@ -21,6 +21,7 @@ const (
 	begunSuffix     = ".begun"     // Marks a build that has started and not ended.
 	importsSuffix   = ".importcfg" // Lists the compiled standard library.
 	toolchainSuffix = ".goroot"    // Names the toolchain that was fetched.
+	manifestSuffix  = ".modules"   // Describes a build of imported packages.
 	scratchPrefix   = "build-"
 )
 
@@ -130,7 +131,7 @@ func (c cache) trim(keep string) {
 			if age > abandonedAfter {
 				os.RemoveAll(filepath.Join(c.dir, name))
 			}
-		case strings.HasSuffix(name, begunSuffix) && age > forgottenAfter:
+		case (strings.HasSuffix(name, begunSuffix) || strings.HasSuffix(name, manifestSuffix)) && age > forgottenAfter:
 			c.remove(name)
 		case strings.HasSuffix(name, pluginSuffix):
 			plugins = append(plugins, info)

@@ -68,13 +68,19 @@ func (w *workspace) run(ctx context.Context, p priority, tool string, args ...st
 	return run(ctx, p, w.dir, w.env, tool, args...)
 }
 
-// run returns a tool's standard output. env is added to this process's environment.
-func run(ctx context.Context, p priority, dir string, env []string, tool string, args ...string) (string, error) {
+// command adds env to this process's environment.
+func command(ctx context.Context, dir string, env []string, tool string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, tool, args...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), env...)
 	// In a process group of its own, the tool does not get the Ctrl-C that was meant for a job.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	return cmd
+}
+
+// run returns a tool's standard output.
+func run(ctx context.Context, p priority, dir string, env []string, tool string, args ...string) (string, error) {
+	cmd := command(ctx, dir, env, tool, args...)
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	err := cmd.Start()

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/ferro/ferro/interp/front/imports"
 )
 
 // Go removes from its build cache each file that no go command has used for five days. The compiler and the linker do
@@ -45,19 +47,32 @@ func (c *Compiler) keptList(root string) packageList {
 	return list
 }
 
-// importConfig returns a list that covers imports. The go command builds the packages for plugins, which takes some
-// seconds the first time on a machine, and a tenth of a second to confirm, so its answers are kept.
+// importConfig returns a list of archives that covers a unit's imports.
 func (c *Compiler) importConfig(
-	ctx context.Context, w *workspace, imports []string, policy listPolicy, p priority,
+	ctx context.Context, w *workspace, paths []string, policy listPolicy, p priority,
+) (string, error) {
+	standard := slices.DeleteFunc(slices.Clone(paths), imports.IsFromModule)
+	config, err := c.standardConfig(ctx, w, standard, policy, p)
+	if len(standard) < len(paths) {
+		config = archiveLines(archivedPaths()) + config
+	}
+	return config, err
+}
+
+// standardConfig returns a list that covers some of the standard library. The go command builds the packages for
+// plugins, which takes some seconds the first time on a machine, and a tenth of a second to confirm, so its answers
+// are kept.
+func (c *Compiler) standardConfig(
+	ctx context.Context, w *workspace, paths []string, policy listPolicy, p priority,
 ) (string, error) {
 	c.listing.Lock()
 	defer c.listing.Unlock()
-	imports = append(imports, "runtime/cgo")
+	paths = append(paths, "runtime/cgo")
 	if settings().race {
-		imports = append(imports, "runtime/race")
+		paths = append(paths, "runtime/race")
 	}
 	kept := c.keptList(w.tools.root)
-	isCovered := !slices.ContainsFunc(imports, func(name string) bool { return !kept.names[name] })
+	isCovered := !slices.ContainsFunc(paths, func(name string) bool { return !kept.names[name] })
 	if policy == useKept && kept.isFresh && isCovered {
 		return kept.text, nil
 	}
@@ -67,7 +82,7 @@ func (c *Compiler) importConfig(
 	args := slices.Concat(
 		[]string{"list", "-export", "-deps", "-buildmode=plugin"},
 		[]string{"-f", "{{if .Export}}packagefile {{.ImportPath}}={{.Export}}{{end}}"},
-		settings().flags, imports, slices.Collect(maps.Keys(kept.names)))
+		settings().flags, paths, slices.Collect(maps.Keys(kept.names)))
 	listed, err := w.run(ctx, p, filepath.Join(w.tools.root, "bin", "go"), args...)
 	if err != nil {
 		return "", err

@@ -76,11 +76,11 @@ func (c *Compiler) Cached(source string) []byte {
 	if c.toolchain().missing != nil {
 		return nil
 	}
-	return c.cache.read(fileName(source, pluginSuffix))
+	return c.cache.read(pluginName(source))
 }
 
 // Forget removes a plugin from the cache, so that the next Build makes it again.
-func (c *Compiler) Forget(source string) { c.cache.remove(fileName(source, pluginSuffix)) }
+func (c *Compiler) Forget(source string) { c.cache.remove(pluginName(source)) }
 
 // Build returns the plugin for a unit, and builds it unless it is cached.
 func (c *Compiler) Build(ctx context.Context, source string) ([]byte, error) {
@@ -104,7 +104,7 @@ func (c *Compiler) Build(ctx context.Context, source string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	name := fileName(source, pluginSuffix)
+	name := pluginName(source)
 	_ = c.cache.write(name, image) // A plugin that cannot be kept still runs.
 	c.cache.trim(name)
 	return image, nil

@@ -14,7 +14,7 @@ import (
 	"github.com/ferro/ferro/interp/backend/yaegi/internal/layout"
 	"github.com/ferro/ferro/interp/backend/yaegi/internal/order"
 	"github.com/ferro/ferro/interp/front/abi"
-	"github.com/ferro/ferro/interp/front/stdlib"
+	"github.com/ferro/ferro/interp/front/imports"
 	"github.com/ferro/ferro/interp/internal/goruntime"
 )
 
@@ -39,15 +39,15 @@ func (u *Universe) Prepare(source string) (*Program, error) {
 	if refusal := unit.screen(); refusal != nil {
 		return nil, refusal
 	}
-	var imports []string
+	var paths []string
 	for _, imported := range unit.pkg.Imports() {
-		imports = append(imports, imported.Path())
+		paths = append(paths, imported.Path())
 	}
 	pkg, err := unit.build()
 	if err != nil {
 		return nil, err
 	}
-	normal, objection := emit.Unit(pkg, layout.New(&u.types, imports,
+	normal, objection := emit.Unit(pkg, layout.New(&u.types, paths,
 		func(p *types.Package) bool { return p == unit.pkg || generic.IsBodies(p) },
 		func(o types.Object) string { return unit.fset.Position(o.Pos()).String() }))
 	if objection != nil {
@@ -111,7 +111,7 @@ func createImports(program *ssa.Program, pkg *types.Package, done map[string]boo
 			continue
 		}
 		done[path] = true
-		original, err := stdlib.Import(path)
+		original, err := imports.Import(path)
 		if err != nil {
 			return err
 		}

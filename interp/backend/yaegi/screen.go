@@ -1,8 +1,13 @@
 package yaegi
 
 import (
+	"cmp"
 	"go/ast"
 	"go/types"
+	"slices"
+
+	"github.com/ferro/ferro/interp/front/imports"
+	"github.com/ferro/ferro/interp/front/unify"
 )
 
 // seesTheStack lists the parts of the standard library that would see yaegi's stack, or its hold on memory, and not the
@@ -16,6 +21,35 @@ var seesTheStack = map[string]bool{
 
 // screen refuses what is plain from the names that a unit uses.
 func (c *checked) screen() *Refusal {
+	return cmp.Or(c.screenStackUsers(), c.screenImportedGenerics())
+}
+
+// screenImportedGenerics refuses an instance of an imported generic type. The interpreter has no code for its methods,
+// and would make a type of its own that the package's code does not know.
+func (c *checked) screenImportedGenerics() *Refusal {
+	if !slices.ContainsFunc(c.pkg.Imports(), isFromModule) {
+		return nil
+	}
+	var first ast.Expr
+	for e, tv := range c.info.Types {
+		if (first == nil || e.Pos() < first.Pos()) && unify.Contains(tv.Type, isImportedGeneric) {
+			first = e
+		}
+	}
+	if first == nil {
+		return nil
+	}
+	return &Refusal{c.fset.Position(first.Pos()), "it uses an imported generic type", "use a type that is not generic"}
+}
+
+func isFromModule(pkg *types.Package) bool { return pkg != nil && imports.IsFromModule(pkg.Path()) }
+
+func isImportedGeneric(t types.Type) bool {
+	named, ok := types.Unalias(t).(*types.Named)
+	return ok && named.TypeArgs().Len() > 0 && isFromModule(named.Obj().Pkg())
+}
+
+func (c *checked) screenStackUsers() *Refusal {
 	var first *ast.Ident
 	for name, object := range c.info.Uses {
 		if object.Pkg() != nil && seesTheStack[qualified(object)] && (first == nil || name.Pos() < first.Pos()) {

@@ -1,11 +1,12 @@
 // Package abi is the contract between a unit, the tier that runs it, and the host.
 //
-// A unit is one Go file of package main that imports only the standard library. Its package-level variables
-// have no initialisers and it has no init or main function. Its //line directives name what the user typed.
+// A unit is one Go file of package main that imports packages by their link paths. Its package-level
+// variables have no initialisers and it has no init or main function. Its //line directives name what the user typed.
 // Values cross its edge by address and are reinterpreted, so both tiers lay out every type as the compiler does.
 package abi
 
 import (
+	"fmt"
 	"regexp"
 	"unsafe"
 )
@@ -39,7 +40,10 @@ const Trusted = "/ferro-trusted"
 // It is a letter to the compiler and nobody types it.
 const Mark = "ǂ"
 
-var suffix = regexp.MustCompile(Mark + `[0-9v]*`)
+// LinkPrefix goes before the path of a package that must not be taken for another of that path in the same process.
+func LinkPrefix(digest [32]byte) string { return fmt.Sprintf("~%x/", digest[:4]) }
 
-// Unmark turns every unique name in text back into what the user typed.
-func Unmark(text string) string { return suffix.ReplaceAllString(text, "") }
+var marks = regexp.MustCompile(Mark + `[0-9v]*|~[0-9a-f]{8}/`)
+
+// Unmark turns every unique name and link path in text back into what the user typed.
+func Unmark(text string) string { return marks.ReplaceAllString(text, "") }

@@ -25,6 +25,9 @@ type Options struct {
 	NextResult  int             // the number of the next resN
 	InGoOrder   bool            // the cell has only declarations, and they see each other as those of a Go file do
 	Withheld    map[string]bool // names that the user has taken, and that mean nothing yet
+
+	// Import finds a package by the path that the user typed.
+	Import func(path string) (*types.Package, error)
 }
 
 // Cell is a cell with its types. Its tree is now plain Go.

@@ -7,37 +7,37 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/ferro/ferro/interp/front/abi"
 	"github.com/ferro/ferro/interp/front/api"
 	"github.com/ferro/ferro/interp/front/decl"
-	"github.com/ferro/ferro/interp/front/hint"
-	"github.com/ferro/ferro/interp/front/stdlib"
+	"github.com/ferro/ferro/interp/front/imports"
 	"github.com/ferro/ferro/interp/front/syntax"
 )
 
 func (c *checker) imports() error {
 	for _, spec := range c.parsed.Imports {
-		path, _ := strconv.Unquote(spec.Path.Value)
-		imported, err := stdlib.Import(path)
+		path := syntax.ImportPath(spec)
+		if syntax.IsScript(path) {
+			continue // Its declarations are in the scope already.
+		}
+		imported, err := c.Import(path)
 		if err != nil {
-			failure := c.errorAt(spec.Path, "cannot import %q: only the standard library can be imported", path)
-			if nearest := hint.Nearest(path, stdlib.Paths()); nearest != "" {
-				return failure.WithHint("did you mean %q?", nearest)
-			}
-			return failure.WithHint("to share your own code, load it with -I FILE")
+			return c.errorAt(spec.Path, "cannot import %q here", path).WithHint("import it in a cell of its own")
 		}
 		name := imported.Name()
 		if spec.Name != nil {
 			name = spec.Name.Name
 		}
-		if name == "." || name == "_" {
+		if name == "_" {
+			continue
+		}
+		if name == "." {
 			return c.errorAt(spec, "an import cannot be named %s here", name).WithHint("import it under its own name")
 		}
 		c.bound[name], c.Names[name] = types.NewPkgName(spec.Pos(), c.pkg, name, imported),
-			c.Table.Import(imported.Name(), path)
+			c.Table.Import(imported.Name(), imported.Path())
 	}
 	return nil
 }
@@ -70,7 +70,7 @@ func (c *checker) declarations() error {
 		}))
 		for _, s := range earlier {
 			if s.Kind == decl.Import {
-				imported, _ := stdlib.Import(s.Path)
+				imported, _ := imports.Import(s.Path)
 				c.pkg.Scope().Insert(types.NewPkgName(token.NoPos, c.pkg, s.Ref(), imported))
 			}
 		}

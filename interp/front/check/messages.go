@@ -89,6 +89,8 @@ func (c *checker) hintFor(failure types.Error, message string) string {
 		return fmt.Sprintf("a built-in is no value; write a lambda, such as x => %s(x)", match[1])
 	}
 	switch {
+	case strings.Contains(failure.Msg, `"~`):
+		return "the package was reloaded, and what was made earlier keeps the old one; enter that again too"
 	case strings.Contains(message, "as declared in"):
 		return "the type was declared again, and what was made earlier keeps the old one; enter that again too"
 	case strings.Contains(message, "mismatched types int and float64") && c.startsFromInteger(failure):

@@ -11,7 +11,7 @@ import (
 	"github.com/ferro/ferro/interp/front/abi"
 	"github.com/ferro/ferro/interp/front/api"
 	"github.com/ferro/ferro/interp/front/decl"
-	"github.com/ferro/ferro/interp/front/stdlib"
+	"github.com/ferro/ferro/interp/front/imports"
 	"github.com/ferro/ferro/interp/front/unify"
 )
 
@@ -135,7 +135,7 @@ func (c *checker) lookup(name string) types.Object {
 	if path == "" {
 		return api.Lookup(name)
 	}
-	imported, err := stdlib.Import(path)
+	imported, err := imports.Import(path)
 	if err != nil {
 		return nil
 	}

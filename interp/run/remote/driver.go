@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 	"sync"
 
 	"github.com/ferro/ferro/core/kernel"
@@ -37,7 +38,16 @@ func (d *driver) loaded(_ context.Context, key string) (*tier.Origin, error) {
 	return nil, errors.New("the driver has not loaded that code")
 }
 
-func (d *driver) EncodeClosure(e *wire.Encoder, c kernel.Closure) { d.shipper.Encode(e, c) }
+// EncodeClosure names every library first. A function may rely on one that it does not mention, such as a database
+// driver, and that was imported after the executor had loaded the function's unit.
+func (d *driver) EncodeClosure(e *wire.Encoder, c kernel.Closure) {
+	var keys []string
+	for _, library := range tier.Libraries() {
+		keys = append(keys, library.Key)
+	}
+	e.Text(strings.Join(keys, " "))
+	d.shipper.Encode(e, c)
+}
 
 func (*driver) DecodeClosure(*wire.Decoder) kernel.Closure {
 	wire.Fail(errors.New("a function cannot come from an executor"))
@@ -59,8 +69,21 @@ func (d *driver) Answer(ctx context.Context, encoded []byte) ([]byte, error) {
 		return nil, err
 	case q.Plugin != "":
 		return origin.Plugin, nil
-	case origin.Plugin == nil:
-		return []byte(interpreted + "\n" + origin.Text), nil
 	}
-	return []byte(plugin.HostID() + "\n" + origin.Text), nil
+	return json.Marshal(describe(origin))
+}
+
+func describe(origin *tier.Origin) description {
+	d := description{Text: origin.Text}
+	if origin.Plugin != nil {
+		d.HostID = plugin.HostID()
+	}
+	for _, library := range tier.Libraries() {
+		if library.Key == origin.Key {
+			d.IsLibrary, d.Exports = true, library.Exports
+			break
+		}
+		d.Libraries = append(d.Libraries, library.Key)
+	}
+	return d
 }

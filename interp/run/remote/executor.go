@@ -2,6 +2,7 @@ package remote
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -48,7 +49,19 @@ func (*executor) EncodeClosure(*wire.Encoder, kernel.Closure) {
 	wire.Fail(errors.New("a function cannot leave an executor"))
 }
 
-func (x *executor) DecodeClosure(d *wire.Decoder) kernel.Closure { return x.closures.Decode(d) }
+func (x *executor) DecodeClosure(d *wire.Decoder) kernel.Closure {
+	wire.Fail(x.loadLibraries(d.Context(), strings.Fields(d.Text())))
+	return x.closures.Decode(d)
+}
+
+func (x *executor) loadLibraries(ctx context.Context, keys []string) error {
+	for _, key := range keys {
+		if _, err := x.Load(ctx, key); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 func (*executor) Answer(context.Context, []byte) ([]byte, error) { return nil, errors.ErrUnsupported }
 
@@ -85,13 +98,45 @@ func (x *executor) fetch(ctx context.Context, key string) (*tier.Unit, error) {
 	if err != nil {
 		return nil, err
 	}
-	description, text, _ := strings.Cut(string(answer), "\n")
-	if description == interpreted {
-		return x.interpreter.Interpret(text)
+	var d description
+	if err := json.Unmarshal(answer, &d); err != nil {
+		return nil, err
 	}
-	var unit *tier.Unit
-	unfit := fmt.Errorf("the driver is built with %s, and the worker with %s", description, plugin.HostID())
-	if description == plugin.HostID() {
+	if err := x.loadLibraries(ctx, d.Libraries); err != nil {
+		return nil, err
+	}
+	switch {
+	case d.HostID == "":
+		return x.interpreter.Interpret(d.Text)
+	case d.IsLibrary:
+		return x.fetchLibrary(ctx, key, d)
+	}
+	return x.fetchPlugin(ctx, key, d)
+}
+
+// misfit says why this process cannot load the driver's plugins, or is nil.
+func (d description) misfit() error {
+	if d.HostID == plugin.HostID() {
+		return nil
+	}
+	return fmt.Errorf("the driver is built with %s, and the worker with %s", d.HostID, plugin.HostID())
+}
+
+// fetchLibrary has nothing to fall back on, because only the driver has the sources of imported packages.
+func (x *executor) fetchLibrary(ctx context.Context, key string, d description) (*tier.Unit, error) {
+	if err := d.misfit(); err != nil {
+		return nil, fmt.Errorf("imported packages need the same ferro binary on the driver and the workers: %w", err)
+	}
+	unit, err := tier.OpenLibrary(d.Exports, func() (*tier.Unit, error) { return x.download(ctx, key, d.Text) })
+	if err != nil {
+		return nil, fmt.Errorf("the executor cannot load the imported packages: %w", err)
+	}
+	return unit, nil
+}
+
+func (x *executor) fetchPlugin(ctx context.Context, key string, d description) (unit *tier.Unit, err error) {
+	text, unfit := d.Text, d.misfit()
+	if unfit == nil {
 		if unit, unfit = x.download(ctx, key, text); unfit == nil {
 			return unit, nil
 		}

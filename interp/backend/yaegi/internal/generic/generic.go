@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/ferro/ferro/interp/front/imports"
 	"github.com/ferro/ferro/interp/front/stdlib"
 	"github.com/ferro/ferro/interp/internal/goruntime"
 )
@@ -70,7 +71,7 @@ func NewInfo() *types.Info {
 	}
 }
 
-// Importer imports the standard library with the bodies in place of what they stand in for.
+// Importer imports packages, with the bodies in place of what they stand in for.
 type Importer struct {
 	// Self is imported as it is, by its own bodies.
 	Self string
@@ -85,7 +86,7 @@ func (i Importer) Import(path string) (*types.Package, error) {
 			return bodies.Merged, nil
 		}
 	}
-	return stdlib.Import(path)
+	return imports.Import(path)
 }
 
 func check(path string) (*Bodies, error) {

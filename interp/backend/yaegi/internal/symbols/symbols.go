@@ -1,5 +1,5 @@
-// Package symbols finds the compiled functions, variables and types of the standard library.
-// Its tables are switch statements, so they cost nothing at start-up.
+// Package symbols finds the compiled functions, variables and types of the standard library and of loaded modules.
+// The tables are switch statements, so they cost nothing at start-up.
 package symbols
 
 //go:generate go run ./gen
@@ -7,17 +7,25 @@ package symbols
 import (
 	"go/types"
 	"reflect"
+	"slices"
 	"sync"
 
-	"github.com/ferro/ferro/interp/front/stdlib"
+	"github.com/ferro/ferro/interp/front/imports"
 )
 
-// Has reports whether the package is linked in.
-func Has(path string) bool { return table(path) != nil }
+// Has reports whether the package is linked in or loaded.
+func Has(path string) bool { return tableOf(path) != nil }
+
+func tableOf(path string) imports.Table {
+	if linked := table(path); linked != nil {
+		return linked
+	}
+	return imports.TableOf(path)
+}
 
 // Value returns a function, or the address of a variable. It is invalid if there is no such name.
 func Value(path, name string) reflect.Value {
-	if lookup := table(path); lookup != nil {
+	if lookup := tableOf(path); lookup != nil {
 		return reflect.ValueOf(lookup(name))
 	}
 	return reflect.Value{}
@@ -29,7 +37,7 @@ func Type(path, name string, from []string) reflect.Type {
 	if pointer := Value(path, name); pointer.IsValid() {
 		return pointer.Type().Elem()
 	}
-	for _, root := range append([]string{path}, from...) {
+	for _, root := range slices.Concat([]string{path}, from, imports.Mentioning(path)) {
 		if found := mentionedBy(root)[path+"."+name]; found != nil {
 			return found
 		}
@@ -43,7 +51,7 @@ func mentionedBy(path string) map[string]reflect.Type {
 	if known, ok := mentions.Load(path); ok {
 		return known.(map[string]reflect.Type)
 	}
-	pkg, err := stdlib.Import(path)
+	pkg, err := imports.Import(path)
 	if err != nil || !Has(path) {
 		return nil
 	}

@@ -5,12 +5,12 @@ import (
 	"bytes"
 	"fmt"
 	"go/format"
-	"go/types"
 	"log"
 	"os"
 	"slices"
 	"strings"
 
+	"github.com/ferro/ferro/interp/front/imports"
 	"github.com/ferro/ferro/interp/front/stdlib"
 	"github.com/ferro/ferro/interp/internal/goruntime"
 )
@@ -51,7 +51,7 @@ func constraint() string {
 }
 
 func generate() ([]byte, error) {
-	var imports, index, tables bytes.Buffer
+	var specs, index, tables bytes.Buffer
 	for path := range strings.FieldsSeq(packages) {
 		if !slices.Contains(stdlib.Paths(), path) {
 			continue
@@ -61,11 +61,11 @@ func generate() ([]byte, error) {
 			return nil, err
 		}
 		alias := strings.ReplaceAll(path, "/", "")
-		fmt.Fprintf(&imports, "%s %q\n", alias, path)
+		fmt.Fprintf(&specs, "%s %q\n", alias, path)
 		fmt.Fprintf(&index, "case %q:\nreturn %sSymbol\n", path, alias)
 		fmt.Fprintf(&tables, "\nfunc %sSymbol(name string) any {\nswitch name {\n", alias)
 		for _, name := range pkg.Scope().Names() {
-			if form := expression(pkg.Scope().Lookup(name)); form != "" {
+			if form := imports.TableEntry(pkg.Scope().Lookup(name)); form != "" {
 				fmt.Fprintf(&tables, "case %q:\nreturn "+form+"\n", name, alias+"."+name)
 			}
 		}
@@ -85,27 +85,5 @@ switch path {
 %s}
 return nil
 }
-%s`, constraint(), &imports, &index, &tables))
-}
-
-// expression returns the format of the expression that stands for an object, or nothing if it has no compiled form.
-func expression(object types.Object) string {
-	generic, ok := object.Type().(interface{ TypeParams() *types.TypeParamList })
-	isGeneric := ok && generic.TypeParams().Len() > 0
-	if !object.Exported() {
-		return ""
-	}
-	switch object.(type) {
-	case *types.Var:
-		return "&%s"
-	case *types.Func:
-		if !isGeneric {
-			return "%s"
-		}
-	case *types.TypeName:
-		if !isGeneric {
-			return "(*%s)(nil)"
-		}
-	}
-	return ""
+%s`, constraint(), &specs, &index, &tables))
 }
