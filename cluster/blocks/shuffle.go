@@ -20,7 +20,8 @@ import (
 // ahead as far as their windows allow while the outputs are taken in order.
 func (c *Client) FetchAll(tc *executor.TaskContext, requests []shuffle.Request, yield func([]byte, int) error) error {
 	for f := (&fetching{client: c, tc: tc, yield: yield, rest: requests}); len(f.rest) > 0; {
-		if err := f.fetchRound(); err != nil && err != errMoved { //nolint:errorlint // it is never wrapped, and yield's errors are not to be looked into
+		//nolint:errorlint // errMoved is never wrapped, and errors.Is would call methods of the user's errors.
+		if err := f.fetchRound(); err != nil && err != errMoved {
 			return err
 		}
 	}

@@ -79,7 +79,9 @@ func volumeSource(kind string, values map[string]string) (source corev1.VolumeSo
 	case "nfs":
 		source.NFS = &corev1.NFSVolumeSource{Server: values["options.server"], Path: values["options.path"]}
 	case "persistentVolumeClaim":
-		if source.PersistentVolumeClaim = (&corev1.PersistentVolumeClaimVolumeSource{ClaimName: values["options.claimName"]}); values["options.claimName"] == "OnDemand" {
+		claim := values["options.claimName"]
+		source.PersistentVolumeClaim = &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim}
+		if claim == "OnDemand" {
 			err = errors.New("ferro makes no claims on demand; put an ephemeral volume in the pod template")
 		}
 	case "emptyDir":

@@ -20,7 +20,8 @@ func check(t testing.TB, err error) {
 
 // version1 must stay readable.
 const version1 = `{
- "applications/app-1": {"id": "app-1", "name": "notes", "user": "ada", "host": "laptop", "executorMemory": 1024, "nextExecutor": 7, "submitted": "2030-01-02T03:04:05Z"},
+ "applications/app-1": {"id": "app-1", "name": "notes", "user": "ada", "host": "laptop",
+  "executorMemory": 1024, "nextExecutor": 7, "submitted": "2030-01-02T03:04:05Z"},
  "applicationsMet": 2,
  "version": 1,
  "workers/w": {"id": "w", "host": "rack", "cores": 4, "memory": 2048, "registered": "2030-01-02T03:04:05Z"}

@@ -44,7 +44,8 @@ func TestACrashIsNamedByItsHeadline(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "stderr")
 	for log, want := range map[string]string{
 		"starting\nerror: no room\n\n": "error: no room",
-		"starting\nfatal error: concurrent map writes\n\ngoroutine 1 [running]:\nmain.main()\n": "fatal error: concurrent map writes",
+		"starting\nfatal error: concurrent map writes\n\ngoroutine 1 [running]:\nmain.main()\n": "" +
+			"fatal error: concurrent map writes",
 	} {
 		if err := os.WriteFile(path, []byte(log), 0o600); err != nil || lastError(path) != want {
 			t.Errorf("got %q (%v), want %q", lastError(path), err, want)
