@@ -46,7 +46,7 @@ func (b *Backend) movedOutputs(shuffleID int) ([]byte, error) {
 // The action that cuts one goes on to read it.
 func (b *Backend) noteCheckpoints(last *plan.Node) {
 	for n := range last.Lineage {
-		if n.Op == plan.Lost {
+		if plan.Is[plan.Lost](n) {
 			b.driver.LocallyCheckpointed(n.ID)
 		}
 	}

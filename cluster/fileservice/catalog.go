@@ -20,12 +20,14 @@ func (c *Catalog) Allow(last *plan.Node) (revoke func()) {
 	var paths []string
 	var saves []vfs.Save
 	for n := range last.Lineage {
-		if n.Save != nil {
-			saves = append(saves, n.Save.Save)
-		}
-		for _, split := range n.Splits {
-			for _, piece := range split.Pieces {
-				paths = append(paths, piece.File.Path)
+		switch op := n.Op.(type) {
+		case plan.Save:
+			saves = append(saves, op.Job.Save)
+		case plan.Scan:
+			for _, split := range op.Splits {
+				for _, piece := range split.Pieces {
+					paths = append(paths, piece.File.Path)
+				}
 			}
 		}
 	}

@@ -32,7 +32,7 @@ func TestOnlyTheFilesOfRunningStagesAreServed(t *testing.T) {
 		return err == nil
 	}
 	stage := &plan.Node{
-		Parents: []*plan.Node{{Step: plan.Step{Splits: []files.Split{{Pieces: []files.Piece{{File: named}}}}}}},
+		Parents: []*plan.Node{{Op: plan.Scan{Splits: []files.Split{{Pieces: []files.Piece{{File: named}}}}}}},
 	}
 	first, second := catalog.Allow(stage), catalog.Allow(stage)
 	if first(); !serves(named) || serves(other) {
@@ -59,7 +59,7 @@ func TestDraftsGoOnlyIntoRunningSavesAndEndWithTheirExecutor(t *testing.T) {
 	if create() == nil {
 		t.Error("a draft was made for no save")
 	}
-	catalog.Allow(&plan.Node{Step: plan.Step{Save: &files.Job{Save: save}}})
+	catalog.Allow(&plan.Node{Op: plan.Save{Job: files.Job{Save: save}}})
 	if err := create(); err != nil || staged() != 1 {
 		t.Fatal(err)
 	}

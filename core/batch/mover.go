@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"bytes"
 	"reflect"
 	"unsafe"
 )
@@ -16,51 +17,86 @@ type mover interface {
 
 const wordSize = unsafe.Sizeof(uintptr(0))
 
+// The words of a value are described by a letter each.
+const (
+	pointerWord = 'p'
+	scalarWord  = 's'
+	skippedWord = '-' // it need not be copied
+)
+
+// maxShapeWords is the most words that a compiled mover copies. The compiler keeps that many in registers.
+const maxShapeWords = 4
+
 type (
-	// headed is a pointer and the plain words that follow it.
-	headed[Rest any] struct {
-		_ unsafe.Pointer
-		_ Rest
-	}
-	both[A, B any] struct {
+	two[A, B any] struct {
 		_ A
 		_ B
 	}
-	ps  = headed[[1]uintptr]
-	pss = headed[[2]uintptr]
+	three[A, B, C any]   = two[two[A, B], C]
+	four[A, B, C, D any] = two[two[A, B], two[C, D]]
 )
 
-// commonShapes has compiled movers, by the shape's words: p for a pointer, s for a scalar.
-var commonShapes = map[string]mover{
-	"s": shape[uintptr]{}, "ss": shape[[2]uintptr]{}, "sss": shape[[3]uintptr]{}, "ssss": shape[[4]uintptr]{},
-	"p": shape[unsafe.Pointer]{}, "ps": shape[ps]{}, "pss": shape[pss]{}, "psss": shape[headed[[3]uintptr]]{},
-	"sps": shape[both[uintptr, ps]]{}, "spss": shape[both[uintptr, pss]]{},
-	"spsss": shape[both[uintptr, headed[[3]uintptr]]]{},
-	"psps":  shape[both[ps, ps]]{}, "pspss": shape[both[ps, pss]]{}, "ssp": shape[both[[2]uintptr, unsafe.Pointer]]{},
+// shapes has a compiled mover for every sequence of up to maxShapeWords pointers and scalars.
+var shapes = func() map[string]mover {
+	all := map[string]mover{}
+	addShapes1[unsafe.Pointer](all, "p")
+	addShapes1[uintptr](all, "s")
+	return all
+}()
+
+func addShapes1[A any](all map[string]mover, words string) {
+	all[words] = shape[A]{}
+	addShapes2[A, unsafe.Pointer](all, words+"p")
+	addShapes2[A, uintptr](all, words+"s")
+}
+
+func addShapes2[A, B any](all map[string]mover, words string) {
+	all[words] = shape[two[A, B]]{}
+	addShapes3[A, B, unsafe.Pointer](all, words+"p")
+	addShapes3[A, B, uintptr](all, words+"s")
+}
+
+func addShapes3[A, B, C any](all map[string]mover, words string) {
+	all[words] = shape[three[A, B, C]]{}
+	all[words+"p"] = shape[four[A, B, C, unsafe.Pointer]]{}
+	all[words+"s"] = shape[four[A, B, C, uintptr]]{}
 }
 
 func moverFor(r reflect.Type) mover {
 	size := r.Size()
-	if !hasPointers(r) && (size == 0 || size%wordSize != 0 || size > 4*wordSize) {
-		switch size {
-		case 1:
-			return shape[[1]byte]{}
-		case 2:
-			return shape[[2]byte]{}
-		case 4:
-			return shape[[4]byte]{}
-		}
-		return anyShape{size: size}
+	if hasPointers(r) || size > 0 && size%wordSize == 0 && size <= 2*maxShapeWords*wordSize {
+		return moverOfWords(wordsOf(r))
 	}
-	words := make([]byte, size/wordSize)
-	for i := range words {
-		words[i] = 's'
+	switch size {
+	case 1:
+		return shape[[1]byte]{}
+	case 2:
+		return shape[[2]byte]{}
+	case 4:
+		return shape[[4]byte]{}
 	}
+	return flatShape(size)
+}
+
+func wordsOf(r reflect.Type) []byte {
+	words := bytes.Repeat([]byte{scalarWord}, int(r.Size()/wordSize))
 	markPointers(r, words)
-	if m, ok := commonShapes[string(words)]; ok {
-		return m
+	return words
+}
+
+func moverOfWords(words []byte) mover {
+	if whole, ok := shapes[string(words)]; ok {
+		return whole
 	}
-	return anyShape{size: size, words: words}
+	var all pieces
+	for start := 0; start < len(words); {
+		run, _, _ := bytes.Cut(words[start:min(start+maxShapeWords, len(words))], []byte{skippedWord})
+		if len(run) > 0 {
+			all = append(all, piece{shapes[string(run)], uintptr(start) * wordSize})
+		}
+		start += max(len(run), 1)
+	}
+	return all
 }
 
 func markPointers(r reflect.Type, words []byte) {
@@ -78,9 +114,9 @@ func markPointers(r reflect.Type, words []byte) {
 			markPointers(r.Elem(), words[i*r.Elem().Size()/wordSize:])
 		}
 	case reflect.Interface:
-		words[0], words[1] = 'p', 'p'
+		words[0], words[1] = pointerWord, pointerWord
 	default:
-		words[0] = 'p'
+		words[0] = pointerWord
 	}
 }
 
@@ -106,41 +142,71 @@ func (shape[T]) scatter(dst Column, rows []int32, src Column) {
 	}
 }
 
-// anyShape copies word by word, or as bytes when there are no pointers and so no words.
-type anyShape struct {
-	size  uintptr
-	words []byte
+// flatShape copies values of that many bytes, which hold no pointers.
+type flatShape uintptr
+
+func (s flatShape) set(dst, src unsafe.Pointer) {
+	copy(bytesAt(dst, uintptr(s)), bytesAt(src, uintptr(s)))
 }
 
-func (s anyShape) set(dst, src unsafe.Pointer) {
-	if s.words == nil {
-		copy(bytesAt(dst, s.size), bytesAt(src, s.size))
-		return
-	}
-	for i, word := range s.words {
-		to, from := unsafe.Add(dst, uintptr(i)*wordSize), unsafe.Add(src, uintptr(i)*wordSize)
-		if word == 'p' {
-			*(*unsafe.Pointer)(to) = *(*unsafe.Pointer)(from)
-		} else {
-			*(*uintptr)(to) = *(*uintptr)(from)
-		}
-	}
-}
-
-func (s anyShape) move(dst, src Column) {
+func (s flatShape) move(dst, src Column) {
 	for i := range src.Len {
 		s.set(dst.At(i), src.At(i))
 	}
 }
 
-func (s anyShape) gather(dst, src Column, rows []int32) {
+func (s flatShape) gather(dst, src Column, rows []int32) {
 	for i, row := range rows {
 		s.set(dst.At(i), src.At(int(row)))
 	}
 }
 
-func (s anyShape) scatter(dst Column, rows []int32, src Column) {
+func (s flatShape) scatter(dst Column, rows []int32, src Column) {
 	for i, row := range rows {
 		s.set(dst.At(int(row)), src.At(i))
+	}
+}
+
+// pieces copies wide values a few words at a time, each piece in a tight loop of its own.
+type pieces []piece
+
+type piece struct {
+	mover
+	offset uintptr
+}
+
+// blockRows is how many values stay in the processor's cache from their first piece to their last.
+const blockRows = 128
+
+func (all pieces) set(dst, src unsafe.Pointer) {
+	for _, p := range all {
+		p.set(unsafe.Add(dst, p.offset), unsafe.Add(src, p.offset))
+	}
+}
+
+func (all pieces) move(dst, src Column) {
+	for from := 0; from < src.Len; from += blockRows {
+		to := min(from+blockRows, src.Len)
+		for _, p := range all {
+			p.move(dst.Sub(from, to).shift(p.offset), src.Sub(from, to).shift(p.offset))
+		}
+	}
+}
+
+func (all pieces) gather(dst, src Column, rows []int32) {
+	for from := 0; from < len(rows); from += blockRows {
+		to := min(from+blockRows, len(rows))
+		for _, p := range all {
+			p.gather(dst.Sub(from, to).shift(p.offset), src.shift(p.offset), rows[from:to])
+		}
+	}
+}
+
+func (all pieces) scatter(dst Column, rows []int32, src Column) {
+	for from := 0; from < len(rows); from += blockRows {
+		to := min(from+blockRows, len(rows))
+		for _, p := range all {
+			p.scatter(dst.shift(p.offset), rows[from:to], src.Sub(from, to).shift(p.offset))
+		}
 	}
 }

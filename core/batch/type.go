@@ -53,6 +53,7 @@ type Type struct {
 	scattered  bool // reaches a map, pointer or interface
 	cyclic     bool // a value may reach itself
 	hasTimes   bool // among its leaves
+	isView     bool // it was made by Without, and lacks some fields
 }
 
 // Field is a part of a struct.

@@ -9,6 +9,7 @@ import (
 // combiner folds the values of each key into an accumulator. Keys come out in the order that they first came in.
 type combiner struct {
 	*operator
+	plan.Combine
 	key          *batch.Field
 	acc          *batch.Type // nil if there are only keys
 	fold, create kernel.Kernel
@@ -26,26 +27,26 @@ type combiner struct {
 	picked, out batch.Slice
 }
 
-func (o *operator) combineByKey() (err error) {
+func (o *operator) combineByKey(op plan.Combine) (err error) {
 	n := o.node
-	c := &combiner{operator: o, key: plan.Key(o.in(), n.WholeKey)}
-	if n.Combine != plan.KeysOnly {
+	c := &combiner{operator: o, Combine: op, key: plan.Key(o.in(), op.WholeKey)}
+	if op.Start != plan.KeysOnly {
 		c.acc = n.Type.Value.Type
 	}
-	if n.Combine < plan.KeysOnly {
+	if op.Start < plan.KeysOnly {
 		if c.fold, err = o.open(n.Closures[0]); err != nil {
 			return err
 		}
 		c.values = o.foldArgument(o.in().Value.Type)
 		c.detachFirst = c.acc.Mutable() && n.Closures[0].Access(0) == kernel.Writes
 	}
-	if n.Combine == plan.FromCreate {
+	if op.Start == plan.FromCreate {
 		if c.create, err = o.open(n.Closures[1]); err != nil {
 			return err
 		}
 	}
 	c.table, c.accs.Type = c.newTable(c.key), c.acc
-	if n.Partial {
+	if op.Partial {
 		return c.partly()
 	}
 	return c.wholly(nil, o.each, 0)
@@ -173,7 +174,7 @@ func (c *combiner) add(in batch.Slice) (fits bool, err error) {
 	c.slots = sized(c.slots, rows.Len)
 	fresh := c.table.Insert(rows.Field(c.key), c.slots)
 	c.rows += rows.Len
-	switch c.node.Combine {
+	switch c.Start {
 	case plan.KeysOnly:
 	case plan.CountRows:
 		clear(batch.As[int](c.accs.Extend(len(fresh))))
@@ -195,7 +196,7 @@ func (c *combiner) foldIn(values batch.Column, fresh []int32) error {
 		if err := c.start(values, fresh); err != nil {
 			return err
 		}
-		if c.node.Combine != plan.FromZero {
+		if c.Start != plan.FromZero {
 			values = c.without(values, fresh)
 		}
 	}
@@ -228,9 +229,9 @@ func (c *combiner) without(values batch.Column, fresh []int32) batch.Column {
 func (c *combiner) start(values batch.Column, fresh []int32) error {
 	added := c.accs.Extend(len(fresh))
 	accs, value := c.acc.Column(added), c.values.typ
-	switch c.node.Combine {
+	switch c.Start {
 	case plan.FromZero:
-		c.acc.Move(accs, batch.Repeat(c.node.Data.Data, accs.Len))
+		c.acc.Move(accs, batch.Repeat(c.Zero.Data, accs.Len))
 		return c.acc.Detach(accs)
 	case plan.FromCreate:
 		c.picked.Len = 0

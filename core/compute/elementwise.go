@@ -109,7 +109,7 @@ func (o *operator) keyBy() error {
 func (o *operator) flatMap() error {
 	field, made, pass := o.in().Whole(), o.node.Type,
 		func(_ batch.Column, _ []int32, out batch.Slice) error { return o.emit(out) }
-	if o.node.Op == plan.FlatMapValues {
+	if plan.Is[plan.FlatMapValues](o.node) {
 		field, made, pass = o.in().Value, o.node.Type.Value.Type, o.withKeys()
 	}
 	var out batch.Slice
@@ -163,10 +163,10 @@ func (o *operator) project(field *batch.Field) error {
 	})
 }
 
-func (o *operator) normalizeKeys() error {
+func (o *operator) normalizeKeys(op plan.NormalizeKeys) error {
 	var out batch.Slice
 	typ := o.node.Type
-	key := plan.Key(typ, o.node.WholeKey)
+	key := plan.Key(typ, op.WholeKey)
 	return o.each(func(rows batch.Slice) error {
 		out.Len = 0
 		out = typ.Append(out, typ.Column(rows))
@@ -175,7 +175,7 @@ func (o *operator) normalizeKeys() error {
 	})
 }
 
-func (o *operator) lookup() error {
+func (o *operator) lookup(op plan.Lookup) error {
 	var matches []int32
 	var out batch.Slice
 	typ := o.in()
@@ -183,7 +183,7 @@ func (o *operator) lookup() error {
 		keys := typ.Column(rows).Field(typ.Key)
 		matches, out.Len = matches[:0], 0
 		for i := range keys.Len {
-			if typ.Key.Compare(keys.At(i), o.node.Data.Data) == 0 {
+			if typ.Key.Compare(keys.At(i), op.Key.Data) == 0 {
 				matches = append(matches, int32(i))
 			}
 		}

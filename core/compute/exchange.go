@@ -12,8 +12,8 @@ import (
 	"github.com/ferro/ferro/core/shuffle"
 )
 
-func (o *operator) readShuffle() error {
-	for part := range o.node.N {
+func (o *operator) readShuffle(op plan.Exchange) error {
+	for part := range op.Parts {
 		if err := o.readPart(o.node, part, o.yield); err != nil {
 			return err
 		}
@@ -24,7 +24,9 @@ func (o *operator) readShuffle() error {
 // readPart reads one part of this partition of an Exchange, from the map outputs in their order and never in order of
 // arrival.
 func (o *operator) readPart(n *plan.Node, part int, yield sink) error {
-	outputs, err := o.MapOutputs(n.ShuffleID)
+	spec := n.Op.(plan.Exchange)
+	stored := n.Type.Without(spec.Omitted)
+	outputs, err := o.MapOutputs(spec.ID)
 	if err != nil {
 		return err
 	}
@@ -32,7 +34,7 @@ func (o *operator) readPart(n *plan.Node, part int, yield sink) error {
 	receive := func(encoded []byte, count int) error {
 		o.Metrics.ShuffleReadBytes += int64(len(encoded))
 		o.Metrics.ShuffleReadRecords += int64(count)
-		rows, err := n.Type.Decode(encoded, count, &buffer)
+		rows, err := stored.Decode(encoded, count, &buffer)
 		if err != nil {
 			return err
 		}
@@ -42,7 +44,7 @@ func (o *operator) readPart(n *plan.Node, part int, yield sink) error {
 	for i, output := range outputs {
 		if output.Sizes == nil || output.Sizes[o.partition] > 0 || n.Type.Size == 0 {
 			requests = append(requests, shuffle.Request{
-				ShuffleID: n.ShuffleID, MapPartition: i, Part: o.partition*n.N + part, Source: output,
+				ShuffleID: spec.ID, MapPartition: i, Part: o.partition*spec.Parts + part, Source: output,
 			})
 		}
 	}
@@ -58,7 +60,7 @@ func (t *task) writeShuffle(n *plan.Node, spec *plan.Shuffle) (status *executor.
 	if err != nil {
 		return nil, err
 	}
-	writer := t.env.Store.NewWriter(n.Type, spec.N*spec.Parts)
+	writer := t.env.Store.NewWriter(n.Type.Without(spec.Omitted), spec.N*spec.Parts)
 	defer func() {
 		if status == nil {
 			writer.Block.Remove()
@@ -132,13 +134,13 @@ func byRange(key *batch.Field, spec *plan.Shuffle) router {
 	ordered := key.ForDirection(spec.Descending)
 	prefixes := make([]uint64, spec.Bounds.Len)
 	for i := range prefixes {
-		prefixes[i] = ordered.Prefix(key.At(spec.Bounds, i))
+		prefixes[i] = ordered.Prefix(key.At(spec.Bounds.Slice, i))
 	}
 	find := func(k unsafe.Pointer) int {
 		prefix := ordered.Prefix(k)
 		low := countBelow(prefixes, prefix)
 		for high := len(prefixes); low < high && prefixes[low] == prefix; {
-			if middle := (low + high) / 2; ordered.Compare(key.At(spec.Bounds, middle), k) < 0 {
+			if middle := (low + high) / 2; ordered.Compare(key.At(spec.Bounds.Slice, middle), k) < 0 {
 				low = middle + 1
 			} else {
 				high = middle

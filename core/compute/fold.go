@@ -3,6 +3,7 @@ package compute
 import (
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/plan"
 )
 
 func (o *operator) count() error {
@@ -18,15 +19,15 @@ func (o *operator) count() error {
 }
 
 // fold gives one accumulator, or nothing if there is neither a zero nor an element.
-func (o *operator) fold() error {
+func (o *operator) fold(op plan.Fold) error {
 	typ, f := o.node.Type, o.node.Closures[0]
 	k, err := o.open(f)
 	if err != nil {
 		return err
 	}
 	var acc batch.Slice
-	if o.node.Data.Len > 0 {
-		if acc, err = typ.Clone(typ.Column(o.node.Data)); err != nil {
+	if op.Zero.Len > 0 {
+		if acc, err = typ.Clone(typ.Column(op.Zero.Slice)); err != nil {
 			return err
 		}
 	}

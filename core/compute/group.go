@@ -33,11 +33,11 @@ type segment struct {
 
 const maxSegmentRows = 32 << 10
 
-func (o *operator) newGroups(parents ...int) *groups {
+func (o *operator) newGroups(wholeKey bool, parents ...int) *groups {
 	g := &groups{operator: o}
 	for _, parent := range parents {
 		typ := o.node.Parents[parent].Type
-		g.sides = append(g.sides, side{parent: parent, typ: typ, key: plan.Key(typ, o.node.WholeKey)})
+		g.sides = append(g.sides, side{parent: parent, typ: typ, key: plan.Key(typ, wholeKey)})
 	}
 	g.table = g.newTable(g.sides[0].key)
 	return g
@@ -116,9 +116,9 @@ func (g *groups) spillAll(spills []*spill, depth int) error {
 
 func (o *operator) group() error {
 	if len(o.node.Parents) == 1 {
-		return o.newGroups(0).run([]source{o.each}, 0)
+		return o.newGroups(false, 0).run([]source{o.each}, 0)
 	}
-	return o.newGroups(0, 1).run([]source{o.parent(0), o.parent(1)}, 0)
+	return o.newGroups(false, 0, 1).run([]source{o.parent(0), o.parent(1)}, 0)
 }
 
 func (g *groups) run(sources []source, depth int) error {

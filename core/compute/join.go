@@ -8,6 +8,7 @@ import (
 // joiner holds the right side in a table and streams the left past it, so rows come out in the left side's order.
 type joiner struct {
 	*groups
+	kind    plan.JoinKind
 	leftKey *batch.Field
 
 	// The table, once it is complete.
@@ -20,8 +21,8 @@ type joiner struct {
 	out           batch.Slice
 }
 
-func (o *operator) join() error {
-	j := &joiner{groups: o.newGroups(1), leftKey: plan.Key(o.in(), o.node.WholeKey)}
+func (o *operator) join(op plan.Join) error {
+	j := &joiner{groups: o.newGroups(op.WholeKey, 1), kind: op.Kind, leftKey: plan.Key(o.in(), op.WholeKey)}
 	o.memory = o.env.Memory.Reserve(&o.Metrics.PeakMemory)
 	o.memory.Divide(joinsInLine(o.node))
 	return j.run(o.parent(0), o.parent(1), 0)
@@ -31,7 +32,7 @@ func (o *operator) join() error {
 func joinsInLine(n *plan.Node) (count int) {
 	const most = 16
 	for ; len(n.Parents) > 0 && count < most; n = n.Parents[0] {
-		if n.Op == plan.HashJoin {
+		if plan.Is[plan.Join](n) {
 			count++
 		}
 	}
@@ -84,7 +85,7 @@ func (j *joiner) run(left, right source, depth int) error {
 }
 
 // filters reports whether the join only asks which keys the right side has.
-func (j *joiner) filters() bool { return j.node.Join == plan.Semi || j.node.Join == plan.Anti }
+func (j *joiner) filters() bool { return j.kind == plan.Semi || j.kind == plan.Anti }
 
 func (j *joiner) build(rows batch.Slice) (fits bool, err error) {
 	if !j.filters() {
@@ -118,7 +119,7 @@ func (j *joiner) spillRight(spills []*spill, depth int) error {
 // probe joins the left side with the table, and empties that.
 // A left row is unmatched only once the last piece has missed it.
 func (j *joiner) probe(left source, met *bitset, last bool) error {
-	kind := j.node.Join
+	kind := j.kind
 	if !j.filters() {
 		j.values, j.starts = j.arrange(0)
 	}
@@ -178,7 +179,7 @@ func (j *joiner) filter(rows batch.Column, last bool) error {
 	}
 	j.lefts, j.out.Len = j.lefts[:0], 0
 	for row, slot := range j.slots {
-		if (slot == unmatched) == (j.node.Join == plan.Anti) {
+		if (slot == unmatched) == (j.kind == plan.Anti) {
 			j.lefts = append(j.lefts, int32(row))
 		}
 	}
@@ -187,7 +188,7 @@ func (j *joiner) filter(rows batch.Column, last bool) error {
 }
 
 func (j *joiner) pair(rows batch.Column) error {
-	keepsLeft := j.node.Join == plan.LeftOuter || j.node.Join == plan.FullOuter
+	keepsLeft := j.kind == plan.LeftOuter || j.kind == plan.FullOuter
 	none := int32(j.values.Len - 1)
 	for row, slot := range j.slots {
 		from, to := none, none+1
@@ -227,7 +228,7 @@ func (j *joiner) unmatchedRights() error {
 
 // send gives the rows that j.lefts and j.rights pick. There are no left values for unmatched right rows.
 func (j *joiner) send(keys, leftValues batch.Column) error {
-	typ, kind := j.node.Type, j.node.Join
+	typ, kind := j.node.Type, j.kind
 	j.out = typ.Resize(j.out, len(j.lefts))
 	out := typ.Column(j.out)
 	typ.Key.Gather(out.Field(typ.Key), keys, j.lefts)

@@ -135,8 +135,7 @@ func (o *operator) stats() error {
 	return o.yield(batch.Of([]Moments{total}))
 }
 
-func (o *operator) histogram() error {
-	edges := o.node.Edges
+func (o *operator) histogram(edges []float64) error {
 	counts := make([]int, len(edges)-1)
 	err := o.eachFloats(func(floats []float64) {
 		for _, x := range floats {
@@ -151,8 +150,7 @@ func (o *operator) histogram() error {
 	return o.emit(batch.Of(counts))
 }
 
-func (o *operator) registers() error {
-	width := uint(o.node.N)
+func (o *operator) registers(width uint) error {
 	registers := make([]uint8, 1<<width)
 	var hashes []uint64
 	err := o.each(func(rows batch.Slice) error {

@@ -37,16 +37,16 @@ func (o *operator) glom() error {
 }
 
 // mapPartitions serves every operator that gives whole partitions to a function.
-func (o *operator) mapPartitions() error {
+func (o *operator) mapPartitions(op plan.MapPartitions) error {
 	k, err := o.open(o.node.Closures[0])
 	if err != nil {
 		return err
 	}
 	var arguments []batch.Slice
-	switch o.node.Op {
-	case plan.MapPartitionsWithIndex:
+	switch {
+	case op.WithIndex:
 		arguments = append(arguments, batch.Of([]int{o.partition}))
-	case plan.MapPartitionsWithTask:
+	case op.WithTask:
 		arguments = append(arguments, batch.Of([]taskInfo{{o.Partition, o.Attempt, o.Stage.ID, o.ExecutorID, o.Host}}))
 	}
 	var held int64
@@ -74,7 +74,7 @@ func (o *operator) concatenate() error {
 	n := o.node
 	first := 0 // the union's first partition that comes from this parent
 	for _, parent := range n.Parents {
-		for _, partition := range plan.ParentPartitions(n.Op, o.partition, n.Partitions, first, parent.Partitions) {
+		for _, partition := range n.ParentPartitions(o.partition, parent, first) {
 			if err := o.iterate(parent, partition, o.yield); err != nil {
 				return err
 			}

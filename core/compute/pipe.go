@@ -12,6 +12,7 @@ import (
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/plan"
 )
 
 // errUnread says that the command has closed its input, as head does.
@@ -33,12 +34,12 @@ type pipeline struct {
 }
 
 // pipe streams the partition through a command.
-func (o *operator) pipe() error {
+func (o *operator) pipe(op plan.Pipe) error {
 	ctx, cancel := context.WithCancel(o.Context)
 	defer cancel()
 	p := &pipeline{operator: o, input: make(chan []byte), unread: make(chan struct{}), output: make(chan []string)}
-	if err := p.start(ctx); err != nil {
-		name := o.node.Command[0]
+	if err := p.start(ctx, op.Command); err != nil {
+		name := op.Command[0]
 		if strings.Contains(name, " ") {
 			err = fmt.Errorf(`%w; give each argument by itself, as in Pipe("wc", "-l")`, err)
 		}
@@ -55,13 +56,13 @@ func (o *operator) pipe() error {
 	}
 	// ErrWaitDelay only says that a child of the command still has its standard error open.
 	if err := p.command.Wait(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return fmt.Errorf("the command %s of Pipe failed: %w", o.node.Command[0], err)
+		return fmt.Errorf("the command %s of Pipe failed: %w", op.Command[0], err)
 	}
 	return nil
 }
 
-func (p *pipeline) start(ctx context.Context) error {
-	p.command = exec.CommandContext(ctx, p.node.Command[0], p.node.Command[1:]...)
+func (p *pipeline) start(ctx context.Context, command []string) error {
+	p.command = exec.CommandContext(ctx, command[0], command[1:]...)
 	p.command.Stderr = &p.stderr
 	// A group of its own keeps Ctrl-C from a background job's command, and lets all of its children be ended.
 	p.command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}

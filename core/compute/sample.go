@@ -17,9 +17,9 @@ func (o *operator) random(seed int) *rand.Rand {
 }
 
 // sample draws once for each row, so that the parts of a RandomSplit see the same draws.
-func (o *operator) sample() error {
-	typ, spec := o.node.Type, o.node.Sampling
-	random, fractions := o.random(spec.Seed), o.fractions()
+func (o *operator) sample(spec plan.Sample) error {
+	typ := o.node.Type
+	random, fractions := o.random(spec.Seed), o.fractions(spec)
 	var picked []int32
 	var out batch.Slice
 	send := func(rows batch.Column) error {
@@ -51,9 +51,9 @@ func (o *operator) sample() error {
 	})
 }
 
-// fractions returns a function that gives the Sampling's High for each row.
-func (o *operator) fractions() func(rows batch.Column) ([]float64, error) {
-	spec, key := o.node.Sampling, o.node.Type.Key
+// fractions returns a function that gives the Sample's High for each row.
+func (o *operator) fractions(spec plan.Sample) func(rows batch.Column) ([]float64, error) {
+	key := o.node.Type.Key
 	var highs []float64
 	if !spec.ByKey {
 		return func(rows batch.Column) ([]float64, error) {
@@ -65,7 +65,7 @@ func (o *operator) fractions() func(rows batch.Column) ([]float64, error) {
 	}
 	table, slots := batch.NewTable(key.Type), make([]int32, spec.Keys.Len)
 	var bySlot []float64
-	for _, row := range table.Insert(key.Column(spec.Keys), slots) {
+	for _, row := range table.Insert(key.Column(spec.Keys.Slice), slots) {
 		bySlot = append(bySlot, spec.Fractions[row])
 	}
 	return func(rows batch.Column) ([]float64, error) {
@@ -93,8 +93,8 @@ func poisson(random *rand.Rand, mean float64) (n int) {
 	return n
 }
 
-func (o *operator) pick() error {
-	typ, wanted, seen := o.node.Type, o.node.Picks[o.partition], 0
+func (o *operator) pick(wanted []int) error {
+	typ, seen := o.node.Type, 0
 	var rows []int32
 	var out batch.Slice
 	return o.each(func(in batch.Slice) error {
@@ -109,22 +109,22 @@ func (o *operator) pick() error {
 
 // sampleKeys finds where the keys of a partition lie, so that the driver can cut them into ranges.
 // It first tries a few windows of a large text file, which spares reading it twice.
-func (o *operator) sampleKeys() error {
+func (o *operator) sampleKeys(op plan.SampleKeys) error {
 	var keys batch.Slice
 	var read plan.Weight
 	scale := 1.0
 	var err error
-	if w := o.chooseWindows(); w != nil {
+	if w := o.chooseWindows(op.Ranges); w != nil {
 		o.windows = w
-		keys, read, err = o.reservoir()
+		keys, read, err = o.reservoir(op.N)
 		o.windows, scale = nil, w.scale
 		if err != nil {
 			return err
 		}
 	}
-	if keys.Len < o.node.N {
+	if keys.Len < op.N {
 		scale = 1
-		if keys, read, err = o.reservoir(); err != nil {
+		if keys, read, err = o.reservoir(op.N); err != nil {
 			return err
 		}
 	}
@@ -133,8 +133,8 @@ func (o *operator) sampleKeys() error {
 	return o.emit(pairs(typ, batch.Slice{}, typ.Key.Column(keys), batch.Repeat(weight.Data, keys.Len)))
 }
 
-func (o *operator) reservoir() (kept batch.Slice, read plan.Weight, err error) {
-	key, random, size := o.in().Key, o.random(0), o.node.N
+func (o *operator) reservoir(size int) (kept batch.Slice, read plan.Weight, err error) {
+	key, random := o.in().Key, o.random(0)
 	var seen uint64
 	err = o.each(func(in batch.Slice) error {
 		keys := o.in().Column(in).Field(key)
@@ -170,14 +170,14 @@ const (
 )
 
 // chooseWindows returns nil unless the rows come from lines one by one, and the windows would be a small part of them.
-func (o *operator) chooseWindows() *windows {
+func (o *operator) chooseWindows(ranges int) *windows {
 	start := chainStart(o.node.Parents[0])
-	if start.Op != plan.File || start.Cache != nil ||
-		start.Input.Format != files.Text && start.Input.Format != files.TextWithPath {
+	file, isFile := start.Op.(plan.Scan)
+	if !isFile || start.Cache != nil || file.Input.Format != files.Text && file.Input.Format != files.TextWithPath {
 		return nil
 	}
-	pieces := start.Splits[o.partition].Pieces
-	count := int64(windowsPerRange * max(o.node.End/start.Partitions, 2))
+	pieces := file.Splits[o.partition].Pieces
+	count := int64(windowsPerRange * max(ranges/start.Partitions, 2))
 	if len(pieces) != 1 || lines.Compressed(pieces[0].File.Path) || 8*count*windowSize > pieces[0].End-pieces[0].Start {
 		return nil
 	}

@@ -9,14 +9,21 @@ import (
 	"github.com/ferro/ferro/core/storage"
 )
 
-// sort is stable. The parts of a shuffle by range follow each other in order, so each is sorted by itself.
-func (o *operator) sort() error {
+// sorter is a stable sort of one partition.
+type sorter struct {
+	*operator
+	plan.Sort
+}
+
+// run sorts each part of a shuffle by range by itself, since the parts follow each other in order.
+func (o *sorter) run() error {
 	parent := o.node.Parents[0]
 	var buffer batch.Slice
-	if parent.Op != plan.Exchange {
+	exchange, isExchange := parent.Op.(plan.Exchange)
+	if !isExchange {
 		return o.sortAll(o.each, &buffer)
 	}
-	for part := range parent.N {
+	for part := range exchange.Parts {
 		if err := o.sortAll(func(yield sink) error { return o.readPart(parent, part, yield) }, &buffer); err != nil {
 			return err
 		}
@@ -25,7 +32,7 @@ func (o *operator) sort() error {
 }
 
 // sortAll writes what does not fit as sorted runs, all to one spill, and merges them.
-func (o *operator) sortAll(rows source, buffer *batch.Slice) error {
+func (o *sorter) sortAll(rows source, buffer *batch.Slice) error {
 	typ := o.node.Type
 	var (
 		all   = *buffer
@@ -70,9 +77,9 @@ func (o *operator) sortAll(rows source, buffer *batch.Slice) error {
 	return o.merge(runs, count)
 }
 
-func (o *operator) inOrder(all batch.Slice, yield sink) error {
+func (o *sorter) inOrder(all batch.Slice, yield sink) error {
 	typ := o.node.Type
-	order := typ.Key.Order(typ.Column(all).Field(typ.Key), o.node.Descending)
+	order := typ.Key.Order(typ.Column(all).Field(typ.Key), o.Descending)
 	var out batch.Slice
 	for start := 0; start < len(order); start += batch.Rows {
 		out.Len = 0
@@ -139,9 +146,9 @@ func (h *head) advance(typ, key *batch.Type) (more bool, err error) {
 	return true, nil
 }
 
-func (o *operator) merge(runs *spill, count int) error {
+func (o *sorter) merge(runs *spill, count int) error {
 	typ := o.node.Type
-	queue := &heads{key: typ.Key.ForDirection(o.node.Descending), descending: o.node.Descending}
+	queue := &heads{key: typ.Key.ForDirection(o.Descending), descending: o.Descending}
 	var held int64
 	for run := range count {
 		h := &head{run: run, cursor: runs.reader.Cursor(run)}
@@ -173,51 +180,4 @@ func (o *operator) merge(runs *spill, count int) error {
 		}
 	}
 	return nil
-}
-
-// top keeps candidates until there are twice as many as wanted.
-// From then on only a row that beats the worst kept one is a candidate.
-func (o *operator) top() (err error) {
-	typ, n := o.node.Type, o.node
-	key := plan.Key(typ, n.WholeKey)
-	ordered := key.ForDirection(n.Descending)
-	var best batch.Slice
-	var worst unsafe.Pointer
-	var worstPrefix uint64
-	var candidates []int32
-	err = o.each(func(rows batch.Slice) (err error) {
-		keys := typ.Column(rows).Field(key)
-		candidates = candidates[:0]
-		for i := range keys.Len {
-			if k := keys.At(i); worst != nil {
-				if prefix := ordered.Prefix(k); prefix != worstPrefix {
-					if (prefix > worstPrefix) != n.Descending {
-						continue
-					}
-				} else if order := ordered.Compare(k, worst); order == 0 || (order > 0) != n.Descending {
-					continue
-				}
-			}
-			candidates = append(candidates, int32(i))
-		}
-		if best = typ.AppendRows(best, typ.Column(rows), candidates); best.Len/2 >= n.N {
-			best = First(typ, key, best, n.N, n.Descending)
-			if typ.HasStrings() && typ.Viewable() {
-				err = typ.Own(typ.Column(best))
-			}
-			worst = typ.Column(best).Field(key).At(n.N - 1)
-			worstPrefix = ordered.Prefix(worst)
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	return o.emit(First(typ, key, best, n.N, n.Descending))
-}
-
-// First returns the first n of rows, in the order of their keys, in new memory.
-func First(typ *batch.Type, key *batch.Field, rows batch.Slice, n int, descending bool) batch.Slice {
-	order := key.Order(typ.Column(rows).Field(key), descending)
-	return typ.AppendRows(typ.Make(0), typ.Column(rows), order[:min(n, len(order))])
 }

@@ -9,21 +9,20 @@ import (
 	"github.com/ferro/ferro/core/plan"
 )
 
-func (o *operator) parallelize() error {
-	if o.node.Stream != nil {
-		return o.node.Stream(o.Context, o.partition, o.emit)
+func (o *operator) parallelize(op plan.Parallelize) error {
+	if op.Stream != nil {
+		return op.Stream(o.Context, o.partition, o.emit)
 	}
-	from, to := plan.Slice(uint64(o.node.Data.Len), o.partition, o.node.Partitions)
-	return o.emit(o.node.Type.Sub(o.node.Data, int(from), int(to)))
+	from, to := plan.Slice(uint64(op.Rows.Len), o.partition, o.node.Partitions)
+	return o.emit(o.node.Type.Sub(op.Rows.Slice, int(from), int(to)))
 }
 
-func (o *operator) integers() error {
-	n := o.node
-	from, to := plan.Slice(uint64(max(n.End, n.Start)-n.Start), o.partition, n.Partitions)
+func (o *operator) integers(op plan.Range) error {
+	from, to := plan.Slice(uint64(max(op.End, op.Start)-op.Start), o.partition, o.node.Partitions)
 	buffer := make([]int, min(to-from, batch.Rows))
 	for from < to {
 		rows := buffer[:min(to-from, batch.Rows)]
-		first := n.Start + int(from)
+		first := op.Start + int(from)
 		for i := range rows {
 			rows[i] = first + i
 		}
@@ -35,12 +34,12 @@ func (o *operator) integers() error {
 	return nil
 }
 
-func (o *operator) readFile() error {
-	split := o.node.Splits[o.partition]
+func (o *operator) readFile(op plan.Scan) error {
+	split := op.Splits[o.partition]
 	if o.windows != nil {
 		split = o.windows.split
 	}
-	reader, err := o.env.Files.Open(o.Context, *o.node.Input, split)
+	reader, err := o.env.Files.Open(o.Context, op.Input, split)
 	if err != nil {
 		return err
 	}
@@ -55,7 +54,7 @@ func (o *operator) readFile() error {
 		}
 		reader.Close()
 	}()
-	call, err := o.caller(o.node.Input.MayCallMethods())
+	call, err := o.caller(op.Input.MayCallMethods())
 	if err != nil {
 		return err
 	}
@@ -74,13 +73,13 @@ func (o *operator) readFile() error {
 	}
 }
 
-func (o *operator) save() error {
-	writer, err := o.env.Files.Create(o.Context, *o.node.Save, o.partition, o.hold)
+func (o *operator) save(op plan.Save) error {
+	writer, err := o.env.Files.Create(o.Context, op.Job, o.partition, o.hold)
 	if err != nil {
 		return err
 	}
 	defer writer.Abort()
-	call, err := o.caller(o.node.Save.MayCallMethods())
+	call, err := o.caller(op.Job.MayCallMethods())
 	if err != nil {
 		return err
 	}

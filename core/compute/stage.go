@@ -76,7 +76,7 @@ func (t *task) collect(stage *plan.Stage) (all batch.Slice, size int64, err erro
 
 // chainStart is the node whose elements reach n one by one.
 func chainStart(n *plan.Node) *plan.Node {
-	for n.Op.ElementWise() && n.Cache == nil {
+	for plan.ElementWise(n.Op) && n.Cache == nil {
 		n = n.Parents[0]
 	}
 	return n

@@ -2,7 +2,6 @@ package compute
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/executor"
@@ -124,91 +123,6 @@ func (t *task) inBatches(typ *batch.Type, rows batch.Slice, yield sink) error {
 		}
 	}
 	return nil
-}
-
-func (o *operator) run() error {
-	switch op := o.node.Op; op {
-	case plan.Parallelize:
-		return o.parallelize()
-	case plan.Range:
-		return o.integers()
-	case plan.File:
-		return o.readFile()
-	case plan.Exchange:
-		return o.readShuffle()
-	case plan.Lost:
-		return executor.Fatal(errLost)
-	case plan.Map:
-		return o.mapRows()
-	case plan.Filter:
-		return o.filter()
-	case plan.FlatMap, plan.FlatMapValues:
-		return o.flatMap()
-	case plan.MapValues:
-		return o.mapValues()
-	case plan.KeyBy:
-		return o.keyBy()
-	case plan.Keys:
-		return o.project(o.in().Key)
-	case plan.Values:
-		return o.project(o.in().Value)
-	case plan.NormalizeKeys:
-		return o.normalizeKeys()
-	case plan.Format:
-		return o.format()
-	case plan.Lookup:
-		return o.lookup()
-	case plan.MapPartitions, plan.MapPartitionsWithIndex, plan.MapPartitionsWithTask, plan.ZipPartitions:
-		return o.mapPartitions()
-	case plan.Glom:
-		return o.glom()
-	case plan.Sample:
-		return o.sample()
-	case plan.Pipe:
-		return o.pipe()
-	case plan.ZipWithIndex:
-		return o.number(o.node.Offsets[o.partition], 1)
-	case plan.ZipWithUniqueID:
-		return o.number(o.partition, o.node.Partitions)
-	case plan.Union, plan.UnionAligned, plan.Coalesce:
-		return o.concatenate()
-	case plan.Cartesian:
-		return o.cartesian()
-	case plan.Zip:
-		return o.zip()
-	case plan.CombineByKey:
-		return o.combineByKey()
-	case plan.Group:
-		return o.group()
-	case plan.HashJoin:
-		return o.join()
-	case plan.Sort:
-		return o.sort()
-	case plan.Count:
-		return o.count()
-	case plan.Fold:
-		return o.fold()
-	case plan.Foreach:
-		return o.foreach()
-	case plan.Top:
-		return o.top()
-	case plan.Sum:
-		return o.sum()
-	case plan.Stats:
-		return o.stats()
-	case plan.Histogram:
-		return o.histogram()
-	case plan.Registers:
-		return o.registers()
-	case plan.Pick:
-		return o.pick()
-	case plan.SampleKeys:
-		return o.sampleKeys()
-	case plan.Save:
-		return o.save()
-	default:
-		return executor.Fatal(fmt.Errorf("this executor does not know operator %d", op))
-	}
 }
 
 // sized returns s with length n, reallocated if need be. Its content is stale.

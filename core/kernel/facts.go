@@ -55,6 +55,9 @@ func (p Path) Contains(other Path) bool {
 	return len(p) <= len(other) && slices.Equal(p, other[:len(p)])
 }
 
+// InSlice reports whether p leads into a slice.
+func (p Path) InSlice() bool { return slices.ContainsFunc(p, func(step int) bool { return step < 0 }) }
+
 // Use returns what the function does with argument i.
 func (f Facts) Use(i int) FieldUse {
 	if i >= len(f.Uses) {

@@ -1,92 +1,207 @@
 package plan
 
-import "github.com/ferro/ferro/core/kernel"
+import (
+	"context"
 
-// Op is an operator.
-type Op int
-
-// Operators with no parents.
-const (
-	Parallelize Op = iota // Data
-	Range                 // Start, End
-	File                  // Input, Splits
-	Exchange              // reads ShuffleID, whose partitions have N parts each
-	Lost                  // a local checkpoint: it is in the cache or nowhere
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/event"
+	"github.com/ferro/ferro/core/files"
+	"github.com/ferro/ferro/core/kernel"
 )
 
-// Operators that take one element at a time. Those that run a function have it in Closures[0].
-const (
-	Map Op = iota + Lost + 1
-	Filter
-	FlatMap
-	MapValues
-	FlatMapValues
-	KeyBy
-	Keys
-	Values
-	NormalizeKeys // puts times in UTC; WholeKey
-	Format        // gives each element as a line of text
-	Lookup        // gives the values of the key in Data
+// Op is an operator with its parameters: a value of one of the types in Ops. The user's functions are not among the
+// parameters, but in the node's Closures.
+type Op interface{ isOp() }
+
+// Ops lists every operator. Its position in the list names an operator between processes.
+var Ops = []Op{
+	Parallelize{}, Range{}, Scan{}, Exchange{}, Lost{},
+	Map{}, Filter{}, FlatMap{}, MapValues{}, FlatMapValues{}, KeyBy{}, Keys{}, Values{}, NormalizeKeys{}, Format{},
+	Lookup{}, KeyFilter{},
+	MapPartitions{}, Glom{}, Sample{}, Pipe{}, ZipWithIndex{}, ZipWithUniqueID{}, Union{}, UnionAligned{}, Coalesce{},
+	Cartesian{}, Zip{}, Combine{}, Group{}, Join{}, Sort{},
+	Count{}, Fold{}, Foreach{}, Top{}, Sum{}, Stats{}, Histogram{}, Registers{}, Pick{}, SampleKeys{}, KeyHashes{},
+	Save{},
+}
+
+// These are embedded to make a struct an Op.
+type (
+	op          struct{}
+	elementWise struct{ op }
 )
 
-// Operators on whole partitions.
-const (
-	MapPartitions Op = iota + Lookup + 1
-	MapPartitionsWithIndex
-	MapPartitionsWithTask
-	Glom
-	Sample       // Sampling
-	Pipe         // Command
-	ZipWithIndex // Offsets
-	ZipWithUniqueID
-	Union        // the parents' partitions, one after another
-	UnionAligned // partition i of every parent
-	Coalesce
-	Cartesian
-	Zip
-	ZipPartitions
-	CombineByKey // Combine, WholeKey, Partial (a key may be given more than once)
-	Group        // one parent for GroupByKey, two for Cogroup
-	HashJoin     // Join, WholeKey
-	Sort         // Descending
+func (op) isOp()                   {}
+func (elementWise) isElementWise() {}
+
+// ElementWise reports whether what an operator gives for an element depends on nothing but that element.
+func ElementWise(o Op) bool {
+	_, ok := o.(interface{ isElementWise() })
+	return ok
+}
+
+// Rows is some values with their type. The zero value has none.
+type Rows struct {
+	Type *batch.Type
+	batch.Slice
+}
+
+// The operators that a stage starts with.
+type (
+	// Parallelize gives a slice of the driver's rows. An executor reads large ones through Stream instead.
+	Parallelize struct {
+		op
+		Rows   Rows
+		Stream Stream
+	}
+	// Range gives the ints from Start to End, which is excluded.
+	Range struct {
+		op
+		Start, End int
+	}
+	// Scan reads files, a split for each partition. The planner narrows it through Input.Scan.
+	Scan struct {
+		op
+		Input  files.Input
+		Splits []files.Split
+		// WholeFor says why every field is read, if the planner found that they must be.
+		WholeFor Reader
+	}
+	// Exchange reads a shuffle. In a job's plan its parent is what is shuffled; in a stage it has none.
+	Exchange struct {
+		op
+		Shuffle
+	}
+	// Lost stands for a local checkpoint, which is in the cache or nowhere.
+	Lost struct{ op }
 )
 
-// Operators that end an action by reducing a partition to a few elements.
-const (
-	Count      Op = iota + Sort + 1
-	Fold          // from the zero in Data, or else from the first element
-	Foreach       // gives nothing
-	Top           // the first N in order; WholeKey, Descending
-	Sum           // in the elements' own type
-	Stats         // gives Moments
-	Histogram     // gives the count in each bucket of Edges
-	Registers     // gives the 2^N registers of a HyperLogLog sketch
-	Pick          // the elements at the ascending positions Picks[partition]
-	SampleKeys    // gives up to N keys, each paired with its Weight; End is the number of ranges wanted
-	Save          // Save; gives a files.Part
+// Stream reads a partition from the driver, piece by piece.
+type Stream func(ctx context.Context, partition int, yield func(batch.Slice) error) error
+
+// Reader is an operation that uses a field, and the line of its function that does, if that is known.
+type Reader struct {
+	Site event.CallSite
+	Line kernel.Frame
+}
+
+// The operators that take one element at a time. The first eight are the transformations of the same names.
+//
+//revive:disable:exported
+type (
+	Map           struct{ elementWise }
+	Filter        struct{ elementWise }
+	FlatMap       struct{ elementWise }
+	MapValues     struct{ elementWise }
+	FlatMapValues struct{ elementWise }
+	KeyBy         struct{ elementWise }
+	Keys          struct{ elementWise }
+	Values        struct{ elementWise }
+	// NormalizeKeys puts the times in keys into UTC.
+	NormalizeKeys struct {
+		elementWise
+		WholeKey bool
+	}
+	// Format gives each element as a line of text.
+	Format struct{ elementWise }
+	// Lookup gives the values of one key.
+	Lookup struct {
+		elementWise
+		Key Rows
+	}
+	// KeyFilter drops Pairs that a join would find no match for. It passes everything while Keys is empty.
+	KeyFilter struct {
+		elementWise
+		Source int // the ID of the join's other side
+		Keys   batch.Bloom
+	}
 )
 
-// ElementWise reports whether what the operator gives for an element depends on nothing but that element.
-func (op Op) ElementWise() bool { return op >= Map && op <= Lookup }
+//revive:enable:exported
 
-// Combine says how a key's accumulator starts. Closures[0] folds further values into it.
-type Combine int
+// The operators on whole partitions.
+type (
+	// MapPartitions gives a partition of each of its parents to a function.
+	MapPartitions struct {
+		op
+		WithIndex, WithTask bool // the function takes one of these first
+	}
+	// Glom gives a partition as one element.
+	Glom struct{ op }
+	// Sample chooses rows at random.
+	Sample struct {
+		op
+		Seed            int
+		WithReplacement bool
+		// Without replacement a row is kept if its draw is in [Low, High). With it, High is the mean number of copies.
+		Low, High float64
+		// If ByKey is set, each of Keys has its own High in Fractions.
+		ByKey     bool
+		Keys      Rows
+		Fractions []float64
+	}
+	// Pipe passes lines through a command.
+	Pipe struct {
+		op
+		Command []string
+	}
+	// ZipWithIndex numbers the rows. Offsets has the number of each partition's first row.
+	ZipWithIndex struct {
+		op
+		Offsets []int
+	}
+	// ZipWithUniqueID numbers row k of partition i, of n, with k*n+i.
+	ZipWithUniqueID struct{ op }
+	// Union has the parents' partitions, one after another.
+	Union struct{ op }
+	// UnionAligned joins partition i of every parent. With one parent it changes nothing.
+	UnionAligned struct{ op }
+	// Coalesce joins neighbouring partitions.
+	Coalesce struct{ op }
+	// Cartesian pairs every row of its first parent with every row of the second.
+	Cartesian struct{ op }
+	// Zip pairs the rows of two parents by position.
+	Zip struct{ op }
+	// Combine folds the values of each key with Closures[0].
+	Combine struct {
+		op
+		Start    Start
+		Zero     Rows
+		WholeKey bool
+		Partial  bool // it feeds a shuffle, and may give a key more than once
+	}
+	// Group is GroupByKey with one parent, and Cogroup with two.
+	Group struct{ op }
+	// Join is a hash join that holds its second parent and streams the first.
+	Join struct {
+		op
+		Kind     JoinKind
+		WholeKey bool
+	}
+	// Sort orders the Pairs of each partition by key. It is stable.
+	Sort struct {
+		op
+		Descending bool
+	}
+)
+
+// Start says how a key's accumulator starts.
+type Start int
 
 // The ways to start.
 const (
-	FromFirst  Combine = iota // as the first value
-	FromZero                  // as a copy of Data
-	FromCreate                // as Closures[1] of the first value
-	KeysOnly                  // there are no values, and no function
-	CountRows                 // it is the number of rows, and there is no function
+	FromFirst  Start = iota // as the first value
+	FromZero                // as a copy of Zero
+	FromCreate              // as Closures[1] of the first value
+	KeysOnly                // there are no values, and no function
+	CountRows               // it is the number of rows, and there is no function
 )
 
-// Join says which rows a HashJoin gives.
-type Join int
+// JoinKind says which rows a Join gives.
+type JoinKind int
 
-// The joins. Semi and Anti give the left rows that have, and have not, a match.
+// The joins. Semi gives the left rows that have a match, and Anti those that have none.
 const (
-	Inner Join = iota
+	Inner JoinKind = iota
 	LeftOuter
 	RightOuter
 	FullOuter
@@ -94,59 +209,58 @@ const (
 	Anti
 )
 
-// DeriveShared sets Shared from the node's operator, closures and parents.
-func (n *Node) DeriveShared() {
-	n.Shared = n.Type.Mutable() && (n.Cache != nil || n.MayShare())
-}
+// The operators that end a job by reducing each partition to a few elements.
+type (
+	// Count gives the number of rows.
+	Count struct{ op }
+	// Fold starts from Zero, or from the first element if that is empty.
+	Fold struct {
+		op
+		Zero Rows
+	}
+	// Foreach calls a function and gives nothing.
+	Foreach struct{ op }
+	// Top gives the first N rows in the order of their keys. It is stable.
+	Top struct {
+		op
+		N                    int
+		WholeKey, Descending bool
+	}
+	// Sum adds up the elements.
+	Sum struct{ op }
+	// Stats gives a compute.Moments.
+	Stats struct{ op }
+	// Histogram gives the count in each bucket.
+	Histogram struct {
+		op
+		Edges []float64
+	}
+	// Registers gives the 2^Bits registers of a HyperLogLog sketch.
+	Registers struct {
+		op
+		Bits int
+	}
+	// Pick gives the elements at some ascending positions, which are listed for each partition.
+	Pick struct {
+		op
+		Positions [][]int
+	}
+	// SampleKeys gives up to N keys, each paired with its Weight, from which the driver cuts that many Ranges.
+	SampleKeys struct {
+		op
+		N, Ranges int
+	}
+	// KeyHashes gives the hash of each Pair's key. It stops once it has given more than Limit.
+	KeyHashes struct {
+		op
+		Limit int
+	}
+	// Save writes a partition and gives a files.Part.
+	Save struct {
+		op
+		Job files.Job
+	}
+)
 
-// MayShare reports whether what the operator computes may point at memory that something else uses.
-func (n *Node) MayShare() bool {
-	// A function that writes is given copies, and one that only reads keeps nothing of its argument.
-	keeps := func(parent, argument int) bool {
-		return n.Parents[parent].Shared && n.Closures[0].Access(argument) == kernel.Shares
-	}
-	switch n.Op {
-	case File:
-		return false
-	case Map, FlatMap, MapPartitions:
-		return keeps(0, 0)
-	case MapValues:
-		return keeps(0, 0) || n.Parents[0].Shared && n.Type.Key.Mutable()
-	case FlatMapValues:
-		return keeps(0, 0) || n.Type.Key.Mutable()
-	case MapPartitionsWithIndex, MapPartitionsWithTask:
-		return keeps(0, 1)
-	case ZipPartitions:
-		return keeps(0, 0) || keeps(1, 1)
-	case Filter, Keys, Values, Glom, ZipWithIndex, ZipWithUniqueID, Coalesce:
-		return n.Parents[0].Shared
-	}
-	return true
-}
-
-// ParentPartitions lists which of a parent's partitions feed one partition of a Union, UnionAligned or Coalesce.
-// Before is the number of partitions in the parents that come before this one.
-func ParentPartitions(op Op, partition, partitions, before, ofParent int) (list []int) {
-	switch op {
-	case Union:
-		if partition < before || partition >= before+ofParent {
-			return nil
-		}
-		return []int{partition - before}
-	case Coalesce:
-		from, to := Slice(uint64(ofParent), partition, partitions)
-		for i := from; i < to; i++ {
-			list = append(list, int(i))
-		}
-		return list
-	}
-	return []int{partition}
-}
-
-// FromBlocks reports whether the node's rows are read from a shuffle or the cache.
-func (n *Node) FromBlocks() bool {
-	if n.Op == UnionAligned && len(n.Parents) == 1 && n.Cache == nil {
-		n = n.Parents[0]
-	}
-	return n.Op == Exchange || n.Cache != nil
-}
+// Weight is how much of a sort's input one sampled key stands for.
+type Weight struct{ Rows, Bytes float64 }

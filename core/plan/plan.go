@@ -1,78 +1,20 @@
-// Package plan describes the work of a stage as plain data: operators, their parameters, types and closures.
+// Package plan describes work as plain data: a graph of operators, with their parameters, types and closures.
+//
+// Package rdd makes the plan of a whole job, in which an Exchange stands for each shuffle. Package planner turns that
+// into a cheaper plan with the same answer. The driver then cuts it at every Exchange into stages, which package wire
+// sends to executors and package compute runs.
+//
+// A node never changes once it is part of a plan, so plans share nodes freely and tasks read them without locks. To
+// add an operator, declare its struct and list it in Ops, run it in compute, and tell the planner which fields it uses.
+// Until then the planner assumes that it reads them all.
 package plan
 
 import (
-	"context"
 	"math"
 
 	"github.com/ferro/ferro/core/batch"
-	"github.com/ferro/ferro/core/files"
 	"github.com/ferro/ferro/core/kernel"
-	"github.com/ferro/ferro/core/storage"
 )
-
-// Step is an operator with its parameters. Op's constants say which fields each operator uses.
-type Step struct {
-	Op   Op
-	Type *batch.Type // of the elements that it gives
-
-	Data       batch.Slice
-	Start, End int
-	Input      *files.Input
-	Splits     []files.Split
-	Save       *files.Job
-	Command    []string
-	Sampling   *Sampling
-	Offsets    []int
-	Picks      [][]int
-	Edges      []float64
-	N          int
-	Combine    Combine
-	Join       Join
-	ShuffleID  int
-
-	WholeKey   bool // the key is the whole element, and not a Pair's Key
-	Descending bool
-	Partial    bool
-}
-
-// Node is a step with its functions and inputs. It does not change once a task can see it.
-type Node struct {
-	Step
-	ID         int
-	Partitions int
-	Closures   []kernel.Closure
-	Parents    []*Node // none for an Exchange: the stage ends there
-	Cache      *Cache
-	Stream     Stream // on an executor, in place of the Data of a large Parallelize
-	// Shared is set if the elements may point at memory that something else uses, so that writing through them needs a
-	// copy.
-	Shared bool
-}
-
-// Stream reads a partition from the driver, piece by piece.
-type Stream func(ctx context.Context, partition int, yield func(batch.Slice) error) error
-
-// Cache says that a node's partitions are kept.
-type Cache struct {
-	Level storage.Level
-	Epoch int
-}
-
-// Sampling chooses rows at random.
-type Sampling struct {
-	Seed            int
-	WithReplacement bool
-	// Without replacement a row is kept if its draw is in [Low, High). With it, High is the mean number of copies.
-	Low, High float64
-	// Keys, if there are any, each have their own High in Fractions.
-	ByKey     bool
-	Keys      batch.Slice
-	Fractions []float64
-}
-
-// Weight is how much of a sort's input one sampled key stands for.
-type Weight struct{ Rows, Bytes float64 }
 
 // Stage is what the tasks of a stage do: compute a partition of Node, and either shuffle it or send it to the driver.
 type Stage struct {
@@ -88,11 +30,13 @@ type Stage struct {
 type Shuffle struct {
 	ID int
 	Partitioner
-	WholeKey bool
+	WholeKey bool // the key is the whole element, and not a Pair's Key
 	// Parts is how many parts each partition has. ByRange may have several, so that a sort can take them one at a time.
 	Parts    int
-	Bounds   batch.Slice    // ByRange: ascending keys, each the last of its part
+	Bounds   Rows           // ByRange: ascending keys, each the last of its part
 	Function kernel.Closure // ByFunction
+	// Omitted lists the fields that are not written, and that readers find empty.
+	Omitted [][]int
 }
 
 // ShuffleScope stands in for a node's ID where a shuffle's own function adds to accumulators.

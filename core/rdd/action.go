@@ -22,9 +22,12 @@ type action struct {
 	closures   []kernel.Closure // of the action's own functions
 	unregister func()           // takes the action out of the context's running ones
 
-	lineage []*member // parents first
+	lineage []*member       // parents first
+	members map[int]*member // by ID
 	final   *member
 	steps   int // made by then
+
+	stages map[*plan.Node]stage // by the root of each job so far
 
 	counted  map[countKey]bool
 	dropped  int               // malformed records
@@ -37,19 +40,20 @@ type member struct {
 	v       *vertex
 	parents []*member
 
-	step       plan.Step
+	op         plan.Op
+	partitions int
 	closures   []kernel.Closure
 	name       string
 	cache      *plan.Cache
-	shuffle    plan.Shuffle
 	survey     *survey
+	keys       *batch.Bloom // set once they have been collected for a join
 	checkpoint checkpointState
 
 	stable       bool // every later action will compute the same from it
 	held, stored bool
+	replacement  *int // the shuffle that the planner runs in place of its own, until the action ends
 
-	node      *plan.Node
-	scheduled *scheduler.Node
+	node *plan.Node
 }
 
 // begin captures the values of r's functions and of the action's own. It must be followed by end.
@@ -81,12 +85,12 @@ func (a *action) capture(final *vertex, own []function) (err error) {
 	a.sc.lineage.Lock()
 	defer a.sc.lineage.Unlock()
 	order := ancestry(final, func(*vertex) bool { return false })
-	members := make(map[*vertex]*member, len(order))
+	a.members = make(map[int]*member, len(order))
 	for _, v := range order {
-		if a.final, err = snapshot(v, members, values); err != nil {
+		if a.final, err = snapshot(v, a.members, values); err != nil {
 			return err
 		}
-		members[v], a.lineage = a.final, append(a.lineage, a.final)
+		a.members[v.id], a.lineage = a.final, append(a.lineage, a.final)
 	}
 	if err := values.Check(); err != nil {
 		return err
@@ -109,25 +113,21 @@ func (r *RDD) properties() map[string]string {
 	return properties
 }
 
-func snapshot(v *vertex, members map[*vertex]*member, values *kernel.Snapshot) (m *member, err error) {
+func snapshot(v *vertex, members map[int]*member, values *kernel.Snapshot) (m *member, err error) {
 	m = &member{
-		v: v, step: v.step, name: v.name, survey: v.survey, checkpoint: v.checkpoint, stable: v.fixed ||
-			len(v.functions) == 0,
+		v: v, op: v.op, partitions: v.partitions, name: v.name, survey: v.survey, checkpoint: v.checkpoint,
+		stable: v.fixed || len(v.functions) == 0,
 	}
 	for _, parent := range v.parents {
-		m.parents = append(m.parents, members[parent])
-		m.stable = m.stable && members[parent].stable
+		m.parents = append(m.parents, members[parent.id])
+		m.stable = m.stable && members[parent.id].stable
 	}
 	if v.cached() {
 		m.cache = &plan.Cache{Level: v.cache.level, Epoch: v.cache.epoch}
 	}
-	if v.exchange != nil {
-		m.shuffle = v.exchange.spec
-		m.shuffle.ID = v.exchange.shuffleID()
-	}
-	if v.lender != nil {
-		lent := members[v.lender].closures
-		m.closures = lent[len(lent)-1:]
+	if v.mapSide != nil {
+		shared := members[v.mapSide.id].closures
+		m.closures = shared[len(shared)-1:]
 		return m, nil
 	}
 	m.closures, err = v.capture(values)
@@ -142,6 +142,11 @@ func (a *action) end() {
 	a.sc.lineage.Lock()
 	defer a.sc.lineage.Unlock()
 	releasePins(a.lineage)
+	for _, m := range a.lineage {
+		if m.replacement != nil {
+			a.sc.releaseShuffle(*m.replacement)
+		}
+	}
 }
 
 // perform runs an action from start to end.
@@ -166,10 +171,11 @@ func complete[T any](a *action, body func(*action) (T, error)) (result T, err er
 }
 
 // then puts a step of the action's own on top of a node.
-func (a *action) then(parent *plan.Node, step plan.Step, closures ...kernel.Closure) *plan.Node {
+func (a *action) then(parent *plan.Node, typ *batch.Type, op plan.Op, closures ...kernel.Closure) *plan.Node {
 	a.steps++
 	n := &plan.Node{
-		Step: step, ID: -a.steps, Partitions: parent.Partitions, Closures: closures, Parents: []*plan.Node{parent},
+		Op: op, Type: typ, ID: -a.steps, Site: a.site, Partitions: parent.Partitions,
+		Closures: closures, Parents: []*plan.Node{parent},
 	}
 	n.DeriveShared()
 	return n
@@ -177,23 +183,21 @@ func (a *action) then(parent *plan.Node, step plan.Step, closures ...kernel.Clos
 
 // job asks for partitions of a node that is, or stands on, a member.
 type job struct {
-	on         *member
 	node       *plan.Node
 	partitions []int // nil for all
-	limit      int
+	limit      int   // if not 0, the most rows that a task need give
 	effects    bool
-	// through, if set, stands for the member in the scheduler's eyes, because node has other partitions than that.
-	through *scheduler.Node
 }
 
 // run returns the elements of each partition, in order.
 func (a *action) run(j job) ([]batch.Slice, error) {
-	if j.through == nil {
-		j.through = j.on.scheduled
+	last, err := a.prepare(j.node, 0)
+	if err != nil {
+		return nil, err
 	}
-	stage := plan.Stage{Node: j.node, Action: a.id, Limit: j.limit, MaxSize: conf.MaxResultSize.Get(a.sc.conf)}
+	work := plan.Stage{Node: last.node, Action: a.id, Limit: j.limit, MaxSize: conf.MaxResultSize.Get(a.sc.conf)}
 	a.handle = a.sc.scheduler.Submit(a.ctx, &scheduler.Job{
-		Final: j.through, Plan: &compute.Stage{Stage: stage, Env: a.sc.env}, Partitions: j.partitions,
+		Final: last.scheduled, Plan: &compute.Stage{Stage: work, Env: a.sc.env}, Partitions: j.partitions,
 		CallSite: a.site, Properties: a.properties, HasEffects: j.effects, Quote: a.sc.quoter(),
 	})
 	if a.onSubmit != nil {
@@ -232,9 +236,9 @@ func (a *action) gather(j job) (batch.Slice, error) {
 	return all, err
 }
 
-// reduceEach applies a step to every partition of the action's RDD and joins what it gives.
-func (a *action) reduceEach(step plan.Step) (batch.Slice, error) {
-	return a.gather(job{on: a.final, node: a.then(a.final.node, step)})
+// reduceEach applies an operator to every partition of the action's RDD and joins what it gives.
+func (a *action) reduceEach(typ *batch.Type, op plan.Op) (batch.Slice, error) {
+	return a.gather(job{node: a.then(a.final.node, typ, op)})
 }
 
 var errEnded = errors.New("the function ended its goroutine")

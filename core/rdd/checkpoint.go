@@ -68,60 +68,58 @@ func (r *RDD) LocalCheckpoint() (*RDD, error) {
 // writeCheckpoint runs before the action's own job, which then reads the checkpoint.
 // So the RDD is computed once, and both see the same rows.
 func (a *action) writeCheckpoint(m *member) (err error) {
-	step, state := plan.Step{Op: plan.Lost, Type: m.v.typ}, locallyCheckpointed
+	op, state := plan.Op(plan.Lost{}), locallyCheckpointed
 	if m.checkpoint == wantCheckpoint {
 		state = checkpointed
-		step, err = a.saveCheckpoint(m)
+		op, err = a.saveCheckpoint(m)
 	} else {
-		_, err = a.counts(m, nil)
+		_, err = a.counts(m.node, nil)
 	}
 	if err != nil {
 		return err
 	}
 	a.sc.lineage.Lock()
 	if v := m.v; v.checkpoint == m.checkpoint { // else an action that runs beside this one was first
-		v.step, v.checkpoint = step, state
-		v.parents, v.functions, v.lender, v.closures, v.survey = nil, nil, nil, nil, nil
+		v.recipe = recipe{op: op, partitions: v.partitions, partitioner: v.partitioner}
+		v.checkpoint, v.closures, v.survey = state, nil, nil
 	}
 	a.sc.lineage.Unlock()
 	// The member keeps its parents, so that their pins are settled when the action ends.
-	cut := member{v: m.v, step: step, name: m.name, cache: m.cache}
-	a.describe(&cut)
-	m.node, m.scheduled = cut.node, cut.scheduled
+	m.node = m.describe(op, nil, nil)
 	return nil
 }
 
-// saveCheckpoint returns the step that reads the checkpoint back, partition for partition.
-func (a *action) saveCheckpoint(m *member) (plan.Step, error) {
+// saveCheckpoint returns the operator that reads the checkpoint back, partition for partition.
+func (a *action) saveCheckpoint(m *member) (plan.Op, error) {
 	a.sc.lineage.Lock()
 	dir := fmt.Sprintf("%s/rdd-%d-%d", a.sc.checkpointDir, m.v.id, a.id)
 	a.sc.lineage.Unlock()
 	system, elem := a.sc.env.Files, m.v.typ.Reflect
 	save, err := system.Begin(a.ctx, files.Output{Format: files.Object, Path: dir, Elem: elem})
 	if err != nil {
-		return plan.Step{}, err
+		return nil, err
 	}
 	parts, err := a.write(m, save)
 	if err := a.commit(save, parts, err); err != nil {
-		return plan.Step{}, err
+		return nil, err
 	}
 	input, err := files.Declare(files.Input{Format: files.Object, Path: dir, Elem: elem})
 	if err != nil {
-		return plan.Step{}, err
+		return nil, err
 	}
 	found, err := system.Plan(a.ctx, input, 1)
 	if err != nil {
-		return plan.Step{}, err
+		return nil, err
 	}
-	splits := make([]files.Split, m.v.partitions)
+	splits := make([]files.Split, m.partitions)
 	for _, split := range found {
 		for _, piece := range split.Pieces {
 			var partition int
 			if _, err := fmt.Sscanf(path.Base(piece.File.Path), "part-%d", &partition); err != nil || partition >= len(splits) {
-				return plan.Step{}, fmt.Errorf("%s is not a part of the checkpoint that was just written", piece.File.Path)
+				return nil, fmt.Errorf("%s is not a part of the checkpoint that was just written", piece.File.Path)
 			}
 			splits[partition].Pieces = append(splits[partition].Pieces, piece)
 		}
 	}
-	return plan.Step{Op: plan.File, Type: m.v.typ, Input: &input, Splits: splits}, nil
+	return plan.Scan{Input: input, Splits: splits}, nil
 }

@@ -29,7 +29,7 @@ func only(site CallSite, elements batch.Slice, err error) (unsafe.Pointer, error
 }
 
 func (a *action) collect() (batch.Slice, error) {
-	return a.gather(job{on: a.final, node: a.final.node})
+	return a.gather(job{node: a.final.node})
 }
 
 // Collect returns every element, in partition order.
@@ -51,7 +51,7 @@ func (r *RDD) CollectAsMap(ctx context.Context, site CallSite) (batch.Slice, err
 func (r *RDD) ToLocalIterator(ctx context.Context, site CallSite, yield func(batch.Slice) bool) error {
 	_, err := perform(ctx, r, site, func(a *action) (struct{}, error) {
 		for partition := range a.final.node.Partitions {
-			elements, err := a.gather(job{on: a.final, node: a.final.node, partitions: []int{partition}})
+			elements, err := a.gather(job{node: a.final.node, partitions: []int{partition}})
 			if err != nil || !yield(elements) {
 				return struct{}{}, err
 			}
@@ -69,7 +69,7 @@ func total(counts []int) (sum int) {
 }
 
 func (a *action) count() (int, error) {
-	counts, err := a.counts(a.final, nil)
+	counts, err := a.counts(a.final.node, nil)
 	return total(counts), err
 }
 
@@ -83,14 +83,18 @@ const takeScaleUp = 4
 
 func (a *action) take(n int) (batch.Slice, error) {
 	node := a.final.node
-	taken := node.Type.Make(0)
-	for scanned := 0; taken.Len < n && scanned < node.Partitions; {
+	last, err := a.prepare(node, n)
+	if err != nil {
+		return batch.Slice{}, err
+	}
+	taken, count := node.Type.Make(0), last.node.Partitions // a top-N has one partition
+	for scanned := 0; taken.Len < n && scanned < count; {
 		missing, more := n-taken.Len, max(scanned*takeScaleUp, 1)
 		if taken.Len > 0 {
 			more = int(min(float64(more), math.Ceil(1.5*float64(missing)*float64(scanned)/float64(taken.Len))))
 		}
-		partitions := span(scanned, min(scanned+more, node.Partitions))
-		found, err := a.gather(job{on: a.final, node: node, partitions: partitions, limit: missing})
+		partitions := span(scanned, min(scanned+more, count))
+		found, err := a.gather(job{node: node, partitions: partitions, limit: missing})
 		if err != nil {
 			return batch.Slice{}, err
 		}
@@ -121,19 +125,18 @@ func (r *RDD) IsEmpty(ctx context.Context, site CallSite) (bool, error) {
 }
 
 // top returns the first n elements of a node in order.
-func (a *action) top(node *plan.Node, step plan.Step) (batch.Slice, error) {
-	step.Op, step.Type = plan.Top, node.Type
-	key := plan.Key(node.Type, step.WholeKey)
-	if err := checkKey(a.site, key.Type); err != nil || step.N <= 0 {
+func (a *action) top(node *plan.Node, op plan.Top) (batch.Slice, error) {
+	key := plan.Key(node.Type, op.WholeKey)
+	if err := checkKey(a.site, key.Type); err != nil || op.N <= 0 {
 		return node.Type.Make(0), err
 	}
-	candidates, err := a.gather(job{on: a.final, node: a.then(node, step)})
-	return compute.First(node.Type, key, candidates, step.N, step.Descending), err
+	candidates, err := a.gather(job{node: a.then(node, node.Type, op)})
+	return compute.First(node.Type, key, candidates, op.N, op.Descending), err
 }
 
 func (r *RDD) ordered(ctx context.Context, site CallSite, n int, descending bool) (batch.Slice, error) {
 	return perform(ctx, r, site, func(a *action) (batch.Slice, error) {
-		return a.top(a.final.node, plan.Step{N: n, WholeKey: true, Descending: descending})
+		return a.top(a.final.node, plan.Top{N: n, WholeKey: true, Descending: descending})
 	})
 }
 
@@ -166,8 +169,8 @@ func (r *RDD) TopBy(
 	typ := r.v.typ
 	pair := batch.PairOf(batch.TypeOf(key), typ)
 	return perform(ctx, r, site, func(a *action) (batch.Slice, error) {
-		keyed := a.then(a.final.node, plan.Step{Op: plan.KeyBy, Type: pair}, a.closures...)
-		best, err := a.top(keyed, plan.Step{N: n, Descending: true})
+		keyed := a.then(a.final.node, pair, plan.KeyBy{}, a.closures...)
+		best, err := a.top(keyed, plan.Top{N: n, Descending: true})
 		return typ.Append(typ.Make(0), pair.Column(best).Field(pair.Value)), err
 	}, function{f, kernel.Map})
 }
@@ -180,7 +183,8 @@ func (r *RDD) Lookup(ctx context.Context, site CallSite, key unsafe.Pointer) (ba
 	}
 	wanted := typ.Key.Append(batch.Slice{}, batch.Repeat(key, 1))
 	return perform(ctx, r, site, func(a *action) (batch.Slice, error) {
-		j := job{on: a.final, node: a.then(a.final.node, plan.Step{Op: plan.Lookup, Type: typ.Value.Type, Data: wanted})}
+		lookup := plan.Lookup{Key: plan.Rows{Type: typ.Key.Type, Slice: wanted}}
+		j := job{node: a.then(a.final.node, typ.Value.Type, lookup)}
 		if p := r.v.partitioner; p.Rule == plan.ByHash && p.N > 0 {
 			var home [1]int32
 			typ.Key.Partition(typ.Key.Column(wanted), p.N, make([]uint64, 1), home[:])

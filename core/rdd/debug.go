@@ -59,24 +59,41 @@ func (d *drawing) vertex(v *vertex, first, rest string) {
 	}
 }
 
-// class is the name of the class that Spark has for the step.
+// class is the name of the class that Spark has for the operator.
 func (v *vertex) class() string {
-	switch op := v.step.Op; {
-	case v.checkpoint == checkpointed:
+	if v.checkpoint == checkpointed {
 		return "ReliableCheckpointRDD"
-	case len(v.parents) == 2 && (op == plan.HashJoin || op == plan.Group):
-		return "CoGroupedRDD"
-	case op == plan.UnionAligned && len(v.parents) > 1:
-		return "PartitionerAwareUnionRDD"
-	case classes[op] != "":
-		return classes[op]
 	}
-	return "MapPartitionsRDD"
-}
-
-var classes = map[plan.Op]string{
-	plan.Parallelize: "ParallelCollectionRDD", plan.Range: "ParallelCollectionRDD", plan.File: "FileRDD",
-	plan.Exchange: "ShuffledRDD", plan.Lost: "LocalCheckpointRDD", plan.Union: "UnionRDD", plan.Coalesce: "CoalescedRDD",
-	plan.Cartesian: "CartesianRDD", plan.Zip: "ZippedPartitionsRDD", plan.ZipPartitions: "ZippedPartitionsRDD",
-	plan.ZipWithIndex: "ZippedWithIndexRDD", plan.Sample: "PartitionwiseSampledRDD", plan.Pipe: "PipedRDD",
+	switch v.op.(type) {
+	case plan.Parallelize, plan.Range:
+		return "ParallelCollectionRDD"
+	case plan.Scan:
+		return "FileRDD"
+	case plan.Exchange:
+		return "ShuffledRDD"
+	case plan.Lost:
+		return "LocalCheckpointRDD"
+	case plan.Union:
+		return "UnionRDD"
+	case plan.Coalesce:
+		return "CoalescedRDD"
+	case plan.Cartesian:
+		return "CartesianRDD"
+	case plan.ZipWithIndex:
+		return "ZippedWithIndexRDD"
+	case plan.Sample:
+		return "PartitionwiseSampledRDD"
+	case plan.Pipe:
+		return "PipedRDD"
+	}
+	if len(v.parents) < 2 {
+		return "MapPartitionsRDD"
+	}
+	switch v.op.(type) {
+	case plan.Join, plan.Group:
+		return "CoGroupedRDD"
+	case plan.UnionAligned:
+		return "PartitionerAwareUnionRDD"
+	}
+	return "ZippedPartitionsRDD"
 }

@@ -3,41 +3,81 @@ package rdd
 import (
 	"fmt"
 	"runtime"
-	"sync/atomic"
+	"slices"
 
 	"github.com/ferro/ferro/core/conf"
 	"github.com/ferro/ferro/core/plan"
+	"github.com/ferro/ferro/core/planner"
 )
 
-// exchange is a shuffle. It does not point at its vertex, so its output can go when that becomes unreachable.
+// exchange is the output of a shuffle. It does not point at its vertex, so it can go when that becomes unreachable.
+// It is guarded by the context's lineage mutex.
 type exchange struct {
-	sc   *Context
-	spec plan.Shuffle
-	id   atomic.Int64
+	sc *Context
+	// versions has a shuffle for each set of fields that jobs have needed. Each carries all that those before it do.
+	// Older ones stay, because a running job may read them.
+	versions []shuffleVersion
+	// isClaimed is false until a job is planned, and the first version can still take any fields.
+	isClaimed bool
 }
 
-func (e *exchange) shuffleID() int { return int(e.id.Load()) }
+type shuffleVersion struct {
+	id     int
+	fields planner.Fields
+}
+
+// maxNarrowVersions bounds how often a map stage runs again. The version after them carries every field.
+const maxNarrowVersions = 2
+
+func (e *exchange) latest() shuffleVersion { return e.versions[len(e.versions)-1] }
+
+// carry returns a version with at least the wanted fields.
+func (e *exchange) carry(wanted planner.Fields) shuffleVersion {
+	switch {
+	case !e.isClaimed:
+		e.isClaimed, e.versions[0].fields = true, wanted
+	case e.latest().fields.Covers(wanted):
+	case len(e.versions) < maxNarrowVersions:
+		e.versions = append(e.versions, shuffleVersion{next(&e.sc.shuffles), e.latest().fields.Union(wanted)})
+	default:
+		e.versions = append(e.versions, shuffleVersion{next(&e.sc.shuffles), planner.All})
+	}
+	return e.latest()
+}
+
+// started reports whether any task has written output.
+func (e *exchange) started() bool {
+	return slices.ContainsFunc(e.versions, func(v shuffleVersion) bool { return e.sc.cluster.ShuffleStarted(v.id) })
+}
+
+func (sc *Context) releaseShuffle(id int) {
+	sc.scheduler.ReleaseShuffle(id)
+	sc.cluster.ReleaseShuffle(id)
+}
 
 func (e *exchange) release() {
-	e.sc.scheduler.ReleaseShuffle(e.shuffleID())
-	e.sc.cluster.ReleaseShuffle(e.shuffleID())
+	for _, version := range e.versions {
+		e.sc.releaseShuffle(version.id)
+	}
 }
 
 // renew makes it a new shuffle with no output.
 func (e *exchange) renew() {
 	e.release()
-	e.id.Store(int64(next(&e.sc.shuffles)))
+	e.versions, e.isClaimed = []shuffleVersion{{id: next(&e.sc.shuffles)}}, false
 }
 
-// shuffled returns a vertex, to stand before v, that has the rows of parent dealt out by p.
-func (v *vertex) shuffled(parent *vertex, p plan.Partitioner, wholeKey bool) *vertex {
+// shuffled returns a vertex that has the rows of parent dealt out by p. Only PartitionByFunc gives a function.
+func (b builder) shuffled(parent *vertex, p plan.Partitioner, wholeKey bool, functions ...function) *vertex {
 	if p.Rule != plan.RoundRobin && plan.Key(parent.typ, wholeKey).HasTimes() {
-		parent = v.hidden(plan.Step{Op: plan.NormalizeKeys, Type: parent.typ, WholeKey: wholeKey}, parent)
+		parent = b.step(parent.typ, plan.NormalizeKeys{WholeKey: wholeKey}, nil, parent)
 	}
-	reader := v.hidden(plan.Step{Op: plan.Exchange, Type: parent.typ}, parent)
-	reader.partitions = p.N
-	reader.exchange = &exchange{sc: v.sc, spec: plan.Shuffle{Partitioner: p, WholeKey: wholeKey}}
-	reader.exchange.id.Store(int64(next(&v.sc.shuffles)))
+	reader := b.sc.newVertex(b.site, parent.typ, nil, recipe{
+		op:        plan.Exchange{Shuffle: plan.Shuffle{Partitioner: p, WholeKey: wholeKey, Parts: 1}},
+		functions: functions, parents: []*vertex{parent}, partitions: p.N,
+	})
+	reader.exchange = &exchange{sc: b.sc}
+	reader.exchange.renew()
 	runtime.AddCleanup(reader, func(e *exchange) {
 		e.sc.lineage.Lock()
 		defer e.sc.lineage.Unlock()
@@ -46,53 +86,55 @@ func (v *vertex) shuffled(parent *vertex, p plan.Partitioner, wholeKey bool) *ve
 	return reader
 }
 
-// partitionParents shuffles each parent that is not already partitioned by p, which becomes v's partitioner.
-func (v *vertex) partitionParents(p plan.Partitioner) {
-	shuffles := map[*vertex]*vertex{} // a join of an RDD with itself shuffles it once
-	for i, parent := range v.parents {
-		if parent.partitioner == p {
-			continue
+// partitioned runs op on inputs that are partitioned by p. It shuffles each that is not so already.
+func (b builder) partitioned(op plan.Op, inputs []*vertex, p plan.Partitioner) recipe {
+	r := recipe{op: op, partitions: p.N, partitioner: p}
+	for i, input := range inputs {
+		if first := slices.Index(inputs, input); first < i { // a join of an RDD with itself shuffles it once
+			input = r.parents[first]
+		} else if input.partitioner != p {
+			input = b.shuffled(input, p, false)
 		}
-		if shuffles[parent] == nil {
-			shuffles[parent] = v.shuffled(parent, p, false)
-		}
-		v.parents[i] = shuffles[parent]
+		r.parents = append(r.parents, input)
 	}
-	v.partitions, v.partitioner = p.N, p
+	return r
 }
 
 func byHash(n int) plan.Partitioner { return plan.Partitioner{Rule: plan.ByHash, N: n} }
 
 // defaultPartitions is the number for a shuffle whose inputs have no partitioner.
-func (v *vertex) defaultPartitions() int {
-	return conf.DefaultParallelism.GetOr(v.sc.conf, mostPartitions(v.parents))
+func (b builder) defaultPartitions(inputs []*vertex) int {
+	return conf.DefaultParallelism.GetOr(b.sc.conf, mostPartitions(inputs))
 }
 
 // choosePartitioner follows Spark's defaultPartitioner when n is 0.
-func (v *vertex) choosePartitioner(n int) plan.Partitioner {
+func (b builder) choosePartitioner(inputs []*vertex, n int) plan.Partitioner {
 	if n > 0 {
 		return byHash(n)
 	}
 	var best plan.Partitioner
-	for _, parent := range v.parents {
-		if parent.partitioner.N > best.N {
-			best = parent.partitioner
+	for _, input := range inputs {
+		if input.partitioner.N > best.N {
+			best = input.partitioner
 		}
 	}
-	if fallback := v.defaultPartitions(); best.N == 0 || best.N*10 <= mostPartitions(v.parents) && best.N < fallback {
+	fallback := b.defaultPartitions(inputs)
+	if best.N == 0 || best.N*10 <= mostPartitions(inputs) && best.N < fallback {
 		return byHash(fallback)
 	}
-	return v.usable(best)
+	return usable(best, inputs)
 }
 
-// usable returns p, unless that is an RDD's own rule and some parent would have to be shuffled by it.
-func (v *vertex) usable(p plan.Partitioner) plan.Partitioner {
-	for _, parent := range v.parents {
-		if parent.partitioner != p {
-			return byHash(p.N)
-		}
+// usable returns p, unless that is an RDD's own rule and some input would have to be shuffled by it.
+func usable(p plan.Partitioner, inputs []*vertex) plan.Partitioner {
+	if !allHave(p, inputs) {
+		return byHash(p.N)
 	}
 	return p
+}
+
+func allHave(p plan.Partitioner, inputs []*vertex) bool {
+	return !slices.ContainsFunc(inputs, func(input *vertex) bool { return input.partitioner != p })
 }
 
 const maxPartitions = 1 << 24

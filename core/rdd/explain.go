@@ -35,7 +35,7 @@ func (r *RDD) Explain(ctx context.Context) ([]PlannedStage, error) {
 	if err := r.v.resolve(ctx); err != nil {
 		return nil, err
 	}
-	p := planner{index: map[*vertex]int{}, cached: map[int]int{}, written: map[*vertex]int{}}
+	p := explainer{index: map[*vertex]int{}, cached: map[int]int{}, written: map[*vertex]int{}}
 	for _, cached := range sc.status.CachedRDDs() {
 		p.cached[cached.ID] = cached.CachedPartitions
 	}
@@ -44,7 +44,7 @@ func (r *RDD) Explain(ctx context.Context) ([]PlannedStage, error) {
 	lineage := ancestry(r.v, func(*vertex) bool { return false })
 	for _, v := range lineage {
 		if v.exchange != nil {
-			p.index[v], p.written[v] = len(p.stages), sc.scheduler.MapOutputs(v.exchange.shuffleID())
+			p.index[v], p.written[v] = len(p.stages), sc.scheduler.MapOutputs(v.exchange.latest().id)
 			if err := p.add(v.parents[0], p.written[v]); err != nil {
 				return nil, err
 			}
@@ -57,14 +57,14 @@ func (r *RDD) Explain(ctx context.Context) ([]PlannedStage, error) {
 	return p.stages, nil
 }
 
-// planner's maps by vertex are keyed by the reading side of a shuffle.
-type planner struct {
+// explainer's maps by vertex are keyed by the reading side of a shuffle.
+type explainer struct {
 	stages         []PlannedStage
 	index, written map[*vertex]int
 	cached         map[int]int // partitions, by RDD
 }
 
-func (p *planner) add(last *vertex, written int) error {
+func (p *explainer) add(last *vertex, written int) error {
 	stage := PlannedStage{Tasks: last.partitions, Written: written}
 	isEarlierStage := func(v *vertex) bool {
 		if v.exchange != nil && !slices.Contains(stage.Reads, p.index[v]) {
@@ -86,7 +86,7 @@ func (p *planner) add(last *vertex, written int) error {
 	return nil
 }
 
-func (p *planner) step(v *vertex, closures []kernel.Closure) PlannedStep {
+func (p *explainer) step(v *vertex, closures []kernel.Closure) PlannedStep {
 	step := PlannedStep{Site: v.site, Partitions: v.partitions, CachedPartitions: p.cached[v.id], Closures: closures}
 	if v.cached() {
 		step.StorageLevel = v.cache.level.String()
@@ -95,7 +95,7 @@ func (p *planner) step(v *vertex, closures []kernel.Closure) PlannedStep {
 }
 
 // markSkipped follows the lineage back from its end, as far as something has to be computed.
-func (p *planner) markSkipped(lineage []*vertex) {
+func (p *explainer) markSkipped(lineage []*vertex) {
 	needed := map[*vertex]bool{lineage[len(lineage)-1]: true}
 	for _, v := range slices.Backward(lineage) {
 		computed := needed[v] && (!v.cached() || p.cached[v.id] < v.partitions)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"reflect"
 	"slices"
-	"sync"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/kernel"
@@ -40,24 +39,13 @@ type vertex struct {
 	site CallSite
 	typ  *batch.Type
 
-	// list, for a file, cuts it into splits. It does I/O, so it runs without the lineage's lock.
-	list func(context.Context) error
-
 	// The rest is guarded by the context's lineage mutex.
 
-	step      plan.Step
-	functions []function
-	parents   []*vertex
-	// lender, if set, is the map side whose last function this vertex merges with, so that the two use the same captured
-	// values.
-	lender *vertex
-
-	// layout is nil once the vertex is resolved. It sets partitions and partitioner, and may put shuffles before the
-	// vertex. It waits until it is needed because partition counts come from files, and transformations read nothing.
-	layout      func(v *vertex) error
-	partitions  int
-	partitioner plan.Partitioner
-	exchange    *exchange // if step.Op is plan.Exchange
+	// pending is the operation as the user called it, until it is resolved into the recipe. That waits until an action
+	// needs it, because numbers of partitions come from files, and transformations read nothing.
+	pending  operation
+	recipe             // while it is pending, only the parents are set
+	exchange *exchange // if the operator is a plan.Exchange
 
 	name       string
 	cache      *cacheState
@@ -65,42 +53,49 @@ type vertex struct {
 	pin
 }
 
-func (sc *Context) newVertex(site CallSite, step plan.Step, layout func(*vertex) error, parents ...*vertex) *vertex {
-	return &vertex{sc: sc, id: next(&sc.rdds), site: site, typ: step.Type, step: step, layout: layout, parents: parents}
+// operation is a logical operator: a reader or a transformation, with its arguments. It is immutable.
+type operation interface {
+	// resolve chooses the partitions, and the physical operators that compute the operation from its resolved inputs.
+	resolve(b builder, inputs []*vertex) (recipe, error)
+}
+
+// recipe says how a vertex is computed. It is replaced whole, by a checkpoint, and never changed.
+type recipe struct {
+	op          plan.Op
+	functions   []function
+	parents     []*vertex
+	partitions  int
+	partitioner plan.Partitioner
+	// mapSide, if set, is the vertex before a shuffle whose last function this one merges with, so that the two use the
+	// same captured values.
+	mapSide *vertex
+}
+
+// builder makes the vertices that an operation needs between its inputs and itself.
+type builder struct {
+	sc   *Context
+	site CallSite
+	id   int // of the operation's own vertex
+	typ  *batch.Type
+}
+
+func (sc *Context) newVertex(site CallSite, typ *batch.Type, pending operation, r recipe) *vertex {
+	return &vertex{sc: sc, id: next(&sc.rdds), site: site, typ: typ, pending: pending, recipe: r}
 }
 
 // derive makes an RDD from r and any others. Its jobs stay in r's pool and group.
-func (r *RDD) derive(site CallSite, step plan.Step, layout func(*vertex) error, others ...*RDD) *RDD {
-	parents := []*vertex{r.v}
+func (r *RDD) derive(site CallSite, typ *batch.Type, op operation, others ...*RDD) *RDD {
+	inputs := []*vertex{r.v}
 	for _, other := range others {
-		parents = append(parents, other.v)
+		inputs = append(inputs, other.v)
 	}
-	return &RDD{v: r.v.sc.newVertex(site, step, layout, parents...), pool: r.pool, group: r.group}
+	return &RDD{v: r.v.sc.newVertex(site, typ, op, recipe{parents: inputs}), pool: r.pool, group: r.group}
 }
 
-// running gives a new RDD its function.
-func (r *RDD) running(f kernel.Function, kind kernel.Kind) *RDD {
-	r.v.functions = append(r.v.functions, function{f, kind})
-	return r
-}
-
-// hidden makes a resolved vertex with the partitions of parent, to stand between that and v.
-func (v *vertex) hidden(step plan.Step, parent *vertex) *vertex {
-	between := v.sc.newVertex(v.site, step, nil, parent)
-	between.partitions = parent.partitions
-	return between
-}
-
-// samePartitions is the layout of a step that may change keys.
-func samePartitions(v *vertex) error {
-	v.partitions = v.parents[0].partitions
-	return nil
-}
-
-// samePartitioner is the layout of a step that leaves keys where they are.
-func samePartitioner(v *vertex) error {
-	v.partitions, v.partitioner = v.parents[0].partitions, v.parents[0].partitioner
-	return nil
+// step makes a resolved vertex with the partitions of its first parent.
+func (b builder) step(typ *batch.Type, op plan.Op, functions []function, parents ...*vertex) *vertex {
+	r := recipe{op: op, functions: functions, parents: parents, partitions: parents[0].partitions}
+	return b.sc.newVertex(b.site, typ, nil, r)
 }
 
 // ancestry lists v and what it comes from, parents first, leaving out what skip accepts and all that is behind it.
@@ -130,45 +125,35 @@ func ancestry(v *vertex, skip func(*vertex) bool) (order []*vertex) {
 	return order
 }
 
-// resolve lists the files that v comes from and settles the layout of its lineage.
+// resolve lists the files that v comes from and resolves every operation in its lineage.
 func (v *vertex) resolve(ctx context.Context) error {
 	v.sc.lineage.Lock()
-	pending := ancestry(v, func(v *vertex) bool { return v.layout == nil })
+	order := ancestry(v, func(v *vertex) bool { return v.pending == nil })
+	var readers []*fileReader
+	for _, each := range order {
+		if reader, ok := each.pending.(*fileReader); ok {
+			readers = append(readers, reader)
+		}
+	}
 	v.sc.lineage.Unlock()
-	for _, each := range pending {
-		if each.list != nil {
-			if err := each.list(ctx); err != nil {
-				return err
-			}
+	for _, reader := range readers {
+		if err := reader.list(ctx, v.sc); err != nil {
+			return err
 		}
 	}
 	v.sc.lineage.Lock()
 	defer v.sc.lineage.Unlock()
-	for _, each := range pending {
-		if each.layout == nil {
+	for _, each := range order {
+		if each.pending == nil { // an action that runs beside this one was first
 			continue
 		}
-		if err := each.layout(each); err != nil {
+		r, err := each.pending.resolve(builder{each.sc, each.site, each.id, each.typ}, each.parents)
+		if err != nil {
 			return err
 		}
-		each.layout = nil
+		each.pending, each.recipe = nil, r
 	}
 	return nil
-}
-
-// untilSuccess returns a function that calls f, one caller at a time, until it has succeeded once.
-func untilSuccess(f func(context.Context) error) func(context.Context) error {
-	var mu sync.Mutex
-	done := false
-	return func(ctx context.Context) (err error) {
-		mu.Lock()
-		defer mu.Unlock()
-		if !done {
-			err = f(ctx)
-			done = err == nil
-		}
-		return err
-	}
 }
 
 // GetNumPartitions lists the RDD's input files if that has not been done. It runs no job.

@@ -29,7 +29,7 @@ func numeric[T any](ctx context.Context, r *RDD, site CallSite, body func(*actio
 // Sum returns the address of the sum, in the elements' own type. It fails if an integer sum does not fit.
 func (r *RDD) Sum(ctx context.Context, site CallSite) (unsafe.Pointer, error) {
 	return numeric(ctx, r, site, func(a *action) (unsafe.Pointer, error) {
-		parts, err := a.reduceEach(plan.Step{Op: plan.Sum, Type: batch.For[compute.Total]()})
+		parts, err := a.reduceEach(batch.For[compute.Total](), plan.Sum{})
 		if err != nil {
 			return nil, err
 		}
@@ -45,7 +45,7 @@ func (r *RDD) Sum(ctx context.Context, site CallSite) (unsafe.Pointer, error) {
 }
 
 func (r *RDD) summary(a *action) (Summary, error) {
-	parts, err := a.reduceEach(plan.Step{Op: plan.Stats, Type: batch.For[compute.Moments]()})
+	parts, err := a.reduceEach(batch.For[compute.Moments](), plan.Stats{})
 	m := compute.NoMoments()
 	for _, part := range batch.As[compute.Moments](parts) {
 		m.Merge(part)
@@ -91,7 +91,7 @@ func (r *RDD) Histogram(ctx context.Context, site CallSite, buckets int) (edges 
 			edges = append(edges, summary.Min+float64(i)*width/float64(buckets))
 		}
 		edges = append(edges, summary.Max)
-		parts, err := a.reduceEach(plan.Step{Op: plan.Histogram, Type: intType, Edges: edges})
+		parts, err := a.reduceEach(intType, plan.Histogram{Edges: edges})
 		sums := make([]int, buckets)
 		for i, count := range batch.As[int](parts) {
 			sums[i%buckets] += count
@@ -114,7 +114,7 @@ func (r *RDD) CountApproxDistinct(ctx context.Context, site CallSite, relativeSD
 	}
 	width := int(max(math.Ceil(2*math.Log2(1.054/relativeSD)), 4))
 	return perform(ctx, r, site, func(a *action) (int, error) {
-		parts, err := a.reduceEach(plan.Step{Op: plan.Registers, Type: batch.For[uint8](), N: width})
+		parts, err := a.reduceEach(batch.For[uint8](), plan.Registers{Bits: width})
 		registers := make([]uint8, 1<<width)
 		for i, rank := range batch.As[uint8](parts) {
 			registers[i%len(registers)] = max(registers[i%len(registers)], rank)

@@ -1,9 +1,6 @@
 package rdd
 
-import (
-	"github.com/ferro/ferro/core/batch"
-	"github.com/ferro/ferro/core/kernel"
-)
+import "github.com/ferro/ferro/core/kernel"
 
 // pin keeps a vertex's captured values the same for every partition that is stored.
 //
@@ -16,24 +13,17 @@ type pin struct {
 	survey   *survey          // likewise, or when nothing that it depends on can change
 }
 
-// survey is what a job of its own had to find out before a vertex could be computed.
-type survey struct {
-	offsets []int       // for ZipWithIndex
-	bounds  batch.Slice // for a shuffle by range
-	parts   int         // likewise
-}
-
 func (p *pin) pinned() bool { return p.fixed || p.holds > 0 }
 
-// stores reports whether computing v leaves something behind.
+// stores reports whether computing v writes a shuffle, a cache or a checkpoint.
 func (v *vertex) stores() bool {
 	return v.exchange != nil || v.cached() || v.checkpoint == wantCheckpoint
 }
 
-// hasStored reports whether it has.
+// hasStored reports whether any task has written v's shuffle, cache or checkpoint.
 func (v *vertex) hasStored() bool {
 	return v.checkpoint == checkpointed ||
-		v.exchange != nil && v.sc.cluster.ShuffleStarted(v.exchange.shuffleID()) ||
+		v.exchange != nil && v.exchange.started() ||
 		v.cached() && v.sc.cluster.CacheUsage(v.id).Used
 }
 
@@ -77,8 +67,12 @@ func holdPins(order []*member) {
 	}
 }
 
+// releasePins ends an action's holds. A shuffle that the planner replaced fixes values as the real one would have.
 func releasePins(order []*member) {
-	markFeeders(order, func(m *member) bool { return m.held && !m.v.fixed && m.v.hasStored() },
+	hasStored := func(m *member) bool {
+		return m.v.hasStored() || m.replacement != nil && m.v.sc.cluster.ShuffleStarted(*m.replacement)
+	}
+	markFeeders(order, func(m *member) bool { return m.held && !m.v.fixed && hasStored(m) },
 		func(m *member) *bool { return &m.stored })
 	for _, m := range order {
 		if !m.held {

@@ -22,15 +22,15 @@ const (
 )
 
 // ranges samples the keys and cuts them into at most n ranges of about equal size, each of the same number of parts.
-func (a *action) ranges(parent *member, n int, descending bool) (survey, error) {
-	if n <= 1 || parent.node.Partitions == 0 {
+func (a *action) ranges(parent *plan.Node, n int, descending bool) (survey, error) {
+	if n <= 1 || parent.Partitions == 0 {
 		return survey{parts: 1}, nil
 	}
-	key := parent.node.Type.Key.Type
+	key := parent.Type.Key.Type
 	typ := batch.PairOf(key, batch.For[plan.Weight]())
 	wanted := min(max(samplesPerRange*float64(n), minSamples), maxSamples)
-	step := plan.Step{Op: plan.SampleKeys, Type: typ, N: int(math.Ceil(wanted / float64(parent.node.Partitions))), End: n}
-	sample, err := a.gather(job{on: parent, node: a.then(parent.node, step)})
+	op := plan.SampleKeys{N: int(math.Ceil(wanted / float64(parent.Partitions))), Ranges: n}
+	sample, err := a.gather(job{node: a.then(parent, typ, op)})
 	if err != nil || sample.Len == 0 {
 		return survey{parts: 1}, err
 	}
@@ -44,7 +44,7 @@ func (a *action) ranges(parent *member, n int, descending bool) (survey, error) 
 		total.Rows, total.Bytes = total.Rows+weight.Rows, total.Bytes+weight.Bytes
 		reach[i] = total.Rows
 	}
-	parts := partsPerRange(total.Bytes, parent.node.Partitions, n, a.sc.env.Memory.Share())
+	parts := partsPerRange(total.Bytes, parent.Partitions, n, a.sc.env.Memory.Share())
 	ends := rangeEnds(reach, n, func(i, j int) bool {
 		return key.Compare(keys.At(int(order[i])), keys.At(int(order[j]))) == 0
 	})

@@ -10,7 +10,6 @@ import (
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
-	"github.com/ferro/ferro/core/scheduler"
 )
 
 // treeWidth is the most partial results that the driver merges in a tree action, unless there are more cores than that.
@@ -20,10 +19,10 @@ const treeWidth = 64
 func (r *RDD) aggregate(
 	ctx context.Context, site CallSite, typ *batch.Type, zero unsafe.Pointer, tree bool, functions ...kernel.Function,
 ) (unsafe.Pointer, error) {
-	step := plan.Step{Op: plan.Fold, Type: typ}
+	fold := plan.Fold{Zero: plan.Rows{Type: typ}}
 	if zero != nil {
 		var err error
-		if step.Data, err = copyOne(site, typ, zero); err != nil {
+		if fold.Zero.Slice, err = copyOne(site, typ, zero); err != nil {
 			return nil, err
 		}
 	}
@@ -33,7 +32,7 @@ func (r *RDD) aggregate(
 	}
 	merged, err := perform(ctx, r, site, func(a *action) (batch.Slice, error) {
 		merge := a.closures[len(a.closures)-1]
-		j := job{on: a.final, node: a.then(a.final.node, step, a.closures[0])}
+		j := job{node: a.then(a.final.node, typ, fold, a.closures[0])}
 		if tree {
 			j = a.mergedInTasks(j, merge)
 		}
@@ -41,7 +40,7 @@ func (r *RDD) aggregate(
 		if err != nil {
 			return batch.Slice{}, err
 		}
-		all, err := typ.Clone(typ.Column(step.Data))
+		all, err := typ.Clone(typ.Column(fold.Zero.Slice))
 		if all = typ.Append(all, typ.Column(partials)); err != nil || all.Len < 2 {
 			return all, err
 		}
@@ -62,11 +61,9 @@ func (a *action) mergedInTasks(j job, merge kernel.Closure) job {
 	if folded.Partitions <= tasks {
 		return j
 	}
-	joined := a.then(folded, plan.Step{Op: plan.Coalesce, Type: folded.Type})
-	joined.Partitions = tasks
-	j.node = a.then(joined, plan.Step{Op: plan.Fold, Type: folded.Type}, merge)
-	j.through = &scheduler.Node{ID: next(&a.sc.rdds), CallSite: a.site, NumPartitions: tasks,
-		Narrow: []scheduler.Narrow{{Parent: j.on.scheduled, Partitions: narrowing(joined, 0, 0)}}}
+	joined := a.then(folded, folded.Type, plan.Coalesce{})
+	joined.ID, joined.Partitions = next(&a.sc.rdds), tasks // the scheduler must know of its partitions
+	j.node = a.then(joined, folded.Type, plan.Fold{}, merge)
 	return j
 }
 
@@ -100,9 +97,7 @@ func (r *RDD) TreeAggregate(
 }
 
 func (a *action) foreachIn(node *plan.Node) (struct{}, error) {
-	_, err := a.run(job{
-		on: a.final, node: a.then(node, plan.Step{Op: plan.Foreach, Type: intType}, a.closures...), effects: true,
-	})
+	_, err := a.run(job{node: a.then(node, intType, plan.Foreach{}, a.closures...), effects: true})
 	return struct{}{}, err
 }
 
@@ -117,7 +112,7 @@ func (r *RDD) Foreach(ctx context.Context, site CallSite, f kernel.Function) err
 // ForeachPartition calls f, a func([]T), with each partition, in tasks.
 func (r *RDD) ForeachPartition(ctx context.Context, site CallSite, f kernel.Function) error {
 	_, err := perform(ctx, r, site, func(a *action) (struct{}, error) {
-		return a.foreachIn(a.then(a.final.node, plan.Step{Op: plan.Glom, Type: batch.SliceOf(r.v.typ)}))
+		return a.foreachIn(a.then(a.final.node, batch.SliceOf(r.v.typ), plan.Glom{}))
 	}, function{f, kernel.Each})
 	return err
 }
@@ -140,8 +135,7 @@ func (r *RDD) countBy(ctx context.Context, site CallSite, wholeKey bool) (keys b
 	}
 	pair := batch.PairOf(key, intType)
 	parts, err := perform(ctx, r, site, func(a *action) ([]batch.Slice, error) {
-		step := plan.Step{Op: plan.CombineByKey, Type: pair, Combine: plan.CountRows, WholeKey: wholeKey}
-		return a.run(job{on: a.final, node: a.then(a.final.node, step)})
+		return a.run(job{node: a.then(a.final.node, pair, plan.Combine{Start: plan.CountRows, WholeKey: wholeKey})})
 	})
 	table := batch.NewTable(key)
 	for _, part := range parts {

@@ -21,8 +21,8 @@ func checkFraction(site CallSite, withReplacement bool, fraction float64) error 
 	return nil
 }
 
-func (r *RDD) sampled(site CallSite, sampling plan.Sampling) *RDD {
-	return r.derive(site, plan.Step{Op: plan.Sample, Type: r.v.typ, Sampling: &sampling}, samePartitioner)
+func (r *RDD) sampled(site CallSite, op plan.Sample) *RDD {
+	return r.derive(site, r.v.typ, narrow{op: op, keepsKeys: true})
 }
 
 // Sample keeps each element with the given probability or, with replacement, that many times on average.
@@ -30,7 +30,7 @@ func (r *RDD) Sample(site CallSite, withReplacement bool, fraction float64, seed
 	if err := checkFraction(site, withReplacement, fraction); err != nil {
 		return nil, err
 	}
-	return r.sampled(site, plan.Sampling{Seed: seed, WithReplacement: withReplacement, High: fraction}), nil
+	return r.sampled(site, plan.Sample{Seed: seed, WithReplacement: withReplacement, High: fraction}), nil
 }
 
 // SampleByKey is Sample with the fraction fractions[i] for the key keys[i]. Any other key fails the task.
@@ -46,8 +46,8 @@ func (r *RDD) SampleByKey(
 		return nil, err
 	}
 	keys, err := copyIn(site, r.v.typ.Key.Type, keys)
-	return r.sampled(site, plan.Sampling{Seed: seed, WithReplacement: withReplacement,
-		ByKey: true, Keys: keys, Fractions: slices.Clone(fractions)}), err
+	return r.sampled(site, plan.Sample{Seed: seed, WithReplacement: withReplacement,
+		ByKey: true, Keys: plan.Rows{Type: r.v.typ.Key.Type, Slice: keys}, Fractions: slices.Clone(fractions)}), err
 }
 
 // RandomSplit puts each element in one of several RDDs, in proportion to the weights.
@@ -64,7 +64,7 @@ func (r *RDD) RandomSplit(site CallSite, weights []float64, seed int) ([]*RDD, e
 	}
 	parts, passed := make([]*RDD, len(weights)), 0.0
 	for i, weight := range weights {
-		parts[i] = r.sampled(site, plan.Sampling{Seed: seed, Low: passed / total, High: (passed + weight) / total})
+		parts[i] = r.sampled(site, plan.Sample{Seed: seed, Low: passed / total, High: (passed + weight) / total})
 		passed += weight
 	}
 	return parts, nil
@@ -80,7 +80,8 @@ func (r *RDD) TakeSample(ctx context.Context, site CallSite, withReplacement boo
 		return typ.Make(0), nil
 	}
 	return perform(ctx, r, site, func(a *action) (batch.Slice, error) {
-		counts, err := a.counts(a.final, nil)
+		a.plan(a.final.node, 0) // so that shuffles carry every field from the first job on
+		counts, err := a.counts(a.final.node, nil)
 		if err != nil {
 			return batch.Slice{}, err
 		}
@@ -95,9 +96,7 @@ func (r *RDD) TakeSample(ctx context.Context, site CallSite, withReplacement boo
 				partitions = append(partitions, partition)
 			}
 		}
-		picked, err := a.gather(job{
-			on: a.final, node: a.then(a.final.node, plan.Step{Op: plan.Pick, Type: typ, Picks: picks}), partitions: partitions,
-		})
+		picked, err := a.gather(job{node: a.then(a.final.node, typ, plan.Pick{Positions: picks}), partitions: partitions})
 		order := make([]int32, picked.Len)
 		for i, row := range random.Perm(picked.Len) {
 			order[i] = int32(row)

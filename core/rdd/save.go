@@ -37,11 +37,9 @@ func (r *RDD) Save(ctx context.Context, site CallSite, format files.Format, dir 
 func (a *action) write(m *member, save files.Job) ([]files.Part, error) {
 	node := m.node
 	if save.Format == files.Text {
-		node = a.then(node, formatStep, a.closures...)
+		node = a.then(node, stringType, plan.Format{}, a.closures...)
 	}
-	parts, err := a.gather(job{
-		on: m, node: a.then(node, plan.Step{Op: plan.Save, Type: batch.For[files.Part](), Save: &save}, a.closures...),
-	})
+	parts, err := a.gather(job{node: a.then(node, batch.For[files.Part](), plan.Save{Job: save}, a.closures...)})
 	return batch.As[files.Part](parts), err
 }
 

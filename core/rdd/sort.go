@@ -1,7 +1,6 @@
 package rdd
 
 import (
-	"cmp"
 	"reflect"
 
 	"github.com/ferro/ferro/core/batch"
@@ -10,10 +9,8 @@ import (
 )
 
 func (r *RDD) sortByKey(site CallSite, descending bool, n []int) (*RDD, error) {
-	return r.wide(site, plan.Step{Op: plan.Sort, Type: r.v.typ, Descending: descending}, n, func(v *vertex, count int) {
-		count = cmp.Or(count, max(v.parents[0].partitions, 1))
-		v.partitionParents(plan.Partitioner{Rule: plan.ByRange, N: count, Descending: descending, Owner: v.id})
-	})
+	count, err := r.checkWide(site, false, n)
+	return r.deriveIf(err, site, r.v.typ, sortByKey{descending, count})
 }
 
 // SortByKey puts Pairs in the order of their keys. Equal keys keep their order.
@@ -23,12 +20,11 @@ func (r *RDD) SortByKey(site CallSite, n ...int) (*RDD, error) { return r.sortBy
 func (r *RDD) SortByKeyDesc(site CallSite, n ...int) (*RDD, error) { return r.sortByKey(site, true, n) }
 
 func (r *RDD) sortBy(site CallSite, f kernel.Function, key reflect.Type, descending bool, n []int) (*RDD, error) {
-	sorted, err := r.keyBy(site, f, batch.PairOf(batch.TypeOf(key), r.v.typ),
-		samePartitions).sortByKey(site, descending, n)
+	sorted, err := r.keyBy(site, f, batch.PairOf(batch.TypeOf(key), r.v.typ), false).sortByKey(site, descending, n)
 	if err != nil {
 		return nil, err
 	}
-	return sorted.values(site, samePartitions), nil
+	return sorted.values(site, false), nil
 }
 
 // SortBy puts the elements in the order of f, a func(T) K. Key is K.
@@ -43,7 +39,7 @@ func (r *RDD) SortByDesc(site CallSite, f kernel.Function, key reflect.Type, n .
 
 // RepartitionAndSortWithinPartitions is PartitionBy, with each partition in the order of its keys.
 func (r *RDD) RepartitionAndSortWithinPartitions(site CallSite, n int) (*RDD, error) {
-	return r.wide(site, plan.Step{Op: plan.Sort, Type: r.v.typ}, []int{n}, byKey)
+	return r.byKey(site, r.v.typ, plan.Sort{}, []int{n})
 }
 
 // SortWithinPartitions puts each partition in the order of f, a func(T) K. Key is K.
@@ -53,6 +49,6 @@ func (r *RDD) SortWithinPartitions(site CallSite, f kernel.Function, key reflect
 		return nil, err
 	}
 	// The partitioner, which is about the elements' own keys, is handed through steps that nobody else can see.
-	keyed := r.keyBy(site, f, pair, samePartitioner)
-	return keyed.derive(site, plan.Step{Op: plan.Sort, Type: pair}, samePartitioner).values(site, samePartitioner), nil
+	keyed := r.keyBy(site, f, pair, true)
+	return keyed.derive(site, pair, narrow{op: plan.Sort{}, keepsKeys: true}).values(site, true), nil
 }

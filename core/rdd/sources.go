@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"sync"
 	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
@@ -12,13 +13,11 @@ import (
 	"github.com/ferro/ferro/core/plan"
 )
 
-func (sc *Context) source(site CallSite, step plan.Step, partitions int) *RDD {
-	v := sc.newVertex(site, step, nil)
-	v.partitions = partitions
-	return &RDD{v: v}
+func (sc *Context) source(site CallSite, typ *batch.Type, op plan.Op, partitions int) *RDD {
+	return &RDD{v: sc.newVertex(site, typ, nil, recipe{op: op, partitions: partitions})}
 }
 
-func (sc *Context) sliced(site CallSite, step plan.Step, n []int) (*RDD, error) {
+func (sc *Context) sliced(site CallSite, typ *batch.Type, op plan.Op, n []int) (*RDD, error) {
 	count, err := partitionCount(site, n)
 	if err != nil {
 		return nil, err
@@ -26,7 +25,7 @@ func (sc *Context) sliced(site CallSite, step plan.Step, n []int) (*RDD, error) 
 	if count == 0 {
 		count = max(sc.DefaultParallelism(), 1)
 	}
-	return sc.source(site, step, count), nil
+	return sc.source(site, typ, op, count), nil
 }
 
 // copyIn takes a deep copy of values that the caller may go on to change.
@@ -49,17 +48,17 @@ func (sc *Context) Parallelize(site CallSite, elem reflect.Type, items batch.Sli
 	if err != nil {
 		return nil, err
 	}
-	return sc.sliced(site, plan.Step{Op: plan.Parallelize, Type: t, Data: data}, n)
+	return sc.sliced(site, t, plan.Parallelize{Rows: plan.Rows{Type: t, Slice: data}}, n)
 }
 
 // Range makes an RDD of the ints from start to end, which is excluded.
 func (sc *Context) Range(site CallSite, start, end int, n ...int) (*RDD, error) {
-	return sc.sliced(site, plan.Step{Op: plan.Range, Type: intType, Start: start, End: end}, n)
+	return sc.sliced(site, intType, plan.Range{Start: start, End: end}, n)
 }
 
 // EmptyRDD makes an RDD with no partitions.
 func (sc *Context) EmptyRDD(site CallSite, elem reflect.Type) (*RDD, error) {
-	return sc.source(site, plan.Step{Op: plan.Parallelize, Type: batch.TypeOf(elem)}, 0), nil
+	return sc.source(site, batch.TypeOf(elem), plan.Parallelize{}, 0), nil
 }
 
 var stringType = batch.For[string]()
@@ -83,15 +82,32 @@ func (sc *Context) ReadFiles(
 	if err != nil {
 		return nil, err
 	}
-	var splits []files.Split
-	v := sc.newVertex(site, plan.Step{Op: plan.File, Type: batch.TypeOf(result), Input: &input}, func(v *vertex) error {
-		v.step.Splits, v.partitions = splits, len(splits)
-		return nil
-	})
-	v.name, v.functions = input.Path, ofMethods(methods)
-	v.list = untilSuccess(func(ctx context.Context) (err error) {
-		splits, err = sc.env.Files.Plan(ctx, input, sc.DefaultParallelism())
-		return err
-	})
+	v := sc.newVertex(site, batch.TypeOf(result), &fileReader{input: input, methods: ofMethods(methods)}, recipe{})
+	v.name = input.Path
 	return &RDD{v: v}, nil
+}
+
+// fileReader is the operation of ReadFiles.
+type fileReader struct {
+	input   files.Input
+	methods []function
+
+	listing  sync.Mutex
+	isListed bool
+	splits   []files.Split
+}
+
+// list cuts the files into splits, unless that has been done. It does I/O, so it runs without the lineage's lock.
+func (o *fileReader) list(ctx context.Context, sc *Context) (err error) {
+	o.listing.Lock()
+	defer o.listing.Unlock()
+	if !o.isListed {
+		o.splits, err = sc.env.Files.Plan(ctx, o.input, sc.DefaultParallelism())
+		o.isListed = err == nil
+	}
+	return err
+}
+
+func (o *fileReader) resolve(builder, []*vertex) (recipe, error) {
+	return recipe{op: plan.Scan{Input: o.input, Splits: o.splits}, functions: o.methods, partitions: len(o.splits)}, nil
 }

@@ -18,46 +18,35 @@ func checkKey(site CallSite, key *batch.Type) error {
 	return nil
 }
 
-// wide makes an RDD that needs the rows with equal keys together. Count is 0 if the user gave no number of partitions.
-func (r *RDD) wide(
-	site CallSite, step plan.Step, n []int, layout func(v *vertex, count int), others ...*RDD,
-) (*RDD, error) {
+// checkWide checks the arguments of an operation that needs the rows with equal keys together. It returns the number
+// of partitions, or 0 if the user gave none.
+func (r *RDD) checkWide(site CallSite, wholeKey bool, n []int) (int, error) {
 	count, err := partitionCount(site, n)
-	if err = cmp.Or(err, checkKey(site, plan.Key(r.v.typ, step.WholeKey).Type)); err != nil {
-		return nil, err
-	}
-	return r.derive(site, step, func(v *vertex) error {
-		layout(v, count)
-		return nil
-	}, others...), nil
+	return count, cmp.Or(err, checkKey(site, plan.Key(r.v.typ, wholeKey).Type))
 }
 
-// byKey is the usual layout of a wide step.
-func byKey(v *vertex, count int) { v.partitionParents(v.choosePartitioner(count)) }
+func (r *RDD) byKey(site CallSite, result *batch.Type, op plan.Op, n []int, others ...*RDD) (*RDD, error) {
+	count, err := r.checkWide(site, false, n)
+	return r.deriveIf(err, site, result, byKey{op, count}, others...)
+}
 
-// combine folds with own, and after a shuffle merges with merge. If that is nil, the one function of own does both.
-func (r *RDD) combine(site CallSite, step plan.Step, n []int, merge kernel.Function, own ...function) (*RDD, error) {
-	step.Op = plan.CombineByKey
-	return r.wide(site, step, n, func(v *vertex, count int) {
-		p := v.choosePartitioner(count)
-		v.partitions, v.partitioner = p.N, p
-		if v.parents[0].partitioner == p {
-			v.functions = own
-			return
-		}
-		step.Partial = step.Combine == plan.FromFirst
-		v.lender = v.hidden(step, v.parents[0])
-		if v.lender.functions = own; merge != nil {
-			v.lender.functions = append(own, function{merge, kernel.Fold})
-		}
-		v.step = plan.Step{Op: plan.CombineByKey, Type: v.typ, Combine: plan.FromFirst}
-		v.parents[0] = v.shuffled(v.lender, p, false)
-	})
+// deriveIf is derive for arguments whose check may have failed.
+func (r *RDD) deriveIf(err error, site CallSite, result *batch.Type, op operation, others ...*RDD) (*RDD, error) {
+	if err != nil {
+		return nil, err
+	}
+	return r.derive(site, result, op, others...), nil
+}
+
+func (r *RDD) combine(site CallSite, result *batch.Type, op aggregation, n []int) (_ *RDD, err error) {
+	op.n, err = r.checkWide(site, false, n)
+	return r.deriveIf(err, site, result, op)
 }
 
 // ReduceByKey merges the values of each key with f, a func(V, V) V.
 func (r *RDD) ReduceByKey(site CallSite, f kernel.Function, n ...int) (*RDD, error) {
-	return r.combine(site, plan.Step{Type: r.v.typ, Combine: plan.FromFirst}, n, nil, function{f, kernel.Fold})
+	return r.combine(site, r.v.typ,
+		aggregation{op: plan.Combine{Start: plan.FromFirst}, functions: one(f, kernel.Fold)}, n)
 }
 
 // FoldByKey is ReduceByKey that starts from the V at zero for each key in each partition.
@@ -75,35 +64,44 @@ func (r *RDD) AggregateByKey(
 	if err != nil {
 		return nil, err
 	}
-	return r.combine(site, plan.Step{Type: t, Combine: plan.FromZero, Data: data}, n, merge, function{add, kernel.Fold})
+	op := aggregation{
+		op:        plan.Combine{Start: plan.FromZero, Zero: plan.Rows{Type: t.Value.Type, Slice: data}},
+		functions: one(add, kernel.Fold),
+	}
+	if merge != nil {
+		op.merge = one(merge, kernel.Fold)
+	}
+	return r.combine(site, t, op, n)
 }
 
 // CombineByKey is AggregateByKey that starts from create, a func(V) A, of the first value.
 func (r *RDD) CombineByKey(
 	site CallSite, create, add, merge kernel.Function, result reflect.Type, n ...int,
 ) (*RDD, error) {
-	step := plan.Step{Type: batch.TypeOf(result), Combine: plan.FromCreate}
-	return r.combine(site, step, n, merge, function{add, kernel.Fold}, function{create, kernel.Map})
+	return r.combine(site, batch.TypeOf(result), aggregation{
+		op:        plan.Combine{Start: plan.FromCreate},
+		functions: []function{{add, kernel.Fold}, {create, kernel.Map}}, merge: one(merge, kernel.Fold),
+	}, n)
 }
 
 // GroupByKey gives each key with its values, in their order. Result is Pair[K, []V].
 func (r *RDD) GroupByKey(site CallSite, result reflect.Type, n ...int) (*RDD, error) {
-	return r.wide(site, stepTo(plan.Group, result), n, byKey)
+	return r.byKey(site, batch.TypeOf(result), plan.Group{}, n)
 }
 
 // GroupBy groups the elements by f, a func(T) K. Result is Pair[K, []T].
 func (r *RDD) GroupBy(site CallSite, f kernel.Function, result reflect.Type, n ...int) (*RDD, error) {
-	keyed := r.keyBy(site, f, batch.PairOf(batch.TypeOf(result).Key.Type, r.v.typ), samePartitions)
+	keyed := r.keyBy(site, f, batch.PairOf(batch.TypeOf(result).Key.Type, r.v.typ), false)
 	return keyed.GroupByKey(site, result, n...)
 }
 
 // Cogroup gives each key of either RDD with its values in both. Result is Pair[K, Pair[[]V, []W]].
 func (r *RDD) Cogroup(site CallSite, other *RDD, result reflect.Type, n ...int) (*RDD, error) {
-	return r.wide(site, stepTo(plan.Group, result), n, byKey, other)
+	return r.byKey(site, batch.TypeOf(result), plan.Group{}, n, other)
 }
 
-func (r *RDD) join(site CallSite, kind plan.Join, other *RDD, result reflect.Type, n []int) (*RDD, error) {
-	return r.wide(site, plan.Step{Op: plan.HashJoin, Type: batch.TypeOf(result), Join: kind}, n, byKey, other)
+func (r *RDD) join(site CallSite, kind plan.JoinKind, other *RDD, result reflect.Type, n []int) (*RDD, error) {
+	return r.byKey(site, batch.TypeOf(result), plan.Join{Kind: kind}, n, other)
 }
 
 // Join pairs the values that have the same key. Result is Pair[K, Pair[V, W]].
@@ -128,82 +126,41 @@ func (r *RDD) FullOuterJoin(site CallSite, other *RDD, result reflect.Type, n ..
 
 // SubtractByKey keeps the Pairs whose key is not in other.
 func (r *RDD) SubtractByKey(site CallSite, other *RDD, n ...int) (*RDD, error) {
-	return r.wide(site, plan.Step{Op: plan.HashJoin, Type: r.v.typ, Join: plan.Anti}, n, func(v *vertex, count int) {
-		left := v.parents[0]
-		if count == 0 && left.partitioner.Rule != plan.Unknown {
-			v.partitionParents(v.usable(left.partitioner))
-			return
-		}
-		v.partitionParents(byHash(cmp.Or(count, left.partitions)))
-	}, other)
-}
-
-func distinctStep(t *batch.Type, partial bool) plan.Step {
-	return plan.Step{Op: plan.CombineByKey, Type: t, Combine: plan.KeysOnly, WholeKey: true, Partial: partial}
-}
-
-// thinned shuffles the elements of parent by their whole value, dropping most repeats on the way.
-func (v *vertex) thinned(parent *vertex, n int) *vertex {
-	return v.shuffled(v.hidden(distinctStep(parent.typ, true), parent), byHash(n), true)
+	count, err := r.checkWide(site, false, n)
+	return r.deriveIf(err, site, r.v.typ, subtractByKey{count}, other)
 }
 
 // Distinct drops repeated elements.
 func (r *RDD) Distinct(site CallSite, n ...int) (*RDD, error) {
-	return r.wide(site, distinctStep(r.v.typ, false), n, func(v *vertex, count int) {
-		parent := v.parents[0]
-		if v.partitions = cmp.Or(count, parent.partitions); parent.partitioner.Rule != plan.Unknown &&
-			v.partitions == parent.partitions {
-			v.partitioner = parent.partitioner
-			return
-		}
-		v.parents[0] = v.thinned(parent, v.partitions)
-	})
+	count, err := r.checkWide(site, true, n)
+	return r.deriveIf(err, site, r.v.typ, distinct{count})
 }
 
 // Subtract keeps the elements, repeats included, that are not in other.
 func (r *RDD) Subtract(site CallSite, other *RDD, n ...int) (*RDD, error) {
-	return r.wide(site, plan.Step{Op: plan.HashJoin, Type: r.v.typ, Join: plan.Anti, WholeKey: true},
-		n, func(v *vertex, count int) {
-			v.partitions = cmp.Or(count, v.parents[0].partitions)
-			v.parents = []*vertex{v.shuffled(v.parents[0], byHash(v.partitions), true), v.thinned(v.parents[1], v.partitions)}
-		}, other)
+	count, err := r.checkWide(site, true, n)
+	return r.deriveIf(err, site, r.v.typ, subtract{count}, other)
 }
 
 // Intersection gives, once each, the elements that are in both RDDs.
 func (r *RDD) Intersection(site CallSite, other *RDD, n ...int) (*RDD, error) {
-	return r.wide(site, distinctStep(r.v.typ, false), n, func(v *vertex, count int) {
-		v.partitions = cmp.Or(count, v.defaultPartitions())
-		both := v.hidden(plan.Step{Op: plan.HashJoin, Type: v.typ, Join: plan.Semi, WholeKey: true},
-			v.thinned(v.parents[0], v.partitions))
-		both.parents = append(both.parents, v.thinned(v.parents[1], v.partitions))
-		v.parents = []*vertex{both}
-	}, other)
+	count, err := r.checkWide(site, true, n)
+	return r.deriveIf(err, site, r.v.typ, intersection{count}, other)
 }
-
-// passStep gives what its parent does. Users get one in front of a bare shuffle, which can then be cached or cut off
-// like any RDD.
-func (r *RDD) passStep() plan.Step { return plan.Step{Op: plan.UnionAligned, Type: r.v.typ} }
 
 // PartitionBy deals the Pairs to n partitions by the hash of their key.
 func (r *RDD) PartitionBy(site CallSite, n int) (*RDD, error) {
-	return r.wide(site, r.passStep(), []int{n}, byKey)
+	return r.byKey(site, r.v.typ, passThrough, []int{n})
 }
 
 // PartitionByFunc deals the Pairs to n partitions by f, a func(K) int.
 func (r *RDD) PartitionByFunc(site CallSite, n int, f kernel.Function) (*RDD, error) {
-	return r.wide(site, r.passStep(), []int{n}, func(v *vertex, _ int) {
-		v.partitionParents(plan.Partitioner{Rule: plan.ByFunction, N: n, Owner: v.id})
-		v.parents[0].functions = []function{{f, kernel.Map}}
-	})
+	_, err := r.checkWide(site, false, []int{n})
+	return r.deriveIf(err, site, r.v.typ, partitionByFunc{function{f, kernel.Map}, n})
 }
 
 // Repartition deals the elements evenly to n partitions.
 func (r *RDD) Repartition(site CallSite, n int) (*RDD, error) {
-	if _, err := partitionCount(site, []int{n}); err != nil {
-		return nil, err
-	}
-	return r.derive(site, r.passStep(), func(v *vertex) error {
-		v.parents[0] = v.shuffled(v.parents[0], plan.Partitioner{Rule: plan.RoundRobin, N: n}, true)
-		return samePartitions(v)
-	}), nil
+	_, err := partitionCount(site, []int{n})
+	return r.deriveIf(err, site, r.v.typ, repartition{n})
 }

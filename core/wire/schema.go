@@ -13,16 +13,20 @@ import (
 	"github.com/ferro/ferro/core/plan"
 )
 
-// Schema changes with the fields of what is written by reflection, and with the number of operators.
+// Schema changes with the fields of what is written by reflection, the operators included.
 func Schema() uint32 {
 	sum := crc32.NewIEEE()
-	fmt.Fprint(sum, int(plan.Save), strconv.IntSize)
+	fmt.Fprint(sum, strconv.IntSize)
 	describe(sum, reflect.TypeFor[struct {
 		plan.Stage
 		attempt executor.Stage
 		event.Metrics
 		errorOutline
 	}](), map[reflect.Type]bool{})
+	for _, op := range plan.Ops {
+		fmt.Fprintf(sum, "%T", op)
+		describe(sum, reflect.TypeOf(op), map[reflect.Type]bool{})
+	}
 	return sum.Sum32()
 }
 

@@ -57,6 +57,10 @@ func findSpecial(t reflect.Type) *special {
 		return specially((*Encoder).Closure, (*Decoder).Closure)
 	case reflect.TypeFor[*plan.Node]():
 		return specially(encodeNode, decodeNode)
+	case reflect.TypeFor[plan.Op]():
+		return specially(encodeOp, decodeOp)
+	case reflect.TypeFor[plan.Rows]():
+		return specially(encodeRows, decodeRows)
 	case reflect.TypeFor[*time.Location]():
 		return specially(encodeLocation, decodeLocation)
 	case reflect.TypeFor[*regexp.Regexp](), reflect.TypeOf(io.EOF):

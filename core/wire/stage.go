@@ -2,6 +2,8 @@ package wire
 
 import (
 	"fmt"
+	"reflect"
+	"slices"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/compute"
@@ -9,8 +11,6 @@ import (
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
 )
-
-// A plan is written by reflection, except for its batches, whose types are elsewhere.
 
 // sharedFrom is the size from which the elements of Parallelize, or a captured variable, go to an executor once, and
 // not with every stage.
@@ -22,32 +22,17 @@ func (e *Encoder) Stage(stage *executor.Stage) {
 	if !ok {
 		Fail(fmt.Errorf("a plan of type %T cannot be sent to an executor", stage.Plan))
 	}
-	shell, steps := *stage, work.Stage
+	shell := *stage
 	shell.Plan = nil
 	Put(e, shell)
-	if steps.Shuffle != nil {
-		shuffle := *steps.Shuffle
-		shuffle.Bounds, steps.Shuffle = batch.Slice{}, &shuffle
-	}
-	Put(e, steps)
-	if e.Bool(work.Shuffle != nil && work.Shuffle.Bounds.Len > 0) {
-		e.Rows(boundsType(&steps), work.Shuffle.Bounds)
-	}
+	Put(e, work.Stage)
 }
 
 // Stage reads a stage that is to run in env.
 func (d *Decoder) Stage(env *compute.Env) *executor.Stage {
 	stage := Get[executor.Stage](d)
-	work := &compute.Stage{Stage: Get[plan.Stage](d), Env: env}
-	if d.Bool() {
-		work.Shuffle.Bounds = d.Rows(boundsType(&work.Stage))
-	}
-	stage.Plan = work
+	stage.Plan = &compute.Stage{Stage: Get[plan.Stage](d), Env: env}
 	return &stage
-}
-
-func boundsType(stage *plan.Stage) *batch.Type {
-	return plan.Key(stage.Node.Type, stage.Shuffle.WholeKey).Type
 }
 
 func encodeNode(e *Encoder, n *plan.Node) {
@@ -55,21 +40,18 @@ func encodeNode(e *Encoder, n *plan.Node) {
 		return
 	}
 	e.Once(n, func() {
-		bare := *n
-		bare.Data = batch.Slice{}
-		if n.Sampling != nil {
-			sampling := *n.Sampling
-			sampling.Keys, bare.Sampling = batch.Slice{}, &sampling
-		}
-		// The closures go first: loading them brings the types that the rest names.
-		bare.Closures = nil
+		// The functions and the parents go first: loading them brings the types that the rest names.
 		Put(e, n.Closures)
-		Put(e, bare)
-		if e.Bool(n.Data.Len > 0) {
-			encodeData(e, n)
+		Put(e, n.Parents)
+		bare := *n
+		bare.Closures, bare.Parents = nil, nil
+		large, isLarge := n.Op.(plan.Parallelize)
+		if isLarge = isLarge && sizeOf(large.Rows) >= streamedFrom; isLarge {
+			bare.Op = nil
 		}
-		if n.Sampling != nil && n.Sampling.ByKey {
-			e.Rows(n.Type.Key.Type, n.Sampling.Keys)
+		Put(e, bare)
+		if isLarge {
+			encodeStreamed(e, n.ID, large.Rows)
 		}
 	})
 }
@@ -79,53 +61,69 @@ func decodeNode(d *Decoder) *plan.Node {
 		return nil
 	}
 	return Once(d, func(n *plan.Node) {
-		closures := Get[[]kernel.Closure](d)
+		closures, parents := Get[[]kernel.Closure](d), Get[[]*plan.Node](d)
 		*n = Get[plan.Node](d)
-		if n.Closures = closures; d.Bool() {
-			decodeData(d, n)
-		}
-		if n.Sampling != nil && n.Sampling.ByKey {
-			n.Sampling.Keys = d.Rows(n.Type.Key.Type)
+		n.Closures, n.Parents = closures, parents
+		if n.Op == nil {
+			n.Op = plan.Parallelize{Stream: decodeStreamed(d, n)}
 		}
 	})
 }
 
-func dataType(n *plan.Node) *batch.Type {
-	switch n.Op {
-	case plan.Parallelize, plan.Fold:
-		return n.Type
-	case plan.Lookup:
-		return n.Parents[0].Type.Key.Type
-	case plan.CombineByKey:
-		return n.Type.Value.Type
+func encodeOp(e *Encoder, op plan.Op) {
+	if !e.Bool(op != nil) {
+		return
 	}
-	panic(failure{fmt.Errorf("the data of operator %d cannot be sent to an executor", n.Op)})
+	t := reflect.TypeOf(op)
+	index := slices.IndexFunc(plan.Ops, func(listed plan.Op) bool { return reflect.TypeOf(listed) == t })
+	if index < 0 {
+		Fail(fmt.Errorf("the operator %T is not listed in plan.Ops", op))
+	}
+	e.Int(index)
+	copied := reflect.New(t)
+	copied.Elem().Set(reflect.ValueOf(op))
+	e.Value(t, copied.UnsafePointer())
 }
 
-func encodeData(e *Encoder, n *plan.Node) {
-	t, size := dataType(n), 0
-	if t.Size > 0 {
-		size = int(t.Bytes(t.Column(n.Data)))
+func decodeOp(d *Decoder) plan.Op {
+	if !d.Bool() {
+		return nil
 	}
-	switch {
-	case e.Bool(n.Op == plan.Parallelize && size >= streamedFrom):
-		encodeStreamed(e, n, size)
-	case e.Bool(size >= sharedFrom):
-		e.Shared(n.Data.Data, func(e *Encoder) { e.Rows(t, n.Data) })
-	default:
-		e.Rows(t, n.Data)
+	op := reflect.New(reflect.TypeOf(plan.Ops[d.Int()]))
+	d.Value(op.Type().Elem(), op.UnsafePointer())
+	return op.Elem().Interface().(plan.Op)
+}
+
+func sizeOf(rows plan.Rows) int {
+	if rows.Len == 0 || rows.Type.Size == 0 {
+		return 0
+	}
+	return int(rows.Type.Bytes(rows.Type.Column(rows.Slice)))
+}
+
+func encodeRows(e *Encoder, rows plan.Rows) {
+	if !e.Bool(rows.Len > 0) {
+		return
+	}
+	Put(e, rows.Type)
+	if e.Bool(sizeOf(rows) >= sharedFrom) {
+		e.Shared(rows.Data, func(e *Encoder) { e.Rows(rows.Type, rows.Slice) })
+	} else {
+		e.Rows(rows.Type, rows.Slice)
 	}
 }
 
-func decodeData(d *Decoder, n *plan.Node) {
-	switch t := dataType(n); {
-	case d.Bool():
-		n.Stream = decodeStreamed(d, n)
-	case d.Bool():
-		n.Data = Shared(d, func(d *Decoder) batch.Slice { return d.Rows(t) })
-	default:
-		n.Data = d.Rows(t)
+func decodeRows(d *Decoder) (rows plan.Rows) {
+	if !d.Bool() {
+		return rows
 	}
+	rows.Type = Get[*batch.Type](d)
+	if d.Bool() {
+		rows.Slice = Shared(d, func(d *Decoder) batch.Slice { return d.Rows(rows.Type) })
+	} else {
+		rows.Slice = d.Rows(rows.Type)
+	}
+	return rows
 }
 
 // Accumulator writes what a task needs of one.

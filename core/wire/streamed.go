@@ -23,10 +23,11 @@ type streamed struct {
 	rows  batch.Slice
 }
 
-func encodeStreamed(e *Encoder, n *plan.Node, size int) {
-	e.attachments.streams.Store(strconv.Itoa(n.ID), streamed{e.codec, n.Type, n.Data})
-	e.Int(n.Data.Len)
-	e.Int(max(pieceBytes*n.Data.Len/size/batch.Rows, 1) * batch.Rows) // whole batches, which then fall as they do locally
+func encodeStreamed(e *Encoder, node int, rows plan.Rows) {
+	e.attachments.streams.Store(strconv.Itoa(node), streamed{e.codec, rows.Type, rows.Slice})
+	e.Int(rows.Len)
+	// A piece is whole batches, which then fall as they do locally.
+	e.Int(max(pieceBytes*rows.Len/sizeOf(rows)/batch.Rows, 1) * batch.Rows)
 }
 
 // piece encodes the rows that a key of the form "node:from:to" names.

@@ -111,15 +111,19 @@ func TestEveryTruncationIsAnError(t *testing.T) {
 	}
 }
 
+func rowsOf[T any](items []T) plan.Rows {
+	return plan.Rows{Type: batch.For[T](), Slice: batch.Of(items)}
+}
+
 func TestAStageKeepsItsShapeAndItsBatches(t *testing.T) {
 	words := strings.Fields(strings.Repeat("many words ", 20000))
 	source := &plan.Node{
-		Step: plan.Step{Op: plan.Parallelize, Type: batch.For[string](), Data: batch.Of(words)}, Partitions: 2,
+		Op: plan.Parallelize{Rows: rowsOf(words)}, Type: batch.For[string](), Partitions: 2,
 	}
 	union := &plan.Node{
-		Step: plan.Step{Op: plan.Union, Type: source.Type}, ID: 1, Parents: append(make([]*plan.Node, 0, 3), source, source),
+		Op: plan.Union{}, Type: source.Type, ID: 1, Parents: append(make([]*plan.Node, 0, 3), source, source),
 	}
-	shuffle := &plan.Shuffle{ID: 4, WholeKey: true, Bounds: batch.Of([]string{"m"})}
+	shuffle := &plan.Shuffle{ID: 4, WholeKey: true, Bounds: rowsOf([]string{"m"})}
 	sent := &executor.Stage{
 		ID: 3, Plan: &compute.Stage{Stage: plan.Stage{Node: union, Shuffle: shuffle}},
 		Inputs: map[int][]*executor.MapStatus{1: {{TaskID: 8, Sizes: []int64{5}}}},
@@ -130,7 +134,8 @@ func TestAStageKeepsItsShapeAndItsBatches(t *testing.T) {
 	parents := work.Node.Parents
 	if got.ID != 3 || !reflect.DeepEqual(got.Inputs, sent.Inputs) || parents[0] != parents[1] ||
 		parents[0].Type != source.Type ||
-		!reflect.DeepEqual(batch.As[string](parents[0].Data), words) || batch.As[string](work.Shuffle.Bounds)[0] != "m" {
+		!reflect.DeepEqual(batch.As[string](parents[0].Op.(plan.Parallelize).Rows.Slice), words) ||
+		batch.As[string](work.Shuffle.Bounds.Slice)[0] != "m" {
 		t.Errorf("got %+v with %+v", got, work)
 	}
 }
@@ -199,16 +204,17 @@ func TestATaskReadsOnlyItsOwnPartOfALargeSlice(t *testing.T) {
 		numbers[i] = i
 	}
 	sent := &plan.Node{
-		Step: plan.Step{Op: plan.Parallelize, Type: batch.For[int](), Data: batch.Of(numbers)}, Partitions: 3,
+		Op: plan.Parallelize{Rows: rowsOf(numbers)}, Type: batch.For[int](), Partitions: 3,
 	}
 	got := across(t, sent)
 	var read []int
 	for partition := range 3 {
-		err := got.Stream(t.Context(), partition, func(rows batch.Slice) error {
+		op := got.Op.(plan.Parallelize)
+		err := op.Stream(t.Context(), partition, func(rows batch.Slice) error {
 			read = append(read, batch.As[int](rows)...)
 			return nil
 		})
-		if err != nil || got.Data.Len > 0 || !slices.Equal(read, numbers[:len(numbers)*(partition+1)/3]) {
+		if err != nil || op.Rows.Len > 0 || !slices.Equal(read, numbers[:len(numbers)*(partition+1)/3]) {
 			t.Fatalf("%d rows after partition %d: %v", len(read), partition, err)
 		}
 	}

@@ -160,7 +160,7 @@ func (a *analysis) compare(x value, op scan.Op, y value, at kernel.Frame) (c con
 // boundable returns the path of a field of the first argument that lies in no slice.
 func boundable(v value) (scan.Path, bool) {
 	in, ok := v.(input)
-	return scan.Path(in.path), ok && in.argument == 0 && !slices.ContainsFunc(in.path, func(i int) bool { return i < 0 })
+	return scan.Path(in.path), ok && in.argument == 0 && !in.path.InSlice()
 }
 
 func constantOf(v value) (scan.Value, bool) {

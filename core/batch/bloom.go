@@ -1,0 +1,37 @@
+package batch
+
+// Bloom is a Bloom filter over the hashes of keys. All the bits of one key lie in one word, so a test is one load.
+type Bloom []uint64
+
+// keysPerWord lets about one in two hundred absent keys pass.
+const keysPerWord = 4
+
+// NewBloom returns an empty filter with room for n keys.
+func NewBloom(n int) Bloom { return make(Bloom, n/keysPerWord+1) }
+
+// place uses the low half of a hash, since the keys of one partition already agree on the top bits.
+func (b Bloom) place(hash uint64) (word *uint64, bits uint64) {
+	bits = 1<<(hash>>32&63) | 1<<(hash>>38&63) | 1<<(hash>>44&63) | 1<<(hash>>50&63)
+	return &b[uint64(uint32(hash))*uint64(len(b))>>32], bits
+}
+
+// Add puts keys in the filter.
+func (b Bloom) Add(hashes []uint64) {
+	for _, hash := range hashes {
+		word, bits := b.place(hash)
+		*word |= bits
+	}
+}
+
+// Select fills rows with the positions of the hashes that may have been added, and returns that part of it.
+func (b Bloom) Select(hashes []uint64, rows []int32) []int32 {
+	n := 0
+	for i, hash := range hashes {
+		word, bits := b.place(hash)
+		rows[n] = int32(i)
+		if *word&bits == bits {
+			n++
+		}
+	}
+	return rows[:n]
+}

@@ -1,0 +1,98 @@
+package compute
+
+import (
+	"fmt"
+
+	"github.com/ferro/ferro/core/executor"
+	"github.com/ferro/ferro/core/plan"
+)
+
+// run computes the operator's partition.
+func (o *operator) run() error {
+	switch op := o.node.Op.(type) {
+	case plan.Parallelize:
+		return o.parallelize(op)
+	case plan.Range:
+		return o.integers(op)
+	case plan.Scan:
+		return o.readFile(op)
+	case plan.Exchange:
+		return o.readShuffle(op)
+	case plan.Lost:
+		return executor.Fatal(errLost)
+	case plan.Map:
+		return o.mapRows()
+	case plan.Filter:
+		return o.filter()
+	case plan.FlatMap, plan.FlatMapValues:
+		return o.flatMap()
+	case plan.MapValues:
+		return o.mapValues()
+	case plan.KeyBy:
+		return o.keyBy()
+	case plan.Keys:
+		return o.project(o.in().Key)
+	case plan.Values:
+		return o.project(o.in().Value)
+	case plan.NormalizeKeys:
+		return o.normalizeKeys(op)
+	case plan.Format:
+		return o.format()
+	case plan.Lookup:
+		return o.lookup(op)
+	case plan.KeyFilter:
+		return o.filterKeys(op)
+	case plan.MapPartitions:
+		return o.mapPartitions(op)
+	case plan.Glom:
+		return o.glom()
+	case plan.Sample:
+		return o.sample(op)
+	case plan.Pipe:
+		return o.pipe(op)
+	case plan.ZipWithIndex:
+		return o.number(op.Offsets[o.partition], 1)
+	case plan.ZipWithUniqueID:
+		return o.number(o.partition, o.node.Partitions)
+	case plan.Union, plan.UnionAligned, plan.Coalesce:
+		return o.concatenate()
+	case plan.Cartesian:
+		return o.cartesian()
+	case plan.Zip:
+		return o.zip()
+	case plan.Combine:
+		return o.combineByKey(op)
+	case plan.Group:
+		return o.group()
+	case plan.Join:
+		return o.join(op)
+	case plan.Sort:
+		return (&sorter{o, op}).run()
+	case plan.Count:
+		return o.count()
+	case plan.Fold:
+		return o.fold(op)
+	case plan.Foreach:
+		return o.foreach()
+	case plan.Top:
+		return o.top(op)
+	case plan.Sum:
+		return o.sum()
+	case plan.Stats:
+		return o.stats()
+	case plan.Histogram:
+		return o.histogram(op.Edges)
+	case plan.Registers:
+		return o.registers(uint(op.Bits))
+	case plan.Pick:
+		return o.pick(op.Positions[o.partition])
+	case plan.SampleKeys:
+		return o.sampleKeys(op)
+	case plan.KeyHashes:
+		return o.keyHashes(op)
+	case plan.Save:
+		return o.save(op)
+	default:
+		return executor.Fatal(fmt.Errorf("this executor does not know the operator %T", op))
+	}
+}

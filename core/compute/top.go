@@ -1,0 +1,55 @@
+package compute
+
+import (
+	"unsafe"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/plan"
+)
+
+// top keeps candidates until there are twice as many as wanted.
+// From then on only a row that beats the worst kept one is a candidate.
+func (o *operator) top(op plan.Top) (err error) {
+	typ := o.node.Type
+	key := plan.Key(typ, op.WholeKey)
+	ordered := key.ForDirection(op.Descending)
+	var best batch.Slice
+	var worst unsafe.Pointer
+	var worstPrefix uint64
+	var candidates []int32
+	err = o.each(func(rows batch.Slice) (err error) {
+		keys := typ.Column(rows).Field(key)
+		candidates = candidates[:0]
+		for i := range keys.Len {
+			if k := keys.At(i); worst != nil {
+				if prefix := ordered.Prefix(k); prefix != worstPrefix {
+					if (prefix > worstPrefix) != op.Descending {
+						continue
+					}
+				} else if order := ordered.Compare(k, worst); order == 0 || (order > 0) != op.Descending {
+					continue
+				}
+			}
+			candidates = append(candidates, int32(i))
+		}
+		if best = typ.AppendRows(best, typ.Column(rows), candidates); best.Len/2 >= op.N {
+			best = First(typ, key, best, op.N, op.Descending)
+			if typ.HasStrings() && typ.Viewable() {
+				err = typ.Own(typ.Column(best))
+			}
+			worst = typ.Column(best).Field(key).At(op.N - 1)
+			worstPrefix = ordered.Prefix(worst)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return o.emit(First(typ, key, best, op.N, op.Descending))
+}
+
+// First returns the first n of rows, in the order of their keys, in new memory.
+func First(typ *batch.Type, key *batch.Field, rows batch.Slice, n int, descending bool) batch.Slice {
+	order := key.Order(typ.Column(rows).Field(key), descending)
+	return typ.AppendRows(typ.Make(0), typ.Column(rows), order[:min(n, len(order))])
+}

@@ -1,0 +1,89 @@
+package planner
+
+import (
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/plan"
+)
+
+// Fields is a set of parts of a row, none of which contains another. Its methods return new sets.
+type Fields []field
+
+type field struct {
+	path   kernel.Path
+	reader plan.Reader // the first that was found
+}
+
+// All is the whole row.
+var All = Fields{{}}
+
+// Covers reports whether every part of other is in f.
+func (f Fields) Covers(other Fields) bool {
+	return !slices.ContainsFunc(other, func(wanted field) bool { return !f.has(wanted.path) })
+}
+
+func (f Fields) has(path kernel.Path) bool {
+	return slices.ContainsFunc(f, func(own field) bool { return own.path.Contains(path) })
+}
+
+// Union returns the parts that are in either set.
+func (f Fields) Union(other Fields) Fields {
+	f = slices.Clone(f)
+	for _, added := range other {
+		if !f.has(added.path) {
+			f = slices.DeleteFunc(f, func(own field) bool { return added.path.Contains(own.path) })
+			f = append(f, added)
+		}
+	}
+	return f
+}
+
+// move follows a path through a copy of the part at from to the part at to. It reports false if they do not overlap.
+func move(path, from, to kernel.Path) (kernel.Path, bool) {
+	if from.Contains(path) {
+		return to.Then(path[len(from):]...), true
+	}
+	return to, path.Contains(from)
+}
+
+// split divides a row into the struct fields that hold something of f and those that hold nothing.
+// A slice counts as one field, since files and shuffles store it whole.
+func (f Fields) split(row reflect.Type) (used, unused [][]int) {
+	var visit func(t reflect.Type, path kernel.Path)
+	visit = func(t reflect.Type, path kernel.Path) {
+		switch {
+		case f.has(path):
+			used = append(used, path)
+		case !slices.ContainsFunc(f, func(own field) bool { return path.Contains(own.path) }):
+			unused = append(unused, path)
+		case t.Kind() != reflect.Struct:
+			used = append(used, path)
+		default:
+			for i := range t.NumField() {
+				visit(t.Field(i).Type, path.Then(i))
+			}
+		}
+	}
+	visit(row, nil)
+	return used, unused
+}
+
+// weight estimates the bytes that it takes to shuffle a value of type t.
+func weight(t reflect.Type) (bytes int) {
+	const ofReference = 48
+	switch t.Kind() {
+	case reflect.String, reflect.Slice, reflect.Map, reflect.Pointer, reflect.Interface:
+		return ofReference
+	case reflect.Struct:
+		if t != reflect.TypeFor[time.Time]() {
+			for f := range t.Fields() {
+				bytes += weight(f.Type)
+			}
+			return bytes
+		}
+	}
+	return int(t.Size())
+}

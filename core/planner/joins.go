@@ -1,0 +1,74 @@
+package planner
+
+import "github.com/ferro/ferro/core/plan"
+
+// filterJoins puts a KeyFilter before the shuffle of a join's larger side, if the join drops that side's unmatched
+// rows. The driver fills it with the smaller side's keys. The join gives the same rows in the same order, but shuffles
+// fewer, and holds fewer if the larger side is on the right.
+//
+// The smaller side is read once more for its keys, and must have the same keys whenever it is computed.
+func filterJoins(job Job) *plan.Node {
+	if !anywhere(job.Root, plan.Is[plan.Join]) {
+		return job.Root
+	}
+	sizes, fixed := estimateSizes(job.Root), downstreamOf(job.Root, unrepeatable)
+	return rewrite(job.Root, func(n, original *plan.Node) {
+		join, ok := n.Op.(plan.Join)
+		if !ok || join.WholeKey || n.Parents[0] == n.Parents[1] {
+			return
+		}
+		for side, large := range original.Parents {
+			small := original.Parents[1-side]
+			if dropsUnmatched(join.Kind, side) && plan.Is[plan.Exchange](large) && !fixed[small] &&
+				sizes[large] >= float64(job.MinFiltered) && sizes[large] > 2*sizes[small] {
+				exchange := *n.Parents[side] // no other node reads it
+				exchange.Parents = []*plan.Node{above(exchange.Parents[0], plan.KeyFilter{Source: small.ID})}
+				n.Parents[side] = &exchange
+			}
+		}
+	})
+}
+
+func dropsUnmatched(kind plan.JoinKind, side int) bool {
+	switch kind {
+	case plan.Inner:
+		return true
+	case plan.LeftOuter, plan.Anti:
+		return side == 1
+	case plan.RightOuter:
+		return side == 0
+	}
+	return false
+}
+
+// selectivity is the share of its input that a filter or an aggregation is guessed to give.
+const selectivity = 0.25
+
+// estimateSizes guesses the bytes that each node gives. A wrong guess costs only time.
+func estimateSizes(root *plan.Node) map[*plan.Node]float64 {
+	sizes := map[*plan.Node]float64{}
+	for n := range root.Lineage {
+		size := 0.0
+		for _, parent := range n.Parents {
+			size += sizes[parent]
+		}
+		switch op := n.Op.(type) {
+		case plan.Scan:
+			for _, split := range op.Splits {
+				size += float64(split.Size())
+			}
+		case plan.Parallelize:
+			size = float64(op.Rows.Len) * float64(n.Type.Size)
+		case plan.Range:
+			size = max(float64(op.End)-float64(op.Start), 0) * float64(n.Type.Size)
+		case plan.Filter:
+			size *= selectivity
+		case plan.Combine:
+			if !plan.Is[plan.Exchange](n.Parents[0]) {
+				size *= selectivity
+			}
+		}
+		sizes[n] = size
+	}
+	return sizes
+}

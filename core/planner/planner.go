@@ -1,0 +1,125 @@
+// Package planner rewrites the plan of a job into a cheaper one that has the same answer.
+//
+// Users write plain Go functions, and the planner knows them by their kernel.Facts: which fields they read or pass on,
+// which bounds a filter implies, and whether leaving out or repeating a call could be noticed. Each pass takes a plan
+// and returns another, and changes no node that it was given:
+//
+//   - topN turns a sort that feeds a Take into a selection of the first rows.
+//   - filterJoins drops, before the shuffle, the rows that a join will find no match for.
+//   - pushBounds hands the bounds of filters to the scans below them.
+//   - pruneFields narrows scans and shuffles to the fields in use. For a Count that is none.
+//   - markUnread records which fields are then empty, for error messages.
+//
+// No pass may change the rows, their order, their partitions, or what functions do to accumulators and the world.
+// Where a fact is missing, a pass leaves the plan alone.
+package planner
+
+import (
+	"slices"
+
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/plan"
+)
+
+// Job is a plan with what the planner must know of its surroundings.
+type Job struct {
+	Root     *plan.Node
+	Limit    int // if not 0, only the first so many rows are wanted
+	Shuffles Shuffles
+	// MinFiltered is the least input, in bytes, for which one side of a join is worth a job that collects the other's
+	// keys.
+	MinFiltered int64
+}
+
+// Shuffles is the output that outlives a job. Its methods name a shuffle by the ID of its Exchange node.
+type Shuffles interface {
+	// Started reports whether some of the output has been written.
+	Started(exchange int) bool
+	// Carry returns a shuffle that carries at least the wanted fields, and the fields that it does carry.
+	Carry(exchange int, wanted Fields) (shuffleID int, carried Fields)
+	// Replace says that this job shuffles other rows than the node's own, so Carry must return a new shuffle.
+	Replace(exchange int)
+}
+
+// Plan returns the plan to run.
+func Plan(job Job) *plan.Node {
+	for _, pass := range []func(Job) *plan.Node{topN, filterJoins, pushBounds, pruneFields, markUnread} {
+		job.Root = pass(job)
+	}
+	return job.Root
+}
+
+// Plain returns the plan as the user wrote it, with shuffles that carry every field.
+func Plain(job Job) *plan.Node {
+	return rewrite(job.Root, func(n, _ *plan.Node) {
+		if exchange, ok := n.Op.(plan.Exchange); ok {
+			exchange.ID, _ = job.Shuffles.Carry(n.ID, All)
+			n.Op = exchange
+		}
+	})
+}
+
+// rewrite copies a plan, parents first. It calls change with each copy, whose parents are already the new ones.
+func rewrite(root *plan.Node, change func(n, original *plan.Node)) *plan.Node {
+	copies := map[*plan.Node]*plan.Node{}
+	for original := range root.Lineage {
+		n := *original
+		n.Parents = slices.Clone(n.Parents)
+		for i, parent := range n.Parents {
+			n.Parents[i] = copies[parent]
+		}
+		change(&n, original)
+		copies[original] = &n
+	}
+	return copies[root]
+}
+
+// childrenFirst lists the nodes of a plan so that each comes before its parents.
+func childrenFirst(root *plan.Node) []*plan.Node {
+	order := slices.Collect(root.Lineage)
+	slices.Reverse(order)
+	return order
+}
+
+// anywhere reports whether some node of a plan passes a test.
+func anywhere(root *plan.Node, test func(*plan.Node) bool) bool {
+	for n := range root.Lineage {
+		if test(n) {
+			return true
+		}
+	}
+	return false
+}
+
+// downstreamOf returns the nodes that pass a test, and all that are computed from those.
+func downstreamOf(root *plan.Node, test func(*plan.Node) bool) map[*plan.Node]bool {
+	found := map[*plan.Node]bool{}
+	for n := range root.Lineage {
+		found[n] = slices.ContainsFunc(n.Parents, func(parent *plan.Node) bool { return found[parent] }) || test(n)
+	}
+	return found
+}
+
+// above makes a node that gives some of the rows of parent.
+func above(parent *plan.Node, op plan.Op) *plan.Node {
+	n := &plan.Node{
+		Op: op, Type: parent.Type, ID: -1, Site: parent.Site, Partitions: parent.Partitions, Parents: []*plan.Node{parent},
+	}
+	n.DeriveShared()
+	return n
+}
+
+// unrepeatable reports whether running n's own operator more or less often could be noticed.
+func unrepeatable(n *plan.Node) bool {
+	switch op := n.Op.(type) {
+	case plan.Pipe, plan.Format:
+		return true
+	case plan.Scan:
+		return op.Input.MayCallMethods()
+	case plan.MapPartitions:
+		if op.WithTask {
+			return true
+		}
+	}
+	return slices.ContainsFunc(n.Closures, func(c kernel.Closure) bool { return !kernel.FactsOf(c).Repeatable })
+}

@@ -1,0 +1,162 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/ferro/ferro/core/files"
+	"github.com/ferro/ferro/core/files/scan"
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/plan"
+)
+
+// pruneFields works back from the root to find which fields each node must give, and narrows scans and shuffles to
+// those. A cached node gives every field, since later jobs read it too.
+func pruneFields(job Job) *plan.Node {
+	if !anywhere(job.Root, scansRecords) {
+		return Plain(job)
+	}
+	fromRecords, fixed := downstreamOf(job.Root, scansRecords), downstreamOf(job.Root, unrepeatable)
+	needs, ops := map[*plan.Node]Fields{job.Root: All}, map[*plan.Node]plan.Op{}
+	for _, n := range childrenFirst(job.Root) {
+		need := needs[n]
+		if n.Cache != nil {
+			need = All
+		}
+		switch op := n.Op.(type) {
+		case plan.Scan:
+			ops[n] = pruneScan(n, op, need)
+		case plan.Exchange:
+			// A later job that needs more fields runs the map stage again, which nobody must be able to tell.
+			if !fromRecords[n] || fixed[n] {
+				need = need.Union(All)
+			}
+			ops[n], need = pruneShuffle(n, op, need, job.Shuffles)
+		}
+		for i, parent := range n.Parents {
+			needs[parent] = needs[parent].Union(neededOf(n, i, need))
+		}
+	}
+	return rewrite(job.Root, func(n, original *plan.Node) {
+		if op := ops[original]; op != nil {
+			n.Op = op
+		}
+	})
+}
+
+// scansRecords reports whether n reads files that have columns. A type's own UnmarshalText may have effects, and so
+// must see every value.
+func scansRecords(n *plan.Node) bool {
+	op, ok := n.Op.(plan.Scan)
+	return ok && slices.Contains([]files.Format{files.CSV, files.JSON, files.Parquet}, op.Input.Format) &&
+		!op.Input.MayCallMethods()
+}
+
+// neededOf returns the fields of a parent that n needs, in order to give the wanted fields itself.
+func neededOf(n *plan.Node, parent int, wanted Fields) (needed Fields) {
+	u := useOf(n, parent)
+	for _, read := range u.Reads {
+		needed = append(needed, field{read.Field, plan.Reader{Site: n.Site, Line: read.At}})
+	}
+	for _, flow := range u.Passes {
+		for _, f := range wanted {
+			if path, overlaps := move(f.path, flow.To, flow.From); overlaps {
+				needed = append(needed, field{path, f.reader})
+			}
+		}
+	}
+	return needed
+}
+
+func pruneScan(n *plan.Node, op plan.Scan, need Fields) plan.Scan {
+	switch {
+	case !scansRecords(n):
+	case need.Covers(All):
+		op.WholeFor = need[0].reader
+	default:
+		used, unused := need.split(n.Type.Reflect)
+		op.Input.Scan.Pruned = len(unused) > 0
+		for _, path := range used {
+			op.Input.Scan.Fields = append(op.Input.Scan.Fields, path)
+		}
+	}
+	return op
+}
+
+// A narrow shuffle risks being run again, so it must spare a third of the row, and at least this many bytes.
+const minSpared = 24
+
+// pruneShuffle chooses the shuffle that an Exchange reads, and returns the fields which that carries.
+func pruneShuffle(n *plan.Node, op plan.Exchange, need Fields, shuffles Shuffles) (plan.Exchange, Fields) {
+	need = need.Union(neededOf(n, 0, nil))
+	_, unused := need.split(n.Type.Reflect)
+	spared := 0
+	for _, path := range unused {
+		t, _ := scan.Path(path).Locate(n.Type.Reflect)
+		spared += weight(t)
+	}
+	wanted := need
+	if spared < minSpared || 3*spared < weight(n.Type.Reflect) || isAggregated(n.Parents[0]) {
+		wanted = All
+	}
+	var carried Fields
+	op.ID, carried = shuffles.Carry(n.ID, wanted)
+	_, op.Omitted = carried.split(n.Type.Reflect)
+	return op, need.Union(carried)
+}
+
+// isAggregated reports whether n gives the output of a Combine, which is small beside the work of making it.
+func isAggregated(n *plan.Node) bool {
+	if plan.Is[plan.NormalizeKeys](n) {
+		n = n.Parents[0]
+	}
+	return plan.Is[plan.Combine](n)
+}
+
+// markUnread follows the fields that scans and shuffles leave out, so that an error does not show them as zeros.
+func markUnread(job Job) *plan.Node {
+	if !anywhere(job.Root, scansRecords) {
+		return job.Root
+	}
+	return rewrite(job.Root, func(n, _ *plan.Node) {
+		unread := omittedBy(n)
+		for i, parent := range n.Parents {
+			if len(parent.Unread) > 0 {
+				unread = unread.Union(passedOn(parent.Unread, useOf(n, i)))
+			}
+		}
+		for _, f := range unread {
+			n.Unread = append(n.Unread, f.path)
+		}
+	})
+}
+
+func omittedBy(n *plan.Node) (omitted Fields) {
+	var paths [][]int
+	switch op := n.Op.(type) {
+	case plan.Exchange:
+		paths = op.Omitted
+	case plan.Scan:
+		var read Fields
+		for _, path := range op.Input.Scan.Fields {
+			read = append(read, field{path: kernel.Path(path)})
+		}
+		if op.Input.Scan.Pruned {
+			_, paths = read.split(n.Type.Reflect)
+		}
+	}
+	for _, path := range paths {
+		omitted = append(omitted, field{path: path})
+	}
+	return omitted
+}
+
+func passedOn(paths []kernel.Path, u use) (passed Fields) {
+	for _, flow := range u.Passes {
+		for _, path := range paths {
+			if moved, overlaps := move(path, flow.From, flow.To); overlaps {
+				passed = append(passed, field{path: moved})
+			}
+		}
+	}
+	return passed
+}

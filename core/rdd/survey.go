@@ -1,0 +1,98 @@
+package rdd
+
+import (
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/plan"
+)
+
+// survey is what a job of its own had to find out before a vertex could be computed.
+type survey struct {
+	offsets []int       // for ZipWithIndex
+	bounds  batch.Slice // for a shuffle by range
+	parts   int         // likewise
+}
+
+// survey calls find with the member's parent, unless an earlier answer still holds.
+func (a *action) survey(m *member, find func(parent *plan.Node) (survey, error)) (*survey, error) {
+	if m.survey != nil {
+		return m.survey, nil
+	}
+	found, err := find(m.node.Parents[0])
+	if err != nil {
+		return nil, err
+	}
+	m.survey = &found
+	if m.held || m.stable {
+		a.sc.lineage.Lock()
+		defer a.sc.lineage.Unlock()
+		if m.v.survey == nil {
+			m.v.survey = m.survey
+		}
+		m.survey = m.v.survey // an action that runs beside this one may have been first
+	}
+	return m.survey, nil
+}
+
+var intType = batch.For[int]()
+
+// counts returns the number of elements in the given partitions.
+func (a *action) counts(node *plan.Node, partitions []int) ([]int, error) {
+	counts, err := a.gather(job{node: a.then(node, intType, plan.Count{}), partitions: partitions})
+	return batch.As[int](counts), err
+}
+
+func (a *action) offsets(parent *plan.Node) (survey, error) {
+	offsets := []int{0}
+	if parent.Partitions <= 1 {
+		return survey{offsets: offsets}, nil
+	}
+	counts, err := a.counts(parent, span(0, parent.Partitions-1))
+	for i, count := range counts {
+		offsets = append(offsets, offsets[i]+count)
+	}
+	return survey{offsets: offsets}, err
+}
+
+// maxFilterKeys makes a filter of 8 MB. A larger one would miss the processor's cache on every row.
+const maxFilterKeys = 4 << 20
+
+// keysOf returns a filter of a member's keys, or nil if there are too many.
+func (a *action) keysOf(m *member) (batch.Bloom, error) {
+	if m.keys != nil {
+		return *m.keys, nil
+	}
+	m.keys = new(batch.Bloom)
+	const bytesPerKey = 32 // leaves room for tasks that pass their limit, and for the results' own growth
+	room := a.sc.env.Memory.Pool()
+	if limit := conf.MaxResultSize.Get(a.sc.conf); limit > 0 {
+		room = min(room, limit)
+	}
+	limit := int(min(room/bytesPerKey, maxFilterKeys)) / max(m.node.Partitions, 1)
+	if limit < batch.Rows {
+		return nil, nil
+	}
+	parts, err := a.run(job{node: a.then(m.node, batch.For[uint64](), plan.KeyHashes{Limit: limit})})
+	if err != nil {
+		return nil, err
+	}
+	count := 0
+	for _, part := range parts {
+		if count += part.Len; part.Len > limit {
+			return nil, nil
+		}
+	}
+	*m.keys = batch.NewBloom(count)
+	for _, part := range parts {
+		m.keys.Add(batch.As[uint64](part))
+	}
+	return *m.keys, nil
+}
+
+func span(from, to int) []int {
+	list := make([]int, to-from)
+	for i := range list {
+		list[i] = from + i
+	}
+	return list
+}
