@@ -14,7 +14,7 @@ import (
 	"github.com/ferro/ferro/core/storage"
 )
 
-// Env is what the tasks of one executor share.
+// Env is Spark's SparkEnv: the services that the tasks of one executor share. The driver has one too.
 type Env struct {
 	Memory  *memory.Manager
 	Store   *storage.Store
