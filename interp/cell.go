@@ -181,7 +181,7 @@ func (s *Session) check(name, code string, mode Mode) (needsCompiler []string, e
 	if paths := s.importedPaths(); len(paths) > 0 {
 		return []string{name + ": it imports " + strings.Join(paths, ", ")}, nil
 	}
-	for _, unit := range append([]string{s.unit(c, false)}, s.host.Closures.DirectUnits(c.lowered.Sites)...) {
+	for _, unit := range append([]string{s.unit(c, false)}, s.sites.DirectUnits(c.lowered.Sites)...) {
 		if refusal := tier.NeedsCompiler(unit); refusal != nil {
 			place := name
 			if text := s.sources.ByKey(refusal.Pos.Filename); text != nil {

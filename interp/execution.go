@@ -32,7 +32,7 @@ func (s *Session) execute(ctx context.Context, c *cell, run func()) ([]Value, er
 
 func (s *Session) start(c *cell, run func(), mayLinger bool) *execution {
 	// The cell's goroutines and background jobs outlive the wait for it.
-	scope := (&control.Scope{Methods: c.Methods, Orphan: s.reportOrphan}).Start(s.host.Closures.Lifetime)
+	scope := (&control.Scope{Methods: c.Methods, Orphan: s.reportOrphan}).Start(s.lifetime)
 	e := &execution{scope, make(chan outcome, 2)}
 	values := func() []Value { return s.values(c) }
 	if mayLinger {

@@ -107,7 +107,7 @@ func (s *Session) load(ctx context.Context, c *cell) (_ *tier.Unit, err error) {
 		return s.loader.Load(ctx, s.unit(c, echo))
 	}
 	// With no compiler, what is going to be refused is refused before anything runs.
-	for _, text := range s.host.Closures.DirectUnits(c.lowered.Sites) {
+	for _, text := range s.sites.DirectUnits(c.lowered.Sites) {
 		if err := s.loader.Refuse(text); err != nil {
 			return nil, err
 		}

@@ -22,6 +22,7 @@ import (
 	"github.com/ferro/ferro/interp/run/closure"
 	"github.com/ferro/ferro/interp/run/control"
 	"github.com/ferro/ferro/interp/run/host"
+	"github.com/ferro/ferro/interp/run/site"
 	"github.com/ferro/ferro/interp/run/tier"
 )
 
@@ -56,6 +57,8 @@ type Session struct {
 	table    *decl.Table
 	loader   *tier.Loader
 	host     *host.Host
+	sites    *site.Registry
+	lifetime context.Context // Ends with the shell.
 	end      context.CancelCauseFunc
 	warming  sync.WaitGroup
 	held     waitingList
@@ -97,11 +100,9 @@ func New(options Options) *Session {
 		resolver: modules.NewResolver(s.loader.Compiler, options.Notify), pending: conf.Packages.Get(options.Conf),
 		imported: map[string]importedPackage{},
 	}
-	var lifetime context.Context
-	lifetime, s.end = context.WithCancelCause(context.Background())
-	s.host.Closures = &closure.Registry{
-		Table: s.table, Loader: s.loader, Variable: s.host.Variable, Lifetime: lifetime, Warn: s.warn,
-	}
+	s.lifetime, s.end = context.WithCancelCause(context.Background())
+	s.sites = site.NewRegistry(s.lifetime, s.table, s.loader, s.warn)
+	s.host.Closures = &closure.Capturer{Table: s.table, Sites: s.sites, Variable: s.host.Variable}
 	s.host.DefinePredeclared(s.predeclare("sc", "*Context"+abi.Mark), s.predeclare("args", "[]string"), options.Args)
 	return s
 }
@@ -118,7 +119,7 @@ func (s *Session) warn(err error) { fmt.Fprintf(s.stderr, "warning: %s\n", abi.U
 // Close stops the goroutines that cells have left running, and any build. It makes no deferred call; Finish does.
 func (s *Session) Close() {
 	s.end(errors.New("the shell has ended"))
-	s.host.Closures.Wait()
+	s.sites.Wait()
 	s.warming.Wait()
 }
 
@@ -126,7 +127,7 @@ func (s *Session) Close() {
 func (s *Session) WarmCompiler() {
 	if _, missing := s.loader.Compiles(); missing == nil {
 		s.warming.Go(func() {
-			s.loader.Compiler.Warm(s.host.Closures.Lifetime, slices.Collect(maps.Values(api.AutoImports())))
+			s.loader.Compiler.Warm(s.lifetime, slices.Collect(maps.Values(api.AutoImports())))
 		})
 	}
 }

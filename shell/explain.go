@@ -53,7 +53,7 @@ func stepTable(steps []rdd.PlannedStep) *display.Table {
 	var notes []string
 	for i, step := range steps {
 		for _, c := range step.Closures {
-			notes = append(notes, describeCargo(c))
+			notes = append(notes, describeSize(c))
 		}
 		if step.StorageLevel != "" {
 			notes = append(notes, fmt.Sprintf("%d of %d cached, %s",
@@ -67,19 +67,19 @@ func stepTable(steps []rdd.PlannedStep) *display.Table {
 	return table
 }
 
-func describeCargo(c kernel.Closure) string {
-	cargo, ok := closure.CargoOf(c)
+func describeSize(c kernel.Closure) string {
+	size, ok := closure.SizeOf(c)
 	if !ok {
 		return ""
 	}
-	slices.SortStableFunc(cargo.Captures, func(a, b closure.Captured) int { return b.Bytes - a.Bytes })
+	slices.SortStableFunc(size.Captures, func(a, b closure.Captured) int { return b.Bytes - a.Bytes })
 	var parts []string
-	for _, captured := range cargo.Captures {
+	for _, captured := range size.Captures {
 		if captured.Bytes < 0 {
 			parts = append(parts, captured.Name)
 		} else {
 			parts = append(parts, captured.Name+" "+units.Bytes(int64(captured.Bytes)))
 		}
 	}
-	return "ships " + strings.Join(append(parts, "code "+units.Bytes(int64(cargo.Code))), ", ")
+	return "ships " + strings.Join(append(parts, "code "+units.Bytes(int64(size.Code))), ", ")
 }

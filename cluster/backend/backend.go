@@ -97,7 +97,6 @@ func (b *Backend) Start(ctx context.Context, driver scheduler.Driver) (appID str
 	}
 	b.driver = driver
 	batch.SetDirectory(typeDirectory{b})
-	batch.NumberSentinels()
 	if appID, err = b.manager.Start(ctx, describe(b.conf), b); err != nil {
 		return "", err
 	}

@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -29,16 +30,38 @@ func within(step string, err error) error {
 }
 
 // Copier deep-copies variables. Whatever two of them share, their copies share, and cycles stay cycles.
-// Immutable values of the standard library are not copied. It is not safe for concurrent use.
+// Immutable values of the standard library are not copied. Nor are errors, which become sentinels.
+// It is not safe for concurrent use.
 type Copier struct {
 	// Func is given the address of each non-nil func in a copy and may store another there.
-	// It may call Variable. If it is nil, funcs are copied as they are.
+	// If it is nil, funcs are copied as they are.
 	Func func(p unsafe.Pointer) error
+	// Overlap, if set, is told when a variable reaches memory that an earlier one did. Variables are numbered from 0, in
+	// the order of the calls of Variable that succeeded.
+	Overlap func(earlier int)
 
-	copies    map[origin]Slice
-	originals []unsafe.Pointer // kept alive, or their addresses could be given to other values
-	elements  bool             // the values are elements: funcs are refused and strings are copied too
-	untracked bool             // the values cannot be cyclic, and sharing inside them is not kept
+	copies    map[origin]knownCopy
+	originals []original
+	variables int // copied so far
+
+	descent Descent
+	failure error // of a postponed part
+	inKeys  int   // the number of maps whose keys are being copied
+	wrapped int   // the number of sentinels that the values lie inside
+
+	elements   bool // the values are elements: funcs are refused and strings are copied too
+	fromDriver bool // the errors in them become sentinels
+	untracked  bool // the values cannot be cyclic, and sharing inside them is not kept
+}
+
+type knownCopy struct {
+	Slice
+	variable int // the one that reached it first
+}
+
+type original struct {
+	origin
+	data unsafe.Pointer // kept alive, or its address could be given to another value
 }
 
 // origin names something that has been copied.
@@ -52,31 +75,76 @@ type origin struct {
 const spareLimit = 64 << 10
 
 // Variable returns the address of a deep copy of the variable of type t at p.
-// Its error is a *CopyError or one that Func returned.
+// Its error is a *CopyError or one that Func returned. After an error the Copier can go on with other variables.
 func (c *Copier) Variable(t reflect.Type, p unsafe.Pointer) (unsafe.Pointer, error) {
-	return c.pointee(TypeOf(t), p)
+	c.fromDriver = true
+	before := len(c.originals)
+	copied, err := c.pointee(TypeOf(t), p)
+	if err = c.finish(err); err != nil {
+		// These copies are partly shallow, so no other variable may come to share them.
+		for _, half := range c.originals[before:] {
+			delete(c.copies, half.origin)
+		}
+		c.originals = c.originals[:before]
+		return nil, err
+	}
+	c.variables++
+	return copied, nil
 }
 
-func (c *Copier) remember(o origin, original unsafe.Pointer, copied Slice) {
+// deepenAll is deepen with all that it postpones.
+func (c *Copier) deepenAll(t *Type, p unsafe.Pointer) error { return c.finish(c.deepen(t, p)) }
+
+// finish ends a walk that has so far returned err.
+func (c *Copier) finish(err error) error {
+	c.descent.Finish()
+	err, c.failure = cmp.Or(err, c.failure), nil
+	return err
+}
+
+func (c *Copier) postpone(walk func() error) {
+	c.descent.Postpone(func() { c.failure = cmp.Or(c.failure, walk()) })
+}
+
+// follow deepens the value that a pointer or interface leads to, now or later.
+func (c *Copier) follow(t *Type, p unsafe.Pointer) error {
+	if !c.descent.Enter() {
+		c.postpone(func() error { return c.deepen(t, p) })
+		return nil
+	}
+	defer c.descent.Leave()
+	return c.deepen(t, p)
+}
+
+func (c *Copier) remember(o origin, data unsafe.Pointer, copied Slice) {
 	if c.untracked {
 		return
 	}
 	if c.copies == nil {
-		c.copies = map[origin]Slice{}
+		c.copies = map[origin]knownCopy{}
 	}
-	c.copies[o] = copied
-	c.originals = append(c.originals, original)
+	c.copies[o] = knownCopy{copied, c.variables}
+	c.originals = append(c.originals, original{o, data})
+}
+
+// reuse notes that the present variable shares a copy that has been made.
+func (c *Copier) reuse(o origin, known knownCopy) {
+	// Values of no size all have one address, without sharing anything.
+	if c.Overlap != nil && known.variable != c.variables && (o.size > 0 || o.shape == reflect.Map) {
+		c.Overlap(known.variable)
+	}
 }
 
 func (c *Copier) pointee(t *Type, p unsafe.Pointer) (unsafe.Pointer, error) {
 	o := origin{uintptr(p), t.Size, reflect.Pointer}
 	if known, ok := c.copies[o]; ok {
+		c.reuse(o, known)
 		return known.Data, nil
 	}
 	copied := reflect.New(t.Reflect).UnsafePointer()
 	t.Set(copied, p)
 	c.remember(o, p, One(copied))
-	return copied, c.deepen(t, copied)
+	return copied, c.follow(t, copied)
 }
 
 // deepen turns the shallow copy at p into a deep one.
@@ -110,7 +178,9 @@ func (c *Copier) deepen(t *Type, p unsafe.Pointer) (err error) {
 	case kindSlice:
 		err = c.slice(t.elem, (*Slice)(p))
 	case kindPointer:
-		*word, err = c.pointee(t.elem, *word)
+		if !t.IsSentinel(*word) {
+			*word, err = c.pointee(t.elem, *word)
+		}
 	case kindMap:
 		err = c.mapAt(t, p)
 	case kindInterface:
@@ -148,7 +218,8 @@ func (c *Copier) slice(elem *Type, s *Slice) error {
 	}
 	o := origin{uintptr(s.Data) + uintptr(s.Cap)*elem.Size, elem.Size, reflect.Slice}
 	if known, ok := c.copies[o]; ok && s.Cap > 0 && known.Cap >= s.Cap {
-		s.Data = elem.At(known, known.Cap-s.Cap)
+		c.reuse(o, known)
+		s.Data = elem.At(known.Slice, known.Cap-s.Cap)
 		return nil
 	}
 	copied := elem.Make(s.Cap)
@@ -157,6 +228,11 @@ func (c *Copier) slice(elem *Type, s *Slice) error {
 		c.remember(o, s.Data, copied)
 	}
 	s.Data = copied.Data
+	if !c.descent.Enter() {
+		c.postpone(func() error { return c.deepenEach(elem, copied) })
+		return nil
+	}
+	defer c.descent.Leave()
 	return c.deepenEach(elem, copied)
 }
 
@@ -164,33 +240,56 @@ func (c *Copier) mapAt(t *Type, p unsafe.Pointer) error {
 	word := (*unsafe.Pointer)(p)
 	o := origin{at: uintptr(*word), shape: reflect.Map}
 	if known, ok := c.copies[o]; ok {
+		c.reuse(o, known)
 		*word = known.Data
 		return nil
 	}
-	original := t.value(p)
+	original := reflect.ValueOf(t.Interface(p))
 	copied := reflect.MakeMapWithSize(t.Reflect, original.Len())
 	c.remember(o, *word, One(copied.UnsafePointer()))
+	*word = copied.UnsafePointer()
+	if !c.descent.Enter() {
+		c.postpone(func() error { return c.entries(t, original, copied) })
+		return nil
+	}
+	defer c.descent.Leave()
+	return c.entries(t, original, copied)
+}
+
+func (c *Copier) entries(t *Type, original, copied reflect.Value) (err error) {
 	key, value := reflect.New(t.mapKey.Reflect), reflect.New(t.elem.Reflect)
 	for entries := original.MapRange(); entries.Next(); {
 		key.Elem().SetIterKey(entries)
 		value.Elem().SetIterValue(entries)
-		if err := errors.Join(c.deepen(t.mapKey, key.UnsafePointer()), c.deepen(t.elem, value.UnsafePointer())); err != nil {
-			return within("[…]", err)
-		}
+		c.inKeys++
+		keyErr := c.deepen(t.mapKey, key.UnsafePointer())
+		c.inKeys--
+		// It goes on after an error, so that a caller who can do with a partly shallow copy loses no entry.
+		err = cmp.Or(err, keyErr, c.deepen(t.elem, value.UnsafePointer()))
 		copied.SetMapIndex(key.Elem(), value.Elem())
 	}
-	*word = copied.UnsafePointer()
+	if err != nil {
+		return within("[…]", err)
+	}
 	return nil
 }
 
 func (c *Copier) interfaceAt(t *Type, p unsafe.Pointer) error {
 	holder := t.value(p)
-	dynamic := TypeOf(holder.Elem().Type())
+	held := holder.Elem()
+	dynamic := TypeOf(held.Type())
+	isError := t.Reflect == errorType || dynamic.Reflect == sentinelType
+	if c.fromDriver && isError && held.Kind() == reflect.Pointer && !held.IsNil() {
+		c.noteSentinel(dynamic, held.UnsafePointer())
+	}
 	if !dynamic.mutable && (!c.elements || !dynamic.hasStrings) {
 		return nil
 	}
 	copied := reflect.New(dynamic.Reflect)
-	copied.Elem().Set(holder.Elem())
+	copied.Elem().Set(held)
+	if dynamic.IsBoxed() && c.inKeys == 0 { // a key must be whole before it is hashed
+		return c.follow(dynamic, Box(holder, copied.Elem()))
+	}
 	err := c.deepen(dynamic, copied.UnsafePointer())
 	holder.Set(copied.Elem())
 	return err

@@ -1,7 +1,8 @@
 package batch
 
 import (
-	"reflect"
+	"cmp"
+	"slices"
 	"unsafe"
 )
 
@@ -17,6 +18,14 @@ func (t *Type) Clone(c Column) (Slice, error) {
 	copied := t.Make(c.Len)
 	t.Move(t.Column(copied), c)
 	return copied, t.Own(t.Column(copied))
+}
+
+// DetachFromDriver is Detach for values that the user's code gives to tasks. The errors in them become sentinels.
+func (t *Type) DetachFromDriver(c Column) error {
+	if !t.cyclic { // it holds no interface
+		return t.Detach(c)
+	}
+	return t.detachEach(c, true)
 }
 
 // detach works a field at a time, so that a whole column's strings or slices take one allocation.
@@ -45,15 +54,62 @@ func (t *Type) detach(c Column, withStrings bool) error {
 		}
 		return t.elem.detach(t.elem.Column(all), withStrings)
 	default:
-		copier := Copier{elements: true, untracked: !t.cyclic}
-		for i := range c.Len {
-			copier.copies, copier.originals = nil, nil
-			if err := copier.deepen(t, c.At(i)); err != nil {
-				return err
-			}
+		return t.detachEach(c, false)
+	}
+	return nil
+}
+
+func (t *Type) detachEach(c Column, fromDriver bool) error {
+	copier := Copier{elements: true, fromDriver: fromDriver, untracked: !t.cyclic}
+	for i := range c.Len {
+		copier.copies, copier.originals = nil, nil
+		if err := copier.deepenAll(t, c.At(i)); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// DetachChanged detaches what a fold has changed in an accumulator: after is its result, and before is a shallow copy of
+// its argument. It leaves alone the memory that the two have in common, or a fold that appends would take quadratic time.
+func (t *Type) DetachChanged(before, after unsafe.Pointer) error {
+	switch {
+	case !t.mutable || string(bytesAt(before, t.Size)) == string(bytesAt(after, t.Size)):
+		return nil
+	case t.kind == kindStruct:
+		var err error
+		for _, f := range t.fields {
+			err = cmp.Or(err, f.DetachChanged(unsafe.Add(before, f.Offset), unsafe.Add(after, f.Offset)))
+		}
+		return err
+	case t.kind != kindSlice:
+		return t.Detach(t.Column(One(after)))
+	}
+	old, s := *(*Slice)(before), (*Slice)(after)
+	if s.Data == old.Data {
+		return t.elem.Detach(t.elem.Column(*s).Sub(min(old.Len, s.Len), s.Len))
+	}
+	if s.Data == nil {
+		return nil
+	}
+	// The copy keeps some spare capacity, or the next append would move it again.
+	copied := t.elem.Make(min(s.Cap, 2*s.Len))
+	copied.Len = s.Len
+	t.elem.Move(t.elem.Column(copied), t.elem.Column(*s))
+	*s = copied
+	return t.elem.Detach(t.elem.Column(copied))
+}
+
+// MayHoldMaps reports whether a value may reach a map.
+func (t *Type) MayHoldMaps() bool { return t.holdsMaps(map[*Type]bool{}) }
+
+func (t *Type) holdsMaps(seen map[*Type]bool) bool {
+	if t == nil || seen[t] {
+		return false
+	}
+	seen[t] = true
+	return t.kind == kindMap || t.kind == kindInterface || t.kind == kindFunc || t.elem.holdsMaps(seen) ||
+		slices.ContainsFunc(t.fields, func(f Field) bool { return f.holdsMaps(seen) })
 }
 
 var nothing uint64
@@ -101,78 +157,4 @@ func ownStrings(c Column) {
 			*s = ""
 		}
 	}
-}
-
-// Bytes estimates the memory that the values of c take, with all that they reach.
-func (t *Type) Bytes(c Column) int64 { return int64(c.Len)*int64(t.Size) + t.reached(c, nil) }
-
-// mapOverhead is what an empty Go map takes.
-const mapOverhead = 48
-
-func (t *Type) reached(c Column, seen map[unsafe.Pointer]bool) (total int64) {
-	if c.Len == 0 || (!t.mutable && !t.hasStrings) {
-		return 0
-	}
-	if t.cyclic && seen == nil {
-		seen = map[unsafe.Pointer]bool{}
-	}
-	switch {
-	case t.kind == kindString:
-		return int64(totalLen(c))
-	case t.kind == kindSlice && t.elem.kind == kindFlat:
-		return int64(totalLen(c)) * int64(t.elem.Size)
-	case t.kind == kindStruct:
-		for i := range t.fields {
-			total += t.fields[i].reached(c.Field(&t.fields[i]), seen)
-		}
-	default:
-		for i := range c.Len {
-			total += t.reachedFrom(c.At(i), seen)
-		}
-	}
-	return total
-}
-
-func (t *Type) reachedFrom(p unsafe.Pointer, seen map[unsafe.Pointer]bool) int64 {
-	if t.kind == kindArray {
-		return t.elem.reached(Column{p, t.elem.Size, t.Reflect.Len()}, seen)
-	}
-	target := *(*unsafe.Pointer)(p)
-	if target == nil {
-		return 0
-	}
-	if t.cyclic && t.kind != kindInterface {
-		if seen[target] {
-			return 0
-		}
-		seen[target] = true
-	}
-	whole := func(t *Type, s Slice) int64 { return int64(s.Len)*int64(t.Size) + t.reached(t.Column(s), seen) }
-	switch t.kind {
-	case kindSlice:
-		return whole(t.elem, *(*Slice)(p))
-	case kindPointer:
-		return whole(t.elem, One(target))
-	case kindInterface:
-		value := t.value(p).Elem()
-		copied := reflect.New(value.Type())
-		copied.Elem().Set(value)
-		return whole(TypeOf(value.Type()), One(copied.UnsafePointer()))
-	case kindMap:
-		keys, values := t.entries(p)
-		slack := int64(max(keys.Len, 8)) * int64(t.mapKey.Size+t.elem.Size) // tables are about half full
-		return mapOverhead + slack + whole(t.mapKey, keys) + whole(t.elem, values)
-	}
-	return 0
-}
-
-// entries lists the map at p, in no particular order.
-func (t *Type) entries(p unsafe.Pointer) (keys, values Slice) {
-	m := t.value(p)
-	keys, values = t.mapKey.Make(m.Len()), t.elem.Make(m.Len())
-	for i, each := 0, m.MapRange(); each.Next(); i++ {
-		t.mapKey.value(t.mapKey.At(keys, i)).SetIterKey(each)
-		t.elem.value(t.elem.At(values, i)).SetIterValue(each)
-	}
-	return keys, values
 }

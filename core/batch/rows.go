@@ -13,12 +13,20 @@ const (
 	markNil = iota
 	markNew
 	markSeen // plus the number of the earlier one, within the same element
+
+	markSentinel = -1 // a pointer, with its number among sentinels and then its content
+	// markPostponed is markNew whose content follows the rest of the element, because it lies too deep. It may also
+	// precede the name of the type in an interface.
+	markPostponed = -2
 )
 
 type rowWriter struct {
 	out       []byte
 	seen      map[origin]int // only for types that may be cyclic
 	locations map[*time.Location]int
+	descent   Descent
+	inKeys    int // the number of maps whose keys are being written
+	wrapped   int // the number of sentinels whose content is being written
 }
 
 func (w *rowWriter) number(n int) { w.out = binary.AppendVarint(w.out, int64(n)) }
@@ -37,25 +45,51 @@ func (w *rowWriter) column(t *Type, c Column) {
 			w.seen = map[origin]int{}
 		}
 		w.value(t, c.At(i))
+		w.descent.Finish()
 	}
 }
 
-// mark writes the mark for what p points at, and reports whether its content must follow.
-func (w *rowWriter) mark(p unsafe.Pointer, size uintptr, shape reflect.Kind) bool {
-	o := origin{uintptr(*(*unsafe.Pointer)(p)), size, shape}
+// reference writes the mark for the slice, pointer or map, and its content if that is new.
+func (w *rowWriter) reference(t *Type, target Slice, size uintptr) {
+	o := origin{uintptr(target.Data), size, t.Reflect.Kind()}
 	if o.at == 0 {
 		w.number(markNil)
-		return false
+		return
 	}
 	if earlier, ok := w.seen[o]; ok {
 		w.number(markSeen + earlier)
-		return false
+		return
 	}
+	w.remember(o)
+	if w.descent.Enter() {
+		w.number(markNew)
+		w.content(t, target)
+		w.descent.Leave()
+	} else {
+		w.number(markPostponed)
+		w.descent.Postpone(func() { w.content(t, target) })
+	}
+}
+
+func (w *rowWriter) remember(o origin) {
 	if w.seen != nil {
 		w.seen[o] = len(w.seen)
 	}
-	w.number(markNew)
-	return true
+}
+
+// content writes what a slice, pointer or map of type t refers to.
+func (w *rowWriter) content(t *Type, target Slice) {
+	if t.kind != kindMap {
+		w.each(t.elem, target)
+		return
+	}
+	m := target.Data
+	keys, values := t.entries(unsafe.Pointer(&m))
+	w.number(keys.Len)
+	w.inKeys++
+	w.each(t.mapKey, keys)
+	w.inKeys--
+	w.each(t.elem, values)
 }
 
 func (w *rowWriter) each(t *Type, s Slice) {
@@ -83,20 +117,13 @@ func (w *rowWriter) value(t *Type, p unsafe.Pointer) {
 	case kindSlice:
 		s := *(*Slice)(p)
 		w.number(s.Len)
-		if w.mark(p, uintptr(s.Len)*t.elem.Size, reflect.Slice) {
-			w.each(t.elem, s)
-		}
+		w.reference(t, s, uintptr(s.Len)*t.elem.Size)
 	case kindPointer:
-		if w.mark(p, t.elem.Size, reflect.Pointer) {
-			w.value(t.elem, *(*unsafe.Pointer)(p))
+		if !w.sentinel(t, p) {
+			w.reference(t, One(*(*unsafe.Pointer)(p)), t.elem.Size)
 		}
 	case kindMap:
-		if w.mark(p, 0, reflect.Map) {
-			keys, values := t.entries(p)
-			w.number(keys.Len)
-			w.each(t.mapKey, keys)
-			w.each(t.elem, values)
-		}
+		w.reference(t, One(*(*unsafe.Pointer)(p)), 0)
 	case kindInterface:
 		w.boxed(t.value(p).Elem())
 	case kindTime:
@@ -107,7 +134,7 @@ func (w *rowWriter) value(t *Type, p unsafe.Pointer) {
 	case kindShared:
 		w.shared(t, *(*unsafe.Pointer)(p))
 	case kindFunc, kindRefused:
-		if err := (&Copier{elements: true}).deepen(t, p); err != nil {
+		if err := (&Copier{elements: true}).deepenAll(t, p); err != nil {
 			panic(codecFailure{err})
 		}
 	case kindCleared:
@@ -119,16 +146,28 @@ func (w *rowWriter) boxed(value reflect.Value) {
 		w.text("")
 		return
 	}
-	w.text(Register(value.Type()))
-	copied := reflect.New(value.Type())
+	name, dynamic, copied := Register(value.Type()), TypeOf(value.Type()), reflect.New(value.Type())
 	copied.Elem().Set(value)
-	w.value(TypeOf(value.Type()), copied.UnsafePointer())
+	switch {
+	case !dynamic.IsBoxed() || w.inKeys > 0: // a key must be whole before it is hashed
+		w.text(name)
+		w.value(dynamic, copied.UnsafePointer())
+	case w.descent.Enter():
+		w.text(name)
+		w.value(dynamic, copied.UnsafePointer())
+		w.descent.Leave()
+	default:
+		w.number(markPostponed)
+		w.text(name)
+		w.descent.Postpone(func() { w.value(dynamic, copied.UnsafePointer()) })
+	}
 }
 
 type rowReader struct {
 	in        []byte
 	seen      []unsafe.Pointer
 	locations []*time.Location
+	descent   Descent
 }
 
 func (r *rowReader) number() int {
@@ -158,25 +197,51 @@ func (r *rowReader) column(t *Type, c Column) {
 	for i := range c.Len {
 		r.seen = r.seen[:0]
 		r.value(t, c.At(i))
+		r.descent.Finish()
 	}
 }
 
-// mark reads a mark and sets the pointer at p, with allocate if it is new. It reports whether content follows.
-func (r *rowReader) mark(p unsafe.Pointer, allocate func() unsafe.Pointer) bool {
-	word := (*unsafe.Pointer)(p)
+// reference reads a slice of n elements, a pointer or a map, and returns its first word.
+func (r *rowReader) reference(t *Type, n int) unsafe.Pointer {
 	switch mark := r.number(); {
 	case mark == markNil:
-		*word = nil
+		return nil
 	case mark == markNew:
-		*word = allocate()
-		r.seen = append(r.seen, *word)
-		return true
+		target := r.allocate(t, n)
+		r.content(t, target)
+		return target.Data
+	case mark == markPostponed:
+		target := r.allocate(t, n)
+		r.descent.Postpone(func() { r.content(t, target) })
+		return target.Data
+	case mark == markSentinel && t.kind == kindPointer:
+		return r.sentinel(t)
 	case mark >= markSeen && mark-markSeen < len(r.seen):
-		*word = r.seen[mark-markSeen]
-	default:
-		panic(codecFailure{errTruncated})
+		return r.seen[mark-markSeen]
 	}
-	return false
+	panic(codecFailure{errTruncated})
+}
+
+func (r *rowReader) allocate(t *Type, n int) (target Slice) {
+	switch t.kind {
+	case kindMap:
+		target = One(reflect.MakeMap(t.Reflect).UnsafePointer())
+	case kindPointer:
+		target = One(reflect.New(t.elem.Reflect).UnsafePointer())
+	default:
+		target = t.elem.Make(n)
+	}
+	r.seen = append(r.seen, target.Data)
+	return target
+}
+
+func (r *rowReader) content(t *Type, target Slice) {
+	if t.kind != kindMap {
+		r.each(t.elem, target)
+		return
+	}
+	m := target.Data
+	r.entries(t, t.value(unsafe.Pointer(&m)))
 }
 
 func (r *rowReader) each(t *Type, s Slice) {
@@ -203,19 +268,10 @@ func (r *rowReader) value(t *Type, p unsafe.Pointer) {
 			r.value(f.Type, unsafe.Add(p, f.Offset))
 		}
 	case kindSlice:
-		s, n := (*Slice)(p), r.number()
-		s.Len, s.Cap = n, n
-		if r.mark(p, func() unsafe.Pointer { return t.elem.Make(n).Data }) {
-			r.each(t.elem, *s)
-		}
-	case kindPointer:
-		if r.mark(p, func() unsafe.Pointer { return reflect.New(t.elem.Reflect).UnsafePointer() }) {
-			r.value(t.elem, *(*unsafe.Pointer)(p))
-		}
-	case kindMap:
-		if r.mark(p, func() unsafe.Pointer { return reflect.MakeMap(t.Reflect).UnsafePointer() }) {
-			r.entries(t, t.value(p))
-		}
+		n := r.number()
+		*(*Slice)(p) = Slice{r.reference(t, n), n, n}
+	case kindPointer, kindMap:
+		*(*unsafe.Pointer)(p) = r.reference(t, 1)
 	case kindInterface:
 		r.boxed(t.value(p))
 	case kindTime:
@@ -242,12 +298,22 @@ func (r *rowReader) entries(t *Type, into reflect.Value) {
 }
 
 func (r *rowReader) boxed(into reflect.Value) {
-	name := r.text()
-	if name == "" {
+	length := r.number()
+	if length == 0 {
 		into.SetZero()
 		return
 	}
-	dynamic := registered(name)
+	if length == markPostponed {
+		dynamic := TypeOf(registered(r.text()))
+		if !dynamic.IsBoxed() {
+			panic(codecFailure{errTruncated})
+		}
+		box := Box(into, reflect.New(dynamic.Reflect).Elem())
+		r.descent.Postpone(func() { r.value(dynamic, box) })
+		return
+	}
+	raw := r.take(length)
+	dynamic := registered(unsafe.String(&raw[0], length))
 	value := reflect.New(dynamic)
 	r.value(TypeOf(dynamic), value.UnsafePointer())
 	into.Set(value.Elem())

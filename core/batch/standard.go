@@ -129,7 +129,7 @@ func (w *rowWriter) shared(t *Type, p unsafe.Pointer) {
 		longest := reflect.ValueOf((*regexp.Regexp)(p)).Elem().FieldByName("longest")
 		w.number(map[bool]int{true: 1}[longest.IsValid() && longest.Bool()])
 	case sentinelType:
-		w.sentinel(p)
+		w.plainSentinel(p)
 	case replacerType:
 		(*strings.Replacer)(p).Replace("") // it builds its tables on first use, and then never changes
 		w.value(For[strings.Replacer](), p)
@@ -155,7 +155,7 @@ func (r *rowReader) shared(t *Type) unsafe.Pointer {
 		}
 		return unsafe.Pointer(pattern)
 	case sentinelType:
-		return r.sentinel()
+		return r.plainSentinel()
 	case replacerType:
 		replacer := unsafe.Pointer(new(strings.Replacer))
 		r.value(For[strings.Replacer](), replacer)

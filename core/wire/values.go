@@ -36,13 +36,64 @@ func Get[T any](d *Decoder) (value T) {
 	return value
 }
 
+// valueWriter and valueReader each walk one value. They postpone the same parts, so the message need not say which.
+type (
+	valueWriter struct {
+		*Encoder
+		walk
+	}
+	valueReader struct {
+		*Decoder
+		walk
+	}
+)
+
+type walk struct {
+	descent batch.Descent
+	inKeys  int // the number of maps whose keys are being walked
+}
+
+// follow walks what a reference leads to, now or later.
+func (w *walk) follow(content func()) {
+	if w.descent.Enter() {
+		content()
+		w.descent.Leave()
+	} else {
+		w.descent.Postpone(content)
+	}
+}
+
+// canFillLater reports whether a t in an interface may be postponed. A key must be whole before it is hashed.
+func (w *walk) canFillLater(t reflect.Type) bool { return w.inKeys == 0 && batch.TypeOf(t).IsBoxed() }
+
 // Value writes the value of type t at p, and all that it reaches.
-func (e *Encoder) Value(t reflect.Type, p unsafe.Pointer) { e.each(t, batch.One(p)) }
+func (e *Encoder) Value(t reflect.Type, p unsafe.Pointer) {
+	w := &valueWriter{Encoder: e}
+	w.each(t, batch.One(p))
+	w.descent.Finish()
+}
 
 // Value reads into the zero value at p. T need only have the layout of the writer's.
-func (d *Decoder) Value(t reflect.Type, p unsafe.Pointer) { d.each(t, batch.One(p)) }
+func (d *Decoder) Value(t reflect.Type, p unsafe.Pointer) {
+	r := &valueReader{Decoder: d}
+	r.each(t, batch.One(p))
+	r.descent.Finish()
+}
 
-func (e *Encoder) each(t reflect.Type, values batch.Slice) {
+// byKind is Value that takes t apart even if it has a special way.
+func (e *Encoder) byKind(t reflect.Type, p unsafe.Pointer) {
+	w := &valueWriter{Encoder: e}
+	w.parts(t, p)
+	w.descent.Finish()
+}
+
+func (d *Decoder) byKind(t reflect.Type, p unsafe.Pointer) {
+	r := &valueReader{Decoder: d}
+	r.parts(t, p)
+	r.descent.Finish()
+}
+
+func (e *valueWriter) each(t reflect.Type, values batch.Slice) {
 	plan := batch.TypeOf(t)
 	if plan.Flat() {
 		e.out = append(e.out, unsafe.Slice((*byte)(values.Data), uintptr(values.Len)*plan.Size)...)
@@ -51,14 +102,14 @@ func (e *Encoder) each(t reflect.Type, values batch.Slice) {
 	special := specialFor(t)
 	for i := range values.Len {
 		if special != nil {
-			special.encode(e, plan.At(values, i))
+			special.encode(e.Encoder, plan.At(values, i))
 		} else {
-			e.byKind(t, plan.At(values, i))
+			e.parts(t, plan.At(values, i))
 		}
 	}
 }
 
-func (d *Decoder) each(t reflect.Type, values batch.Slice) {
+func (d *valueReader) each(t reflect.Type, values batch.Slice) {
 	plan := batch.TypeOf(t)
 	if plan.Flat() {
 		size := values.Len * int(plan.Size)
@@ -68,9 +119,9 @@ func (d *Decoder) each(t reflect.Type, values batch.Slice) {
 	special := specialFor(t)
 	for i := range values.Len {
 		if special != nil {
-			special.decode(d, plan.At(values, i))
+			special.decode(d.Decoder, plan.At(values, i))
 		} else {
-			d.byKind(t, plan.At(values, i))
+			d.parts(t, plan.At(values, i))
 		}
 	}
 }
@@ -108,7 +159,7 @@ func (d *Decoder) mark(allocate func() batch.Slice) (target batch.Slice, isNew b
 	}
 }
 
-func (e *Encoder) byKind(t reflect.Type, p unsafe.Pointer) {
+func (e *valueWriter) parts(t reflect.Type, p unsafe.Pointer) {
 	switch t.Kind() {
 	case reflect.String:
 		e.Text(*(*string)(p))
@@ -119,7 +170,7 @@ func (e *Encoder) byKind(t reflect.Type, p unsafe.Pointer) {
 			if at := unsafe.Add(p, f.Offset); f.isHandle {
 				e.opaque(t, at)
 			} else {
-				e.Value(f.Type, at)
+				e.each(f.Type, batch.One(at))
 			}
 		}
 	case reflect.Slice:
@@ -127,15 +178,18 @@ func (e *Encoder) byKind(t reflect.Type, p unsafe.Pointer) {
 		e.Int(s.Len)
 		e.Int(s.Cap)
 		if e.mark(s.Data, origin{uintptr(s.Data) + uintptr(s.Cap)*size, size, reflect.Slice}, s.Cap) {
-			e.each(t.Elem(), batch.Slice{Data: s.Data, Len: s.Cap})
+			e.follow(func() { e.each(t.Elem(), batch.Slice{Data: s.Data, Len: s.Cap}) })
 		}
 	case reflect.Pointer:
-		if to := *(*unsafe.Pointer)(p); e.mark(to, origin{uintptr(to), t.Elem().Size(), reflect.Pointer}, 1) {
-			e.Value(t.Elem(), to)
+		to, plan := *(*unsafe.Pointer)(p), batch.TypeOf(t)
+		if e.Bool(to != nil && plan.IsSentinel(to)) {
+			e.Rows(plan, batch.One(p))
+		} else if e.mark(to, origin{uintptr(to), t.Elem().Size(), reflect.Pointer}, 1) {
+			e.follow(func() { e.each(t.Elem(), batch.One(to)) })
 		}
 	case reflect.Map:
 		if to := *(*unsafe.Pointer)(p); e.mark(to, origin{at: uintptr(to), kind: reflect.Map}, 1) {
-			e.entries(reflect.NewAt(t, p).Elem())
+			e.follow(func() { e.entries(mapAt(t, to)) })
 		}
 	case reflect.Interface:
 		e.boxed(reflect.NewAt(t, p).Elem().Elem())
@@ -148,7 +202,7 @@ func (e *Encoder) byKind(t reflect.Type, p unsafe.Pointer) {
 	}
 }
 
-func (d *Decoder) byKind(t reflect.Type, p unsafe.Pointer) {
+func (d *valueReader) parts(t reflect.Type, p unsafe.Pointer) {
 	switch t.Kind() {
 	case reflect.String:
 		*(*string)(p) = d.Text()
@@ -159,42 +213,53 @@ func (d *Decoder) byKind(t reflect.Type, p unsafe.Pointer) {
 			if at := unsafe.Add(p, f.Offset); f.isHandle {
 				d.opaque(at)
 			} else {
-				d.Value(f.Type, at)
+				d.each(f.Type, batch.One(at))
 			}
 		}
 	case reflect.Slice:
 		d.slice(batch.TypeOf(t.Elem()), (*batch.Slice)(p))
 	case reflect.Pointer:
-		to, isNew := d.mark(func() batch.Slice { return batch.One(reflect.New(t.Elem()).UnsafePointer()) })
-		if *(*unsafe.Pointer)(p) = to.Data; isNew {
-			d.Value(t.Elem(), to.Data)
-		}
+		d.pointer(t, p)
 	case reflect.Map:
 		to, isNew := d.mark(func() batch.Slice { return batch.One(reflect.MakeMap(t).UnsafePointer()) })
 		if *(*unsafe.Pointer)(p) = to.Data; isNew {
-			d.entries(reflect.NewAt(t, p).Elem())
+			d.follow(func() { d.entries(mapAt(t, to.Data)) })
 		}
 	case reflect.Interface:
-		if dynamic := d.Type(); dynamic != nil {
-			value := reflect.New(dynamic)
-			d.Value(dynamic, value.UnsafePointer())
-			reflect.NewAt(t, p).Elem().Set(value.Elem())
-		}
+		d.boxed(reflect.NewAt(t, p).Elem())
 	case reflect.Func:
 		d.opaque(p)
 	}
 }
 
-func (d *Decoder) slice(elem *batch.Type, s *batch.Slice) {
+func (d *valueReader) slice(elem *batch.Type, s *batch.Slice) {
 	length, capacity := d.Int(), d.Int()
 	whole, isNew := d.mark(func() batch.Slice { return elem.Make(capacity) })
 	*s = batch.Slice{Data: elem.At(whole, whole.Len-capacity), Len: length, Cap: capacity}
 	if isNew {
-		d.each(elem.Reflect, whole)
+		d.follow(func() { d.each(elem.Reflect, whole) })
 	}
 }
 
-func (e *Encoder) entries(m reflect.Value) {
+func (d *valueReader) pointer(t reflect.Type, p unsafe.Pointer) {
+	if isSentinel := d.Bool(); isSentinel {
+		plan := batch.TypeOf(t)
+		plan.Set(p, d.Rows(plan).Data)
+		return
+	}
+	to, isNew := d.mark(func() batch.Slice { return batch.One(reflect.New(t.Elem()).UnsafePointer()) })
+	*(*unsafe.Pointer)(p) = to.Data
+	if isNew {
+		d.follow(func() { d.each(t.Elem(), to) })
+	}
+}
+
+// mapAt returns the map of type t whose one word is m.
+func mapAt(t reflect.Type, m unsafe.Pointer) reflect.Value {
+	return reflect.NewAt(t, unsafe.Pointer(&m)).Elem()
+}
+
+func (e *valueWriter) entries(m reflect.Value) {
 	n, t := m.Len(), m.Type()
 	keys, values := reflect.MakeSlice(reflect.SliceOf(t.Key()), n, n), reflect.MakeSlice(reflect.SliceOf(t.Elem()), n, n)
 	for i, entries := 0, m.MapRange(); entries.Next(); i++ {
@@ -206,21 +271,25 @@ func (e *Encoder) entries(m reflect.Value) {
 		keys, values = permuted(keys, order), permuted(values, order)
 	}
 	e.Int(n)
+	e.inKeys++
 	e.each(t.Key(), batch.Slice{Data: keys.UnsafePointer(), Len: n})
+	e.inKeys--
 	e.each(t.Elem(), batch.Slice{Data: values.UnsafePointer(), Len: n})
 }
 
-func (d *Decoder) entries(m reflect.Value) {
+func (d *valueReader) entries(m reflect.Value) {
 	n, t := d.Int(), m.Type()
 	keys, values := reflect.MakeSlice(reflect.SliceOf(t.Key()), n, n), reflect.MakeSlice(reflect.SliceOf(t.Elem()), n, n)
+	d.inKeys++
 	d.each(t.Key(), batch.Slice{Data: keys.UnsafePointer(), Len: n})
+	d.inKeys--
 	d.each(t.Elem(), batch.Slice{Data: values.UnsafePointer(), Len: n})
 	for i := range n {
 		m.SetMapIndex(keys.Index(i), values.Index(i))
 	}
 }
 
-func (e *Encoder) boxed(value reflect.Value) {
+func (e *valueWriter) boxed(value reflect.Value) {
 	if !value.IsValid() {
 		e.Type(nil)
 		return
@@ -228,7 +297,27 @@ func (e *Encoder) boxed(value reflect.Value) {
 	e.Type(value.Type())
 	copied := reflect.New(value.Type())
 	copied.Elem().Set(value)
-	e.Value(value.Type(), copied.UnsafePointer())
+	content := func() { e.each(value.Type(), batch.One(copied.UnsafePointer())) }
+	if e.canFillLater(value.Type()) {
+		e.follow(content)
+	} else {
+		content()
+	}
+}
+
+func (d *valueReader) boxed(holder reflect.Value) {
+	dynamic := d.Type()
+	if dynamic == nil {
+		return
+	}
+	value := reflect.New(dynamic)
+	if d.canFillLater(dynamic) {
+		box := batch.Box(holder, value.Elem())
+		d.follow(func() { d.each(dynamic, batch.One(box)) })
+		return
+	}
+	d.each(dynamic, batch.One(value.UnsafePointer()))
+	holder.Set(value.Elem())
 }
 
 func (e *Encoder) opaque(t reflect.Type, p unsafe.Pointer) {

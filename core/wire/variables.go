@@ -18,6 +18,8 @@ const recentBytes = 64 << 20
 type Variable struct {
 	Type    reflect.Type
 	Address unsafe.Pointer
+	// Overlaps is set if it has memory in common with another variable, of this closure or of another.
+	Overlaps bool
 }
 
 // content identifies a large variable, and owns its shared value.
@@ -63,29 +65,18 @@ func (d *Decoder) Variable(t reflect.Type) unsafe.Pointer {
 // encodeLarge returns a message for each variable that is large, holds only data, and has no memory in common with
 // another.
 func (e *Encoder) encodeLarge(variables []Variable) [][]byte {
-	large, trials := make([][]byte, len(variables)), make([]*Encoder, len(variables))
+	large := make([][]byte, len(variables))
 	for i, v := range variables {
-		trials[i] = &Encoder{codec: e.codec, trial: true}
-		trials[i].variable(v)
-	}
-	for i, trial := range trials {
-		if len(trial.out) >= sharedFrom && !trial.metOpaque && !slices.ContainsFunc(trials, trial.overlaps) {
+		if v.Overlaps {
+			continue
+		}
+		trial := &Encoder{codec: e.codec, trial: true}
+		trial.variable(v)
+		if len(trial.out) >= sharedFrom && !trial.metOpaque {
 			large[i] = trial.out
 		}
 	}
 	return large
-}
-
-func (e *Encoder) overlaps(other *Encoder) bool {
-	if e == other {
-		return false
-	}
-	for o, w := range other.seen {
-		if _, both := e.seen[o]; both && w.capacity > 0 && (o.size > 0 || o.kind == reflect.Map) {
-			return true
-		}
-	}
-	return false
 }
 
 // identify returns the owner of each large variable, which is that of an earlier closure's if they are equal.

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"unsafe"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/wire"
 )
 
@@ -30,6 +31,13 @@ func capture[T any](p *pair, values ...T) (got []T) {
 	var variables []wire.Variable
 	for i := range values {
 		variables = append(variables, wire.Variable{Type: reflect.TypeFor[T](), Address: unsafe.Pointer(&values[i])})
+	}
+	copier := batch.Copier{}
+	for i, v := range variables {
+		copier.Overlap = func(earlier int) { variables[i].Overlaps, variables[earlier].Overlaps = true, true }
+		if _, err := copier.Variable(v.Type, v.Address); err != nil {
+			p.t.Fatal(err)
+		}
 	}
 	attachments := &wire.Attachments{}
 	encoded, err := p.sender.Encode(attachments, func(e *wire.Encoder) { e.Variables(variables) })

@@ -10,7 +10,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/interp/front/abi"
 )
 
@@ -51,23 +50,6 @@ type Symbol struct {
 
 // Work estimates how many turns of a loop some code makes: by its constant bounds alone, and with guesses for the rest.
 type Work struct{ Certain, Likely float64 }
-
-// Effects is what a function, method or site may do beyond returning a value.
-type Effects struct {
-	Arguments     []kernel.Access // the receiver comes first
-	WritesOutside bool            // it may write into what a captured variable or a broadcast refers to
-	SharesOutside bool            // its results or arguments may come to point into those
-	// It may do what must not be done twice, such as print, or may notice being dropped midway.
-	Acts   bool
-	Faults []Fault // why it cannot run in a task
-}
-
-// Fault is a reason why code cannot run in a task.
-type Fault struct {
-	Pos           token.Position
-	Message, Hint string
-	Variable      *Symbol // the top-level variable at fault, if any
-}
 
 // Shape describes the function values that a site makes.
 type Shape struct {

@@ -3,86 +3,97 @@ package effects
 import (
 	"go/ast"
 	"go/types"
-	"regexp"
 	"slices"
-	"sync"
 
-	"github.com/ferro/ferro/core/kernel"
-	"github.com/ferro/ferro/interp/front/api"
 	"github.com/ferro/ferro/interp/front/check"
 	"github.com/ferro/ferro/interp/front/decl"
 )
 
-func (a *analysis) call(call *ast.CallExpr) *class {
+// call notes what a call may write to, and returns the class of its results.
+func (a *aliases) call(call *ast.CallExpr) *class {
 	info := a.cell.Info
-	result := &class{}
-	var arguments []*class
-	for _, arg := range call.Args {
-		arguments = append(arguments, a.value(arg))
-	}
+	arguments := a.values(call.Args)
 	if info.Types[call.Fun].IsType() {
-		return join(result, arguments[0])
+		return join(&class{}, arguments[0])
 	}
 	callee := info.Uses[check.Callee(call.Fun)]
 	a.noteAction(callee)
 	if builtin, ok := callee.(*types.Builtin); ok {
-		return builtinCall(builtin.Name(), call, info, arguments)
+		return a.builtinCall(builtin.Name(), call, arguments)
 	}
 	fn, isKnown := callee.(*types.Func)
 	if !isKnown || a.passesUnknownFunction(fn, call) {
 		// It may write to its arguments, and return what it has captured.
 		join(arguments...).write()
-		return join(append(arguments, result, a.place(call.Fun), a.outside)...)
+		return join(append(arguments, a.value(call.Fun), a.dynamic)...)
 	}
-	if selector, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && info.Selections[selector] != nil &&
-		info.Selections[selector].Kind() == types.MethodVal {
-		arguments = slices.Insert(arguments, 0, a.place(selector.X))
+	if isFlatClone(info, fn, call) {
+		return &class{}
 	}
-	found := OfCallee(a.cell, fn)
-	if len(call.Args) == 1 && len(found.Arguments) > len(arguments) { // f(g()), where g has several results
-		arguments = append(arguments, slices.Repeat(arguments[len(arguments)-1:], len(found.Arguments)-len(arguments))...)
+	if rearranges().MatchString(fn.Origin().FullName()) && a.fresh.has(call.Args[0]) {
+		return join(arguments...)
 	}
-	for i, argument := range arguments {
-		if len(found.Arguments) == 0 {
-			break // a function of this cell that has not been read yet
+	if receiver := receiverOf(info, call); receiver != nil {
+		arguments = slices.Insert(arguments, 0, a.place(receiver))
+	}
+	return a.apply(ofCallee(a.cell, fn), arguments)
+}
+
+// apply does what the callee's summary says to the caller's classes, and returns the class of the results.
+func (a *aliases) apply(callee decl.Effects, arguments []*class) *class {
+	result, aliased := &class{}, &class{}
+	use := func(c *class, u decl.Use) {
+		c.mark(u.Writes, u.Overwrites)
+		if u.Escapes {
+			join(result, c)
 		}
-		access := found.Arguments[min(i, len(found.Arguments)-1)]
-		if access == kernel.Writes {
-			argument.write()
-		}
-		if access != kernel.Reads {
-			join(result, argument)
+		if u.Aliased {
+			join(aliased, c)
 		}
 	}
-	if found.WritesOutside {
-		a.outside.write()
+	// The two lists differ in length in a variadic call, and in f(g()) where g has several results. There are no
+	// parameters yet for a function of this cell that has not been read.
+	if params := callee.Parameters; len(params) > 0 && len(arguments) > 0 {
+		for i := range max(len(params), len(arguments)) {
+			use(arguments[min(i, len(arguments)-1)], params[min(i, len(params)-1)])
+		}
 	}
-	if found.SharesOutside {
-		join(result, a.outside)
+	for symbol, u := range callee.Variables {
+		use(classIn(a.topLevel, symbol), u)
 	}
+	use(a.broadcasts, callee.Broadcasts)
+	use(a.dynamic, callee.Dynamic)
+	a.usesBroadcasts = a.usesBroadcasts || callee.Broadcasts.Reads
 	return result
 }
 
-// passesUnknownFunction reports whether the standard library is given a function whose body cannot be seen here.
-func (a *analysis) passesUnknownFunction(fn *types.Func, call *ast.CallExpr) bool {
+// receiverOf is the x of a call x.Method(…), or nil.
+func receiverOf(info *types.Info, call *ast.CallExpr) ast.Expr {
+	selector, _ := ast.Unparen(call.Fun).(*ast.SelectorExpr)
+	if selection := info.Selections[selector]; selection != nil && selection.Kind() == types.MethodVal {
+		return selector.X
+	}
+	return nil
+}
+
+// passesUnknownFunction reports whether a library is given a function whose body cannot be seen here.
+func (a *aliases) passesUnknownFunction(fn *types.Func, call *ast.CallExpr) bool {
 	return a.cell.Symbols[fn.Origin()] == nil && slices.ContainsFunc(call.Args, func(arg ast.Expr) bool {
-		t := a.cell.Info.TypeOf(arg)
-		_, isFunction := types.Unalias(t).(*types.Signature)
 		_, isLiteral := arg.(*ast.FuncLit)
-		return isFunction && !isLiteral
+		return is[*types.Signature](a.cell.Info.TypeOf(arg)) && !isLiteral
 	})
 }
 
-func builtinCall(name string, call *ast.CallExpr, info *types.Info, arguments []*class) *class {
+func (a *aliases) builtinCall(name string, call *ast.CallExpr, arguments []*class) *class {
 	result := &class{}
 	switch name {
 	case "append", "copy":
-		arguments[0].write()
-		if slice, ok := info.TypeOf(call.Args[0]).Underlying().(*types.Slice); ok && !hasReferences(slice.Elem()) {
+		a.writeThrough(call.Args[0], arguments[0])
+		if slice, ok := a.cell.Info.TypeOf(call.Args[0]).Underlying().(*types.Slice); ok && !hasReferences(slice.Elem()) {
 			return join(result, arguments[0])
 		}
 	case "delete", "clear", "close":
-		arguments[0].write()
+		a.writeThrough(call.Args[0], arguments[0])
 		return nil
 	case "len", "cap", "print", "println", "panic":
 		return nil
@@ -90,44 +101,10 @@ func builtinCall(name string, call *ast.CallExpr, info *types.Info, arguments []
 	return join(append(arguments, result)...)
 }
 
-// OfCallee is the effects of calling fn, which may be the user's, the API's or the standard library's.
-func OfCallee(cell *check.Cell, fn *types.Func) decl.Effects {
-	fn = fn.Origin()
-	if symbol := cell.Symbols[fn]; symbol != nil {
+// ofCallee is the effects of calling fn, which may be the user's, the API's or a library's.
+func ofCallee(cell *check.Cell, fn *types.Func) decl.Effects {
+	if symbol := cell.Symbols[fn.Origin()]; symbol != nil {
 		return symbol.Effects
 	}
-	signature := fn.Signature()
-	count := signature.Params().Len()
-	if signature.Recv() != nil {
-		count++
-	}
-	all := func(access kernel.Access) []kernel.Access { return slices.Repeat([]kernel.Access{access}, count) }
-	takesFunction := slices.ContainsFunc(slices.Collect(signature.Params().Variables()), func(v *types.Var) bool {
-		_, ok := v.Type().Underlying().(*types.Signature)
-		return ok
-	})
-	switch name := fn.FullName(); {
-	case fn.Pkg() == api.Package() && fn.Name() == "Value":
-		return decl.Effects{Arguments: all(kernel.Reads), SharesOutside: true}
-	case fn.Pkg() != api.Package() && (!onlyReads().MatchString(name) || fillsArgument().MatchString(fn.Name())):
-		return decl.Effects{
-			Arguments: all(kernel.Writes), SharesOutside: signature.Recv() != nil && types.IsInterface(signature.Recv().Type()),
-		}
-	case hasReferences(signature.Results()) || takesFunction:
-		return decl.Effects{Arguments: all(kernel.Shares)}
-	}
-	return decl.Effects{Arguments: all(kernel.Reads)}
+	return ofLibrary(fn.Origin())
 }
-
-var onlyReads = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^((strings|strconv|math|math/bits|unicode|unicode/utf8|cmp|path|path/filepath|time|regexp|net/netip)\.` +
-		`|\((time\.(Time|Duration)|\*time\.Location|\*regexp\.Regexp|net/netip\.\w+|error)\)\.|\(\*strings\.Replacer\)\.Replace` +
-		`|fmt\.(Sprint|Print|Errorf)|errors\.(Is|New|Unwrap|Join)|encoding/json\.(Marshal|Valid)|sort\.Search` +
-		`|bytes\.(Compare|Contains|Count|Cut|Equal|Fields|Has|Index|Join|LastIndex|Split|To|Trim|Clone)` +
-		`|slices\.(All|Backward|BinarySearch|Clone|Collect|Compare|Concat|Contains|Equal|Index|IsSorted|Max|Min|Repeat|Sorted|Values)` +
-		`|maps\.(All|Clone|Collect|Equal|Keys|Values))`)
-})
-
-var fillsArgument = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(Append|Encode|Expand|Longest|Unmarshal|\w+Reader)`)
-})

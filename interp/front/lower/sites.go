@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/interp/front/check"
 	"github.com/ferro/ferro/interp/front/decl"
 	"github.com/ferro/ferro/interp/front/effects"
@@ -64,13 +63,12 @@ func (p *printer) newSite(e ast.Expr, signature *types.Signature, goes destinati
 	var found decl.Effects
 	if lit, ok := e.(*ast.FuncLit); ok {
 		made.captured = p.freeVariables(lit)
-		found = effects.Of(p.Cell, effects.Declared(p.Info, lit.Type.Params), lit.Type.Results, lit.Body, made.captured)
+		found = effects.OfLiteral(p.Cell, lit, made.captured)
 		if goes == goesToTask { // any other may be called by a function that writes
-			own.steady = effects.Steady(p.Cell, lit, made.captured, found)
+			own.steady = effects.Invariants(p.Cell, lit, made.captured, found)
 		}
 	} else {
-		found = effects.OfCallee(p.Cell, p.namedFunction(e))
-		found.Acts = effects.Acts(p.Cell, p.namedFunction(e))
+		found = effects.OfNamed(p.Cell, p.namedFunction(e))
 	}
 	own.byPointer = made.captured
 	own.at(e.Pos())
@@ -159,9 +157,7 @@ func (p *printer) methodValue(selector *ast.SelectorExpr, goes destination) {
 	}
 	receiver := types.NewParam(selector.Pos(), nil, "receiver", t)
 	if p.sites[selector] == nil {
-		found := effects.OfCallee(p.Cell, selection.Obj().(*types.Func))
-		found.WritesOutside = found.WritesOutside || found.Arguments[0] == kernel.Writes
-		found.Arguments, found.Acts = found.Arguments[1:], effects.Acts(p.Cell, selection.Obj())
+		found := effects.OfMethodValue(p.Cell, selection.Obj().(*types.Func))
 		own := p.forSite()
 		own.at(selector.Pos())
 		own.write("(*", variableName(receiver), ").", own.member(selection.Obj()))

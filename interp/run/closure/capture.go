@@ -1,74 +1,84 @@
-// Package closure turns the function values that reach an operator into kernels.
-//
-// Each such value is a relay that names the site that made it and the addresses of its free variables. An action copies
-// those variables, following the function values in them, and tasks run the sites' own units on the copies.
 package closure
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"runtime"
-	"slices"
 	"strings"
+	"sync"
 	"unsafe"
 
-	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/interp/front/decl"
-	"github.com/ferro/ferro/interp/front/effects"
-	"github.com/ferro/ferro/interp/front/source"
 	"github.com/ferro/ferro/interp/internal/goruntime"
 	"github.com/ferro/ferro/interp/run/control"
+	"github.com/ferro/ferro/interp/run/site"
 )
 
+// description is what a relay carries. The driver's own function values have the first four fields, and copies of them
+// have only the last.
 type description struct {
-	site     int
-	typeText []string
-	methods  *decl.Methods
-	captures []unsafe.Pointer
-	code     *code // in a copy
+	site       int
+	typeScopes []string
+	methods    *decl.Methods
+	captures   []unsafe.Pointer
+
+	node *node
 }
 
 type relay = goruntime.Relay[description]
 
-// Describe replaces the function value in variable with one that says where it came from.
-func Describe(variable unsafe.Pointer, site int, typeText []string, captures []unsafe.Pointer) {
+func newRelay(d description) *relay { return goruntime.NewRelay(nil, d) }
+
+// asRelay returns nil if the func value is no relay.
+func asRelay(function unsafe.Pointer) *relay { return goruntime.AsRelay[description](function) }
+
+// Describe replaces the function value in variable with one that says where it came from. In a task it does nothing,
+// since no function value of a task can reach an operator.
+func Describe(variable unsafe.Pointer, site int, typeScopes []string, captures []unsafe.Pointer) {
 	if scope := control.Current(); scope.Kernel == nil {
 		value := (*unsafe.Pointer)(variable)
 		*value = unsafe.Pointer(goruntime.NewRelay(*value, description{
-			site: site, typeText: typeText, methods: scope.Methods, captures: captures,
+			site: site, typeScopes: typeScopes, methods: scope.Methods, captures: captures,
 		}))
 	}
 }
 
-func (r *Registry) codeFor(d *description) *code {
-	if d.code != nil {
-		return d.code
-	}
-	return r.codeOf(r.Table.ByID(d.site), d.methods, d.typeText)
+// Capturer makes kernel.Functions of a driver's function values. It is safe for concurrent use.
+type Capturer struct {
+	Table    *decl.Table
+	Sites    *site.Registry
+	Variable func(id int) unsafe.Pointer // the address of a top-level variable, or nil if it has none
+
+	mu          sync.Mutex
+	methodSites map[string]*decl.Symbol // by their function's text
+}
+
+func (c *Capturer) codeOf(original *relay) *site.Declared {
+	d := &original.Value
+	return c.Sites.Of(c.Table.ByID(d.site), d.methods, d.typeScopes)
 }
 
 type function struct {
-	registry *Registry
+	capturer *Capturer
 	relay    *relay
 }
 
 // Function takes a func value that an operator was given.
-func (r *Registry) Function(value unsafe.Pointer) (kernel.Function, error) {
+func (c *Capturer) Function(value unsafe.Pointer) (kernel.Function, error) {
 	if value == nil {
 		return nil, errors.New("the function is nil")
 	}
-	described := goruntime.AsRelay[description](value)
+	described := asRelay(value)
 	if described == nil {
 		return nil, undescribed(value)
 	}
-	r.want(r.codeFor(&described.Value))
-	return function{r, described}, nil
+	c.codeOf(described).Want()
+	return function{c, described}, nil
 }
 
+// undescribed is the error for a func value that is no relay, because a library made it.
 func undescribed(value unsafe.Pointer) error {
 	name := "the standard library"
 	if fn := runtime.FuncForPC(*(*uintptr)(value)); fn != nil && !strings.HasPrefix(fn.Name(), "reflect.") &&
@@ -79,102 +89,10 @@ func undescribed(value unsafe.Pointer) error {
 		name)
 }
 
+// Capture implements kernel.Function.
 func (f function) Capture(into *kernel.Snapshot, _ kernel.Kind) (kernel.Closure, error) {
-	snapshot, err := f.registry.copyFrom(cmp.Or(into.Context, control.Current().Context()),
-		f.relay, f.registry.Variable)
-	if err != nil {
-		return nil, err
+	if into.Values == nil {
+		into.Values = newSnapshot(cmp.Or(into.Context, control.Current().Context()), f.capturer)
 	}
-	c := &closure{registry: f.registry, snapshot: snapshot, effects: snapshot.nodes[0].code.site.Effects}
-	c.writes = slices.ContainsFunc(snapshot.nodes, func(n *node) bool { return n.code.writes })
-	c.leavesNoTrace = !c.writes && !slices.Contains(c.effects.Arguments, kernel.Writes) &&
-		!slices.ContainsFunc(snapshot.nodes, func(n *node) bool { return n.code.acts })
-	return c, nil
-}
-
-func (c *closure) Uses() []kernel.Use { return nil }
-
-// copier makes one instance: a deep copy of all that a function can reach.
-type copier struct {
-	*instance
-	ctx      context.Context
-	registry *Registry
-	values   batch.Copier
-	variable func(id int) unsafe.Pointer
-	copies   map[*relay]*relay
-}
-
-func (r *Registry) copyFrom(ctx context.Context, root *relay, variable func(id int) unsafe.Pointer) (*instance, error) {
-	c := &copier{instance: &instance{}, ctx: ctx, registry: r, variable: variable, copies: map[*relay]*relay{}}
-	c.values.Func = func(p unsafe.Pointer) error {
-		value := (*unsafe.Pointer)(p)
-		described := goruntime.AsRelay[description](*value)
-		if described == nil {
-			return undescribed(*value)
-		}
-		*value = unsafe.Pointer(c.function(described))
-		return nil
-	}
-	c.function(root)
-	// The list grows as function values are found.
-	for i := 0; i < len(c.nodes); i++ {
-		if err := c.fill(c.nodes[i]); err != nil {
-			return nil, err
-		}
-	}
-	return c.instance, nil
-}
-
-// function returns the copy of a function value, which gets its captures and its target later.
-func (c *copier) function(original *relay) *relay {
-	if c.copies[original] == nil {
-		d := original.Value
-		d.code = c.registry.codeFor(&d)
-		c.copies[original] = goruntime.NewRelay(nil, d)
-		c.nodes = append(c.nodes, &node{code: d.code, relay: c.copies[original]})
-	}
-	return c.copies[original]
-}
-
-func (c *copier) fill(n *node) (err error) {
-	if err := c.registry.load(c.ctx, n.code); err != nil {
-		return err
-	}
-	layouts, shape := n.code.entry.Load().layouts, n.code.site.Shape
-	captures := slices.Clone(n.relay.Value.captures)
-	for i, capture := range shape.Captures {
-		if captures[i], err = c.copyVariable(shape, capture.Name, layouts[i], captures[i]); err != nil {
-			return err
-		}
-	}
-	n.relay.Value.captures = captures
-	for i, v := range n.code.variables {
-		original := c.variable(v.ID)
-		if original == nil || c.lookup(v.ID) != nil {
-			continue
-		}
-		copied, err := c.copyVariable(shape, v.Name, layouts[len(captures)+i], original)
-		if err == nil {
-			c.variables = append(c.variables, variable{v.ID, copied})
-		} else if slices.Contains(n.code.certain, v) {
-			return err
-		}
-	}
-	return nil
-}
-
-func (c *copier) copyVariable(
-	shape *decl.Shape, name string, t reflect.Type, p unsafe.Pointer,
-) (unsafe.Pointer, error) {
-	copied, err := c.values.Variable(t, p)
-	if err == nil {
-		return copied, nil
-	}
-	place := shape.Pos
-	if unfit, ok := errors.AsType[*batch.CopyError](err); ok {
-		return nil, source.Errorf(place, "this function uses %s%s, which is %s and cannot go to a task",
-			name, unfit.Path, unfit.What).
-			WithHint("%s", effects.WayOut(unfit.What))
-	}
-	return nil, source.Errorf(place, "this function uses %s: %v", name, err)
+	return into.Values.(*snapshot).capture(f.relay)
 }

@@ -3,6 +3,7 @@ package closure
 import (
 	"context"
 	"errors"
+	"reflect"
 	"unsafe"
 
 	"github.com/ferro/ferro/core/kernel"
@@ -41,6 +42,4 @@ func (noVariables) Variable(int) unsafe.Pointer {
 	return nil
 }
 
-func (noVariables) Writes() bool { return false }
-
-func (noVariables) Private(unsafe.Pointer, func() unsafe.Pointer) unsafe.Pointer { return nil }
+func (noVariables) Broadcast(_ reflect.Type, value unsafe.Pointer) unsafe.Pointer { return value }

@@ -5,117 +5,87 @@ import (
 	"reflect"
 	"slices"
 	"time"
-	"unsafe"
 
-	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/event"
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/interp/run/tier"
 )
 
-// The interpreter works through a batch in short pieces, so that compiled code can take over as soon as it is there.
-const (
-	pieceTime = 2 * time.Millisecond
-
-	// An element that takes this long, or is a slice with this many items, is worth waiting for the compiler.
-	longElement  = 100 * time.Millisecond
-	largeElement = 50_000
-)
-
-// interpret carries out the request until it is done, or all the code is compiled.
+// interpret carries out the request in short pieces, until it is done or all the code is compiled.
 func (r *runner) interpret() {
-	for r.instance.refresh(); !r.isDone() && !r.instance.isNative.Load(); r.instance.refresh() {
-		if r.isLong.Load() || r.nextIsLarge() {
-			r.metered(waitTime, func() { r.registry.awaitCompiler(r.scope.Context(), r.instance.nodes) })
-			if r.instance.refresh(); r.instance.isNative.Load() {
+	codes, pacer := r.closure.codes, &r.closure.pacer
+	for !r.refresh() && !r.isDone() {
+		if pacer.ShouldWait(r.itemsInNextCall(), r.closure.isRestartable()) {
+			r.metered(waitTime, func() { codes.AwaitBuild(r.scope.Context()) })
+			if r.refresh() {
 				return
 			}
 		}
-		step := max(1, int(r.step.Load()))
-		start := time.Now()
-		r.metered(interpretedTime, func() { r.piece(step) })
+		size, start := pacer.PieceSize(), time.Now()
+		r.metered(interpretedTime, func() { r.piece(size) })
 		took := time.Since(start)
-		if took < pieceTime {
-			r.step.Store(int32(min(4*step, batch.Rows)))
-		} else if took > 4*pieceTime {
-			r.step.Store(int32(step / 4))
-		}
-		if step == 1 && took > longElement {
-			r.isLong.Store(true)
-		}
-		r.registry.spent(took, r.instance.nodes)
+		pacer.Took(size, took)
+		codes.Interpreted(took)
 	}
 }
 
-func (r *runner) isDone() bool {
-	return r.request.from >= r.in.Len ||
-		r.request.kind == flatMapLoop && r.request.from > 0 && r.out.Len >= r.request.limit
+// isRestartable reports whether a call leaves no trace, so that it can be dropped midway and made again.
+func (c *closure) isRestartable() bool {
+	return c.isPure && !slices.Contains(c.arguments, kernel.Writes)
 }
 
-func (r *runner) nextIsLarge() bool {
-	t, address := r.elementAt(r.request.from)
-	return t.Kind() == reflect.Slice && (*batch.Slice)(address).Len >= largeElement
+func (r *runner) itemsInNextCall() (items int) {
+	for _, argument := range r.arguments(r.request.From) {
+		items += itemsIn(argument)
+	}
+	return items
 }
 
-func (r *runner) elementAt(i int) (reflect.Type, unsafe.Pointer) {
-	layouts := r.instance.nodes[0].code.entry.Load().layouts
-	t := layouts[len(layouts)-1]
-	return t, unsafe.Add(r.in.Data, i*int(t.Size()))
+// itemsIn adds up the lengths of the slices in v, such as a partition, or the group in a Pair.
+func itemsIn(v reflect.Value) (items int) {
+	switch v.Kind() {
+	case reflect.Slice:
+		return v.Len()
+	case reflect.Struct:
+		for i := range v.NumField() {
+			items += itemsIn(v.Field(i))
+		}
+	}
+	return items
 }
 
-// piece interprets some elements. One alone can outlast a build.
-// If working on it leaves no trace, it is then dropped, to be done again.
-func (r *runner) piece(count int) {
-	end, nodes := min(r.in.Len, r.request.from+count), r.instance.nodes
-	if count > 1 || !r.leavesNoTrace {
-		defer time.AfterFunc(compileAfter, func() { r.registry.startCompiler(nodes) }).Stop()
+// piece interprets some elements. One alone can outlast a build. If its call is restartable it is then dropped, and the
+// request has not advanced.
+func (r *runner) piece(size int) {
+	end, codes := min(r.in.Len, r.request.From+size), r.closure.codes
+	if size > 1 || !r.closure.isRestartable() {
+		defer time.AfterFunc(tier.CompileAfter, codes.StartBuild).Stop()
 		r.runTo(end)
 		return
 	}
-	compiled, announce := context.WithCancel(context.Background())
-	defer announce()
-	defer time.AfterFunc(compileAfter, func() {
-		r.registry.awaitCompiler(r.registry.Lifetime, nodes)
-		if !slices.ContainsFunc(nodes, func(n *node) bool { return !n.code.entry.Load().isNative() }) {
-			announce()
+	dropped, drop := context.WithCancel(context.Background())
+	defer drop()
+	defer time.AfterFunc(tier.CompileAfter, func() {
+		codes.AwaitBuild(dropped)
+		if codes.AreNative() {
+			drop()
 		}
 	}).Stop()
-	r.scope.RunUnless(compiled, func() { r.runTo(end) })
+	r.scope.RunUnless(dropped, func() { r.runTo(end) })
 }
 
-func (r *runner) runTo(end int) {
-	root := r.instance.nodes[0]
-	r.request.to = end
-	root.code.entry.Load().run(root.relay.Value.captures, unsafe.Pointer(&r.request))
-	r.request.from = end
-}
+// epoch lets a batch be timed by the monotonic clock alone, which is quicker to read than time.Now.
+var epoch = time.Now()
 
-// spent notes time in the interpreter, and starts the compiler once there has been enough.
-func (r *Registry) spent(d time.Duration, nodes []*node) {
-	if time.Duration(r.interpreted.Add(int64(d))) >= compileAfter {
-		r.startCompiler(nodes)
-	}
-}
+func nativeTime(m *event.Metrics) *time.Duration      { return &m.NativeTime }
+func interpretedTime(m *event.Metrics) *time.Duration { return &m.InterpretedTime }
+func waitTime(m *event.Metrics) *time.Duration        { return &m.CompileWaitTime }
 
-// startCompiler returns what closes when the nodes' builds have ended, for better or worse.
-func (r *Registry) startCompiler(nodes []*node) (ended []<-chan struct{}) {
-	if r.Supplier != nil {
-		return r.askForPlugins(nodes)
-	}
-	if _, missing := r.Loader.Compiles(); missing != nil {
-		return nil
-	}
-	for _, n := range nodes {
-		r.want(n.code)
-	}
-	for _, n := range nodes {
-		ended = append(ended, r.compile(n.code).done)
-	}
-	return ended
-}
-
-func (r *Registry) awaitCompiler(ctx context.Context, nodes []*node) {
-	for _, ended := range r.startCompiler(nodes) {
-		select {
-		case <-ended:
-		case <-ctx.Done():
-		}
+// metered adds the time that run takes to one of the task's totals, if it keeps any.
+func (r *runner) metered(total func(*event.Metrics) *time.Duration, run func()) {
+	start := time.Since(epoch)
+	run()
+	if task, ok := r.scope.Task.(interface{ Metrics() *event.Metrics }); ok {
+		*total(task.Metrics()) += time.Since(epoch) - start
 	}
 }

@@ -1,260 +1,117 @@
 package closure
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"sync"
+	"reflect"
 	"unsafe"
 
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/wire"
-	"github.com/ferro/ferro/interp/front/decl"
-	"github.com/ferro/ferro/interp/internal/goruntime"
-	"github.com/ferro/ferro/interp/run/tier"
+	"github.com/ferro/ferro/interp/run/site"
 )
 
-// An executor runs each code in the tier that the driver has it in, so that the two agree on what types are.
-// When it has interpreted for long enough it asks the driver to compile, as a local task would.
-
-// Supplier gets an executor the units that its driver has loaded.
-type Supplier interface {
-	// Load returns the unit of that key.
-	Load(ctx context.Context, key string) (*tier.Unit, error)
-	// Compile has the driver call Shipper.Compile, and returns what that does.
-	Compile(ctx context.Context, number int) (key string, err error)
-}
-
-// Shipper writes a driver's closures. The zero value is ready, and it is safe for concurrent use.
-type Shipper struct {
-	mu      sync.Mutex
-	numbers map[*code]int
-	codes   []registeredCode
-}
-
-type registeredCode struct {
-	*code
-	registry *Registry
-}
-
-// manifest is what an executor needs of a code, besides its unit.
-type manifest struct {
-	number    int
-	name      string
-	writes    bool
-	shape     decl.Shape // only its position and the names of its captures
-	variables []namedVariable
-}
-
-type namedVariable struct {
-	id      int
-	name    string
-	certain bool
-}
-
-// shipment is the part of a code that only an executor has.
-type shipment struct {
-	number   int
-	asked    sync.Once
-	answered chan struct{}
-	failed   string // the key of a plugin that could not be had; guarded by the code's loading
-}
+// A stage's closures are in one message, and each node and variable is in it once. So they share in the executor what
+// they share in the snapshot.
+//
+// A closure is written in three parts: its nodes with their codes, which bring the types; the variables that each node
+// mentions; and the values of the variables that are new to the message.
 
 // Encode writes a closure that this package made.
-func (s *Shipper) Encode(e *wire.Encoder, given kernel.Closure) {
+func Encode(e *wire.Encoder, sender *site.Sender, given kernel.Closure) {
 	c, ok := given.(*closure)
 	if !ok {
 		wire.Fail(fmt.Errorf("a function of type %T cannot be sent to an executor", given))
 	}
 	e.Once(c, func() {
-		e.Bool(c.writes)
-		e.Bool(c.leavesNoTrace)
-		e.Bool(c.effects.SharesOutside)
-		wire.Put(e, c.effects.Arguments)
-		e.Int(len(c.snapshot.nodes))
-		for _, n := range c.snapshot.nodes {
-			e.Once(n.relay, func() { s.encodeCode(e, c.registry, n.code) })
+		wire.Put(e, c.facts)
+		wire.Put(e, c.broadcasts)
+		e.Int(len(c.nodes))
+		for _, n := range c.nodes {
+			e.Once(n, func() { sender.Encode(e, n.code) })
 		}
-		sent := map[int]bool{}
-		var variables []wire.Variable
-		for _, n := range c.snapshot.nodes {
-			layouts, captures := n.code.entry.Load().layouts, n.relay.Value.captures
-			for i, address := range captures {
-				variables = append(variables, wire.Variable{Type: layouts[i], Address: address})
+		var values []wire.Variable
+		mention := func(v *variable) {
+			e.Once(v, func() {
+				e.Int(int(v.region.id))
+				values = append(values, wire.Variable{Type: v.layout, Address: v.address, Overlaps: v.isAliased})
+			})
+			wire.Put(e, c.uses[v])
+		}
+		for _, n := range c.nodes {
+			for _, v := range n.variables {
+				mention(v)
 			}
-			for i, v := range n.code.variables {
-				if address := c.snapshot.lookup(v.ID); e.Bool(address != nil && !sent[v.ID]) {
-					sent[v.ID] = true
-					variables = append(variables, wire.Variable{Type: layouts[len(captures)+i], Address: address})
+			for _, named := range n.code.Variables {
+				if v := c.lookup(named.ID); e.Bool(v != nil) {
+					mention(v)
 				}
 			}
 		}
-		e.Variables(variables)
+		e.Variables(values)
 	})
 }
 
-func (s *Shipper) encodeCode(e *wire.Encoder, r *Registry, c *code) {
-	e.Shared(unsafe.Pointer(c), func(e *wire.Encoder) {
-		m := manifest{number: s.number(r, c), name: c.name, writes: c.writes, shape: decl.Shape{Pos: c.site.Shape.Pos}}
-		for _, capture := range c.site.Shape.Captures {
-			m.shape.Captures = append(m.shape.Captures, decl.Capture{Name: capture.Name})
+// Decode reads, in an executor, what Encode wrote.
+func Decode(d *wire.Decoder, receiver *site.Receiver) kernel.Closure {
+	return wire.Once(d, func(c *closure) {
+		c.facts, c.broadcasts = wire.Get[facts](d), wire.Get[*kernel.Use](d)
+		for range d.Int() {
+			c.add(wire.Once(d, func(n *node) {
+				n.code, n.relay = receiver.Decode(d), newRelay(description{node: n})
+			}))
 		}
-		for _, v := range c.variables {
-			m.variables = append(m.variables, namedVariable{v.ID, v.Name, slices.Contains(c.certain, v)})
+		captured, unread := c.decodeVariables(d)
+		for _, v := range unread {
+			v.address = d.Variable(v.layout)
 		}
-		wire.Put(e, m)
+		for i, n := range c.nodes {
+			if n.variables == nil { // an earlier closure may have had it too
+				n.capture(captured[i], inSnapshot)
+			}
+		}
 	})
-	e.Text(c.entry.Load().unit.Key)
 }
 
-func (s *Shipper) number(r *Registry, c *code) int {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if _, known := s.numbers[c]; !known {
-		if s.numbers == nil {
-			s.numbers = map[*code]int{}
+// decodeVariables returns what each node has captured, and the variables whose values follow.
+func (c *closure) decodeVariables(d *wire.Decoder) (captured [][]*variable, unread []*variable) {
+	c.uses = map[*variable]kernel.Use{}
+	mentioned := func(layout reflect.Type) *variable {
+		v := wire.Once(d, func(v *variable) {
+			v.layout, v.region = layout, &region{id: kernel.Region(d.Int())}
+			unread = append(unread, v)
+		})
+		c.uses[v] = wire.Get[kernel.Use](d)
+		return v
+	}
+	captured = make([][]*variable, len(c.nodes))
+	for i, n := range c.nodes {
+		entry := n.code.Entry()
+		for _, layout := range entry.Captures {
+			captured[i] = append(captured[i], mentioned(layout))
 		}
-		s.numbers[c], s.codes = len(s.codes), append(s.codes, registeredCode{c, r})
+		for j, named := range n.code.Variables {
+			if !d.Bool() {
+				continue
+			}
+			if v := mentioned(entry.Variables[j]); c.lookup(named.ID) == nil {
+				c.topLevel = append(c.topLevel, namedVariable{named.ID, v})
+			}
+		}
 	}
-	return s.numbers[c]
-}
-
-// Compile builds a code that was sent, and returns the key of its plugin, or nothing if it stays in the interpreter.
-func (s *Shipper) Compile(ctx context.Context, number int) (key string, err error) {
-	s.mu.Lock()
-	codes := s.codes
-	s.mu.Unlock()
-	if number < 0 || number >= len(codes) {
-		return "", errors.New("the driver has sent no such function")
-	}
-	c := codes[number]
-	if _, missing := c.registry.Loader.Compiles(); missing != nil {
-		return "", nil
-	}
-	select {
-	case <-c.registry.compile(c.code).done: // it warns of a failure
-	case <-ctx.Done():
-		return "", context.Cause(ctx)
-	}
-	if best := c.entry.Load(); best.isNative() {
-		return best.unit.Key, nil
-	}
-	return "", nil
+	return captured, unread
 }
 
 // EncodeFunction writes a func value that the closure being written has captured.
 func EncodeFunction(e *wire.Encoder, value unsafe.Pointer) {
-	e.Once(goruntime.AsRelay[description](value), func() {
-		wire.Fail(errors.New("only a task's own function can take a function with it"))
-	})
+	var n *node
+	if described := asRelay(value); described != nil {
+		n = described.Value.node
+	}
+	e.Once(n, func() { wire.Fail(errors.New("only a task's own function can take a function with it")) })
 }
 
 // DecodeFunction reads what EncodeFunction wrote.
 func DecodeFunction(d *wire.Decoder) unsafe.Pointer {
-	return unsafe.Pointer(wire.Once(d, func(*relay) {}))
-}
-
-// Decode reads, in an executor, what Shipper.Encode wrote.
-func (r *Registry) Decode(d *wire.Decoder) kernel.Closure {
-	return wire.Once(d, func(c *closure) {
-		c.registry, c.snapshot = r, &instance{}
-		c.writes, c.leavesNoTrace, c.effects.SharesOutside, c.effects.Arguments = d.Bool(),
-			d.Bool(), d.Bool(), wire.Get[[]kernel.Access](d)
-		for range d.Int() {
-			made := wire.Once(d, func(made *relay) { *made = *goruntime.NewRelay(nil, description{code: r.decodeCode(d)}) })
-			c.snapshot.nodes = append(c.snapshot.nodes, &node{code: made.Value.code, relay: made})
-		}
-		var sent []bool
-		for _, n := range c.snapshot.nodes {
-			for range n.code.variables {
-				sent = append(sent, d.Bool())
-			}
-		}
-		for _, n := range c.snapshot.nodes {
-			layouts, captures := n.code.entry.Load().layouts, make([]unsafe.Pointer, len(n.code.site.Shape.Captures))
-			for i := range captures {
-				captures[i] = d.Variable(layouts[i])
-			}
-			n.relay.Value.captures = captures
-			for i, v := range n.code.variables {
-				if sent[i] {
-					c.snapshot.variables = append(c.snapshot.variables, variable{v.ID, d.Variable(layouts[len(captures)+i])})
-				}
-			}
-			sent = sent[len(n.code.variables):]
-		}
-	})
-}
-
-func (r *Registry) decodeCode(d *wire.Decoder) *code {
-	c := wire.Shared(d, func(d *wire.Decoder) *code {
-		m := wire.Get[manifest](d)
-		c := &code{
-			codeKey: codeKey{site: &decl.Symbol{Shape: &m.shape}}, name: m.name, writes: m.writes,
-			shipped: &shipment{number: m.number, answered: make(chan struct{})},
-		}
-		for _, v := range m.variables {
-			symbol := &decl.Symbol{ID: v.id, Name: v.name}
-			if c.variables = append(c.variables, symbol); v.certain {
-				c.certain = append(c.certain, symbol)
-			}
-		}
-		return c
-	})
-	wire.Fail(r.supply(d.Context(), c, d.Text()))
-	return c
-}
-
-// supply moves c to the unit of that key, unless it is compiled already. It fails only if c is left with no unit.
-func (r *Registry) supply(ctx context.Context, c *code, key string) error {
-	c.loading.Lock()
-	defer c.loading.Unlock()
-	current := c.entry.Load()
-	if current != nil && (current.isNative() || key == current.unit.Key || key == c.shipped.failed) {
-		return nil
-	}
-	unit, err := r.Supplier.Load(ctx, key)
-	switch {
-	case err == nil:
-		c.install(unit)
-	case current == nil || ctx.Err() != nil:
-		return err
-	default:
-		c.shipped.failed = key
-		r.Warn(fmt.Errorf("tasks stay in the interpreter, which is much slower: %w", err))
-	}
-	return nil
-}
-
-func (r *Registry) askForPlugins(nodes []*node) (answered []<-chan struct{}) {
-	r.interpreted.Store(0)
-	for _, n := range nodes {
-		answered = append(answered, n.code.shipped.answered)
-		n.code.shipped.asked.Do(func() {
-			go func() {
-				defer close(n.code.shipped.answered)
-				// An error here means that the driver is gone.
-				if key, _ := r.Supplier.Compile(r.Lifetime, n.code.shipped.number); key != "" {
-					_ = r.supply(r.Lifetime, n.code, key)
-				}
-			}()
-		})
-	}
-	return answered
-}
-
-// variableName is the name of a top-level variable, which an executor knows only if the function's code mentions it.
-func (r *runner) variableName(id int) string {
-	if table := r.registry.Table; table != nil {
-		return table.ByID(id).Name
-	}
-	for _, n := range r.instance.nodes {
-		for _, v := range n.code.variables {
-			if v.ID == id {
-				return v.Name
-			}
-		}
-	}
-	return "of the shell"
+	return unsafe.Pointer(wire.Once(d, func(*node) {}).relay)
 }

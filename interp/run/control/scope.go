@@ -4,6 +4,7 @@ package control
 
 import (
 	"context"
+	"reflect"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -35,10 +36,8 @@ type Scope struct {
 type Kernel interface {
 	// Variable is the address of the task's copy of a top-level variable.
 	Variable(id int) unsafe.Pointer
-	// Writes reports whether the function may write to a broadcast, and so needs a copy of its own.
-	Writes() bool
-	// Private returns that copy, which it makes with clone the first time.
-	Private(handle unsafe.Pointer, clone func() unsafe.Pointer) unsafe.Pointer
+	// Broadcast is the address of a broadcast's value, or of the task's own copy if the task may write to it.
+	Broadcast(layout reflect.Type, value unsafe.Pointer) unsafe.Pointer
 }
 
 type ownContext struct {

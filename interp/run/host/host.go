@@ -8,7 +8,6 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/rdd"
 	"github.com/ferro/ferro/core/scalar"
 	"github.com/ferro/ferro/interp/front/source"
@@ -20,7 +19,7 @@ import (
 // Host serves the units of one shell.
 type Host struct {
 	Context  *rdd.Context
-	Closures *closure.Registry
+	Closures *closure.Capturer // nil in an executor
 	Sources  *source.Set
 	Version  string
 	WebURL   string
@@ -107,14 +106,10 @@ func sharedValue(handle unsafe.Pointer) unsafe.Pointer {
 	}
 	broadcast, scope := (*rdd.Broadcast)(handle), control.Current()
 	value := broadcast.Value(scope.Task)
-	if scope.Kernel == nil || !scope.Kernel.Writes() {
+	if scope.Kernel == nil {
 		return value
 	}
-	return scope.Kernel.Private(handle, func() unsafe.Pointer {
-		own, err := new(batch.Copier).Variable(broadcast.Type, value)
-		check(err)
-		return own
-	})
+	return scope.Kernel.Broadcast(broadcast.Type, value)
 }
 
 func accumulate(handle, value unsafe.Pointer) {

@@ -11,12 +11,13 @@ import (
 	"github.com/ferro/ferro/core/wire"
 	"github.com/ferro/ferro/interp/backend/plugin"
 	"github.com/ferro/ferro/interp/run/closure"
+	"github.com/ferro/ferro/interp/run/site"
 	"github.com/ferro/ferro/interp/run/tier"
 )
 
 type driver struct {
 	common
-	shipper closure.Shipper
+	sites site.Sender
 }
 
 var driverUnits = sync.OnceValue(watchUnits)
@@ -46,7 +47,7 @@ func (d *driver) EncodeClosure(e *wire.Encoder, c kernel.Closure) {
 		keys = append(keys, library.Key)
 	}
 	e.Text(strings.Join(keys, " "))
-	d.shipper.Encode(e, c)
+	closure.Encode(e, &d.sites, c)
 }
 
 func (*driver) DecodeClosure(*wire.Decoder) kernel.Closure {
@@ -60,7 +61,7 @@ func (d *driver) Answer(ctx context.Context, encoded []byte) ([]byte, error) {
 		return nil, err
 	}
 	if q.Compile != nil {
-		key, err := d.shipper.Compile(ctx, *q.Compile)
+		key, err := d.sites.Compile(ctx, *q.Compile)
 		return []byte(key), err
 	}
 	origin, err := d.loaded(ctx, q.Describe+q.Plugin)

@@ -17,13 +17,14 @@ import (
 	"github.com/ferro/ferro/interp/front/source"
 	"github.com/ferro/ferro/interp/run/closure"
 	"github.com/ferro/ferro/interp/run/host"
+	"github.com/ferro/ferro/interp/run/site"
 	"github.com/ferro/ferro/interp/run/tier"
 )
 
 type executor struct {
 	common
 	host                  wire.Host
-	closures              *closure.Registry
+	sites                 *site.Receiver
 	interpreter, compiler *tier.Loader
 
 	loads sync.Map // by key, a func() (*tier.Unit, error)
@@ -33,8 +34,8 @@ type executor struct {
 func NewExecutor(h wire.Host) wire.Code {
 	x := &executor{host: h}
 	x.common = common{watchUnits(), x.origin}
-	x.closures = &closure.Registry{Supplier: x, Lifetime: context.Background(), Warn: x.warn}
-	links := (&host.Host{Closures: x.closures, Sources: &source.Set{}, FilePath: h.FilePath}).Links()
+	x.sites = site.NewReceiver(x, x.warn)
+	links := (&host.Host{Sources: &source.Set{}, FilePath: h.FilePath}).Links()
 	x.interpreter = &tier.Loader{Mode: tier.Interpreted, Links: links}
 	x.compiler = &tier.Loader{Mode: tier.Auto, Links: links, Compiler: plugin.New(plugin.Options{
 		GoPath: conf.GoPath.Get(h.Conf), CacheDir: conf.CacheDir.Get(h.Conf), CacheSize: conf.CacheSize.Get(h.Conf),
@@ -51,7 +52,7 @@ func (*executor) EncodeClosure(*wire.Encoder, kernel.Closure) {
 
 func (x *executor) DecodeClosure(d *wire.Decoder) kernel.Closure {
 	wire.Fail(x.loadLibraries(d.Context(), strings.Fields(d.Text())))
-	return x.closures.Decode(d)
+	return closure.Decode(d, x.sites)
 }
 
 func (x *executor) loadLibraries(ctx context.Context, keys []string) error {
@@ -65,13 +66,13 @@ func (x *executor) loadLibraries(ctx context.Context, keys []string) error {
 
 func (*executor) Answer(context.Context, []byte) ([]byte, error) { return nil, errors.ErrUnsupported }
 
-// Compile implements closure.Supplier.
+// Compile implements site.Supplier.
 func (x *executor) Compile(ctx context.Context, number int) (string, error) {
 	key, err := x.host.Ask(ctx, question{Compile: &number}.bytes())
 	return string(key), err
 }
 
-// Load implements closure.Supplier. Other tasks may be waiting for the same unit, so it does not stop with ctx.
+// Load implements site.Supplier. Other tasks may be waiting for the same unit, so it does not stop with ctx.
 func (x *executor) Load(ctx context.Context, key string) (*tier.Unit, error) {
 	load, _ := x.loads.LoadOrStore(strings.Clone(key), sync.OnceValues(func() (*tier.Unit, error) {
 		return x.fetch(context.WithoutCancel(ctx), key)

@@ -11,11 +11,13 @@ import (
 	"github.com/ferro/ferro/interp/front/decl"
 )
 
-// Steady lists the small variables from outside that cannot change while lit runs in a task, and so can be read once
-// for a batch. found must be the effects of lit.
-func Steady(cell *check.Cell, lit *ast.FuncLit, captured []*types.Var, found decl.Effects) (steady []*types.Var) {
-	if found.WritesOutside || found.SharesOutside {
-		return nil
+// Invariants lists the small variables from outside that cannot change while lit works on a batch, so that they can be
+// read once, ahead of the loop. found must be the effects of lit.
+func Invariants(cell *check.Cell, lit *ast.FuncLit, captured []*types.Var, found decl.Effects) (invariants []*types.Var) {
+	for use := range found.Outside {
+		if use.Writes || use.Escapes {
+			return nil
+		}
 	}
 	for n := range ast.Preorder(lit.Body) {
 		switch n := n.(type) {
@@ -35,17 +37,12 @@ func Steady(cell *check.Cell, lit *ast.FuncLit, captured []*types.Var, found dec
 			v, _ := cell.Info.Uses[n].(*types.Var)
 			isOutside := v != nil && (cell.Symbols[v] != nil || slices.Contains(captured, v))
 			if isOutside && (is[*types.Basic](v.Type()) || is[*types.Slice](v.Type()) || is[*types.Map](v.Type())) &&
-				!slices.Contains(steady, v) {
-				steady = append(steady, v)
+				!slices.Contains(invariants, v) {
+				invariants = append(invariants, v)
 			}
 		}
 	}
-	return steady
-}
-
-func is[T types.Type](t types.Type) bool {
-	_, ok := t.Underlying().(T)
-	return ok
+	return invariants
 }
 
 func isContainer(t types.Type) bool {
@@ -58,7 +55,7 @@ func mayRunUsersCode(cell *check.Cell, call *ast.CallExpr) bool {
 		return false
 	}
 	fn, _ := cell.Info.Uses[check.Callee(call.Fun)].(*types.Func)
-	if fn == nil || fn.Signature().Recv() != nil || cell.Symbols[fn.Origin()] != nil || Acts(cell, fn) {
+	if fn == nil || fn.Signature().Recv() != nil || cell.Symbols[fn.Origin()] != nil || acts(cell, fn) {
 		return true
 	}
 	return fn.Pkg() != api.Package() &&

@@ -1,0 +1,86 @@
+package decl
+
+import (
+	"go/token"
+
+	"github.com/ferro/ferro/core/kernel"
+)
+
+// Effects is what a function, method or site may do beyond returning a value. It includes what the functions that it
+// calls by name do. Package effects computes it.
+type Effects struct {
+	Parameters []Use           // the receiver comes first
+	Captures   []Use           // of a site, in the order of Shape.Captures
+	Variables  map[*Symbol]Use // the top-level ones
+	Broadcasts Use             // the values of all broadcasts, taken as one
+	// Dynamic is the memory that calls through func values and interfaces are given or return. Which variables that
+	// memory belongs to is known only when an action captures the function.
+	Dynamic Use
+
+	// Acts is set if the function may do what must not be done twice, such as print, or may notice being dropped midway.
+	Acts   bool
+	Faults []Fault // why it cannot run in a task
+}
+
+// Use is what a function does with one variable and with the memory that the variable refers to.
+type Use struct {
+	// These four may be set needlessly, but are never missing.
+
+	Writes     bool
+	Overwrites bool // it writes other than by adding or deleting a map's entries, or taking a lock
+	Escapes    bool // its results or arguments may come to point into the memory
+	Aliased    bool // another variable from outside the function may
+
+	// Reads is false only if nothing that the function does can depend on what it has written there.
+	Reads bool
+	// Store is the place of a statement that is certain to write there. It is not valid if none is.
+	Store token.Position
+
+	// IsSentinel is set if the variable is a pointer that is an error, and none of whose methods changes it.
+	IsSentinel bool
+}
+
+// With returns the use of a function that does both u and other.
+func (u Use) With(other Use) Use {
+	if !u.Store.IsValid() {
+		u.Store = other.Store
+	}
+	u.Writes = u.Writes || other.Writes
+	u.Overwrites = u.Overwrites || other.Overwrites
+	u.Escapes = u.Escapes || other.Escapes
+	u.Aliased = u.Aliased || other.Aliased
+	u.Reads = u.Reads || other.Reads
+	u.IsSentinel = u.IsSentinel || other.IsSentinel
+	return u
+}
+
+// Access is what the engine needs to know of a parameter's use.
+func (u Use) Access() kernel.Access {
+	switch {
+	case u.Writes:
+		return kernel.Writes
+	case u.Escapes:
+		return kernel.Shares
+	}
+	return kernel.Reads
+}
+
+// Outside yields the use of everything that is not a parameter.
+func (e *Effects) Outside(yield func(Use) bool) {
+	for _, use := range append([]Use{e.Broadcasts, e.Dynamic}, e.Captures...) {
+		if !yield(use) {
+			return
+		}
+	}
+	for _, use := range e.Variables {
+		if !yield(use) {
+			return
+		}
+	}
+}
+
+// Fault is a reason why code cannot run in a task.
+type Fault struct {
+	Pos           token.Position
+	Message, Hint string
+}

@@ -1,0 +1,177 @@
+// Package loop writes the Go text that runs a site's function over a batch, and defines the request that this text takes.
+//
+// The function is written inside its loop, so that the compiler can inline it. The text is the same in both tiers.
+package loop
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"unsafe"
+
+	"github.com/ferro/ferro/interp/front/abi"
+	"github.com/ferro/ferro/interp/front/decl"
+)
+
+// Request is one call of a site's loop. Units declare a struct with the same layout, under the name loop.
+type Request struct {
+	Kind     Kind
+	From, To int // the part of In to work on
+	At       int // the element being worked on, for an error to name
+	Count    int // of the elements that passed, or were used
+	Limit    int // the length of Out at which FlatMap stops
+
+	Left, In, Out unsafe.Pointer // the addresses of slices
+	Numbers       []int32        // slots, or FlatMap's counts
+}
+
+// Kind says which method of kernel.Kernel a request carries out.
+type Kind int
+
+// The kinds.
+const (
+	GiveFunction Kind = iota // runs no loop, but stores the function itself at Out
+	Map
+	Filter
+	FlatMap
+	Fold
+	FoldSlots
+	Zip
+	Each
+)
+
+// Run and Layouts are the two functions that Text declares.
+type (
+	// Run takes the addresses of the function's captured variables, and that of a Request.
+	Run func(captures []unsafe.Pointer, request unsafe.Pointer)
+	// Layouts gives a nil pointer to the type of each captured variable, each top-level variable and each parameter.
+	Layouts func() []any
+)
+
+// Exports gives the names of the Run and Layouts functions that Text declares for a name.
+func Exports(name string) (run, layouts string) { return "run" + name, "layouts" + name }
+
+// siteText is the two functions of a site. Its line directives keep generated code out of the user's backtraces.
+const siteText = `$generated
+func $run(captures []$pointer, request $pointer) {
+$openScopes$trusted$captures$generated${prologue}f := $function
+$trusted
+l := (*loop$mark)(request)
+if l.kind == $giveFunction {
+*(*$signature)(l.out) = f
+return
+}
+$loop$closeScopes}
+$generated
+func $layouts() []any {
+${openScopes}return []any{$types}
+$closeScopes}
+`
+
+// Text declares the functions of a site. Each of typeScopes declares the type parameters of an enclosing generic
+// function, and variables lists the top-level ones that the site may use.
+func Text(name string, shape *decl.Shape, typeScopes []string, variables []*decl.Symbol) string {
+	var openScopes, captures, types strings.Builder
+	for _, aliases := range typeScopes {
+		openScopes.WriteString("{ " + aliases + "\n")
+	}
+	addType := func(text string) { fmt.Fprintf(&types, "%s((*%s)(nil)), ", abi.LayoutRef, text) }
+	for i, capture := range shape.Captures {
+		fmt.Fprintf(&captures, "%s := (*%s)(captures[%d])\n_ = %[1]s\n", capture.Ref, capture.TypeText, i)
+		addType(capture.TypeText)
+	}
+	for _, v := range variables {
+		addType(v.TypeText)
+	}
+	for _, parameter := range shape.Parameters {
+		addType(parameter)
+	}
+	run, layouts := Exports(name)
+	parts := map[string]string{
+		"run": run, "layouts": layouts, "types": types.String(), "captures": captures.String(), "loop": loopText(shape),
+		"openScopes": openScopes.String(), "closeScopes": strings.Repeat("}", len(typeScopes)),
+		"prologue": shape.Prologue, "function": shape.Function, "signature": shape.Signature,
+		"generated": decl.Generated, "trusted": "/*line " + abi.Trusted + ":1:1*/",
+		"mark": abi.Mark, "pointer": "unsafe" + abi.Mark + ".Pointer", "giveFunction": fmt.Sprint(int(GiveFunction)),
+	}
+	return os.Expand(siteText, func(part string) string { return parts[part] })
+}
+
+// loopText serves every kind that fits the function's signature with one loop.
+// The compiler inlines a much larger function if it is called at one place only.
+func loopText(shape *decl.Shape) string {
+	params, results := shape.Parameters, shape.Results
+	slice := func(name, element string) string { return fmt.Sprintf("%s := *(*[]%s)(l.%[1]s)\n", name, element) }
+	switch {
+	case shape.Variadic:
+	case len(params) == 1 && len(results) == 0:
+		return slice("in", params[0]) + "for i, to := l.from, l.to; i < to; i++ {\nl.at = i\nf(in[i])\n}\n"
+	case len(params) == 1 && shape.IsTest:
+		return slice("in", params[0]) + fmt.Sprintf(`out, tests, filters, count := *(*[]%s)(l.out), *(*[]bool)(l.out), l.kind == %d, l.count
+for i, to := l.from, l.to; i < to; i++ {
+l.at = i
+if passes := f(in[i]); !filters {
+tests[i] = passes
+} else if passes {
+out[count] = in[i]
+count++
+}
+}
+l.count = count
+`, params[0], Filter)
+	case len(params) == 1 && shape.Element != "":
+		return slice("in", params[0]) + slice("out", results[0]) + fmt.Sprintf(`flat, flattens := *(*[]%s)(l.out), l.kind == %d
+for i, to := l.from, l.to; i < to; i++ {
+l.at = i
+before := len(flat)
+if %s result := f(in[i]); flattens {
+flat = append(flat, result...)
+} else {
+out[i] = result
+continue
+}
+l.numbers[i] = int32(len(flat) - before)
+if l.count = i + 1; len(flat) >= l.limit {
+break
+}
+}
+*(*[]%[1]s)(l.out) = flat
+`, shape.Element, FlatMap, appending(shape))
+	case len(params) == 1 && len(results) == 1:
+		return slice("in", params[0]) + slice("out", results[0]) +
+			"for i, to := l.from, l.to; i < to; i++ {\nl.at = i\nout[i] = f(in[i])\n}\n"
+	case len(params) == 2 && len(results) == 1:
+		return slice("left", params[0]) + slice("in", params[1]) + slice("out", results[0]) + pairLoop(shape)
+	}
+	return ""
+}
+
+// pairLoop serves folds and zips. Where it can, it takes a run of elements at a time, so that the accumulator stays in
+// registers.
+func pairLoop(shape *decl.Shape) string {
+	run := "acc := left[slot]\nfor {\nl.at = i\nacc = f(acc, in[i])\nif i++; i >= end {\nbreak\n}\n}\nout[slot] = acc\n"
+	if shape.Parameters[0] != shape.Results[0] { // two type parameters may still stand for one type
+		run = "l.at, _ = i, end\nout[slot] = f(left[slot], in[i])\ni++\n"
+	}
+	return fmt.Sprintf(`kind, slots := l.kind, l.numbers
+for i, to := l.from, l.to; i < to; {
+slot, end := i, i+1
+if kind == %d {
+if slot = int(slots[i]); slot < 0 {
+i++
+continue
+}
+} else if kind == %d {
+slot, end = 0, to
+}
+%s}
+`, FoldSlots, Fold, run)
+}
+
+// appending is the branch of the loop that needs no slice for each element, if the function has one.
+func appending(shape *decl.Shape) string {
+	if shape.Appender == "" {
+		return ""
+	}
+	return "flattens {\nflat = " + shape.Appender + "(flat, in[i])\n} else if"
+}
