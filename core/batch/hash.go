@@ -45,18 +45,20 @@ const (
 	looseLoads = runtime.GOARCH == "amd64" || runtime.GOARCH == "arm64"
 )
 
-// digest reduces s to two words: a short string's bytes, or else its hash. As the runtime's own hash does, it reads
-// past the end of a short string when that stays within the page, because a branch on the length cannot be predicted.
+// A digest reduces a string to two words: a short string's bytes, or else its hash.
+
+// digestQuickly serves most short strings, and is small enough to be inlined. As the runtime's own hash does, it reads
+// past the end of a string when that stays within the page, because a branch on the length cannot be predicted.
 //
 //go:nocheckptr
 //go:norace
-func digest(s string) (a, b uint64) {
-	p := unsafe.Pointer(unsafe.StringData(s))
-	if !looseLoads || uint(len(s)-1) >= inlineText || uintptr(p)%smallestPage > smallestPage-inlineText {
-		return digestSlowly(s)
+func digestQuickly(s string) (a, b uint64, ok bool) {
+	words := (*[2]uint64)(unsafe.Pointer(unsafe.StringData(s)))
+	if !looseLoads || uint(len(s)-1) >= inlineText ||
+		uintptr(unsafe.Pointer(words))%smallestPage > smallestPage-inlineText {
+		return 0, 0, false
 	}
-	words, mask := (*[2]uint64)(p), &lowBytes[len(s)]
-	return words[0] & mask[0], words[1] & mask[1]
+	return words[0] & lowBytes[len(s)][0], words[1] & lowBytes[len(s)][1], true
 }
 
 func digestSlowly(s string) (a, b uint64) {
@@ -68,36 +70,53 @@ func digestSlowly(s string) (a, b uint64) {
 	return binary.LittleEndian.Uint64(bytes[:]), binary.LittleEndian.Uint64(bytes[8:])
 }
 
-func hashText(s string) uint64 {
-	a, b := digest(s)
-	return fold(a^prime1, b^prime2) + uint64(len(s))
-}
-
 // Hash sets out[i] to the hash of keys[i]. It is the same for equal keys in every process and on every machine.
 func (t *Type) Hash(keys Column, out []uint64) {
 	out = out[:keys.Len]
 	clear(out)
 	for _, l := range t.leaves {
-		c := keys.shift(l.offset)
-		for i, h := range out {
-			var word uint64
-			switch p := c.At(i); l.class {
-			case text:
-				word = hashText(*(*string)(p))
-			case instant:
-				word = Mix(uint64((*time.Time)(p).Unix()), uint64((*time.Time)(p).Nanosecond()))
-			case address:
-				raw := (*netip.Addr)(p).As16()
-				word = xxh3.Hash(raw[:])
-			case decimal:
-				high, low, places := (*scalar.Decimal)(p).Words()
-				word = Mix(low, Mix(high, places))
-			default:
-				word = l.word(p)
+		l.mixInto(out, keys.shift(l.offset))
+	}
+}
+
+// mixInto adds one leaf of each key to its hash. The common leaves have loops of their own.
+func (l leaf) mixInto(hashes []uint64, c Column) {
+	switch {
+	case l.class == text:
+		for i, h := range hashes {
+			s := *(*string)(c.At(i))
+			a, b, ok := digestQuickly(s)
+			if !ok {
+				a, b = digestSlowly(s)
 			}
-			out[i] = Mix(word, h)
+			hashes[i] = Mix(fold(a^prime1, b^prime2)+uint64(len(s)), h)
+		}
+	case l.class == signed && l.size == 8:
+		for i, h := range hashes {
+			hashes[i] = Mix(*(*uint64)(c.At(i))^signBit, h)
+		}
+	case l.class == instant:
+		for i, h := range hashes {
+			at := (*time.Time)(c.At(i))
+			hashes[i] = Mix(Mix(uint64(at.Unix()), uint64(at.Nanosecond())), h)
+		}
+	default:
+		for i, h := range hashes {
+			hashes[i] = Mix(l.hashWord(c.At(i)), h)
 		}
 	}
+}
+
+func (l leaf) hashWord(p unsafe.Pointer) uint64 {
+	switch l.class {
+	case address:
+		raw := (*netip.Addr)(p).As16()
+		return xxh3.Hash(raw[:])
+	case decimal:
+		high, low, places := (*scalar.Decimal)(p).Words()
+		return Mix(low, Mix(high, places))
+	}
+	return l.word(p)
 }
 
 // Partition sets out[i] to the partition, of n, that keys[i] belongs to. As in Spark, an integer's is its remainder.

@@ -17,6 +17,8 @@ type Table struct {
 	words  []wordEntry // for the rest
 	shift  uint        // from a hash to its home in texts or words
 	exact  bool        // a key's word identifies it
+	// collides is set once two keys have had the same word, so that probing must compare them.
+	collides bool
 
 	spare int // bytes that it may spend on speed
 
@@ -81,7 +83,7 @@ func (t *Table) Insert(keys Column, slots []int32) (fresh []int32) {
 	} else if words := t.wordsOf(keys); t.reserveFor(words) {
 		t.insertDirect(words, slots)
 	} else {
-		t.probeWords(keys, words, slots, true)
+		t.probeKeys(keys, words, slots, true)
 	}
 	if len(t.fresh) > 0 {
 		added := t.key.Column(t.keys.Extend(len(t.fresh)))
@@ -99,7 +101,7 @@ func (t *Table) Insert(keys Column, slots []int32) (fresh []int32) {
 
 // Find sets slots[i] to the slot of keys[i], or to -1.
 func (t *Table) Find(keys Column, slots []int32) {
-	slots = slots[:keys.Len]
+	t.fresh, slots = t.fresh[:0], slots[:keys.Len]
 	switch {
 	case t.keys.Len == 0:
 		for i := range slots {
@@ -110,7 +112,7 @@ func (t *Table) Find(keys Column, slots []int32) {
 	case t.Direct():
 		t.direct.find(t.wordsOf(keys), slots)
 	default:
-		t.probeWords(keys, t.wordsOf(keys), slots, false)
+		t.probeKeys(keys, t.wordsOf(keys), slots, false)
 	}
 }
 

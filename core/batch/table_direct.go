@@ -51,6 +51,12 @@ func (t *Table) reserveFor(words []uint64) bool {
 	return false
 }
 
+// Dense reports whether the keys are numbers that lie close enough together to be found without hashing, which makes
+// even a large table cheap. It depends on the keys alone, and not on the batches that they came in.
+func (t *Table) Dense() bool {
+	return t.exact && t.direct.high-t.direct.low < max(uint64(t.keys.Len)*sparseness, uint64(t.spare/4))
+}
+
 // growDirect leaves room on the side that overflowed, so that keys which keep rising or falling are copied rarely.
 func (t *Table) growDirect() {
 	d := &t.direct

@@ -1,6 +1,9 @@
 package batch
 
-import "math/bits"
+import (
+	"math/bits"
+	"time"
+)
 
 // The hashed indexes use open addressing with linear probing. An entry's next is its slot plus one, so zero means free.
 // Homes are the top bits of hashes, so growing goes through memory in order.
@@ -86,6 +89,67 @@ func (t *Table) reserveTexts(n int) {
 	recycle(old)
 }
 
+// probeKeys finds keys that are not numbers or strings. It first takes equal hashes for equal keys, and then checks
+// the whole batch a leaf at a time, which is several times faster than comparing keys one by one. If two keys do turn
+// out to share a hash, it takes back what it inserted, and the table compares as it probes from then on.
+func (t *Table) probeKeys(keys Column, hashes []uint64, slots []int32, insert bool) {
+	t.probeWords(keys, hashes, slots, insert)
+	if t.exact || t.collides || t.confirm(keys, slots) {
+		return
+	}
+	for i, e := range t.words {
+		if int(e.next) > t.keys.Len {
+			t.words[i] = wordEntry{}
+		}
+	}
+	t.fresh, t.collides = t.fresh[:0], true
+	t.probeWords(keys, hashes, slots, insert)
+}
+
+// confirm reports whether each key that was given a slot equals the key of that slot.
+func (t *Table) confirm(keys Column, slots []int32) bool {
+	known := t.keys.Len
+	t.key.Gather(t.key.Column(t.keys.Extend(len(t.fresh))), keys, t.fresh)
+	defer func() { t.keys.Len = known }()
+	for _, l := range t.key.leaves {
+		if !l.allEqual(keys, t.Keys(), slots) {
+			return false
+		}
+	}
+	return true
+}
+
+// allEqual compares one leaf of keys[i] and stored[slots[i]], for each slot that is not negative.
+func (l leaf) allEqual(keys, stored Column, slots []int32) bool {
+	keys, stored = keys.shift(l.offset), stored.shift(l.offset)
+	switch {
+	case l.class == text:
+		return allEqual[string](keys, stored, slots)
+	case l.class < floating && l.size == 8:
+		return allEqual[uint64](keys, stored, slots)
+	case l.class < floating && l.size == 4:
+		return allEqual[uint32](keys, stored, slots)
+	case l.class == instant && allEqual[time.Time](keys, stored, slots): // the same bits are the same instant
+		return true
+	}
+	alone := []leaf{{class: l.class, size: l.size}}
+	for i, slot := range slots {
+		if slot >= 0 && compareLeaves(alone, keys.At(i), stored.At(int(slot))) != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func allEqual[T comparable](keys, stored Column, slots []int32) bool {
+	for i, slot := range slots {
+		if slot >= 0 && *(*T)(keys.At(i)) != *(*T)(stored.At(int(slot))) {
+			return false
+		}
+	}
+	return true
+}
+
 func (t *Table) probeWords(keys Column, words []uint64, slots []int32, insert bool) {
 	entries, shift := t.words, t.shift&63
 	mask := uint32(len(entries) - 1)
@@ -106,7 +170,7 @@ func (t *Table) probeWords(keys Column, words []uint64, slots []int32, insert bo
 				if insert {
 					*e = wordEntry{word, t.add(i)}
 				}
-			} else if e.word != word || !t.exact && t.key.Compare(t.stored(e.next, keys), keys.At(i)) != 0 {
+			} else if e.word != word || t.collides && t.key.Compare(t.stored(e.next, keys), keys.At(i)) != 0 {
 				continue
 			}
 			slots[i] = e.next - 1
@@ -123,7 +187,10 @@ func (t *Table) digestAll(keys Column) []textEntry {
 	digests, shift := t.digests[:keys.Len], t.shift&63
 	for i := range digests {
 		s, d := *(*string)(keys.At(i)), &digests[i]
-		d.a, d.b = digest(s)
+		var ok bool
+		if d.a, d.b, ok = digestQuickly(s); !ok {
+			d.a, d.b = digestSlowly(s)
+		}
 		d.length = uint32(len(s))
 		d.next = int32(d.hash() >> shift)
 	}

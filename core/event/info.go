@@ -3,6 +3,8 @@ package event
 import (
 	"fmt"
 	"time"
+
+	"github.com/ferro/ferro/core/files/scan"
 )
 
 // CallSite is the place in the user's code that made an RDD or started a job.
@@ -112,6 +114,7 @@ type Metrics struct {
 
 	ResultSize                             int64
 	InputBytes, InputRecords               int64
+	Skipped                                scan.Skipped // input that the bounds of a filter ruled out
 	OutputBytes, OutputRecords             int64
 	ShuffleReadBytes, ShuffleReadRecords   int64
 	ShuffleRemoteBytes                     int64 // the part of ShuffleReadBytes that came from other executors
@@ -133,6 +136,7 @@ func (m *Metrics) Add(other *Metrics) {
 	m.ResultSize += other.ResultSize
 	m.InputBytes += other.InputBytes
 	m.InputRecords += other.InputRecords
+	m.Skipped.Add(other.Skipped)
 	m.OutputBytes += other.OutputBytes
 	m.OutputRecords += other.OutputRecords
 	m.ShuffleReadBytes += other.ShuffleReadBytes

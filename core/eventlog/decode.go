@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/ferro/ferro/core/event"
+	"github.com/ferro/ferro/core/files/scan"
 )
 
 // maxTasks is more than a driver could schedule in a stage. It keeps a damaged number from taking all memory.
@@ -153,5 +154,6 @@ func (m metricsRecord) metrics() event.Metrics {
 		ShuffleReadBytes: read.LocalBytes + read.RemoteBytes, ShuffleRemoteBytes: read.RemoteBytes,
 		ShuffleReadRecords: read.Records,
 		ShuffleWriteBytes:  write.Bytes, ShuffleWriteRecords: write.Records,
+		Skipped: scan.Skipped{Files: m.Input.SkippedFiles, RowGroups: m.Input.SkippedRowGroups, Pages: m.Input.SkippedPages},
 	}
 }

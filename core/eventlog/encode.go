@@ -146,6 +146,8 @@ func encodeMetrics(m *event.Metrics) *metricsRecord {
 		m.ShuffleReadBytes-m.ShuffleRemoteBytes, m.ShuffleReadRecords
 	write.Bytes, write.Nanos, write.Records = m.ShuffleWriteBytes, int64(m.ShuffleTime), m.ShuffleWriteRecords
 	r.Input.Bytes, r.Input.Records = m.InputBytes, m.InputRecords
+	r.Input.SkippedFiles, r.Input.SkippedRowGroups = m.Skipped.Files, m.Skipped.RowGroups
+	r.Input.SkippedPages = m.Skipped.Pages
 	r.Output.Bytes, r.Output.Records = m.OutputBytes, m.OutputRecords
 	return r
 }

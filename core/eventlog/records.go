@@ -178,6 +178,10 @@ type metricsRecord struct {
 	Input struct {
 		Bytes   int64 `json:"Bytes Read"`
 		Records int64 `json:"Records Read"`
+
+		SkippedFiles     int64 `json:"Files Skipped,omitempty"`
+		SkippedRowGroups int64 `json:"Row Groups Skipped,omitempty"`
+		SkippedPages     int64 `json:"Pages Skipped,omitempty"`
 	} `json:"Input Metrics"`
 	Output struct {
 		Bytes   int64 `json:"Bytes Written"`

@@ -31,16 +31,23 @@ const maxNarrowVersions = 2
 
 func (e *exchange) latest() shuffleVersion { return e.versions[len(e.versions)-1] }
 
+// fieldsFor returns the fields of the version that serves a job which wants some.
+func (e *exchange) fieldsFor(wanted planner.Fields) planner.Fields {
+	switch carried := e.latest().fields; {
+	case !e.isClaimed:
+		return wanted
+	case carried.Covers(wanted) || len(e.versions) < maxNarrowVersions:
+		return carried.Union(wanted)
+	}
+	return planner.All
+}
+
 // carry returns a version with at least the wanted fields.
 func (e *exchange) carry(wanted planner.Fields) shuffleVersion {
-	switch {
-	case !e.isClaimed:
-		e.isClaimed, e.versions[0].fields = true, wanted
-	case e.latest().fields.Covers(wanted):
-	case len(e.versions) < maxNarrowVersions:
-		e.versions = append(e.versions, shuffleVersion{next(&e.sc.shuffles), e.latest().fields.Union(wanted)})
-	default:
-		e.versions = append(e.versions, shuffleVersion{next(&e.sc.shuffles), planner.All})
+	if fields := e.fieldsFor(wanted); !e.isClaimed {
+		e.isClaimed, e.versions[0].fields = true, fields
+	} else if !e.latest().fields.Covers(fields) {
+		e.versions = append(e.versions, shuffleVersion{next(&e.sc.shuffles), fields})
 	}
 	return e.latest()
 }

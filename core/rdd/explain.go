@@ -2,10 +2,13 @@ package rdd
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/ferro/ferro/core/event"
 	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/plan"
+	"github.com/ferro/ferro/core/planner"
 )
 
 // SetPool creates a FAIR pool, or changes one from its next task on.
@@ -16,8 +19,9 @@ type PlannedStage struct {
 	Steps     []PlannedStep // sources first
 	Reads     []int         // the stages whose shuffles it reads, by index
 	Tasks     int
-	Written   int  // the tasks whose shuffle output is there already
-	IsSkipped bool // all that is needed of it is shuffled or cached
+	Written   int      // the tasks whose shuffle output is there already
+	IsSkipped bool     // all that is needed of it is shuffled or cached
+	Notes     []string // what the planner has done to its scans and its shuffle
 }
 
 // PlannedStep is a part of an operation. One that shuffles has parts in two stages.
@@ -42,17 +46,16 @@ func (r *RDD) Explain(ctx context.Context) ([]PlannedStage, error) {
 	sc.lineage.Lock()
 	defer sc.lineage.Unlock()
 	lineage := ancestry(r.v, func(*vertex) bool { return false })
+	if err := p.plan(ctx, sc, lineage); err != nil {
+		return nil, err
+	}
 	for _, v := range lineage {
 		if v.exchange != nil {
 			p.index[v], p.written[v] = len(p.stages), sc.scheduler.MapOutputs(v.exchange.latest().id)
-			if err := p.add(v.parents[0], p.written[v]); err != nil {
-				return nil, err
-			}
+			p.add(v.parents[0], p.written[v], p.notes[v.id])
 		}
 	}
-	if err := p.add(r.v, 0); err != nil {
-		return nil, err
-	}
+	p.add(r.v, 0, nil)
 	p.markSkipped(lineage)
 	return p.stages, nil
 }
@@ -61,10 +64,63 @@ func (r *RDD) Explain(ctx context.Context) ([]PlannedStage, error) {
 type explainer struct {
 	stages         []PlannedStage
 	index, written map[*vertex]int
-	cached         map[int]int // partitions, by RDD
+	// These are by RDD.
+	cached  map[int]int // partitions
+	members map[int]*member
+	notes   map[int][]string
 }
 
-func (p *explainer) add(last *vertex, written int) error {
+// plan captures and plans the lineage as Collect would, but fixes nothing.
+func (p *explainer) plan(ctx context.Context, sc *Context, lineage []*vertex) error {
+	p.members, p.notes = map[int]*member{}, map[int][]string{}
+	var last *member
+	values := &kernel.Snapshot{Context: ctx}
+	for _, v := range lineage {
+		var err error
+		if last, err = snapshot(v, p.members, values); err != nil {
+			return err
+		}
+		p.members[v.id] = last
+		last.node = last.describe(last.op, last.closures, last.parents)
+	}
+	if err := values.Check(); err != nil {
+		return err
+	}
+	for n := range sc.plan(last.node, 0, p).Lineage {
+		if n.ID < 0 {
+			continue
+		}
+		notes := planner.Describe(n, sc.locate)
+		if plan.Is[plan.Exchange](n) && plan.Is[plan.KeyFilter](n.Parents[0]) {
+			notes = append(planner.Describe(n.Parents[0], sc.locate), notes...)
+		}
+		for _, note := range notes {
+			p.notes[n.ID] = append(p.notes[n.ID], n.Site.Operation+" "+note)
+		}
+	}
+	return nil
+}
+
+// locate names a line of the user's, or returns "".
+func (sc *Context) locate(frame kernel.Frame) string {
+	if quote := sc.quoter(); quote != nil {
+		if line, ok := quote(frame); ok {
+			return fmt.Sprintf("%s:%d: %s", line.File, line.Line, line.Text)
+		}
+	}
+	return ""
+}
+
+// These implement planner.Shuffles. With no limit, the planner replaces no shuffle.
+
+func (p *explainer) Started(int) bool { return true }
+func (p *explainer) Replace(int)      {}
+
+func (p *explainer) Carry(exchange int, wanted planner.Fields) (int, planner.Fields) {
+	return 0, p.members[exchange].v.exchange.fieldsFor(wanted)
+}
+
+func (p *explainer) add(last *vertex, written int, shuffleNotes []string) {
 	stage := PlannedStage{Tasks: last.partitions, Written: written}
 	isEarlierStage := func(v *vertex) bool {
 		if v.exchange != nil && !slices.Contains(stage.Reads, p.index[v]) {
@@ -73,17 +129,18 @@ func (p *explainer) add(last *vertex, written int) error {
 		return v.exchange != nil
 	}
 	for _, v := range ancestry(last, isEarlierStage) {
-		closures, err := v.capture(new(kernel.Snapshot))
-		if err != nil {
-			return err
+		var closures []kernel.Closure
+		if v.mapSide == nil {
+			closures = p.members[v.id].closures
 		}
 		stage.Steps = append(stage.Steps, p.step(v, closures))
+		stage.Notes = append(stage.Notes, p.notes[v.id]...)
 	}
+	stage.Notes = append(stage.Notes, shuffleNotes...)
 	if last.exchange != nil {
 		stage.Steps = append(stage.Steps, p.step(last, nil))
 	}
 	p.stages = append(p.stages, stage)
-	return nil
 }
 
 func (p *explainer) step(v *vertex, closures []kernel.Closure) PlannedStep {

@@ -1,0 +1,62 @@
+package planner
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/ferro/ferro/core/files/scan"
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/plan"
+)
+
+// Describe says, for users, what the planner has done to a node. It returns nothing if that is as they wrote it.
+// Locate names a line of their code, or returns "".
+func Describe(n *plan.Node, locate func(kernel.Frame) string) (notes []string) {
+	row := n.Type.Reflect
+	switch op := n.Op.(type) {
+	case plan.Scan:
+		if !scansRecords(n) {
+			return nil
+		}
+		notes = append(notes, describeRead(op, row, locate))
+		var bounds []string
+		for _, b := range op.Input.Scan.Bounds {
+			bounds = append(bounds, b.Describe(row))
+		}
+		if len(bounds) > 0 {
+			notes = append(notes, "skips rows unless "+strings.Join(bounds, " && "))
+		}
+	case plan.Exchange:
+		if len(op.Omitted) > 0 {
+			notes = append(notes, "shuffles without "+names(op.Omitted, row))
+		}
+	case plan.KeyFilter:
+		notes = append(notes, "drops unmatched rows before the shuffle")
+	}
+	return notes
+}
+
+func describeRead(op plan.Scan, row reflect.Type, locate func(kernel.Frame) string) string {
+	spec := op.Input.Scan
+	switch line := locate(op.WholeFor.Line); {
+	case spec.Pruned && len(spec.Fields) == 0:
+		return "reads no column"
+	case spec.Pruned:
+		return "reads only " + names(spec.Fields, row)
+	case line != "":
+		return "reads every column, since the whole row is used at " + line
+	case op.WholeFor.Site.Operation != "":
+		return fmt.Sprintf("reads every column, since %s uses the whole row", op.WholeFor.Site)
+	}
+	return "reads every column"
+}
+
+func names[Path ~[]int](paths []Path, row reflect.Type) string {
+	var all []string
+	for _, path := range paths {
+		all = append(all, cmp.Or(scan.Path(path).Name(row), "the rows' values"))
+	}
+	return strings.Join(all, ", ")
+}
