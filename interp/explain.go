@@ -7,13 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rivo/uniseg"
-
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/scheduler"
+	"github.com/ferro/ferro/internal/termtext"
 	"github.com/ferro/ferro/interp/front/abi"
 	"github.com/ferro/ferro/interp/front/source"
-	"github.com/ferro/ferro/interp/render"
 	"github.com/ferro/ferro/interp/run/control"
 )
 
@@ -89,7 +87,7 @@ func (r *report) headline(message string) {
 	}
 }
 
-func printable(line string) string { return render.Escape(strings.ReplaceAll(line, "\t", "    ")) }
+func printable(line string) string { return termtext.Escape(strings.ReplaceAll(line, "\t", "    ")) }
 
 func (r *report) note(label, text string) {
 	if text != "" {
@@ -129,5 +127,5 @@ func (r *report) quote(label, key string, number, column int) {
 	}
 	before = printable(strings.TrimLeft(before, " \t"))
 	fmt.Fprintf(&r.out, "  %s %s:%d:%d\n    %s%s\n    %s^\n",
-		label, text.Name, number, column, before, printable(after), strings.Repeat(" ", uniseg.StringWidth(before)))
+		label, text.Name, number, column, before, printable(after), strings.Repeat(" ", termtext.Width(before)))
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ferro/ferro/internal/termtext"
 	"github.com/ferro/ferro/interp"
 	"github.com/ferro/ferro/interp/front/syntax"
 	"github.com/ferro/ferro/shell/display"
@@ -123,11 +124,11 @@ func describeValue(s stream, v interp.Value) string {
 		return line
 	}
 	if value.Kind() != reflect.String && !strings.HasPrefix(v.Text, `"`) { // text is left as it would be copied
-		line = display.Fold(line, columns)
+		line = termtext.Fold(line, columns)
 	}
 	var rows []string
 	for folded := range strings.SplitSeq(line, "\n") {
-		rows = append(rows, display.Wrap(folded, columns)...)
+		rows = append(rows, termtext.Wrap(folded, columns)...)
 	}
 	if len(rows) <= echoRows {
 		return line
@@ -136,7 +137,7 @@ func describeValue(s stream, v interp.Value) string {
 	if value.Kind() == reflect.Slice || value.Kind() == reflect.Map || value.Kind() == reflect.String {
 		length = fmt.Sprintf(" (len %d)", value.Len())
 	}
-	last := display.Fit(rows[echoRows-1]+strings.Repeat(" ", columns), max(columns-1-len(length), 1))
+	last := termtext.Fit(rows[echoRows-1]+strings.Repeat(" ", columns), max(columns-1-len(length), 1))
 	return strings.Join(rows[:echoRows-1], "\n") + "\n" + strings.TrimRight(strings.TrimSuffix(last, "…"), " ") +
 		"…" + s.Paint(display.Faint, length)
 }

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ferro/ferro/internal/termtext"
 	"github.com/ferro/ferro/interp/complete"
 	"github.com/ferro/ferro/interp/front/abi"
 	"github.com/ferro/ferro/interp/front/api"
 	"github.com/ferro/ferro/interp/front/hint"
-	"github.com/ferro/ferro/shell/display"
 )
 
 func (sh *Shell) doc(_ context.Context, name string) error {
@@ -36,7 +36,7 @@ func (sh *Shell) doc(_ context.Context, name string) error {
 	if pkg := sh.session.Package(name); pkg != nil {
 		sh.out.say("package %s", abi.Unmark(pkg.Path()))
 		sh.sayComment(pkg, "")
-		sh.out.say("%s", display.Fill(strings.Join(exportedNames(pkg), " "), sh.out.width()))
+		sh.out.say("%s", termtext.Fill(strings.Join(exportedNames(pkg), " "), sh.out.width()))
 		return nil
 	}
 	if types.Universe.Lookup(name) != nil {
@@ -60,7 +60,7 @@ func (sh *Shell) doc(_ context.Context, name string) error {
 func (sh *Shell) sayParagraphs(text string) {
 	for paragraph := range strings.SplitSeq(text, "\n\n") {
 		if !strings.HasPrefix(paragraph, "\t") {
-			paragraph = display.Fill(paragraph, max(sh.out.width()-2, 0))
+			paragraph = termtext.Fill(paragraph, max(sh.out.width()-2, 0))
 		}
 		sh.out.say("  %s", strings.ReplaceAll(paragraph, "\n", "\n  "))
 	}
@@ -70,7 +70,7 @@ func (sh *Shell) sayParagraphs(text string) {
 func (sh *Shell) sayComment(pkg *types.Package, name string) {
 	if dir := sh.session.SourceDir(pkg); dir != "" {
 		if comment := strings.TrimSpace(docComments(dir)[name]); comment != "" {
-			sh.sayParagraphs(display.EscapeLines(comment))
+			sh.sayParagraphs(termtext.EscapeLines(comment))
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ferro/ferro/internal/termtext"
 	"github.com/ferro/ferro/interp/front/api"
 	"github.com/ferro/ferro/shell/display"
 )
@@ -80,6 +81,6 @@ func (sh *Shell) listImports(context.Context, string) error {
 		sh.out.say("%s", directive)
 	}
 	automatic := strings.Join(slices.Sorted(maps.Values(api.AutoImports())), " ")
-	sh.out.say("%s", display.Fill("in scope with no import: "+automatic, sh.out.width()))
+	sh.out.say("%s", termtext.Fill("in scope with no import: "+automatic, sh.out.width()))
 	return nil
 }

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/ferro/ferro/core/units"
+	"github.com/ferro/ferro/internal/termtext"
 	"github.com/ferro/ferro/interp"
 	"github.com/ferro/ferro/interp/complete"
-	"github.com/ferro/ferro/shell/display"
 	"github.com/ferro/ferro/shell/editor"
 )
 
@@ -36,7 +36,7 @@ func (sh *Shell) listHistory(_ context.Context, argument string) error {
 	last, err := lastRows(all, argument)
 	digits := len(strconv.Itoa(len(all)))
 	for i, entry := range last {
-		code := sh.out.Highlight(display.EscapeLines(entry))
+		code := sh.out.Highlight(termtext.EscapeLines(entry))
 		sh.out.say("%*d  %s", digits, len(all)-len(last)+i+1,
 			strings.ReplaceAll(code, "\n", "\n  "+strings.Repeat(" ", digits)))
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ferro/ferro/core/units"
+	"github.com/ferro/ferro/internal/termtext"
 	"github.com/ferro/ferro/interp"
 	"github.com/ferro/ferro/shell/display"
 )
@@ -95,7 +96,7 @@ func (sh *Shell) rerun(ctx context.Context, c cell) error {
 	if hasMore {
 		first += " …"
 	}
-	sh.err.say("%s %s", sh.err.Paint(display.Faint, "replay>"), sh.err.Highlight(display.Escape(first)))
+	sh.err.say("%s %s", sh.err.Paint(display.Faint, "replay>"), sh.err.Highlight(termtext.Escape(first)))
 	values, err := sh.run(ctx, sh.nextCellName(), c.code, c.mode)
 	sh.echo(values)
 	return err

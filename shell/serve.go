@@ -29,9 +29,7 @@ func (sh *Shell) Serve() int {
 	isInteractive := sh.options.Kind == Interactive
 	sh.reader = lineReader{bufio.NewReader(os.Stdin), io.Discard}
 	if isInteractive {
-		if err := sh.takeTerminal(); err != nil {
-			return sh.report(err)
-		}
+		sh.takeTerminal()
 	}
 	defer sh.reader.Close()
 	status := 0
@@ -66,7 +64,7 @@ func (sh *Shell) leave(status int) int {
 	return status
 }
 
-func (sh *Shell) takeTerminal() (err error) {
+func (sh *Shell) takeTerminal() {
 	dir := history.Dir()
 	sh.history, sh.journal, sh.crash = history.Open(dir), history.NewJournal(dir), history.LastCrash(dir)
 	sh.signals.takeInterrupts(sh.onInterrupt)
@@ -75,14 +73,13 @@ func (sh *Shell) takeTerminal() (err error) {
 	sh.printBanner(screen)
 	if screen.console == nil || !console.IsTerminal(os.Stdin) {
 		sh.reader = lineReader{bufio.NewReader(os.Stdin), sh.err}
-		return nil
+		return
 	}
 	sh.session.WarmCompiler()
-	sh.reader, err = editor.New(os.Stdin, screen.console, editor.Options{
+	sh.reader = editor.New(os.Stdin, screen.console, editor.Options{
 		Prompt: screen.Paint(display.Strong, firstPrompt), MorePrompt: screen.Paint(display.Faint, morePrompt),
 		Palette: screen.Palette, Unfinished: unfinished, Complete: sh.complete, History: sh.history.Entries,
 	})
-	return err
 }
 
 // nextInput waits for an input, and returns the work that it asks for.

@@ -14,6 +14,7 @@ import (
 	"github.com/ferro/ferro/core/rdd"
 	"github.com/ferro/ferro/core/status"
 	"github.com/ferro/ferro/core/units"
+	"github.com/ferro/ferro/internal/termtext"
 	"github.com/ferro/ferro/shell/display"
 )
 
@@ -171,10 +172,10 @@ func (sh *Shell) listSettings(_ context.Context, part string) error {
 func (sh *Shell) describeSetting(row conf.Row, values map[string]string) {
 	state := " is not set"
 	if value, isSet := values[row.Key]; isSet {
-		state = " = " + display.Escape(value)
+		state = " = " + termtext.Escape(value)
 	} else if row.Default != "" {
 		state = " = " + row.Default + " (the default)"
 	}
-	doc := display.Fill(row.Doc+" It takes "+row.Form+".", max(sh.out.width()-2, 0))
+	doc := termtext.Fill(row.Doc+" It takes "+row.Form+".", max(sh.out.width()-2, 0))
 	sh.out.say("%s%s\n  %s", sh.out.Paint(display.Strong, row.Key), state, strings.ReplaceAll(doc, "\n", "\n  "))
 }

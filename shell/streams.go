@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/ferro/ferro/internal/termtext"
 	"github.com/ferro/ferro/shell/console"
 	"github.com/ferro/ferro/shell/display"
 )
@@ -104,7 +105,7 @@ func (s stream) say(format string, args ...any) {
 // print prints data and a line break. Only a terminal gets its control characters escaped.
 func (s stream) print(data string) {
 	if s.console != nil {
-		data = display.EscapeLines(data)
+		data = termtext.EscapeLines(data)
 	}
 	s.say("%s\n", data)
 }
@@ -119,16 +120,16 @@ func (s stream) table(t *display.Table, whenEmpty string) {
 }
 
 func (s stream) warn(format string, args ...any) {
-	s.say("%s", s.fold(s.Paint(display.Warning, "warning:")+" "+display.EscapeLines(fmt.Sprintf(format, args...))))
+	s.say("%s", s.fold(s.Paint(display.Warning, "warning:")+" "+termtext.EscapeLines(fmt.Sprintf(format, args...))))
 }
 
 // fail prints a report whose first line starts with "error: ".
 func (s stream) fail(report string) {
-	lines := strings.Split(display.EscapeLines(strings.TrimPrefix(report, "error: ")), "\n")
+	lines := strings.Split(termtext.EscapeLines(strings.TrimPrefix(report, "error: ")), "\n")
 	for i, line := range lines {
 		if marks := strings.Trim(line, " \t|"); marks != "" && strings.Trim(marks, "^~") == "" {
 			if i > 0 && marks == "^" {
-				lines[i-1], line = aroundCaret(lines[i-1], display.Width(line)-1, s.width())
+				lines[i-1], line = aroundCaret(lines[i-1], termtext.Width(line)-1, s.width())
 			}
 			lines[i] = strings.Replace(line, marks, s.Paint(display.Failure, marks), 1)
 		}
@@ -141,7 +142,7 @@ func (s stream) fold(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
 		if !strings.HasPrefix(line, quoteIndent) {
-			lines[i] = display.Fold(line, s.width())
+			lines[i] = termtext.Fold(line, s.width())
 		}
 	}
 	return strings.Join(lines, "\n")
@@ -149,13 +150,13 @@ func (s stream) fold(text string) string {
 
 // aroundCaret cuts quoted code to one row that holds the column, since a caret cannot point into a line that wraps.
 func aroundCaret(code string, column, columns int) (quoted, caret string) {
-	if columns > 4*len(quoteIndent) && display.Width(code) > columns {
-		if excess := min(column-columns/2, display.Width(code)-columns); excess > 0 {
+	if columns > 4*len(quoteIndent) && termtext.Width(code) > columns {
+		if excess := min(column-columns/2, termtext.Width(code)-columns); excess > 0 {
 			start := quoteIndent + "…"
-			dropped := display.Wrap(code, excess+display.Width(start)+1)[0]
-			code, column = start+code[len(dropped):], column-display.Width(dropped)+display.Width(start)
+			dropped := termtext.Wrap(code, excess+termtext.Width(start)+1)[0]
+			code, column = start+code[len(dropped):], column-termtext.Width(dropped)+termtext.Width(start)
 		}
-		code = display.Fit(code, columns)
+		code = termtext.Fit(code, columns)
 	}
-	return code, display.PadLeft("^", column+1)
+	return code, termtext.PadLeft("^", column+1)
 }

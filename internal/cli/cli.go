@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ferro/ferro/shell/display"
+	"github.com/ferro/ferro/internal/termtext"
 )
 
 // The exit statuses, besides those of signals and of users' own os.Exit.
@@ -30,8 +30,9 @@ func (e exitError) Error() string { return fmt.Sprint("exit status ", e.status) 
 func Execute(args []string) int {
 	stderr := os.Stderr // the shell may put a pipe in its place
 	root := shellCommand()
-	root.AddCommand(runCommand(), checkCommand(), masterCommand(), workerCommand(), historyCommand(), executorCommand())
-	root.AddCommand(toolexecCommand(), tokenCommand())
+	root.AddCommand(runCommand(), checkCommand(), formatCommand())
+	root.AddCommand(masterCommand(), workerCommand(), historyCommand(), tokenCommand())
+	root.AddCommand(executorCommand(), toolexecCommand())
 	root.SetArgs(args)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	cobra.EnableCommandSorting = false
@@ -42,11 +43,11 @@ func Execute(args []string) int {
 	}
 	exit, ok := errors.AsType[exitError](err)
 	if !ok {
-		fmt.Fprintf(stderr, "error: %s\nSee '%s --help'.\n", display.EscapeLines(err.Error()), command.CommandPath())
+		fmt.Fprintf(stderr, "error: %s\nSee '%s --help'.\n", termtext.EscapeLines(err.Error()), command.CommandPath())
 		return exitUsage
 	}
 	if exit.cause != nil {
-		fmt.Fprintf(stderr, "error: %s\n", display.EscapeLines(exit.cause.Error()))
+		fmt.Fprintf(stderr, "error: %s\n", termtext.EscapeLines(exit.cause.Error()))
 	}
 	return exit.status
 }

@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/internal/termtext"
 	"github.com/ferro/ferro/interp/complete"
 	"github.com/ferro/ferro/shell"
-	"github.com/ferro/ferro/shell/display"
 )
 
 // confFlags are the flags of every command that has settings.
@@ -33,7 +33,7 @@ func (f *confFlags) load() (*conf.Conf, error) {
 		return nil, exitError{exitUsage, err}
 	}
 	for _, warning := range warnings {
-		fmt.Fprintln(os.Stderr, "warning:", display.Escape(warning))
+		fmt.Fprintln(os.Stderr, "warning:", termtext.Escape(warning))
 	}
 	return settings, nil
 }

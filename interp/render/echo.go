@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/rivo/uniseg"
+	"github.com/ferro/ferro/internal/termtext"
 )
 
 const (
@@ -35,12 +35,12 @@ func Echo(v reflect.Value, limit int, width func() int) string {
 	case v.Type() == reflect.TypeFor[[]byte]() && isText(v.Bytes()[:min(v.Len(), limit)]):
 		return Data(reflect.ValueOf(string(v.Bytes()[:min(v.Len(), limit+1)])), limit)
 	}
-	if uniseg.StringWidth(text) <= width()*3/4 || v.Kind() != reflect.Slice || v.Len() == 0 || printsItself {
+	if termtext.Width(text) <= width()*3/4 || v.Kind() != reflect.Slice || v.Len() == 0 || printsItself {
 		return text
 	}
 	rows, room := v.Slice(0, min(v.Len(), echoRows)), width()-len(indent)-1
 	columns := columnsOf(rows.Type().Elem(), "", nil)
-	if len(columns) == 1 && uniseg.StringWidth(Cell(rows, limit)) <= shortItem*rows.Len() {
+	if len(columns) == 1 && termtext.Width(Cell(rows, limit)) <= shortItem*rows.Len() {
 		return text
 	}
 	lines := strings.Split(strings.TrimSuffix(Table(rows, room), "\n"), "\n")
@@ -48,7 +48,7 @@ func Echo(v reflect.Value, limit int, width func() int) string {
 		lines = lines[2:]
 	}
 	for i, line := range lines {
-		lines[i] = cut(line, room)
+		lines[i] = termtext.Fit(line, room)
 	}
 	if rows.Len() < v.Len() {
 		lines = append(lines, fmt.Sprintf("%s (len %d)", ellipsis, v.Len()))
@@ -65,7 +65,7 @@ func echoLines(text string, room int) string {
 			return fmt.Sprintf("%s\n%s%s (len %d)", &out, indent, ellipsis, len(text))
 		}
 		line = Value(reflect.ValueOf(strings.TrimSuffix(line, "\n")), 4*max(room, 1))
-		out.WriteString(strings.TrimRight("\n"+indent+cut(line, max(room, 1)), " "))
+		out.WriteString(strings.TrimRight("\n"+indent+termtext.Fit(line, max(room, 1)), " "))
 	}
 	return out.String()
 }

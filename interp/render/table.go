@@ -5,13 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rivo/uniseg"
+	"github.com/ferro/ferro/internal/termtext"
 )
 
 const (
 	maxCellWidth = 60 // unless the terminal has room for more
 	minCellWidth = 10 // a date
-	gap          = "  "
 )
 
 type column struct {
@@ -33,7 +32,7 @@ func Table(rows reflect.Value, width int) string {
 		c.measure(widest)
 	}
 	var leftOut []*column
-	if width > 0 && totalWidth(columns, (*column).wanted) > width {
+	if width > 0 && termtext.TableWidth(widthsOf(columns)) > width {
 		shortenNames(columns, widest)
 		columns, leftOut = narrow(columns, width)
 	}
@@ -43,7 +42,7 @@ func Table(rows reflect.Value, width int) string {
 		for _, c := range columns {
 			cells = append(cells, c.fit(text(c)))
 		}
-		out.WriteString(strings.TrimRight(strings.Join(cells, gap), " ") + "\n")
+		out.WriteString(strings.TrimRight(strings.Join(cells, termtext.Gutter), " ") + "\n")
 	}
 	line(func(c *column) string { return c.name })
 	line(func(c *column) string { return strings.Repeat("─", c.width) })
@@ -51,7 +50,7 @@ func Table(rows reflect.Value, width int) string {
 		line(func(c *column) string { return c.cells[i] })
 	}
 	if len(leftOut) > 0 {
-		out.WriteString(cut("no room for "+namesOf(leftOut), width) + "\n")
+		out.WriteString(termtext.Fit("no room for "+namesOf(leftOut), width) + "\n")
 	}
 	return out.String()
 }
@@ -95,23 +94,10 @@ func cellText(row reflect.Value, path []int, width int) string {
 	return Cell(row, 4*width)
 }
 
-// cut ends text with an ellipsis if it is wider than width.
-func cut(text string, width int) string {
-	if uniseg.StringWidth(text) <= width {
-		return text
-	}
-	end, used := 0, 0
-	for clusters := uniseg.NewGraphemes(text); clusters.Next() && used+clusters.Width() < width; used += clusters.Width() {
-		_, end = clusters.Positions()
-	}
-	return text[:end] + ellipsis
-}
-
 func (c *column) fit(text string) string {
-	text = cut(text, c.width)
-	padding := strings.Repeat(" ", max(0, c.width-uniseg.StringWidth(text)))
+	text = termtext.Fit(text, c.width)
 	if c.isNumeric {
-		return padding + text
+		return termtext.PadLeft(text, c.width)
 	}
-	return text + padding
+	return termtext.Pad(text, c.width)
 }

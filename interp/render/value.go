@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
+
+	"github.com/ferro/ferro/internal/termtext"
 )
 
 const (
@@ -20,12 +20,12 @@ const (
 
 // Value prints v in about limit bytes at most, using its String or Error methods.
 func Value(v reflect.Value, limit int) string {
-	return Escape(bounded(v, style{limit: limit, useMethods: true}))
+	return termtext.Escape(bounded(v, style{limit: limit, useMethods: true}))
 }
 
 // Cell is Value for a table or a chart, where times and numbers are as short as they can be.
 func Cell(v reflect.Value, limit int) string {
-	return Escape(bounded(v, style{limit: limit, useMethods: true, isPlain: true}))
+	return termtext.Escape(bounded(v, style{limit: limit, useMethods: true, isPlain: true}))
 }
 
 // Data is Value that runs none of the user's methods, and quotes a string.
@@ -33,7 +33,7 @@ func Data(v reflect.Value, limit int) string {
 	if v.Kind() == reflect.String {
 		return strconv.Quote(bounded(v, style{limit: limit}))
 	}
-	return Escape(bounded(v, style{limit: limit}))
+	return termtext.Escape(bounded(v, style{limit: limit}))
 }
 
 // Whole prints all of v, and leaves its characters alone.
@@ -46,21 +46,6 @@ func bounded(v reflect.Value, s style) string {
 		return strings.ToValidUTF8(text[:s.limit], "") + ellipsis
 	}
 	return p.out.String()
-}
-
-// Escape writes control characters and stray bytes as Go would in a string, so that data cannot command the terminal.
-func Escape(text string) string {
-	var out strings.Builder
-	for len(text) > 0 {
-		r, size := utf8.DecodeRuneInString(text)
-		piece := text[:size]
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == utf8.RuneError && size == 1 {
-			piece = strings.Trim(strconv.QuoteToASCII(piece), `"`)
-		}
-		out.WriteString(piece)
-		text = text[size:]
-	}
-	return out.String()
 }
 
 type style struct {

@@ -1,20 +1,17 @@
 package render
 
 import (
-	"slices"
 	"strings"
 
-	"github.com/rivo/uniseg"
+	"github.com/ferro/ferro/internal/termtext"
 )
 
 func (c *column) measure(widest int) {
-	c.width = uniseg.StringWidth(c.name)
+	c.width = termtext.Width(c.name)
 	for _, cell := range c.cells {
-		c.width = min(max(c.width, uniseg.StringWidth(cell)), widest)
+		c.width = min(max(c.width, termtext.Width(cell)), widest)
 	}
 }
-
-func (c *column) wanted() int { return c.width }
 
 // least is the narrowest that the column may get. A number is never cut.
 func (c *column) least() int {
@@ -24,12 +21,11 @@ func (c *column) least() int {
 	return min(c.width, minCellWidth)
 }
 
-func totalWidth(columns []*column, widthOf func(*column) int) int {
-	total := len(gap) * (len(columns) - 1)
+func widthsOf(columns []*column) (widths []int) {
 	for _, c := range columns {
-		total += widthOf(c)
+		widths = append(widths, c.width)
 	}
-	return total
+	return widths
 }
 
 // shortenNames keeps the least of a nested field's name that no other ends in: Value.Value.Rider may be Rider.
@@ -63,18 +59,19 @@ func endingsOf(name string) (endings []string) {
 
 // narrow keeps the first columns that can fit, and takes room from the widest of text until they do.
 func narrow(columns []*column, width int) (shown, leftOut []*column) {
+	var least []int
+	for _, c := range columns {
+		least = append(least, c.least())
+	}
 	count := 1
-	for count < len(columns) && totalWidth(columns[:count+1], (*column).least) <= width {
+	for count < len(columns) && termtext.TableWidth(least[:count+1]) <= width {
 		count++
 	}
 	shown, leftOut = columns[:count], columns[count:]
-	spare := func(c *column) int { return c.width - c.least() }
-	for excess := totalWidth(shown, (*column).wanted) - width; excess > 0; excess-- {
-		widest := slices.MaxFunc(shown, func(a, b *column) int { return spare(a) - spare(b) })
-		if spare(widest) == 0 {
-			break
-		}
-		widest.width--
+	widths := widthsOf(shown)
+	termtext.Narrow(widths, least, width)
+	for i, c := range shown {
+		c.width = widths[i]
 	}
 	return shown, leftOut
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ferro/ferro/shell/display"
+	"github.com/ferro/ferro/internal/termtext"
 )
 
 // Footer is what stays below the output. The terminal wraps its lines, so that they can be copied whole.
@@ -17,14 +17,14 @@ type Footer struct {
 // layout returns the rows of the screen that f takes, and the cursor's place among them.
 func (f Footer) layout(columns int) (rows []string, row, column int) {
 	for i, line := range f.Lines {
-		wrapped := display.Wrap(line, columns)
+		wrapped := termtext.Wrap(line, columns)
 		if i == f.CursorLine {
 			row, column = len(rows), f.BeforeCursor
 			for _, part := range wrapped[:len(wrapped)-1] {
-				if column < display.Width(part) {
+				if column < termtext.Width(part) {
 					break
 				}
-				row, column = row+1, column-display.Width(part)
+				row, column = row+1, column-termtext.Width(part)
 			}
 		}
 		rows = append(rows, wrapped...)

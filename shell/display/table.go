@@ -1,15 +1,16 @@
+// Package display colours text for a terminal, and lays out the tables of the colon commands.
 package display
 
 import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/ferro/ferro/internal/termtext"
 )
 
-const (
-	gutter         = "  "
-	narrowestShown = 8 // no column is cut to fewer
-)
+// narrowestShown is the least width that a column is cut to.
+const narrowestShown = 8
 
 // Table is rows of text in aligned columns.
 type Table struct {
@@ -24,7 +25,7 @@ func NewTable(header ...string) *Table { return &Table{header: header} }
 func (t *Table) Add(cells ...any) {
 	row := make([]string, len(cells))
 	for i, cell := range cells {
-		row[i] = Escape(fmt.Sprint(cell))
+		row[i] = termtext.Escape(fmt.Sprint(cell))
 	}
 	t.rows = append(t.rows, row)
 }
@@ -48,9 +49,9 @@ func (t *Table) Render(columns int, palette Palette) string {
 	for i, row := range rows {
 		cells := make([]string, len(row))
 		for j, cell := range row {
-			cells[j] = Pad(Fit(cell, widths[j]), widths[j])
+			cells[j] = termtext.Pad(termtext.Fit(cell, widths[j]), widths[j])
 		}
-		line := strings.TrimRight(strings.Join(cells, gutter), " ")
+		line := strings.TrimRight(strings.Join(cells, termtext.Gutter), " ")
 		if i == 0 && len(t.header) > 0 {
 			line = palette.Paint(Strong, line)
 		}
@@ -78,35 +79,11 @@ func fitColumns(rows [][]string, columns int) []int {
 			if j == len(widths) {
 				widths = append(widths, 0)
 			}
-			widths[j] = max(widths[j], Width(cell))
+			widths[j] = max(widths[j], termtext.Width(cell))
 		}
 	}
-	total := -len(gutter)
-	for _, w := range widths {
-		total += w + len(gutter)
-	}
-	for ; columns > 0 && total > columns && slices.Max(widths) > narrowestShown; total-- {
-		widths[slices.Index(widths, slices.Max(widths))]--
+	if columns > 0 {
+		termtext.Narrow(widths, slices.Repeat([]int{narrowestShown}, len(widths)), columns)
 	}
 	return widths
-}
-
-// Fill breaks a paragraph between words, so that its lines fit. With columns 0 it stays one line.
-func Fill(paragraph string, columns int) string {
-	var out strings.Builder
-	used := 0
-	for word := range strings.FieldsSeq(paragraph) {
-		switch {
-		case used == 0:
-		case columns > 0 && used+1+Width(word) > columns:
-			out.WriteByte('\n')
-			used = 0
-		default:
-			out.WriteByte(' ')
-			used++
-		}
-		out.WriteString(word)
-		used += Width(word)
-	}
-	return out.String()
 }

@@ -3,6 +3,7 @@ package editor
 import (
 	"strings"
 
+	"github.com/ferro/ferro/internal/termtext"
 	"github.com/ferro/ferro/shell/console"
 	"github.com/ferro/ferro/shell/display"
 )
@@ -36,8 +37,8 @@ func (in *input) transcript() string {
 func (in *input) footer(columns, rows int) *console.Footer {
 	start, end := in.lineAt(in.cursor)
 	f := &console.Footer{Lines: in.lines(), CursorLine: strings.Count(in.before(), "\n")}
-	f.BeforeCursor = display.Width(in.promptOf(f.CursorLine) + expandTabs(string(in.text[start:in.cursor])))
-	if display.Width(expandTabs(string(in.text[in.cursor:end]))) == 0 {
+	f.BeforeCursor = termtext.Width(in.promptOf(f.CursorLine) + expandTabs(string(in.text[start:in.cursor])))
+	if termtext.Width(expandTabs(string(in.text[in.cursor:end]))) == 0 {
 		f.Lines[f.CursorLine] += " " // for the cursor to stand on, which may take a new row
 	}
 	if in.menu != nil {
@@ -48,7 +49,7 @@ func (in *input) footer(columns, rows int) *console.Footer {
 		if in.search.isFailing {
 			label = "not found: "
 		}
-		f.Lines = append(f.Lines, in.Palette.Paint(display.Faint, label)+display.Escape(in.search.query))
+		f.Lines = append(f.Lines, in.Palette.Paint(display.Faint, label)+termtext.Escape(in.search.query))
 	}
 	return f
 }

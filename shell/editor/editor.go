@@ -51,12 +51,10 @@ type Editor struct {
 }
 
 // New returns an editor that reads keys from terminal and draws on the console.
-func New(terminal *os.File, screen *console.Console, options Options) (*Editor, error) {
-	line, err := newLineEditor()
-	if err != nil {
-		return nil, fmt.Errorf("starting the line editor: %w", err)
+func New(terminal *os.File, screen *console.Console, options Options) *Editor {
+	return &Editor{
+		options: options, console: screen, terminal: terminal, keys: bufio.NewReader(terminal), line: newLineEditor(),
 	}
-	return &Editor{options: options, console: screen, terminal: terminal, keys: bufio.NewReader(terminal), line: line}, nil
 }
 
 // Read returns the next complete input. The error is ErrInterrupted for Ctrl-C and io.EOF for Ctrl-D.

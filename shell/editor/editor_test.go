@@ -45,16 +45,8 @@ func typeKeys(line *lineEditor, keys string, each func(*input)) (*input, error) 
 	return in, nil
 }
 
-func startLineEditor(t testing.TB) *lineEditor {
-	line, err := newLineEditor()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return line
-}
-
 func TestKeys(t *testing.T) {
-	line := startLineEditor(t)
+	line := newLineEditor()
 	for name, c := range map[string]struct{ keys, want string }{
 		"insert in the middle":           {"ac" + left + "b\r", "abc"},
 		"home and delete":                {"xab" + home + del + "\r", "ab"},
@@ -95,7 +87,7 @@ func TestKeys(t *testing.T) {
 
 func FuzzKeys(f *testing.F) {
 	f.Add("f(世\r" + up + "\x14\x17\x19\x1bd\t\t\x12a\x7f\x1b[200~\x1b[31m`\x1b[201~")
-	line := startLineEditor(f)
+	line := newLineEditor()
 	f.Fuzz(func(t *testing.T, keys string) {
 		_, _ = typeKeys(line, keys, func(in *input) {
 			if in.cursor < 0 || in.cursor > len(in.text) {
@@ -113,10 +105,7 @@ func FuzzKeys(f *testing.F) {
 func startRead(t *testing.T, columns, rows int) (*screentest.Screen, *console.Console, <-chan string) {
 	screen := screentest.New(t, columns, rows)
 	out := console.New(screen.TTY)
-	e, err := New(screen.TTY, out, testOptions)
-	if err != nil {
-		t.Fatal(err)
-	}
+	e := New(screen.TTY, out, testOptions)
 	read := make(chan string, 1)
 	go func() {
 		text, _ := e.Read()

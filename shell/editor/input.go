@@ -113,7 +113,7 @@ func (in *input) editLine(code rune) {
 	case code == readline.CharCtrlW || code == readline.MetaBackspace:
 		// In the line's first word readline would erase what follows the cursor too, so it is not shown that.
 		in.pressLine(code, start, in.cursor)
-	case lineKeys[code] != "":
+	case lineKeys[code] != nil:
 		in.pressLine(code, start, end)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/chzyer/readline"
 
+	"github.com/ferro/ferro/internal/termtext"
 	"github.com/ferro/ferro/shell/display"
 )
 
@@ -64,19 +65,19 @@ func (m *menu) lines(columns, rows int, palette display.Palette) []string {
 	rows = max(min(rows, menuRows), 1)
 	widest := 0
 	for _, c := range m.candidates {
-		widest = max(widest, display.Width(display.Escape(c.Text)))
+		widest = max(widest, termtext.Width(termtext.Escape(c.Text)))
 	}
 	cell := func(i int) string {
-		text := display.Escape(m.candidates[i].Text)
+		text := termtext.Escape(m.candidates[i].Text)
 		if i == m.selected {
 			text = palette.Paint(display.Selected, text)
 		}
-		return display.Pad(text, widest+2)
+		return termtext.Pad(text, widest+2)
 	}
 	var lines []string
 	if len(m.candidates) <= rows {
 		for i, c := range m.candidates {
-			lines = append(lines, display.Fit(cell(i)+palette.Paint(display.Faint, display.Escape(c.Detail)), columns-1))
+			lines = append(lines, termtext.Fit(cell(i)+palette.Paint(display.Faint, termtext.Escape(c.Detail)), columns-1))
 		}
 		return lines
 	}
@@ -88,10 +89,10 @@ func (m *menu) lines(columns, rows int, palette display.Palette) []string {
 		for j := i; j < min(i+perRow, last); j++ {
 			row += cell(j)
 		}
-		lines = append(lines, display.Fit(row, columns-1))
+		lines = append(lines, termtext.Fit(row, columns-1))
 	}
 	if note := m.note(len(m.candidates) - last); note != "" {
-		lines = append(lines, display.Fit(palette.Paint(display.Faint, note), columns-1))
+		lines = append(lines, termtext.Fit(palette.Paint(display.Faint, note), columns-1))
 	}
 	return lines
 }
@@ -99,7 +100,7 @@ func (m *menu) lines(columns, rows int, palette display.Palette) []string {
 func (m *menu) note(hidden int) string {
 	switch {
 	case m.selected >= 0:
-		return display.Escape(m.candidates[m.selected].Detail)
+		return termtext.Escape(m.candidates[m.selected].Detail)
 	case hidden > 0:
 		return fmt.Sprintf("and %d more", hidden)
 	}

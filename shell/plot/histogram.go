@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/ferro/ferro/shell/display"
+	"github.com/ferro/ferro/internal/termtext"
 )
 
 const maxBuckets = 20
@@ -75,7 +75,7 @@ func buckets(power int, bins map[int]int, areWhole bool, spell speller) []Bar {
 	}
 	room := len(slices.MaxFunc(edges, func(a, b string) int { return len(a) - len(b) }))
 	for i, upper := range edges[1:] {
-		bars = append(bars, Bar{Label: display.PadLeft(edges[i], room) + " to " + display.PadLeft(upper, room)})
+		bars = append(bars, Bar{Label: termtext.PadLeft(edges[i], room) + " to " + termtext.PadLeft(upper, room)})
 	}
 	for bin, count := range bins {
 		bars[bucketOf(bin)-bucketOf(first)].Value += float64(count)

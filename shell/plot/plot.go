@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ferro/ferro/internal/termtext"
 	"github.com/ferro/ferro/shell/display"
 )
 
@@ -19,7 +20,7 @@ type Bar struct {
 func Draw(bars []Bar, columns int, palette display.Palette) string {
 	labelWidth, numberWidth, largest := 0, 0, 0.0
 	for _, bar := range bars {
-		labelWidth = min(max(labelWidth, display.Width(display.Escape(bar.Label))), columns/3)
+		labelWidth = min(max(labelWidth, termtext.Width(termtext.Escape(bar.Label))), columns/3)
 		numberWidth = max(numberWidth, len(number(bar.Value, 6)))
 		if isFinite(bar.Value) {
 			largest = max(largest, math.Abs(bar.Value))
@@ -28,8 +29,8 @@ func Draw(bars []Bar, columns int, palette display.Palette) string {
 	room := float64(max(columns-labelWidth-numberWidth-4, 1))
 	var out strings.Builder
 	for _, bar := range bars {
-		out.WriteString(display.Pad(display.Fit(display.Escape(bar.Label), labelWidth), labelWidth))
-		out.WriteString("  " + display.PadLeft(number(bar.Value, 6), numberWidth))
+		out.WriteString(termtext.Pad(termtext.Fit(termtext.Escape(bar.Label), labelWidth), labelWidth))
+		out.WriteString("  " + termtext.PadLeft(number(bar.Value, 6), numberWidth))
 		if isFinite(bar.Value) && bar.Value != 0 {
 			out.WriteString(" " + palette.Paint(display.Type, blocks(bar.Value/largest*room)))
 		}

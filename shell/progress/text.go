@@ -10,22 +10,23 @@ import (
 	"github.com/ferro/ferro/core/event"
 	"github.com/ferro/ferro/core/status"
 	"github.com/ferro/ferro/core/units"
+	"github.com/ferro/ferro/internal/termtext"
 	"github.com/ferro/ferro/shell/display"
 )
 
 // bar is one line for a running stage. Its parts keep their widths, so that nothing jumps about.
 func bar(stage status.Stage, now time.Time, columns int, palette display.Palette) string {
 	total := max(stage.NumTasks, 1)
-	head := display.Pad(display.Fit(fmt.Sprintf("stage %d %s", stage.ID, display.Escape(stage.CallSite.Operation)), 20),
+	head := termtext.Pad(termtext.Fit(fmt.Sprintf("stage %d %s", stage.ID, termtext.Escape(stage.CallSite.Operation)), 20),
 		20)
-	tail := display.PadLeft(fmt.Sprintf("%d/%d", stage.Done, total), 2*len(fmt.Sprint(total))+1) +
-		"  " + display.Pad(pace(stage, now), 32)
-	room := min(max(columns-display.Width(head+tail)-2, 5), 60)
+	tail := termtext.PadLeft(fmt.Sprintf("%d/%d", stage.Done, total), 2*len(fmt.Sprint(total))+1) +
+		"  " + termtext.Pad(pace(stage, now), 32)
+	room := min(max(columns-termtext.Width(head+tail)-2, 5), 60)
 	done := min(room*stage.Done/total, room)
 	running := min((room*stage.Tasks.Active+total-1)/total, room-done)
 	blocks := palette.Paint(display.Type, strings.Repeat("█", done)+strings.Repeat("▒", running)) +
 		palette.Paint(display.Faint, strings.Repeat("·", room-done-running))
-	return display.Fit(head+" "+blocks+" "+tail, columns)
+	return termtext.Fit(head+" "+blocks+" "+tail, columns)
 }
 
 // pace gives the rate and the time left, or the time so far until a task has ended.
@@ -69,7 +70,7 @@ func Summary(store *status.Store, job status.Job) string {
 		parts = append(parts, units.Bytes(total.DiskBytesSpilled)+" spilled")
 	}
 	return fmt.Sprintf("job %d %s: %s%s%s",
-		job.ID, display.Escape(job.CallSite.Operation), strings.Join(parts, ", "), describeTier(total), skew)
+		job.ID, termtext.Escape(job.CallSite.Operation), strings.Join(parts, ", "), describeTier(total), skew)
 }
 
 func describeTier(m event.Metrics) string {

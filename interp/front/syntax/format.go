@@ -58,8 +58,9 @@ func formatSection(section string) (string, error) {
 	if section == "" {
 		return "", nil
 	}
-	formatted, err := format.Source([]byte(section + "\n"))
-	return string(formatted), err
+	// It also puts a wrapper on the first line, which would upset the indentation if that line had code.
+	formatted, err := format.Source([]byte("\n" + section + "\n"))
+	return strings.TrimLeft(string(formatted), "\n"), err
 }
 
 // sections cuts content wherever an import, a declaration or a statement follows one of the others.

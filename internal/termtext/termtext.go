@@ -1,5 +1,6 @@
-// Package display makes text for a terminal: measured, cut to fit, coloured and laid out in tables.
-package display
+// Package termtext measures, cuts and escapes text for a terminal. Everything that ferro lays out uses it, so that the
+// echo, tables, error carets and the editor agree on how wide a character is.
+package termtext
 
 import (
 	"iter"
@@ -8,33 +9,22 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/width"
+	"github.com/rivo/uniseg"
 )
 
-// RuneWidth is the number of columns that a terminal gives r.
-func RuneWidth(r rune) int {
-	switch {
-	case r < ' ':
-		return 0
-	case r < unicode.MaxASCII:
-		return 1
-	case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf, unicode.Cc):
-		return 0
-	}
-	if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-		return 2
-	}
-	return 1
-}
-
-// glyphs yields the offset and width of each character of s that is no part of a colour sequence.
+// glyphs yields the offset and width of each character of s as a reader sees it, which may be several runes.
+// It skips colour sequences.
 func glyphs(s string) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
-		inColour := false
-		for i, r := range s {
-			if inColour || r == '\x1b' {
-				inColour = r != 'm'
-			} else if !yield(i, RuneWidth(r)) {
+		for rest := s; rest != ""; {
+			if rest[0] == '\x1b' {
+				_, rest, _ = strings.Cut(rest, "m")
+				continue
+			}
+			offset := len(s) - len(rest)
+			var width int
+			_, rest, width, _ = uniseg.FirstGraphemeClusterInString(rest, -1)
+			if !yield(offset, width) {
 				return
 			}
 		}
@@ -117,33 +107,4 @@ func EscapeLines(s string) string {
 		lines[i] = strings.Join(parts, "\t")
 	}
 	return strings.Join(lines, "\n")
-}
-
-// Fold breaks one line at blanks so that its rows fit, and indents those after the first by two more than it.
-// A word that is wider than a row is left to the terminal. With columns 0 it changes nothing.
-func Fold(line string, columns int) string {
-	if columns <= 0 || Width(line) <= columns {
-		return line
-	}
-	text := strings.TrimLeft(line, " ")
-	used := len(line) - len(text)
-	indent := spaces(used + 2)
-	var out strings.Builder
-	out.WriteString(spaces(used))
-	for i, word := range strings.Split(text, " ") {
-		switch width := Width(word); {
-		case i == 0:
-		case used+1+width > columns && len(indent)+width <= columns && word != "":
-			out.WriteString("\n" + indent)
-			used = len(indent)
-		default:
-			out.WriteByte(' ')
-			used++
-		}
-		out.WriteString(word)
-		if used += Width(word); used > columns {
-			used = (used-1)%columns + 1
-		}
-	}
-	return out.String()
 }
