@@ -2,6 +2,7 @@ package interp_test
 
 import (
 	"go/ast"
+	"go/build"
 	"go/parser"
 	"go/token"
 	"io"
@@ -37,6 +38,10 @@ func cellsOf(t *testing.T, path string) (declarations, statements []string) {
 
 func TestGoProgramsTypedOneCellAtATime(t *testing.T) {
 	paths, _ := filepath.Glob("../testdata/go-cases/*.go")
+	for _, release := range build.Default.ReleaseTags {
+		newer, _ := filepath.Glob("../testdata/go-cases/" + release + "/*.go")
+		paths = append(paths, newer...)
+	}
 	for _, path := range paths {
 		for _, tier := range []string{"auto", "interpreted"} {
 			t.Run(filepath.Base(path)+"/"+tier, func(t *testing.T) {

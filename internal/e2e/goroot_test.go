@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"go/build"
@@ -20,6 +21,7 @@ import (
 
 var (
 	goTestsTier  = flag.String("go-tests", "", "run the programs of Go's own test folder in this tier")
+	goTestsDir   = flag.String("go-tests.dir", "", "that folder, if it is not in GOROOT; a fetched toolchain has none")
 	goTestsLimit = flag.Duration("go-tests.limit", time.Minute, "how long one of those programs may take")
 )
 
@@ -44,7 +46,7 @@ func TestProgramsOfGosOwnTestFolder(t *testing.T) {
 		t.Skip("takes minutes; give -go-tests=interpreted or -go-tests=native")
 	}
 	counts := map[string]int{}
-	root := filepath.Join(build.Default.GOROOT, "test")
+	root := cmp.Or(*goTestsDir, filepath.Join(build.Default.GOROOT, "test"))
 	for _, path := range slices.Concat(glob(t, root+"/*.go"), glob(t, root+"/*/*.go")) {
 		if !isPlainRun(path, read(t, path)) {
 			continue

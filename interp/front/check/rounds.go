@@ -13,6 +13,7 @@ import (
 	"github.com/ferro/ferro/interp/front/decl"
 	"github.com/ferro/ferro/interp/front/imports"
 	"github.com/ferro/ferro/interp/front/unify"
+	"github.com/ferro/ferro/interp/internal/goruntime"
 )
 
 const (
@@ -144,7 +145,7 @@ func (c *checker) lookup(name string) types.Object {
 
 // check runs go/types once, and returns the errors that are errors in ferro too.
 func (c *checker) check(ignoreBodies bool, files ...*ast.File) (failures []types.Error) {
-	config := &types.Config{IgnoreFuncBodies: ignoreBodies, Error: func(err error) {
+	config := &types.Config{IgnoreFuncBodies: ignoreBodies, GoVersion: goruntime.Language(), Error: func(err error) {
 		if failure := err.(types.Error); c.matters(failure.Msg) { //nolint:errorlint // go/types passes the value itself
 			failures = append(failures, failure)
 		}

@@ -36,8 +36,7 @@ func (p *printer) callee(e ast.Expr) (hidden string) {
 		p.expression(e)
 		return ""
 	case fn.Signature().Recv() != nil:
-		p.selector(ast.Unparen(e).(*ast.SelectorExpr))
-		return ""
+		return p.method(e)
 	case standIns[fn.FullName()] != "":
 		p.write(ours(standIns[fn.FullName()]))
 		return ""
@@ -48,18 +47,24 @@ func (p *printer) callee(e ast.Expr) (hidden string) {
 		p.write(p.qualified(fn.Pkg().Scope().Lookup("Fp" + fn.Name()[1:])))
 		return ours("hostStdout") + "()"
 	}
-	name := check.Callee(e)
-	arguments := slices.Collect(p.Info.Instances[name].TypeArgs.Types())
 	p.write(p.qualified(fn))
+	hidden = p.instantiate(e)
+	if api.IsOperator(fn) {
+		position := p.Fset.Position(check.Callee(e).Pos())
+		return strconv.Quote(fmt.Sprint(position.Filename, ":", position.Line))
+	}
+	return hidden
+}
+
+// instantiate writes the type arguments of the function or method that e names. It returns them as the hidden argument
+// if that function takes one.
+func (p *printer) instantiate(e ast.Expr) (hidden string) {
+	fn, arguments := p.namedFunction(e), slices.Collect(p.Info.Instances[check.Callee(e)].TypeArgs.Types())
 	if !slices.ContainsFunc(arguments, func(t types.Type) bool { return !isNameable(t) }) {
 		p.write(p.typeArguments(arguments))
 	}
-	if api.IsOperator(fn) {
-		position := p.Fset.Position(name.Pos())
-		return strconv.Quote(fmt.Sprint(position.Filename, ":", position.Line))
-	}
-	if s := p.Symbols[fn]; s != nil && s.TakesTypeText {
-		return p.typeTextArgument(fn, arguments)
+	if s := p.Symbols[fn.Origin()]; s != nil && s.TakesTypeText {
+		return p.typeTextArgument(allTypeParameters(fn.Origin()), append(receiverTypeArguments(fn), arguments...))
 	}
 	return ""
 }
@@ -68,21 +73,32 @@ func (p *printer) callee(e ast.Expr) (hidden string) {
 func (p *printer) plainFunction(e ast.Expr) {
 	var hidden string
 	text := p.text(func() { hidden = p.callee(e) })
-	if hidden == "" {
+	switch {
+	case hidden == "":
 		p.write(text)
-		return
+	case p.isMethodValue(e):
+		p.write(p.boundWithHidden(text, hidden, p.signatureOf(e)))
+	default:
+		p.write(p.withHidden(text, hidden, 0, p.signatureOf(e)))
 	}
-	signature := p.signatureOf(e)
-	params, arguments := p.tupleTexts(signature.Params(), signature.Variadic()), []string{hidden}
+}
+
+// withHidden returns a literal of the given signature that calls function, with hidden as its argument number at.
+func (p *printer) withHidden(function, hidden string, at int, signature *types.Signature) string {
+	params := p.tupleTexts(signature.Params(), signature.Variadic())
+	arguments := make([]string, len(params))
 	for i := range params {
-		arguments = append(arguments, fmt.Sprint("argument", i))
-		params[i] = arguments[i+1] + " " + params[i]
+		arguments[i] = fmt.Sprint("argument", i)
+		params[i] = arguments[i] + " " + params[i]
 	}
-	call := text + "(" + strings.Join(arguments, ", ") + map[bool]string{true: "..."}[signature.Variadic()] + ")"
+	call := function + "(" + strings.Join(slices.Insert(arguments, at, hidden), ", ")
+	if signature.Variadic() {
+		call += "..."
+	}
 	if signature.Results().Len() > 0 {
 		call = "return " + call
 	}
-	p.write("func(", strings.Join(params, ", "), ")", p.resultsText(signature), " { ", call, " }")
+	return "func(" + strings.Join(params, ", ") + ")" + p.resultsText(signature) + " { " + call + ") }"
 }
 
 func (l *lowerer) signatureOf(e ast.Expr) *types.Signature {
@@ -165,7 +181,7 @@ func (p *printer) goStatement(call *ast.CallExpr) {
 	} else {
 		function = "function"
 		p.write("function := ")
-		p.callee(call.Fun)
+		hidden = p.callee(call.Fun)
 		p.write("\n")
 	}
 	arguments := slices.DeleteFunc([]string{hidden}, func(text string) bool { return text == "" })

@@ -88,8 +88,7 @@ func (p *printer) enclosingParameters() []*types.TypeParam {
 	if p.enclosing == nil {
 		return nil
 	}
-	signature := p.enclosing.Signature()
-	return slices.AppendSeq(slices.Collect(signature.RecvTypeParams().TypeParams()), signature.TypeParams().TypeParams())
+	return allTypeParameters(p.enclosing)
 }
 
 func (l *lowerer) function(fn *ast.FuncDecl) {

@@ -36,9 +36,8 @@ func (p *printer) functionValue(e ast.Expr, goes destination) {
 		p.plainFunction(e)
 		return
 	}
-	if selector, ok := e.(*ast.SelectorExpr); ok && p.Info.Selections[selector] != nil &&
-		p.Info.Selections[selector].Kind() == types.MethodVal {
-		p.methodValue(selector, goes)
+	if p.isMethodValue(e) {
+		p.methodValue(e, goes)
 		return
 	}
 	if p.sites[e] == nil {
@@ -147,53 +146,6 @@ func (l *lowerer) freeVariables(lit *ast.FuncLit) (free []*types.Var) {
 	return free
 }
 
-// methodValue binds the receiver where Go would, and describes the result as a function that has captured it.
-func (p *printer) methodValue(selector *ast.SelectorExpr, goes destination) {
-	selection, signature := p.Info.Selections[selector], p.signatureOf(selector)
-	text, t := p.receiver(selector)
-	if !isNameable(t) {
-		p.plainFunction(selector)
-		return
-	}
-	receiver := types.NewParam(selector.Pos(), nil, "receiver", t)
-	if p.sites[selector] == nil {
-		found := effects.OfMethodValue(p.Cell, selection.Obj().(*types.Func))
-		own := p.forSite()
-		own.at(selector.Pos())
-		own.write("(*", variableName(receiver), ").", own.member(selection.Obj()))
-		p.sites[selector] = &site{symbol: own.declareSite(selector, signature, []*types.Var{receiver}, found, goes)}
-	}
-	s := p.sites[selector].symbol
-	p.write(fmt.Sprintf("func(receiver %s) %s { return %s(receiver.%s, %d, %s, %s(&receiver)) }(%s)",
-		p.typeText(t), p.typeText(signature), ours("describe"), p.member(selection.Obj()), s.ID,
-		p.typeTextOf(s), unsafePointer, text))
-}
-
-// receiver writes out the embedded fields, and the & or *, that Go puts between x and its method.
-func (p *printer) receiver(selector *ast.SelectorExpr) (text string, t types.Type) {
-	selection := p.Info.Selections[selector]
-	text, t = "("+p.text(func() { p.expression(selector.X) })+")", p.Info.TypeOf(selector.X)
-	for _, index := range selection.Index()[:len(selection.Index())-1] {
-		holder := t
-		if pointer, ok := t.Underlying().(*types.Pointer); ok {
-			holder = pointer.Elem()
-		}
-		field := holder.Underlying().(*types.Struct).Field(index)
-		if !isVisible(field) {
-			break
-		}
-		text, t = text+"."+p.fieldName(field), field.Type()
-	}
-	_, wantsPointer := types.Unalias(selection.Obj().(*types.Func).Signature().Recv().Type()).(*types.Pointer)
-	switch pointer, isPointer := types.Unalias(t).(*types.Pointer); {
-	case wantsPointer && !isPointer:
-		return "&" + text, types.NewPointer(t)
-	case isPointer && !wantsPointer:
-		return "*" + text, pointer.Elem()
-	}
-	return text, t
-}
-
 // A site in a generic function can be compiled only once its type arguments are known, which is at run time.
 // So such a function takes a hidden parameter: declarations, each for a scope inside the last, that make its type
 // parameters aliases.
@@ -220,7 +172,7 @@ func (l *lowerer) needsTypeText(body *ast.BlockStmt) bool {
 			called[check.Callee(n.Fun)] = true
 		case *ast.Ident:
 			if fn, ok := l.Info.Uses[n].(*types.Func); ok &&
-				(!called[n] || l.Symbols[fn] != nil && l.Symbols[fn].TakesTypeText) {
+				(!called[n] || l.Symbols[fn.Origin()] != nil && l.Symbols[fn.Origin()].TakesTypeText) {
 				return true
 			}
 		}
@@ -239,7 +191,7 @@ func (p *printer) typeTextOf(s *decl.Symbol) string {
 	return "nil"
 }
 
-func (p *printer) typeTextArgument(fn *types.Func, arguments []types.Type) string {
+func (p *printer) typeTextArgument(params []*types.TypeParam, arguments []types.Type) string {
 	wasOpen := p.isOpen
 	p.isOpen = false
 	var given, named []string
@@ -248,7 +200,7 @@ func (p *printer) typeTextArgument(fn *types.Func, arguments []types.Type) strin
 	}
 	isOpen := p.isOpen || slices.ContainsFunc(arguments, unify.IsOpen)
 	for i := range arguments {
-		named = append(named, fmt.Sprintf("type %s = argument%d;", p.typeText(fn.Signature().TypeParams().At(i)), i))
+		named = append(named, fmt.Sprintf("type %s = argument%d;", p.typeText(params[i]), i))
 	}
 	p.isOpen = wasOpen || isOpen
 	scopes := strconv.Quote(strings.Join(given, " ")) + ", " + strconv.Quote(strings.Join(named, " "))

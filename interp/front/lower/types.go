@@ -70,7 +70,7 @@ func (p *printer) spell(t types.Type) string {
 			return "innerǁ" + strconv.Itoa(t.Index()) + decl.Local
 		}
 		if t.Obj().Name() == "_" {
-			return "blankǁ" + strconv.Itoa(t.Index()) + decl.Local
+			return p.blankName(t)
 		}
 		return strings.TrimSuffix(t.Obj().Name(), decl.Local) + decl.Local // an earlier cell's has it already
 	case *types.Pointer:
@@ -104,6 +104,16 @@ func (p *printer) spell(t types.Type) string {
 		elements = append(elements, method.Name()+p.signatureText(method.Signature()))
 	}
 	return "interface{" + strings.Join(elements, "; ") + "}"
+}
+
+// blankName names a type parameter that was declared as _. A generic method's own are numbered from zero, and so are
+// its receiver's.
+func (p *printer) blankName(t *types.TypeParam) string {
+	index := t.Index()
+	if p.enclosing != nil {
+		index = max(index, slices.Index(allTypeParameters(p.enclosing), t))
+	}
+	return "blankǁ" + strconv.Itoa(index) + decl.Local
 }
 
 func (p *printer) named(t *types.Named) string {

@@ -119,7 +119,15 @@ func (r *rewriter) isDeclaration(i int) bool {
 			return true
 		}
 		after := r.lexemes[next.partner+1:]
-		return after[0].kind == token.IDENT && after[1].kind == token.LPAREN
+		if after[0].kind != token.IDENT {
+			return false
+		}
+		// A generic method has parameters after its square brackets. A literal with a generic result has its body there.
+		following := after[1]
+		if following.kind == token.LBRACK {
+			following = r.lexemes[following.partner+1]
+		}
+		return following.kind == token.LPAREN
 	}
 	return false
 }

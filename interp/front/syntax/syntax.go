@@ -121,7 +121,11 @@ func parseError(first *scanner.Error) error {
 	if strings.Contains(first.Msg, lambdaFunc) {
 		return outsideCall(first.Pos)
 	}
-	return source.Errorf(first.Pos, "syntax error: %s", first.Msg)
+	failure := source.Errorf(first.Pos, "syntax error: %s", first.Msg)
+	if first.Msg == "method must have no type parameters" {
+		return failure.WithHint("generic methods need a ferro that is built with Go 1.27 or later")
+	}
+	return failure
 }
 
 func (c *Cell) limitDepth(file *ast.File) (err error) {

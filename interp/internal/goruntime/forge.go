@@ -146,7 +146,9 @@ type Method struct {
 func (d *Draft) SetInterface(methods []Method) {
 	body := (*interfaceType)(unsafe.Pointer(d.value.header))
 	for _, m := range methods {
-		body.methods = append(body.methods, interfaceMethod{nameNumber(m.Name, m.PkgPath), addReflectOff(DescriptorOf(m.Signature))})
+		body.methods = append(body.methods, interfaceMethod{
+			nameNumber(m.Name, m.PkgPath), addReflectOff(DescriptorOf(m.Signature)),
+		})
 	}
 }
 

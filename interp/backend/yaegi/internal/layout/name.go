@@ -128,8 +128,10 @@ func (ts *Types) identity(t types.Type) string {
 			key.WriteString(" at " + ts.position(named.Obj()))
 		}
 		for m := range named.Methods() {
-			fmt.Fprint(&key, ";", m.Signature().Recv().Type().Underlying() == named.Underlying(),
-				m.Name(), spell(m.Type(), (*types.Package).Path))
+			if !isGeneric(m) {
+				fmt.Fprint(&key, ";", m.Signature().Recv().Type().Underlying() == named.Underlying(),
+					m.Name(), spell(m.Type(), (*types.Package).Path))
+			}
 		}
 	})
 	return key.String()
@@ -167,7 +169,9 @@ func parts(t types.Type) (all []types.Type) {
 	case *types.Named:
 		all = append(slices.Collect(t.TypeArgs().Types()), parts(t.Underlying())...)
 		for m := range t.Methods() {
-			all = append(all, m.Type())
+			if !isGeneric(m) {
+				all = append(all, m.Type())
+			}
 		}
 	case *types.Map:
 		all = append(all, t.Key(), t.Elem())

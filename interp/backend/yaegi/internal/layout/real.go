@@ -161,7 +161,9 @@ func (ts *Types) complete(draft *goruntime.Draft, underlying types.Type) {
 		pkgPath, fields := "", make([]goruntime.Field, u.NumFields())
 		for i := range fields {
 			f := u.Field(i)
-			fields[i] = goruntime.Field{Name: abi.Unmark(f.Name()), Tag: u.Tag(i), Type: ts.real(f.Type()), Embedded: f.Embedded()}
+			fields[i] = goruntime.Field{
+				Name: abi.Unmark(f.Name()), Tag: u.Tag(i), Type: ts.real(f.Type()), Embedded: f.Embedded(),
+			}
 			if !f.Exported() {
 				pkgPath = f.Pkg().Path()
 			}
@@ -202,12 +204,16 @@ func (ts *Types) describeMethod(m *types.Func, signature types.Type) goruntime.M
 
 // methodSet lists a concrete type's methods in the runtime's order.
 // The standard library's unexported ones are left out, since their code is out of reach.
+// So are generic ones, which the runtime does not know.
 func (ts *Types) methodSet(t types.Type) []*types.Selection {
 	if types.IsInterface(t) {
 		return nil
 	}
 	var exported, others []*types.Selection
 	for m := range types.NewMethodSet(t).Methods() {
+		if isGeneric(m.Obj().(*types.Func)) {
+			continue
+		}
 		if m.Obj().Exported() {
 			exported = append(exported, m)
 		} else if ts.isOwn(m.Obj().Pkg()) {
@@ -216,6 +222,8 @@ func (ts *Types) methodSet(t types.Type) []*types.Selection {
 	}
 	return append(exported, others...)
 }
+
+func isGeneric(method *types.Func) bool { return method.Signature().TypeParams().Len() > 0 }
 
 // like returns a type that has t's kind, layout and equality, and refers to no forged type.
 func (ts *Types) like(t types.Type) reflect.Type {

@@ -1,0 +1,132 @@
+package lower
+
+import (
+	"fmt"
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/ferro/ferro/interp/front/effects"
+)
+
+// selectorOf returns the x.M of an expression that names a method, with or without type arguments. It is nil for any
+// other expression.
+func (l *lowerer) selectorOf(e ast.Expr) *ast.SelectorExpr {
+	if fn := l.namedFunction(e); fn == nil || fn.Signature().Recv() == nil {
+		return nil
+	}
+	switch e := ast.Unparen(e).(type) {
+	case *ast.IndexExpr:
+		return l.selectorOf(e.X)
+	case *ast.IndexListExpr:
+		return l.selectorOf(e.X)
+	}
+	return ast.Unparen(e).(*ast.SelectorExpr)
+}
+
+// isMethodValue reports whether e is x.M, which binds a receiver, and not T.M.
+func (l *lowerer) isMethodValue(e ast.Expr) bool {
+	selector := l.selectorOf(e)
+	return selector != nil && l.Info.Selections[selector].Kind() == types.MethodVal
+}
+
+// method is callee for a method.
+func (p *printer) method(e ast.Expr) (hidden string) {
+	text := p.text(func() {
+		p.selector(p.selectorOf(e))
+		hidden = p.instantiate(e)
+	})
+	if hidden == "" || p.isMethodValue(e) {
+		p.write(text)
+		return hidden
+	}
+	// In a call of T.M the receiver comes first, and the hidden argument second.
+	p.write(p.withHidden(text, hidden, 1, p.signatureOf(e)))
+	return ""
+}
+
+// boundWithHidden is withHidden for a method value, whose receiver must be evaluated at once.
+func (p *printer) boundWithHidden(method, hidden string, signature *types.Signature) string {
+	params := slices.Insert(p.tupleTexts(signature.Params(), signature.Variadic()), 0, "[]string")
+	return fmt.Sprintf("func(bound func(%s)%s) %s { return %s }(%s)",
+		strings.Join(params, ", "), p.resultsText(signature), p.typeText(signature),
+		p.withHidden("bound", hidden, 0, signature), method)
+}
+
+// methodOf returns the method value e with another text for its receiver.
+func (p *printer) methodOf(receiver string, e ast.Expr) string {
+	var hidden string
+	text := p.text(func() {
+		p.write(receiver, ".", p.member(p.namedFunction(e)))
+		hidden = p.instantiate(e)
+	})
+	if hidden == "" {
+		return text
+	}
+	return p.boundWithHidden(text, hidden, p.signatureOf(e))
+}
+
+// methodValue binds the receiver where Go would, and describes the result as a function that has captured it.
+func (p *printer) methodValue(e ast.Expr, goes destination) {
+	selector, signature := p.selectorOf(e), p.signatureOf(e)
+	text, t := p.receiver(selector)
+	if !isNameable(t) {
+		p.plainFunction(e)
+		return
+	}
+	receiver := types.NewParam(selector.Pos(), nil, "receiver", t)
+	if p.sites[selector] == nil {
+		found := effects.OfMethodValue(p.Cell, p.namedFunction(e))
+		own := p.forSite()
+		own.at(selector.Pos())
+		own.write(own.methodOf("(*"+variableName(receiver)+")", e))
+		p.sites[selector] = &site{symbol: own.declareSite(selector, signature, []*types.Var{receiver}, found, goes)}
+	}
+	s := p.sites[selector].symbol
+	p.write(fmt.Sprintf("func(receiver %s) %s { return %s(%s, %d, %s, %s(&receiver)) }(%s)",
+		p.typeText(t), p.typeText(signature), ours("describe"), p.methodOf("receiver", e), s.ID,
+		p.typeTextOf(s), unsafePointer, text))
+}
+
+// receiver writes out the embedded fields, and the & or *, that Go puts between x and its method.
+func (p *printer) receiver(selector *ast.SelectorExpr) (text string, t types.Type) {
+	selection := p.Info.Selections[selector]
+	text, t = "("+p.text(func() { p.expression(selector.X) })+")", p.Info.TypeOf(selector.X)
+	for _, index := range selection.Index()[:len(selection.Index())-1] {
+		holder := t
+		if pointer, ok := t.Underlying().(*types.Pointer); ok {
+			holder = pointer.Elem()
+		}
+		field := holder.Underlying().(*types.Struct).Field(index)
+		if !isVisible(field) {
+			break
+		}
+		text, t = text+"."+p.fieldName(field), field.Type()
+	}
+	_, wantsPointer := types.Unalias(selection.Obj().(*types.Func).Signature().Recv().Type()).(*types.Pointer)
+	switch pointer, isPointer := types.Unalias(t).(*types.Pointer); {
+	case wantsPointer && !isPointer:
+		return "&" + text, types.NewPointer(t)
+	case isPointer && !wantsPointer:
+		return "*" + text, pointer.Elem()
+	}
+	return text, t
+}
+
+// allTypeParameters lists those of fn's receiver, and then its own.
+func allTypeParameters(fn *types.Func) []*types.TypeParam {
+	signature := fn.Signature()
+	return slices.AppendSeq(slices.Collect(signature.RecvTypeParams().TypeParams()), signature.TypeParams().TypeParams())
+}
+
+func receiverTypeArguments(fn *types.Func) []types.Type {
+	if fn.Signature().Recv() == nil {
+		return nil
+	}
+	receiver := types.Unalias(fn.Signature().Recv().Type())
+	if pointer, ok := receiver.(*types.Pointer); ok {
+		receiver = types.Unalias(pointer.Elem())
+	}
+	return slices.Collect(receiver.(*types.Named).TypeArgs().Types())
+}
