@@ -10,6 +10,7 @@ import (
 	"go/token"
 	"go/types"
 	"io"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -50,8 +51,13 @@ var openIndex = sync.OnceValue(func() index {
 	}
 	ix := index{entries: map[string]*zip.File{}, paths: []string{"unsafe"}}
 	for _, entry := range archive.File {
-		ix.entries[entry.Name] = entry
-		ix.paths = append(ix.paths, entry.Name)
+		switch path, platform, isSpecific := strings.Cut(entry.Name, "@"); {
+		case !isSpecific:
+			ix.entries[path] = entry
+			ix.paths = append(ix.paths, path)
+		case platform == runtime.GOOS+"/"+runtime.GOARCH:
+			ix.entries[path] = entry // It comes after the one for linux/amd64.
+		}
 	}
 	slices.Sort(ix.paths)
 	return ix

@@ -73,6 +73,37 @@ func TestConstantsDescribeThisMachineAndHaveNoPosition(t *testing.T) {
 	}
 }
 
+func TestEachPlatformHasItsOwnSystemCalls(t *testing.T) {
+	entries, err := openArchive()
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := map[string]string{"": "65536 10", "@linux/arm64": "16384 10"}
+	want["@darwin/amd64"], want["@darwin/arm64"] = "1048576 30", "1048576 30"
+	for _, entry := range entries.File {
+		suffix, ok := strings.CutPrefix(entry.Name, "syscall")
+		if !ok {
+			continue
+		}
+		data, err := entry.Open()
+		if err != nil {
+			t.Fatal(err)
+		}
+		pkg, err := gcexportdata.Read(data, token.NewFileSet(), map[string]*types.Package{}, "syscall")
+		if err != nil {
+			t.Fatal(err)
+		}
+		value := func(name string) string { return pkg.Scope().Lookup(name).(*types.Const).Val().String() }
+		if got := value("O_DIRECTORY") + " " + value("SIGUSR1"); got != want[suffix] {
+			t.Errorf("%s has O_DIRECTORY and SIGUSR1 as %s, want %s", entry.Name, got, want[suffix])
+		}
+		delete(want, suffix)
+	}
+	if len(want) > 0 {
+		t.Errorf("these platforms are missing: %v", want)
+	}
+}
+
 func TestExportDataIsCurrent(t *testing.T) {
 	if version.Lang(runtime.Version()) != goruntime.Language() || runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		t.Skipf("the export data describes %s on linux/amd64", goruntime.Language())
@@ -80,7 +111,7 @@ func TestExportDataIsCurrent(t *testing.T) {
 	if _, err := exec.LookPath("go"); err != nil {
 		t.Skip("there is no Go toolchain")
 	}
-	fresh, err := archive.Make()
+	fresh, err := archive.Make(nil) // The other platforms are made with it, and would take long to compile.
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -106,6 +137,9 @@ func declarations(t *testing.T, zipped string) []string {
 	}
 	var all []string
 	for _, entry := range entries.File {
+		if strings.Contains(entry.Name, "@") {
+			continue
+		}
 		data, err := entry.Open()
 		if err != nil {
 			t.Fatal(err)

@@ -15,28 +15,46 @@ import (
 	"golang.org/x/tools/go/gcexportdata"
 )
 
-// Make returns the archive for linux/amd64.
-func Make() ([]byte, error) {
-	list := exec.Command("go", "list", "-export", "-f", "{{.ImportPath}} {{.Export}}", "std")
-	list.Env = append(os.Environ(), "GOOS=linux", "GOARCH=amd64")
+// OtherPlatforms each get an entry for package syscall, named like "syscall@darwin/arm64". Its constants and types
+// differ from those of linux/amd64, and lowering writes constants out by value.
+var OtherPlatforms = []string{"linux/arm64", "darwin/amd64", "darwin/arm64"}
+
+// Make returns the archive: all public packages for linux/amd64, and package syscall for each of platforms.
+func Make(platforms []string) ([]byte, error) {
+	var out bytes.Buffer
+	archive := zip.NewWriter(&out)
+	if err := addAll(archive, "std", "linux/amd64", ""); err != nil {
+		return nil, err
+	}
+	for _, platform := range platforms {
+		if err := addAll(archive, "syscall", platform, "@"+platform); err != nil {
+			return nil, err
+		}
+	}
+	err := archive.Close()
+	return out.Bytes(), err
+}
+
+// addAll adds the public packages that match a pattern, under their paths and the suffix.
+func addAll(archive *zip.Writer, pattern, platform, suffix string) error {
+	system, processor, _ := strings.Cut(platform, "/")
+	list := exec.Command("go", "list", "-export", "-f", "{{.ImportPath}} {{.Export}}", pattern)
+	list.Env = append(os.Environ(), "GOOS="+system, "GOARCH="+processor)
 	list.Stderr = os.Stderr
 	listing, err := list.Output()
 	if err != nil {
-		return nil, fmt.Errorf("go list: %w", err)
+		return fmt.Errorf("go list: %w", err)
 	}
-	var out bytes.Buffer
-	archive := zip.NewWriter(&out)
 	for line := range strings.Lines(string(listing)) {
 		path, file, _ := strings.Cut(strings.TrimSpace(line), " ")
 		if !isPublic(path) || file == "" {
 			continue
 		}
-		if err := add(archive, path, file); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
+		if err := add(archive, path+suffix, path, file); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
 		}
 	}
-	err = archive.Close()
-	return out.Bytes(), err
+	return nil
 }
 
 func isPublic(path string) bool {
@@ -44,12 +62,13 @@ func isPublic(path string) bool {
 	return !slices.Contains(parts, "internal") && parts[0] != "vendor" && path != "unsafe" && path != "runtime/cgo"
 }
 
-func add(archive *zip.Writer, path, file string) error {
+func add(archive *zip.Writer, name, path, file string) error {
 	object, err := os.ReadFile(file)
 	if err != nil {
 		return err
 	}
-	section, err := gcexportdata.NewReader(bytes.NewReader(object)) //nolint:staticcheck // Go 1.26 wraps export data in an archive
+	//nolint:staticcheck // Go wraps export data in an archive.
+	section, err := gcexportdata.NewReader(bytes.NewReader(object))
 	if err != nil {
 		return err
 	}
@@ -66,7 +85,7 @@ func add(archive *zip.Writer, path, file string) error {
 		return err
 	}
 	entry, err := archive.CreateHeader(&zip.FileHeader{
-		Name: path, Method: zip.Deflate, Comment: strings.Join(mentioned, " "),
+		Name: name, Method: zip.Deflate, Comment: strings.Join(mentioned, " "),
 	})
 	if err != nil {
 		return err

@@ -11,7 +11,7 @@ import (
 )
 
 func main() {
-	data, err := archive.Make()
+	data, err := archive.Make(archive.OtherPlatforms)
 	if err != nil {
 		log.Fatal(err)
 	}
