@@ -60,7 +60,7 @@ func (s *Session) run(ctx context.Context, name, code string, mode Mode) (values
 		if err != nil {
 			return err
 		}
-		defer time.AfterFunc(lastingWork, s.warnIfInterpreting).Stop()
+		defer time.AfterFunc(lastingWork, s.loader.WarnIfInterpreting).Stop()
 		e := s.start(c, tier.Function[func()](unit, lower.Run), c.mayLinger())
 		result := e.wait(ctx)
 		s.noteOutcome(e, result)
@@ -97,11 +97,7 @@ func (s *Session) load(ctx context.Context, c *cell) (_ *tier.Unit, err error) {
 	_, missing := s.loader.Compiles()
 	if work := c.lowered.Work; missing == nil &&
 		(work.Certain >= heavyWork || work.Likely >= heavyWork && s.loader.Compiler.IsWarm()) {
-		unit, err := s.loader.Compile(ctx, s.unit(c, echo))
-		// The toolchain may turn out to be missing only now, when fetching it fails.
-		if _, missing = s.loader.Compiles(); missing == nil {
-			return unit, err
-		}
+		return s.loader.CompileIfPossible(ctx, s.unit(c, echo))
 	}
 	if missing == nil || s.loader.Mode == tier.Native {
 		return s.loader.Load(ctx, s.unit(c, echo))
@@ -117,13 +113,6 @@ func (s *Session) load(ctx context.Context, c *cell) (_ *tier.Unit, err error) {
 		return s.loader.Load(ctx, s.unit(c, false))
 	}
 	return unit, err
-}
-
-// warnIfInterpreting says, once, why there is no compiler, unless the user has asked for none.
-func (s *Session) warnIfInterpreting() {
-	if _, missing := s.loader.Compiles(); missing != nil && !tier.IsByChoice(missing) {
-		s.slow.Do(func() { s.warn(fmt.Errorf("this is being interpreted, which is much slower: %w", missing)) })
-	}
 }
 
 func (s *Session) reportOrphan(err error) {

@@ -63,7 +63,6 @@ type Session struct {
 	warming  sync.WaitGroup
 	held     waitingList
 	packages packages
-	slow     sync.Once // Warns that work which lasts is being interpreted.
 
 	mu              sync.Mutex
 	scope           *decl.Scope
@@ -95,6 +94,7 @@ func New(options Options) *Session {
 		Notify:    options.Notify,
 		Announce:  func(text string) { fmt.Fprintln(s.stderr, "note:", text) },
 	})}
+	s.loader.Warn = s.warn
 	s.scripts = map[string]bool{}
 	s.packages = packages{
 		resolver: modules.NewResolver(s.loader.Compiler, options.Notify), pending: conf.Packages.Get(options.Conf),

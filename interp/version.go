@@ -1,6 +1,10 @@
 package interp
 
-import "runtime/debug"
+import (
+	"runtime/debug"
+
+	"github.com/ferro/ferro/interp/internal/goruntime"
+)
 
 // Version is the module version that this binary was built from, or "devel".
 func Version() string {
@@ -9,3 +13,6 @@ func Version() string {
 	}
 	return "devel"
 }
+
+// ReleaseCaveat says what users lose if ferro does not know the Go release that built it. Otherwise it is empty.
+func ReleaseCaveat() string { return goruntime.Caveat() }

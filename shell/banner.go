@@ -15,12 +15,26 @@ import (
 func PrintVersion(out io.Writer, settings *conf.Conf) {
 	session := interp.New(interp.Options{Conf: settings, Stderr: io.Discard})
 	defer session.Close()
-	fmt.Fprintf(out, "ferro %s, built with %s for %s/%s\n",
-		interp.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	fmt.Fprintln(out, DescribeBuild())
+	if caveat := interp.ReleaseCaveat(); caveat != "" {
+		fmt.Fprintln(out, "warning:", caveat)
+	}
 	if compiler, missing := session.Compiler(); missing != nil {
 		fmt.Fprintln(out, describeMissing(missing))
 	} else {
 		fmt.Fprintln(out, "compiler:", compiler)
+	}
+}
+
+// DescribeBuild names the versions of ferro and Go, and the platform.
+func DescribeBuild() string {
+	return fmt.Sprintf("ferro %s, built with %s for %s/%s",
+		interp.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}
+
+func warnOfRelease(s stream) {
+	if caveat := interp.ReleaseCaveat(); caveat != "" {
+		s.warn("%s", caveat)
 	}
 }
 
@@ -35,6 +49,7 @@ func (sh *Shell) printBanner(s stream) {
 	if sh.options.WebURL != "" {
 		s.say("Web UI: %s", sh.options.WebURL)
 	}
+	warnOfRelease(s)
 	if _, missing := sh.session.Compiler(); missing != nil {
 		s.warn("%s", describeMissing(missing))
 	}

@@ -90,6 +90,9 @@ func Open(options Options) (*Shell, error) {
 	}
 	sh.attachMonitor()
 	sh.session = sh.newSession()
+	if options.Kind != Interactive { // There the banner says it.
+		warnOfRelease(sh.err)
+	}
 	return sh, nil
 }
 

@@ -124,6 +124,8 @@ func (r *Registry) compile(c *Declared) *build {
 			for _, member := range group {
 				member.install(unit)
 			}
+		} else if _, missing := r.loader.Compiles(); missing != nil {
+			r.loader.WarnIfInterpreting()
 		} else if c.Entry() != nil && r.lifetime.Err() == nil {
 			r.warn(staysInterpreted(err))
 		}

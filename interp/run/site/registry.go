@@ -133,6 +133,9 @@ func (c *Declared) Load(ctx context.Context) error {
 	started := c.registry.compile(c)
 	select {
 	case <-started.done:
+		if _, missing := c.registry.loader.Compiles(); missing != nil && c.registry.loader.Mode == tier.Auto {
+			return c.interpret() // The build has shown that there is no compiler after all.
+		}
 		return started.err
 	case <-ctx.Done():
 		return context.Cause(ctx)

@@ -47,6 +47,9 @@ type Loader struct {
 	Mode     string
 	Compiler *plugin.Compiler
 	Links    Links
+	Warn     func(error) // May be nil.
+
+	warning sync.Once
 }
 
 var errInterpreted = errors.New("ferro.tier is interpreted")
@@ -72,7 +75,25 @@ func (l *Loader) Load(ctx context.Context, text string) (*Unit, error) {
 	if unit, err := l.Interpret(text); unit != nil || err != nil {
 		return unit, err
 	}
-	return l.Compile(ctx, text)
+	return l.CompileIfPossible(ctx, text)
+}
+
+// CompileIfPossible is Compile, unless the attempt shows that there is no compiler after all: its toolchain cannot be
+// fetched, or no plugin works on this machine. Then it interprets the unit.
+func (l *Loader) CompileIfPossible(ctx context.Context, text string) (*Unit, error) {
+	unit, err := l.Compile(ctx, text)
+	if _, missing := l.Compiles(); err == nil || missing == nil || l.Mode == Native {
+		return unit, err
+	}
+	l.WarnIfInterpreting()
+	return l.Interpret(text)
+}
+
+// WarnIfInterpreting says, once, why there is no compiler, unless the user has asked for none.
+func (l *Loader) WarnIfInterpreting() {
+	if _, missing := l.Compiles(); missing != nil && !IsByChoice(missing) && l.Mode == Auto && l.Warn != nil {
+		l.warning.Do(func() { l.Warn(fmt.Errorf("this is being interpreted, which is much slower: %w", missing)) })
+	}
 }
 
 // Interpret loads a unit in the interpreter. It returns neither a unit nor an error if the compiler should take it.
@@ -147,6 +168,15 @@ func (l *Loader) Compile(ctx context.Context, text string) (*Unit, error) {
 	if unit := alreadyOpen(text); unit != nil {
 		return unit, nil
 	}
+	unit, err := l.build(ctx, text)
+	if _, isUsersFault := errors.AsType[*source.Error](err); err != nil && !isUsersFault &&
+		ctx.Err() == nil && !anyOpen() {
+		l.Compiler.GiveUpIfBroken(ctx)
+	}
+	return unit, err
+}
+
+func (l *Loader) build(ctx context.Context, text string) (*Unit, error) {
 	image, err := l.Compiler.Build(ctx, text)
 	if err != nil {
 		return nil, located(err)
@@ -177,6 +207,13 @@ func alreadyOpen(text string) *Unit {
 	unit, _ := opened.Load(hashOf(text))
 	known, _ := unit.(*Unit)
 	return known
+}
+
+func anyOpen() bool {
+	for range opened.Range {
+		return true
+	}
+	return false
 }
 
 // OpenImage loads a plugin that another process has built from text, by way of the folder dir.
