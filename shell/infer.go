@@ -1,15 +1,23 @@
 package shell
 
 import (
+	"cmp"
 	"context"
+	"go/token"
+	"go/types"
+	"path"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/ferro/ferro/interp"
 	"github.com/ferro/ferro/interp/complete"
+	"github.com/ferro/ferro/interp/front/stdlib"
 	"github.com/ferro/ferro/shell/display"
 )
 
+// infer declares the struct for a file, and a variable that holds the file's RDD.
 func (sh *Shell) infer(ctx context.Context, argument string) error {
 	words := splitWords(argument)
 	for len(words) > 1 && !strings.Contains(words[1], "=") { // Tab completes a path with its blanks, and without quotes
@@ -19,12 +27,55 @@ func (sh *Shell) infer(ctx context.Context, argument string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := sh.run(ctx, sh.nextCellName(), inferred.Declaration, interp.Cell); err != nil {
+	binding := sh.variableFor(inferred.Name) + " := " + inferred.Read
+	code := strings.TrimSpace(inferred.Declaration) + "\n" + binding
+	if _, err := sh.run(ctx, sh.nextCellName(), code, interp.Cell); err != nil {
 		return err
 	}
-	sh.out.say("%s", sh.out.Highlight(display.EscapeLines(strings.TrimSpace(inferred.Declaration)+"\n"+inferred.Read)))
-	sh.remember(inferred.Read) // so that it is one key away
+	var notes strings.Builder
+	for _, note := range inferred.Notes {
+		notes.WriteString("// " + note + ".\n")
+	}
+	sh.out.say("%s", sh.out.Highlight(display.EscapeLines(notes.String()+code)))
+	sh.remember(binding) // so that an option can be added with Up
 	return nil
+}
+
+// variableFor names the RDD of data that is called name. It hides no package and nothing that the user has declared,
+// except the RDD that an earlier :infer made of the same data.
+func (sh *Shell) variableFor(name string) string {
+	base := cmp.Or(unexported(name), "rows")
+	isFree := func(variable string) bool {
+		for _, value := range sh.session.Names() {
+			if value.Name == variable {
+				return value.Type == "RDD["+name+"Row]"
+			}
+		}
+		isPackage := func(importPath string) bool { return path.Base(importPath) == variable }
+		return !token.IsKeyword(variable) && types.Universe.Lookup(variable) == nil && variable != "main" &&
+			variable != "init" && variable != "agg" && sh.session.Imports()[variable] == "" &&
+			!slices.ContainsFunc(stdlib.Paths(), isPackage)
+	}
+	variable := base
+	for n := 1; !isFree(variable); n++ {
+		variable = base + "RDD"
+		if n > 1 {
+			variable += strconv.Itoa(n)
+		}
+	}
+	return variable
+}
+
+// unexported lowers an identifier's first word, so that DailySales gives dailySales and URLList gives urlList.
+func unexported(name string) string {
+	letters := []rune(name)
+	for i := 0; i < len(letters) && unicode.IsUpper(letters[i]); i++ {
+		if i > 0 && i+1 < len(letters) && unicode.IsLower(letters[i+1]) {
+			break
+		}
+		letters[i] = unicode.ToLower(letters[i])
+	}
+	return string(letters)
 }
 
 // splitWords cuts at blanks, but not inside a word that is quoted as Go would.

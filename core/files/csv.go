@@ -13,18 +13,25 @@ import (
 var (
 	csvReadOptions = []string{
 		"header", "sep", "quote", "escape", "comment", "skipRows", "encoding", "multiLine", "mode", "nullValue", "decimal",
-		"dateFormat", "timestampFormat", "timeZone", "ignoreLeadingWhiteSpace", "ignoreTrailingWhiteSpace",
+		"dateFormat", "timestampFormat", "timeZone", "ignoreLeadingWhiteSpace", "ignoreTrailingWhiteSpace", "escapeFormulas",
 	}
 	csvSaveOptions = []string{
 		"header", "sep", "quote", "escape", "encoding", "mode", "compression", "partitionBy", "nullValue", "decimal",
-		"dateFormat", "timestampFormat", "timeZone", "escapeFormulas",
+		"dateFormat", "timestampFormat", "timeZone", "escapeFormulas", "partitionOverwriteMode",
 	}
 )
 
 func csvRecords(elem reflect.Type, options *option.Set) (recordOpener, error) {
 	schema, err := csv.NewSchema(column.Reading, elem, options)
 	return func(piece *openPiece) (recordReader, error) {
-		return schema.NewReader(piece.Source, piece.start, piece.end)
+		dialect := piece.dialect.CSV
+		if dialect == nil {
+			var err error
+			if dialect, err = schema.Settle(piece.Source); err != nil {
+				return nil, err
+			}
+		}
+		return schema.NewReader(piece.Source, dialect, piece.start, piece.end, piece.scan.Mask(elem))
 	}, err
 }
 

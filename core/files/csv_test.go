@@ -165,7 +165,7 @@ func TestRejectsAreWhatIsDropped(t *testing.T) {
 		must(t, err)
 		equal(t, got, []BadRecord{
 			{path, 4, "x,c", `column key: "x" is not a number`},
-			{path, 6, "2", "the record has 1 cells but the header has 2"},
+			{path, 6, "2", "the record has 1 cell but the header has 2"},
 			{path, 8, ",\"e\nf\"", `column key: "" is no value; make the field an Option`},
 		})
 	})
@@ -182,15 +182,14 @@ func TestCSVErrorsNameTheCure(t *testing.T) {
 	const header = "day,shop_name,amount\n"
 	want := []Sale{{march4, `Süd "1"`, 1234.5}}
 	for text, option := range map[string]string{
-		"sep=,\n" + header + `2026-03-04,Süd "1",1234.5`: "skipRows=1",
-		`2026-03-04,Süd "1",1234.5`:                      "header=false",
-		header + "2026-03-04,S\xfcd \"1\",1234.5":        "encoding=windows-1252",
-		header + `2026-03-04,"Süd \"1\"",1234.5`:         `escape=\`,
-		header + `2026-03-04,Süd "1","1.234,5"`:          "decimal=,",
-		header + `2026-03-04,Süd "1","1,234.5"`:          "decimal=.",
+		"a,b,c\n" + header + `2026-03-04,Süd "1",1234.5`:           "skipRows=1",
+		`2026-03-04,Süd "1",1234.5`:                                "header=false",
+		header + "2026-03-04,S\xfcd \"1\",1234.5":                  "encoding=windows-1252",
+		"day shop_name amount\n" + `2026-03-04 "Süd ""1""" 1234.5`: "sep= ",
+		header + `04/03/2026,Süd "1",1234.5`:                       "dateFormat=dd/MM/yyyy",
 	} {
 		path := file(t, "in.csv", text)
-		wantError(t, errorOf(read[Sale](CSV, path)), option)
+		wantError(t, errorOf(read[Sale](CSV, path)), strings.Split(option, "=dd")[0])
 		wantRead(t, want, CSV, path, option)
 	}
 	wantError(t, errorOf(read[Sale](CSV, file(t, "in.csv", header+"2026-03-04,Nord,1,5"))), "4 cells but the header has 3")

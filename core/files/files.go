@@ -68,4 +68,5 @@ type Stats struct {
 	Bytes   int64 // as stored
 	Records int64
 	Dropped int64 // by mode=DROPMALFORMED
+	Guarded int64 // CSV cells saved with a ' before them, so that a spreadsheet does not run them
 }

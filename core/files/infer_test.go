@@ -1,48 +1,48 @@
 package files
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 )
 
+// wantInferred leaves out of the comparison the tags that only keep a name's case and underscores.
 func wantInferred(t *testing.T, path, declaration, read string, options ...string) {
 	t.Helper()
 	got, err := local.Infer(t.Context(), path, options...)
 	must(t, err)
-	equal(t, strings.Join(strings.Fields(got.Declaration), " "), declaration)
+	plain := regexp.MustCompile("`\\w+:\"[a-z][a-z_]*\"`").ReplaceAllString(got.Declaration, "")
+	equal(t, strings.Join(strings.Fields(plain), " "), declaration)
 	equal(t, got.Read, read)
 }
 
 func TestInferCSV(t *testing.T) {
 	t.Chdir(tree(t,
-		"daily sales.csv", "day;shop_id;Price (€);zip;open;due;2nd;\n2026-03-04;1;2;0150;true;04/03/2026;;\n2026-03-05;;2.5;1;false;25/03/2026;x;\n",
+		"daily sales.csv", "day;shop_id;Price (€);zip;open;due;2nd;\n"+
+			"2026-03-04;1;2;0150;true;04/03/2026;;\n2026-03-05;;2.5;1;false;25/03/2026 10:00;x;\n",
 		"trips.tsv", "2026-03-04\t7\tzone1\n2026-03-05\t8\tzone2\n",
-		"titled.csv", "Sales\n\na,b\n1,2\n",
 	))
 	wantInferred(t, "daily sales.csv",
-		"type DailySalesRow struct { Day time.Time ShopID Option[int] Price float64 `csv:\"Price (€)\"` Zip string Open "+
-			"bool "+
-			"Due string // a time.Time, once dateFormat says whether the day or the month comes first Column2nd "+
-			"Option[string] `csv:\"2nd\"` }",
+		"type DailySalesRow struct { Day Date ShopID Option[int] Price float64 `csv:\"Price (€)\"` Zip string "+
+			"Open bool Due time.Time Column2nd Option[string] `csv:\"2nd\"` }",
 		`sc.CSVFile[DailySalesRow]("daily sales.csv", "sep=;")`)
-	wantInferred(t, "*.tsv", "type Row struct { Column1 time.Time Column2 int Column3 string }",
-		`sc.CSVFile[Row]("*.tsv", "sep=\t", "header=false")`)
-	wantError(t, errorOf(local.Infer(t.Context(), "titled.csv")), "titled.csv:3", "skipRows")
-	wantInferred(t, "titled.csv", "type TitledRow struct { A int B int }",
-		`sc.CSVFile[TitledRow]("titled.csv", "skipRows=1")`, "skipRows=1")
+	wantInferred(t, "*.tsv", "type Row struct { Column1 Date Column2 int Column3 string }",
+		`sc.CSVFile[Row]("*.tsv", "header=false", "sep=\t")`)
 }
 
 func TestInferJSON(t *testing.T) {
 	t.Chdir(tree(t,
-		"events/day=2026-03-04/a",
-		`{"id": 1, "user": {"name": "a", "ip-v4": null}, "tags": [], "mixed": 1}`+"\n"+`{"id": 2, "tags": ["x"], "mixed": [], "n": 1e3}`,
-		"array.json", `[{"id": 1}]`,
+		"events/day=2026-03-04/a", `{"id": 1, "user": {"name": "a", "ip-v4": null}, "tags": [], "mixed": 1}`+"\n"+
+			`{"id": 2, "tags": ["x"], "mixed": [], "n": 1e3}`,
+		"array.json", `[{"id": 18446744073709551616, "x": NaN, "": "25/03/2026", "a,b": ""}, `+
+			`{"id": 1, "x": 1, "": "01/04/2026", "a,b": 1}]`,
 	))
 	wantInferred(t, "events", "type EventsRowUser struct { Name string IPV4 any `json:\"ip-v4\"` } "+
-		"type EventsRow struct { ID int User Option[EventsRowUser] Tags []string Mixed any N Option[float64] Day time.Time }",
+		"type EventsRow struct { ID int User Option[EventsRowUser] Tags []string Mixed any N Option[float64] Day Date }",
 		`sc.JSONFile[EventsRow]("events")`)
-	wantInferred(t, "array.json", "type ArrayRow struct { ID int }",
-		`sc.JSONFile[ArrayRow]("array.json", "multiLine=true")`)
+	wantInferred(t, "array.json",
+		"type ArrayRow struct { ID Decimal X float64 Column3 Date `json:\"''\"` AB Option[int] `json:\"'a,b'\"` }",
+		`sc.JSONFile[ArrayRow]("array.json")`)
 }
 
 func TestInferTellsWhichLevelHasTheNulls(t *testing.T) {

@@ -45,13 +45,14 @@ func TestCSVAsPeopleBringIt(t *testing.T) {
 	wantRead(t, sales, CSV, "spreadsheet.csv")
 	wantRead(t, sales, CSV, "semicolons.csv", "sep=;")
 	wantRead(t, sales, CSV, "semicolons.csv")
+	wantRead(t, sales, CSV, "titled.csv")
 	wantRead(t, sales, CSV, "titled.csv", "skipRows=2")
 	wantRead(t, []Sale{{march4, "Nord", 1}}, CSV, "bad-number.csv", "mode=DROPMALFORMED")
 	wantRead(t, []Sale{{march4, "Nord", 1}}, CSV, "two-way-dates.csv", "dateFormat=dd/MM/yyyy")
 	wantRead(t, []Sale{{march4, "a\n2026-03-05,b,2\nsay \"hi\"", 1}}, CSV, "quoted-newline.csv")
 
 	wantError(t, errorOf(read[Sale](CSV, "semicolons.csv", "sep=,")), "sep=;")
-	wantError(t, errorOf(read[Sale](CSV, "titled.csv")), "Sales", "skipRows=2")
+	wantError(t, errorOf(read[Sale](CSV, "titled.csv", "skipRows=0")), "Sales", "skipRows=2")
 	wantError(t, errorOf(read[Sale](CSV, "bad-number.csv")), `bad-number.csv:3: column amount: "n/a" is not a number`,
 		"2026-03-05,Nord,n/a")
 	for _, mode := range []string{"mode=FAILFAST", "mode=DROPMALFORMED"} {
@@ -66,6 +67,6 @@ func TestJSONAsPeopleBringIt(t *testing.T) {
 	must(t, err)
 	equal(t, fmt.Sprint(events), "[{9007199254740993 [a] {1.5 true}} {2 [] {0 false}}]")
 	wantRead(t, []Event{{ID: 1}, {ID: 2}}, JSON, "one-array.json", "multiLine=true")
-	wantError(t, errorOf(read[Event](JSON, "one-array.json")), "multiLine")
-	wantError(t, errorOf(read[Event](JSON, "one-array.json", "mode=DROPMALFORMED")), "multiLine")
+	wantRead(t, []Event{{ID: 1}, {ID: 2}}, JSON, "one-array.json")
+	wantError(t, errorOf(read[Event](JSON, "one-array.json", "multiLine=false")), "multiLine=true")
 }

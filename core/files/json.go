@@ -6,20 +6,31 @@ import (
 
 	"github.com/ferro/ferro/core/files/column"
 	"github.com/ferro/ferro/core/files/jsonl"
+	"github.com/ferro/ferro/core/files/lines"
 	"github.com/ferro/ferro/core/files/option"
 )
 
 var (
-	jsonReadOptions = []string{"multiLine", "encoding", "mode", "dateFormat", "timestampFormat", "timeZone"}
+	jsonReadOptions = []string{
+		"multiLine", "encoding", "mode", "nullValue", "decimal", "dateFormat", "timestampFormat", "timeZone",
+	}
 	jsonSaveOptions = []string{
 		"mode", "compression", "partitionBy", "encoding", "dateFormat", "timestampFormat", "timeZone",
+		"partitionOverwriteMode",
 	}
 )
 
 func jsonRecords(elem reflect.Type, options *option.Set) (recordOpener, error) {
-	return func(piece *openPiece) (recordReader, error) {
-		return jsonl.NewReader(elem, options, piece.Source, piece.start, piece.end)
-	}, jsonl.Check(elem, options)
+	_, err := jsonl.NewParser(elem, options)
+	return func(piece *openPiece) (_ recordReader, err error) {
+		dialect := piece.dialect.JSON
+		if dialect == nil {
+			if dialect, err = jsonl.Settle(piece.Source, elem, options, lines.NoEnd); err != nil {
+				return nil, err
+			}
+		}
+		return jsonl.NewReader(elem, options, piece.Source, dialect, piece.start, piece.end, piece.scan.Mask(elem))
+	}, err
 }
 
 func prepareJSONSave(elem reflect.Type, options *option.Set) (layout, error) {

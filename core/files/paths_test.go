@@ -111,13 +111,13 @@ func TestArchives(t *testing.T) {
 	const bzip2 = "\x42\x5a\x68\x39\x31\x41\x59\x26\x53\x59\x3c\x85\x41\x12\x00\x00\x01\x41\x00\x00\x10\x30\x00\x20\x00\x30\xcc\x0c\x7a\x82\x71\x77\x24\x53\x85\x09\x03\xc8\x54\x11\x20"
 	wantRead(t, []string{"a", "b"}, Text, file(t, "in.BZ2", bzip2))
 	wantError(t, errorOf(read[string](Text, file(t, "in.bz2", bzip2[:25]))), "in.bz2: the archive is cut short")
-	wantError(t, errorOf(read[string](Text, file(t, "in.gz", "plain text, misnamed"))), "in.gz: gzip: invalid header")
+	wantError(t, errorOf(read[string](Text, file(t, "in.gz", "plain text, misnamed"))), "in.gz is not a .gz file")
 	wantError(t, errorOf(read[string](Text, file(t, "in.zip", "PK"))), "unpack")
 	for _, compression := range []string{"gzip", "zstd"} {
 		dir := t.TempDir() + "/out"
 		must(t, save(local, Text, dir, [][]string{{"a", "b"}}, "compression="+compression))
 		for name, whole := range snapshot(t, dir) {
-			for size := range len(whole) {
+			for size := 1; size < len(whole); size++ {
 				wantError(t, errorOf(read[string](Text, file(t, name, whole[:size]))), name)
 			}
 		}

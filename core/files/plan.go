@@ -3,6 +3,7 @@ package files
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/ferro/ferro/core/files/lines"
 	"github.com/ferro/ferro/core/files/vfs"
@@ -25,7 +26,10 @@ type Split struct {
 type Piece struct {
 	File       vfs.Info
 	Start, End int64
+	Dialect    Dialect // if the driver has settled it
 }
+
+func wholeFile(file vfs.Info) Piece { return Piece{File: file, End: file.Size} }
 
 // Size is the number of stored bytes in the split.
 func (s Split) Size() int64 {
@@ -43,52 +47,64 @@ func (s *System) Plan(ctx context.Context, in Input, parallelism int) ([]Split, 
 	if err != nil {
 		return nil, err
 	}
-	found, err := s.list(ctx, in.Dir, in.Path)
+	found, err := s.listInput(ctx, in)
 	if err != nil {
 		return nil, err
 	}
-	var total int64
-	for _, file := range found {
-		total += file.Size
-	}
-	goal := total / int64(max(cmp.Or(in.MinPartitions, min(parallelism, 2)), 1))
-	if format.cutting != anywhere && in.MinPartitions == 0 {
-		goal = max(total/int64(max(parallelism, 1)), minLargePart)
-	}
-	size := max(goal, 1)
-	if format.cutting != fewParts {
-		size = min(size, maxSplitSize)
-	}
-
-	var pieces []Piece
-	for _, file := range found {
-		switch {
-		case format.cutting == never || format.cutting == ownTask:
-			pieces = append(pieces, Piece{file, 0, file.Size})
-		case file.Size == 0 && !lines.Compressed(file.Path): // no archive is that short
-		case options.Encoding != nil || options.MultiLine || lines.Compressed(file.Path):
-			pieces = append(pieces, Piece{file, 0, file.Size})
-		default:
-			pieces = appendPieces(pieces, file, size)
+	if in.Format.isJSON() {
+		if err := s.checkSlips(ctx, in, options, found); err != nil {
+			return nil, err
 		}
 	}
-	if len(found) <= manyFiles || format.cutting == ownTask {
-		return pack(pieces, 0), nil
+	size, byFile := pieceSize(found, format.cutting, in.MinPartitions, parallelism), make([][]Piece, len(found))
+	isWhole := format.cutting == never || format.cutting == ownTask
+	for i, file := range found {
+		switch {
+		case file.Size == 0 && in.Format == Parquet:
+		case isWhole || options.Encoding != nil || options.MultiLine || in.Format.isText() && lines.Compressed(file.Path):
+			byFile[i] = []Piece{wholeFile(file)}
+		default:
+			byFile[i] = appendPieces(nil, file, size)
+		}
 	}
-	var cost int64
-	for _, piece := range pieces {
-		cost += piece.cost()
+	if in.Format.isCSV() || in.Format.isJSON() {
+		if err := s.settlePieces(ctx, in, options, byFile); err != nil {
+			return nil, err
+		}
 	}
-	tasks := max(in.MinPartitions, 4*parallelism, 1)
-	return pack(pieces, min(cost/int64(tasks), maxSplitSize)), nil
+	pieces := slices.Concat(byFile...)
+	var limit int64
+	if len(found) > manyFiles && format.cutting != ownTask {
+		for _, piece := range pieces {
+			limit += piece.cost()
+		}
+		limit = min(limit/int64(max(in.MinPartitions, 4*parallelism, 1)), maxSplitSize)
+	}
+	return pack(pieces, limit, !isWhole), nil
+}
+
+// pieceSize is the size into which files are cut.
+func pieceSize(files []vfs.Info, how cutting, minPartitions, parallelism int) int64 {
+	var total int64
+	for _, file := range files {
+		total += file.Size
+	}
+	size := max(total/int64(max(cmp.Or(minPartitions, min(parallelism, 2)), 1)), 1)
+	if how != anywhere && minPartitions == 0 {
+		size = max(total/int64(max(parallelism, 1)), minLargePart)
+	}
+	if how == fewParts {
+		return size
+	}
+	return min(size, maxSplitSize)
 }
 
 func appendPieces(pieces []Piece, file vfs.Info, size int64) []Piece {
 	var start int64
 	for ; float64(file.Size-start)/float64(size) > splitSlack; start += size {
-		pieces = append(pieces, Piece{file, start, start + size})
+		pieces = append(pieces, Piece{File: file, Start: start, End: start + size})
 	}
-	return append(pieces, Piece{file, start, file.Size})
+	return append(pieces, Piece{File: file, Start: start, End: file.Size})
 }
 
 func (p Piece) cost() int64 {
@@ -99,11 +115,19 @@ func (p Piece) cost() int64 {
 }
 
 // pack groups neighbours while they cost no more than limit, which keeps the files' order.
-func pack(pieces []Piece, limit int64) []Split {
+// An empty file must be read, since it may grow. With emptiesJoin it goes with a neighbour, so that it adds no
+// partition to those that Spark would make.
+func pack(pieces []Piece, limit int64, emptiesJoin bool) []Split {
 	var splits []Split
 	for len(pieces) > 0 {
-		n, cost := 1, pieces[0].cost()
-		for ; n < len(pieces) && cost+pieces[n].cost() <= limit; n++ {
+		var n int
+		for cost := int64(0); n < len(pieces); n++ {
+			if emptiesJoin && pieces[n].File.Size == 0 {
+				continue
+			}
+			if cost > 0 && cost+pieces[n].cost() > limit {
+				break
+			}
 			cost += pieces[n].cost()
 		}
 		splits = append(splits, Split{pieces[:n:n]})

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"reflect"
+	"sync"
+	"sync/atomic"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/lines"
@@ -17,6 +19,7 @@ import (
 type Reader struct {
 	ctx     context.Context
 	system  *System
+	format  Format
 	options *option.Set
 	open    opener
 	pending []Piece
@@ -25,18 +28,20 @@ type Reader struct {
 	scan    scan.Spec
 	skipped scan.Skipped
 
-	piece   *openPiece // nil between pieces
-	decoder decoder
+	piece   *openPiece      // nil between pieces
+	sources []*lines.Source // the piece's that have not been started: several if it is a zip archive
+	decoder decoder         // nil between sources
 }
 
 // openPiece is what a decoder reads.
 type openPiece struct {
 	*lines.Source
-	start, end int64 // end is lines.NoEnd in a file's last piece, in case the file has grown
+	start, end int64   // end is lines.NoEnd in a file's last piece, in case the file has grown
+	dialect    Dialect // empty unless the driver has settled it
 	stats      *Stats
 	scan       scan.Spec
 	skipped    *scan.Skipped
-	file       vfs.File
+	file       *meteredFile
 	closer     io.Closer // of the decoder, if it needs one
 }
 
@@ -45,7 +50,16 @@ func (p *openPiece) close() {
 		p.closer.Close()
 	}
 	p.Close()
-	p.file.Close()
+	p.file.file.Close()
+	p.stats.Bytes += p.file.counted.Load()
+}
+
+// switchTo moves on to one of the piece's sources.
+func (p *openPiece) switchTo(source *lines.Source) {
+	if source != p.Source {
+		p.Close()
+		p.Source, p.start, p.end = source, 0, lines.NoEnd
+	}
 }
 
 // Open starts to read a split of the input. Reading stops when ctx ends.
@@ -57,10 +71,14 @@ func (s *System) Open(ctx context.Context, in Input, split Split) (*Reader, erro
 	if options.DropMalformed || format.batchOf != in.Elem {
 		in.Scan = scan.Spec{} // which records are bad depends on every field of every record
 	}
-	buffer := reflect.MakeSlice(reflect.SliceOf(format.batchOf), batch.Rows, batch.Rows)
+	rows := batch.Rows
+	if in.Format != Object { // whose batches are as they were saved
+		rows = min(rows, maxBatchText/max(int(format.batchOf.Size()), 1)+1)
+	}
+	buffer := reflect.MakeSlice(reflect.SliceOf(format.batchOf), rows, rows)
 	return &Reader{
-		ctx: ctx, system: s, options: options, open: open, pending: split.Pieces, scan: in.Scan,
-		buffer: batch.Slice{Data: buffer.UnsafePointer(), Len: batch.Rows, Cap: batch.Rows},
+		ctx: ctx, system: s, format: in.Format, options: options, open: open, pending: split.Pieces, scan: in.Scan,
+		buffer: batch.Slice{Data: buffer.UnsafePointer(), Len: rows, Cap: rows},
 	}, nil
 }
 
@@ -71,14 +89,16 @@ func (r *Reader) Next() (batch.Slice, error) {
 		if r.ctx.Err() != nil {
 			return batch.Slice{}, context.Cause(r.ctx)
 		}
-		if r.piece == nil {
-			if len(r.pending) == 0 {
+		if r.decoder == nil {
+			if len(r.sources) == 0 && len(r.pending) == 0 {
+				r.Close()
 				return batch.Slice{}, io.EOF
 			}
 			if err := r.openNext(); err != nil {
 				r.Close()
 				return batch.Slice{}, notEOF(err)
 			}
+			continue
 		}
 		n, err := r.decoder.Decode(r.buffer)
 		if err != nil {
@@ -88,12 +108,18 @@ func (r *Reader) Next() (batch.Slice, error) {
 			r.stats.Records += int64(n)
 			return batch.Slice{Data: r.buffer.Data, Len: n, Cap: r.buffer.Cap}, nil
 		}
-		r.Close()
+		r.decoder = nil
 	}
 }
 
 // Stats counts what has been read so far.
-func (r *Reader) Stats() Stats { return r.stats }
+func (r *Reader) Stats() Stats {
+	stats := r.stats
+	if r.piece != nil {
+		stats.Bytes += r.piece.file.counted.Load()
+	}
+	return stats
+}
 
 // Skipped counts what the input's bounds have spared the reader so far.
 func (r *Reader) Skipped() scan.Skipped { return r.skipped }
@@ -103,17 +129,24 @@ func (r *Reader) Close() {
 	if r.piece != nil {
 		r.piece.close()
 	}
-	r.piece, r.decoder = nil, nil
+	r.piece, r.sources, r.decoder = nil, nil, nil
 }
 
+// openNext starts the piece's next source or, if it has no more, opens the next piece.
 func (r *Reader) openNext() (err error) {
-	piece := r.pending[0]
-	if r.piece, err = r.system.openPiece(r.ctx, piece, r.options, &r.stats); err != nil {
+	if len(r.sources) > 0 {
+		r.piece.switchTo(r.sources[0])
+		r.sources = r.sources[1:]
+		r.decoder, err = r.open(r.piece)
+		return err
+	}
+	r.Close()
+	if r.piece, err = r.system.openPiece(r.ctx, r.pending[0], r.options, &r.stats); err != nil {
 		return err
 	}
 	r.pending = r.pending[1:]
 	r.piece.scan, r.piece.skipped = r.scan, &r.skipped
-	r.decoder, err = r.open(r.piece)
+	r.sources, err = r.piece.sources(r.format)
 	return err
 }
 
@@ -126,32 +159,37 @@ func (s *System) openPiece(ctx context.Context, piece Piece, options *option.Set
 	if err != nil {
 		return nil, err
 	}
+	metered := &meteredFile{ctx: ctx, file: file, size: piece.End - piece.Start}
 	source := &lines.Source{
-		File: &meteredFile{ctx, file, stats, piece.End - piece.Start}, Name: piece.File.Path, Size: piece.File.Size,
+		File: metered, Name: piece.File.Path, Size: piece.File.Size,
 		Encoding: options.Encoding, MaxLine: s.settings.MaxRecordSize,
 	}
 	if piece.End == piece.File.Size {
 		piece.End = lines.NoEnd
 	}
-	return &openPiece{Source: source, start: piece.Start, end: piece.End, stats: stats, file: file}, nil
+	return &openPiece{
+		Source: source, start: piece.Start, end: piece.End, dialect: piece.Dialect, stats: stats, file: metered,
+	}, nil
 }
 
 // meteredFile counts bytes, and stops a decoder that reads far without returning.
+// It is safe for concurrent use, since a compressed file is read ahead on another goroutine.
 type meteredFile struct {
-	ctx       context.Context
-	file      io.ReaderAt
-	stats     *Stats
-	uncounted int64 // looking past a piece's edges must not make a file seem larger than it is
+	ctx     context.Context
+	mu      sync.Mutex
+	file    vfs.File
+	size    int64 // of the piece: looking past its edges must not make a file seem larger than it is
+	counted atomic.Int64
 }
 
 func (m *meteredFile) ReadAt(p []byte, offset int64) (int, error) {
 	if m.ctx.Err() != nil {
 		return 0, context.Cause(m.ctx)
 	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	n, err := m.file.ReadAt(p, offset)
-	counted := min(int64(n), m.uncounted)
-	m.uncounted -= counted
-	m.stats.Bytes += counted
+	m.counted.Store(min(m.counted.Load()+int64(n), m.size))
 	if err != io.EOF { //nolint:errorlint // a wrapped EOF is a failure
 		err = notEOF(err)
 	}

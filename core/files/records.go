@@ -11,6 +11,7 @@ import (
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/column"
+	"github.com/ferro/ferro/core/files/csv"
 	"github.com/ferro/ferro/core/files/option"
 )
 
@@ -29,6 +30,11 @@ type recordReader interface {
 type runReader interface {
 	// ReadRun fills up to room zero elements, and returns how many: 0 if the next record is one for Read.
 	ReadRun(elements unsafe.Pointer, room int) int
+}
+
+// folderReader is a recordReader that takes some columns from the file's column=value folders.
+type folderReader interface {
+	Folders() []column.FolderField
 }
 
 type recordOpener func(piece *openPiece) (recordReader, error)
@@ -54,12 +60,33 @@ func (f recordFormat) prepare(elem reflect.Type, options *option.Set, choose fun
 			return nil, piece.locate(err)
 		}
 		piece.closer, _ = reader.(io.Closer)
+		if folders, ok := reader.(folderReader); ok && piece.isRuledOut(elem, folders.Folders()) {
+			return decoderFunc(func(batch.Slice) (int, error) { return 0, nil }), nil
+		}
 		readRun := func(unsafe.Pointer, int) int { return 0 }
 		if runs, ok := reader.(runReader); ok {
 			readRun = runs.ReadRun
 		}
 		return choose(records{reader, readRun, piece, elem, options.DropMalformed}), nil
 	}, err
+}
+
+// isRuledOut reports whether a folder's value fails the job's bounds, so that no row of the file matters.
+func (p *openPiece) isRuledOut(elem reflect.Type, folders []column.FolderField) bool {
+	for _, folder := range folders {
+		if len(p.scan.Bounds) == 0 || column.Reading.MayCall(elem) { // a method may have effects
+			return false
+		}
+		row := reflect.New(elem).UnsafePointer()
+		folder.Set(row)
+		if p.scan.Rejects(elem, row, folder.Offset, folder.Type) {
+			if p.start == 0 {
+				p.skipped.Files++
+			}
+			return true
+		}
+	}
+	return false
 }
 
 type records struct {
@@ -180,4 +207,14 @@ func (e recordEncoder) Encode(elements batch.Slice) error {
 		}
 	}
 	return nil
+}
+
+// guarded counts the cells that the encoder has guarded against a spreadsheet.
+func guarded(e encoder) int64 {
+	if records, ok := e.(recordEncoder); ok {
+		if writer, ok := records.recordWriter.(*csv.Writer); ok {
+			return writer.Guarded()
+		}
+	}
+	return 0
 }

@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unsafe"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/ferro/ferro/core/files/column"
 	"github.com/ferro/ferro/core/files/csv"
@@ -21,152 +24,209 @@ import (
 	"github.com/ferro/ferro/core/files/vfs"
 )
 
-// sample is the files that Infer looks into, and how it has decided to read them.
+// sample is the files that Infer looks into, and what they have shown.
 type sample struct {
 	ctx    context.Context
 	system *System
-	in     Input
+	in     Input // its format and options are filled in from the files
 	files  []vfs.Info
+
+	options *option.Set
+	sampler *infer.Sampler
+	row     *infer.Type
+
+	records      int
+	stoppedEarly bool
+	separators   []string // of the CSV files so far
+	notes        []string
 }
 
-func (s *sample) with(file vfs.Info, options *option.Set, use func(*openPiece) error) error {
-	piece, err := s.system.openPiece(s.ctx, Piece{file, 0, file.Size}, options, &Stats{})
-	if err != nil {
+func (s *sample) take() error {
+	if err := s.recognise(); err != nil {
 		return err
 	}
-	defer piece.close()
-	return piece.locate(use(piece))
-}
-
-func (s *sample) firstLine(file vfs.Info, options *option.Set) (line string, err error) {
-	err = s.with(file, options, func(piece *openPiece) error {
-		scanner, err := piece.Scan(0, lines.NoEnd)
-		if err != nil {
-			return err
-		}
-		for n := 0; scanner.More(); n++ {
-			line, _, _ = scanner.Next()
-			if n >= options.SkipRows && strings.TrimSpace(line) != "" &&
-				(options.Comment == "" || !strings.HasPrefix(line, options.Comment)) {
-				break
-			}
-		}
-		return scanner.Err()
-	})
-	return line, err
-}
-
-// take samples the files.
-func (s *sample) take() (*infer.Type, error) {
-	_, options, _, err := s.system.prepare(s.in)
-	if err != nil {
-		return nil, err
+	if err := s.addOptions(); err != nil {
+		return err
 	}
-	row, sampler := &infer.Type{}, infer.NewSampler(options)
-	add := map[Format]func(*infer.Type, *infer.Sampler, *option.Set, *openPiece) error{
-		CSV: s.addCSV, JSON: s.addJSON, Parquet: addParquet,
-	}[s.in.Format]
+	s.row, s.sampler = &infer.Type{}, infer.NewSampler(s.options)
+	add := map[Format]func(*openPiece) error{CSV: s.addCSV, JSON: s.addJSON, Parquet: s.addParquet}[s.in.Format]
 	for _, file := range s.files {
-		err := s.with(file, options, func(piece *openPiece) error { return add(row, sampler, options, piece) })
-		if errors.Is(err, errNoHeader) {
-			return s.take()
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	return row, nil
-}
-
-// each calls read for a file's share of the sample.
-func (s *sample) each(options *option.Set, read func() error) error {
-	for range sampledRecords / len(s.files) {
-		if err := read(); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil && (!options.DropMalformed || droppable(err) == nil) {
+		if err := s.system.eachSource(s.ctx, s.in.Format, file, s.options, add); err != nil {
 			return err
 		}
+	}
+	// The reader would find the separator too, but the call is clearer if it says it.
+	if seps := slices.Compact(s.separators); len(seps) == 1 && seps[0] != "," && !s.options.Given("sep") {
+		return s.addOptions("sep=" + seps[0])
 	}
 	return nil
 }
 
-func addParquet(row *infer.Type, _ *infer.Sampler, _ *option.Set, piece *openPiece) error {
+func (s *sample) addOptions(options ...string) (err error) {
+	s.in.Options = append(s.in.Options, options...)
+	_, s.options, _, err = s.system.prepare(s.in)
+	return err
+}
+
+// recognise chooses the format by how the first file that is not blank starts.
+func (s *sample) recognise() error {
+	const parquetMagic = "PAR1"
+	startsJSON := regexp.MustCompile(`^(\{\s*("|}|$)|\[\s*([{\["\]]|$|(-?[\d.]+|null|true|false)\s*,))`)
+	s.in.Format = CSV
+	encoding := slices.DeleteFunc(slices.Clone(s.in.Options), func(text string) bool {
+		return !strings.HasPrefix(text, "encoding=")
+	})
+	_, options, _, err := s.system.prepare(Input{Format: Text, Options: encoding})
+	decided := false
+	for i := 0; i < len(s.files) && !decided && err == nil; i++ {
+		err = s.system.eachSource(s.ctx, CSV, s.files[i], options, func(piece *openPiece) error {
+			magic := make([]byte, len(parquetMagic)+1)
+			_, _ = piece.file.ReadAt(magic, 0) // a failure is met again below
+			if string(magic[:len(parquetMagic)]) == parquetMagic && magic[len(parquetMagic)] < ' ' {
+				s.in.Format, decided = Parquet, true
+			}
+			if decided {
+				return nil
+			}
+			scanner, err := piece.Top()
+			if err != nil {
+				return err
+			}
+			head := strings.TrimSpace(scanner.Buffered())
+			if strings.Contains(strings.ToLower(piece.Name[len(parentOf(piece.Name)):]), ".json") ||
+				startsJSON.MatchString(head) {
+				s.in.Format = JSON
+			}
+			decided = head != ""
+			return nil
+		})
+	}
+	return err
+}
+
+func (s *sample) allNotes(allFiles int) []string {
+	records := "the first " + humanize.Comma(int64(s.records)) + " records"
+	someFiles := fmt.Sprintf("%d of the %s files", len(s.files), humanize.Comma(int64(allFiles)))
+	const warning = "; a later value that does not fit its field is an error"
+	switch {
+	case s.stoppedEarly && allFiles > len(s.files):
+		return append(s.notes, "Inferred from "+records+" of "+someFiles+warning)
+	case s.stoppedEarly:
+		return append(s.notes, "Inferred from "+records+warning)
+	case allFiles > len(s.files):
+		return append(s.notes, "Inferred from "+someFiles+warning)
+	}
+	return s.notes
+}
+
+func (s *sample) note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(s.notes, note) {
+		s.notes = append(s.notes, note)
+	}
+}
+
+// share is how many records are taken from each file.
+func (s *sample) share() int { return sampledRecords / len(s.files) }
+
+// each takes a file's share of the sample. Read reads a record, and add shows it to the row.
+func (s *sample) each(read, add func() error) error {
+	for n := 0; ; n++ {
+		err := read()
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case n == s.share():
+			s.stoppedEarly = true
+			return nil
+		case err == nil:
+			s.records++
+			err = add()
+		}
+		if err != nil && (!s.options.DropMalformed || droppable(err) == nil) {
+			return err
+		}
+	}
+}
+
+func (s *sample) addParquet(piece *openPiece) error {
 	file, err := parquet.Open(piece.File, piece.Size, piece.Name)
 	if err != nil {
 		return err
 	}
-	return infer.AddParquet(row, file, file.Shape)
+	return infer.AddParquet(s.row, file, file.Shape)
 }
 
-func (s *sample) addJSON(row *infer.Type, sampler *infer.Sampler, options *option.Set, piece *openPiece) error {
-	reader, err := jsonl.NewReader(reflect.TypeFor[any](), options, piece.Source, 0, lines.NoEnd)
+func (s *sample) addJSON(piece *openPiece) error {
+	dialect, err := jsonl.Settle(piece.Source, nil, s.options, int64(s.share()))
 	if err != nil {
 		return err
 	}
-	return s.each(options, func() error {
-		if err := reader.Read(unsafe.Pointer(new(any))); err != nil {
-			return err
-		}
-		return sampler.AddJSON(row, reader.Text())
-	})
-}
-
-var errNoHeader = errors.New("the first line is data")
-
-func (s *sample) addCSV(row *infer.Type, sampler *infer.Sampler, options *option.Set, piece *openPiece) error {
-	schema, err := csv.NewSchema(column.Reading, reflect.TypeFor[[]string](), options)
+	reader, err := jsonl.NewReader(reflect.TypeFor[any](), s.options, piece.Source, dialect, 0, lines.NoEnd, nil)
 	if err != nil {
 		return err
 	}
-	reader, err := schema.NewReader(piece.Source, 0, lines.NoEnd)
+	return s.each(func() error { return reader.Read(unsafe.Pointer(new(any))) },
+		func() error { return s.sampler.AddJSON(s.row, reader.Text(), dialect) })
+}
+
+func (s *sample) addCSV(piece *openPiece) error {
+	dialect, err := s.discoverCSV(piece.Source)
+	if err != nil {
+		return err
+	}
+	schema, err := csv.NewSchema(column.Reading, reflect.TypeFor[[]string](), s.options)
+	if err != nil {
+		return err
+	}
+	reader, err := schema.NewReader(piece.Source, dialect, 0, lines.NoEnd, nil)
 	if err != nil {
 		return err
 	}
 	names := reader.Names()
-	err = s.each(options, func() error {
-		var cells []string
-		if err := reader.Read(unsafe.Pointer(&cells)); err != nil {
-			return err
-		}
-		for i := len(names); i < len(cells) && !options.Header; i++ {
-			names = append(names, "Column"+strconv.Itoa(i+1))
-		}
-		if len(cells) != len(names) {
-			return reader.Reject(fmt.Sprintf(`the record has %d cells but the first line has %d; if that is a title, give "skipRows=" and the number of lines above the header`, len(cells), len(names)))
-		}
-		row.AddRecord()
-		for i, cell := range cells {
-			if column.Fold(names[i]) != "" {
-				sampler.AddCell(row.Field(names[i]), cell)
-			}
-		}
+	for i := 0; dialect.Header == nil && i < dialect.Width; i++ {
+		names = append(names, "Column"+strconv.Itoa(i+1))
+	}
+	table := s.sampler.NewTable(s.row, names, dialect.Convention)
+	defer table.Close()
+	var cells []string
+	return s.each(func() (err error) {
+		cells, err = reader.ReadCells()
+		return err
+	}, func() error {
+		table.AddRow(cells)
 		return nil
 	})
-	if err != nil {
-		return err
-	}
-	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return column.Fold(name) == "" })
-	if options.Header && looksLikeData(row, sampler, names) && !options.Given("header") {
-		s.in.Options = append(s.in.Options, "header=false")
-		return errNoHeader
-	}
-	for i, name := range names {
-		if row.Field(name); slices.Contains(names[:i], name) {
-			return fmt.Errorf(`%s has two columns called %q; give "header=false" and "skipRows=1" to read columns by position`,
-				piece.Name, name)
-		}
-	}
-	return nil
 }
 
-// looksLikeData reports whether the header has a number or a time wherever the rows below it do.
-func looksLikeData(row *infer.Type, sampler *infer.Sampler, header []string) bool {
-	typed := false
-	for _, name := range header {
-		var own infer.Type
-		if sampler.AddCell(&own, name); row.Field(name).Typed() && !own.Typed() {
-			return false
+// discoverCSV settles a file's dialect. The first file that has rows decides for all whether there is a header.
+func (s *sample) discoverCSV(source *lines.Source) (*csv.Dialect, error) {
+	options := s.options
+	if s.separators != nil && options.Header {
+		var err error
+		in := s.in
+		in.Options = append(slices.Clone(in.Options), "header=true")
+		if _, options, _, err = s.system.prepare(in); err != nil {
+			return nil, err
 		}
-		typed = typed || own.Typed()
 	}
-	return typed
+	dialect, line, err := csv.Discover(source, options, s.share())
+	if err != nil || dialect.Width == 0 {
+		return dialect, err
+	}
+	if dialect.Width > 1 {
+		s.separators = append(s.separators, dialect.Sep)
+	} else if s.separators == nil {
+		s.separators = []string{}
+	}
+	if dialect.Titles > 0 {
+		s.note(`The table starts at line %d; the lines above it are not read, unless "skipRows=0" is given`, line)
+	}
+	if dialect.Header != nil || !s.options.Header {
+		return dialect, nil
+	}
+	s.note(`The first row looks like data; if it is a header, give "header=true"`)
+	if dialect.Titles > 0 { // with no header to look for, the reader must be told where to start
+		return dialect, s.addOptions("header=false", "skipRows="+strconv.Itoa(line-1))
+	}
+	return dialect, s.addOptions("header=false")
 }

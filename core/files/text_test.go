@@ -32,7 +32,9 @@ func atEveryCut[T any](t failer, in Input, check func([]T, error)) {
 	info, err := local.Local.Stat(context.Background(), in.Path)
 	must(t, err)
 	for cut := int64(1); cut < info.Size; cut++ {
-		got, _, err := readSplit[T](local, in, Split{[]Piece{{info, 0, cut}, {info, cut, info.Size}}})
+		got, _, err := readSplit[T](local, in, Split{
+			[]Piece{{File: info, End: cut}, {File: info, Start: cut, End: info.Size}},
+		})
 		check(got, err)
 	}
 	got, _, err := readSplit[T](local, in, Split{appendPieces(nil, info, 1)})

@@ -154,6 +154,7 @@ func (w *Writer) finish() error {
 			return w.explain(err)
 		}
 	}
+	w.part.Stats.Guarded += guarded(w.file.encoder)
 	staged, err := w.file.draft.Finish()
 	w.file, w.part.Files = nil, append(w.part.Files, staged)
 	return w.explain(err)

@@ -1,14 +1,16 @@
 // Package column maps the fields of a struct to named columns, and their values to and from text.
-// It goes by layout, names and tags, because users' types have no identity that the host could know.
+//
+// It goes by layout, names and tags, because users' types have no identity that the host could know. A Parser reads
+// every spelling of a value that has one meaning. Some spellings, such as 1.200 and 04/03/2026, have one only in the
+// light of their column's other values: a Survey of those gives the column's Convention, and its Parser reads by that.
+// What a Formatter writes, a Parser with the same options reads back equal.
 package column
 
 import (
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 	"time"
-	"unicode"
 	"unsafe"
 )
 
@@ -19,6 +21,10 @@ type Column struct {
 	Offset   uintptr
 	Optional bool // tagged omitempty or omitzero
 	Quoted   bool // tagged string
+	Nth      int  // which of a CSV header's columns of this name it is, from 1; 0 if the name must be alone
+
+	// Flags are the other options of a parquet tag, such as scale=2. Package parquet checks them.
+	Flags []string
 }
 
 // At is the address of the column's value in an element.
@@ -44,75 +50,43 @@ func (u Use) Fields(t reflect.Type, tag string) ([]Column, error) {
 	if len(columns) == 0 {
 		return nil, fmt.Errorf("a struct with no exported field has no columns")
 	}
-	for i, c := range columns {
-		if slices.ContainsFunc(columns[:i], func(earlier Column) bool { return earlier.Name == c.Name }) {
+	type identity struct {
+		name string
+		nth  int
+	}
+	taken := map[identity]bool{}
+	for _, c := range columns {
+		key := identity{c.Name, c.Nth}
+		if taken[key] {
 			return nil, fmt.Errorf("two fields are both the column %q; give one another name with a %s tag", c.Name, tag)
 		}
+		taken[key] = true
 	}
 	return columns, nil
 }
 
-func (u Use) appendFields(columns []Column, t reflect.Type, tag string, base uintptr) (_ []Column, err error) {
+func (u Use) appendFields(columns []Column, t reflect.Type, tag string, base uintptr) ([]Column, error) {
 	for field := range t.Fields() {
-		name, flags, _ := strings.Cut(field.Tag.Get(tag), ",")
-		if tag == "csv" { // a header may hold commas
-			name = strings.TrimSuffix(field.Tag.Get(tag), ",omitempty")
-		}
+		c, named, err := parseTag(field, tag)
 		switch {
-		case name == "-" && flags == "" || field.Name == "_":
-		case field.Anonymous && name == "" && u.IsRecord(field.Type):
+		case field.Tag.Get(tag) == "-" || field.Name == "_":
+		case err != nil:
+			return nil, err
+		case field.Anonymous && !named && u.IsRecord(field.Type):
 			if columns, err = u.appendFields(columns, field.Type, tag, base+field.Offset); err != nil {
 				return nil, err
 			}
 		case !field.IsExported():
 			return nil, fmt.Errorf("the field %s is unexported; start it with a capital letter to make it a column, "+
 				"or tag it `%s:\"-\"` to leave it out", field.Name, tag)
-		case field.Anonymous && name == "" && field.Type.Kind() == reflect.Pointer && u.IsRecord(field.Type.Elem()):
+		case field.Anonymous && !named && field.Type.Kind() == reflect.Pointer && u.IsRecord(field.Type.Elem()):
 			return nil, fmt.Errorf("the field %s is an embedded pointer; embed the struct itself, or name the field", field.Name)
 		default:
-			if name == "" {
-				name = field.Name
-			}
-			columns = append(columns, Column{
-				name, field.Type, base + field.Offset, strings.Contains(flags, "omit"), strings.Contains(flags, "string"),
-			})
+			c.Offset += base
+			columns = append(columns, c)
 		}
 	}
 	return columns, nil
-}
-
-// Fold drops what does not count when names are matched: case, spaces and underscores.
-func Fold(name string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '_' || unicode.IsSpace(r) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, name)
-}
-
-// Find returns the index of the name that matches, or -1. An exact match beats the others, which must be alone.
-func Find(names []string, name string) (int, error) {
-	var exact, loose []int
-	folded := Fold(name)
-	for i, candidate := range names {
-		if candidate == name {
-			exact = append(exact, i)
-		} else if Fold(candidate) == folded {
-			loose = append(loose, i)
-		}
-	}
-	if exact == nil {
-		exact = loose
-	}
-	switch len(exact) {
-	case 0:
-		return -1, nil
-	case 1:
-		return exact[0], nil
-	}
-	return -1, fmt.Errorf("columns %d (%q) and %d (%q) both match the field %s",
-		exact[0]+1, names[exact[0]], exact[1]+1, names[exact[1]], name)
 }
 
 // Names lists the columns' names.

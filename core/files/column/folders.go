@@ -24,6 +24,9 @@ func (f Folder) Null() bool { return f.Value == nullFolder }
 
 // Folders lists the column=value folders of a file's path, outermost first.
 func Folders(file string) []Folder {
+	if !strings.Contains(file, "=") {
+		return nil
+	}
 	var folders []Folder
 	for segment := range strings.SplitSeq(path.Dir(file), "/") {
 		if name, value, ok := strings.Cut(segment, "="); ok && name != "" {
@@ -43,18 +46,39 @@ func unescape(text string) string {
 // Setter stores a folder's value in an element whose field is zero.
 type Setter func(element unsafe.Pointer)
 
-// FromFolder returns what fills c from the innermost folder with its name, or nil if the path has none.
-func FromFolder(file string, c Column, options *option.Set) (Setter, error) {
+// FolderField is a column that a file's folder gives.
+type FolderField struct {
+	Column
+	Set Setter
+}
+
+// FolderOf returns the innermost folder above a file that has the column's name.
+func FolderOf(file string, c Column) (Folder, bool) {
 	for _, folder := range slices.Backward(Folders(file)) {
 		if Fold(folder.Name) == Fold(c.Name) {
-			set, err := folderSetter(folder, c, options)
-			if err != nil {
-				return nil, fmt.Errorf("%s: the folder's %s, %q, %w", file, folder.Name, folder.Value, err)
-			}
-			return set, nil
+			return folder, true
 		}
 	}
-	return nil, nil
+	return Folder{}, false
+}
+
+// HasFolder reports whether a folder above a file has the column's name.
+func HasFolder(file string, c Column) bool {
+	_, ok := FolderOf(file, c)
+	return ok
+}
+
+// FromFolder returns what fills c from its folder, or nil if the file has none.
+func FromFolder(file string, c Column, options *option.Set) (Setter, error) {
+	folder, ok := FolderOf(file, c)
+	if !ok {
+		return nil, nil
+	}
+	set, err := folderSetter(folder, c, options)
+	if err != nil {
+		return nil, fmt.Errorf("%s: the folder's %s, %q, %w", file, folder.Name, folder.Value, err)
+	}
+	return set, nil
 }
 
 func folderSetter(folder Folder, c Column, options *option.Set) (Setter, error) {
@@ -63,7 +87,11 @@ func folderSetter(folder Folder, c Column, options *option.Set) (Setter, error) 
 	if isNullable {
 		t, place = nullable.Inner, func(element unsafe.Pointer) unsafe.Pointer { return nullable.Fill(c.At(element)) }
 	}
-	parse := NewParser(t, &option.Set{TimeZone: options.TimeZone})
+	// Saves name folders in one way, whatever the options say of cells. Other programs may follow the options.
+	parse := Convention{Decimal: '.'}.Parser(t, &option.Set{TimeZone: options.TimeZone})
+	if parse != nil && (IsCalendar(t) || IsNumeric(t)) && parse(folder.Value, reflect.New(t).UnsafePointer()) != nil {
+		parse = NewParser(t, options)
+	}
 	switch {
 	case parse == nil:
 		return nil, fmt.Errorf("cannot fill a field of type %s", c.Type)

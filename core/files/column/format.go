@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/ferro/ferro/core/files/option"
+	"github.com/ferro/ferro/core/scalar"
 )
 
 // Formatter appends the text of the value at p, as a Parser reads it back. It may panic with a *FormatError.
@@ -18,6 +19,12 @@ func NewFormatter(t reflect.Type, options *option.Set) Formatter {
 	switch kind := t.Kind(); {
 	case IsTime(t):
 		return timeFormatter(options)
+	case scalar.IsDate(t):
+		return dateFormatter(options)
+	case scalar.IsDecimal(t):
+		return func(dst []byte, p unsafe.Pointer) []byte {
+			return withMark((*scalar.Decimal)(p).Append(dst), len(dst), options.Decimal)
+		}
 	case Saving.IsText(t):
 		return textFormatter(t)
 	case Saving.IsBytes(t):
@@ -59,6 +66,11 @@ func appendFloat(dst []byte, f float64, bits int, decimal byte) []byte {
 	default:
 		dst = strconv.AppendFloat(dst, f, 'f', -1, bits)
 	}
+	return withMark(dst, start, decimal)
+}
+
+// withMark gives the number that starts at dst[start] a decimal comma, if that is the mark.
+func withMark(dst []byte, start int, decimal byte) []byte {
 	for i := start; decimal == ',' && i < len(dst); i++ {
 		if dst[i] == '.' {
 			dst[i] = ','

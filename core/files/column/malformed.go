@@ -1,9 +1,14 @@
 package column
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/ferro/ferro/core/files/datetime"
+)
 
 // ErrNotUTF8 completes a sentence about text with stray bytes.
-var ErrNotUTF8 = errors.New(`is not UTF-8; name the file's encoding, such as "encoding=windows-1252", or give "encoding=UTF-8" to keep the bytes`)
+var ErrNotUTF8 = errors.New(`is not UTF-8; name the file's encoding, such as "encoding=windows-1252", ` +
+	`or give "encoding=UTF-8" to keep the bytes`)
 
 // Malformed is a record that does not fit the element type.
 type Malformed struct {
@@ -15,3 +20,15 @@ type Malformed struct {
 }
 
 func (m *Malformed) Error() string { return m.Reason }
+
+// fatal is a Parser's error that concerns a whole column.
+type fatal string
+
+func (f fatal) Error() string { return string(f) }
+
+// IsFatal reports whether a Parser's error says that a value is ambiguous, or contradicts its column. DROPMALFORMED
+// does not drop such a record, since the fault is not that record's.
+func IsFatal(err error) bool {
+	_, ok := errors.AsType[fatal](err)
+	return ok || errors.Is(err, datetime.ErrAmbiguous)
+}

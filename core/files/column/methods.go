@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"strings"
 	"unsafe"
+
+	"github.com/ferro/ferro/core/scalar"
 )
 
 // Use is reading or saving. A type may have methods for only one, and is then its plain self for the other.
@@ -28,7 +30,7 @@ var (
 )
 
 // IsText reports whether t is stored as the text that its own method reads or writes, as netip.Addr is.
-func (u Use) IsText(t reflect.Type) bool { return has(t, textMethods[u]) }
+func (u Use) IsText(t reflect.Type) bool { return isScalar(t) || has(t, textMethods[u]) }
 
 // IsJSON reports whether t reads or writes its own JSON.
 func (u Use) IsJSON(t reflect.Type) bool { return !isStandardText(t) && has(t, jsonMethods[u]) }
@@ -48,12 +50,16 @@ func has(t, method reflect.Type) bool {
 	return true
 }
 
+// isScalar reports whether t is the API's Date or Decimal, which this package reads and writes without their methods.
+func isScalar(t reflect.Type) bool { return scalar.IsDate(t) || scalar.IsDecimal(t) }
+
+// isStandardText reports whether t is stored as text, and is not one of the user's types.
 func isStandardText(t reflect.Type) bool {
 	switch t.PkgPath() {
 	case "net", "net/netip", "math/big":
 		return reflect.PointerTo(t).Implements(textMethods[Reading])
 	}
-	return false
+	return isScalar(t)
 }
 
 // MayCall reports whether this use of t may run a method of a type that is not the standard library's.

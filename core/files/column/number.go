@@ -7,12 +7,15 @@ import (
 	"strconv"
 	"strings"
 	"unsafe"
+
+	"github.com/ferro/ferro/core/scalar"
 )
 
 var (
 	errNotNumber = errors.New("is not a number")
 	errFraction  = errors.New("is not a whole number; make the field a float64")
-	errMarks     = errors.New(`is not a plain number; give "decimal=," if numbers are written 1.234,5 or "decimal=." if 1,234.5`)
+	errExponent  = errors.New("may have lost digits to its exponent; make the field a float64, " +
+		"or export the column as text")
 )
 
 // shortDigits reads the commonest kind of number, which cannot overflow.
@@ -30,11 +33,15 @@ func shortDigits(text string) (n int64, ok bool) {
 	return n, true
 }
 
-func signedParser[T int | int8 | int16 | int32 | int64](decimal byte) Parser {
+func signedParser[T int | int8 | int16 | int32 | int64](marks notation) Parser {
 	return func(text string, p unsafe.Pointer) error {
 		n, ok := shortDigits(text)
+		if !ok && text != "" && text[0] == '-' {
+			n, ok = shortDigits(text[1:])
+			n = -n
+		}
 		if !ok {
-			digits, err := wholeNumber(text, decimal)
+			digits, err := marks.wholeNumber(text)
 			if err != nil {
 				return err
 			}
@@ -50,9 +57,9 @@ func signedParser[T int | int8 | int16 | int32 | int64](decimal byte) Parser {
 	}
 }
 
-func unsignedParser[T uint | uint8 | uint16 | uint32 | uint64](decimal byte) Parser {
+func unsignedParser[T uint | uint8 | uint16 | uint32 | uint64](marks notation) Parser {
 	return func(text string, p unsafe.Pointer) error {
-		digits, err := wholeNumber(text, decimal)
+		digits, err := marks.wholeNumber(text)
 		if err != nil {
 			return err
 		}
@@ -65,98 +72,109 @@ func unsignedParser[T uint | uint8 | uint16 | uint32 | uint64](decimal byte) Par
 	}
 }
 
-func floatParser[T float32 | float64](decimal byte) Parser {
-	bits := 8 * int(unsafe.Sizeof(T(0)))
+func floatParser[T float32 | float64](marks notation) Parser {
+	bits, mark := 8*int(unsafe.Sizeof(T(0))), marks.certainMark()
 	return func(text string, p unsafe.Pointer) error {
-		f, err := strconv.ParseFloat(text, bits)
-		if err != nil || decimal == ',' {
-			if text, err = plainNumber(text, decimal); err != nil {
-				return err
+		if bits == 64 {
+			if f, ok := shortFloat(text, mark); ok {
+				*(*T)(p) = T(f)
+				return nil
 			}
-			if f, err = strconv.ParseFloat(text, bits); errors.Is(err, strconv.ErrRange) {
-				return outOfRange[T]()
-			} else if err != nil {
-				return errNotNumber
-			}
+		}
+		plain, err := marks.plain(text)
+		if errors.Is(err, errNotNumber) && IsNonFinite(text) {
+			plain, err = strings.TrimSpace(text), nil
+		}
+		if err != nil {
+			return err
+		}
+		f, err := strconv.ParseFloat(plain, bits)
+		if err != nil {
+			return outOfRange[T]()
 		}
 		*(*T)(p) = T(f)
 		return nil
 	}
 }
 
+func decimalParser(marks notation) Parser {
+	return func(text string, p unsafe.Pointer) error {
+		plain, err := marks.plain(text)
+		if err != nil {
+			return err
+		}
+		if *(*scalar.Decimal)(p), err = scalar.ParseDecimal(plain); err != nil {
+			return fmt.Errorf("has more than the %d digits of a Decimal", scalar.MaxDigits)
+		}
+		return nil
+	}
+}
+
+// IsNonFinite reports whether text spells NaN or an infinity.
+func IsNonFinite(text string) bool {
+	_, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	return err == nil && !strings.ContainsAny(text, "0123456789")
+}
+
+var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+
+// shortFloat reads up to 15 digits with at most one decimal mark. Both the digits and the power of ten are then exact
+// as floats, so one division rounds correctly.
+func shortFloat(text string, mark byte) (f float64, ok bool) {
+	negative := text != "" && text[0] == '-'
+	if negative {
+		text = text[1:]
+	}
+	if len(text) == 0 || len(text) >= len(powersOfTen) {
+		return 0, false
+	}
+	var n int64
+	decimals := 0
+	for i := range len(text) {
+		switch digit := text[i] - '0'; {
+		case digit <= 9:
+			n = n*10 + int64(digit)
+		case text[i] != mark || decimals > 0 || i == len(text)-1:
+			return 0, false
+		default:
+			decimals = len(text) - 1 - i
+		}
+	}
+	f = float64(n) / powersOfTen[decimals]
+	if negative {
+		f = -f
+	}
+	return f, true
+}
+
 func outOfRange[T any]() error { return fmt.Errorf("is out of range for %T", *new(T)) }
 
 // wholeNumber returns the sign and digits of an integer, which may be written 12.0 or 1.2E+3.
-func wholeNumber(text string, decimal byte) (string, error) {
+func (n notation) wholeNumber(text string) (string, error) {
 	if _, ok := shortDigits(strings.TrimPrefix(text, "-")); ok {
 		return text, nil
 	}
-	text, err := plainNumber(text, decimal)
+	n.whole = true
+	text, err := n.plain(text)
 	if err != nil {
 		return "", err
 	}
-	if groups := strings.Split(text, "."); decimal == 0 && wellGrouped(groups, text) &&
-		strings.Trim(text, "+-.0123456789") == "" {
-		return "", errMarks // 1.000 may be a thousand
-	}
-	// The float bounds the size of the exact form.
-	f, err := strconv.ParseFloat(text, 64)
-	if err != nil && !errors.Is(err, strconv.ErrRange) || len(text) > 400 || strings.ContainsAny(text, "xXnN") {
-		return "", errNotNumber
-	}
+	// The float bounds the size of the exact form, which an exponent could make huge.
+	f, _ := strconv.ParseFloat(text, 64)
 	mantissa, _, scientific := strings.Cut(strings.ToLower(text), "e")
 	switch {
-	case f > 1e20 || f < -1e20:
+	case f > 1e20 || f < -1e20 || len(text) > 400:
 		return text, nil
 	case f == 0 && strings.Trim(mantissa, "+-0.") == "":
 		return "0", nil
 	case f > -1 && f < 1:
 		return "", errFraction
 	case scientific && (f >= 1e11 || f <= -1e11):
-		// This is how a spreadsheet saves a long id, having dropped its last digits.
-		return "", errors.New("may have lost digits to its exponent; make the field a float64, or export the column as text")
+		return "", errExponent // this is how a spreadsheet saves a long id, having dropped its last digits
 	}
 	exact, ok := new(big.Rat).SetString(text)
 	if !ok || !exact.IsInt() {
 		return "", errFraction
 	}
 	return exact.Num().String(), nil
-}
-
-// plainNumber rewrites a number as Go spells it. Marks between thousands count only once the decimal mark is known.
-func plainNumber(text string, decimal byte) (string, error) {
-	text = strings.Replace(strings.TrimSpace(text), "−", "-", 1)
-	const spacers = " '’\u00a0\u202f"
-	if decimal == 0 {
-		if strings.ContainsAny(text, ","+spacers) && strings.Trim(text, "+-0123456789.,"+spacers) == "" {
-			return "", errMarks
-		}
-		return text, nil
-	}
-	groupMarks := strings.Replace(".,", string(decimal), spacers, 1)
-	whole, fraction, hasFraction := strings.Cut(text, string(decimal))
-	if strings.ContainsAny(whole, groupMarks) {
-		groups := strings.FieldsFunc(whole, func(r rune) bool { return strings.ContainsRune(groupMarks, r) })
-		if !wellGrouped(groups, whole) {
-			return "", fmt.Errorf("is not a number whose decimal mark is %q", string(decimal))
-		}
-		whole = strings.Join(groups, "")
-	}
-	if hasFraction {
-		return whole + "." + fraction, nil
-	}
-	return whole, nil
-}
-
-func wellGrouped(groups []string, whole string) bool {
-	if len(groups) < 2 || !strings.HasPrefix(whole, groups[0]) || !strings.HasSuffix(whole, groups[len(groups)-1]) {
-		return false
-	}
-	first := strings.TrimLeft(groups[0], "+-")
-	for _, group := range groups[1:] {
-		if len(group) != 3 {
-			return false
-		}
-	}
-	return len(first) >= 1 && len(first) <= 3 && first[0] != '0'
 }

@@ -36,7 +36,7 @@ func TestNumbers(t *testing.T) {
 	spells[int](t, map[string]string{
 		" +007 ": "7", "−3": "-3", "12.0": "12", "1.2E+3": "1200", "-0.0": "0", "9007199254740993.0": "9007199254740993",
 		"-9223372036854775808": "-9223372036854775808", "9223372036854775808": "out of range", "1e400": "out of range",
-		"1.5": "whole", "1e-400": "whole", "1.23457E+15": "lost digits", "1,234": "decimal=",
+		"1.5": "whole", "1e-400": "whole", "1.23457E+15": "lost digits", "1,234": "1234", "2024_01": "not a number",
 		"1.000": "decimal=", "0x10": "not a number", "NaN": "not a number", "-": "not a number",
 	})
 	spells[uint8](t, map[string]string{"255": "255", "256": "out of range", "-1": "out of range"})

@@ -1,10 +1,8 @@
 package csv
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"reflect"
 	"slices"
 	"strings"
@@ -13,72 +11,72 @@ import (
 
 	"github.com/ferro/ferro/core/files/column"
 	"github.com/ferro/ferro/core/files/lines"
+	"github.com/ferro/ferro/core/files/scan"
 )
 
 // Reader reads the records of one range of a file as elements.
 type Reader struct {
 	records
-	header    []string
-	fields    []field // nil for []string
-	folders   []column.Setter
-	elem      reflect.Type
-	plain     plainRun
-	keepBlank bool // every field is nullable, so a row of empty cells is data
+	binding
+	dialect  *Dialect
+	elem     reflect.Type
+	rawCells bool // the element is []string
+	width    int  // the cells that a record must have; with no header it may have more
+	guard    guard
+	run      run
 }
 
-// field is a column that one of the file's cells fills.
-type field struct {
-	column.Column
-	cell       int
-	parse      column.Parser
-	nullable   column.Nullable
-	isNullable bool
-	isString   bool
-	isInt64    bool
-}
-
-// NewReader reads the file's header, and moves to the first record that starts in (start, end].
-func (s *Schema) NewReader(source *lines.Source, start, end int64) (*Reader, error) {
-	seekable, err := source.Seekable()
+// NewReader moves to the first record that starts in (start, end], or to the file's first if start is 0.
+// It fills only the fields that mask needs.
+func (s *Schema) NewReader(source *lines.Source, d *Dialect, start, end int64, mask scan.Mask) (*Reader, error) {
+	r, err := s.newReader(d, source.Name)
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{elem: s.elem, records: records{tokenizer: tokenizer{Set: s.options}, maxSpan: int64(source.MaxLine)}}
-	if !seekable && start > 0 {
-		r.scanner, err = source.Scan(start, end)
+	r.maxSpan = int64(source.MaxLine)
+	r.fields = slices.DeleteFunc(r.fields, func(f field) bool {
+		return !mask.Needs(f.Offset, f.Type) && !column.Reading.MayCall(f.Type) // a method may have effects
+	})
+	seekable, err := source.Seekable()
+	switch {
+	case err != nil:
+		return nil, err
+	case !seekable && start > 0 || s.options.Header && d.Header == nil:
+		r.scanner = new(lines.ScanText(""))
+		return r, nil
+	case !seekable || start == 0 && end == lines.NoEnd:
+		if r.scanner, err = source.Top(); err == nil {
+			r.scanner.SkipTo(d.Start)
+		}
 		return r, err
 	}
-	if !seekable {
-		end = lines.NoEnd
-	}
-	if r.scanner, err = source.Scan(0, lines.NoEnd); err != nil {
-		return nil, err
-	}
-	top := r.scanner.Offset()
-	if err := r.readHeader(s, source); errors.Is(err, io.EOF) {
-		return r, nil
-	} else if err != nil {
-		return nil, err
-	}
-	if r.allowsPlain() {
-		r.plain.width = r.width()
-	}
-	if start > 0 || end != lines.NoEnd {
-		r.maxSpan = min(r.maxSpan, maxCutSpan)
-	}
-	// The first line belongs to the first range even if that ends inside a byte-order mark.
-	r.scanner.SetEnd(max(end, top))
+	r.maxSpan = min(r.maxSpan, maxCutSpan)
+	// The first record belongs to the first range, wherever that ends.
+	r.scanner = source.ScanFrom(d.Start, max(end, d.Start))
 	if start == 0 {
 		return r, nil
 	}
-	return r, r.seek(source, max(start, top), end)
+	return r, r.seek(source, max(start, d.Start), max(end, d.Start))
 }
 
-// Names returns the cells of the file's header, if it has one.
-func (r *Reader) Names() []string { return r.header }
+func (s *Schema) newReader(d *Dialect, path string) (_ *Reader, err error) {
+	r := &Reader{dialect: d, elem: s.elem, rawCells: s.Columns == nil, width: d.Width, guard: guardOf(s.options)}
+	r.Set = d.apply(s.options)
+	if r.rawCells || s.options.Header && d.Header == nil {
+		return r, nil
+	}
+	if r.binding, err = s.bind(d, path); err != nil {
+		return nil, err
+	}
+	if d.Header == nil {
+		r.width = len(r.fields)
+	}
+	r.planRuns()
+	return r, nil
+}
 
-// Reject returns the error that makes the record read last a bad one.
-func (r *Reader) Reject(reason string) error { return r.malformed("%s", reason) }
+// Folders returns the columns that come from the file's column=value folders.
+func (r *Reader) Folders() []column.FolderField { return r.folders }
 
 // Offset is how far into the file's text the reader has come.
 func (r *Reader) Offset() int64 { return r.scanner.Offset() }
@@ -89,126 +87,173 @@ func (r *Reader) Read(p unsafe.Pointer) error {
 		if err := r.next(); err != nil {
 			return err
 		}
-		if !r.blank() || r.keepBlank && len(r.cells) == r.width() {
-			break
+		if !r.blank() || r.keepsBlank && len(r.cells) == r.width {
+			return r.readRecord(p)
 		}
 	}
-	if err := r.readRecord(p); err != nil {
-		return err
+}
+
+// ReadCells returns the next row of a table whose columns are not known, with the checks of Read. The cells last
+// until the next call. A blank row has none.
+func (r *Reader) ReadCells() ([]string, error) {
+	if err := r.next(); err != nil || r.blank() {
+		return nil, err
 	}
-	for _, set := range r.folders {
-		set(p)
+	if r.dialect.Header == nil && r.stray == 0 && len(r.cells) != r.width {
+		return nil, r.malformed("the record has %s but most have %d", cellCount(len(r.cells)), r.width)
 	}
-	return nil
+	if err := r.checkCells(); err != nil {
+		return nil, err
+	}
+	if !utf8.ValidString(r.raw) && !r.KeepStrayBytes {
+		return nil, r.malformed("the record %v", column.ErrNotUTF8)
+	}
+	return r.cells, nil
+}
+
+// Names returns the names in the file's header, as fields must spell them.
+func (r *Reader) Names() []string { return r.unguarded(r.dialect.Header) }
+
+func (r *Reader) unguarded(cells []string) []string {
+	cells = slices.Clone(cells)
+	for i, cell := range cells {
+		cells[i] = r.guard.remove(cell)
+	}
+	return cells
 }
 
 func (r *Reader) readRecord(p unsafe.Pointer) error {
-	if r.stray != 0 {
-		return r.checkQuotes()
+	if r.rawCells {
+		return r.readRawCells(p)
 	}
-	if r.fields == nil {
-		return r.readCells(p)
-	}
-	if len(r.cells) != r.width() {
-		if err := r.checkWidth(); err != nil {
-			return err
-		}
+	if err := r.checkCells(); err != nil {
+		return err
 	}
 	for i := range r.fields {
 		f := &r.fields[i]
-		if err := r.store(f, r.cells[f.cell], f.At(p)); err != nil {
-			bad := r.malformed("column %s: %q %v", r.columnName(f), column.Excerpt(r.cells[f.cell]), err)
-			if cell := strings.TrimSpace(r.cells[f.cell]); slices.Contains(nullSpellings, strings.ToLower(cell)) {
-				bad.Reason += fmt.Sprintf(`; if it means no value, give "nullValue=%s" and read it as an Option`, cell)
-			}
-			bad.Fatal = errors.Is(err, column.ErrAmbiguousDate)
-			return bad
+		if err := r.store(f, r.cells[f.cell], r.quoted[f.cell], f.At(p)); err != nil {
+			return r.cellError(f, err)
 		}
+	}
+	for _, folder := range r.folders {
+		folder.Set(p)
 	}
 	return nil
 }
 
-var nullSpellings = []string{"na", "n/a", "#n/a", "null", "none", "nil", "-", "?", `\n`}
+func (r *Reader) readRawCells(p unsafe.Pointer) error {
+	if r.stray != 0 {
+		return r.strayError()
+	}
+	if !utf8.ValidString(r.raw) && !r.KeepStrayBytes {
+		return r.malformed("the record %v", column.ErrNotUTF8)
+	}
+	*(*[]string)(p) = r.unguarded(r.cells)
+	return nil
+}
+
+// checkCells holds a row to its header, since a row with a cell too many or too few has shifted ones.
+func (r *Reader) checkCells() error {
+	header, n := r.dialect.Header, len(r.cells)
+	switch {
+	case r.stray != 0:
+		return r.strayError()
+	case header == nil && (n == r.width || n > r.width && (!r.needsExactWidth || allBlank(r.cells[r.width:]))):
+		return nil
+	case header == nil:
+		return r.malformed("the record has %s for %d fields", cellCount(n), r.width)
+	case n == r.width && allBlank(r.cells[len(header):]):
+		return nil
+	case n <= r.width && r.width > len(header):
+		return r.malformed("the record has %s, but the rows above it have %d and then a separator", cellCount(n), len(header))
+	}
+	bad := r.malformed("the record has %s but the header has %d", cellCount(n), r.width)
+	switch {
+	case n < r.width:
+	case r.Quote != 0 && !r.TrimLeft && strings.Contains(r.raw, r.Sep+" "+string(r.Quote)):
+		bad.Reason += `; if spaces come before quotes, give "ignoreLeadingWhiteSpace=true"`
+	case r.width == 1 && r.offset == r.dialect.Start:
+		bad.Reason += fmt.Sprintf(`; if %q is a title, give "skipRows=" and the number of lines above the header`,
+			column.Excerpt(header[0]))
+	case r.Quote != 0 && strings.Contains(r.raw, r.Sep+"'"):
+		bad.Reason += `; if its cells are in single quotes, give "quote='"`
+	default:
+		bad.Reason += fmt.Sprintf("; a cell that holds %q must be in quotes", r.Sep)
+	}
+	return bad
+}
+
+func cellCount(n int) string {
+	if n == 1 {
+		return "1 cell"
+	}
+	return fmt.Sprintf("%d cells", n)
+}
+
+func (r *Reader) cellError(f *field, err error) error {
+	name, cell := f.Name, r.cells[f.cell]
+	if r.dialect.Header != nil {
+		name = r.dialect.Header[f.cell]
+	}
+	bad := r.malformed("column %s: %q %v", name, column.Excerpt(cell), err)
+	bad.Fatal = column.IsFatal(err)
+	switch {
+	case r.dialect.Header != nil && cell == name && slices.Equal(r.cells, r.dialect.Header):
+		bad.Reason += "; the row repeats the header"
+	case !errors.Is(err, errEmpty):
+		bad.Reason += column.NullAdvice(cell, f.Type, r.Set)
+	}
+	return bad
+}
 
 var errEmpty = errors.New("is no value; make the field an Option")
 
-func (r *Reader) store(f *field, cell string, p unsafe.Pointer) error {
-	if !f.isString {
-		if cell == "" || cell == r.NullValue() || cell[0] <= ' ' && strings.TrimSpace(cell) == "" {
-			return r.storeNothing(f, cell, p)
-		}
-		if f.isNullable {
-			p = f.nullable.Fill(p)
-		}
-		return f.parse(cell, p)
+// store fills the zero field at p from a cell.
+func (r *Reader) store(f *field, cell string, quoted bool, p unsafe.Pointer) error {
+	if f.isString {
+		return r.storeString(f, cell, quoted, p)
 	}
-	// Quotes keep a string from being null.
-	if cell == r.NullValue() && !r.isQuoted(f.cell) {
+	if cell == "" || cell[0] <= ' ' && strings.TrimSpace(cell) == "" || slices.Contains(r.NullValues, cell) {
+		return r.storeNothing(f, cell, quoted, p)
+	}
+	if f.isNull != nil && f.isNull(cell) {
 		return nil
 	}
 	if f.isNullable {
 		p = f.nullable.Fill(p)
 	}
-	*(*string)(p) = cell
+	if f.isFreeText {
+		cell = r.guard.remove(cell)
+	}
+	return f.parse(cell, p)
+}
+
+func (r *Reader) storeString(f *field, cell string, quoted bool, p unsafe.Pointer) error {
+	// Quotes keep a string from being null.
+	if !quoted && (cell == "" && r.NullValues == nil || slices.Contains(r.NullValues, cell)) {
+		return nil
+	}
+	if f.isNullable {
+		p = f.nullable.Fill(p)
+	}
+	*(*string)(p) = r.guard.remove(cell)
 	if !utf8.ValidString(cell) && !r.KeepStrayBytes {
 		return column.ErrNotUTF8
 	}
 	return nil
 }
 
-func (r *Reader) storeNothing(f *field, cell string, p unsafe.Pointer) error {
+func (r *Reader) storeNothing(f *field, cell string, quoted bool, p unsafe.Pointer) error {
 	switch {
-	case f.isNullable && column.Reading.IsBytes(f.nullable.Inner) && cell == "" && r.isQuoted(f.cell):
-		f.nullable.Fill(p)
-	case f.isNullable || column.Reading.IsBytes(f.Type):
-	// Such as the zero netip.Addr.
-	case column.Reading.IsText(f.Type) && (r.isQuoted(f.cell) || column.Reading.MayCall(f.Type)):
-		return f.parse(cell, p)
+	case f.isNullable:
+		if cell == "" && quoted && column.Reading.IsBytes(f.valueType) {
+			f.nullable.Fill(p)
+		}
+	case column.Reading.IsBytes(f.Type):
+	case column.Reading.IsText(f.Type) && (quoted || column.Reading.MayCall(f.Type)):
+		return f.parse(cell, p) // some types have a value with no text, such as the zero netip.Addr
 	default:
 		return errEmpty
 	}
 	return nil
-}
-
-func (r *Reader) readCells(p unsafe.Pointer) error {
-	if !utf8.ValidString(r.raw) && !r.KeepStrayBytes {
-		return r.malformed("the record %v", column.ErrNotUTF8)
-	}
-	*(*[]string)(p) = slices.Clone(r.cells)
-	return nil
-}
-
-func (r *Reader) width() int { return cmp.Or(len(r.header), len(r.fields)) }
-
-// checkWidth holds a row to its header, since a row with a cell too many or too few has shifted ones.
-func (r *Reader) checkWidth() error {
-	switch {
-	case r.header == nil && len(r.cells) > len(r.fields):
-		return nil
-	case r.header == nil:
-		return r.malformed("the record has %d cells for %d fields%s", len(r.cells), len(r.fields), r.sepHint(r.raw))
-	case len(r.cells) < len(r.header):
-		return r.malformed("the record has %d cells but the header has %d", len(r.cells), len(r.header))
-	case r.Quote != 0 && strings.Contains(r.raw, r.Sep+" "+string(r.Quote)):
-		return r.malformed(`the record has %d cells but the header has %d; if spaces come before quotes, give "ignoreLeadingWhiteSpace=true"`, len(r.cells), len(r.header))
-	}
-	return r.malformed("the record has %d cells but the header has %d; a cell that holds %q must be in quotes",
-		len(r.cells), len(r.header), r.Sep)
-}
-
-func (r *Reader) columnName(f *field) string {
-	if r.header == nil {
-		return f.Name
-	}
-	return strings.TrimSpace(r.header[f.cell])
-}
-
-func newField(c column.Column, cell int, s *Schema) field {
-	f := field{
-		Column: c, cell: cell, parse: column.NewParser(cellType(c), s.options),
-		isString: column.Reading.IsString(cellType(c)),
-	}
-	f.isInt64 = column.IsSigned(c.Type) && c.Type.Size() == 8 && !column.Reading.IsText(c.Type)
-	f.nullable, f.isNullable = column.AsNullable(c.Type)
-	return f
 }

@@ -78,7 +78,7 @@ func spanReason(limit int64) string {
 
 func (r *records) blank() bool {
 	for i, cell := range r.cells {
-		if cell != "" && cell[0] > ' ' || strings.Trim(cell, " \t") != "" || r.isQuoted(i) {
+		if cell != "" && cell[0] > ' ' || strings.Trim(cell, " \t") != "" || r.quoted[i] {
 			return false
 		}
 	}
@@ -93,14 +93,11 @@ func (r *records) fatal(reason string) error {
 	return &column.Malformed{Offset: r.offset, Text: r.raw, Reason: reason, Fatal: true}
 }
 
-// checkQuotes reports text that follows a closing quote.
-func (r *records) checkQuotes() error {
-	switch {
-	case r.stray == 0:
-		return nil
-	case r.Escape == r.Quote && strings.Contains(r.raw, `\`+string(r.Quote)):
-		return r.malformed("cell %d has text after its closing quote; if a backslash escapes quotes, "+
-			"as Spark writes them, give `escape=\\`", r.stray)
+// strayError describes a record in which text follows a closing quote.
+func (r *records) strayError() error {
+	advice := `a quote inside quotes is written twice, or, if quotes are ordinary text in this file, give "quote="`
+	if r.Escape == r.Quote && strings.Contains(r.raw, `\`+string(r.Quote)) {
+		advice = "if a backslash escapes quotes, as Spark writes them, give `escape=\\`"
 	}
-	return r.malformed(`cell %d has text after its closing quote; a quote inside quotes is written twice`, r.stray)
+	return r.malformed("cell %d has text after its closing quote; %s", r.stray, advice)
 }

@@ -22,7 +22,7 @@ func (r *records) seek(source *lines.Source, start, end int64) (err error) {
 		if r.scanner, err = source.Scan(start-back, end); err != nil {
 			return err
 		}
-		if settled, err := r.settle(start); settled || err != nil {
+		if found, err := r.findRecordStart(start); found || err != nil {
 			return err
 		}
 	}
@@ -54,8 +54,9 @@ func (g *reading) advance(line, ending string, from, to int64) bool {
 	return !g.open || to-g.since <= maxCutSpan
 }
 
-// settle reads past start to the beginning of a record, if the text since the scanner's position shows where that is.
-func (r *records) settle(start int64) (bool, error) {
+// findRecordStart reads past start to the beginning of a record, if the text since the scanner's position shows where
+// that is.
+func (r *records) findRecordStart(start int64) (bool, error) {
 	readings := []*reading{{tokenizer{Set: r.Set}, 0}}
 	if r.Quote != 0 {
 		readings = append(readings, &reading{tokenizer{Set: r.Set, open: true}, r.scanner.Offset()})

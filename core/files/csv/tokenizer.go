@@ -1,5 +1,3 @@
-// Package csv reads and writes delimited text. It has its own tokenizer because encoding/csv cannot start
-// in the middle of a file, copies every record, and cannot tell an empty cell from a quoted empty string.
 package csv
 
 import (
@@ -25,8 +23,6 @@ func (t *tokenizer) isComment(line string) bool {
 func (t *tokenizer) hasQuote(line string) bool {
 	return t.Quote != 0 && strings.IndexByte(line, t.Quote) >= 0
 }
-
-func (t *tokenizer) isQuoted(cell int) bool { return cell < len(t.quoted) && t.quoted[cell] }
 
 // feed starts a record with a line, or continues the one that is open.
 func (t *tokenizer) feed(line, ending string) {
@@ -64,7 +60,7 @@ func (t *tokenizer) trimLeft(line string) string {
 	return line
 }
 
-// readQuoted reads up to the closing quote and clears open. Without one, it adds the line to text.
+// readQuoted reads up to the closing quote and clears open. If the line has none, all of it is added to t.text.
 func (t *tokenizer) readQuoted(line string) (cell, rest string) {
 	for {
 		i := strings.IndexByte(line, t.Quote)

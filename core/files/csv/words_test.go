@@ -20,7 +20,7 @@ func FuzzWords(f *testing.F) {
 				want = append(want, int32(i))
 			}
 		}
-		if got := findMarks(nil, text, ','); !slices.Equal(got, want) {
+		if got := findMarks(nil, text, ',', 0); !slices.Equal(got, want) {
 			t.Fatalf("findMarks(%q) = %v, want %v", text, got, want)
 		}
 		for end := wordSize; end <= len(text); end++ {

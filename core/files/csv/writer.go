@@ -1,9 +1,8 @@
 package csv
 
 import (
-	"bytes"
 	"io"
-	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"unsafe"
@@ -21,6 +20,8 @@ type Writer struct {
 	special    [256]bool      // bytes that put a cell in quotes
 	buffer     []byte
 	cell       []byte
+	guard      guard
+	guarded    int64
 }
 
 type writtenField struct {
@@ -33,14 +34,17 @@ type writtenField struct {
 
 // NewWriter starts a file with the given columns of the schema.
 func (s *Schema) NewWriter(out io.Writer, columns []column.Column) *Writer {
-	w := &Writer{Set: s.options, out: out, needHeader: s.options.Header}
-	for _, c := range []byte("\r\n" + w.Sep + string(w.Quote)) {
+	w := &Writer{Set: s.options, out: out, needHeader: s.options.Header, guard: guardOf(s.options)}
+	special := "\r\n" + w.Sep + string(w.Quote)
+	if !w.Header { // with no header to show the separator, a reader goes by the rows
+		special += strings.Join(commonSeparators[1:], "")
+	}
+	for _, c := range []byte(special) {
 		w.special[c] = true
 	}
 	for _, c := range columns {
 		f := writtenField{Column: c, format: column.NewFormatter(cellType(c), s.options)}
-		f.isText = cellType(c).Kind() == reflect.String ||
-			column.Saving.MayCall(cellType(c)) && column.Saving.IsText(cellType(c))
+		f.isText = isFreeText(column.Saving, cellType(c))
 		f.nullable, f.isNullable = column.AsNullable(c.Type)
 		w.fields = append(w.fields, f)
 	}
@@ -63,6 +67,9 @@ func (w *Writer) Write(p unsafe.Pointer) error {
 	}
 	return w.flush()
 }
+
+// Guarded counts the cells that have been guarded against a spreadsheet.
+func (w *Writer) Guarded() int64 { return w.guarded }
 
 // Close writes what is buffered.
 func (w *Writer) Close() error { return w.flush() }
@@ -118,10 +125,11 @@ func (w *Writer) appendFields(element unsafe.Pointer) {
 }
 
 func (w *Writer) appendCell(isText bool) {
-	if isText && w.EscapeFormulas && len(w.cell) > 0 && strings.IndexByte("=+-@\t\r\n", w.cell[0]) >= 0 {
-		w.cell = append([]byte{'\''}, w.cell...)
+	if isText && w.guard.covers(asString(w.cell)) {
+		w.cell = slices.Insert(w.cell, 0, guardMark)
+		w.guarded++
 	}
-	if !w.needsQuotes(w.cell) {
+	if !w.needsQuotes(asString(w.cell)) {
 		w.buffer = append(w.buffer, w.cell...)
 		return
 	}
@@ -135,16 +143,20 @@ func (w *Writer) appendCell(isText bool) {
 	w.buffer = append(w.buffer, w.Quote)
 }
 
-// needsQuotes also covers what a reader would take for a null, padding, a comment or a byte-order mark.
-func (w *Writer) needsQuotes(cell []byte) bool {
-	if len(cell) == 0 || cell[0] <= ' ' || cell[len(cell)-1] <= ' ' || cell[0] == '#' || cell[0] >= 0xfe ||
-		string(cell) == w.NullValue() || bytes.HasPrefix(cell, []byte("\uFEFF")) {
+// needsQuotes also covers what a reader would take for a null, padding, a comment, a byte-order mark or a first line
+// that says what the file is.
+func (w *Writer) needsQuotes(cell string) bool {
+	if len(cell) == 0 || cell[0] <= ' ' || cell[len(cell)-1] <= ' ' || cell[0] == '#' || cell[0] == codeFence[0] ||
+		cell[0] >= 0xfe || slices.Contains(w.NullValues, cell) || strings.HasPrefix(cell, "\uFEFF") ||
+		len(cell) >= len(sepPrefix) && cell[len(sepPrefix)-1] == '=' && strings.EqualFold(cell[:len(sepPrefix)], sepPrefix) {
 		return true
 	}
-	for _, c := range cell {
-		if w.special[c] {
+	for i := range len(cell) {
+		if w.special[cell[i]] {
 			return true
 		}
 	}
 	return false
 }
+
+func asString(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }

@@ -16,48 +16,58 @@ const maxFields = 100
 
 // Declare writes the Go declarations of a record and of the records within it. The tag is csv, json or parquet.
 func Declare(t *Type, name, tag string) string {
-	d := &declarer{tag: tag}
+	d := &declarer{tag: tag, typeNames: identifiers{}}
 	d.record(t, name)
 	return strings.Join(d.declarations, "\n")
 }
 
-// IsRecord reports whether every value has been a record, and one has had a column.
-func (t *Type) IsRecord() bool { return t.kinds == record && len(t.names) > 0 }
-
 type declarer struct {
 	tag          string
-	typeNames    []string
+	typeNames    identifiers
 	declarations []string // inner types first, so that they can be typed in one by one
 }
 
-func (d *declarer) record(t *Type, name string) string {
-	name = unique(&d.typeNames, name)
+func (d *declarer) record(t *Type, typeName string) string {
+	typeName = d.typeNames.unique(typeName)
 	var body strings.Builder
 	table := tabwriter.NewWriter(&body, 0, 0, 1, ' ', tabwriter.DiscardEmptyColumns)
-	var taken []string
-	for _, key := range t.names {
-		field, fieldName := t.fields[key], unique(&taken, Identifier(key, "Column"))
+	fieldNames := identifiers{}
+	for i, n := range t.columns {
+		identifier := Identifier(n.text, "Column")
+		if identifier == "Column" && !strings.EqualFold(n.text, identifier) {
+			identifier += strconv.Itoa(i + 1)
+		}
+		field, fieldName := t.fields[n], fieldNames.unique(identifier)
 		absent := field.values < t.records
 		field.null = field.null || absent
-		fmt.Fprintf(table, "%s\t%s", fieldName, d.goType(field, name+fieldName))
-		if tag := d.fieldTag(t, key, fieldName, absent); tag != "" {
+		fmt.Fprintf(table, "%s\t%s", fieldName, d.goType(field, typeName+fieldName))
+		if tag := d.fieldTag(t, n, fieldName, absent); tag != "" {
 			fmt.Fprint(table, "\t", tag)
 		}
-		if field.kinds&twoWayDate != 0 && field.kinds&^(twoWayDate|instant) == 0 {
-			fmt.Fprint(table, "\t// a time.Time, once dateFormat says whether the day or the month comes first")
+		if remark := field.remark(); remark != "" {
+			fmt.Fprint(table, "\t// ", remark)
 		}
 		fmt.Fprintln(table)
 	}
 	table.Flush()
 	fields := strings.ReplaceAll(strings.TrimSuffix(body.String(), "\n"), "\n", "\n\t")
-	d.declarations = append(d.declarations, fmt.Sprintf("type %s struct {\n\t%s\n}", name, fields))
-	return name
+	d.declarations = append(d.declarations, fmt.Sprintf("type %s struct {\n\t%s\n}", typeName, fields))
+	return typeName
 }
 
-func (d *declarer) fieldTag(t *Type, key, fieldName string, absent bool) string {
-	value := key
-	if i, _ := column.Find(t.names, fieldName); i >= 0 && t.names[i] == key {
-		value = ""
+// fieldTag keeps the column's name wherever the field's differs, so that a save gives the same names.
+func (d *declarer) fieldTag(t *Type, n name, fieldName string, absent bool) string {
+	var value string
+	if n.text != fieldName {
+		value = column.TagName(n.text, d.tag)
+	}
+	if n.repeats > 0 || t.fields[name{n.text, 1}] != nil {
+		value += ",nth=" + strconv.Itoa(n.repeats+1)
+	}
+	for inner := t.fields[n]; inner != nil; inner = inner.element {
+		for _, flag := range inner.flags {
+			value += "," + flag
+		}
 	}
 	if absent && d.tag != "json" { // some of the files lack the column
 		value += ",omitempty"
@@ -72,9 +82,26 @@ func (d *declarer) fieldTag(t *Type, key, fieldName string, absent bool) string 
 	return strconv.Quote(tag)
 }
 
+// remark says why a column that seems to hold numbers or dates is a string.
+func (t *Type) remark() string {
+	const numbers = integer | bigInteger | float | groupedInteger | twoWayNumber | nullWord
+	switch k := t.kinds; {
+	case t.singleType(false) != "string":
+		return ""
+	case k&twoWayDate != 0 && k.within(twoWayDate|date|instant|nullWord):
+		return "dates or times, once dateFormat or timeZone says how to read them"
+	case k&(groupedInteger|twoWayNumber) != 0 && k.within(numbers):
+		return "numbers, once decimal says whether the mark is . or ,"
+	case t.texts > 0 && t.texts <= 3 && t.typed > t.texts && k&(list|record) == 0:
+		return "a string because of " + strconv.Quote(t.firstText)
+	}
+	return ""
+}
+
 func (d *declarer) goType(t *Type, name string) string {
 	plain := d.valueType(t, name)
-	if !t.null || plain == "any" || strings.HasPrefix(plain, "[]") || strings.HasPrefix(plain, "map[") {
+	hasNulls := t.null || plain != "string" && t.kinds&nullWord != 0
+	if !hasNulls || plain == "any" || strings.HasPrefix(plain, "[]") || strings.HasPrefix(plain, "map[") {
 		return plain
 	}
 	return "Option[" + plain + "]"
@@ -84,24 +111,39 @@ func (d *declarer) valueType(t *Type, name string) string {
 	switch k := t.kinds; {
 	case t.declared != "":
 		return t.declared
-	case k == boolean:
-		return "bool"
-	case k == integer:
-		return "int"
-	case k == float || k == integer|float:
-		return "float64"
-	case k == instant:
-		return "time.Time"
 	case k == list && t.key != "":
 		return "map[" + t.key + "]" + d.goType(t.element, name)
 	case k == list:
 		return "[]" + d.goType(t.element, name)
-	case k == record && d.tag == "json" && (len(t.names) == 0 || len(t.names) > maxFields):
+	case k == record && d.tag == "json" && (len(t.columns) == 0 || len(t.columns) > maxFields):
 		return "map[string]any"
 	case k == record:
 		return d.record(t, name)
 	case k&(list|record) != 0 || k == 0 && d.tag == "json":
 		return "any"
+	}
+	return t.singleType(d.tag == "json")
+}
+
+// singleType is the narrowest type that holds every value exactly. An integer too large for an int is most likely an
+// id, and so a string, unless the file itself says that it is a number.
+func (t *Type) singleType(statesNumbers bool) string {
+	const integers = integer | bigInteger
+	switch k := t.kinds &^ nullWord; {
+	case k == boolean:
+		return "bool"
+	case k.within(integers), k&integers != 0 && k.within(integers|groupedInteger):
+		return "int"
+	case k != nonFinite && k.within(integer|float|nonFinite):
+		return "float64"
+	case k.within(integers|hugeInteger) && !statesNumbers:
+		return "string"
+	case k.within(integers | hugeInteger | float | longFloat):
+		return "Decimal"
+	case k == date:
+		return "Date"
+	case k.within(date | instant):
+		return "time.Time"
 	}
 	return "string"
 }
@@ -127,11 +169,15 @@ func Identifier(text, prefix string) string {
 	return string(name)
 }
 
-func unique(taken *[]string, name string) string {
+// identifiers holds the names that are taken, with the last number that each was given to make another.
+type identifiers map[string]int
+
+func (taken identifiers) unique(name string) string {
 	candidate := name
-	for n := 2; slices.Contains(*taken, candidate); n++ {
-		candidate = name + strconv.Itoa(n)
+	for taken[candidate] > 0 {
+		taken[name]++
+		candidate = name + strconv.Itoa(taken[name])
 	}
-	*taken = append(*taken, candidate)
+	taken[candidate] = 1
 	return candidate
 }

@@ -1,72 +1,55 @@
 package infer
 
 import (
-	"strconv"
-	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/ferro/ferro/core/files/column"
+	"github.com/ferro/ferro/core/files/jsonl"
 )
 
-// AddJSON shows t a valid JSON value.
-func (s *Sampler) AddJSON(t *Type, value string) error {
-	return s.addValue(t, jsontext.NewDecoder(strings.NewReader(value), jsontext.AllowInvalidUTF8(true),
-		jsontext.AllowDuplicateNames(true)))
+// AddJSON shows t a valid JSON value from a file with that dialect.
+func (s *Sampler) AddJSON(t *Type, value string, dialect *jsonl.Dialect) error {
+	return (&jsonWalk{s, dialect, jsonl.NewCursor(value)}).add(t, "")
 }
 
-func (s *Sampler) addValue(t *Type, in *jsontext.Decoder) error {
-	token, err := in.ReadToken()
-	if err != nil {
-		return err
-	}
+type jsonWalk struct {
+	*Sampler
+	dialect *jsonl.Dialect
+	in      *jsonl.Cursor
+}
+
+// add reads a value, which is under the key or in an array that is.
+func (w *jsonWalk) add(t *Type, key string) error {
 	t.values++
-	switch token.Kind() {
-	case 'n':
-		t.null = true
-	case 't', 'f':
-		t.kinds |= boolean
-	case '"':
-		if t.kinds&text == 0 {
-			t.kinds |= s.classifyString(token.String())
-		}
-	case '0':
-		if _, err := strconv.Atoi(token.String()); err == nil {
-			t.kinds |= integer
-		} else {
-			t.kinds |= float
-		}
+	first := w.in.Peek()
+	switch first {
 	case '[':
-		return s.addList(t, in)
+		t.kinds |= list
+		if t.element == nil {
+			t.element = &Type{}
+		}
+		return w.in.Elements(func() error { return w.add(t.element, key) })
 	case '{':
-		return s.addObject(t, in)
+		t.kinds |= record
+		t.AddRecord()
+		return w.in.Members(func(key string) error { return w.add(t.Field(key), key) })
 	}
-	return nil
-}
-
-func (s *Sampler) addList(t *Type, in *jsontext.Decoder) error {
-	if t.kinds |= list; t.element == nil {
-		t.element = &Type{}
+	value, err := w.in.Scalar()
+	switch {
+	case first == 'n':
+		t.null = true
+	case first == 't' || first == 'f':
+		t.add(boolean, value)
+	case first != '"' && column.IsNonFinite(value):
+		t.add(float|nonFinite, value)
+	case first != '"':
+		t.add(classifyNumber(value), value)
+	case value == "NaN" || value == "Infinity" || value == "-Infinity": // as Spark and ferro save them
+		t.add(nonFinite, value)
+	case value == "" || column.IsNull(value, w.options):
+		t.add(nullWord, value)
+	case t.kinds&text == 0:
+		t.add(w.classifyTime(value, w.dialect.Convention(key)), value)
+	default:
+		t.add(text, value)
 	}
-	for in.PeekKind() != ']' {
-		if err := s.addValue(t.element, in); err != nil {
-			return err
-		}
-	}
-	_, err := in.ReadToken()
-	return err
-}
-
-func (s *Sampler) addObject(t *Type, in *jsontext.Decoder) error {
-	t.kinds |= record
-	t.AddRecord()
-	for in.PeekKind() != '}' {
-		key, err := in.ReadToken()
-		if err != nil {
-			return err
-		}
-		if err := s.addValue(t.Field(key.String()), in); err != nil {
-			return err
-		}
-	}
-	_, err := in.ReadToken()
 	return err
 }

@@ -1,134 +1,102 @@
 // Package infer works out a Go struct from samples of a file's values.
+//
+// A Type gathers the kinds of value that a column has shown, and Declare writes the narrowest Go type that holds them
+// all. That type must read every sampled value without losing anything, so the Sampler classifies text with the
+// readers' own parsers, and a column that only text can hold exactly, such as postcodes or long ids, is a string.
 package infer
 
 import (
-	"errors"
-	"math"
-	"reflect"
-	"strconv"
+	"slices"
 	"strings"
-	"time"
-	"unsafe"
 
 	"github.com/ferro/ferro/core/files/column"
-	"github.com/ferro/ferro/core/files/option"
 )
 
 // kinds is a set of the kinds of value that a column has shown.
 type kinds uint
 
 const (
-	boolean kinds = 1 << iota
-	integer
+	boolean     kinds = 1 << iota
+	integer           // that a float64 can hold too
+	bigInteger        // that an int holds, and a float64 may not
+	hugeInteger       // that only a Decimal holds
 	float
+	longFloat // with more digits than a float64 holds
+	nonFinite
+	groupedInteger // 1,200 where nothing shows the decimal mark
+	twoWayNumber   // any other number that needs the decimal option
+	date
 	instant
 	twoWayDate
+	nullWord // such as NA, which is a null among numbers, bools or times, and text among text
 	text
 	list
 	record
 )
 
+// within reports whether there are kinds, and all are among allowed.
+func (k kinds) within(allowed kinds) bool { return k != 0 && k&^allowed == 0 }
+
 // Type is what the values of a column have in common.
 type Type struct {
 	kinds    kinds
-	declared string // the Go type, where the file states it
+	declared string   // the Go type, where the file states it
+	flags    []string // options that its tag needs, so that a save keeps the column's type
 	null     bool
 	values   int // how many it has been shown, nulls included
-	records  int
-	key      string // the Go type of a map's keys
-	element  *Type  // of a list or a map
-	names    []string
-	fields   map[string]*Type
+
+	typed, texts int    // how many values were numbers, bools or times, and how many were other text
+	firstText    string // the first of those
+
+	key     string // the Go type of a map's keys
+	element *Type  // of a list or a map
+
+	records int // how many of the values were records
+	columns []name
+	fields  map[name]*Type
+}
+
+// name is a column's name and, since a CSV header may repeat one, how many columns before it have the same.
+type name struct {
+	text    string
+	repeats int
 }
 
 // Field returns the type of a record's column, adding the column if it is new.
-func (t *Type) Field(name string) *Type {
+func (t *Type) Field(text string) *Type { return t.field(name{text: text}) }
+
+func (t *Type) field(n name) *Type {
 	t.kinds |= record
-	if t.fields[name] == nil {
+	if t.fields[n] == nil {
 		if t.fields == nil {
-			t.fields = map[string]*Type{}
+			t.fields = map[name]*Type{}
 		}
-		name = strings.Clone(name)
-		t.names, t.fields[name] = append(t.names, name), &Type{}
+		n.text = strings.Clone(n.text)
+		t.columns, t.fields[n] = append(t.columns, n), &Type{}
 	}
-	return t.fields[name]
+	return t.fields[n]
 }
 
 // Has reports whether a record has a column that the name matches.
-func (t *Type) Has(name string) bool {
-	i, err := column.Find(t.names, name)
-	return i >= 0 || err != nil
+func (t *Type) Has(text string) bool {
+	return slices.ContainsFunc(t.columns, func(n name) bool { return column.Fold(n.text) == column.Fold(text) })
 }
 
 // AddRecord counts a record, so that a column that some records lack becomes an Option.
 func (t *Type) AddRecord() { t.records++ }
 
-// Typed reports whether the values have all been numbers, bools or times.
-func (t *Type) Typed() bool { return t.kinds != 0 && t.kinds&text == 0 }
+// IsRecord reports whether every value has been a record, and one has had a column.
+func (t *Type) IsRecord() bool { return t.kinds == record && len(t.columns) > 0 }
 
-// Sampler classifies text as a reader with the same options would parse it.
-type Sampler struct {
-	nullValue                       string
-	parseInt, parseFloat, parseTime column.Parser
-}
-
-// NewSampler returns a Sampler for one goroutine.
-func NewSampler(options *option.Set) *Sampler {
-	return &Sampler{
-		options.NullValue(), column.NewParser(reflect.TypeFor[int](), options),
-		column.NewParser(reflect.TypeFor[float64](), options), column.NewParser(reflect.TypeFor[time.Time](), options),
-	}
-}
-
-// AddCell shows t the text of a cell.
-func (s *Sampler) AddCell(t *Type, cell string) {
-	t.values++
-	if trimmed := strings.TrimSpace(cell); trimmed == "" || cell == s.nullValue {
-		t.null = true
-	} else {
-		t.kinds |= s.classify(trimmed)
-	}
-}
-
-// AddFolder shows t the value of a column=value folder.
-func (s *Sampler) AddFolder(t *Type, folder column.Folder) {
-	if t.values = math.MaxInt; folder.Null() {
-		t.null = true
-	} else {
-		t.kinds |= s.classify(folder.Value)
-	}
-}
-
-func (s *Sampler) classify(cell string) kinds {
-	var n int
-	var f float64
-	digits := strings.TrimPrefix(cell, "-")
-	allDigits := strings.Trim(digits, "0123456789") == ""
+func (t *Type) add(kind kinds, value string) {
+	t.kinds |= kind
 	switch {
-	case strings.EqualFold(cell, "true") || strings.EqualFold(cell, "false"):
-		return boolean
-	case allDigits && len(digits) > 1 && digits[0] == '0', strings.HasPrefix(cell, "+"): // a postcode or a phone number
-		return text
-	case allDigits && s.parseInt(cell, unsafe.Pointer(&n)) == nil:
-		return integer
-	case allDigits:
-		return text
-	case (strings.ContainsAny(cell, "0123456789") || cell == "NaN") && s.parseFloat(cell, unsafe.Pointer(&f)) == nil:
-		return float
+	case kind == nullWord:
+	case kind != text:
+		t.typed++
+	case t.texts == 0:
+		t.texts, t.firstText = 1, strings.Clone(column.Excerpt(value))
+	default:
+		t.texts++
 	}
-	return s.classifyString(cell)
-}
-
-func (s *Sampler) classifyString(value string) kinds {
-	var t time.Time
-	if _, err := strconv.Atoi(value); err == nil {
-		return text
-	}
-	switch err := s.parseTime(value, unsafe.Pointer(&t)); {
-	case err == nil:
-		return instant
-	case errors.Is(err, column.ErrAmbiguousDate):
-		return twoWayDate
-	}
-	return text
 }

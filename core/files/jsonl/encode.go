@@ -14,6 +14,7 @@ import (
 
 	"github.com/ferro/ferro/core/files/column"
 	"github.com/ferro/ferro/core/files/option"
+	"github.com/ferro/ferro/core/scalar"
 )
 
 const maxDepth = 5000
@@ -109,7 +110,7 @@ func (w *Writer) build(t reflect.Type) (encodeFunc, error) {
 		return w.marshaler(t), nil
 	}
 	if format := column.NewFormatter(t, w.options); format != nil {
-		return w.scalar(t, format), nil
+		return w.single(t, format), nil
 	}
 	switch t.Kind() {
 	case reflect.Struct:
@@ -141,11 +142,11 @@ func (w *Writer) marshaler(t reflect.Type) encodeFunc {
 	}
 }
 
-func (w *Writer) scalar(t reflect.Type, format column.Formatter) encodeFunc {
+func (w *Writer) single(t reflect.Type, format column.Formatter) encodeFunc {
 	bare := t.Kind() == reflect.Bool || column.IsSigned(t) || column.IsUnsigned(t)
 	float := column.IsFloat(t)
 	if column.Saving.IsText(t) {
-		bare, float = false, false
+		bare, float = scalar.IsDecimal(t), false
 	}
 	return func(p unsafe.Pointer) {
 		// NaN and Infinity go in quotes, as Spark writes them.

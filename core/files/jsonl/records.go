@@ -1,13 +1,12 @@
 package jsonl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"unsafe"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ferro/ferro/core/files/column"
 	"github.com/ferro/ferro/core/files/lines"
@@ -15,10 +14,26 @@ import (
 
 // records cuts a file into the texts of its records.
 type records interface {
-	// next returns a text that is not blank and lasts until the next call, or io.EOF.
+	// next returns a text that is not blank and is never overwritten, or io.EOF.
 	next() (text string, offset int64, err error)
 	// Offset is how far into the file's text the reader has come.
 	Offset() int64
+}
+
+// openRecords reads the lines that start in (start, end]. A document belongs wholly to its first range.
+func openRecords(source *lines.Source, d *Dialect, start, end int64) (records, error) {
+	switch {
+	case start > 0 && d.Document:
+		return lineRecords{new(lines.ScanText(""))}, nil
+	case start > 0 || end != lines.NoEnd && !d.Document:
+		scanner, err := source.Scan(start, end)
+		return lineRecords{scanner}, err
+	}
+	scanner, err := source.Top()
+	if err != nil || !d.Document {
+		return lineRecords{scanner}, err
+	}
+	return &document{source: source, in: scanner.Rest(), offset: scanner.Offset()}, nil
 }
 
 type lineRecords struct{ *lines.Scanner }
@@ -26,66 +41,108 @@ type lineRecords struct{ *lines.Scanner }
 func (l lineRecords) next() (string, int64, error) {
 	for l.More() {
 		offset := l.Offset()
-		if line, _, _ := l.Next(); line != "" && (line[0] > ' ' || strings.TrimLeft(line, whitespace) != "") {
+		if line, _, _ := l.Next(); !isBlank(line) {
 			return line, offset, nil
 		}
 	}
-	if err := l.Err(); err != nil {
-		return "", 0, err
-	}
-	return "", 0, io.EOF
+	return "", 0, cmp.Or(l.Err(), io.EOF)
+}
+
+func isBlank(text string) bool {
+	return text == "" || text[0] <= ' ' && strings.TrimLeft(text, whitespace) == ""
 }
 
 // document streams the values of a file, and the elements of those that are arrays.
 type document struct {
 	source *lines.Source
-	text   io.Reader
-	in     *jsontext.Decoder
-	read   int64 // bytes handed to the decoder
-	start  int64 // of the current record
+	in     io.Reader
+	ended  bool   // in has no more
+	text   string // read from in, and not yet returned
+	offset int64  // of text
+	place  place
 }
 
-func newDocument(source *lines.Source) (*document, error) {
-	text, err := source.Text()
-	d := &document{source: source, text: text}
-	d.in = jsontext.NewDecoder(d, lenient, jsontext.AllowDuplicateNames(true))
-	return d, err
-}
+// place is where a document's text starts.
+type place int
 
-// Read stops the decoder from buffering a record of any size.
-func (d *document) Read(p []byte) (int, error) {
-	if d.read-d.start > int64(d.source.MaxLine) {
-		return 0, fmt.Errorf("%s: the record at byte %d is longer than %d bytes; raise ferro.files.maxRecordSize",
-			d.source.Name, d.start, d.source.MaxLine)
-	}
-	n, err := d.text.Read(p)
-	d.read += int64(n)
-	return n, err
-}
+const (
+	betweenValues place = iota
+	afterOpening
+	afterElement
+	afterComma
+)
 
-func (d *document) Offset() int64 { return d.in.InputOffset() }
+func (d *document) Offset() int64 { return d.offset }
 
 func (d *document) next() (string, int64, error) {
-	d.start = d.in.InputOffset()
-	for kind := d.in.PeekKind(); kind == '[' && d.in.StackDepth() == 0 || kind == ']'; kind = d.in.PeekKind() {
-		if _, err := d.in.ReadToken(); err != nil {
-			return "", 0, d.explain(err)
+	for {
+		in := Cursor{text: d.text}
+		start, place, err := d.step(&in)
+		// A number that ends with the text may go on in the next block.
+		if !d.ended && (errors.Is(err, errCutShort) || err == nil && in.at == len(d.text) || errors.Is(err, io.EOF)) {
+			if err := d.readMore(); err != nil {
+				return "", 0, err
+			}
+			continue
+		}
+		if isSyntax(err) { // this is fatal, since nothing shows where the next record starts
+			return "", 0, &column.Malformed{Offset: d.offset + int64(in.at), Reason: err.Error(), Fatal: true}
+		} else if err != nil {
+			return "", 0, err
+		}
+		record, offset := d.text[start:in.at], d.offset+int64(start)
+		d.text, d.offset, d.place = d.text[in.at:], d.offset+int64(in.at), place
+		if record != "" {
+			return record, offset, nil
 		}
 	}
-	raw, err := d.in.ReadValue()
-	if err != nil {
-		return "", 0, d.explain(err)
-	}
-	return unsafe.String(unsafe.SliceData(raw), len(raw)), d.source.TextOffset(d.in.InputOffset() - int64(len(raw))), nil
 }
 
-// explain makes bad syntax fatal, since nothing shows where the next record starts.
-func (d *document) explain(err error) error {
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return &column.Malformed{Offset: d.source.TextOffset(syntax.ByteOffset), Reason: describe(err), Fatal: true}
+// step passes one record, and returns where it starts, or one bracket or comma, and returns where that ends.
+func (d *document) step(in *Cursor) (start int, after place, err error) {
+	switch first := in.Peek(); {
+	case d.place == betweenValues && in.atEnd():
+		return 0, 0, io.EOF
+	case d.place == betweenValues && first == '[':
+		after = afterOpening
+	case (d.place == afterOpening || d.place == afterElement) && first == ']':
+		after = betweenValues
+	case d.place == afterElement && first == ',':
+		after = afterComma
+	case d.place == afterElement:
+		return 0, 0, in.unexpected("a comma or ']'")
+	case d.place == afterComma && first == ']':
+		return 0, 0, syntaxError("a comma may not come before ']'")
+	case d.place == betweenValues:
+		start = in.at
+		return start, betweenValues, in.skip()
+	default:
+		start = in.at
+		return start, afterElement, in.skip()
 	}
-	if cause := errors.Unwrap(err); cause != nil {
-		return cause
+	in.at++
+	return in.at, after, nil
+}
+
+// readMore at least doubles the text, so that a large record is not scanned many times.
+func (d *document) readMore() error {
+	const least, most = 4 << 10, 256 << 10 // a small file gets a small block
+	rest := strings.TrimLeft(d.text, whitespace)
+	d.offset += int64(len(d.text) - len(rest))
+	if len(rest) > d.source.MaxLine {
+		return fmt.Errorf("%s: the record at byte %d is longer than %d bytes; raise ferro.files.maxRecordSize",
+			d.source.Name, d.offset, d.source.MaxLine)
 	}
-	return err
+	size := min(max(int(min(d.offset, most)), least, len(rest)), d.source.MaxLine+1-len(rest))
+	block := make([]byte, len(rest)+size)
+	n := copy(block, rest)
+	for n < len(block) && !d.ended {
+		read, err := d.in.Read(block[n:])
+		n, d.ended = n+read, err == io.EOF //nolint:errorlint // a wrapped EOF is a failure
+		if err != nil && !d.ended {
+			return err
+		}
+	}
+	d.text = unsafe.String(unsafe.SliceData(block), n)
+	return nil
 }

@@ -1,7 +1,13 @@
-// Package lines cuts files, and byte ranges of files, into lines without copying them.
+// Package lines turns a stored file into text, and cuts the text, or a byte range of it, into lines.
+//
+// A Source tells by a file's first bytes, never by its name alone, whether it is compressed, a zip archive, or a
+// format that must not be taken for text. A Scanner reads the text in blocks that are never written again, so its
+// lines are not copied and stay valid for ever. A line belongs to the range in which it starts, so however a file is
+// cut, each line is read exactly once. A file that can only be read from its beginning belongs to its first range.
 package lines
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -22,6 +28,7 @@ type Scanner struct {
 	name     string
 	maxLine  int
 	expected int64 // bytes that source probably still has, so that a small file gets a small block
+	blocks   int   // how many have been read
 
 	whole   string // the block's unread complete lines
 	partial string // what follows them
@@ -29,6 +36,11 @@ type Scanner struct {
 	end     int64  // lines that start after it belong to the next range
 	hasCR   bool   // in whole
 	err     error  // io.EOF once source is drained
+}
+
+// ScanText reads the lines of text that is in memory.
+func ScanText(text string) Scanner {
+	return Scanner{whole: text, end: NoEnd, hasCR: strings.IndexByte(text, '\r') >= 0, err: io.EOF}
 }
 
 // Offset is where the next line starts.
@@ -95,6 +107,13 @@ func (s *Scanner) Skip(size int) {
 	s.offset += int64(size)
 }
 
+// SkipTo passes the lines that start before an offset.
+func (s *Scanner) SkipTo(offset int64) {
+	for s.offset < offset && (s.whole != "" || s.refill()) {
+		s.Skip(int(min(offset-s.offset, int64(len(s.whole)))))
+	}
+}
+
 // Next reads one line, even past the end of the range.
 func (s *Scanner) Next() (line, ending string, ok bool) {
 	if s.whole == "" && !s.refill() {
@@ -149,24 +168,40 @@ func indexEnding(text string) int {
 // refill reads until at least one line is complete.
 func (s *Scanner) refill() bool {
 	for s.whole == "" && s.err == nil {
-		text := s.readBlock()
-		complete := len(text)
-		if s.err == nil {
-			// A final CR waits for the next block, which may start with its LF.
-			complete = lastEnding(strings.TrimSuffix(text, "\r")) + 1
-		} else if s.Err() != nil {
-			return false
-		}
-		if len(text) > s.maxLine && s.firstLineTooLong(text) {
-			return false
-		}
-		s.whole, s.partial = text[:complete], text[complete:]
+		s.addBlock()
 	}
-	s.hasCR = strings.IndexByte(s.whole, '\r') >= 0
 	return s.whole != ""
 }
 
-// firstLineTooLong need not look further, because a block adds no more than maxLine bytes.
+// addBlock reads one block, when whole is empty.
+func (s *Scanner) addBlock() {
+	text := s.readBlock()
+	if s.Err() != nil || len(text) > s.maxLine && s.firstLineTooLong(text) {
+		return
+	}
+	complete := len(text)
+	if s.err == nil {
+		// A final CR waits for the next block, which may start with its LF.
+		complete = lastEnding(strings.TrimSuffix(text, "\r")) + 1
+	}
+	s.whole, s.partial = text[:complete], text[complete:]
+	s.hasCR = strings.IndexByte(s.whole, '\r') >= 0
+}
+
+// Buffered returns the unread lines that are in memory or, if no line is complete, the start of one.
+func (s *Scanner) Buffered() string { return cmp.Or(s.whole, s.partial) }
+
+// Rest returns all the unread text, for a format that is not made of lines. The scanner must not be used again.
+func (s *Scanner) Rest() io.Reader {
+	rest := []io.Reader{strings.NewReader(s.whole), strings.NewReader(s.partial)}
+	if s.err == nil {
+		s.blocks++ // it has left its block, for the purpose of Source.Top
+		rest = append(rest, s.source)
+	}
+	return namedReader{io.MultiReader(rest...), s.name}
+}
+
+// firstLineTooLong sets the error if so. No later line can be too long, because a block adds at most maxLine bytes.
 func (s *Scanner) firstLineTooLong(text string) bool {
 	if indexEnding(text[:s.maxLine+1]) >= 0 {
 		return false
@@ -178,7 +213,7 @@ func (s *Scanner) firstLineTooLong(text string) bool {
 }
 
 func lastEnding(text string) int {
-	if len(text) > blockSize && strings.IndexByte(text, '\n') < 0 && strings.IndexByte(text, '\r') < 0 {
+	if len(text) >= blockSize && strings.IndexByte(text, '\n') < 0 && strings.IndexByte(text, '\r') < 0 {
 		return -1 // much faster on a very long line
 	}
 	i := len(text) - 1
@@ -191,6 +226,7 @@ func lastEnding(text string) int {
 // readBlock returns the partial line and the bytes after it, in new memory.
 func (s *Scanner) readBlock() string {
 	const least = 512
+	s.blocks++
 	size := blockSize
 	if s.expected >= 0 {
 		size = int(min(s.expected+least, blockSize))

@@ -1,11 +1,15 @@
 package lines
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
+	"slices"
 	"strings"
 
+	"github.com/klauspost/compress/zip"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -13,23 +17,29 @@ import (
 
 const byteOrderMark = "\uFEFF"
 
-// Source is a file of text.
+// Source is a file of text, which may be compressed or in another encoding. It is for one goroutine.
 type Source struct {
 	File     io.ReaderAt
-	Name     string // its extension says how it is compressed
+	Name     string
 	Size     int64
 	Encoding encoding.Encoding // nil for UTF-8, whose stray bytes are kept
 	MaxLine  int
 
-	head    []byte
-	closers []io.Closer
-	counter *Scanner
+	member    *zip.File // in place of File, for a file within a zip archive
+	head      []byte    // the first bytes of File, once they have been read
+	mediaType string    // what head shows
+	closers   []io.Closer
+
+	top        *Scanner // what Top returned last
+	topAtStart Scanner  // its state then
+
+	counter *Scanner // how far LineAt has counted
 	counted int
 }
 
 // Close frees the decompressors of the source's scanners. It leaves File open.
 func (s *Source) Close() {
-	for _, c := range s.closers {
+	for _, c := range slices.Backward(s.closers) {
 		c.Close()
 	}
 	s.closers = nil
@@ -47,11 +57,11 @@ func (s *Source) Scan(start, end int64) (*Scanner, error) {
 	case !seekable && start > 0:
 		scanner.err = io.EOF
 	case !seekable:
-		scanner.end, scanner.expected = NoEnd, s.Size*8
+		scanner.end, scanner.expected = NoEnd, min(s.Size, blockSize)*8
 		scanner.source, err = s.Text()
 	case start > 0:
 		scanner.Next()
-	case string(s.head) == byteOrderMark:
+	case hasPrefix(s.head, byteOrderMark):
 		first := int64(len(byteOrderMark))
 		scanner = s.ScanFrom(first, max(end, first))
 	}
@@ -66,45 +76,99 @@ func (s *Source) ScanFrom(start, end int64) *Scanner {
 	}
 }
 
+// Top returns a scanner of the whole file, in place of the one that it returned before. If that one has not left its
+// first block, nothing is read or decompressed again, so a file's first lines can be looked at many times.
+func (s *Source) Top() (*Scanner, error) {
+	if s.top != nil && s.top.blocks == s.topAtStart.blocks {
+		*s.top = s.topAtStart
+		return s.top, s.top.Err()
+	}
+	scanner, err := s.Scan(0, NoEnd)
+	if err != nil {
+		return nil, err
+	}
+	scanner.addBlock()
+	s.top, s.topAtStart = scanner, *scanner
+	return scanner, scanner.Err()
+}
+
 // Seekable reports whether the file's bytes are its text, so that reading can start anywhere.
 func (s *Source) Seekable() (bool, error) {
-	if s.Encoding != nil || Compressed(s.Name) {
+	if s.Encoding != nil || s.member != nil || Compressed(s.Name) {
 		return false, nil
 	}
-	if s.head == nil {
-		head := make([]byte, len(byteOrderMark))
-		n, err := s.File.ReadAt(head, 0)
-		if err != nil && !errors.Is(err, io.EOF) {
-			return false, &readError{s.Name, err}
-		}
-		s.head = head[:n]
-	}
-	return !bytes.HasPrefix(s.head, []byte("\xff\xfe")) && !bytes.HasPrefix(s.head, []byte("\xfe\xff")), nil
+	err := s.readHead()
+	return s.mediaType == plainText && !isUTF16(s.head), err
 }
+
+func (s *Source) readHead() error {
+	if s.head != nil {
+		return nil
+	}
+	head := make([]byte, headSize)
+	n, err := s.File.ReadAt(head, 0)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return &readError{s.Name, err}
+	}
+	s.head, s.mediaType = head[:n], identify(head[:n])
+	return nil
+}
+
+func hasPrefix(head []byte, prefix string) bool { return bytes.HasPrefix(head, []byte(prefix)) }
+
+func isUTF16(head []byte) bool { return hasPrefix(head, "\xff\xfe") || hasPrefix(head, "\xfe\xff") }
 
 // Text returns the whole file, decompressed and as UTF-8.
 func (s *Source) Text() (io.Reader, error) {
-	if s.Size == 0 && Compressed(s.Name) {
-		return nil, &readError{s.Name, io.ErrUnexpectedEOF}
+	var stored io.Reader = io.NewSectionReader(s.File, 0, NoEnd)
+	if s.member != nil {
+		member, err := s.member.Open()
+		if err != nil {
+			return nil, &readError{s.Name, err}
+		}
+		stored, s.closers = member, append(s.closers, member)
 	}
-	raw, err := decompress(s.Name, io.NewSectionReader(s.File, 0, NoEnd))
+	text, head, layers, err := s.decompress(stored)
 	if err != nil {
 		return nil, &readError{s.Name, err}
 	}
-	s.closers = append(s.closers, raw)
-	decoder := transform.Transformer(transform.Nop)
-	if s.Encoding != nil {
-		decoder = s.Encoding.NewDecoder()
+	switch {
+	case s.Encoding != nil:
+		text = transform.NewReader(text, unicode.BOMOverride(s.Encoding.NewDecoder()))
+	case isUTF16(head) || hasPrefix(head, byteOrderMark):
+		text = transform.NewReader(text, unicode.BOMOverride(transform.Nop))
 	}
-	return namedReader{transform.NewReader(raw, unicode.BOMOverride(decoder)), s.Name}, nil
+	if layers > 0 || s.member != nil {
+		ahead := &readAhead{source: text}
+		text, s.closers = ahead, append(s.closers, ahead)
+	}
+	return namedReader{text, s.Name}, nil
 }
 
-// TextOffset turns an offset in Text into one of the source's scanners.
-func (s *Source) TextOffset(offset int64) int64 {
-	if seekable, _ := s.Seekable(); seekable && string(s.head) == byteOrderMark {
-		return offset + int64(len(byteOrderMark))
+// decompress takes off each layer of compression, and returns what is inside with its first bytes.
+func (s *Source) decompress(stored io.Reader) (text io.Reader, head []byte, layers int, err error) {
+	const mostLayers = 3 // an archive can be made to hold itself
+	for bufferSize := int(min(max(s.Size, headSize), 64<<10)); layers <= mostLayers; layers++ {
+		in := bufio.NewReaderSize(stored, bufferSize)
+		if head, err = in.Peek(headSize); err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a failure
+			return nil, nil, 0, err
+		}
+		mediaType := identify(head)
+		switch {
+		case mediaType == plainText && layers == 0 && Compressed(s.Name) && len(head) > 0:
+			return nil, nil, 0, errNotCompressed(s.Name, head)
+		case mediaType == plainText:
+			return in, head, layers, nil
+		case decompressors[mediaType] == nil:
+			return nil, nil, 0, errUnreadable(s.Name, mediaType)
+		}
+		inner, err := decompressors[mediaType](in, s.MaxLine)
+		if err != nil {
+			return nil, nil, 0, err
+		}
+		stored, s.closers, bufferSize = inner, append(s.closers, inner), 8*headSize
 	}
-	return offset
+	return nil, nil, 0, fmt.Errorf("it is compressed more than %d times over", mostLayers)
 }
 
 // LineAt returns the number of the line that holds an offset of one of the source's scanners. Offsets must
@@ -136,6 +200,7 @@ func (r namedReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// readError gives a failure the name of its file, if it lacks that.
 type readError struct {
 	name string
 	err  error
@@ -145,10 +210,10 @@ func (e *readError) Unwrap() error { return e.err }
 
 func (e *readError) Error() string {
 	switch {
-	case errors.Is(e.err, io.ErrUnexpectedEOF) && Compressed(e.name):
-		return e.name + ": the archive is cut short"
 	case strings.Contains(e.err.Error(), e.name):
 		return e.err.Error()
+	case errors.Is(e.err, io.ErrUnexpectedEOF):
+		return e.name + ": the archive is cut short"
 	}
 	return e.name + ": " + e.err.Error()
 }

@@ -35,12 +35,14 @@ type Set struct {
 	TimePatterns   []*datetime.Pattern // from timestampFormat, then from dateFormat
 	DatePattern    *datetime.Pattern   // from dateFormat
 	TimeZone       *time.Location
+	TimeUnit       time.Duration // of the timestamps that Parquet saves; 0 when not given
 
 	given []string
 
 	SaveMode       string // error, overwrite or append
 	Compression    string // empty for the format's default
 	PartitionBy    []string
+	OverwriteAll   bool // partitionOverwriteMode=static
 	EscapeFormulas bool
 }
 
@@ -126,10 +128,17 @@ func (s *Set) apply(rules Rules, key, value string) (err error) {
 		err = s.addPattern(key, value)
 	case "timeZone":
 		s.TimeZone, err = parseZone(value)
+	case "timeUnit":
+		if value, err = choose(value, "ms", "us", "ns"); err == nil {
+			s.TimeUnit, err = time.ParseDuration("1" + value)
+		}
 	case "mode":
 		err = s.setMode(rules.Saving, value)
 	case "compression":
 		s.Compression, err = choose(strings.Replace(strings.ToLower(value), "uncompressed", "none", 1), rules.Compressions...)
+	case "partitionOverwriteMode":
+		value, err = choose(value, "dynamic", "static")
+		s.OverwriteAll = value == "static"
 	case "partitionBy":
 		s.PartitionBy = strings.Split(value, ",")
 	}

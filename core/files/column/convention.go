@@ -1,0 +1,172 @@
+package column
+
+import (
+	"cmp"
+	"reflect"
+	"strings"
+
+	"github.com/ferro/ferro/core/files/datetime"
+	"github.com/ferro/ferro/core/files/option"
+	"github.com/ferro/ferro/core/scalar"
+)
+
+// Convention is what a file's own values show about how one of its columns spells numbers and dates. With it, 1.200
+// and 04/03/2026 have one meaning. The zero value knows nothing. It is plain data, and travels to executors.
+type Convention struct {
+	Decimal     byte // '.' or ',', or 0 if no value has shown it
+	CommaLikely bool // Decimal is 0, and the file is of a kind that often has decimal commas
+	Orders      datetime.Orders
+}
+
+func (c Convention) notation(options *option.Set) notation {
+	return notation{mark: cmp.Or(options.Decimal, c.Decimal), given: options.Decimal != 0, commaLikely: c.CommaLikely}
+}
+
+// PlainNumber rewrites a number of the column as Go spells it.
+func (c Convention) PlainNumber(text string, options *option.Set) (string, error) {
+	return c.notation(options).plain(text)
+}
+
+// Survey works out the conventions of a file's columns from their values, in the order of the file.
+type Survey struct {
+	options *option.Set
+	columns []evidence
+}
+
+// evidence counts what one column's values have shown.
+type evidence struct {
+	numbers, others int
+	points, commas  int  // numbers that can be read with only that decimal mark
+	twoWayPoint     bool // a number such as 1.234
+	twoWayComma     bool // a number such as 1,234
+	orders          datetime.Orders
+}
+
+// NewSurvey takes the options of the file, with its separator settled.
+func NewSurvey(options *option.Set) *Survey { return &Survey{options: options} }
+
+// Add shows the survey a value of a column. Columns are numbered from 0.
+func (s *Survey) Add(column int, text string) {
+	for len(s.columns) <= column {
+		s.columns = append(s.columns, evidence{})
+	}
+	e := &s.columns[column]
+	if _, ok := shortDigits(text); ok {
+		e.numbers++
+		return
+	}
+	if text = strings.TrimSpace(text); text == "" || IsNull(text, s.options) {
+		return
+	}
+	byPoint, byComma := readings(text)
+	switch {
+	case byPoint == "" && byComma == "":
+		e.others++
+		e.orders = e.orders.Narrow(datetime.OrdersOf(text))
+		return
+	case byPoint == byComma:
+	case byComma == "":
+		e.points++
+	case byPoint == "":
+		e.commas++
+	case strings.Contains(byPoint, "."):
+		e.twoWayPoint = true
+	default:
+		e.twoWayComma = true
+	}
+	e.numbers++
+}
+
+// mark is the decimal mark that the column's own numbers show. A column that is mostly text shows none.
+func (e evidence) mark() byte {
+	switch {
+	case e.others > e.numbers || e.points+e.commas == 0:
+		return 0
+	case e.commas > e.points:
+		return ','
+	}
+	return '.'
+}
+
+// Shared is what the columns that show a convention agree on. It serves the columns that show none.
+func (s *Survey) Shared() (shared Convention) {
+	var point, comma bool
+	for _, e := range s.columns {
+		point, comma = point || e.mark() == '.', comma || e.mark() == ','
+		if e.orders.Settled() {
+			shared.Orders |= e.orders
+		}
+	}
+	switch {
+	case point && !comma:
+		shared.Decimal = '.'
+	case comma && !point && s.options.Sep != ",": // between commas, "1,2" is as likely to be a list
+		shared.Decimal = ','
+	default:
+		shared.CommaLikely = comma || s.options.Sep == ";"
+	}
+	return shared
+}
+
+// Conventions returns one for each column that has had a value added.
+func (s *Survey) Conventions() []Convention {
+	shared, conventions := s.Shared(), make([]Convention, len(s.columns))
+	for i, e := range s.columns {
+		conventions[i] = Convention{cmp.Or(e.mark(), shared.Decimal), shared.CommaLikely, e.orders.Narrow(shared.Orders)}
+	}
+	return conventions
+}
+
+// Progress says whether a survey should read on.
+type Progress int
+
+// The values, in order of how much more reading is worth while.
+const (
+	Settled Progress = iota
+	Unseen           // a column of times has had no value, so a little more reading may show its order
+	InDoubt          // a column has values that cannot be read unless a later one settles them
+)
+
+// unseenRecords is how far a survey looks for the first value of a column of times.
+const unseenRecords = 2000
+
+// Continues reports whether a survey that has seen so many records should read on.
+func (p Progress) Continues(records int) bool {
+	return p == InDoubt || p == Unseen && records < unseenRecords
+}
+
+// Progress takes the type that each column will be read as: nil if it is not read, or Unknown.
+func (s *Survey) Progress(types []reflect.Type) (progress Progress) {
+	for i, c := range s.Conventions() {
+		if i >= len(types) || types[i] == nil {
+			continue
+		}
+		e, t := s.columns[i], types[i]
+		if (t == Unknown || IsCalendar(t)) && s.options.TimePatterns == nil {
+			if e.orders != 0 && !c.Orders.Settled() {
+				return InDoubt
+			}
+			if e.numbers+e.others == 0 {
+				progress = Unseen
+			}
+		}
+		if (t == Unknown || IsNumeric(t)) && e.numbers >= e.others && c.notation(s.options).mark == 0 {
+			isWhole := IsSigned(t) || IsUnsigned(t)
+			if e.twoWayPoint && (c.CommaLikely || isWhole) || e.twoWayComma && (c.CommaLikely || !isWhole) {
+				return InDoubt
+			}
+		}
+	}
+	return progress
+}
+
+// Unknown stands for the type of a column that is yet to be inferred.
+var Unknown = reflect.TypeFor[any]()
+
+// IsCalendar reports whether t holds a date or a time.
+func IsCalendar(t reflect.Type) bool { return IsTime(t) || scalar.IsDate(t) }
+
+// IsNumeric reports whether t is an integer, a float or a Decimal, and has no method of the user's that reads it.
+func IsNumeric(t reflect.Type) bool {
+	return scalar.IsDecimal(t) || (IsSigned(t) || IsUnsigned(t) || IsFloat(t)) && !Reading.IsText(t)
+}

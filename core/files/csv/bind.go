@@ -1,0 +1,119 @@
+package csv
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/ferro/ferro/core/files/column"
+)
+
+// binding says where each of an element's columns comes from in one file.
+type binding struct {
+	fields  []field
+	folders []column.FolderField
+	// Every field is nullable, so a row of empty cells is a record and not a gap between records.
+	keepsBlank bool
+	// In a file with no header, a folder's column comes before a cell's, so a further cell would shift the rest.
+	needsExactWidth bool
+}
+
+// field is a column that one of the file's cells fills.
+type field struct {
+	column.Column
+	cell      int
+	valueType reflect.Type // inside its Option or pointer
+	parse     column.Parser
+	isNull    func(text string) bool // nil unless the field is nullable, and of a type that NA cannot spell
+
+	nullable   column.Nullable
+	isNullable bool
+	isString   bool
+	isFreeText bool
+	isInt64    bool
+}
+
+func (s *Schema) newField(c column.Column, cell int, convention column.Convention) field {
+	t := cellType(c)
+	f := field{
+		Column: c, cell: cell, valueType: t, parse: convention.Parser(t, s.options),
+		isString: column.Reading.IsString(t), isFreeText: isFreeText(column.Reading, t),
+		isInt64: column.IsSigned(c.Type) && c.Type.Size() == 8 && !column.Reading.IsText(c.Type),
+	}
+	if f.nullable, f.isNullable = column.AsNullable(c.Type); f.isNullable {
+		f.isNull = column.NullTest(t, s.options)
+	}
+	return f
+}
+
+// bind takes each column from the header's cell of that name or, with no header, from the next cell.
+// A column that the file lacks comes from a column=value folder.
+func (s *Schema) bind(d *Dialect, path string) (b binding, err error) {
+	names := make([]string, len(d.Header))
+	for i, name := range d.Header {
+		names[i] = guardOf(s.options).remove(name)
+	}
+	header := column.NewIndex(names)
+	b.keepsBlank = true
+	for _, c := range s.Columns {
+		cell, err := header.Find(c)
+		if err != nil {
+			return b, err
+		}
+		if cell < 0 && !d.OwnFolderColumns {
+			set, err := column.FromFolder(path, c, s.options)
+			if err != nil {
+				return b, err
+			}
+			if set != nil {
+				b.folders = append(b.folders, column.FolderField{Column: c, Set: set})
+				continue
+			}
+		}
+		switch {
+		case d.Header == nil:
+			cell, b.needsExactWidth = len(b.fields), len(b.folders) > 0
+		case cell < 0 && c.Optional:
+			continue
+		case cell < 0:
+			return b, fmt.Errorf("no column for %s; the header has %s", c.Name, column.Excerpt(fmt.Sprintf("%q", names)))
+		}
+		b.fields = append(b.fields, s.newField(c, cell, d.Convention(cell)))
+		b.keepsBlank = b.keepsBlank && column.IsNullable(c.Type)
+	}
+	return b, nil
+}
+
+// folderColumns returns the indexes of the columns that a file's folders name.
+func (s *Schema) folderColumns(path string) (indexes []int) {
+	for i, c := range s.Columns {
+		if column.HasFolder(path, c) {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+// hasOwnFolderColumns decides, for a file with no header, whether its cells include the columns that its folders name.
+// They do if there is a cell for every field and the cells agree with the folders. If they disagree, the file may as
+// well have further columns that the element leaves out, and nothing tells which.
+func (s *Schema) hasOwnFolderColumns(path string, first row) (bool, error) {
+	indexes := s.folderColumns(path)
+	ownFields := len(s.Columns) - len(indexes)
+	if len(indexes) == 0 || len(first.cells) <= ownFields || allBlank(first.cells[ownFields:]) {
+		return false, nil
+	}
+	agrees := len(first.cells) >= len(s.Columns) && !slices.ContainsFunc(indexes, func(i int) bool {
+		folder, _ := column.FolderOf(path, s.Columns[i])
+		return folder.Value != strings.TrimSpace(first.cells[i])
+	})
+	foldersComeLast := indexes[0] == ownFields
+	if agrees || foldersComeLast && len(first.cells) != len(s.Columns) {
+		return agrees, nil
+	}
+	name := s.Columns[indexes[0]].Name
+	return false, first.fatal(fmt.Sprintf("the record has %d cells for %d fields, and a folder also names %s, "+
+		"so it is unclear whether a cell holds it; if one does, give the field another name, and if none does, "+
+		"declare a field for every cell as well", len(first.cells), len(s.Columns), name))
+}
