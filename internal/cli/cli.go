@@ -31,7 +31,7 @@ func Execute(args []string) int {
 	stderr := os.Stderr // the shell may put a pipe in its place
 	root := shellCommand()
 	root.AddCommand(runCommand(), checkCommand(), formatCommand())
-	root.AddCommand(masterCommand(), workerCommand(), historyCommand(), tokenCommand())
+	root.AddCommand(masterCommand(), workerCommand(), historyCommand(), doctorCommand(), tokenCommand())
 	root.AddCommand(executorCommand(), toolexecCommand())
 	root.SetArgs(args)
 	root.SilenceErrors, root.SilenceUsage = true, true
