@@ -6,8 +6,8 @@ import (
 )
 
 // Descent keeps a recursive walk over a value from overflowing the stack, which would end the process. A linked list
-// may be millions of pointers deep. So past a certain depth the walk postpones what a reference leads to, and comes back
-// to that with an empty stack. The zero value is ready.
+// may be millions of pointers deep. So past a certain depth the walk postpones what a reference leads to, and comes
+// back to that with an empty stack. The zero value is ready.
 type Descent struct {
 	depth     int
 	postponed []func()

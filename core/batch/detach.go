@@ -70,8 +70,9 @@ func (t *Type) detachEach(c Column, fromDriver bool) error {
 	return nil
 }
 
-// DetachChanged detaches what a fold has changed in an accumulator: after is its result, and before is a shallow copy of
-// its argument. It leaves alone the memory that the two have in common, or a fold that appends would take quadratic time.
+// DetachChanged detaches what a fold has changed in an accumulator: after is its result, and before is a shallow copy
+// of its argument. It leaves alone the memory that the two have in common, or a fold that appends would take quadratic
+// time.
 func (t *Type) DetachChanged(before, after unsafe.Pointer) error {
 	switch {
 	case !t.mutable || string(bytesAt(before, t.Size)) == string(bytesAt(after, t.Size)):

@@ -46,7 +46,8 @@ type sentinelTable struct {
 
 // numbered are the sentinels 1, 2 and so on. Object files hold those numbers, so the list must not change.
 var numbered = [...]error{
-	io.EOF, io.ErrUnexpectedEOF, io.ErrShortWrite, io.ErrShortBuffer, io.ErrClosedPipe, strconv.ErrSyntax, strconv.ErrRange,
+	io.EOF, io.ErrUnexpectedEOF, io.ErrShortWrite, io.ErrShortBuffer, io.ErrClosedPipe,
+	strconv.ErrSyntax, strconv.ErrRange,
 	fs.ErrInvalid, fs.ErrPermission, fs.ErrExist, fs.ErrNotExist, fs.ErrClosed, context.Canceled, errors.ErrUnsupported,
 }
 

@@ -23,8 +23,8 @@ type combiner struct {
 	measuredAt int         // rows at that time
 	measured   int         // keys at that time
 
-	slots, rest []int32
-	picked, out batch.Slice
+	slots, rest         []int32
+	picked, out, before batch.Slice
 }
 
 func (o *operator) combineByKey(op plan.Combine) (err error) {
@@ -38,7 +38,7 @@ func (o *operator) combineByKey(op plan.Combine) (err error) {
 			return err
 		}
 		c.values = o.foldArgument(o.in().Value.Type)
-		c.detachFirst = c.acc.Mutable() && n.Closures[0].Access(0) == kernel.Writes
+		c.detachFirst = c.acc.Mutable() && (n.Closures[0].Access(0) == kernel.Writes || o.rule.splits)
 	}
 	if op.Start == plan.FromCreate {
 		if c.create, err = o.open(n.Closures[1]); err != nil {
@@ -170,6 +170,13 @@ func (c *combiner) restore(rows batch.Slice) error {
 }
 
 func (c *combiner) add(in batch.Slice) (fits bool, err error) {
+	if c.rule.splits {
+		return c.addOneByOne(in)
+	}
+	return c.addBatch(in)
+}
+
+func (c *combiner) addBatch(in batch.Slice) (fits bool, err error) {
 	rows := c.in().Column(in)
 	c.slots = sized(c.slots, rows.Len)
 	fresh := c.table.Insert(rows.Field(c.key), c.slots)
@@ -201,7 +208,11 @@ func (c *combiner) foldIn(values batch.Column, fresh []int32) error {
 		}
 	}
 	in, err := c.values.from(values)
-	if err == nil && in.Len > 0 {
+	switch {
+	case err != nil || in.Len == 0:
+	case c.rule.splits:
+		c.foldDetached(in)
+	default:
 		c.fold.FoldSlots(c.accs.Slice, c.slots, in)
 	}
 	return err

@@ -54,7 +54,7 @@ func (o *operator) readPart(n *plan.Node, part int, yield sink) error {
 func (t *task) writeShuffle(n *plan.Node, spec *plan.Shuffle) (status *executor.MapStatus, err error) {
 	// The partitioner's function gets a scope of its own, under a number that no node has.
 	o := &operator{task: t, node: &plan.Node{ID: plan.ShuffleScope(spec.ID)}, partition: t.Partition}
-	o.scope.task = t
+	o.scope.task, o.scope.copies = t, t.copies
 	defer o.close()
 	route, err := o.router(n.Type, spec)
 	if err != nil {

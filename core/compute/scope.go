@@ -13,8 +13,9 @@ import (
 // scope is the kernel.Task of one operator on one partition. What is added to accumulators is kept by scope and not
 // by task, so that the driver can count a partition once however many tasks and jobs of an action compute it.
 type scope struct {
-	task  *task
-	muted bool
+	task   *task
+	copies *kernel.Copies
+	muted  bool
 
 	mu       sync.Mutex // a user's function may add from goroutines of its own
 	partials []*partial
@@ -24,7 +25,7 @@ func (s *scope) Stdout() io.Writer { return &s.task.stdout }
 
 func (s *scope) Stderr() io.Writer { return &s.task.stderr }
 
-func (s *scope) Copies() *kernel.Copies { return nil }
+func (s *scope) Copies() *kernel.Copies { return s.copies }
 
 // Context ends when the task is killed.
 func (s *scope) Context() context.Context { return s.task.Context }

@@ -3,10 +3,12 @@ package compute
 import (
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/conf"
 	"github.com/ferro/ferro/core/executor"
+	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
 )
 
@@ -15,6 +17,9 @@ import (
 type Stage struct {
 	plan.Stage
 	Env *Env
+
+	analyse sync.Once
+	sharing *sharing
 }
 
 // Run implements executor.Plan.
@@ -23,6 +28,8 @@ func (s *Stage) Run(tc *executor.TaskContext) (result executor.Result, err error
 		defer measureCPU(&tc.Metrics.CPUTime)()
 	}
 	t := &task{TaskContext: tc, env: s.Env, action: s.Action}
+	s.analyse.Do(func() { s.sharing = findSharing(&s.Stage) })
+	t.sharing, t.copies = s.sharing, &kernel.Copies{Private: s.sharing.private}
 	t.stdout = lineWriter{to: s.Env.Stdout, shared: &s.Env.printing}
 	t.stderr = lineWriter{to: s.Env.Stderr, shared: &s.Env.printing}
 	defer t.stderr.flush()

@@ -24,6 +24,8 @@ type task struct {
 	action         int64
 	stdout, stderr lineWriter
 	contributions  []Contribution
+	sharing        *sharing
+	copies         *kernel.Copies // of captured values, for all its functions
 
 	// For Take: the node whose batches are cut up, and how many elements are still wanted.
 	paced  *plan.Node
@@ -52,9 +54,17 @@ func (t *task) iterate(n *plan.Node, partition int, yield sink) error {
 }
 
 func (t *task) compute(n *plan.Node, partition int, yield sink) error {
-	o := &operator{task: t, node: n, partition: partition, yield: yield}
-	o.scope.task, o.scope.muted = t, t.windows != nil
+	if plan.Is[plan.Fold](n) {
+		// A tree action folds several partitions in one task. Each starts afresh, as it would in a task of its own.
+		defer func(outer *kernel.Copies) { t.copies = outer }(t.copies)
+		t.copies = &kernel.Copies{Private: t.sharing.private}
+	}
+	o := &operator{task: t, node: n, partition: partition, yield: yield, rule: t.sharing.rules[n]}
+	o.scope.task, o.scope.copies, o.scope.muted = t, t.copies, t.windows != nil
 	defer o.close()
+	if o.rule.detaches || o.rule.rejoins {
+		return o.runRejoined()
+	}
 	return o.run()
 }
 
@@ -64,6 +74,7 @@ type operator struct {
 	node      *plan.Node
 	partition int
 	yield     sink
+	rule      rowRule
 	scope     scope
 	kernels   []kernel.Kernel
 	memory    *memory.Reservation
@@ -105,7 +116,12 @@ func (o *operator) parent(i int) source {
 }
 
 // each pushes the first parent into yield.
-func (o *operator) each(yield sink) error { return o.iterate(o.node.Parents[0], o.partition, yield) }
+func (o *operator) each(yield sink) error {
+	if o.rule.splits {
+		yield = oneByOne(o.in(), yield)
+	}
+	return o.iterate(o.node.Parents[0], o.partition, yield)
+}
 
 // in is the type of the first parent's elements.
 func (o *operator) in() *batch.Type { return o.node.Parents[0].Type }

@@ -31,7 +31,7 @@ func (sc *Context) sliced(site CallSite, typ *batch.Type, op plan.Op, n []int) (
 // copyIn takes a deep copy of values that the caller may go on to change.
 func copyIn(site CallSite, t *batch.Type, values batch.Slice) (batch.Slice, error) {
 	copied := t.Append(t.Make(0), t.Column(values))
-	if err := t.Detach(t.Column(copied)); err != nil {
+	if err := t.DetachFromDriver(t.Column(copied)); err != nil {
 		return batch.Slice{}, fmt.Errorf("%s: %w", site.Operation, err)
 	}
 	return copied, nil

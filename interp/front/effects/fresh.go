@@ -8,9 +8,10 @@ import (
 	"github.com/ferro/ferro/interp/front/check"
 )
 
-// A function that fills a new slice with captured pointers joins the slice's class with theirs, and writes to the slice.
-// Taken at its word, that would be a write to what was captured. So the alias pass first finds the local variables that
-// only ever refer to memory which the same call has allocated, and does not count a write directly through one of them.
+// A function that fills a new slice with captured pointers joins the slice's class with theirs, and writes to the
+// slice. Taken at its word, that would be a write to what was captured.
+// So the alias pass first finds the local variables that only ever refer to memory which the same call has allocated,
+// and does not count a write directly through one of them.
 
 // freshVariables finds those variables.
 type freshVariables struct {

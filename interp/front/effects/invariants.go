@@ -13,7 +13,9 @@ import (
 
 // Invariants lists the small variables from outside that cannot change while lit works on a batch, so that they can be
 // read once, ahead of the loop. found must be the effects of lit.
-func Invariants(cell *check.Cell, lit *ast.FuncLit, captured []*types.Var, found decl.Effects) (invariants []*types.Var) {
+func Invariants(
+	cell *check.Cell, lit *ast.FuncLit, captured []*types.Var, found decl.Effects,
+) (invariants []*types.Var) {
 	for use := range found.Outside {
 		if use.Writes || use.Escapes {
 			return nil

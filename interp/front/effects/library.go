@@ -95,8 +95,8 @@ func isClone(fn *types.Func) bool {
 	return slices.Contains([]string{"slices.Clone", "bytes.Clone", "maps.Clone"}, fn.Origin().FullName())
 }
 
-// isFlatClone reports whether the call copies a slice or map that holds no references, so that its result is new memory.
-// That is the usual way to return what is in a scratch buffer.
+// isFlatClone reports whether the call copies a slice or map that holds no references, so that its result is new
+// memory. That is the usual way to return what is in a scratch buffer.
 func isFlatClone(info *types.Info, fn *types.Func, call *ast.CallExpr) bool {
 	if !isClone(fn) {
 		return false

@@ -12,8 +12,9 @@ import (
 	"github.com/ferro/ferro/interp/run/control"
 )
 
-// Methods captures the variables that some methods of the types in elem use, for the engine to call those methods itself,
-// as a save calls String. It returns a function that does nothing but mention them, or nil if they use no variable.
+// Methods captures the variables that some methods of the types in elem use, for the engine to call those methods
+// itself, as a save calls String. It returns a function that does nothing but mention them, or nil if they use no
+// variable.
 func (c *Capturer) Methods(at event.CallSite, elem reflect.Type, names []string) kernel.Function {
 	methods := control.Current().Methods
 	text := "func() { /* "

@@ -14,7 +14,8 @@ import (
 	"github.com/ferro/ferro/interp/run/loop"
 )
 
-// runner is a closure's kernel.Kernel. It is also the control.Kernel through which the running code finds its variables.
+// runner is a closure's kernel.Kernel. It is also the control.Kernel through which the running code finds its
+// variables.
 type runner struct {
 	closure *closure
 	view

@@ -10,7 +10,8 @@ import (
 	"github.com/ferro/ferro/core/kernel"
 )
 
-// taskCopies is one task's copies of the regions that its functions may write to. It makes each when it is first needed.
+// taskCopies is one task's copies of the regions that its functions may write to.
+// It makes each when it is first needed.
 type taskCopies struct {
 	private map[kernel.Region]bool
 

@@ -1,4 +1,5 @@
-// Package loop writes the Go text that runs a site's function over a batch, and defines the request that this text takes.
+// Package loop writes the Go text that runs a site's function over a batch, and defines the request that this text
+// takes.
 //
 // The function is written inside its loop, so that the compiler can inline it. The text is the same in both tiers.
 package loop

@@ -1,0 +1,260 @@
+package compute
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/plan"
+)
+
+// A task must give what it would if each row went through all its functions before the next row did. Running a batch
+// through one function at a time gives the same, unless captured memory is written to. Then it can differ in two ways:
+//
+//   - Two functions conflict: both use a region, and one of them writes to it.
+//   - A row is volatile: it points into a region that is overwritten, such as a buffer that a function reuses.
+//
+// This file finds the operators of a stage for which either holds, from what closures say of themselves.
+// Only those take one row at a time (rowwise.go). Their rows become batches again as soon as no conflict is left, and a
+// volatile row is deep-copied before it reaches an operator that may keep it.
+
+// sharing is how the tasks of one stage treat captured memory. It does not change once it is made.
+type sharing struct {
+	private map[kernel.Region]bool // what each task has a copy of
+	rules   map[*plan.Node]rowRule
+}
+
+// rowRule is what one operator must do. The zero value lets it work in batches.
+type rowRule struct {
+	splits   bool // it takes one row at a time
+	detaches bool // its output is deep-copied
+	rejoins  bool // its output is gathered into batches again
+}
+
+// regions is a set of regions, each with whether it is written to.
+type regions map[kernel.Region]bool
+
+func (r regions) add(other regions) {
+	for region, isWritten := range other {
+		r[region] = r[region] || isWritten
+	}
+}
+
+func (r regions) conflictsWith(other regions) bool {
+	for region, isWritten := range r {
+		if otherWrites, ok := other[region]; ok && (isWritten || otherWrites) {
+			return true
+		}
+	}
+	return false
+}
+
+// sharingNode is what the analysis knows of one node.
+type sharingNode struct {
+	*plan.Node
+	rowRule
+	parents, consumers []*sharingNode
+
+	touches    []regions // by closure, directly or through its arguments
+	escapes    regions   // what its own functions may make its rows point into
+	points     regions   // what its rows may point into
+	downstream regions   // what the functions touch that may run before it has finished
+	upstream   regions   // what its own functions touch, and those that feed it
+	isVolatile bool
+	trickles   bool // it gives the few rows that come of one row, and not batches
+}
+
+type sharingAnalysis struct {
+	order                []*sharingNode // parents first
+	written, overwritten map[kernel.Region]bool
+}
+
+func findSharing(stage *plan.Stage) *sharing {
+	a := &sharingAnalysis{written: map[kernel.Region]bool{}, overwritten: map[kernel.Region]bool{}}
+	last := stage.Node
+	if stage.Shuffle != nil && stage.Shuffle.Function != nil {
+		last = &plan.Node{
+			Op: plan.Exchange{}, Type: last.Type, Closures: []kernel.Closure{stage.Shuffle.Function},
+			Parents: []*plan.Node{last},
+		}
+	}
+	known := map[*plan.Node]*sharingNode{}
+	for node := range last.Lineage {
+		n := &sharingNode{Node: node}
+		for _, parent := range node.Parents {
+			n.parents = append(n.parents, known[parent])
+			known[parent].consumers = append(known[parent].consumers, n)
+		}
+		a.trace(n)
+		known[node], a.order = n, append(a.order, n)
+	}
+	a.findDownstream()
+	found := &sharing{private: a.written, rules: map[*plan.Node]rowRule{}}
+	for _, n := range a.order {
+		a.decide(n)
+		// A Take computes no more rows than it needs, so it cannot wait for a batch to fill.
+		n.rejoins = n.rejoins && stage.Limit == 0
+		if n.rowRule != (rowRule{}) {
+			found.rules[n.Node] = n.rowRule
+		}
+	}
+	return found
+}
+
+// trace finds what a node's functions touch, and what its rows may point into.
+func (a *sharingAnalysis) trace(n *sharingNode) {
+	n.escapes, n.points = regions{}, regions{}
+	for _, closure := range n.Closures {
+		touched := regions{}
+		for _, use := range closure.Uses() {
+			touched[use.Region] = false
+			if use.Writes {
+				a.write(touched, use.Region, use.Overwrites)
+			}
+			if use.Escapes {
+				n.escapes[use.Region] = false
+			}
+		}
+		n.touches = append(n.touches, touched)
+	}
+	if n.folds() && n.Closures[0].Access(0) == kernel.Writes { // its result comes back as its accumulator
+		for region := range n.escapes {
+			a.write(n.touches[0], region, true)
+		}
+	}
+	for i, parent := range n.parents {
+		a.traceArgument(n, parent, n.access(i))
+		if n.keeps(i) && !parent.detaches && parent.Cache == nil {
+			n.points.add(parent.points)
+		}
+	}
+	n.points.add(n.escapes)
+	if !n.Type.Mutable() {
+		n.points = nil
+	}
+}
+
+// traceArgument notes what a node's function does to the captured memory that a parent's rows point into.
+func (a *sharingAnalysis) traceArgument(n, parent *sharingNode, access kernel.Access) {
+	if len(n.Closures) == 0 || len(parent.points) == 0 || parent.Cache != nil {
+		return
+	}
+	// A broadcast may be too large to copy for each task, and a function of whole partitions has no order to keep.
+	_, inBroadcast := parent.points[kernel.Broadcasts]
+	if access == kernel.Writes && (inBroadcast || plan.Is[plan.MapPartitions](n.Node)) {
+		parent.detaches = true
+		return
+	}
+	n.touches[0].add(parent.points)
+	if access == kernel.Writes {
+		for region := range parent.points {
+			a.write(n.touches[0], region, true)
+		}
+	}
+}
+
+func (a *sharingAnalysis) write(touched regions, region kernel.Region, overwrites bool) {
+	touched[region], a.written[region] = true, true
+	a.overwritten[region] = a.overwritten[region] || overwrites
+}
+
+func (n *sharingNode) folds() bool {
+	return len(n.Closures) > 0 && (plan.Is[plan.Fold](n.Node) || plan.Is[plan.Combine](n.Node))
+}
+
+// access is what the node's function may do to the rows of parent i.
+func (n *sharingNode) access(i int) kernel.Access {
+	switch op := n.Op.(type) {
+	case plan.MapPartitions:
+		return n.Closures[0].Access(op.Argument(i))
+	case plan.Format, plan.Save: // their closures only bring the variables of methods
+		return kernel.Reads
+	}
+	switch {
+	case n.folds():
+		return n.Closures[0].Access(1)
+	case len(n.Closures) > 0:
+		return n.Closures[0].Access(0)
+	}
+	return kernel.Reads
+}
+
+// keeps reports whether the node's rows may point where those of parent i do.
+func (n *sharingNode) keeps(i int) bool {
+	switch n.Op.(type) {
+	case plan.Map, plan.FlatMap, plan.MapPartitions:
+		return n.access(i) != kernel.Reads
+	}
+	return true
+}
+
+// streams reports whether the node is done with each row before it takes the next.
+func (n *sharingNode) streams() bool {
+	return plan.ElementWise(n.Op) || plan.Is[plan.Foreach](n.Node) || plan.Is[plan.Count](n.Node)
+}
+
+// blocks reports whether the node takes all its input before it calls a function or gives a row.
+func (n *sharingNode) blocks() bool {
+	switch n.Op.(type) {
+	case plan.MapPartitions, plan.Glom, plan.Sort, plan.Group:
+		return true
+	}
+	return false
+}
+
+// touched is what the node's functions touch of the regions that anything writes to.
+func (a *sharingAnalysis) touched(n *sharingNode) regions {
+	all := regions{}
+	for _, touched := range n.touches {
+		all.add(touched)
+	}
+	maps.DeleteFunc(all, func(region kernel.Region, _ bool) bool { return !a.written[region] })
+	return all
+}
+
+func (a *sharingAnalysis) findDownstream() {
+	for _, n := range slices.Backward(a.order) {
+		n.downstream = regions{}
+		for _, consumer := range n.consumers {
+			if !consumer.blocks() {
+				n.downstream.add(a.touched(consumer))
+				n.downstream.add(consumer.downstream)
+			}
+		}
+	}
+}
+
+// decide gives a node its rule. Its parents have theirs.
+func (a *sharingAnalysis) decide(n *sharingNode) {
+	own := a.touched(n)
+	n.upstream, n.isVolatile = maps.Clone(own), a.mayChange(n)
+	for i, parent := range n.parents {
+		n.upstream.add(parent.upstream)
+		n.isVolatile = n.isVolatile || parent.isVolatile && !parent.detaches && n.keeps(i) && n.Type.Mutable()
+		n.trickles = n.trickles || parent.trickles && !parent.rejoins && !n.blocks()
+	}
+	switch {
+	case plan.Is[plan.Combine](n.Node):
+		n.splits = n.isVolatile || len(n.touches) == 2 && n.touches[0].conflictsWith(n.touches[1])
+	case plan.ElementWise(n.Op) && len(n.Closures) > 0:
+		n.splits = n.isVolatile || own.conflictsWith(n.downstream)
+		n.trickles = n.trickles || n.splits
+	}
+	mayBeKept := n.Cache != nil || len(n.consumers) == 0 ||
+		slices.ContainsFunc(n.consumers, func(consumer *sharingNode) bool { return !consumer.streams() })
+	n.detaches = n.detaches || n.isVolatile && mayBeKept
+	n.rejoins = n.trickles && (n.detaches || !n.isVolatile) && !n.upstream.conflictsWith(n.downstream)
+}
+
+// mayChange reports whether what the node's own functions return may change afterwards.
+func (a *sharingAnalysis) mayChange(n *sharingNode) bool {
+	if !n.Type.Mutable() {
+		return false
+	}
+	for region := range n.escapes {
+		if a.overwritten[region] || a.written[region] && n.Type.MayHoldMaps() {
+			return true
+		}
+	}
+	return false
+}
