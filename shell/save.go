@@ -47,7 +47,8 @@ func (sh *Shell) outline(cells []cell) (outlined []script.Cell, err error) {
 	defer session.Close()
 	var included []cell
 	for _, file := range sh.options.Includes {
-		included = append(included, cell{code: script.AnchorImports(file.Code, filepath.Dir(file.Path)), mode: interp.Include})
+		code := script.AnchorImports(file.Code, filepath.Dir(file.Path))
+		included = append(included, cell{code: code, mode: interp.Include})
 	}
 	for _, c := range append(included, cells...) {
 		results, err := session.Outline("cell", c.code, c.mode)

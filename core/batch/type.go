@@ -177,6 +177,8 @@ func (p planner) planFields(t *Type) {
 			field.refusal = "a handle that only the driver can use (sc, an RDD or a Future)"
 		case r == builderType && f.Type.Kind() == reflect.Pointer:
 			field.Type = special(f.Type, kindCleared) // a Builder points at itself to detect copies
+		case f.Name == "atomicMessageInfo" && strings.HasSuffix(r.PkgPath(), "protobuf/internal/impl"):
+			field.Type = special(f.Type, kindCleared) // a protobuf message finds its package's tables again when it is used
 		case r.PkgPath() == "unique" && f.Type.Kind() == reflect.Pointer:
 			field.Type = special(f.Type, kindShared)
 		default:

@@ -24,12 +24,14 @@ func (e *Encoder) Stage(stage *executor.Stage) {
 	}
 	shell := *stage
 	shell.Plan = nil
+	e.codec.code.EncodeLibraries(e)
 	Put(e, shell)
 	Put(e, work.Stage)
 }
 
 // Stage reads a stage that is to run in env.
 func (d *Decoder) Stage(env *compute.Env) *executor.Stage {
+	d.codec.code.DecodeLibraries(d)
 	stage := Get[executor.Stage](d)
 	stage.Plan = &compute.Stage{Stage: Get[plan.Stage](d), Env: env}
 	return &stage

@@ -21,6 +21,10 @@ import (
 
 // Code carries what only the maker of closures understands. It is safe for concurrent use.
 type Code interface {
+	// EncodeLibraries names the compiled packages that the user has imported. DecodeLibraries loads them. A stage may
+	// rely on one that nothing in it mentions, such as a database driver.
+	EncodeLibraries(e *Encoder)
+	DecodeLibraries(d *Decoder)
 	EncodeClosure(e *Encoder, c kernel.Closure)
 	DecodeClosure(d *Decoder) kernel.Closure
 	// EncodeType writes a type that users' code declares. For any other it writes nothing and reports false.

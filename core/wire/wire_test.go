@@ -34,6 +34,10 @@ func (noCode) EncodeType(_ *wire.Encoder, t reflect.Type) bool {
 	return false
 }
 
+func (noCode) EncodeLibraries(*wire.Encoder) {}
+
+func (noCode) DecodeLibraries(*wire.Decoder) {}
+
 func (noCode) CompiledTypes(name string) (types []reflect.Type) {
 	for sent := range sentTypes.Range {
 		if t := sent.(reflect.Type); t.String() == name {

@@ -152,7 +152,7 @@ func lacksModule(message string) bool {
 func (b *build) describe(pkg listed) (Package, error) {
 	described := Package{
 		Path: pkg.ImportPath, Dir: pkg.Dir, Imports: pkg.Imports, Standard: pkg.Standard,
-		HasC: !pkg.Standard && len(pkg.CgoFiles) > 0,
+		HasC: !pkg.Standard && len(pkg.CgoFiles) > 0, goFiles: slices.Concat(pkg.GoFiles, pkg.CgoFiles),
 	}
 	if pkg.Standard {
 		return described, nil

@@ -7,79 +7,29 @@ import (
 	"go/types"
 	"os"
 	"slices"
-	"strings"
-	"text/template"
 
 	"golang.org/x/tools/go/gcexportdata"
 
-	"github.com/ferro/ferro/interp/front/abi"
 	"github.com/ferro/ferro/interp/front/imports"
 	"github.com/ferro/ferro/interp/front/stdlib"
 )
 
-// TablesName names a library's function of type func() map[string]func(string) any, which gives the imports.Table of
-// each imported package by its link path.
-const TablesName = "tables"
-
-// librarySource imports plugin for the linker's sake. Without that, it drops the initialiser of a map that only generic
-// code uses, and a cell that instantiates the code would find the map empty.
-const librarySource = `package main
-
-import (
-	_ "plugin"
-	"unsafe"
-{{- range .Standard}}
-	_ {{printf "%q" .}}
-{{- end}}
-{{- range $i, $table := .Tables}}
-	{{if .Cases}}p{{$i}}{{else}}_{{end}} {{printf "%q" .LinkPath}}
-{{- end}}
-)
-{{range $i, $table := .Tables}}
-func table{{$i}}(name string) any {
-	switch name {
-{{- range .Cases}}
-	case "{{.Name}}":
-		return {{printf .Format (printf "p%d.%s" $i .Name)}}
-{{- end}}
-	}
-	return nil
-}
-{{end}}
-func {{.Entry}}(link func(name string, variable unsafe.Pointer)) {
-	tables := func() map[string]func(string) any {
-		return map[string]func(string) any{
-{{- range $i, $table := .Tables}}
-			{{printf "%q" .LinkPath}}: table{{$i}},
-{{- end}}
-		}
-	}
-	link("{{.TablesName}}", unsafe.Pointer(&tables))
-}
-`
-
-type table struct {
-	LinkPath string
-	Cases    []tableCase
-}
-
-type tableCase struct {
-	Name   string
-	Format string // of the expression that stands for the name
-}
-
 // newLibrary reads the types of the imported packages and of those that they mention, and writes the plugin's source.
-func newLibrary(paths []string, packages []Package) (*Library, error) {
-	library := &Library{Packages: packages}
-	wanted := map[string]bool{}
-	var tables []table
-	var initialised []string
+func newLibrary(paths []string, packages []Package) (library *Library, err error) {
+	library = &Library{Packages: packages}
+	source := &librarySource{}
+	mentioned := map[string]bool{}
 	for _, pkg := range slices.Backward(packages) { // Each comes before those that it may mention.
 		isImported := slices.Contains(paths, pkg.Path)
-		if pkg.Standard && isImported {
-			initialised = append(initialised, pkg.Path)
+		if isImported {
+			source.Imported = append(source.Imported, pkg.LinkPath)
 		}
-		if pkg.Standard || !isImported && !wanted[pkg.LinkPath] {
+		source.Sentinels = append(source.Sentinels, findSentinels(pkg)...)
+		if pkg.Standard {
+			continue
+		}
+		if !isImported && !mentioned[pkg.LinkPath] {
+			library.Exports = append(library.Exports, imports.Export{Path: pkg.LinkPath})
 			continue
 		}
 		declared, export, err := readTypes(pkg, packages)
@@ -87,17 +37,14 @@ func newLibrary(paths []string, packages []Package) (*Library, error) {
 			return nil, fmt.Errorf("reading the types of %s: %w", pkg.Path, err)
 		}
 		library.Exports = append(library.Exports, export)
-		for _, mentioned := range export.Mentions {
-			wanted[mentioned] = true
+		for _, path := range export.Mentions {
+			mentioned[path] = true
 		}
 		if isImported {
-			tables = append(tables, table{pkg.LinkPath, casesOf(declared)})
+			source.Tables = append(source.Tables, table{pkg.LinkPath, casesOf(declared)})
 		}
 	}
-	var source strings.Builder
-	err := template.Must(template.New("library").Parse(librarySource)).Execute(&source,
-		map[string]any{"Tables": tables, "Standard": initialised, "Entry": abi.EntryName, "TablesName": TablesName})
-	library.Source = source.String()
+	library.Source, err = source.text()
 	return library, err
 }
 

@@ -13,24 +13,24 @@ import (
 // linkPaths is which code each link path stands for in this process.
 type linkPaths struct {
 	sync.Mutex
-	digests  map[string]string // by link path
-	loadedC  map[string]string // by import path, the Content of each cgo package that has been loaded
-	ownPaths func() []string   // of the modules that ferro links
+	digests map[string]string // by link path
+	loadedC map[string]string // by import path, the Content of each cgo package that has been loaded
 }
 
 // spoiled is the digest of a link path that must never be used again.
 const spoiled = "spoiled"
 
-var process = &linkPaths{digests: map[string]string{}, loadedC: map[string]string{}, ownPaths: sync.OnceValue(ownModules)}
+var process = &linkPaths{digests: map[string]string{}, loadedC: map[string]string{}}
 
-func ownModules() []string {
+// ownModules lists the modules that ferro links.
+var ownModules = sync.OnceValue(func() []string {
 	info, _ := debug.ReadBuildInfo() // A binary without it has no compiler.
 	paths := []string{info.Main.Path}
 	for _, dependency := range info.Deps {
 		paths = append(paths, dependency.Path)
 	}
 	return paths
-}
+})
 
 // name gives each package its Digest and its LinkPath.
 func (l *linkPaths) name(packages []Package) {
@@ -57,7 +57,7 @@ func (l *linkPaths) isFree(linkPath, digest string) bool {
 	if taken, found := l.digests[linkPath]; found {
 		return taken == digest
 	}
-	return !slices.ContainsFunc(l.ownPaths(), func(module string) bool { return isIn(linkPath, module) })
+	return !slices.ContainsFunc(ownModules(), func(module string) bool { return isIn(linkPath, module) })
 }
 
 // agreesWith reports whether packages that another process named have the link paths that this one would give them.

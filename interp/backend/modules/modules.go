@@ -48,6 +48,8 @@ type Package struct {
 	Content string // a digest of its own sources
 	Digest  string // a digest of those and of its dependencies
 	HasC    bool
+
+	goFiles []string // only while it is being built
 }
 
 // Resolver builds the imports of one shell. It is not safe for concurrent use.

@@ -3,12 +3,9 @@ package plugin
 import (
 	"context"
 	"fmt"
-	"go/parser"
-	"go/token"
 	"os"
 	"path/filepath"
 	"runtime"
-	"strconv"
 	"strings"
 
 	"github.com/ferro/ferro/interp/front/abi"
@@ -23,13 +20,19 @@ func (c *Compiler) build(ctx context.Context, source string, kept listPolicy) ([
 		return nil, err
 	}
 	defer w.close()
-	importcfg, err := c.importConfig(ctx, w, importsOf(source), kept, atOnce)
+	imported, toInitialise := importsOf(source)
+	importcfg, err := c.importConfig(ctx, w, imported, kept, atOnce)
 	if err != nil {
 		return nil, err
 	}
 	// The runtime looks a plugin's symbols up under the plugin's path, so the entry is renamed to match.
 	pluginPath := "unit" + fileName(source, "")
 	source = strings.Replace(source, abi.Interpreted, abi.Compiled, 1)
+	if toInitialise != nil {
+		importcfg += fmt.Sprintf("packagefile %s=%s\n", initsPath(pluginPath), initsArchive)
+		clause := fmt.Sprintf("package main; import _ %q\n", initsPath(pluginPath))
+		source = strings.Replace(source, "package main\n", clause, 1)
+	}
 	for file, content := range map[string]string{
 		"unit.go":   fmt.Sprintf("%s\n//go:linkname %s %s.%[2]s\n", source, abi.EntryName, pluginPath),
 		"importcfg": importcfg,
@@ -42,6 +45,11 @@ func (c *Compiler) build(ctx context.Context, source string, kept listPolicy) ([
 	common := []string{"-importcfg", "importcfg"}
 	if settings().race {
 		common = append(common, "-race")
+	}
+	if toInitialise != nil {
+		if err := w.compileInits(ctx, pluginPath, toInitialise, common); err != nil {
+			return nil, err
+		}
 	}
 	compile := append([]string{
 		"-p", "main", "-lang", goruntime.Language(), "-dynlink", "-dwarf=false", "-d=checkptr=0", "-o", "unit.a",
@@ -82,13 +90,4 @@ func hideSymbols() string {
 		return "-Wl,-unexported_symbol,_main.*"
 	}
 	return "-Wl,--version-script=symbols"
-}
-
-func importsOf(source string) (paths []string) {
-	file, _ := parser.ParseFile(token.NewFileSet(), "", source, parser.ImportsOnly)
-	for _, spec := range file.Imports {
-		path, _ := strconv.Unquote(spec.Path.Value)
-		paths = append(paths, path)
-	}
-	return paths
 }

@@ -52,7 +52,8 @@ func archivedPaths() []string {
 // pluginName names a unit's plugin in the cache. Go names an archive for its content, which covers that of its
 // dependencies, so an edit to any package that the unit reaches gives another name.
 func pluginName(source string) string {
-	fromModules := slices.DeleteFunc(importsOf(source), func(path string) bool { return !imports.IsFromModule(path) })
+	imported, _ := importsOf(source)
+	fromModules := slices.DeleteFunc(imported, func(path string) bool { return !imports.IsFromModule(path) })
 	return fileName(source+archiveLines(fromModules), pluginSuffix)
 }
 

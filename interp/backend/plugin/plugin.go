@@ -18,7 +18,7 @@ import (
 )
 
 // recipe changes whenever the same text would be built or stored differently.
-const recipe = 2
+const recipe = 3
 
 // Options says where Go and the cache are.
 type Options struct {

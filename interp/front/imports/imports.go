@@ -13,8 +13,6 @@ import (
 	"fmt"
 	"go/token"
 	"go/types"
-	"net/url"
-	"strings"
 	"sync"
 
 	"golang.org/x/tools/go/gcexportdata"
@@ -25,7 +23,7 @@ import (
 // Export is the types of one package of a module.
 type Export struct {
 	Path     string   // its link path
-	Data     []byte   // as gcexportdata writes it
+	Data     []byte   // as gcexportdata writes it; nil if no imported package mentions this one
 	Mentions []string // the link paths of the other packages that its declarations mention
 }
 
@@ -40,7 +38,9 @@ func Add(added []Export) {
 	mu.Lock()
 	defer mu.Unlock()
 	for _, export := range added {
-		exports[export.Path] = export
+		if exports[export.Path].Data == nil {
+			exports[export.Path] = export
+		}
 	}
 }
 
@@ -87,14 +87,4 @@ func decode(path string) (*types.Package, error) {
 	}
 	decoded[path] = pkg
 	return pkg, nil
-}
-
-// PathOfFunction returns the link path of the package that declares a function, given the function's name in a
-// backtrace.
-func PathOfFunction(name string) string {
-	name, _, _ = strings.Cut(name, "[")
-	lastElement := strings.LastIndex(name, "/") + 1
-	base, _, _ := strings.Cut(name[lastElement:], ".")
-	path, _ := url.PathUnescape(name[:lastElement] + base) // The linker escapes the dots of the last element.
-	return path
 }

@@ -36,7 +36,7 @@ func Mentioning(path string) []string {
 	})
 }
 
-// TableEntry returns the format of the expression that stands for an object in a Table, or "" if it has no compiled form.
+// TableEntry returns the format of the expression that stands for an object in a Table, or "" if there is none.
 func TableEntry(object types.Object) string {
 	generic, ok := object.Type().(interface{ TypeParams() *types.TypeParamList })
 	isGeneric := ok && generic.TypeParams().Len() > 0

@@ -13,6 +13,9 @@ import (
 // against a folder, and it leaves the script's path out of a unit's hash.
 const keyPrefix = "/ferro-input/"
 
+// ModuleFile goes before the name of a file of an imported package, in a backtrace.
+const ModuleFile = "/ferro-module:"
+
 // Text is one cell or script.
 type Text struct {
 	Key     string // its file name in positions

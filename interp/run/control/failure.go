@@ -6,8 +6,10 @@ import (
 	"go/token"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/interp/front/imports"
 	"github.com/ferro/ferro/interp/front/source"
 )
 
@@ -20,7 +22,8 @@ func Unwinding(at token.Position) {
 	t := current()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if len(t.unwound) < maxFrames && source.IsTyped(at.Filename) {
+	isShown := source.IsTyped(at.Filename) || strings.HasPrefix(at.Filename, source.ModuleFile)
+	if isShown && len(t.unwound) < maxFrames {
 		t.unwound = append(t.unwound, kernel.Frame{File: at.Filename, Line: at.Line})
 	}
 }
@@ -71,6 +74,9 @@ func asError(recovered any) error {
 }
 
 func compiledFrames() (frames []kernel.Frame) {
+	for _, frame := range imports.PanicFrames() {
+		frames = append(frames, kernel.Frame{File: frame.File, Line: frame.Line})
+	}
 	callers := make([]uintptr, 256)
 	iterator := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
 	for more := true; more && len(frames) < maxFrames; {

@@ -39,16 +39,19 @@ func (d *driver) loaded(_ context.Context, key string) (*tier.Origin, error) {
 	return nil, errors.New("the driver has not loaded that code")
 }
 
-// EncodeClosure names every library first. A function may rely on one that it does not mention, such as a database
-// driver, and that was imported after the executor had loaded the function's unit.
-func (d *driver) EncodeClosure(e *wire.Encoder, c kernel.Closure) {
+func (*driver) EncodeLibraries(e *wire.Encoder) {
 	var keys []string
 	for _, library := range tier.Libraries() {
 		keys = append(keys, library.Key)
 	}
 	e.Text(strings.Join(keys, " "))
-	closure.Encode(e, &d.sites, c)
 }
+
+func (*driver) DecodeLibraries(*wire.Decoder) {
+	wire.Fail(errors.New("a stage cannot come from an executor"))
+}
+
+func (d *driver) EncodeClosure(e *wire.Encoder, c kernel.Closure) { closure.Encode(e, &d.sites, c) }
 
 func (*driver) DecodeClosure(*wire.Decoder) kernel.Closure {
 	wire.Fail(errors.New("a function cannot come from an executor"))

@@ -50,9 +50,14 @@ func (*executor) EncodeClosure(*wire.Encoder, kernel.Closure) {
 	wire.Fail(errors.New("a function cannot leave an executor"))
 }
 
-func (x *executor) DecodeClosure(d *wire.Decoder) kernel.Closure {
+func (x *executor) DecodeClosure(d *wire.Decoder) kernel.Closure { return closure.Decode(d, x.sites) }
+
+func (*executor) EncodeLibraries(*wire.Encoder) {
+	wire.Fail(errors.New("a stage cannot leave an executor"))
+}
+
+func (x *executor) DecodeLibraries(d *wire.Decoder) {
 	wire.Fail(x.loadLibraries(d.Context(), strings.Fields(d.Text())))
-	return closure.Decode(d, x.sites)
 }
 
 func (x *executor) loadLibraries(ctx context.Context, keys []string) error {

@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"runtime"
 	"slices"
 	"sync"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/interp/backend/modules"
 	"github.com/ferro/ferro/interp/front/imports"
+	"github.com/ferro/ferro/interp/internal/goruntime"
 )
 
 // Library is a loaded plugin of imported packages. A library is loaded before any unit that uses its packages. Such a
@@ -50,7 +51,7 @@ func (l *Loader) LoadLibrary(ctx context.Context, library *modules.Library) erro
 func OpenLibrary(exports []imports.Export, open func() (*Unit, error)) (_ *Unit, err error) {
 	defer func() {
 		if problem := recover(); problem != nil {
-			path := initialisingPackage()
+			path := imports.PathOfFunction(goruntime.InitialisingFunction())
 			modules.NoteFailedInit(path)
 			err = fmt.Errorf("%s panicked while it was being initialised: %v", path, problem)
 		}
@@ -62,23 +63,15 @@ func OpenLibrary(exports []imports.Export, open func() (*Unit, error)) (_ *Unit,
 	}
 	imports.Add(exports)
 	imports.AddTables(Function[func() map[string]imports.Table](unit, modules.TablesName)())
+	for name, value := range Function[func() map[string]any](unit, modules.SentinelsName)() {
+		if sentinel, ok := value.(error); ok {
+			batch.NameSentinel(name, sentinel)
+		}
+	}
 	libraries.Lock()
 	defer libraries.Unlock()
 	libraries.loaded = append(libraries.loaded, Library{unit.Key, exports})
 	return unit, nil
-}
-
-// initialisingPackage finds, on the stack of a panic, the package whose initialiser the runtime was running.
-func initialisingPackage() (path string) {
-	callers := make([]uintptr, 1024)
-	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
-	for {
-		frame, more := frames.Next()
-		if frame.Function == "runtime.doInit1" || !more {
-			return path
-		}
-		path = imports.PathOfFunction(frame.Function)
-	}
 }
 
 // clearDefaultMux takes away the debug pages that ferro's own gRPC has registered, and that ferro never serves. The

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/ferro/ferro/interp/front/imports"
 	"github.com/ferro/ferro/interp/internal/goruntime"
 )
 
@@ -49,6 +50,16 @@ func (g *Thread) fail(value any) { g.Failed, g.value = true, value }
 func (g *Thread) catch() {
 	if value := recover(); value != nil {
 		g.fail(value)
+		g.reportModuleFrames()
+	}
+}
+
+// reportModuleFrames says where in an imported package a panic began, before recovering loses that part of the stack.
+func (g *Thread) reportModuleFrames() {
+	if g.unit.OnPanic != nil {
+		for _, frame := range imports.PanicFrames() {
+			g.unit.OnPanic(token.Position{Filename: frame.File, Line: frame.Line})
+		}
 	}
 }
 
