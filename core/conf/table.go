@@ -26,7 +26,8 @@ var (
 			"tasks wait for the compiler and fail without one; `interpreted` acts as if there were no compiler.")
 	GoPath = define("ferro.go.path", "", text("a path, or none"),
 		"The `go` command. If unset it is looked for on PATH, "+
-			"then where the toolchain that built ferro was. `none` means no compiler.")
+			"then where the toolchain that built ferro was. One of another release is asked to fetch ferro's. "+
+			"`none` means no compiler.")
 	CacheDir = define("ferro.cache.dir", "", text("a path"),
 		"Where compiled functions are kept. If unset, `ferro` in the user's cache folder.")
 	CacheSize = define("ferro.cache.size", "1g", size(MiB),
