@@ -170,16 +170,6 @@ type newFiles struct {
 	columns []column.Column
 }
 
-// empty returns the content of such a file that has no rows, before compression and in UTF-8.
-func (n newFiles) empty() ([]byte, error) {
-	var content bytes.Buffer
-	encoder, err := n.layout.start(&content)
-	if err == nil {
-		err = encoder.Close()
-	}
-	return content.Bytes(), err
-}
-
 func (s *System) compareFile(ctx context.Context, file vfs.Info, saved newFiles) (*mismatch, error) {
 	piece, err := s.openPiece(ctx, Piece{File: file, End: file.Size}, saved.options, &Stats{})
 	if err != nil {

@@ -127,7 +127,7 @@ func (n newFiles) compareParquet(old *openPiece) (*mismatch, error) {
 	if err != nil {
 		return nil, err
 	}
-	content, err := n.empty()
+	content, err := n.layout.empty()
 	if err != nil {
 		return nil, err
 	}

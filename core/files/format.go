@@ -1,6 +1,7 @@
 package files
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"reflect"
@@ -88,6 +89,16 @@ type layout struct {
 	selfCompressed bool
 }
 
+// empty returns the content of a file that has no rows, before compression and in UTF-8.
+func (l layout) empty() ([]byte, error) {
+	var content bytes.Buffer
+	encoder, err := l.start(&content)
+	if err == nil {
+		err = encoder.Close()
+	}
+	return content.Bytes(), err
+}
+
 var textCompressions = []string{"none", "gzip", "zstd"}
 
 func (f Format) reading() (readFormat, error) {
@@ -129,6 +140,8 @@ func (f Format) saving() (saveFormat, error) {
 		return saveFormat{"SaveAsParquet", ".parquet", parquetSaveOptions, parquet.Compressions, prepareParquetSave}, nil
 	case Object:
 		return saveFormat{"SaveAsObjectFile", "", []string{"mode"}, nil, prepareObjectSave}, nil
+	case workbook:
+		return saveFormat{writeFile, ".xlsx", []string{"header", "mode", "timeZone"}, nil, prepareWorkbookSave}, nil
 	}
 	return saveFormat{}, fmt.Errorf("cannot save the format %q", f)
 }
@@ -154,7 +167,7 @@ func (f Format) SavingMethods() []string {
 	switch f {
 	case Text:
 		return []string{"Format", "Error", "String"}
-	case CSV, Parquet:
+	case CSV, Parquet, workbook:
 		return []string{"MarshalText"}
 	case JSON:
 		return []string{"MarshalJSON", "MarshalText"}

@@ -83,12 +83,17 @@ func (s *System) Begin(ctx context.Context, out Output) (Job, error) {
 	}
 	job := Job{Output: out, Save: vfs.Save{Dir: dir, Mode: saveMode(options)}}
 	info, err := commit.Read(ctx, store, func(view *commit.View) (vfs.Info, error) { return view.Stat(ctx, dir) })
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	exists := err == nil
+	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
+	}
+	switch {
 	case err != nil:
-	case !info.Dir:
-		err = fmt.Errorf("%s already exists and is a file; a save writes a folder of part files", dir)
+	case exists && !info.Dir:
+		err = fmt.Errorf("%s already exists and is a file; a save writes a folder of part files, and WriteFile one file", dir)
+	case exists && options.SaveMode == "ignore", skips(ctx, format.operation, dir, job.Save.Mode, exists):
+		err = ErrSkipped
+	case !exists:
 	case job.Save.Mode == vfs.Refuse:
 		err = vfs.ExistsError(dir)
 	default:

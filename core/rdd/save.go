@@ -3,6 +3,7 @@ package rdd
 import (
 	"context"
 	"errors"
+	"io"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files"
@@ -25,11 +26,41 @@ func (r *RDD) Save(ctx context.Context, site CallSite, format files.Format, dir 
 	// The folder is checked before any job runs, even a sort's sampling.
 	save, err := a.sc.env.Files.Begin(ctx, output)
 	if err != nil {
-		a.end()
+		return a.endUnstarted(err)
+	}
+	save.Partitions = a.final.partitions
+	parts, err := complete(a, func(a *action) ([]files.Part, error) { return a.write(a.final, save) })
+	if err = a.commit(save, parts, err); err == nil && save.FileAdvice() != "" {
+		a.sc.Log().Warnf("%s: %s", site, save.FileAdvice())
+	}
+	return err
+}
+
+// WriteFile writes all the elements to one file, in order. The path "-" stands for stdout.
+func (r *RDD) WriteFile(ctx context.Context, site CallSite, path string, stdout io.Writer, options ...string) error {
+	a, err := r.begin(ctx, site, r.methods...)
+	if err != nil {
 		return err
 	}
-	parts, err := complete(a, func(a *action) ([]files.Part, error) { return a.write(a.final, save) })
-	return a.commit(save, parts, err)
+	system := a.sc.env.Files
+	file, err := system.BeginFile(ctx, files.FileOutput{Path: path, Options: options, Elem: r.Elem()})
+	if err != nil {
+		return a.endUnstarted(err)
+	}
+	parts, err := complete(a, func(a *action) ([]files.Part, error) { return a.write(a.final, file.Job) })
+	if err != nil {
+		return a.abort(file.Job, err)
+	}
+	return system.CommitFile(a.ctx, file, parts, stdout)
+}
+
+// endUnstarted ends an action whose save was refused or skipped.
+func (a *action) endUnstarted(err error) error {
+	a.end()
+	if errors.Is(err, files.ErrSkipped) {
+		return nil
+	}
+	return err
 }
 
 // write runs the tasks of a save. Their files stay staged until the commit, so the job has no effects that the
@@ -45,9 +76,14 @@ func (a *action) write(m *member, save files.Job) ([]files.Part, error) {
 
 // commit publishes a save, or abandons it if writing failed with err.
 func (a *action) commit(save files.Job, parts []files.Part, err error) error {
-	if err == nil {
-		return a.sc.env.Files.Commit(a.ctx, save, parts)
+	if err != nil {
+		return a.abort(save, err)
 	}
+	return a.sc.env.Files.Commit(a.ctx, save, parts)
+}
+
+// abort removes what a save's tasks wrote before one failed with err.
+func (a *action) abort(save files.Job, err error) error {
 	if a.handle != nil {
 		<-a.handle.Settled()
 	}

@@ -30,7 +30,7 @@ func (f *FS) Prepare(ctx context.Context, save vfs.Save) (vfs.Save, func(), erro
 	if save.Mode == vfs.Replace && dir.key == "" {
 		return save, nil, fmt.Errorf("will not overwrite %s: that would delete the whole bucket", save.Dir)
 	}
-	if save.Mode > vfs.Append { // one file, whose only upload is the driver's own
+	if save.Mode.OneFile() { // the only upload is the driver's own
 		return save, func() {}, nil
 	}
 	save.UniqueNames = save.Mode != vfs.Refuse

@@ -33,7 +33,7 @@ func (Local) Prepare(_ context.Context, save Save) (Save, func(), error) {
 		home = filepath.Dir(home)
 	}
 	sweep(home)
-	if home == save.Dir && save.Mode <= Append {
+	if home == save.Dir && !save.Mode.OneFile() {
 		sweep(filepath.Dir(home))
 	}
 	if save.Mode == Replace {
@@ -46,7 +46,7 @@ func (Local) Prepare(_ context.Context, save Save) (Save, func(), error) {
 	}
 	save.UniqueNames = save.Mode == Append || home == save.Dir && (save.Mode == Replace || save.Mode == ReplaceFolders)
 	save.Staging = filepath.Join(home, stagingPrefix+save.ID)
-	release, err := makeStaging(save.Staging)
+	release, err := makeStaging(save)
 	if err != nil {
 		return save, nil, fmt.Errorf("cannot save to %s: %s: %w", save.Dir, home, cause(err))
 	}
@@ -60,7 +60,7 @@ func prepareSwap(save Save, home string) (_ Save, release func(), ok bool) {
 		home = filepath.Dir(home)
 	}
 	save.Staging, save.Swappable = filepath.Join(home, stagingPrefix+save.ID), true
-	release, err := makeStaging(save.Staging)
+	release, err := makeStaging(save)
 	if err != nil {
 		return save, nil, false
 	}
@@ -102,9 +102,13 @@ func checkReplaceable(dir string) error {
 
 // makeStaging makes and locks a staging folder. Until it is locked another save may sweep it, so this can take
 // more than one try.
-func makeStaging(staging string) (release func(), err error) {
+func makeStaging(save Save) (release func(), err error) {
+	staging, permissions := save.Staging, fs.FileMode(0o777)
+	if save.Mode.OneFile() { // it may lie in /tmp, or stand for a file that others may not read
+		permissions = 0o700
+	}
 	for {
-		if err := os.Mkdir(staging, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
+		if err := os.Mkdir(staging, permissions); err != nil && !errors.Is(err, fs.ErrExist) {
 			return nil, err
 		}
 		lock, err := openLock(staging)

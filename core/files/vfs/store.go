@@ -80,6 +80,9 @@ const (
 	Scratch     // drafts that the driver reads back and never publishes, so that they need no sync
 )
 
+// OneFile reports whether the mode is one of those that serve to write a single file.
+func (m Mode) OneFile() bool { return m == NewFile || m == ReplaceFile || m == Scratch }
+
 // Save is a folder that is being written.
 type Save struct {
 	Dir  string

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"go/ast"
 	"go/constant"
 	"reflect"
 	"slices"
@@ -25,7 +26,13 @@ func (c *checker) literalOptions() error {
 	anyRecord := reflect.TypeFor[struct{ Field string }]()
 	for _, call := range c.operators {
 		name := Callee(call.Fun).Name
-		if readFormats[name] == "" && saveFormats[name] == "" || call.Ellipsis.IsValid() {
+		if readFormats[name] == "" && saveFormats[name] == "" && name != "WriteFile" || call.Ellipsis.IsValid() {
+			continue
+		}
+		if name == "WriteFile" {
+			if err := c.literalFile(call.Args[1:], anyRecord); err != nil {
+				return err
+			}
 			continue
 		}
 		var options []string
@@ -49,8 +56,28 @@ func (c *checker) literalOptions() error {
 	return nil
 }
 
+// literalFile checks the path and the options of a WriteFile if all are constants, since any of them may name the
+// format.
+func (c *checker) literalFile(args []ast.Expr, elem reflect.Type) error {
+	var texts []string
+	for _, arg := range args {
+		value := c.Info.Types[arg].Value
+		if value == nil {
+			return nil
+		}
+		texts = append(texts, constant.StringVal(value))
+	}
+	if err := (files.FileOutput{Path: texts[0], Options: texts[1:], Elem: elem}).Check(); err != nil {
+		return c.errorAt(args[0], "%v", err)
+	}
+	return nil
+}
+
 // OptionsOf lists the keys of the options that a reader or a save takes.
 func OptionsOf(operator string) []string {
+	if operator == "WriteFile" {
+		return files.FileOptions()
+	}
 	if format := saveFormats[operator]; format != "" {
 		return format.SaveOptions()
 	}

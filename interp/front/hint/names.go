@@ -58,6 +58,7 @@ var nameHabits = []struct{ names, advice string }{
 	{"Avg avg", "write Mean"},
 	{"Describe describe", "write Stats() on an RDD of numbers"},
 	{"DropDuplicates dropDuplicates", "write Distinct"},
+	{"ToCSV toCSV to_csv to_excel to_parquet WriteCSV write_csv", `write WriteFile("out.csv")`},
 	{"printSchema PrintSchema", "type :type NAME, and :doc for its element type"},
 	{"getConf GetConf", `write sc.Conf("key"), or type :conf`},
 	{"getOrElse", "write OrElse"},

@@ -54,6 +54,12 @@ func saving(format files.Format) func(*call) {
 	}
 }
 
+func writeFile(c *call) {
+	path, options := c.text(1), c.options()
+	format := must(files.FileOutput{Path: path, Options: options}.Format())
+	check(c.typedRDD(format.SavingMethods()).WriteFile(c.ctx, c.site, path, os.Stdout, options...))
+}
+
 // typedRDD is the receiver with the element type of the calling unit. The unit that made the RDD may have been
 // interpreted, and so have known only the layout, or have come before a String method was declared.
 func (c *call) typedRDD(methods []string) *rdd.RDD {
@@ -87,6 +93,7 @@ func actions() operations {
 		"SaveAsJSON":       saving(files.JSON),
 		"SaveAsParquet":    saving(files.Parquet),
 		"SaveAsObjectFile": saving(files.Object),
+		"WriteFile":        writeFile,
 		"Show":             show,
 
 		"Mean":             func(c *call) { give(c, stats(c).Mean) },
