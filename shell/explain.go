@@ -23,6 +23,9 @@ func (sh *Shell) explain(ctx context.Context, expr string) error {
 	for i, stage := range stages {
 		sh.out.say("%s %s", sh.out.Paint(display.Strong, fmt.Sprintf("stage %d:", i+1)), describeStage(stage))
 		sh.out.say("%s", stepTable(stage.Steps).Render(sh.out.width(), false))
+		for _, note := range stage.Notes {
+			sh.out.say("  %s", display.Escape(note))
+		}
 	}
 	return err
 }

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/ferro/ferro/interp/front/abi"
+	"github.com/ferro/ferro/interp/front/fields"
 )
 
 // Kind is what a symbol declares.
@@ -44,8 +45,9 @@ type Symbol struct {
 	Predeclared   bool // sc or args
 	TakesTypeText bool // a generic function that is also given its type arguments as text, for its sites
 	Effects       Effects
-	Work          Work   // of a function or method
-	Shape         *Shape // of a site
+	Fields        *fields.Function // of a function, method or site that may reach a task
+	Work          Work             // of a function or method
+	Shape         *Shape           // of a site
 }
 
 // Work estimates how many turns of a loop some code makes: by its constant bounds alone, and with guesses for the rest.

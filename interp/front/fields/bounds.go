@@ -146,6 +146,9 @@ func (a *analysis) compare(x value, op scan.Op, y value, at kernel.Frame) (c con
 	}
 	field, isField := boundable(x)
 	limit, isConstant := constantOf(y)
+	if year, ok := x.(yearOf); ok && isConstant {
+		return condition{year.within(op, limit.Int), year.within(negated[op], limit.Int)}
+	}
 	if !isField || !isConstant {
 		return c
 	}

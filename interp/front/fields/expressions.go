@@ -8,6 +8,7 @@ import (
 
 	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/interp/front/api"
 )
 
 // unknown runs some steps and gives a value that is not tracked.
@@ -160,6 +161,9 @@ func (t *translator) binary(e *ast.BinaryExpr) expression {
 	op, compares := comparisons[e.Op]
 	if compares && basicInfo(left) != 0 && basicInfo(right) != 0 {
 		return func(f *frame) value { return f.compare(x(f), op, y(f), at) }
+	}
+	if compares && api.Is(left, "Date") && api.Is(right, "Date") {
+		return func(f *frame) value { return comparingDates(op)(f.analysis, []value{x(f), y(f)}, at) }
 	}
 	operator, kind, isRisky := e.Op, basicKind(t.Info.TypeOf(e)), t.canPanic(e)
 	return func(f *frame) value {

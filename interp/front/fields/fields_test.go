@@ -95,6 +95,7 @@ var cases = [][2]string{
 	{`bool { if r.N != 1 { return false }; return r.ID > 2 }`, "reads N ID; if N == 1, ID > 2; harmless"},
 	{`bool { return !r.Day.Before(day(1994)) && r.Day.Before(start.AddDate(1, 0, 0)) }`,
 		"reads Day; if Day >= 1994, Day < 2001; harmless"},
+	{`bool { return r.Day.Year() == 1995 }`, "reads Day; if Day >= 1994, Day < 1996; harmless"}, // two days wider
 
 	// A row that may panic or have an effect is within the bounds.
 	{`bool { return r.ID > 5 && 1/r.N > 0 && r.OK }`, "reads ID N OK; if ID > 5; repeatable"},

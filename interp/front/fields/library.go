@@ -33,7 +33,7 @@ var (
 		return regexp.MustCompile(`^(math\.|cmp\.|strconv\.(Atoi|Itoa|Parse|Quote)|unicode\.(Is[A-Z]|To[A-Z])` +
 			`|strings\.(Compare|Contains|Count|Cut|EqualFold|Fields|Has|Index|Join|LastIndex|Replace|Split|To|Trim)` +
 			`|\(time\.Time\)\.(Add|Clock|Compare|Date|Day|Format|Hour|IsZero|Minute|Month|Second|Sub|Truncate|UTC|Unix` +
-			`|Weekday|Year)|\(time\.(Duration|Month|Weekday)\))`)
+			`|Weekday|YearDay)|\(time\.(Duration|Month|Weekday)\))`)
 	})
 	repeatableNames = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(\(\*?)?((strings|strconv|bytes|slices|regexp|unicode|unicode/utf8|math/bits|path` +
@@ -70,8 +70,22 @@ func apiCall(callee *types.Func) model {
 		return func(_ *analysis, arguments []value, _ kernel.Frame) value { return record(arguments) }
 	case "Some":
 		return func(_ *analysis, arguments []value, _ kernel.Frame) value { return record{arguments[0], nil} }
-	case "None", "OrElse", "Value":
+	case "None", "OrElse", "Value", "Cmp", "Sign", "Float64":
 		return harmless
+	case "DateOf", "MustDate":
+		return dateModel(callee)
+	case "DateAt", "ParseDate", "ParseDecimal", "MustDecimal", "DecimalOf":
+		return repeatable
+	}
+	switch receiver := callee.Signature().Recv(); {
+	case receiver == nil:
+	case api.Is(receiver.Type(), "Date"):
+		if precise := dateModel(callee); precise != nil {
+			return precise
+		}
+		return harmless
+	case api.Is(receiver.Type(), "Decimal"): // arithmetic panics on overflow
+		return repeatable
 	}
 	return (*analysis).callUnknown
 }
@@ -85,6 +99,8 @@ func (t *translator) preciseModel(name string, e *ast.CallExpr) model {
 		return comparing(scan.Greater)
 	case "(time.Time).Equal":
 		return comparing(scan.Equal)
+	case "(time.Time).Year":
+		return year(false)
 	case "time.Date", "(time.Time).Add", "(time.Time).AddDate":
 		return timeArithmetic(name)
 	case "strings.HasPrefix":

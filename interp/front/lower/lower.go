@@ -74,6 +74,7 @@ func Lower(cell *check.Cell, table *decl.Table, isAlone bool) (*Cell, error) {
 	l.markTypeText()
 	l.declarations()
 	lowered := l.statements()
+	l.translateForFields()
 	lowered.Sites, lowered.Work = l.made, l.estimateWork()
 	for _, s := range l.made {
 		s.Shape.Siblings = l.made

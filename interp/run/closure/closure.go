@@ -37,7 +37,8 @@ type closure struct {
 	uses       map[*variable]kernel.Use // without their regions, which merge until the action has been captured
 	broadcasts *kernel.Use              // nil if it uses none
 
-	pacer tier.Pacer
+	pacer   tier.Pacer
+	analyze func() kernel.Facts // only in the driver
 }
 
 // facts is what is known of a closure as a whole.
@@ -54,6 +55,7 @@ type variable struct {
 	region  *region
 
 	isAliased bool // it has memory in common with another variable
+	mayChange bool // a function of the action may write to it, or hand it to one that does
 }
 
 // namedVariable is a top-level variable, with the number that code asks for it by.

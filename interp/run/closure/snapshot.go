@@ -5,6 +5,7 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"unsafe"
 
@@ -121,6 +122,7 @@ func (s *snapshot) capture(root *relay) (kernel.Closure, error) {
 		}
 	}
 	s.noteUses(r)
+	r.analyze = sync.OnceValue(s.newAnalysis(r).run)
 	return r.closure, nil
 }
 

@@ -53,6 +53,7 @@ func (s *snapshot) noteUses(r *reach) {
 			r.broadcasts = &summary
 		default:
 			r.uses[v] = summary
+			v.mayChange = v.mayChange || use.Writes || use.Escapes
 			s.read[v] = s.read[v] || use.Reads
 		}
 		r.isPure = r.isPure && !use.Writes
