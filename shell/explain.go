@@ -10,6 +10,7 @@ import (
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/rdd"
 	"github.com/ferro/ferro/core/units"
+	"github.com/ferro/ferro/internal/termtext"
 	"github.com/ferro/ferro/interp/run/closure"
 	"github.com/ferro/ferro/shell/display"
 )
@@ -24,7 +25,7 @@ func (sh *Shell) explain(ctx context.Context, expr string) error {
 		sh.out.say("%s %s", sh.out.Paint(display.Strong, fmt.Sprintf("stage %d:", i+1)), describeStage(stage))
 		sh.out.say("%s", stepTable(stage.Steps).Render(sh.out.width(), false))
 		for _, note := range stage.Notes {
-			sh.out.say("  %s", display.Escape(note))
+			sh.out.say("  %s", termtext.Escape(note))
 		}
 	}
 	return err

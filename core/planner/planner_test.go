@@ -1,0 +1,213 @@
+package planner_test
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/event"
+	"github.com/ferro/ferro/core/files"
+	"github.com/ferro/ferro/core/files/scan"
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/plan"
+	"github.com/ferro/ferro/core/planner"
+)
+
+type row struct {
+	ID, N      int
+	Mode, Note string
+}
+
+// The fields of a row.
+const (
+	id = iota
+	n
+	mode
+)
+
+var (
+	rowType, intType = batch.For[row](), batch.For[int]()
+	keyed            = batch.PairOf(intType, rowType)
+)
+
+// function is a closure that has nothing but facts.
+type function struct {
+	kernel.Closure
+	facts kernel.Facts
+}
+
+func (f function) Facts() kernel.Facts { return f.facts }
+
+// reading is a harmless function that reads some paths.
+func reading(paths ...kernel.Path) function {
+	var use kernel.FieldUse
+	for _, path := range paths {
+		use.Reads = append(use.Reads, kernel.Read{Field: path, At: kernel.Frame{File: "cell", Line: 7}})
+	}
+	return function{facts: kernel.Facts{Uses: []kernel.FieldUse{use}, Repeatable: true, Harmless: true}}
+}
+
+// above is a filter for the rows whose field at a path is above 5.
+func above(path ...int) function {
+	f := reading(path)
+	f.facts.Bounds = []scan.Bound{{Field: path, Op: scan.Greater, Values: []scan.Value{{Int: 5}}}}
+	return f
+}
+
+func (f function) acting() function {
+	f.facts.Repeatable, f.facts.Harmless = false, false
+	return f
+}
+
+type node struct{ *plan.Node }
+
+var lastID int
+
+func newNode(op plan.Op, typ *batch.Type, parents ...*plan.Node) node {
+	lastID++
+	site := event.CallSite{Operation: reflect.TypeOf(op).Name(), File: "cell", Line: 1}
+	return node{&plan.Node{Op: op, Type: typ, ID: lastID, Site: site, Partitions: 2, Parents: parents}}
+}
+
+func table(bytes int64) node {
+	input := files.Input{Format: files.Parquet, Elem: rowType.Reflect}
+	return newNode(plan.Scan{Input: input, Splits: []files.Split{{Pieces: []files.Piece{{End: bytes}}}}}, rowType)
+}
+
+func (p node) then(op plan.Op, typ *batch.Type, functions ...kernel.Closure) node {
+	made := newNode(op, typ, p.Node)
+	made.Closures = functions
+	return made
+}
+
+func (p node) filter(f function) node { return p.then(plan.Filter{}, p.Type, f) }
+func (p node) pick(path ...int) node  { return p.then(plan.Map{}, intType, reading(path)) }
+func (p node) keyBy(field int) node   { return p.then(plan.KeyBy{}, keyed, reading([]int{field})) }
+func (p node) count() node            { return p.then(plan.Count{}, intType) }
+
+func (p node) cached() node {
+	p.Cache = &plan.Cache{}
+	return p
+}
+
+func (p node) shuffled(rule plan.Rule) node {
+	return p.then(plan.Exchange{Shuffle: plan.Shuffle{Partitioner: plan.Partitioner{Rule: rule, N: 2}}}, p.Type)
+}
+
+func (p node) sorted() node {
+	return p.keyBy(n).shuffled(plan.ByRange).then(plan.Sort{}, keyed).then(plan.Values{}, rowType)
+}
+
+func (p node) join(kind plan.JoinKind, other node) node {
+	joined := batch.PairOf(intType, batch.PairOf(rowType, rowType))
+	return newNode(plan.Join{Kind: kind}, joined, p.shuffled(plan.ByHash).Node, other.shuffled(plan.ByHash).Node)
+}
+
+// fresh is shuffles that no job has used.
+type fresh struct{}
+
+func (fresh) Started(int) bool                                         { return false }
+func (fresh) Replace(int)                                              {}
+func (fresh) Carry(_ int, wanted planner.Fields) (int, planner.Fields) { return 0, wanted }
+
+func draw(n *plan.Node, indent string) string {
+	locate := func(f kernel.Frame) string { return strings.TrimPrefix(fmt.Sprint(f.File, ":", f.Line), ":0") }
+	line := strings.Join(append([]string{reflect.TypeOf(n.Op).Name()}, planner.Describe(n, locate)...), "; ")
+	text := "\n" + indent + line
+	for _, parent := range n.Parents {
+		text += draw(parent, indent+" ")
+	}
+	return text
+}
+
+func TestGoldenPlans(t *testing.T) {
+	twice := table(1)
+	for _, c := range []struct {
+		name  string
+		root  node
+		limit int
+		want  string
+	}{
+		{"a count reads no column", table(1).count(), 0, `
+Count
+ Scan; reads no column`},
+		{"bounds pass through a KeyBy", table(1).filter(above(n)).keyBy(id).filter(above(1, id)).count(), 0, `
+Count
+ Filter
+  KeyBy
+   Filter
+    Scan; reads only ID, N; skips rows unless N > 5 && ID > 5`},
+		{"an effect sees every row", table(1).filter(above(n).acting()).filter(above(id)).count(), 0, `
+Count
+ Filter
+  Filter
+   Scan; reads only ID, N; skips rows unless N > 5`},
+		{"a sample sees every row", table(1).then(plan.Sample{}, rowType).filter(above(id)).count(), 0, `
+Count
+ Filter
+  Sample
+   Scan; reads only ID`},
+		{"a cache keeps everything", table(1).cached().filter(above(id)).count(), 0, `
+Count
+ Filter
+  Scan; reads every column`},
+		{"a scan with two readers serves both", newNode(plan.Union{}, intType,
+			twice.filter(above(id)).pick(id).Node, twice.pick(n).Node), 0, `
+Union
+ Map
+  Filter
+   Scan; reads only ID, N
+ Map
+  Scan; reads only ID, N`},
+		{"the line that uses the whole row is named", table(1).filter(reading(nil)).pick(id), 0, `
+Map
+ Filter
+  Scan; reads every column, since the whole row is used at cell:7`},
+		{"a join shuffles the fields and rows in use", table(9).keyBy(id).join(plan.Inner, table(1).keyBy(n)).
+			pick(1, 1, mode), 0, `
+Map
+ Join
+  Exchange; shuffles without Value
+   KeyFilter; drops unmatched rows before the shuffle
+    KeyBy
+     Scan; reads only ID
+  Exchange; shuffles without Value.ID, Value.N, Value.Note
+   KeyBy
+    Scan; reads only N, Mode`},
+		{"an outer join keeps its unmatched rows", table(9).keyBy(id).join(plan.LeftOuter, table(1).keyBy(n)), 0, `
+Join
+ Exchange
+  KeyBy
+   Scan; reads every column
+ Exchange
+  KeyBy
+   Scan; reads every column`},
+		{"a stage with effects never runs twice", table(1).filter(above(n).acting()).sorted().pick(id), 3, `
+Map
+ Values
+  Sort
+   Exchange
+    KeyBy
+     Filter
+      Scan; reads every column; skips rows unless N > 5`},
+		{"a sort and a Take are a top-N", table(1).sorted().pick(id), 3, `
+Map
+ Values
+  Top
+   Exchange; shuffles without Value.N, Value.Mode, Value.Note
+    Top
+     KeyBy
+      Scan; reads only ID, N`},
+	} {
+		before := draw(c.root.Node, "")
+		got := draw(planner.Plan(planner.Job{Root: c.root.Node, Limit: c.limit, Shuffles: fresh{}}), "")
+		if got != c.want {
+			t.Errorf("%s: got%s\nwant%s", c.name, got, c.want)
+		}
+		if draw(c.root.Node, "") != before {
+			t.Errorf("%s: the planner changed the plan that it was given", c.name)
+		}
+	}
+}
