@@ -11,10 +11,10 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/ferro/ferro/internal/termtext"
 	"github.com/ferro/ferro/interp"
 	"github.com/ferro/ferro/interp/complete"
 	"github.com/ferro/ferro/interp/front/stdlib"
-	"github.com/ferro/ferro/shell/display"
 )
 
 // infer declares the struct for a file, and a variable that holds the file's RDD.
@@ -36,7 +36,7 @@ func (sh *Shell) infer(ctx context.Context, argument string) error {
 	for _, note := range inferred.Notes {
 		notes.WriteString("// " + note + ".\n")
 	}
-	sh.out.say("%s", sh.out.Highlight(display.EscapeLines(notes.String()+code)))
+	sh.out.say("%s", sh.out.Highlight(termtext.EscapeLines(notes.String()+code)))
 	sh.remember(binding) // so that an option can be added with Up
 	return nil
 }
