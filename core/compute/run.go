@@ -38,6 +38,8 @@ func (o *operator) run() error {
 		return o.normalizeKeys(op)
 	case plan.Format:
 		return o.format()
+	case plan.Parse:
+		return o.parse(op)
 	case plan.Lookup:
 		return o.lookup(op)
 	case plan.KeyFilter:

@@ -44,24 +44,25 @@ type plainRow struct {
 // which a separator of several bytes turns off.
 func sameThePlainWay(t failer, path, text string, options ...string) {
 	t.Helper()
-	options = append(options, "mode=DROPMALFORMED")
+	options = append(options, "mode=DROPMALFORMED", "decimal=.")
 	must(t, os.WriteFile(path, []byte(strings.ReplaceAll(text, ",", "||")), 0o666))
 	want, wantErr := read[plainRow](CSV, path, append(options, "sep=||")...)
 	for i := range want {
 		want[i].B, want[i].C.Value = strings.ReplaceAll(want[i].B, "||", ","), strings.ReplaceAll(want[i].C.Value, "||", ",")
 	}
 	must(t, os.WriteFile(path, []byte(text), 0o666))
-	got, err := read[plainRow](CSV, path, options...)
+	got, err := read[plainRow](CSV, path, append(options, "sep=,")...)
 	equal(t, err != nil, wantErr != nil)
 	equal(t, got, want)
 }
 
 // mostlyPlain draws the text of that many plainRows, of which some have odd cells, and options to read it with.
 func mostlyPlain(t *rapid.T, rows int) (text string, options []string) {
-	usual := rapid.SampledFrom([]string{"1", "1234567", "98765432", "009", "123456789", "-8"})
+	usual := rapid.SampledFrom([]string{"1", "1234567", "98765432", "009", "123456789", "-8", `"12"`})
 	odd := rapid.SampledFrom([]string{
 		"", " ", "1:", "/1", " 9", "12345678901234567890", "é", "\xe9",
 		`"2"`, `3"`, "\"\n1,2,3,4\n\"", "4,5", "#", "\n", "\r", "\r\n", ",,,\n,", "\n \t,,,\n",
+		`""`, `""""`, `"a,""b"""`, `"a"b`, `"a" `, `"a\"b"`, "\"a\"\r", "'=1", `"'=1"`, "NA",
 	})
 	cells := draw(t, rapid.SliceOfN(usual, 4*rows, 4*rows))
 	for range draw(t, rapid.IntRange(0, rows/2)) {
@@ -71,7 +72,9 @@ func mostlyPlain(t *rapid.T, rows int) (text string, options []string) {
 	for row := range slices.Chunk(cells, 4) {
 		text += ending + strings.Join(row, ",")
 	}
-	option := rapid.SampledFrom([]string{"comment=#", "nullValue=1", "nullValue=é", "encoding=UTF-8", "quote="})
+	option := rapid.SampledFrom([]string{
+		"comment=#", "nullValue=1", "nullValue=é", "encoding=UTF-8", "quote=", `escape=\`,
+	})
 	return text, draw(t, rapid.SliceOfN(option, 0, 1))
 }
 

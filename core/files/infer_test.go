@@ -6,13 +6,17 @@ import (
 	"testing"
 )
 
-// wantInferred leaves out of the comparison the tags that only keep a name's case and underscores.
+// plainly puts a declaration on one line, without the tags that only keep a name's case and underscores.
+func plainly(declaration string) string {
+	return strings.Join(strings.Fields(regexp.MustCompile("`\\w+:\"[a-z][a-z_]*\"`").ReplaceAllString(declaration, "")),
+		" ")
+}
+
 func wantInferred(t *testing.T, path, declaration, read string, options ...string) {
 	t.Helper()
 	got, err := local.Infer(t.Context(), path, options...)
 	must(t, err)
-	plain := regexp.MustCompile("`\\w+:\"[a-z][a-z_]*\"`").ReplaceAllString(got.Declaration, "")
-	equal(t, strings.Join(strings.Fields(plain), " "), declaration)
+	equal(t, plainly(got.Declaration), declaration)
 	equal(t, got.Read, read)
 }
 
@@ -28,6 +32,41 @@ func TestInferCSV(t *testing.T) {
 		`sc.CSVFile[DailySalesRow]("daily sales.csv", "sep=;")`)
 	wantInferred(t, "*.tsv", "type Row struct { Column1 Date Column2 int Column3 string }",
 		`sc.CSVFile[Row]("*.tsv", "header=false", "sep=\t")`)
+}
+
+func TestInferLosesNothing(t *testing.T) {
+	for text, want := range map[string]string{
+		"id\n1\n99999999999999999999":             "ID string",
+		"x\n9007199254740993\n0.5":                "X Decimal",
+		"x\n0.10000000000000001\n1e5\nNaN":        "X float64",
+		"x\n12345678901234567.891":                "X Decimal",
+		"x,y\n007,+4712345678":                    "X string Y string",
+		"x,y\n\"1,200\",\"1,200\"\n950,\"2,400\"": "X int Y string // numbers, once decimal says whether the mark is . or ,",
+		"x,y\nNA,NA\ntrue,NO":                     "X Option[bool] Y string",
+		"x\n1\n2\nn.a.":                           `X string // a string because of "n.a."`,
+		"x\n04/03/2026": "X string // dates or times, once dateFormat or timeZone says how to " +
+			"read them",
+		"x\na;b\nc;d\ne;f": "X string",
+		",%,€\na,1,2": "Column1 string `csv:\"''\"` Column2 int `csv:\"%\"` Column3 int " +
+			"`csv:\"€\"`",
+		"x,2025,2026\na,1,2": "X string Column2025 int `csv:\"2025\"` Column2026 int `csv:\"2026\"`",
+		"a,2000\nb,1500":     "Column1 string Column2 int",
+		"a,NA,1\nb,2,3":      "Column1 string Column2 Option[int] Column3 int",
+		"[id],[name]\n1,a":   "ID int `csv:\"[id]\"` Name string `csv:\"[name]\"`",
+	} {
+		got, err := local.Infer(t.Context(), file(t, "t.csv", text))
+		must(t, err)
+		equal(t, plainly(got.Declaration), "type TRow struct { "+want+" }")
+	}
+}
+
+func TestInferSaysWhatItDidNotRead(t *testing.T) {
+	for rows, want := range map[int]string{sampledRecords: "",
+		sampledRecords + 1: "Inferred from the first 20,000 records"} {
+		got, err := local.Infer(t.Context(), file(t, "t.csv", "n\n"+strings.Repeat("1\n", rows)))
+		must(t, err)
+		equal(t, strings.Split(strings.Join(got.Notes, ""), ";")[0], want)
+	}
 }
 
 func TestInferJSON(t *testing.T) {

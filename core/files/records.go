@@ -162,14 +162,19 @@ func (p *openPiece) locate(err error) error {
 	if !ok {
 		return err
 	}
-	message := fmt.Sprintf("%s: row %d: %s", p.Name, bad.Row, bad.Reason)
-	if bad.Row == 0 {
-		line, err := p.LineAt(bad.Offset)
-		if err != nil {
-			return err
-		}
-		message = fmt.Sprintf("%s:%d: %s", p.Name, line, bad.Reason)
+	if bad.Row > 0 {
+		return explainBad(fmt.Sprintf("%s: row %d", p.Name, bad.Row), bad)
 	}
+	line, err := p.LineAt(bad.Offset)
+	if err != nil {
+		return err
+	}
+	return explainBad(fmt.Sprintf("%s:%d", p.Name, line), bad)
+}
+
+// explainBad is the error for a bad record at a place.
+func explainBad(place string, bad *column.Malformed) error {
+	message := place + ": " + bad.Reason
 	if bad.Text != "" {
 		message += "\n    " + printable(column.Excerpt(bad.Text))
 	}

@@ -51,7 +51,7 @@ func optional[T any](g *rapid.Generator[T]) *rapid.Generator[Option[T]] {
 }
 
 var (
-	awkwardText = rapid.StringOfN(rapid.RuneFrom([]rune("ab,;\"\\ \t\r\n#é\uFEFF\x00")), 0, 6, -1)
+	awkwardText = rapid.StringOfN(rapid.RuneFrom([]rune("ab,;\"\\ \t\r\n#='|é\uFEFF\x00")), 0, 6, -1)
 	anyFloat    = rapid.OneOf(rapid.Float64(), rapid.SampledFrom([]float64{math.NaN(), math.Inf(1), math.Inf(-1)}))
 	anyPlace    = rapid.Custom(func(t *rapid.T) Place {
 		return Place{draw(t, awkwardText), draw(t, optional(rapid.Uint16()))}

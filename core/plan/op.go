@@ -17,7 +17,7 @@ type Op interface{ isOp() }
 var Ops = []Op{
 	Parallelize{}, Range{}, Scan{}, Exchange{}, Lost{},
 	Map{}, Filter{}, FlatMap{}, MapValues{}, FlatMapValues{}, KeyBy{}, Keys{}, Values{}, NormalizeKeys{}, Format{},
-	Lookup{}, KeyFilter{},
+	Parse{}, Lookup{}, KeyFilter{},
 	MapPartitions{}, Glom{}, Sample{}, Pipe{}, ZipWithIndex{}, ZipWithUniqueID{}, Union{}, UnionAligned{}, Coalesce{},
 	Cartesian{}, Zip{}, Combine{}, Group{}, Join{}, Sort{},
 	Count{}, Fold{}, Foreach{}, Top{}, Sum{}, Stats{}, Histogram{}, Registers{}, Pick{}, SampleKeys{}, KeyHashes{},
@@ -103,6 +103,11 @@ type (
 	}
 	// Format gives each element as a line of text.
 	Format struct{ elementWise }
+	// Parse reads each string as a CSV or JSON record.
+	Parse struct {
+		elementWise
+		Parsing files.Parsing
+	}
 	// Lookup gives the values of one key.
 	Lookup struct {
 		elementWise

@@ -111,3 +111,12 @@ func (o *fileReader) list(ctx context.Context, sc *Context) (err error) {
 func (o *fileReader) resolve(builder, []*vertex) (recipe, error) {
 	return recipe{op: plan.Scan{Input: o.input, Splits: o.splits}, functions: o.methods, partitions: len(o.splits)}, nil
 }
+
+// Parse reads each element, a string, as a record. Methods is as for As.
+func (r *RDD) Parse(site CallSite, parsing files.Parsing, methods kernel.Function) (*RDD, error) {
+	if _, err := parsing.NewParser(); err != nil {
+		return nil, err
+	}
+	return r.derive(site, batch.TypeOf(parsing.Elem),
+		narrow{op: plan.Parse{Parsing: parsing}, functions: ofMethods(methods)}), nil
+}

@@ -64,8 +64,10 @@ func transformations() operations {
 		"Cartesian":              pairing((*rdd.RDD).Cartesian),
 		"Zip":                    pairing((*rdd.RDD).Zip),
 
-		"Filter":  func(c *call) { c.giveRDD(c.rdd(0).Filter(c.site, c.function(1))) },
-		"GroupBy": func(c *call) { c.giveRDD(c.rdd(0).GroupBy(c.site, c.function(1), c.element(), c.partitions(2)...)) },
+		"Filter":    func(c *call) { c.giveRDD(c.rdd(0).Filter(c.site, c.function(1))) },
+		"GroupBy":   func(c *call) { c.giveRDD(c.rdd(0).GroupBy(c.site, c.function(1), c.element(), c.partitions(2)...)) },
+		"ParseCSV":  parsing(files.CSV),
+		"ParseJSON": parsing(files.JSON),
 		"Pipe": func(c *call) {
 			c.giveRDD(c.typedRDD(files.Text.SavingMethods()).Pipe(c.site, c.text(1), c.options()...))
 		},
@@ -124,5 +126,12 @@ func pairOperations() operations {
 			c.giveRDD(c.rdd(0).SampleByKey(c.site, argument[bool](c, 1), argument[batch.Slice](c, 2),
 				argument[[]float64](c, 3), c.number(4)))
 		},
+	}
+}
+
+func parsing(format files.Format) func(*call) {
+	return func(c *call) {
+		parsing := files.Parsing{Format: format, Options: argument[[]string](c, 1), Elem: c.element()}
+		c.giveRDD(c.rdd(0).Parse(c.site, parsing, c.Closures.Methods(c.site, parsing.Elem, format.ReadingMethods())))
 	}
 }
