@@ -48,11 +48,7 @@ func (o *operator) readFile(op plan.Scan) error {
 		o.Metrics.InputBytes += stats.Bytes
 		o.Metrics.InputRecords += stats.Records
 		o.Metrics.Skipped.Add(reader.Skipped())
-		if stats.Dropped > 0 && o.windows == nil {
-			o.contributions = append(o.contributions, Contribution{
-				o.node.ID, o.partition, DroppedRecords, batch.Of([]int{int(stats.Dropped)}),
-			})
-		}
+		o.countDropped(int(stats.Dropped))
 		reader.Close()
 	}()
 	call, err := o.caller(op.Input.MayCallMethods())

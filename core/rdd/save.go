@@ -30,10 +30,14 @@ func (r *RDD) Save(ctx context.Context, site CallSite, format files.Format, dir 
 	}
 	save.Partitions = a.final.partitions
 	parts, err := complete(a, func(a *action) ([]files.Part, error) { return a.write(a.final, save) })
-	if err = a.commit(save, parts, err); err == nil && save.FileAdvice() != "" {
+	if err := a.commit(save, parts, err); err != nil {
+		return err
+	}
+	if save.FileAdvice() != "" {
 		a.sc.Log().Warnf("%s: %s", site, save.FileAdvice())
 	}
-	return err
+	a.reportGuarded(parts)
+	return nil
 }
 
 // WriteFile writes all the elements to one file, in order. The path "-" stands for stdout.
@@ -51,7 +55,23 @@ func (r *RDD) WriteFile(ctx context.Context, site CallSite, path string, stdout 
 	if err != nil {
 		return a.abort(file.Job, err)
 	}
-	return system.CommitFile(a.ctx, file, parts, stdout)
+	if err := system.CommitFile(a.ctx, file, parts, stdout); err != nil {
+		return err
+	}
+	a.reportGuarded(parts)
+	return nil
+}
+
+// reportGuarded tells the user of saved CSV cells that differ from their values.
+func (a *action) reportGuarded(parts []files.Part) {
+	var cells int64
+	for _, part := range parts {
+		cells += part.Stats.Guarded
+	}
+	if cells > 0 {
+		a.sc.Log().Warnf(`%s: cells saved with a ' in front, so that a spreadsheet does not run them: %d; `+
+			`CSVFile takes it off again, and "escapeFormulas=false" saves them as they are`, a.site, cells)
+	}
 }
 
 // endUnstarted ends an action whose save was refused or skipped.
