@@ -15,17 +15,8 @@ import (
 	"github.com/ferro/ferro/interp/run/tier"
 )
 
-const (
-	// maxEcho is how much of a value's text is kept.
-	maxEcho = 4000
-
-	// heavyWork is about as many turns of a loop as the interpreter makes while the compiler builds a unit.
-	// A running cell cannot change tier, as a task can.
-	heavyWork = 2e6
-
-	// lastingWork is how long a cell runs without a compiler before the user is told. By then one would have taken over.
-	lastingWork = 500 * time.Millisecond
-)
+// maxEcho is how much of a value's text is kept.
+const maxEcho = 4000
 
 // Value is a name that a cell has bound.
 type Value struct {
@@ -60,7 +51,7 @@ func (s *Session) run(ctx context.Context, name, code string, mode Mode) (values
 		if err != nil {
 			return err
 		}
-		defer time.AfterFunc(lastingWork, s.loader.WarnIfInterpreting).Stop()
+		defer time.AfterFunc(tier.LastingWork, s.loader.WarnIfInterpreting).Stop()
 		e := s.start(c, tier.Function[func()](unit, lower.Run), c.mayLinger())
 		result := e.wait(ctx)
 		s.noteOutcome(e, result)
@@ -93,26 +84,11 @@ func until[T any](ctx context.Context, prepare func() (T, error)) (T, error) {
 
 func (s *Session) load(ctx context.Context, c *cell) (_ *tier.Unit, err error) {
 	defer survive(&err)
-	echo := c.mode == Cell
-	_, missing := s.loader.Compiles()
-	if work := c.lowered.Work; missing == nil &&
-		(work.Certain >= heavyWork || work.Likely >= heavyWork && s.loader.Compiler.IsWarm()) {
-		return s.loader.CompileIfPossible(ctx, s.unit(c, echo))
-	}
-	if missing == nil || s.loader.Mode == tier.Native {
-		return s.loader.Load(ctx, s.unit(c, echo))
-	}
-	// With no compiler, what is going to be refused is refused before anything runs.
-	for _, text := range s.sites.DirectUnits(c.lowered.Sites) {
-		if err := s.loader.Refuse(text); err != nil {
-			return nil, err
-		}
-	}
-	unit, err := s.loader.Load(ctx, s.unit(c, echo))
-	if err != nil && echo {
-		return s.loader.Load(ctx, s.unit(c, false))
-	}
-	return unit, err
+	return s.loader.LoadCell(ctx, tier.Cell{
+		Work: c.lowered.Work, Echoes: c.mode == Cell,
+		Unit:      func(echoes bool) string { return s.unit(c, echoes) },
+		TaskUnits: func() []string { return s.sites.DirectUnits(c.lowered.Sites) },
+	})
 }
 
 func (s *Session) reportOrphan(err error) {

@@ -49,6 +49,9 @@ func (d *Descent) Apart(walk func()) {
 	*d = outer
 }
 
+// IsRecursive reports whether values may be nested to any depth, or hold themselves.
+func (t *Type) IsRecursive() bool { return t.cyclic }
+
 // IsBoxed reports whether an interface is sure to hold a t in memory of its own, and not in its own second word.
 // Any smaller type holds one reference at most, so a walk can postpone that instead.
 func (t *Type) IsBoxed() bool { return t.Size > wordSize }

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/executor"
 	"github.com/ferro/ferro/core/kernel"
 )
 
@@ -83,6 +84,9 @@ func (o *operator) format() error {
 	var lines []string
 	return o.each(func(rows batch.Slice) error {
 		text, ends, lines = text[:0], sized(ends, rows.Len), sized(lines, rows.Len)
+		if typ.IsRecursive() && !allPrintable(rows.Len, reflect.SliceAt(typ.Reflect, rows.Data, rows.Len).Index, -1) {
+			return executor.Fatal(errUnprintable)
+		}
 		call(func() {
 			for i := range ends {
 				text = appendText(text, typ.At(rows, i))

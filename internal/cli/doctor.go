@@ -15,7 +15,6 @@ import (
 	"github.com/ferro/ferro/core/conf"
 	"github.com/ferro/ferro/core/rdd"
 	"github.com/ferro/ferro/interp"
-	"github.com/ferro/ferro/interp/run/remote"
 	"github.com/ferro/ferro/shell"
 	"github.com/ferro/ferro/shell/display"
 )
@@ -43,7 +42,6 @@ func diagnose(ctx context.Context, flags *driverFlags) error {
 	if err != nil {
 		return err
 	}
-	remote.KeepUnits()
 	fmt.Println(shell.DescribeBuild())
 	status := 0
 	report := func(finding interp.Finding) {

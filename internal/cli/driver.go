@@ -8,7 +8,6 @@ import (
 	"github.com/ferro/ferro/core/rdd"
 	"github.com/ferro/ferro/docs"
 	"github.com/ferro/ferro/interp"
-	"github.com/ferro/ferro/interp/run/remote"
 	"github.com/ferro/ferro/shell"
 )
 
@@ -27,9 +26,6 @@ func drive(flags *driverFlags, kind shell.Kind, script []string, work func(*shel
 	options.Kind, options.WebURL, options.Reference = kind, watch.url(), docs.Reference
 	options.Start = func(ctx context.Context, settings *conf.Conf) (*rdd.Context, error) {
 		return watch.newContext(settings, rdd.Options{Startup: ctx, Guard: interp.Guard, Connect: connectCluster})
-	}
-	if kind != shell.Batch {
-		remote.KeepUnits() // for :connect
 	}
 	// Users' code may parse os.Args, and must not find ferro's own flags there.
 	if os.Args = os.Args[:1]; len(script) > 0 {

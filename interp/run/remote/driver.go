@@ -22,10 +22,7 @@ type driver struct {
 
 var driverUnits = sync.OnceValue(watchUnits)
 
-// KeepUnits notes the units that the process loads from now on, for a driver that may connect to a cluster later.
-func KeepUnits() { driverUnits() }
-
-// NewDriver returns a driver's wire.Code. It or KeepUnits must be called before the process loads any unit.
+// NewDriver returns a driver's wire.Code.
 func NewDriver() wire.Code {
 	d := &driver{}
 	d.common = common{driverUnits(), d.loaded}

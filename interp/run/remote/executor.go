@@ -12,7 +12,6 @@ import (
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/wire"
 	"github.com/ferro/ferro/interp/backend/plugin"
-	"github.com/ferro/ferro/interp/backend/yaegi"
 	"github.com/ferro/ferro/interp/front/abi"
 	"github.com/ferro/ferro/interp/front/source"
 	"github.com/ferro/ferro/interp/run/closure"
@@ -151,8 +150,7 @@ func (x *executor) fetchPlugin(ctx context.Context, key string, d description) (
 		return x.compiler.Compile(ctx, text)
 	}
 	err = fmt.Errorf("%w (%w)", errNoPlugins, unfit)
-	if program, refusal := yaegi.Prepare(text); refusal != nil || program.Isolated() != nil ||
-		conf.Tier.Get(x.host.Conf) == tier.Native {
+	if !tier.MayInterpretInstead(conf.Tier.Get(x.host.Conf), text) {
 		return nil, fmt.Errorf("a function needs the Go compiler, and %w", err)
 	}
 	x.warn(fmt.Errorf("tasks stay in the interpreter, which is much slower: %w", err))

@@ -3,7 +3,7 @@ package tier
 import (
 	"fmt"
 	"reflect"
-	"sync/atomic"
+	"sync"
 
 	"github.com/zeebo/xxh3"
 )
@@ -20,16 +20,33 @@ type Origin struct {
 	Code   uintptr // and an address in that
 }
 
-var watcher atomic.Pointer[func(Origin)]
+// origins lists the units that this process has loaded. A driver may connect to a cluster long after it has loaded
+// some.
+var origins struct {
+	sync.Mutex
+	loaded   []Origin
+	watchers []func(Origin)
+}
 
-// Watch has f told of each unit that this process loads from now on, before any of its code runs.
-func Watch(f func(Origin)) { watcher.Store(&f) }
+// Watch has f told of each unit that this process has loaded, and of each later one before any of its code runs.
+func Watch(f func(Origin)) {
+	origins.Lock()
+	defer origins.Unlock()
+	for _, origin := range origins.loaded {
+		f(origin)
+	}
+	origins.watchers = append(origins.watchers, f)
+}
 
+// announce gives a unit its key, and tells the watchers.
 func announce(unit *Unit, origin Origin) *Unit {
-	if f := watcher.Load(); f != nil {
-		origin.Key = fmt.Sprintf("%s-%t", hashOf(origin.Text), origin.Plugin != nil)
-		unit.Key = origin.Key
-		(*f)(origin)
+	origin.Key = fmt.Sprintf("%s-%t", hashOf(origin.Text), origin.Plugin != nil)
+	unit.Key = origin.Key
+	origins.Lock()
+	defer origins.Unlock()
+	origins.loaded = append(origins.loaded, origin)
+	for _, watcher := range origins.watchers {
+		watcher(origin)
 	}
 	return unit
 }

@@ -1,10 +1,14 @@
 package tier
 
 import (
+	"context"
+	"fmt"
 	"sync/atomic"
 	"time"
 
 	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/interp/backend/yaegi"
+	"github.com/ferro/ferro/interp/front/decl"
 )
 
 // This file is the tier policy: every rule for when code leaves the interpreter for the compiler.
@@ -13,6 +17,12 @@ import (
 // and the rules try to start a build as soon as the work looks like outlasting one.
 
 const (
+	// heavyWork is about as many turns of a loop as the interpreter makes while the compiler builds a unit.
+	heavyWork = 2e6
+
+	// LastingWork is how long a cell runs without a compiler before the user is told. By then one would have taken over.
+	LastingWork = 500 * time.Millisecond
+
 	// CompileAfter is how long tasks are interpreted before a build starts. Tiny jobs never start one.
 	CompileAfter = 30 * time.Millisecond
 
@@ -31,6 +41,83 @@ const (
 	largeCall            = 2_000
 	largeRestartableCall = 50_000
 )
+
+// Load makes a unit ready in whichever tier can answer first.
+func (l *Loader) Load(ctx context.Context, text string) (*Unit, error) {
+	if unit := l.Cached(text); unit != nil {
+		return unit, nil
+	}
+	if unit, err := l.Interpret(text); unit != nil || err != nil {
+		return unit, err
+	}
+	return l.CompileIfPossible(ctx, text)
+}
+
+// CompileIfPossible is Compile, unless the attempt shows that there is no compiler after all: its toolchain cannot be
+// fetched, or no plugin works on this machine. Then it interprets the unit.
+func (l *Loader) CompileIfPossible(ctx context.Context, text string) (*Unit, error) {
+	unit, err := l.Compile(ctx, text)
+	if _, missing := l.Compiles(); err == nil || missing == nil || l.Mode == Native {
+		return unit, err
+	}
+	l.WarnIfInterpreting()
+	return l.Interpret(text)
+}
+
+// WarnIfInterpreting says, once, why there is no compiler, unless the user has asked for none.
+func (l *Loader) WarnIfInterpreting() {
+	if _, missing := l.Compiles(); missing != nil && !IsByChoice(missing) && l.Mode == Auto && l.Warn != nil {
+		l.warning.Do(func() { l.Warn(fmt.Errorf("this is being interpreted, which is much slower: %w", missing)) })
+	}
+}
+
+// Cell is a cell's own code, which runs in the driver.
+type Cell struct {
+	Work decl.Work // as package lower estimates it
+	// Unit writes its unit, with or without the code that shows the host its values. That code may need the compiler.
+	Unit   func(echoes bool) string
+	Echoes bool
+	// TaskUnits writes the units of the functions that it is sure to give to operators.
+	TaskUnits func() []string
+}
+
+// LoadCell makes a cell ready to run. It cannot change tier once it runs, so it is compiled first if it looks heavy.
+func (l *Loader) LoadCell(ctx context.Context, c Cell) (*Unit, error) {
+	if !l.hasCompiler() && l.Mode != Native {
+		return l.loadCellWithoutCompiler(ctx, c)
+	}
+	// A mere guess does not justify a machine's first build, which takes tens of seconds.
+	if c.Work.Certain >= heavyWork || c.Work.Likely >= heavyWork && l.Compiler.IsWarm() {
+		return l.CompileIfPossible(ctx, c.Unit(c.Echoes))
+	}
+	return l.Load(ctx, c.Unit(c.Echoes))
+}
+
+func (l *Loader) loadCellWithoutCompiler(ctx context.Context, c Cell) (*Unit, error) {
+	// What is going to be refused is refused before anything runs.
+	for _, text := range c.TaskUnits() {
+		if err := l.refuse(text); err != nil {
+			return nil, err
+		}
+	}
+	unit, err := l.Load(ctx, c.Unit(c.Echoes))
+	if err != nil && c.Echoes {
+		return l.Load(ctx, c.Unit(false))
+	}
+	return unit, err
+}
+
+// prefersCompiler is given what yaegi.Prepare returned. An isolated program runs, but cannot share its values with
+// compiled code.
+func prefersCompiler(program *yaegi.Program, refusal error) bool {
+	return refusal != nil || program.Isolated() != nil
+}
+
+// MayInterpretInstead reports whether an executor that cannot get a plugin may interpret its text, although the driver
+// and other executors run the plugin.
+func MayInterpretInstead(mode, text string) bool {
+	return mode != Native && !prefersCompiler(yaegi.Prepare(text))
+}
 
 // Meter adds up the time that a process's tasks spend in the interpreter. The zero value is ready.
 type Meter struct{ sinceBuild atomic.Int64 }

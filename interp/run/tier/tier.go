@@ -1,4 +1,11 @@
 // Package tier decides whether a unit is interpreted or compiled, loads it, and links it to the host.
+//
+// policy.go has every rule for the choice. The rest carries it out: a Loader prepares a unit for yaegi or builds it as
+// a plugin, and then fills in the unit's host variables and takes its exported functions.
+// The two tiers run the same text on the same memory, so callers can swap one loaded unit for the other at any time
+// between two calls.
+//
+// Plugins belong to the process, not to a shell: each is opened once, and none is ever unloaded.
 package tier
 
 import (
@@ -32,7 +39,7 @@ type Links map[string]any
 // Unit is a loaded unit.
 type Unit struct {
 	Plugin    string // Identifies its plugin. It is empty if the unit is interpreted.
-	Key       string // its Origin's, if anything watches
+	Key       string // its Origin's
 	functions map[string]unsafe.Pointer
 }
 
@@ -67,33 +74,9 @@ func (l *Loader) Compiles() (version string, missing error) {
 	return l.Compiler.Available()
 }
 
-// Load makes a unit ready in whichever tier can answer first.
-func (l *Loader) Load(ctx context.Context, text string) (*Unit, error) {
-	if unit := l.Cached(text); unit != nil {
-		return unit, nil
-	}
-	if unit, err := l.Interpret(text); unit != nil || err != nil {
-		return unit, err
-	}
-	return l.CompileIfPossible(ctx, text)
-}
-
-// CompileIfPossible is Compile, unless the attempt shows that there is no compiler after all: its toolchain cannot be
-// fetched, or no plugin works on this machine. Then it interprets the unit.
-func (l *Loader) CompileIfPossible(ctx context.Context, text string) (*Unit, error) {
-	unit, err := l.Compile(ctx, text)
-	if _, missing := l.Compiles(); err == nil || missing == nil || l.Mode == Native {
-		return unit, err
-	}
-	l.WarnIfInterpreting()
-	return l.Interpret(text)
-}
-
-// WarnIfInterpreting says, once, why there is no compiler, unless the user has asked for none.
-func (l *Loader) WarnIfInterpreting() {
-	if _, missing := l.Compiles(); missing != nil && !IsByChoice(missing) && l.Mode == Auto && l.Warn != nil {
-		l.warning.Do(func() { l.Warn(fmt.Errorf("this is being interpreted, which is much slower: %w", missing)) })
-	}
+func (l *Loader) hasCompiler() bool {
+	_, missing := l.Compiles()
+	return missing == nil
 }
 
 // Interpret loads a unit in the interpreter. It returns neither a unit nor an error if the compiler should take it.
@@ -102,27 +85,25 @@ func (l *Loader) Interpret(text string) (*Unit, error) {
 		return nil, nil
 	}
 	program, err := yaegi.Prepare(text)
-	if err != nil || program.Isolated() != nil {
-		_, missing := l.Compiles()
-		if missing == nil {
-			return nil, nil
-		}
-		if err != nil {
+	if prefersCompiler(program, err) && l.hasCompiler() {
+		return nil, nil
+	}
+	var entry abi.Entry
+	if err == nil {
+		entry, err = program.Load(control.Unwinding)
+	}
+	if err != nil {
+		if _, missing := l.Compiles(); missing != nil {
 			return nil, refused(err, missing)
 		}
-	}
-	entry, err := program.Load(control.Unwinding)
-	if _, missing := l.Compiles(); err != nil && missing != nil {
-		return nil, refused(err, missing)
-	} else if err != nil {
 		return nil, nil
 	}
 	types, exposed := program.Types()
 	return announce(l.link(entry, ""), Origin{Text: text, Types: types, Exposed: exposed}), nil
 }
 
-// Refuse returns the error for a unit that the interpreter cannot run, where there is no compiler.
-func (l *Loader) Refuse(text string) error {
+// refuse returns the error for a unit that the interpreter cannot run, where there is no compiler.
+func (l *Loader) refuse(text string) error {
 	_, missing := l.Compiles()
 	_, err := yaegi.Prepare(text)
 	return refused(err, missing)

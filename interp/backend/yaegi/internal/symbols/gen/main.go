@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"go/format"
+	"go/types"
 	"log"
 	"os"
 	"slices"
@@ -51,7 +52,7 @@ func constraint() string {
 }
 
 func generate() ([]byte, error) {
-	var specs, index, tables bytes.Buffer
+	var specs, index, tables, sentinels bytes.Buffer
 	for path := range strings.FieldsSeq(packages) {
 		if !slices.Contains(stdlib.Paths(), path) {
 			continue
@@ -67,6 +68,9 @@ func generate() ([]byte, error) {
 		for _, name := range pkg.Scope().Names() {
 			if form := imports.TableEntry(pkg.Scope().Lookup(name)); form != "" {
 				fmt.Fprintf(&tables, "case %q:\nreturn "+form+"\n", name, alias+"."+name)
+			}
+			if isSentinel(pkg.Scope().Lookup(name)) {
+				fmt.Fprintf(&sentinels, "{%q, %s.%s},\n", path+"."+name, alias, name)
 			}
 		}
 		tables.WriteString("}\nreturn nil\n}\n")
@@ -85,5 +89,22 @@ switch path {
 %s}
 return nil
 }
-%s`, constraint(), &specs, &index, &tables))
+
+// Sentinel is an exported variable whose value is an error.
+type Sentinel struct {
+Name string
+Err error
+}
+
+// Sentinels lists those of the packages that are linked in.
+func Sentinels() []Sentinel {
+return []Sentinel{
+%s}
+}
+%s`, constraint(), &specs, &index, &sentinels, &tables))
+}
+
+func isSentinel(obj types.Object) bool {
+	_, isVariable := obj.(*types.Var)
+	return isVariable && obj.Exported() && types.AssignableTo(obj.Type(), types.Universe.Lookup("error").Type())
 }
