@@ -1,4 +1,3 @@
-// Package batch moves, hashes, compares, copies and encodes elements whose type is known only at run time.
 package batch
 
 import "unsafe"
