@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ferro/ferro/core/files"
 	"github.com/ferro/ferro/core/units"
 	"github.com/ferro/ferro/internal/termtext"
 	"github.com/ferro/ferro/interp"
@@ -54,6 +55,7 @@ func expandPath(argument string) string {
 func (sh *Shell) load(ctx context.Context, argument string) error {
 	file, err := ReadFile(expandPath(argument))
 	if err == nil {
+		defer sh.sc.Files().UseRerun(&files.Rerun{Report: sh.reportSkippedSave})()
 		_, err = sh.run(ctx, file.Path, file.Code, interp.Include)
 	}
 	return err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/ferro/ferro/core/files"
 	"github.com/ferro/ferro/core/units"
 	"github.com/ferro/ferro/internal/termtext"
 	"github.com/ferro/ferro/interp"
@@ -32,18 +33,19 @@ func cellOfJournal(entry string) cell {
 }
 
 func (sh *Shell) reset(ctx context.Context, _ string) error {
-	err := sh.startAfresh(ctx)
+	sh.forget(ctx)
+	err := sh.include(ctx)
 	sh.err.say("every name and cell is forgotten")
 	return err
 }
 
-func (sh *Shell) startAfresh(ctx context.Context) error {
+// forget ends the session and starts an empty one.
+func (sh *Shell) forget(ctx context.Context) {
 	sh.cancelBackground()
 	sh.finish(ctx)
 	sh.session.Close()
 	sh.journal.Remove()
 	sh.session, sh.cells, sh.toReplay = sh.newSession(), nil, nil
-	return sh.include(ctx)
 }
 
 // replay goes on past a cell that fails, so that one missing file does not lose the rest.
@@ -53,6 +55,7 @@ func (sh *Shell) replay(ctx context.Context, _ string) error {
 			return err
 		}
 	}
+	defer sh.sc.Files().UseRerun(sh.replayed)()
 	total, failed := len(sh.toReplay), 0
 	for ; len(sh.toReplay) > 0; sh.toReplay = sh.toReplay[1:] {
 		err := sh.rerun(ctx, sh.toReplay[0])
@@ -86,10 +89,13 @@ func (sh *Shell) prepareReplay(ctx context.Context) error {
 	if len(cells) == 0 {
 		return errors.New("there is no cell to replay")
 	}
-	err := sh.startAfresh(ctx)
-	sh.toReplay = cells
-	return err
+	sh.forget(ctx)
+	sh.toReplay, sh.replayed = cells, &files.Rerun{Replay: true, Report: sh.reportSkippedSave}
+	defer sh.sc.Files().UseRerun(sh.replayed)()
+	return sh.include(ctx)
 }
+
+func (sh *Shell) reportSkippedSave(message string) { sh.err.warn("%s", message) }
 
 func (sh *Shell) rerun(ctx context.Context, c cell) error {
 	first, _, hasMore := strings.Cut(strings.TrimSpace(c.code), "\n")

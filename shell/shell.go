@@ -12,6 +12,7 @@ import (
 	"github.com/chzyer/readline"
 
 	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/files"
 	"github.com/ferro/ferro/core/rdd"
 	"github.com/ferro/ferro/core/status"
 	"github.com/ferro/ferro/interp"
@@ -65,6 +66,7 @@ type Shell struct {
 	cells      []cell          // those that succeeded, since the last reset
 	held       map[string]cell // by name, those that a later declaration may yet complete
 	toReplay   []cell          // what an interrupted :replay has left
+	replayed   *files.Rerun    // the saves that the latest :replay has met
 	cellNumber int
 	isSilent   bool
 	background backgroundJobs

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/ferro/ferro/core/redact"
 	"github.com/ferro/ferro/internal/termtext"
 	"github.com/ferro/ferro/shell/console"
 	"github.com/ferro/ferro/shell/display"
@@ -125,10 +126,13 @@ func (s stream) warn(format string, args ...any) {
 
 // fail prints a report whose first line starts with "error: ".
 func (s stream) fail(report string) {
+	report = redact.URLs(report) // it quotes the user's code, and standard error often goes to a log
 	lines := strings.Split(termtext.EscapeLines(strings.TrimPrefix(report, "error: ")), "\n")
 	for i, line := range lines {
 		if marks := strings.Trim(line, " \t|"); marks != "" && strings.Trim(marks, "^~") == "" {
-			if i > 0 && marks == "^" {
+			if i > 0 && strings.Contains(lines[i-1], redact.Mask) {
+				line = "" // the mask has moved what the marks point at
+			} else if i > 0 && marks == "^" {
 				lines[i-1], line = aroundCaret(lines[i-1], termtext.Width(line)-1, s.width())
 			}
 			lines[i] = strings.Replace(line, marks, s.Paint(display.Failure, marks), 1)

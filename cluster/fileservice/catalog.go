@@ -26,7 +26,7 @@ func (c *Catalog) Allow(last *plan.Node) (revoke func()) {
 		case plan.Scan:
 			for _, split := range op.Splits {
 				for _, piece := range split.Pieces {
-					paths = append(paths, piece.File.Path)
+					paths = append(paths, piece.Location())
 				}
 			}
 		}

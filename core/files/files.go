@@ -8,17 +8,21 @@ package files
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ferro/ferro/core/files/s3"
 	"github.com/ferro/ferro/core/files/vfs"
+	"github.com/ferro/ferro/core/files/web"
 )
 
 // Settings are the parts of the configuration that concern files. The zero value has the defaults.
 type Settings struct {
 	Encoding      string // of text whose reader names none
 	MaxRecordSize int    // bytes in a line, a record or a whole file
+	ScratchDir    string // for downloads, and for a file on its way to standard output or S3
 	S3            S3Settings
 }
 
@@ -32,14 +36,20 @@ type System struct {
 
 	settings Settings
 	s3       *s3.FS
+	web      *web.Client
+	rerun    atomic.Pointer[Rerun]
 	staged   sync.Map // by the ID of each save that has not ended, the func() that releases it
 }
 
 // New does no I/O.
 func New(settings Settings) *System {
 	settings.MaxRecordSize = cmp.Or(settings.MaxRecordSize, 256<<20)
-	return &System{Local: vfs.Local{}, settings: settings, s3: s3.New(settings.S3)}
+	settings.ScratchDir = cmp.Or(settings.ScratchDir, os.TempDir())
+	return &System{Local: vfs.Local{}, settings: settings, s3: s3.New(settings.S3), web: web.New(settings.ScratchDir)}
 }
+
+// Close removes the files that have been downloaded.
+func (s *System) Close() error { return s.web.Close() }
 
 // holder finds the file system of an absolute path.
 func (s *System) holder(path string) (vfs.FS, error) {
@@ -50,7 +60,7 @@ func (s *System) holder(path string) (vfs.FS, error) {
 	if scheme == "s3" || scheme == "s3a" {
 		return s.s3, nil
 	}
-	return nil, fmt.Errorf("%s: cannot reach %s:// paths, only local files and s3://", path, scheme)
+	return nil, fmt.Errorf("%s: cannot reach %s:// paths, only local files, s3:// and https://", path, scheme)
 }
 
 // store finds the file system of an absolute path that is to be written.
@@ -58,7 +68,7 @@ func (s *System) store(path string) (vfs.Store, error) {
 	holder, err := s.holder(path)
 	store, ok := holder.(vfs.Store)
 	if err == nil && !ok {
-		err = fmt.Errorf("%s can only be read; save to a local folder or to s3://", path)
+		err = fmt.Errorf("%s cannot be saved to from an executor", path)
 	}
 	return store, err
 }

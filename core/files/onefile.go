@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"reflect"
@@ -74,7 +73,7 @@ func (out FileOutput) kind() (_ fileKind, compression string, _ error) {
 		name = "csv"
 	}
 	problem := fmt.Sprintf("the name %q does not say which format to write; end it in .csv, .tsv, .json, .jsonl, "+
-		`.parquet, .txt or .xlsx, or give an option such as "format=csv"`, path.Base(out.Path))
+		`.parquet, .txt or .xlsx, or give an option such as "format=csv"`, Shown(out.Path))
 	for _, text := range out.Options {
 		if key, value, _ := strings.Cut(text, "="); strings.EqualFold(strings.TrimSpace(key), "format") {
 			name = strings.ToLower(value)
@@ -139,7 +138,7 @@ func (w oneFile) settle(name, compression string) error {
 	case w.layout.selfCompressed || name == StandardOutput:
 	case w.options.Given("compression") && given != compression:
 		return fmt.Errorf("the name %q does not go with compression=%s; the name says which, with .gz or .zst at its end",
-			path.Base(name), w.options.Compression)
+			Shown(name), w.options.Compression)
 	default:
 		w.options.Compression = compression
 	}
@@ -179,7 +178,7 @@ func (s *System) BeginFile(ctx context.Context, out FileOutput) (job FileJob, er
 		Format: job.whole.kind.format, Path: out.Path, Options: job.whole.fragmentOptions(), Elem: out.Elem,
 	}
 	job.target = StandardOutput
-	fragments := vfs.Save{Dir: os.TempDir(), Mode: vfs.Scratch}
+	fragments := vfs.Save{Dir: s.settings.ScratchDir, Mode: vfs.Scratch}
 	if out.Path != StandardOutput {
 		if job.target, err = s.checkFile(ctx, out.Path, job.whole.options); err != nil {
 			return job, err
@@ -212,7 +211,7 @@ func (s *System) checkFile(ctx context.Context, written string, options *option.
 		return "", err
 	case info.Dir:
 		return "", fmt.Errorf("%s: %s is a folder; give the name of a file", writeFile, target)
-	case exists && options.SaveMode == "ignore", skips(ctx, writeFile, target, fileMode(options), exists):
+	case exists && options.SaveMode == "ignore", s.skips(writeFile, target, fileMode(options), exists):
 		return "", ErrSkipped
 	case exists && fileMode(options) == vfs.NewFile:
 		return "", vfs.FileExistsError(target)

@@ -8,13 +8,9 @@ import (
 	"io"
 	"os"
 	"reflect"
-	"slices"
-
-	"golang.org/x/text/transform"
 
 	"github.com/ferro/ferro/core/files/column"
 	"github.com/ferro/ferro/core/files/csv"
-	"github.com/ferro/ferro/core/files/lines"
 	"github.com/ferro/ferro/core/files/option"
 	"github.com/ferro/ferro/core/files/parquet"
 	"github.com/ferro/ferro/core/files/vfs"
@@ -127,29 +123,6 @@ func (w oneFile) write(ctx context.Context, file io.Writer, in *fragments) error
 		return err
 	}
 	return buffered.Flush()
-}
-
-// textLayers puts the compression and the text encoding on a file. The layers are listed innermost first.
-func textLayers(file io.Writer, options *option.Set) (io.Writer, []io.Closer, error) {
-	out, err := lines.Compress(options.Compression, file)
-	if err != nil {
-		return nil, nil, err
-	}
-	layers := []io.Closer{out}
-	if options.Encoding != nil {
-		out = transform.NewWriter(out, options.Encoding.NewEncoder())
-		layers = append(layers, out)
-	}
-	return out, layers, nil
-}
-
-func closeLayers(layers []io.Closer) error {
-	for _, layer := range slices.Backward(layers) {
-		if err := layer.Close(); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func joinLines(out io.Writer, _ oneFile, in *fragments) error {

@@ -11,17 +11,27 @@ import (
 
 	"github.com/ferro/ferro/core/files/commit"
 	"github.com/ferro/ferro/core/files/vfs"
+	"github.com/ferro/ferro/core/files/web"
 )
 
-// checkPath refuses credentials in a path, because paths appear in logs and names.
+// checkPath refuses credentials in a path, because paths appear in logs and names. Those of a web URL are allowed,
+// since Shown takes them out.
 func checkPath(written string) error {
 	if strings.TrimSpace(written) == "" {
 		return errors.New("the path is empty")
 	}
-	for _, rest := range strings.Split(written, "://")[1:] {
-		if host, _, _ := strings.Cut(rest, "/"); strings.ContainsAny(host, ":@") {
-			return errors.New("a path may not hold credentials or a port; set AWS_ACCESS_KEY_ID, " +
-				"AWS_SECRET_ACCESS_KEY and AWS_ENDPOINT_URL")
+	for _, entry := range splitPaths(written) {
+		if isURL(entry) {
+			if err := web.Check(strings.TrimSpace(entry)); err != nil {
+				return err
+			}
+			continue
+		}
+		for _, rest := range strings.Split(entry, "://")[1:] {
+			if host, _, _ := strings.Cut(rest, "/"); strings.ContainsAny(host, ":@") {
+				return errors.New("a path may not hold credentials or a port; set AWS_ACCESS_KEY_ID, " +
+					"AWS_SECRET_ACCESS_KEY and AWS_ENDPOINT_URL")
+			}
 		}
 	}
 	return nil
@@ -59,7 +69,7 @@ func join(root, rest string) string {
 
 // list returns the files that a path names, in order.
 func (s *System) list(ctx context.Context, dir, written string) ([]vfs.Info, error) {
-	entries := splitCommas(written)
+	entries := splitPaths(written)
 	if len(entries) > 1 {
 		// Any failure here only means that the commas are a list's.
 		whole := join(anchor(dir, written))
@@ -75,7 +85,7 @@ func (s *System) list(ctx context.Context, dir, written string) ([]vfs.Info, err
 			entry = strings.TrimSpace(entry)
 		}
 		if entry == "" {
-			return nil, fmt.Errorf("the list of paths %q has an empty entry", written)
+			return nil, fmt.Errorf("the list of paths %q has an empty entry", Shown(written))
 		}
 		found, err := s.listEntry(ctx, dir, entry)
 		if err != nil {
@@ -88,6 +98,10 @@ func (s *System) list(ctx context.Context, dir, written string) ([]vfs.Info, err
 
 // listEntry sees a table that is being saved as it was before the commit, or as it is after.
 func (s *System) listEntry(ctx context.Context, dir, entry string) ([]vfs.Info, error) {
+	if isURL(entry) {
+		file, err := s.web.Find(ctx, strings.TrimSpace(entry))
+		return []vfs.Info{file}, err
+	}
 	root, rest := anchor(dir, entry)
 	holder, err := s.holder(join(root, rest))
 	if err != nil {

@@ -151,11 +151,7 @@ func (r *Reader) openNext() (err error) {
 }
 
 func (s *System) openPiece(ctx context.Context, piece Piece, options *option.Set, stats *Stats) (*openPiece, error) {
-	holder, err := s.holder(piece.File.Path)
-	if err != nil {
-		return nil, err
-	}
-	file, err := holder.Open(ctx, piece.File)
+	file, err := s.open(ctx, piece.File)
 	if err != nil {
 		return nil, err
 	}

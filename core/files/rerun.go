@@ -1,7 +1,6 @@
 package files
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"path"
@@ -27,17 +26,16 @@ type Rerun struct {
 	kept    []string // paths where it has skipped a save, whose rows a later overwrite inside them would lose
 }
 
-type rerunKey struct{}
-
-// WithRerun returns a context under which saves consult r.
-func WithRerun(ctx context.Context, r *Rerun) context.Context {
-	return context.WithValue(ctx, rerunKey{}, r)
+// UseRerun has the saves that begin before stop is called consult r.
+func (s *System) UseRerun(r *Rerun) (stop func()) {
+	earlier := s.rerun.Swap(r)
+	return func() { s.rerun.Store(earlier) }
 }
 
-// skips reports whether the Rerun of ctx, if it has one, skips a save to a target.
-func skips(ctx context.Context, operation, target string, mode vfs.Mode, exists bool) bool {
-	r, ok := ctx.Value(rerunKey{}).(*Rerun)
-	if !ok {
+// skips reports whether the Rerun that is in use, if any, skips a save to a target.
+func (s *System) skips(operation, target string, mode vfs.Mode, exists bool) bool {
+	r := s.rerun.Load()
+	if r == nil {
 		return false
 	}
 	r.mu.Lock()

@@ -20,7 +20,8 @@ func TestWhichSavesARerunSkips(t *testing.T) {
 		{false, "old:error old:append old:partitions new:error", "skip run run run"},
 	} {
 		dir, reports := tree(t, "old/Zone=a/part-00000.csv", "N\n1\n"), 0
-		ctx := WithRerun(t.Context(), &Rerun{Replay: test.replay, Report: func(string) { reports++ }})
+		s, ctx := New(Settings{}), t.Context()
+		s.UseRerun(&Rerun{Replay: test.replay, Report: func(string) { reports++ }})
 		var got []string
 		for call := range strings.FieldsSeq(test.saves) {
 			name, mode, _ := strings.Cut(call, ":")
@@ -28,13 +29,13 @@ func TestWhichSavesARerunSkips(t *testing.T) {
 			if mode != "overwrite" {
 				options = append(options, "partitionBy=Zone")
 			}
-			job, err := local.Begin(ctx, Output{CSV, dir + "/" + name, options, reflect.TypeFor[zoned]()})
+			job, err := s.Begin(ctx, Output{CSV, dir + "/" + name, options, reflect.TypeFor[zoned]()})
 			if errors.Is(err, ErrSkipped) {
 				got = append(got, "skip")
 				continue
 			}
 			must(t, err)
-			must(t, local.Commit(ctx, job, nil))
+			must(t, s.Commit(ctx, job, nil))
 			got = append(got, "run")
 		}
 		equal(t, test.saves+": "+strings.Join(got, " "), test.saves+": "+test.want)

@@ -91,7 +91,7 @@ func (s *System) Begin(ctx context.Context, out Output) (Job, error) {
 	case err != nil:
 	case exists && !info.Dir:
 		err = fmt.Errorf("%s already exists and is a file; a save writes a folder of part files, and WriteFile one file", dir)
-	case exists && options.SaveMode == "ignore", skips(ctx, format.operation, dir, job.Save.Mode, exists):
+	case exists && options.SaveMode == "ignore", s.skips(format.operation, dir, job.Save.Mode, exists):
 		err = ErrSkipped
 	case !exists:
 	case job.Save.Mode == vfs.Refuse:
@@ -109,6 +109,9 @@ func (s *System) Begin(ctx context.Context, out Output) (Job, error) {
 func (s *System) target(written string) (string, vfs.Store, error) {
 	if err := checkPath(written); err != nil {
 		return "", nil, err
+	}
+	if isURL(written) {
+		return "", nil, fmt.Errorf("%s can only be read; save to a local path or to s3://", Shown(written))
 	}
 	dir, err := os.Getwd()
 	if err != nil {
@@ -158,7 +161,7 @@ func saveMode(options *option.Set) vfs.Mode {
 	switch {
 	case options.SaveMode == "append":
 		return vfs.Append
-	case options.SaveMode == "overwrite" && len(options.PartitionBy) > 0:
+	case options.SaveMode == "overwrite" && len(options.PartitionBy) > 0 && !options.OverwriteAll:
 		return vfs.ReplaceFolders
 	case options.SaveMode == "overwrite":
 		return vfs.Replace

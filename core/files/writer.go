@@ -134,25 +134,42 @@ func (w *Writer) create(folder string, serial int) error {
 
 // stack puts the compression, the text encoding and the format's encoder on a draft.
 func (w *Writer) stack(file *partFile) error {
-	out, err := lines.Compress(w.options.Compression, meteredWriter{file.draft, &w.part.Stats})
+	out, layers, err := textLayers(meteredWriter{file.draft, &w.part.Stats}, w.options)
 	if err != nil {
 		return err
 	}
-	file.layers = append(file.layers, out)
-	if w.options.Encoding != nil {
-		out = transform.NewWriter(out, w.options.Encoding.NewEncoder())
-		file.layers = append(file.layers, out)
-	}
+	file.layers = layers
 	file.encoder, err = w.layout.start(out)
 	file.layers = append(file.layers, file.encoder)
 	return err
 }
 
-func (w *Writer) finish() error {
-	for _, layer := range slices.Backward(w.file.layers) {
+// textLayers puts the compression and the text encoding on a file. The layers are listed innermost first.
+func textLayers(file io.Writer, options *option.Set) (io.Writer, []io.Closer, error) {
+	out, err := lines.Compress(options.Compression, file)
+	if err != nil {
+		return nil, nil, err
+	}
+	layers := []io.Closer{out}
+	if options.Encoding != nil {
+		out = transform.NewWriter(out, options.Encoding.NewEncoder())
+		layers = append(layers, out)
+	}
+	return out, layers, nil
+}
+
+func closeLayers(layers []io.Closer) error {
+	for _, layer := range slices.Backward(layers) {
 		if err := layer.Close(); err != nil {
-			return w.explain(err)
+			return err
 		}
+	}
+	return nil
+}
+
+func (w *Writer) finish() error {
+	if err := closeLayers(w.file.layers); err != nil {
+		return w.explain(err)
 	}
 	w.part.Stats.Guarded += guarded(w.file.encoder)
 	staged, err := w.file.draft.Finish()

@@ -123,7 +123,7 @@ func NewContext(settings *conf.Conf, options Options) (*Context, error) {
 		err := sc.scheduler.Stop()
 		sc.bus.Post(&event.ApplicationEnd{Time: time.Now()})
 		sc.bus.Stop()
-		return errors.Join(err, sc.env.Store.Close())
+		return errors.Join(err, sc.env.Store.Close(), sc.env.Files.Close())
 	})
 	sc.announce()
 	return sc, nil

@@ -13,7 +13,12 @@ import (
 
 // FileSettings picks out the settings that concern files.
 func FileSettings(c *conf.Conf) files.Settings {
+	var scratch string
+	if folders := conf.LocalDir.Get(c); len(folders) > 0 {
+		scratch = folders[0]
+	}
 	return files.Settings{
+		ScratchDir:    scratch,
 		Encoding:      conf.FilesEncoding.Get(c),
 		MaxRecordSize: int(conf.FilesMaxRecordSize.Get(c)),
 		S3:            s3Settings(c),

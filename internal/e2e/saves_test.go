@@ -1,10 +1,15 @@
 package e2e
 
 import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 // A map is encoded in another order each time, so the shuffle's output differs when it is computed again.
@@ -30,5 +35,36 @@ func TestASaveToAFilesNamePointsToWriteFile(t *testing.T) {
 	got := run(command(t, t.TempDir(), "-e", `sc.Range(0, 3).SaveAsCSV("top.csv")`))
 	if got.expect(t, ""); !strings.Contains(got.stderr, `for one file, use WriteFile("top.csv")`) {
 		t.Errorf("stderr is %q", got.stderr)
+	}
+}
+
+func TestURLsAreReadEverywhereAndTheirPasswordsShownNowhere(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		content := strings.NewReader("value\n1\n2\n3\n")
+		switch _, password, _ := r.BasicAuth(); {
+		case password != "hush":
+			w.WriteHeader(http.StatusUnauthorized)
+		case r.URL.Path == "/ranges.csv":
+			http.ServeContent(w, r, "", time.Time{}, content)
+		default:
+			_, _ = io.Copy(w, content)
+		}
+	}))
+	defer server.Close()
+	address := strings.Replace(server.URL, "://", "://ann:hush@", 1)
+	code := fmt.Sprintf(`r := sc.CSVFile[int]("%s/ranges.csv,%[1]s/whole.csv?token=hush")
+		fmt.Println(r.Sum(), strings.Contains(r.ToDebugString(), "ranges.csv"))
+		fmt.Fprintln(os.Stderr, r.ToDebugString())
+		sc.CSVFile[bool]("%[1]s/ranges.csv").Count()`, address)
+	for _, master := range []string{"local[2]", "local-cluster[2,1,1024]"} {
+		dir := t.TempDir()
+		write(t, filepath.Join(dir, "job.ferro"), code)
+		got := run(command(t, dir, "run", "--master", master, "-c", "spark.eventLog.enabled=true",
+			"-c", "spark.eventLog.dir="+dir+"/events", "-c", "spark.log.level=DEBUG", "job.ferro"))
+		got.expectError(t, server.URL+"/ranges.csv:3")
+		logs := glob(t, dir+"/events/*")
+		if shown := got.stderr + read(t, logs[0]); got.stdout != "12 true\n" || strings.Contains(shown, "hush") {
+			t.Errorf("%s: stdout is %q, and a password may be in:\n%s", master, got.stdout, shown)
+		}
 	}
 }

@@ -39,7 +39,7 @@ type Set struct {
 
 	given []string
 
-	SaveMode       string // error, overwrite or append
+	SaveMode       string // error, overwrite, append or ignore
 	Compression    string // empty for the format's default
 	PartitionBy    []string
 	OverwriteAll   bool // partitionOverwriteMode=static
@@ -167,7 +167,7 @@ func (s *Set) NullValue() string {
 func (s *Set) setMode(saving bool, value string) (err error) {
 	if saving {
 		s.SaveMode, err = choose(strings.Replace(strings.ToLower(value), "errorifexists", "error", 1),
-			"error", "overwrite", "append")
+			"error", "overwrite", "append", "ignore")
 		return err
 	}
 	mode, err := choose(value, "FAILFAST", "DROPMALFORMED")

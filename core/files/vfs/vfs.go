@@ -25,6 +25,7 @@ type FS interface {
 // Info describes a file or a folder.
 type Info struct {
 	Path    string
+	Source  string // if Path is a URL: the URL with its secrets, or the path of the driver's download
 	Size    int64
 	Dir     bool
 	Link    bool   // reached through a symbolic link
