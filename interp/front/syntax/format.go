@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"strings"
 
+	"github.com/ferro/ferro/interp/front/abi"
 	"github.com/ferro/ferro/interp/front/source"
 )
 
@@ -31,19 +32,19 @@ func cutShebang(content string) (line, rest string) {
 	return strings.TrimSpace(line) + "\n", rest
 }
 
-// formatMixture formats Go whose top level may mix imports, declarations and statements. The formatter takes a list of
-// any one of those, so each run of them is formatted by itself.
+// formatMixture formats Go whose top level may mix imports, declarations and statements.
+// Each run of one of those is formatted by itself.
 func formatMixture(content string) (string, error) {
-	if whole, err := formatSection(content); err == nil {
-		return whole, nil
+	if file, err := format.Source([]byte(content)); err == nil && startsWithPackage(content) {
+		return string(file), nil
 	}
 	var out strings.Builder
-	for i, section := range sections(content) {
-		formatted, err := formatSection(section)
+	for i, s := range sections(content) {
+		formatted, err := s.format()
 		if err != nil {
 			return "", err
 		}
-		blanks := section[:len(section)-len(strings.TrimLeft(section, " \t\r\n"))]
+		blanks := s.text[:len(s.text)-len(strings.TrimLeft(s.text, " \t\r\n"))]
 		if i > 0 && strings.Contains(blanks, "\n") {
 			out.WriteByte('\n')
 		}
@@ -52,20 +53,58 @@ func formatMixture(content string) (string, error) {
 	return out.String(), nil
 }
 
-func formatSection(section string) (string, error) {
-	// The formatter would keep the blanks around a list that is not a whole file, and indent by them.
-	section = strings.TrimSpace(section)
-	if section == "" {
+func startsWithPackage(content string) bool {
+	lexemes := lexValid(content)
+	return len(lexemes) > 0 && lexemes[0].kind == token.PACKAGE
+}
+
+// section is a run of statements, or else of declarations.
+type section struct {
+	text          string
+	hasStatements bool
+}
+
+// format makes a whole file of the section, formats that, and takes the section out again.
+// The formatter does take parts of files, but it indents them wrongly beside comments.
+func (s section) format() (string, error) {
+	text := strings.TrimSpace(s.text)
+	head, tail := "package p\n\n", ""
+	switch {
+	case text == "":
 		return "", nil
+	case s.hasStatements:
+		head, tail = head+"func _() {\n", "}\n"
+	case startsWithPackage(text):
+		head = ""
 	}
-	// It also puts a wrapper on the first line, which would upset the indentation if that line had code.
-	formatted, err := format.Source([]byte("\n" + section + "\n"))
-	return strings.TrimLeft(string(formatted), "\n"), err
+	file, err := format.Source([]byte(head + text + "\n" + tail))
+	if err != nil {
+		return "", err
+	}
+	formatted := strings.TrimSuffix(strings.TrimPrefix(string(file), head), tail)
+	if s.hasStatements {
+		return outdent(formatted), nil
+	}
+	return formatted, nil
+}
+
+// outdent takes one tab from the start of each line, unless that is inside a raw string.
+func outdent(code string) string {
+	var out strings.Builder
+	code, done := "\n"+code, 0
+	for _, t := range scanAll(code) {
+		if t.kind == token.STRING {
+			out.WriteString(strings.ReplaceAll(code[done:t.from], "\n\t", "\n") + t.text)
+			done = t.to
+		}
+	}
+	out.WriteString(strings.ReplaceAll(code[done:], "\n\t", "\n"))
+	return strings.TrimLeft(out.String(), "\n")
 }
 
 // sections cuts content wherever an import, a declaration or a statement follows one of the others.
 // A comment stays with the code on its line, or else with the code below it.
-func sections(content string) (cut []string) {
+func sections(content string) (cut []section) {
 	r := &rewriter{lexemes: lexValid(content)}
 	kindAt := func(i int) token.Token {
 		switch kind := r.lexemes[i].kind; {
@@ -80,11 +119,12 @@ func sections(content string) (cut []string) {
 	for i := 1; i < len(spans); i++ {
 		if kindAt(spans[i].from) != kindAt(spans[i-1].from) {
 			end := endOfLine(content, r.lexemes[spans[i].from-1], r.lexemes[spans[i].from])
-			cut = append(cut, content[start:end])
+			cut = append(cut, section{content[start:end], kindAt(spans[i-1].from) == token.VAR})
 			start = end
 		}
 	}
-	return append(cut, content[start:])
+	hasStatements := len(spans) > 0 && kindAt(spans[len(spans)-1].from) == token.VAR
+	return append(cut, section{content[start:], hasStatements})
 }
 
 // endOfLine returns the offset after the line that semicolon ends. It is that of next if they share a line, or if a
@@ -100,8 +140,9 @@ func endOfLine(content string, semicolon, next lexeme) int {
 	return semicolon.pos.Offset + len(line) + 1
 }
 
-// lexValid scans text that has been parsed once already.
+// lexValid scans text that has been parsed once already, and that may have been disguised since.
 func lexValid(content string) []lexeme {
-	lexemes, _ := lex(&source.Text{Content: content})
+	unmarked := strings.ReplaceAll(content, abi.Mark, strings.Repeat("_", len(abi.Mark)))
+	lexemes, _ := lex(&source.Text{Content: unmarked})
 	return lexemes
 }

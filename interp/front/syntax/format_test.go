@@ -43,9 +43,10 @@ var layouts = map[string]struct{ typed, want string }{
 		"#!/usr/bin/env ferro\nx := `a\n  b` // raw\n\n// T is.\ntype T struct {\n\tA    int\n\tLong string\n}\ny := " +
 			"2\nimport \"io\"\nfunc f() {\n}\n",
 	},
-	"a dot after a number": {"0\n.A//c", "0\n\t.A //c\n"},
-	"only a comment":       {"// nothing\n\n", "// nothing\n"},
-	"nothing":              {"\n", ""},
+	"a dot after a number":  {"0\n.A//c", "0\n\t.A //c\n"},
+	"a comment above a dot": {"n := r // all\n.Count()", "n := r // all\n\t.Count()\n"},
+	"only a comment":        {"// nothing\n\n", "// nothing\n"},
+	"nothing":               {"\n", ""},
 }
 
 func TestFormatLaysOutWhatGoLacks(t *testing.T) {
@@ -106,6 +107,9 @@ func FuzzFormatKeepsMeaning(f *testing.F) {
 	f.Fuzz(func(t *testing.T, typed string) {
 		once, err := formatted(typed)
 		if err != nil {
+			if strings.HasPrefix(err.Error(), "cannot format") && !strings.Contains(typed, "/*") {
+				t.Errorf("it parses, but: %v", err)
+			}
 			return
 		}
 		twice, err := formatted(once)
