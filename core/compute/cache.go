@@ -28,12 +28,12 @@ func (t *task) throughCache(n *plan.Node, partition int, yield sink) error {
 		}
 		if claim != nil {
 			if borrowed := t.borrow(n, id, claim); borrowed != nil {
-				return t.readCached(borrowed, yield)
+				return t.readCached(n.Type, borrowed, yield)
 			}
 			return t.fillCache(n, partition, claim, yield)
 		}
 		if err = reader.Verify(); err == nil {
-			return t.readCached(reader, yield)
+			return t.readCached(n.Type, reader, yield)
 		}
 		reader.Close()
 		if _, damaged := errors.AsType[*storage.DamagedError](err); !damaged {
@@ -45,10 +45,10 @@ func (t *task) throughCache(n *plan.Node, partition int, yield sink) error {
 }
 
 // readCached counts what it reads as input, as Spark does.
-func (t *task) readCached(reader *storage.Reader, yield sink) error {
+func (t *task) readCached(typ *batch.Type, reader *storage.Reader, yield sink) error {
 	t.adopt(reader)
 	t.Metrics.InputBytes += reader.Size()
-	return t.drain(reader, func(rows batch.Slice) error {
+	return t.drain(typ, reader, func(rows batch.Slice) error {
 		t.Metrics.InputRecords += int64(rows.Len)
 		return yield(rows)
 	})
@@ -71,7 +71,7 @@ func (t *task) fillCache(n *plan.Node, partition int, claim *storage.Claim, yiel
 		streaming = true
 		reader := claim.Block.Open()
 		claim.Release()
-		return t.drain(reader, yield)
+		return t.drain(n.Type, reader, yield)
 	}
 	err := t.compute(n, partition, func(rows batch.Slice) error {
 		if streaming {
@@ -96,17 +96,17 @@ func (t *task) fillCache(n *plan.Node, partition int, claim *storage.Claim, yiel
 	}
 	reader := claim.Block.Open()
 	claim.Keep()
-	return t.drain(reader, yield)
+	return t.drain(n.Type, reader, yield)
 }
 
 // drain pushes the first part of a block into yield, and closes the reader.
-func (t *task) drain(reader *storage.Reader, yield sink) error {
+func (t *task) drain(typ *batch.Type, reader *storage.Reader, yield sink) error {
 	defer reader.Close()
-	return t.part(reader, 0)(yield)
+	return t.part(typ, reader, 0)(yield)
 }
 
 // part is one part of a block, as a source that can be read many times.
-func (t *task) part(reader *storage.Reader, part int) source {
+func (t *task) part(typ *batch.Type, reader *storage.Reader, part int) source {
 	var buffer batch.Slice
 	return func(yield sink) error {
 		cursor := reader.Cursor(part)
@@ -116,6 +116,7 @@ func (t *task) part(reader *storage.Reader, part int) source {
 			if err := t.interrupted(); err != nil {
 				return err
 			}
+			t.passed += typ.RowBytes(typ.Column(rows)) * int64(rows.Len)
 			return yield(rows)
 		})
 	}

@@ -193,6 +193,9 @@ func (c *combiner) addBatch(in batch.Slice) (fits bool, err error) {
 		if err := c.foldIn(rows.Field(c.in().Value), fresh); err != nil {
 			return false, err
 		}
+		if err := c.unpin(c.acc, c.accs.Column(), c.reached); err != nil {
+			return false, err
+		}
 	}
 	fits, err = c.hold(c.bytes())
 	return fits && c.table.Len() < batch.MaxSlots/2, err
@@ -284,10 +287,7 @@ func (c *combiner) flush(yield sink) error {
 			c.out = pairs(c.node.Type, c.out, keys.Sub(start, end), c.accs.Column().Sub(start, end))
 			rows = c.out
 		}
-		if err := c.interrupted(); err != nil {
-			return err
-		}
-		if err := yield(rows); err != nil {
+		if err := c.inBatches(c.node.Type, rows, yield); err != nil {
 			return err
 		}
 	}

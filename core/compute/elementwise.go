@@ -49,11 +49,9 @@ func (o *operator) apply(
 }
 
 func (o *operator) mapRows() error {
-	var out batch.Slice
+	m := o.newMapper(o.in(), o.node.Type)
 	return o.apply(o.in().Whole(), func(k kernel.Kernel, _ batch.Column, in batch.Slice) error {
-		out = o.node.Type.Resize(out, in.Len)
-		k.Map(in, out)
-		return o.yield(out)
+		return m.run(k, in, func(_ int, results batch.Slice) error { return o.yield(results) })
 	})
 }
 
@@ -84,24 +82,27 @@ func pairs(typ *batch.Type, buffer batch.Slice, keys, values batch.Column) batch
 }
 
 func (o *operator) mapValues() error {
-	var values, out batch.Slice
+	var out batch.Slice
 	typ := o.node.Type
+	m := o.newMapper(o.in().Value.Type, typ.Value.Type)
 	return o.apply(o.in().Value, func(k kernel.Kernel, rows batch.Column, in batch.Slice) error {
-		values = typ.Value.Resize(values, in.Len)
-		k.Map(in, values)
-		out = pairs(typ, out, rows.Field(o.in().Key), typ.Value.Column(values))
-		return o.yield(out)
+		return m.run(k, in, func(start int, values batch.Slice) error {
+			keys := rows.Sub(start, start+values.Len).Field(o.in().Key)
+			out = pairs(typ, out, keys, typ.Value.Column(values))
+			return o.yield(out)
+		})
 	})
 }
 
 func (o *operator) keyBy() error {
-	var keys, out batch.Slice
+	var out batch.Slice
 	typ := o.node.Type
+	m := o.newMapper(o.in(), typ.Key.Type)
 	return o.apply(o.in().Whole(), func(k kernel.Kernel, _ batch.Column, in batch.Slice) error {
-		keys = typ.Key.Resize(keys, in.Len)
-		k.Map(in, keys)
-		out = pairs(typ, out, typ.Key.Column(keys), o.in().Column(in))
-		return o.yield(out)
+		return m.run(k, in, func(start int, keys batch.Slice) error {
+			out = pairs(typ, out, typ.Key.Column(keys), o.in().Column(in).Sub(start, start+keys.Len))
+			return o.yield(out)
+		})
 	})
 }
 
@@ -114,16 +115,20 @@ func (o *operator) flatMap() error {
 	}
 	var out batch.Slice
 	var counts []int32
+	limit := 1 // How many results the next call may stop at.
 	return o.apply(field, func(k kernel.Kernel, rows batch.Column, in batch.Slice) error {
 		counts = sized(counts, in.Len)
 		if out.Data == nil {
-			out = made.Make(in.Len)
+			out = made.Make(min(in.Len, batch.RowsWithin(made.RowBytes(batch.Column{}))))
 		}
 		for start := 0; start < in.Len; {
 			var used int
 			out.Len = 0
-			// Stopping a little short keeps the last element's results in the same batch.
-			out, used = k.FlatMap(field.Sub(in, start, in.Len), out, counts[start:], batch.Rows*7/8)
+			out, used = k.FlatMap(field.Sub(in, start, in.Len), out, counts[start:], limit)
+			if out.Len > 0 {
+				// Stopping a little short keeps the last element's results in the same batch.
+				limit = min(growth*limit, batch.RowsWithin(made.RowBytes(made.Column(out))), batch.Rows*7/8)
+			}
 			if err := pass(rows.Sub(start, start+used), counts[start:start+used], out); err != nil {
 				return err
 			}

@@ -43,10 +43,11 @@ func (o *operator) fold(op plan.Fold) error {
 			}
 		}
 		values, err := arg.from(in)
-		if err == nil && values.Len > 0 {
-			k.Fold(acc, values)
+		if err != nil || values.Len == 0 {
+			return err
 		}
-		return err
+		k.Fold(acc, values)
+		return o.unpin(typ, typ.Column(acc), typ.RowBytes(typ.Column(acc)))
 	})
 	if err != nil {
 		return err

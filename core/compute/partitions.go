@@ -21,8 +21,11 @@ func (o *operator) gather(parent int, held *int64) (batch.Slice, error) {
 	err := o.parent(parent)(func(rows batch.Slice) error {
 		all = typ.Append(all, typ.Column(rows))
 		*held += typ.Bytes(typ.Column(rows))
-		_, err := o.hold(*held)
-		return err
+		// Copying elements that hold pointers or maps would hide from the function what they share.
+		if _, err := o.hold(*held); err != nil || !typ.Viewable() {
+			return err
+		}
+		return o.unpin(typ, typ.Column(all), *held)
 	})
 	all.Cap = all.Len
 	return all, err
@@ -103,7 +106,7 @@ func (o *operator) cartesian() error {
 				var added batch.Slice
 				out, added = typ.Extend(out, rows.Len)
 				pairs(typ, added, batch.Repeat(left.Type.At(lefts, i), rows.Len), right.Type.Column(rows))
-				if out.Len >= batch.Rows {
+				if out.Len >= batch.RowsWithin(typ.RowBytes(typ.Column(out))) {
 					err = o.emit(out)
 					out.Len = 0
 				}

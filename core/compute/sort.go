@@ -85,10 +85,7 @@ func (o *sorter) inOrder(all batch.Slice, yield sink) error {
 		out.Len = 0
 		out = typ.AppendRows(out, typ.Column(all), order[start:min(start+batch.Rows, len(order))])
 		typ.Touch(typ.Column(out))
-		if err := o.interrupted(); err != nil {
-			return err
-		}
-		if err := yield(out); err != nil {
+		if err := o.inBatches(typ, out, yield); err != nil {
 			return err
 		}
 	}
@@ -162,9 +159,10 @@ func (o *sorter) merge(runs *spill, count int) error {
 	if _, err := o.hold(held); err != nil {
 		return err
 	}
-	out := typ.Make(batch.Rows)
+	mostRows := batch.RowsWithin(max(runs.writer.Bytes/max(runs.writer.Rows, 1), 1))
+	out := typ.Make(mostRows)
 	for queue.Len() > 0 {
-		for out.Len = 0; out.Len < out.Cap && queue.Len() > 0; out.Len++ {
+		for out.Len = 0; out.Len < mostRows && queue.Len() > 0; out.Len++ {
 			h := queue.list[0]
 			typ.Set(typ.At(out, out.Len), typ.At(h.rows, h.row))
 			if more, err := h.advance(typ, queue.key); err != nil {

@@ -31,18 +31,14 @@ func (s *spill) append(rows batch.Slice) error { return s.writer.Write(0, rows) 
 // scatter deals rows to fanOut parts by key. Each depth of cutting has its own hash.
 func (s *spill) scatter(all batch.Slice, key *batch.Field, depth int) error {
 	parts := uint64(s.task.fanOut())
-	for start := 0; start < all.Len; start += batch.Rows {
-		rows := s.typ.Sub(all, start, min(start+batch.Rows, all.Len))
+	return s.task.inBatches(s.typ, all, func(rows batch.Slice) error {
 		s.hashes, s.targets = sized(s.hashes, rows.Len), sized(s.targets, rows.Len)
 		key.Hash(s.typ.Column(rows).Field(key), s.hashes)
 		for i, hash := range s.hashes {
 			s.targets[i] = int32(batch.Mix(hash, uint64(depth)) >> 32 * parts >> 32)
 		}
-		if err := s.writer.Scatter(rows, s.targets); err != nil {
-			return err
-		}
-	}
-	return nil
+		return s.writer.Scatter(rows, s.targets)
+	})
 }
 
 func (s *spill) seal() error {
@@ -51,7 +47,7 @@ func (s *spill) seal() error {
 	return err
 }
 
-func (s *spill) part(i int) source { return s.task.part(s.reader, i) }
+func (s *spill) part(i int) source { return s.task.part(s.typ, s.reader, i) }
 
 func (s *spill) remove() {
 	if s == nil {

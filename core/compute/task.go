@@ -24,6 +24,7 @@ type task struct {
 	action         int64
 	stdout, stderr lineWriter
 	contributions  []Contribution
+	passed         int64 // An estimate of the bytes that sources and functions have made so far.
 	sharing        *sharing
 	copies         *kernel.Copies // of captured values, for all its functions
 
@@ -71,13 +72,14 @@ func (t *task) compute(n *plan.Node, partition int, yield sink) error {
 // operator is one node at work on one partition.
 type operator struct {
 	*task
-	node      *plan.Node
-	partition int
-	yield     sink
-	rule      rowRule
-	scope     scope
-	kernels   []kernel.Kernel
-	memory    *memory.Reservation
+	node       *plan.Node
+	partition  int
+	yield      sink
+	rule       rowRule
+	scope      scope
+	kernels    []kernel.Kernel
+	memory     *memory.Reservation
+	unpinnedAt int64 // What task.passed was when the operator last copied the values that it keeps.
 }
 
 func (o *operator) close() {
@@ -125,21 +127,6 @@ func (o *operator) each(yield sink) error {
 
 // in is the type of the first parent's elements.
 func (o *operator) in() *batch.Type { return o.node.Parents[0].Type }
-
-// emit passes on any number of rows, a batch at a time.
-func (o *operator) emit(rows batch.Slice) error { return o.inBatches(o.node.Type, rows, o.yield) }
-
-func (t *task) inBatches(typ *batch.Type, rows batch.Slice, yield sink) error {
-	for start := 0; start < rows.Len; start += batch.Rows {
-		if err := t.interrupted(); err != nil {
-			return err
-		}
-		if err := yield(typ.Sub(rows, start, min(start+batch.Rows, rows.Len))); err != nil {
-			return err
-		}
-	}
-	return nil
-}
 
 // sized returns s with length n, reallocated if need be. Its content is stale.
 func sized[T any](s []T, n int) []T {

@@ -9,7 +9,7 @@ import (
 
 // top keeps candidates until there are twice as many as wanted.
 // From then on only a row that beats the worst kept one is a candidate.
-func (o *operator) top(op plan.Top) (err error) {
+func (o *operator) top(op plan.Top) error {
 	typ := o.node.Type
 	key := plan.Key(typ, op.WholeKey)
 	ordered := key.ForDirection(op.Descending)
@@ -17,7 +17,7 @@ func (o *operator) top(op plan.Top) (err error) {
 	var worst unsafe.Pointer
 	var worstPrefix uint64
 	var candidates []int32
-	err = o.each(func(rows batch.Slice) (err error) {
+	err := o.each(func(rows batch.Slice) error {
 		keys := typ.Column(rows).Field(key)
 		candidates = candidates[:0]
 		for i := range keys.Len {
@@ -32,15 +32,14 @@ func (o *operator) top(op plan.Top) (err error) {
 			}
 			candidates = append(candidates, int32(i))
 		}
-		if best = typ.AppendRows(best, typ.Column(rows), candidates); best.Len/2 >= op.N {
+		best = typ.AppendRows(best, typ.Column(rows), candidates)
+		if best.Len/2 >= op.N {
 			best = First(typ, key, best, op.N, op.Descending)
-			if typ.HasStrings() && typ.Viewable() {
-				err = typ.Own(typ.Column(best))
-			}
 			worst = typ.Column(best).Field(key).At(op.N - 1)
 			worstPrefix = ordered.Prefix(worst)
 		}
-		return err
+		kept := typ.Column(best)
+		return o.unpin(typ, kept, typ.RowBytes(kept)*int64(kept.Len))
 	})
 	if err != nil {
 		return err
