@@ -14,11 +14,12 @@ type Memory func(bytes int64) (fits bool, err error)
 // folders holds an attempt's elements until they are written to their column=value folders. That is done a folder
 // at a time, since a file open for every folder would take memory and descriptors without bound.
 type folders struct {
-	memory Memory
-	elem   *batch.Type
-	held   map[string]*[]unsafe.Pointer
-	bytes  int64
-	round  int // how many times they have been written out
+	memory   Memory
+	elem     *batch.Type
+	held     map[string]*[]unsafe.Pointer
+	bytes    int64
+	gathered batch.Slice
+	round    int // how many times they have been written out
 }
 
 // What held takes, with its spare room.
@@ -55,10 +56,8 @@ func (w *Writer) writeFolders() error {
 		if err := w.create(name, f.round); err != nil {
 			return err
 		}
-		for _, p := range *f.held[name] {
-			if err := w.file.Encode(batch.One(p)); err != nil {
-				return w.explain(err)
-			}
+		if err := w.writeHeld(*f.held[name]); err != nil {
+			return w.explain(err)
 		}
 		if err := w.finish(); err != nil {
 			return err
@@ -69,4 +68,19 @@ func (w *Writer) writeFolders() error {
 	f.round++
 	_, err := f.memory(0)
 	return err
+}
+
+// writeHeld copies a folder's elements into batches, since Parquet works a column of a batch at a time.
+func (w *Writer) writeHeld(elements []unsafe.Pointer) error {
+	f := w.folders
+	for some := range slices.Chunk(elements, batch.Rows) {
+		f.gathered = f.elem.Resize(f.gathered, len(some))
+		for i, p := range some {
+			f.elem.Set(f.elem.At(f.gathered, i), p)
+		}
+		if err := w.file.Encode(f.gathered); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -120,7 +120,7 @@ func (f Format) reading() (readFormat, error) {
 	case JSONRejects:
 		return readFormat{jsonReadOptions, fewParts, reflect.TypeFor[BadRecord](), recordFormat(jsonRecords).rejected}, nil
 	case Parquet:
-		return readFormat{parquetReadOptions, largeParts, nil, recordFormat(parquetRecords).accepted}, nil
+		return readFormat{parquetReadOptions, largeParts, nil, prepareParquet}, nil
 	case Object:
 		return readFormat{nil, ownTask, nil, prepareObjects}, nil
 	}

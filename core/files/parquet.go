@@ -4,6 +4,7 @@ import (
 	"io"
 	"reflect"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/column"
 	"github.com/ferro/ferro/core/files/option"
 	"github.com/ferro/ferro/core/files/parquet"
@@ -11,17 +12,28 @@ import (
 
 var (
 	parquetReadOptions = []string{"mode", "dateFormat", "timestampFormat", "timeZone"}
-	parquetSaveOptions = []string{"mode", "compression", "partitionBy", "timeZone"}
+	parquetSaveOptions = []string{"mode", "compression", "partitionBy", "timeZone", "timeUnit", "partitionOverwriteMode"}
 )
 
-func parquetRecords(elem reflect.Type, options *option.Set) (recordOpener, error) {
-	return func(piece *openPiece) (recordReader, error) {
+func prepareParquet(elem reflect.Type, options *option.Set) (opener, error) {
+	return func(piece *openPiece) (decoder, error) {
 		file, err := parquet.Open(piece.File, piece.Size, piece.Name)
 		if err != nil {
 			return nil, err
 		}
-		return file.NewReader(elem, options, piece.start, piece.end)
-	}, parquet.CheckReading(elem)
+		reader, err := file.NewReader(parquet.Request{
+			Row: elem, Options: options, Scan: piece.scan, Start: piece.start, End: piece.end,
+			BatchBytes: maxBatchText, MaxRowBytes: piece.MaxLine, Skipped: piece.skipped, Dropped: &piece.stats.Dropped,
+		})
+		if err != nil {
+			return nil, err
+		}
+		piece.closer = reader
+		return decoderFunc(func(dst batch.Slice) (int, error) {
+			n, err := reader.Decode(dst)
+			return n, piece.locate(err)
+		}), nil
+	}, parquet.CheckReading(elem, options)
 }
 
 func prepareParquetSave(elem reflect.Type, options *option.Set) (layout, error) {
@@ -34,7 +46,6 @@ func prepareParquetSave(elem reflect.Type, options *option.Set) (layout, error) 
 		return layout{}, err
 	}
 	return layout{folder: folder, selfCompressed: true, start: func(w io.Writer) (encoder, error) {
-		writer, err := parquet.NewWriter(w, columns, options)
-		return recordEncoder{writer, elem.Size()}, err
-	}}, parquet.Check(columns)
+		return parquet.NewWriter(w, elem, columns, options)
+	}}, parquet.Check(columns, options)
 }

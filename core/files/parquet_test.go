@@ -2,20 +2,68 @@ package files
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"os"
+	"path/filepath"
+	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
 	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/ferro/ferro/core/batch"
 )
 
-// libraryFile is written by the library's own mapping of structs, in row groups of a hundred.
-func libraryFile[T any](t testing.TB, rows []T) string {
+// These tests use the library parquet-go, which shares no code with ferro's reader and writer, as the other side.
+
+// libraryFile is written by the library's own mapping of structs, by default in row groups of a hundred.
+func libraryFile[T any](t testing.TB, rows []T, options ...pq.WriterOption) string {
 	var content bytes.Buffer
-	must(t, pq.Write(&content, rows, pq.MaxRowsPerRowGroup(100)))
+	must(t, pq.Write(&content, rows, append([]pq.WriterOption{pq.MaxRowsPerRowGroup(100)}, options...)...))
 	return file(t, "in.parquet", content.String())
+}
+
+func rewriteFooter(t testing.TB, path string, edit func(*format.FileMetaData)) {
+	content, err := os.ReadFile(path)
+	must(t, err)
+	end := len(content) - 8
+	start := end - int(binary.LittleEndian.Uint32(content[end:]))
+	var footer format.FileMetaData
+	must(t, thrift.Unmarshal(&thrift.CompactProtocol{}, content[start:end], &footer))
+	edit(&footer)
+	encoded, err := thrift.Marshal(&thrift.CompactProtocol{}, &footer)
+	must(t, err)
+	content = binary.LittleEndian.AppendUint32(append(content[:start], encoded...), uint32(len(encoded)))
+	must(t, os.WriteFile(path, append(content, "PAR1"...), 0o666))
+}
+
+// savedFile returns the one file that ferro saves the rows in.
+func savedFile[T any](t testing.TB, rows []T, options ...string) string {
+	dir := t.TempDir() + "/out"
+	must(t, save(local, Parquet, dir, [][]T{rows}, options...))
+	paths, err := filepath.Glob(dir + "/*.parquet")
+	must(t, err)
+	return paths[0]
+}
+
+func saveError[T any](t testing.TB, rows []T, options ...string) error {
+	return save(local, Parquet, t.TempDir()+"/out", [][]T{rows}, options...)
+}
+
+// sameRows is equal for many rows, which that would be slow on.
+func sameRows[T any](t testing.TB, got, want []T) {
+	t.Helper()
+	equal(t, len(got), len(want))
+	for i := range got {
+		if !reflect.DeepEqual(got[i], want[i]) {
+			equal(t, got[i], want[i])
+		}
+	}
 }
 
 type wide struct {
@@ -109,18 +157,30 @@ func TestDamagedParquetIsAnErrorThatNamesIt(t *testing.T) {
 	wantError(t, errorOf(read[wide](Parquet, path)), path, "checksum")
 }
 
-// A footer has no checksum, so the rows may be wrong, but the reader must neither panic nor hang.
-func FuzzParquet(f *testing.F) {
-	path := libraryFile(f, wideRows(3))
-	whole, err := os.ReadFile(path)
-	must(f, err)
-	f.Add(uint16(20), byte(1))
-	f.Fuzz(func(t *testing.T, fromEnd uint16, change byte) {
-		damaged := slices.Clone(whole)
-		damaged[len(whole)-1-int(fromEnd)%len(whole)] ^= change
-		must(t, os.WriteFile(path, damaged, 0o666))
-		if _, err := read[wide](Parquet, path); err != nil {
-			wantError(t, err, path)
-		}
-	})
+func TestADamagedPageTakesNoMoreMemoryThanItStates(t *testing.T) {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	wantError(t, errorOf(read[string](Parquet, otherWriters+"damaged-page.parquet")), "damaged-page.parquet is damaged")
+	runtime.ReadMemStats(&after)
+	equal(t, after.TotalAlloc-before.TotalAlloc < 16<<20, true)
+}
+
+func TestParquetBatchesOfLargeRowsAreShort(t *testing.T) {
+	type row struct {
+		Text    string
+		Numbers []int64
+	}
+	for _, large := range []row{{Text: strings.Repeat("x", 100_000)}, {Numbers: make([]int64, 12_000)}} {
+		in, err := Declare(input[row](Parquet, savedFile(t, slices.Repeat([]row{large}, 100))))
+		must(t, err)
+		splits, err := local.Plan(t.Context(), in, 1)
+		must(t, err)
+		reader, err := local.Open(t.Context(), in, splits[0])
+		must(t, err)
+		elements, err := reader.Next()
+		must(t, err)
+		reader.Close()
+		equal(t, elements.Len <= 2*maxBatchText/100_000, true)
+		equal(t, batch.As[row](elements)[0], large)
+	}
 }

@@ -58,7 +58,30 @@ func FromInt128(high int64, low uint64, scale int) (Decimal, error) {
 	if high == int64(low)>>63 {
 		return FromInt64(int64(low), scale), nil
 	}
+	// A column with many places, such as Spark's default of 18, mostly holds short numbers with many zeros after them.
+	for _, zeros := range [...]int{12, 8, 4} {
+		upper, lower := Magnitude(high, low)
+		if divisor := uint64(powersOfTen[zeros]); zeros <= scale && upper < divisor/2 {
+			if quotient, rest := bits.Div64(upper, lower, divisor); rest == 0 {
+				return normalized(int64(quotient)*(high>>63|1), scale-zeros, scale), nil
+			}
+		}
+	}
 	return FromBig(joinWords(high, low), scale)
+}
+
+// Magnitude returns the absolute value of a 128-bit two's complement integer.
+func Magnitude(high int64, low uint64) (upper, lower uint64) {
+	if high >= 0 {
+		return uint64(high), low
+	}
+	lower, borrow := bits.Sub64(0, low, 0)
+	return -uint64(high) - borrow, lower
+}
+
+// WithScale returns the same number, to be printed with that many digits after its point, or with all that it needs.
+func (d Decimal) WithScale(scale int) Decimal {
+	return decimalFields{d.low, d.high, d.places, uint8(min(max(scale, 0), MaxDigits))}.decimal()
 }
 
 // FromBig returns unscaled / 10^scale, for any scale. Its error is ErrOverflow.
@@ -108,6 +131,10 @@ func (d Decimal) Int128(scale int) (high int64, low uint64, ok bool) {
 	}
 	if scale < int(d.places) {
 		return 0, 0, false
+	}
+	if coefficient, shift := int64(d.low), scale-int(d.places); d.high == coefficient>>63 && shift < len(powersOfTen) {
+		upper, low := bits.Mul64(d.low, uint64(powersOfTen[shift])) // the product has at most 37 digits
+		return int64(upper) - d.high&powersOfTen[shift], low, true
 	}
 	unscaled := d.big(scale)
 	if unscaled.CmpAbs(coefficientLimit) >= 0 {

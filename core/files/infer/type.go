@@ -40,8 +40,9 @@ func (k kinds) within(allowed kinds) bool { return k != 0 && k&^allowed == 0 }
 // Type is what the values of a column have in common.
 type Type struct {
 	kinds    kinds
-	declared string   // the Go type, where the file states it
-	flags    []string // options that its tag needs, so that a save keeps the column's type
+	declared string      // the Go type, where the file states it
+	flags    []string    // options that its tag needs, so that a save keeps the column's type
+	stated   statedTypes // by the schemas of Parquet files
 	null     bool
 	values   int // how many it has been shown, nulls included
 

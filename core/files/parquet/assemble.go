@@ -1,179 +1,238 @@
 package parquet
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
-	"strings"
 	"unsafe"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/column"
+	"github.com/ferro/ferro/core/files/parquet/page"
 )
 
-// readFunc takes one value of a shape from its cursors, and stores it in the zero value at p.
-type readFunc func(p unsafe.Pointer)
+// An assembler fills dst, which is zero, with all the values that one shape has in the loaded rows. It learns where
+// nulls are and how long lists are from the first column below the shape. The other columns must agree with that one,
+// so each assembler checks its count before it writes.
+type assembler func(dst batch.Column)
 
-var errNull = errors.New("is null; make the field an Option")
-
-// bind makes the readFunc that stores a shape in a t, with a cursor for each column that it needs.
-func (r *Reader) bind(shape *Shape, t reflect.Type, path string) (readFunc, error) {
-	first := len(r.cursors)
-	nullable, isNullable := column.AsNullable(t)
-	if isNullable {
-		t = nullable.Inner
+func checkCount(found, wanted int) {
+	if found != wanted {
+		page.Damaged("the columns of one field disagree about its lists or nulls")
 	}
-	present, err := r.bindPresent(shape, t, path)
-	if err != nil {
+}
+
+// bindNested returns the assembler of a shape's values and nulls, and adds the columns that it needs to field.
+func (b *binder) bindNested(field *nestedField, shape *Shape, t reflect.Type, path string) (assembler, error) {
+	first := len(field.leaves)
+	present, err := b.bindPresent(field, shape, t, path)
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	cursors := r.cursors[first:]
-	if len(cursors) == 0 {
+	case len(field.leaves) == first:
 		return nil, fmt.Errorf("column %s has none of the field's own fields", path)
-	}
-	if !shape.Optional && !isNullable {
+	case !shape.Optional:
 		return present, nil
 	}
-	mayBeNull := isNullable || t.Kind() == reflect.String || t.Kind() == reflect.Slice || t.Kind() == reflect.Map
-	return func(p unsafe.Pointer) {
-		switch {
-		case cursors[0].peek().DefinitionLevel() < shape.defined:
-			if skip(cursors); !mayBeNull {
-				r.reject(path, errNull)
+	return withNulls(field.leaves[first], shape, batch.TypeOf(t), path, holdsNull(t), present), nil
+}
+
+// withNulls spreads the values that are present over dst. A null is a fault of its row unless it is allowed.
+func withNulls(probe *nestedLeaf, shape *Shape, t *batch.Type, path string, allowed bool, present assembler) assembler {
+	var slots []int32
+	var values batch.Slice
+	return func(dst batch.Column) {
+		slots = page.Resize(slots, len(probe.definitions)+1)
+		total, count, place := 0, 0, shape.slot()
+		for i, definition := range probe.definitions {
+			if place.has(definition, probe.repetitions[i]) {
+				slots[count] = int32(total)
+				total, count = total+1, count+bit(definition >= shape.definition)
 			}
-		case isNullable:
-			present(nullable.Fill(p))
-		default:
-			present(p)
 		}
-	}, nil
-}
-
-// skip passes the placeholders of a null or of an empty list.
-func skip(cursors []*cursor) {
-	for _, c := range cursors {
-		c.take()
-	}
-}
-
-func (r *Reader) bindPresent(shape *Shape, t reflect.Type, path string) (readFunc, error) {
-	switch kind := t.Kind(); {
-	case shape.Kind == Record && column.HasFields(t): // a group is no text, whatever methods t has
-		columns, err := column.Reading.Fields(t, "parquet")
-		if err != nil {
-			return nil, err
+		if checkCount(total, dst.Len); count == total {
+			present(dst)
+			return
 		}
-		return r.record(shape, columns, path+".")
-	case shape.Kind == List && (kind == reflect.Slice || kind == reflect.Array):
-		return r.list(shape, t, path)
-	case shape.Kind == Map && kind == reflect.Map:
-		return r.mapping(shape, t, path)
-	case shape.column != nil:
-		if store := r.converter(shape, t); store != nil {
-			c := &cursor{column: shape.column.Index(), err: &r.err}
-			r.cursors = append(r.cursors, c)
-			return func(p unsafe.Pointer) {
-				if err := store(c.take(), p); err != nil {
-					r.reject(path, err)
-				}
-			}, nil
+		values = t.Resize(values, count)
+		t.Clear(t.Column(values))
+		present(t.Column(values))
+		t.Scatter(dst, slots[:count], t.Column(values))
+		if !allowed {
+			probe.rejectNulls(shape, path)
 		}
-	}
-	return nil, fmt.Errorf("column %s holds a %s, which a field of type %s cannot", path, shape.Kind, t)
-}
-
-func (r *Reader) record(shape *Shape, columns []column.Column, prefix string) (readFunc, error) {
-	names := make([]string, len(shape.Parts))
-	for i, part := range shape.Parts {
-		names[i] = part.Name
-	}
-	var reads []readFunc
-	var offsets []uintptr
-	var missing []string
-	for _, c := range columns {
-		i, err := column.Find(names, c.Name)
-		var read readFunc
-		offset := c.Offset
-		if i >= 0 {
-			read, err = r.bind(shape.Parts[i], c.Type, prefix+names[i])
-		} else if err == nil && prefix == "" {
-			var set column.Setter
-			set, err = column.FromFolder(r.name, c, r.options)
-			read, offset = readFunc(set), 0
-		}
-		switch {
-		case err != nil:
-			return nil, err
-		case read != nil:
-			reads, offsets = append(reads, read), append(offsets, offset)
-		case !c.Optional:
-			missing = append(missing, prefix+c.Name)
-		}
-	}
-	if missing != nil {
-		return nil, fmt.Errorf(`no column for %s; the file has %s; name the field as its column, or tag it parquet:"column"`,
-			strings.Join(missing, ", "), column.Excerpt(fmt.Sprintf("%q", names)))
-	}
-	return func(p unsafe.Pointer) {
-		for i, read := range reads {
-			read(unsafe.Add(p, offsets[i]))
-		}
-	}, nil
-}
-
-// entries calls read for each entry of the list or map that the cursors stand at.
-func (r *Reader) entries(shape *Shape, cursors []*cursor, read func()) {
-	probe := cursors[0]
-	if probe.peek().DefinitionLevel() <= shape.defined {
-		skip(cursors)
-		return
-	}
-	for read(); r.err == nil && probe.more() && probe.peek().RepetitionLevel() >= shape.repeat; {
-		read()
 	}
 }
 
-func (r *Reader) list(shape *Shape, t reflect.Type, path string) (readFunc, error) {
-	first := len(r.cursors)
-	element, err := r.bind(shape.Parts[0], t.Elem(), path+"[]")
-	cursors := r.cursors[first:]
-	slice := t
-	if t.Kind() == reflect.Array {
-		slice = reflect.SliceOf(t.Elem())
+func (l *nestedLeaf) rejectNulls(shape *Shape, path string) {
+	row, place := -1, shape.slot()
+	for i, repetition := range l.repetitions {
+		row += bit(repetition == 0)
+		if place.has(l.definitions[i], repetition) && l.definitions[i] < shape.definition {
+			l.faults.add(row, path, errNull)
+		}
 	}
-	empty := reflect.MakeSlice(slice, 0, 0)
-	return func(p unsafe.Pointer) {
-		target := column.Value(t, p)
-		list := target
-		if t.Kind() == reflect.Array {
-			list = reflect.New(slice).Elem()
-		}
-		list.Set(empty)
-		r.entries(shape, cursors, func() { element(column.Grow(list)) })
-		r.bytes += int64(list.Len()) * int64(t.Elem().Size())
-		if t.Kind() == reflect.Array && (reflect.Copy(target, list) < t.Len() || list.Len() > t.Len()) {
-			r.reject(path, fmt.Errorf("has %d values, not %d", list.Len(), t.Len()))
-		}
-	}, err
 }
 
-func (r *Reader) mapping(shape *Shape, t reflect.Type, path string) (readFunc, error) {
-	first := len(r.cursors)
-	readKey, err := r.bind(shape.Parts[0], t.Key(), path+".key")
+// bindPresent returns the assembler of a shape's values alone.
+func (b *binder) bindPresent(field *nestedField, shape *Shape, t reflect.Type, path string) (assembler, error) {
+	if shape.column != nil {
+		return b.bindNestedLeaf(field, shape, t, path)
+	}
+	if nullable, ok := column.AsNullable(t); ok {
+		inner, err := b.bindPresent(field, shape, nullable.Inner, path)
+		present := presenter(t)
+		return func(dst batch.Column) { inner(present(dst)) }, err
+	}
+	isList := t.Kind() == reflect.Slice || t.Kind() == reflect.Array
+	switch {
+	case shape.Kind == Record && column.HasFields(t):
+		return b.bindRecord(field, shape, t, path)
+	case shape.Kind == List && isList:
+		return b.bindList(field, shape, t, path)
+	case shape.Kind == Map && isList && column.HasFields(t.Elem()):
+		return b.bindList(field, shape.AsPairs(), t, path)
+	case shape.Kind == Map && t.Kind() == reflect.Map:
+		return b.bindMap(field, shape, t, path)
+	}
+	return nil, mismatch(shape, t, path)
+}
+
+// AsPairs describes a map as a list of records, which is how one is read whose keys a Go map cannot have.
+func (s *Shape) AsPairs() *Shape {
+	key, value := *s.Parts[0], *s.Parts[1]
+	key.Name, value.Name = "Key", "Value"
+	list := *s
+	list.Kind = List
+	list.Parts = []*Shape{
+		{Kind: Record, Parts: []*Shape{&key, &value}, definition: s.definition + 1, repetition: s.repetition + 1},
+	}
+	return &list
+}
+
+func (b *binder) bindNestedLeaf(field *nestedField, shape *Shape, t reflect.Type, path string) (assembler, error) {
+	bound, err := b.bindLeaf(shape, t, path)
 	if err != nil {
 		return nil, err
 	}
-	readValue, err := r.bind(shape.Parts[1], t.Elem(), path+".value")
-	cursors := r.cursors[first:]
-	key, value := reflect.New(t.Key()), reflect.New(t.Elem())
-	return func(p unsafe.Pointer) {
-		entries := reflect.MakeMap(t)
-		column.Value(t, p).Set(entries)
-		r.entries(shape, cursors, func() {
-			key.Elem().SetZero()
-			value.Elem().SetZero()
-			readKey(key.UnsafePointer())
-			readValue(value.UnsafePointer())
-			entries.SetMapIndex(key.Elem(), value.Elem())
-		})
+	l := &nestedLeaf{leaf: bound, faults: &b.reader.faults, maxRowBytes: b.MaxRowBytes}
+	field.leaves = append(field.leaves, l)
+	return func(dst batch.Column) {
+		checkCount(l.values.Len, dst.Len)
+		l.typ.Move(dst, l.typ.Column(l.values))
+	}, nil
+}
+
+func (b *binder) bindRecord(field *nestedField, shape *Shape, t reflect.Type, path string) (assembler, error) {
+	columns, err := column.Reading.Fields(t, tagName)
+	if err != nil {
+		return nil, err
+	}
+	parts, err := matchParts(shape, columns, path+".")
+	if err != nil {
+		return nil, err
+	}
+	assemblers := make([]assembler, len(columns))
+	for i, part := range parts {
+		if part == nil {
+			assemblers[i] = func(batch.Column) {}
+		} else if assemblers[i], err = b.bindNested(field, part, columns[i].Type, path+"."+part.Name); err != nil {
+			return nil, err
+		}
+	}
+	return func(dst batch.Column) {
+		for i, assemble := range assemblers {
+			assemble(fieldColumn(dst, columns[i].Offset))
+		}
+	}, nil
+}
+
+// bounds returns where the entries of each of the n lists or maps of a shape start among them all, and then their
+// total.
+func (l *nestedLeaf) bounds(buffer []int, shape *Shape, n int) []int {
+	starts, total := buffer[:0], 0
+	own, entry := shape.place(), place{shape.definition + 1, shape.repetition + 1}
+	for i, definition := range l.definitions {
+		if own.has(definition, l.repetitions[i]) {
+			starts = append(starts, total)
+		}
+		total += bit(entry.has(definition, l.repetitions[i]))
+	}
+	checkCount(len(starts), n)
+	return append(starts, total)
+}
+
+// bindList makes the slices of one run of rows share one array, each with no capacity to spare.
+func (b *binder) bindList(field *nestedField, shape *Shape, t reflect.Type, path string) (assembler, error) {
+	first := len(field.leaves)
+	assembleElements, err := b.bindNested(field, shape.Parts[0], t.Elem(), path+"[]")
+	if err != nil {
+		return nil, err
+	}
+	probe, elem := field.leaves[first], batch.TypeOf(t.Elem())
+	empty := elem.Make(0)
+	var starts []int
+	return func(dst batch.Column) {
+		starts = probe.bounds(starts, shape, dst.Len)
+		elements := elem.Make(starts[dst.Len])
+		assembleElements(elem.Column(elements))
+		if t.Kind() == reflect.Array {
+			probe.fillArrays(dst, shape, t, path, elem.Column(elements), starts)
+			return
+		}
+		for i := range dst.Len {
+			list := empty
+			if starts[i] < starts[i+1] {
+				list = elem.Sub(elements, starts[i], starts[i+1])
+			}
+			*(*batch.Slice)(dst.At(i)) = list
+		}
+	}, nil
+}
+
+func (l *nestedLeaf) fillArrays(
+	dst batch.Column, shape *Shape, t reflect.Type, path string, elements batch.Column, starts []int,
+) {
+	var rows []int
+	array := batch.TypeOf(t)
+	for i := range dst.Len {
+		switch length := starts[i+1] - starts[i]; {
+		case length != t.Len():
+			if rows == nil {
+				rows = l.rowsOf(shape.place())
+			}
+			l.faults.add(rows[i], path, fmt.Errorf("has %d values, not %d", length, t.Len()))
+		case length > 0:
+			array.Set(dst.At(i), elements.At(starts[i]))
+		}
+	}
+}
+
+func (b *binder) bindMap(field *nestedField, shape *Shape, t reflect.Type, path string) (assembler, error) {
+	first := len(field.leaves)
+	assembleKeys, err := b.bindNested(field, shape.Parts[0], t.Key(), path+".key")
+	if err != nil {
+		return nil, err
+	}
+	assembleValues, err := b.bindNested(field, shape.Parts[1], t.Elem(), path+".value")
+	probe := field.leaves[first]
+	var starts []int
+	return func(dst batch.Column) {
+		starts = probe.bounds(starts, shape, dst.Len)
+		keys, values := assembled(assembleKeys, t.Key(), starts[dst.Len]),
+			assembled(assembleValues, t.Elem(), starts[dst.Len])
+		for i := range dst.Len {
+			entries := reflect.MakeMapWithSize(t, starts[i+1]-starts[i])
+			for entry := starts[i]; entry < starts[i+1]; entry++ {
+				entries.SetMapIndex(keys.Index(entry), values.Index(entry))
+			}
+			*(*unsafe.Pointer)(dst.At(i)) = entries.UnsafePointer()
+		}
 	}, err
+}
+
+// assembled returns a new slice of the n values of type t that assemble gives.
+func assembled(assemble assembler, t reflect.Type, n int) reflect.Value {
+	values := reflect.MakeSlice(reflect.SliceOf(t), n, n)
+	assemble(batch.Column{Data: values.UnsafePointer(), Stride: t.Size(), Len: n})
+	return values
 }

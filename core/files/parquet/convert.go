@@ -2,205 +2,254 @@ package parquet
 
 import (
 	"fmt"
-	"math/big"
+	"math"
 	"reflect"
-	"strconv"
-	"strings"
 	"time"
 	"unsafe"
 
-	pq "github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/format"
-
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/column"
+	"github.com/ferro/ferro/core/files/option"
+	"github.com/ferro/ferro/core/files/parquet/meta"
+	"github.com/ferro/ferro/core/files/parquet/page"
+	"github.com/ferro/ferro/core/scalar"
 )
 
-// storeFunc stores a value that is not null in the zero value at p.
-type storeFunc func(v *pq.Value, p unsafe.Pointer) error
-
-// converter returns nil if a t cannot hold the column's values. What is not stored directly goes through
-// its text, so that the rules for range, fractions and dates are those of a CSV cell.
-func (r *Reader) converter(shape *Shape, t reflect.Type) storeFunc {
-	parse, isText := column.NewParser(t, r.options), column.Reading.IsText(t)
-	if basic := column.BasicParser(t.Kind(), 0); isText && basic != nil && shape.Kind != String && shape.Kind != Bytes {
-		parse, isText = basic, false // a number in the file is the value itself
-	}
-	if store := r.direct(shape, t); store != nil && !isText {
-		return store
-	}
-	text := r.textOf(shape)
-	numeric := column.IsSigned(t) || column.IsUnsigned(t) || column.IsFloat(t) || isText
-	fits := t.Kind() == reflect.String || isText && shape.Kind == Time || shape.Kind == String ||
-		shape.Kind == Bytes || numeric && shape.Kind >= Int && shape.Kind <= Decimal
-	if parse == nil || text == nil || !fits {
-		return nil
-	}
-	return func(v *pq.Value, p unsafe.Pointer) error {
-		spelled := text(v)
-		r.inMethod = isText
-		err := parse(spelled, p)
-		if r.inMethod = false; err != nil {
-			return fmt.Errorf("%q %w", column.Excerpt(spelled), err)
-		}
-		return nil
-	}
+// converter turns a column's physical values into Go values of one type. The zero value says that none can.
+type converter struct {
+	convert convertFunc
+	// ordered says that a greater value never converts to a lesser one, so statistics still bound the results.
+	ordered bool
 }
 
-func stores[T any](value func(v *pq.Value) T) storeFunc {
-	return func(v *pq.Value, p unsafe.Pointer) error {
-		*(*T)(p) = value(v)
-		return nil
-	}
-}
+// convertFunc overwrites dst with the values of src, and keeps no hold on src.
+type convertFunc func(dst batch.Column, src page.Values, reject rejectFunc)
 
-func (r *Reader) direct(shape *Shape, t reflect.Type) storeFunc {
-	physical, kind := shape.column.Type().Kind(), t.Kind()
+// rejectFunc is told of each value that does not fit its field.
+type rejectFunc func(i int, err error)
+
+// newConverter reads a column as a t, which is no Option or pointer.
+func newConverter(shape *Shape, t reflect.Type, options *option.Set) converter {
+	kind, physical := shape.Kind, shape.column.Physical
+	timed := kind == Date || kind == Time
+	isText := column.Reading.IsText(t)
 	switch {
-	case shape.Kind == Int && physical == pq.Int64 && column.IsSigned(t) && t.Size() == 8:
-		return func(v *pq.Value, p unsafe.Pointer) error { *(*int64)(p) = v.Int64(); return nil }
-	case shape.Kind == Int && physical == pq.Int32 && column.IsSigned(t) && t.Size() == 8:
-		return func(v *pq.Value, p unsafe.Pointer) error { *(*int64)(p) = int64(v.Int32()); return nil }
-	case shape.Kind == Int && physical == pq.Int32 && kind == reflect.Int32:
-		return stores((*pq.Value).Int32)
-	case shape.Kind == Int && kind == reflect.Float64:
-		return stores(func(v *pq.Value) float64 { return float64(signed(v)) })
-	case shape.Kind == Uint && column.IsUnsigned(t) && t.Size() == 8:
-		return stores(unsigned)
-	case physical == pq.Double && kind == reflect.Float64:
-		return func(v *pq.Value, p unsafe.Pointer) error { *(*float64)(p) = v.Double(); return nil }
-	case physical == pq.Float && kind == reflect.Float64:
-		return stores(func(v *pq.Value) float64 { return float64(v.Float()) })
-	case physical == pq.Float && kind == reflect.Float32:
-		return stores((*pq.Value).Float)
-	case shape.Kind == Bool && kind == reflect.Bool:
-		return stores((*pq.Value).Boolean)
-	case shape.Kind == Time && column.IsTime(t):
-		return stores(r.timeOf(shape.column.Type()))
-	case shape.Kind == Duration && kind == reflect.Int64:
-		return stores(durationOf(shape.column.Type()))
-	case shape.Kind != String && shape.Kind != Bytes:
-		return nil
-	case kind == reflect.String && physical == pq.ByteArray:
-		return func(v *pq.Value, p unsafe.Pointer) error { *(*string)(p) = r.keep(v.ByteArray()); return nil }
-	case column.Reading.IsBytes(t):
-		return stores(func(v *pq.Value) []byte {
-			r.bytes += int64(len(v.ByteArray()))
-			return append([]byte{}, v.ByteArray()...)
-		})
+	case kind == Null:
+		return converter{convert: func(dst batch.Column, _ page.Values, _ rejectFunc) { batch.TypeOf(t).Clear(dst) }}
+	case timed && column.IsTime(t):
+		return timeConverter(shape, options.TimeZone)
+	case timed && scalar.IsDate(t):
+		return dateConverter(shape, options.TimeZone)
+	case kind == Decimal && scalar.IsDecimal(t):
+		return decimalConverter(shape)
+	case kind == Decimal && t.Kind() == reflect.Float64:
+		return decimalFloatConverter(shape)
+	case kind == TimeOfDay && t.Kind() == reflect.Int64,
+		(kind == Duration || kind == Interval) && t == reflect.TypeFor[time.Duration]():
+		return durationConverter(shape)
+	case kind == Bool && t.Kind() == reflect.Bool:
+		return converter{convert: cast[uint8, uint8], ordered: true}
+	case (kind == String || kind == Bytes) && physical == meta.ByteArray && t.Kind() == reflect.String && !isText:
+		return converter{convert: toStrings, ordered: true}
+	case (kind == String || kind == Bytes || kind == Interval) && column.Reading.IsBytes(t):
+		return converter{convert: toByteSlices}
 	}
-	return nil
+	// A number in the file is the value itself, whatever methods the field's type has.
+	if numbers := numberConverter(shape, t.Kind()); numbers.convert != nil {
+		return numbers
+	}
+	return textConverter(shape, t, options)
 }
 
-func signed(v *pq.Value) int64 {
-	if v.Kind() == pq.Int32 {
-		return int64(v.Int32())
+// nullable makes a converter fill Options or pointers, if t is one.
+func (c converter) nullable(t reflect.Type) converter {
+	if !column.IsNullable(t) {
+		return c
 	}
-	return v.Int64()
+	present := presenter(t)
+	return converter{
+		convert: func(dst batch.Column, src page.Values, reject rejectFunc) { c.convert(present(dst), src, reject) },
+		ordered: c.ordered && t.Kind() != reflect.Pointer,
+	}
 }
 
-func unsigned(v *pq.Value) uint64 {
-	if v.Kind() == pq.Int32 {
-		return uint64(v.Uint32())
-	}
-	return v.Uint64()
-}
-
-func (r *Reader) textOf(shape *Shape) func(v *pq.Value) string {
-	t := shape.column.Type()
-	switch l := logical(t).(type) {
-	case *format.DecimalType:
-		return func(v *pq.Value) string { return decimalText(v, int(l.Scale)) }
-	case *format.UUIDType:
-		return func(v *pq.Value) string {
-			id := v.ByteArray()
-			return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
-		}
-	}
-	switch shape.Kind {
-	case Int:
-		return func(v *pq.Value) string { return strconv.FormatInt(signed(v), 10) }
-	case Uint:
-		return func(v *pq.Value) string { return strconv.FormatUint(unsigned(v), 10) }
-	case Float:
-		if shape.Single() {
-			return func(v *pq.Value) string { return strconv.FormatFloat(float64(v.Float()), 'f', -1, 32) }
-		}
-		return func(v *pq.Value) string { return strconv.FormatFloat(v.Double(), 'f', -1, 64) }
-	case Bool:
-		return func(v *pq.Value) string { return strconv.FormatBool(v.Boolean()) }
-	case Time:
-		value := r.timeOf(t)
-		return func(v *pq.Value) string { return value(v).Format(time.RFC3339Nano) }
-	case String, Bytes:
-		return func(v *pq.Value) string { return r.keep(v.ByteArray()) }
-	}
-	return nil
-}
-
-// decimalText spells a decimal exactly. Its bytes are a big-endian two's complement.
-func decimalText(v *pq.Value, scale int) string {
-	var digits string
-	if v.Kind() == pq.Int32 || v.Kind() == pq.Int64 {
-		digits = strconv.FormatInt(signed(v), 10)
-	} else {
-		raw := v.ByteArray()
-		n := new(big.Int).SetBytes(raw)
-		if len(raw) > 0 && raw[0] >= 0x80 {
-			n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(raw))))
-		}
-		digits = n.String()
-	}
-	if scale <= 0 || scale > 1000 {
-		return digits + exponent(-scale)
-	}
-	magnitude := strings.TrimPrefix(digits, "-")
-	sign := digits[:len(digits)-len(magnitude)]
-	magnitude = strings.Repeat("0", max(0, scale+1-len(magnitude))) + magnitude
-	return sign + magnitude[:len(magnitude)-scale] + "." + magnitude[len(magnitude)-scale:]
-}
-
-func exponent(n int) string {
-	if n == 0 {
-		return ""
-	}
-	return "e" + strconv.Itoa(n)
-}
-
-func unitOf(unit format.TimeUnit) time.Duration {
-	switch unit.Value.(type) {
-	case *format.MilliSeconds:
-		return time.Millisecond
-	case *format.MicroSeconds:
-		return time.Microsecond
-	}
-	return time.Nanosecond
-}
-
-func durationOf(t pq.Type) func(v *pq.Value) time.Duration {
-	unit := unitOf(logical(t).(*format.TimeType).Unit)
-	return func(v *pq.Value) time.Duration { return time.Duration(signed(v)) * unit }
-}
-
-// timeOf puts dates, and timestamps that name no instant, in the zone of the options.
-func (r *Reader) timeOf(t pq.Type) func(v *pq.Value) time.Time {
-	zone := r.options.TimeZone
-	switch l := logical(t).(type) {
-	case *format.DateType:
-		return func(v *pq.Value) time.Time { return time.Date(1970, 1, 1+int(v.Int32()), 0, 0, 0, 0, zone) }
-	case *format.TimestampType:
-		unit := unitOf(l.Unit)
-		perSecond := int64(time.Second / unit)
-		return func(v *pq.Value) time.Time {
-			t := time.Unix(v.Int64()/perSecond, v.Int64()%perSecond*int64(unit)).UTC()
-			if l.IsAdjustedToUTC || zone == time.UTC {
-				return t
+// presenter returns what marks Options or pointers of type t as present, and returns the column of their values.
+func presenter(t reflect.Type) func(dst batch.Column) batch.Column {
+	if t.Kind() != reflect.Pointer {
+		ok := t.Field(1).Offset
+		return func(dst batch.Column) batch.Column {
+			for i := range dst.Len {
+				*(*bool)(unsafe.Add(dst.At(i), ok)) = true
 			}
-			return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), zone)
+			return dst
 		}
 	}
-	return func(v *pq.Value) time.Time { // INT96: nanoseconds of the day, then the Julian day
-		const julianEpoch, secondsPerDay = 2440588, 24 * 60 * 60
-		words := v.Int96()
-		return time.Unix((int64(int32(words[2]))-julianEpoch)*secondsPerDay, int64(words[1])<<32|int64(words[0])).UTC()
+	inner := batch.TypeOf(t.Elem())
+	return func(dst batch.Column) batch.Column {
+		values := inner.Column(inner.Make(dst.Len))
+		for i := range dst.Len {
+			*(*unsafe.Pointer)(dst.At(i)) = values.At(i)
+		}
+		return values
+	}
+}
+
+// eachValue converts values one at a time.
+func eachValue[T any](convert func(value []byte) (T, error)) convertFunc {
+	return func(dst batch.Column, src page.Values, reject rejectFunc) {
+		for i := range src.Len {
+			var err error
+			if *(*T)(dst.At(i)), err = convert(src.At(i)); err != nil {
+				reject(i, err)
+			}
+		}
+	}
+}
+
+// through converts the results of first, which are of type From. then must keep their order, where it does not fail.
+func through[From, To any](first converter, then func(From) (To, error)) converter {
+	var between []From
+	return converter{ordered: first.ordered, convert: func(dst batch.Column, src page.Values, reject rejectFunc) {
+		between = page.Resize(between, src.Len)
+		first.convert(columnOf(between), src, reject)
+		for i, value := range between {
+			var err error
+			if *(*To)(dst.At(i)), err = then(value); err != nil {
+				reject(i, err)
+			}
+		}
+	}}
+}
+
+func columnOf[T any](values []T) batch.Column {
+	var zero T
+	return batch.Column{Data: unsafe.Pointer(unsafe.SliceData(values)), Stride: unsafe.Sizeof(zero), Len: len(values)}
+}
+
+// toStrings copies many strings to one allocation: with one copy if they lie close together, and else one by one.
+func toStrings(dst batch.Column, src page.Values, _ rejectFunc) {
+	total := 0
+	for _, span := range src.Spans {
+		total += int(span.End - span.Start)
+	}
+	if len(src.Data) <= total+total/4+4*src.Len {
+		block := string(src.Data)
+		for i, span := range src.Spans {
+			*(*string)(dst.At(i)) = block[span.Start:span.End]
+		}
+		return
+	}
+	block := make([]byte, 0, total)
+	for i, span := range src.Spans {
+		start := len(block)
+		block = append(block, src.Data[span.Start:span.End]...)
+		*(*string)(dst.At(i)) = unsafe.String(unsafe.SliceData(block[start:]), len(block)-start)
+	}
+}
+
+func toByteSlices(dst batch.Column, src page.Values, _ rejectFunc) {
+	total := 0
+	for i := range src.Len {
+		total += len(src.At(i))
+	}
+	block := make([]byte, 0, total)
+	for i := range src.Len {
+		start := len(block)
+		block = append(block, src.At(i)...)
+		*(*[]byte)(dst.At(i)) = block[start:len(block):len(block)]
+	}
+}
+
+type integer interface {
+	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64
+}
+
+type number interface{ integer | float32 | float64 }
+
+// numberConverter reads integers as any number, and floats as floats that are no narrower.
+func numberConverter(shape *Shape, to reflect.Kind) converter {
+	var convert convertFunc
+	signed := shape.Kind == Int || shape.Kind == Duration || shape.Kind == TimeOfDay && to == reflect.Int64
+	switch physical := shape.column.Physical; {
+	case signed && physical == meta.Int32:
+		convert = fromInteger[int32](to)
+	case signed:
+		convert = fromInteger[int64](to)
+	case shape.Kind == Uint && physical == meta.Int32:
+		convert = fromInteger[uint32](to)
+	case shape.Kind == Uint:
+		convert = fromInteger[uint64](to)
+	case shape.Kind != Float:
+	case physical == meta.Double && to == reflect.Float64:
+		convert = cast[float64, float64]
+	case physical == meta.Float && to == reflect.Float64:
+		convert = cast[float32, float64]
+	case physical == meta.Float && to == reflect.Float32:
+		convert = cast[float32, float32]
+	case physical == meta.FixedLenByteArray && to == reflect.Float64:
+		convert = fromFloat16[float64]
+	case physical == meta.FixedLenByteArray && to == reflect.Float32:
+		convert = fromFloat16[float32]
+	}
+	return converter{convert: convert, ordered: true}
+}
+
+func fromInteger[From integer](to reflect.Kind) convertFunc {
+	switch to {
+	case reflect.Int, reflect.Int64:
+		return castExactly[From, int64]
+	case reflect.Int32:
+		return castExactly[From, int32]
+	case reflect.Int16:
+		return castExactly[From, int16]
+	case reflect.Int8:
+		return castExactly[From, int8]
+	case reflect.Uint, reflect.Uint64:
+		return castExactly[From, uint64]
+	case reflect.Uint32:
+		return castExactly[From, uint32]
+	case reflect.Uint16:
+		return castExactly[From, uint16]
+	case reflect.Uint8:
+		return castExactly[From, uint8]
+	case reflect.Float64:
+		return cast[From, float64]
+	case reflect.Float32:
+		return cast[From, float32]
+	}
+	return nil
+}
+
+func cast[From, To number](dst batch.Column, src page.Values, _ rejectFunc) {
+	for i, value := range page.As[From](src) {
+		*(*To)(dst.At(i)) = To(value)
+	}
+}
+
+// castExactly rejects what is out of range. The compiler drops the test where To is wide enough.
+func castExactly[From, To integer](dst batch.Column, src page.Values, reject rejectFunc) {
+	for i, value := range page.As[From](src) {
+		converted := To(value)
+		*(*To)(dst.At(i)) = converted
+		if From(converted) != value || (converted < 0) != (value < 0) {
+			reject(i, fmt.Errorf("%d is out of range for %T", value, converted))
+		}
+	}
+}
+
+// fromFloat16 reads IEEE half precision: a sign, 5 bits of exponent and 10 of fraction.
+func fromFloat16[To float32 | float64](dst batch.Column, src page.Values, _ rejectFunc) {
+	for i, bits := range page.As[uint16](src) {
+		exponent, fraction := int(bits>>10&31), float64(bits&1023)
+		value := math.Ldexp(1024+fraction, exponent-25)
+		switch {
+		case exponent == 0:
+			value = math.Ldexp(fraction, -24)
+		case exponent == 31 && fraction == 0:
+			value = math.Inf(1)
+		case exponent == 31:
+			value = math.NaN()
+		}
+		*(*To)(dst.At(i)) = To(math.Copysign(value, float64(int16(bits))))
 	}
 }

@@ -1,139 +1,283 @@
 package parquet
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"reflect"
-	"unsafe"
+	"slices"
 
-	pq "github.com/parquet-go/parquet-go"
-
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/column"
 	"github.com/ferro/ferro/core/files/option"
+	"github.com/ferro/ferro/core/files/parquet/meta"
+	"github.com/ferro/ferro/core/files/parquet/page"
+	"github.com/ferro/ferro/core/files/scan"
 )
 
-// Reader reads row groups as elements. It touches only the columns that the element has.
+// Request says what to read from a file.
+type Request struct {
+	Row     reflect.Type
+	Options *option.Set
+	Scan    scan.Spec
+	// The row groups that are read are those whose middles lie in (Start, End].
+	Start, End int64
+	// A batch ends at about BatchBytes of strings and lists. A row of more than MaxRowBytes in one list is an error.
+	BatchBytes, MaxRowBytes int
+
+	// These are added to as the reading goes on.
+	Skipped *scan.Skipped
+	Dropped *int64
+}
+
+// Reader reads row groups as batches. It works in steps: runs of rows that lie within one page of every flat field.
 type Reader struct {
-	name    string
-	options *option.Set
-	read    readFunc
-	cursors []*cursor
+	file    *File
+	request Request
+	rowType *batch.Type
 
-	groups []rowGroup
-	row    int64 // the number of the current row in the file, from 1
-	left   int64 // rows in the current group
-	bytes  int64 // of strings and binary values so far
-	arena  []byte
+	flat      []*flatField
+	nested    []*nestedField
+	constants []constantField
+	filters   []*filter
+	excluded  bool // the bounds rule out a constant field, and so every row
 
-	inMethod bool // of a field's type, whose panic is no fault of the file
-
-	err error             // ends the reading
-	bad *column.Malformed // the current row's first fault; the row is read on, to keep the cursors in step
+	groups    []rowGroup // those that are yet to be opened
+	row, left int64      // the number of rows in the file before the next, and in its group from it on
+	filtering bool       // whether the bounds apply in this group
+	rest      int        // steps for which the bounds are not applied to single rows
+	selection selection
+	faults    faults
 }
 
 type rowGroup struct {
-	pq.RowGroup
+	*meta.RowGroup
 	rowsBefore int64
 }
 
-// NewReader reads the row groups whose middles lie in (start, end].
-func (f *File) NewReader(elem reflect.Type, options *option.Set, start, end int64) (_ *Reader, err error) {
-	defer contain(f.name, &err)
-	r := &Reader{name: f.name, options: options}
-	columns, err := column.Reading.Columns(elem, "parquet")
-	if err != nil {
-		return nil, err
-	}
-	if columns[0].Type == elem && len(f.Shape.Parts) == 1 {
-		columns[0].Name = f.Shape.Parts[0].Name
-	}
-	if r.read, err = r.record(f.Shape, columns, ""); err != nil {
+// NewReader binds the request's row type to the file's schema.
+func (f *File) NewReader(request Request) (*Reader, error) {
+	r := &Reader{file: f, request: request, rowType: batch.TypeOf(request.Row), selection: make(selection, page.MaxRun)}
+	b := &binder{Request: request, reader: r, mask: request.Scan.Mask(request.Row)}
+	if err := b.bindRow(); err != nil {
 		return nil, fmt.Errorf("%s: %w", f.name, err)
 	}
+	return r, r.chooseGroups()
+}
+
+// chooseGroups lists the row groups of this piece that the bounds do not rule out.
+func (r *Reader) chooseGroups() (err error) {
+	defer page.Catch(r.file.report(&err))
 	var rows int64
-	for i, group := range f.file.RowGroups() {
-		if middle := f.middle(i); middle > start && middle <= end {
-			r.groups = append(r.groups, rowGroup{group, rows})
+	anyWanted, first := false, r.request.Start == 0
+	for i := range r.file.footer.RowGroups {
+		group := &r.file.footer.RowGroups[i]
+		middle := r.file.middle(group)
+		own := middle > r.request.Start && middle <= r.request.End
+		// The first piece counts the file as skipped, so it looks at the other pieces' groups until one is wanted.
+		if group.Rows > 0 && (own || first && !anyWanted) {
+			wanted := !r.excludes(group)
+			if anyWanted = anyWanted || wanted; own && wanted {
+				r.groups = append(r.groups, rowGroup{group, rows})
+			} else if own {
+				r.request.Skipped.RowGroups++
+			}
 		}
-		rows += group.NumRows()
+		rows += group.Rows
 	}
-	return r, nil
-}
-
-// middle is at least 1, so that the group has an owner whatever its offsets say.
-func (f *File) middle(group int) int64 {
-	chunks := f.file.Metadata().RowGroups[group].Columns
-	if len(chunks) == 0 {
-		return 1
-	}
-	var size int64
-	for i := range chunks {
-		size += chunks[i].MetaData.TotalCompressedSize
-	}
-	first := &chunks[0].MetaData
-	start := first.DataPageOffset
-	if first.DictionaryPageOffset > 0 {
-		start = min(start, first.DictionaryPageOffset)
-	}
-	return max(1, start+size/2)
-}
-
-// Read fills the zero element at p. It returns io.EOF at the end, and a *column.Malformed for a row that does not fit.
-func (r *Reader) Read(p unsafe.Pointer) (err error) {
-	defer func() {
-		if !r.inMethod {
-			blame(r.name, recover(), &err)
-		}
-	}()
-	for r.left <= 0 {
-		if len(r.groups) == 0 {
-			return io.EOF
-		}
-		r.row, r.left = r.groups[0].rowsBefore, r.groups[0].NumRows()
-		for _, c := range r.cursors {
-			c.open(r.groups[0])
-		}
-		r.groups = r.groups[1:]
-	}
-	r.row, r.left, r.bad = r.row+1, r.left-1, nil
-	r.read(p)
-	switch {
-	case r.err != nil:
-		return fmt.Errorf("%s: cannot read row %d: %w", r.name, r.row, r.err)
-	case r.bad != nil:
-		return r.bad
+	if first && !anyWanted && rows > 0 {
+		r.request.Skipped.Files++
 	}
 	return nil
 }
 
-// Offset measures how much has been read.
-func (r *Reader) Offset() int64 { return r.bytes }
+func (r *Reader) excludes(group *meta.RowGroup) bool {
+	return r.excluded || r.mayFilter(group) && slices.ContainsFunc(r.filters, func(f *filter) bool {
+		chunk := &group.Chunks[f.field.shape.index]
+		return f.excludes(chunk.Statistics, chunk.Entries)
+	})
+}
 
-// Close returns the pages in use to the library.
+// mayFilter is false for a group that is known to have a null which its field cannot hold. Reading all of it reports
+// that null as a scan with no bounds would.
+func (r *Reader) mayFilter(group *meta.RowGroup) bool {
+	return len(r.filters) > 0 && !slices.ContainsFunc(r.flat, func(f *flatField) bool {
+		return !holdsNull(f.typ.Reflect) && group.Chunks[f.shape.index].Statistics.Nulls > 0
+	})
+}
+
+func (r *Reader) openGroup() {
+	group := r.groups[0]
+	r.groups, r.row, r.left, r.filtering = r.groups[1:], group.rowsBefore, group.Rows, r.mayFilter(group.RowGroup)
+	for _, f := range r.flat {
+		f.open(group.RowGroup)
+	}
+	for _, f := range r.nested {
+		f.open(group.RowGroup)
+	}
+	for _, f := range r.filters {
+		f.open()
+	}
+}
+
+// Decode fills the front of dst, and returns how many rows that took: 0 at the end. A row that does not fit the row
+// type is a *column.Malformed, unless the options say to drop it.
+func (r *Reader) Decode(dst batch.Slice) (filled int, err error) {
+	defer page.Catch(r.file.report(&err))
+	// Steps that yield few rows share a batch, until it is half full.
+	for bytes := 0; 2*filled < dst.Len && 2*bytes < r.request.BatchBytes; {
+		if r.left == 0 {
+			if len(r.groups) == 0 {
+				break
+			}
+			r.openGroup()
+		}
+		if n := r.excludedRows(); n > 0 {
+			r.skip(n)
+			continue
+		}
+		n, rowBytes := r.stepSize(dst.Len - filled)
+		kept, err := r.step(r.rowType.Column(dst).Sub(filled, filled+n))
+		if err != nil {
+			return 0, err
+		}
+		filled, bytes = filled+kept, bytes+kept*rowBytes
+	}
+	return filled, nil
+}
+
+// excludedRows returns how many of the next rows are ruled out by the statistics of some page.
+func (r *Reader) excludedRows() (n int) {
+	if r.filtering {
+		for _, f := range r.filters {
+			n = max(n, f.excludedRows())
+		}
+	}
+	return n
+}
+
+// stepSize returns how many rows to take next, and about how many bytes each refers to.
+func (r *Reader) stepSize(room int) (n, rowBytes int) {
+	n = int(min(int64(min(room, page.MaxRun)), r.left))
+	for _, f := range r.flat {
+		n = min(n, f.pages.MustHaveMore())
+		if f.shape.column.Physical >= meta.ByteArray {
+			rowBytes += f.pages.ValueBytes()
+		}
+	}
+	for _, f := range r.nested {
+		rowBytes += f.rowBytes
+	}
+	return min(n, max(1, r.request.BatchBytes/max(rowBytes, 1))), rowBytes
+}
+
+func (r *Reader) skip(n int) {
+	for _, f := range r.flat {
+		r.request.Skipped.Pages += int64(f.skip(n))
+	}
+	for _, f := range r.nested {
+		f.skipped += n
+	}
+	r.row, r.left = r.row+int64(n), r.left-int64(n)
+}
+
+// step reads as many rows as dst has room for, stores those that are wanted at its front, and returns their number.
+func (r *Reader) step(dst batch.Column) (kept int, _ error) {
+	n, first := dst.Len, r.row
+	selected := r.selectRows(n)
+	if selected != nil {
+		dst = dst.Sub(0, len(selected))
+	}
+	if dst.Len == 0 {
+		r.skip(n)
+	} else {
+		r.read(dst, n, selected)
+	}
+	if len(r.faults) > 0 {
+		return r.dropFaults(dst, first)
+	}
+	return dst.Len, nil
+}
+
+// Choosing rows costs more than it saves when most pass. The bounds are then rested for some steps.
+const restingSteps = 15
+
+// selectRows applies the bounds to the next n rows.
+func (r *Reader) selectRows(n int) (selected selection) {
+	if !r.filtering {
+		return nil
+	}
+	if r.rest > 0 {
+		r.rest--
+		return nil
+	}
+	for _, f := range r.filters {
+		if selected = f.narrow(n, selected, r.selection); len(selected) == 0 {
+			break
+		}
+	}
+	if 8*len(selected) > 7*n {
+		r.rest = restingSteps
+		return nil
+	}
+	return selected
+}
+
+func (r *Reader) read(dst batch.Column, n int, selected selection) {
+	for _, f := range r.flat {
+		f.read(dst, n, selected)
+	}
+	for _, f := range r.nested {
+		f.read(dst, n, selected)
+	}
+	for i := range r.constants {
+		r.constants[i].read(dst)
+	}
+	r.row, r.left = r.row+int64(n), r.left-int64(n)
+}
+
+// faults are the values of the current step that do not fit their fields.
+type faults []fault
+
+type fault struct {
+	row  int // in the step
+	path string
+	err  error
+}
+
+func (f *faults) add(row int, path string, err error) { *f = append(*f, fault{row, path, err}) }
+
+// dropFaults reports the step's first bad row, or else takes all the bad ones out of dst. A scan that drops rows has
+// no bounds, so dst then has every row of the step.
+func (r *Reader) dropFaults(dst batch.Column, first int64) (kept int, _ error) {
+	faults := r.faults
+	r.faults = faults[:0]
+	slices.SortStableFunc(faults, func(a, b fault) int { return a.row - b.row })
+	bad := make([]bool, dst.Len)
+	for _, f := range faults {
+		if fatal := column.IsFatal(f.err); fatal || !r.request.Options.DropMalformed {
+			reason := fmt.Sprintf("column %s: %v", f.path, f.err)
+			return 0, &column.Malformed{Row: first + int64(f.row) + 1, Reason: reason, Fatal: fatal}
+		}
+		bad[f.row] = true
+	}
+	for row := range dst.Len {
+		if !bad[row] {
+			r.rowType.Set(dst.At(kept), dst.At(row))
+			kept++
+		}
+	}
+	*r.request.Dropped += int64(dst.Len - kept)
+	return kept, nil
+}
+
+// Close lets other readers use this one's memory.
 func (r *Reader) Close() error {
-	for _, c := range r.cursors {
-		c.close()
+	for _, f := range r.flat {
+		f.pages.Close()
 	}
-	return nil
-}
-
-func (r *Reader) reject(path string, err error) {
-	if r.bad == nil {
-		r.bad = &column.Malformed{
-			Row: r.row, Reason: fmt.Sprintf("column %s: %v", path, err), Fatal: errors.Is(err, column.ErrAmbiguousDate),
+	for _, f := range r.nested {
+		for _, l := range f.leaves {
+			l.pages.Close()
 		}
 	}
-}
-
-// keep copies bytes out of a page, many short strings to one allocation.
-func (r *Reader) keep(text []byte) string {
-	const block = 32 << 10
-	if len(text) > cap(r.arena)-len(r.arena) {
-		r.arena = make([]byte, 0, max(block, len(text)))
-	}
-	start := len(r.arena)
-	r.arena = append(r.arena, text...)
-	r.bytes += int64(len(text))
-	return unsafe.String(unsafe.SliceData(r.arena[start:]), len(text))
+	return nil
 }

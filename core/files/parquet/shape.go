@@ -1,13 +1,11 @@
-// Package parquet reads and writes Parquet files. The library handles pages and encodings; this package
-// assembles rows, because the library would take an Option for a struct of two columns.
 package parquet
 
 import (
-	"fmt"
-	"io"
+	"slices"
+	"time"
 
-	pq "github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/format"
+	"github.com/ferro/ferro/core/files/parquet/meta"
+	"github.com/ferro/ferro/core/files/parquet/page"
 )
 
 // Kind is what a part of a file's schema holds.
@@ -25,13 +23,17 @@ const (
 	Decimal
 	String
 	Bytes
+	Date
 	Time
-	Duration
+	TimeOfDay
+	Duration // an integer that Spark's or Arrow's metadata gives a unit
+	Interval // months, days and milliseconds
+	Null     // a column with no type, since it has no values
 )
 
 func (k Kind) String() string {
-	return [...]string{"struct", "list", "map", "bool", "integer", "integer", "float",
-		"decimal", "string", "binary value", "time", "time of day"}[k]
+	return [...]string{"struct", "list", "map", "bool", "integer", "integer", "float", "decimal", "string",
+		"binary value", "date", "time", "time of day", "duration", "interval", "null"}[k]
 }
 
 // Shape is a part of a file's schema, without the wrapper groups of lists and maps.
@@ -41,123 +43,160 @@ type Shape struct {
 	Optional bool
 	Parts    []*Shape // a record's fields, a list's element, or a map's key and value
 
-	column  *pq.Column
-	defined int // the definition level of a value that is not null
-	repeat  int // the repetition level of a list's or map's later entries
+	// The entries of a column below this shape that start one of its values have a repetition level of at most
+	// repetition, and a definition level of at least definition. Those of its nulls have one less.
+	definition, repetition int32
+
+	// These are set for a single value.
+	column     *page.Column
+	shownScale int           // the digits after the point that a Decimal prints with
+	index      int           // of the column in the file
+	unit       time.Duration // of a Time, TimeOfDay or Duration
+	calendar   *oldCalendar  // of a Date or Time, if it is not the proleptic Gregorian one
 }
 
-// Single reports whether a Float has 32 bits.
-func (s *Shape) Single() bool { return s.column.Type().Kind() == pq.Float }
-
-// File is an open Parquet file.
-type File struct {
-	Shape *Shape
-	name  string
-	file  *pq.File
+// Digits returns the precision and the scale of a Decimal.
+func (s *Shape) Digits() (precision, scale int) {
+	return s.column.Logical.Precision, s.column.Logical.Scale
 }
 
-// Open reads a file's footer.
-func Open(r io.ReaderAt, size int64, name string) (_ *File, err error) {
-	defer contain(name, &err)
-	file, err := pq.OpenFile(r, size, pq.SkipPageIndex(true), pq.SkipBloomFilters(true), pq.ReadBufferSize(256<<10))
-	if err != nil {
-		return nil, fmt.Errorf("%s is not a Parquet file, or is cut short: %w", name, err)
+// Unit returns what a Time is counted in.
+func (s *Shape) Unit() time.Duration { return s.unit }
+
+// Local reports whether a Time is what a clock shows, and names no instant.
+func (s *Shape) Local() bool { return s.column.Physical == meta.Int64 && !s.column.Logical.Instant }
+
+// leaves lists the single values within s, in the order of their columns.
+func (s *Shape) leaves() (leaves []*Shape) {
+	if s.column != nil {
+		return []*Shape{s}
 	}
-	return &File{recordShape(file.Root(), 0, 0), name, file}, nil
+	for _, part := range s.Parts {
+		leaves = append(leaves, part.leaves()...)
+	}
+	return leaves
 }
 
-// contain turns the panics that the library answers a damaged file with into errors.
-func contain(name string, err *error) { blame(name, recover(), err) }
+// node is an element of the schema, with its children and its levels.
+type node struct {
+	page.Column
+	children []*node
+}
 
-func blame(name string, failure any, err *error) {
-	if failure != nil {
-		*err = fmt.Errorf("%s is damaged: %v", name, failure)
+const maxDepth = 100
+
+func (f *File) readSchema() {
+	root, rest := readNode(f.footer.Schema, nil)
+	if len(rest) > 0 || root.Physical != meta.Group {
+		page.Damaged("its schema is not one tree")
+	}
+	f.Shape = recordShape(root)
+	f.columns = f.Shape.leaves()
+	for i, leaf := range f.columns {
+		leaf.index = i
 	}
 }
 
-// fieldShape takes the levels of the column's parent.
-func fieldShape(c *pq.Column, defined, repeat int) *Shape {
-	if c.Repeated() { // outside a list's wrapper, as older writers have it
-		element := valueShape(c, defined+1, repeat+1)
-		return &Shape{Name: c.Name(), Kind: List, Parts: []*Shape{element}, defined: defined, repeat: repeat + 1}
+// readNode takes one element and its descendants from the front of elements. The root has no parent.
+func readNode(elements []meta.Element, parent *node) (n *node, rest []meta.Element) {
+	if len(elements) == 0 {
+		page.Damaged("its schema is cut short")
 	}
-	if c.Optional() {
-		defined++
+	n, rest = &node{Column: page.Column{Element: elements[0]}}, elements[1:]
+	if n.Children > 0 {
+		n.Physical = meta.Group
 	}
-	shape := valueShape(c, defined, repeat)
-	shape.Optional = c.Optional()
+	if parent != nil {
+		n.Path = append(slices.Clip(parent.Path), n.Name)
+		n.MaxDefinition, n.MaxRepetition = parent.MaxDefinition, parent.MaxRepetition
+		if n.Repetition != meta.Required {
+			n.MaxDefinition++
+		}
+		if n.Repetition == meta.Repeated {
+			n.MaxRepetition++
+		}
+	}
+	n.check()
+	for range n.Children {
+		var child *node
+		child, rest = readNode(rest, n)
+		n.children = append(n.children, child)
+	}
+	return n, rest
+}
+
+func (n *node) check() {
+	switch {
+	case len(n.Path) > maxDepth:
+		page.Damaged("its schema is more than %d levels deep", maxDepth)
+	case n.Physical < meta.Group || n.Physical > meta.FixedLenByteArray ||
+		n.Physical == meta.FixedLenByteArray && n.Length <= 0 ||
+		n.Repetition < meta.Required || n.Repetition > meta.Repeated:
+		page.Damaged("its column %q has an unknown type", n.Name)
+	case !n.Suits():
+		n.Logical = meta.Logical{}
+	}
+}
+
+func recordShape(n *node) *Shape {
+	shape := newShape(n, Record)
+	for _, child := range n.children {
+		shape.Parts = append(shape.Parts, fieldShape(child))
+	}
 	return shape
 }
 
-// valueShape takes the levels of the column itself.
-func valueShape(c *pq.Column, defined, repeat int) *Shape {
-	if c.Leaf() {
-		return &Shape{Name: c.Name(), Kind: leafKind(c.Type()), column: c, defined: defined}
-	}
-	children := c.Columns()
-	if len(children) != 1 || !children[0].Repeated() {
-		return recordShape(c, defined, repeat)
-	}
-	entry := children[0]
-	shape := &Shape{Name: c.Name(), Kind: List, defined: defined, repeat: repeat + 1}
-	switch logical(c.Type()).(type) {
-	case *format.MapType:
-		if len(entry.Columns()) == 2 {
-			shape.Kind, shape.Parts = Map, recordShape(entry, defined+1, repeat+1).Parts
-			return shape
+func newShape(n *node, kind Kind) *Shape {
+	return &Shape{Name: n.Name, Kind: kind, definition: n.MaxDefinition, repetition: n.MaxRepetition}
+}
+
+func fieldShape(n *node) *Shape {
+	shape := valueShape(n)
+	if n.Repetition == meta.Repeated { // outside a list's wrapper, as older writers have it
+		return &Shape{
+			Name: n.Name, Kind: List, Parts: []*Shape{shape}, definition: n.MaxDefinition - 1, repetition: n.MaxRepetition - 1,
 		}
-	case *format.ListType:
-		// These are the format's rules for telling a wrapper from an element.
-		if len(entry.Columns()) == 1 && !entry.Columns()[0].Repeated() && entry.Name() != "array" &&
-			entry.Name() != c.Name()+"_tuple" {
-			shape.Parts = recordShape(entry, defined+1, repeat+1).Parts
-		} else {
-			shape.Parts = []*Shape{valueShape(entry, defined+1, repeat+1)}
-		}
+	}
+	shape.Optional = n.Repetition == meta.Optional
+	return shape
+}
+
+// valueShape describes one value of a node, however many there may be.
+func valueShape(n *node) *Shape {
+	if n.Physical != meta.Group {
+		shape := newShape(n, leafKind(&n.Element))
+		shape.column, shape.unit = &n.Column, n.Logical.Unit
 		return shape
 	}
-	return recordShape(c, defined, repeat)
-}
-
-func recordShape(c *pq.Column, defined, repeat int) *Shape {
-	shape := &Shape{Name: c.Name(), Kind: Record, defined: defined}
-	for _, child := range c.Columns() {
-		shape.Parts = append(shape.Parts, fieldShape(child, defined, repeat))
+	annotated := n.Logical.Kind == meta.List || n.Logical.Kind == meta.Map
+	if !annotated || len(n.children) != 1 || n.children[0].Repetition != meta.Repeated {
+		return recordShape(n)
+	}
+	shape, entry := newShape(n, List), n.children[0]
+	switch {
+	case n.Logical.Kind == meta.Map && len(entry.children) == 2:
+		shape.Kind, shape.Parts = Map, recordShape(entry).Parts
+	// These are the format's rules for telling a wrapper from an element. A map with no values is a list of its keys.
+	case len(entry.children) == 1 && entry.children[0].Repetition != meta.Repeated &&
+		entry.Name != "array" && entry.Name != n.Name+"_tuple":
+		shape.Parts = recordShape(entry).Parts
+	default:
+		shape.Parts = []*Shape{valueShape(entry)}
 	}
 	return shape
 }
 
-func logical(t pq.Type) format.LogicalTypeValue {
-	if l := t.LogicalType(); l != nil {
-		return l.Value
-	}
-	return nil
+var logicalKinds = map[meta.LogicalKind]Kind{
+	meta.String: String, meta.Enum: String, meta.JSON: String, meta.UUID: String, meta.Null: Null, meta.Date: Date,
+	meta.Timestamp: Time, meta.Time: TimeOfDay, meta.Decimal: Decimal, meta.Float16: Float, meta.Interval: Interval,
 }
 
-func leafKind(t pq.Type) Kind {
-	switch l := logical(t).(type) {
-	case *format.StringType, *format.EnumType, *format.JsonType, *format.UUIDType, *format.NullType:
-		return String
-	case *format.DateType, *format.TimestampType:
-		return Time
-	case *format.TimeType:
-		return Duration
-	case *format.DecimalType:
-		return Decimal
-	case *format.IntType:
-		if !l.IsSigned {
-			return Uint
-		}
+func leafKind(e *meta.Element) Kind {
+	if kind, ok := logicalKinds[e.Logical.Kind]; ok {
+		return kind
 	}
-	switch t.Kind() {
-	case pq.Boolean:
-		return Bool
-	case pq.Int32, pq.Int64:
-		return Int
-	case pq.Int96:
-		return Time
-	case pq.Float, pq.Double:
-		return Float
+	if e.Logical.Unsigned {
+		return Uint
 	}
-	return Bytes
+	return [...]Kind{Bool, Int, Int, Time, Float, Float, Bytes, Bytes}[e.Physical]
 }

@@ -1,206 +1,282 @@
 package parquet
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
-	"time"
 	"unsafe"
 
-	pq "github.com/parquet-go/parquet-go"
-
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/column"
 	"github.com/ferro/ferro/core/files/option"
+	"github.com/ferro/ferro/core/files/parquet/meta"
+	"github.com/ferro/ferro/core/files/parquet/page"
 )
 
-// shredder takes elements apart into the values of their columns.
-type shredder struct {
-	use       column.Use   // Reading only checks a type
-	values    [][]pq.Value // for each column
-	count     int
-	arena     []byte // the bytes of the values
+// entries are what some rows hold at one node of the schema. The levels are nil where they would all be 0. Each entry
+// with the node's own definition level has a value. The others stand for a null or an empty list further up.
+type entries struct {
+	rows                     int
+	repetitions, definitions []int32
+	values                   batch.Column
+}
+
+func (e *entries) count() int { return max(len(e.definitions), e.values.Len) }
+
+func level(levels []int32, i int) int32 {
+	if levels == nil {
+		return 0
+	}
+	return levels[i]
+}
+
+// A shredder writes entries to the columns below its node.
+type shredder func(entries) error
+
+// schemaBuilder turns Go types into a schema, and into the shredders that fill it.
+type schemaBuilder struct {
+	use       column.Use // Reading only checks a type
+	options   *option.Set
+	elements  []meta.Element
+	columns   []*outputColumn
 	enclosing []reflect.Type
 }
 
-// writeFunc adds the value at p, whose first column values get the given repetition level.
-type writeFunc func(p unsafe.Pointer, repeat int)
-
-func (s *shredder) size() int { return 8*s.count + len(s.arena) }
-
-func (s *shredder) add(column int, v pq.Value, repeat, defined int) {
-	s.values[column] = append(s.values[column], v.Level(repeat, defined, column))
-	s.count++
+func newSchemaBuilder(use column.Use, options *option.Set) *schemaBuilder {
+	return &schemaBuilder{use: use, options: options}
 }
 
-// placeholder returns what adds a null or an empty list to the columns that were made since first.
-func (s *shredder) placeholder(first, defined int) func(repeat int) {
-	last := len(s.values)
-	return func(repeat int) {
-		for i := first; i < last; i++ {
-			s.add(i, pq.Value{}, repeat, defined)
-		}
-	}
+// site is a node that is about to be added to the schema.
+type site struct {
+	page.Column
+	flags []string // of the tag of the nearest field
 }
 
-// field takes the definition level and the list depth of its parent. A nil slice or map is a null.
-func (s *shredder) field(t reflect.Type, defined, depth int) (pq.Node, writeFunc, error) {
-	inner, get := t, func(p unsafe.Pointer) unsafe.Pointer {
-		if *(*unsafe.Pointer)(p) == nil {
-			return nil
-		}
-		return p
-	}
-	if nullable, ok := column.AsNullable(t); ok {
-		inner, get = nullable.Inner, nullable.Get
-	} else if t.Kind() != reflect.Slice && t.Kind() != reflect.Map {
-		return s.value(t, defined, depth)
-	}
-	first := len(s.values)
-	node, write, err := s.value(inner, defined+1, depth)
-	if err != nil {
-		return nil, nil, err
-	}
-	null := s.placeholder(first, defined)
-	return pq.Optional(node), func(p unsafe.Pointer, repeat int) {
-		if p = get(p); p == nil {
-			null(repeat)
-		} else {
-			write(p, repeat)
-		}
-	}, nil
+// child returns the site of a required node within s.
+func (s site) child(name string) site {
+	s.Element, s.Path = meta.Element{Name: name}, append(slices.Clip(s.Path), name)
+	return s
 }
 
-func (s *shredder) value(t reflect.Type, defined, depth int) (pq.Node, writeFunc, error) {
-	if node, convert := s.leaf(t); node != nil {
-		i := len(s.values)
-		s.values = append(s.values, nil)
-		return node, func(p unsafe.Pointer, repeat int) { s.add(i, convert(p), repeat, defined) }, nil
-	}
-	if slices.Contains(s.enclosing, t) {
-		return nil, nil, fmt.Errorf("a type that holds itself cannot be Parquet columns; JSON and object files can hold it")
-	}
-	s.enclosing = append(s.enclosing, t)
-	defer func() { s.enclosing = s.enclosing[:len(s.enclosing)-1] }()
-	switch kind := t.Kind(); {
-	case s.use.IsRecord(t):
-		columns, err := s.use.Columns(t, "parquet")
-		if err != nil {
-			return nil, nil, err
-		}
-		return s.record(columns, defined, depth)
-	case kind == reflect.Slice || kind == reflect.Array:
-		return s.list(t, defined, depth)
-	case kind == reflect.Map:
-		return s.mapping(t, defined, depth)
-	}
-	return nil, nil, fmt.Errorf("a Parquet column cannot hold a %s", t)
+func (b *schemaBuilder) group(at site, kind meta.LogicalKind, children int) {
+	at.Physical, at.Logical.Kind, at.Children = meta.Group, kind, children
+	b.elements = append(b.elements, at.Element)
 }
 
-func (s *shredder) leaf(t reflect.Type) (pq.Node, func(p unsafe.Pointer) pq.Value) {
-	size, kind := t.Size(), t.Kind()
-	switch {
-	case column.IsTime(t):
-		return pq.Timestamp(pq.Microsecond), func(p unsafe.Pointer) pq.Value {
-			return pq.Int64Value((*time.Time)(p).UnixMicro())
-		}
-	case s.use.IsBytes(t):
-		return pq.Leaf(pq.ByteArrayType),
-			s.bytes(func(dst []byte, p unsafe.Pointer) []byte { return append(dst, *(*[]byte)(p)...) })
-	case kind == reflect.String || s.use.IsText(t):
-		return pq.Encoded(pq.String(), &pq.RLEDictionary), s.bytes(column.NewFormatter(t, &option.Set{}))
-	case kind == reflect.Bool:
-		return pq.Leaf(pq.BooleanType), func(p unsafe.Pointer) pq.Value { return pq.BooleanValue(*(*bool)(p)) }
-	case kind == reflect.Float32:
-		return pq.Leaf(pq.FloatType), func(p unsafe.Pointer) pq.Value { return pq.FloatValue(*(*float32)(p)) }
-	case kind == reflect.Float64:
-		return pq.Leaf(pq.DoubleType), func(p unsafe.Pointer) pq.Value { return pq.DoubleValue(*(*float64)(p)) }
-	case column.IsSigned(t) && size == 8:
-		return pq.Int(64), func(p unsafe.Pointer) pq.Value { return pq.Int64Value(*(*int64)(p)) }
-	case column.IsUnsigned(t) && size == 8:
-		return pq.Uint(64), func(p unsafe.Pointer) pq.Value { return pq.Int64Value(*(*int64)(p)) }
-	case column.IsSigned(t):
-		return pq.Int(8 * int(size)), func(p unsafe.Pointer) pq.Value { return pq.Int32Value(int32(column.LoadInt(p, size))) }
-	case column.IsUnsigned(t):
-		return pq.Uint(8 * int(size)), func(p unsafe.Pointer) pq.Value {
-			return pq.Int32Value(int32(column.LoadUint(p, size)))
-		}
-	}
-	return nil, nil
+func (b *schemaBuilder) root(columns []column.Column) (shredder, error) {
+	var at site
+	at.Name = "ferro"
+	return b.record(at, columns)
 }
 
-func (s *shredder) bytes(format column.Formatter) func(p unsafe.Pointer) pq.Value {
-	return func(p unsafe.Pointer) pq.Value {
-		start := len(s.arena)
-		s.arena = format(s.arena, p)
-		return pq.ByteArrayValue(s.arena[start:])
-	}
-}
-
-// orderedGroup keeps a struct's order, where the library's Group sorts by name.
-type orderedGroup struct {
-	pq.Group
-	fields []pq.Field
-}
-
-func (g orderedGroup) Fields() []pq.Field { return g.fields }
-
-func (s *shredder) record(columns []column.Column, defined, depth int) (pq.Node, writeFunc, error) {
-	group := orderedGroup{Group: pq.Group{}}
-	writes := make([]writeFunc, len(columns))
+func (b *schemaBuilder) record(at site, columns []column.Column) (shredder, error) {
+	b.group(at, 0, len(columns))
+	fields := make([]shredder, len(columns))
 	for i, c := range columns {
-		node, write, err := s.field(c.Type, defined, depth)
+		child := at.child(c.Name)
+		child.flags = c.Flags
+		var err error
+		if fields[i], err = b.field(child, c.Type); err != nil {
+			return nil, fmt.Errorf("%s: %w", c.Name, err)
+		}
+	}
+	return func(e entries) error {
+		records := e.values
+		for i, shred := range fields {
+			e.values = fieldColumn(records, columns[i].Offset)
+			if err := shred(e); err != nil {
+				return err
+			}
+		}
+		return nil
+	}, nil
+}
+
+// field adds a type whose values may be null, as None, a nil pointer, a nil slice and a nil map are.
+func (b *schemaBuilder) field(at site, t reflect.Type) (shredder, error) {
+	inner := t
+	if nullable, ok := column.AsNullable(t); ok {
+		inner = nullable.Inner
+	} else if t.Kind() != reflect.Slice && t.Kind() != reflect.Map {
+		return b.value(at, t)
+	}
+	parent := at.MaxDefinition
+	at.Repetition, at.MaxDefinition = meta.Optional, parent+1
+	shred, err := b.value(at, inner)
+	if err != nil {
+		return nil, err
+	}
+	nulls := &nullRemover{typ: t, inner: batch.TypeOf(inner)}
+	return func(e entries) error { return shred(nulls.remove(e, parent)) }, nil
+}
+
+// nullRemover turns the nulls among some entries' values into definition levels.
+type nullRemover struct {
+	typ                  reflect.Type
+	inner                *batch.Type
+	definitions, present []int32
+	values               batch.Slice
+}
+
+func (r *nullRemover) remove(e entries, parent int32) entries {
+	isOption, ok := r.typ.Kind() == reflect.Struct, uintptr(0)
+	if isOption {
+		ok = r.typ.Field(1).Offset
+	}
+	definitions, present := page.Resize(r.definitions, e.count()), page.Resize(r.present, e.values.Len)
+	next, count := 0, 0
+	for i := range definitions {
+		if definitions[i] = level(e.definitions, i); definitions[i] < parent {
+			continue
+		}
+		var has int
+		if p := e.values.At(next); isOption {
+			has = bit(*(*bool)(unsafe.Add(p, ok)))
+		} else {
+			has = bit(*(*unsafe.Pointer)(p) != nil)
+		}
+		present[count] = int32(next)
+		definitions[i], count, next = parent+int32(has), count+has, next+1
+	}
+	r.definitions, r.present = definitions, present
+	e.definitions, e.values = definitions, r.innerValues(e.values, present[:count])
+	return e
+}
+
+func (r *nullRemover) innerValues(values batch.Column, present []int32) batch.Column {
+	isPointer := r.typ.Kind() == reflect.Pointer
+	if !isPointer && len(present) == values.Len {
+		return values // an Option starts with its value
+	}
+	r.values = r.inner.Resize(r.values, len(present))
+	inner := r.inner.Column(r.values)
+	if !isPointer {
+		r.inner.Gather(inner, values, present)
+		return inner
+	}
+	for i, position := range present {
+		r.inner.Set(inner.At(i), *(*unsafe.Pointer)(values.At(int(position))))
+	}
+	return inner
+}
+
+func (b *schemaBuilder) value(at site, t reflect.Type) (shredder, error) {
+	if c, err := b.newColumn(at, t); err != nil {
+		return nil, err
+	} else if c != nil {
+		b.elements, b.columns = append(b.elements, c.Element), append(b.columns, c)
+		return c.write, nil
+	}
+	if slices.Contains(b.enclosing, t) {
+		return nil, errors.New("a type that holds itself cannot be Parquet columns; JSON and object files can hold it")
+	}
+	b.enclosing = append(b.enclosing, t)
+	defer func() { b.enclosing = b.enclosing[:len(b.enclosing)-1] }()
+	switch kind := t.Kind(); {
+	case b.use.IsRecord(t):
+		if _, err := parseFlags(at.flags, t); err != nil {
+			return nil, err
+		}
+		columns, err := b.use.Columns(t, tagName)
 		if err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", c.Name, err)
+			return nil, err
 		}
-		group.Group[c.Name], writes[i] = node, write
-		group.fields = append(group.fields, pq.Group{c.Name: node}.Fields()...)
+		return b.record(at, columns)
+	case kind == reflect.Slice || kind == reflect.Array:
+		return b.list(at, t)
+	case kind == reflect.Map:
+		return b.mapping(at, t)
 	}
-	return group, func(p unsafe.Pointer, repeat int) {
-		for i, write := range writes {
-			write(columns[i].At(p), repeat)
-		}
-	}, nil
+	return nil, fmt.Errorf("a Parquet column cannot hold a %s", t)
 }
 
-func (s *shredder) list(t reflect.Type, defined, depth int) (pq.Node, writeFunc, error) {
-	first := len(s.values)
-	node, write, err := s.field(t.Elem(), defined+1, depth+1)
+// repeated adds the two groups that wrap a list's or a map's entries, and returns the inner one.
+func (b *schemaBuilder) repeated(at site, kind meta.LogicalKind, name string, children int) site {
+	b.group(at, kind, 1)
+	entry := at.child(name)
+	entry.Repetition, entry.MaxDefinition, entry.MaxRepetition = meta.Repeated, at.MaxDefinition+1, at.MaxRepetition+1
+	b.group(entry, 0, children)
+	return entry
+}
+
+// expand gives each list or map of e an entry for each of its elements, in the memory of into's levels. add is called
+// with each, and returns its length.
+func expand(e entries, entry site, into *entries, add func(collection unsafe.Pointer) int) {
+	repetitions, definitions, next := into.repetitions[:0], into.definitions[:0], 0
+	for i := range e.count() {
+		definition, length := level(e.definitions, i), 0
+		if definition == entry.MaxDefinition-1 {
+			length = add(e.values.At(next))
+			next++
+		}
+		repetitions = append(repetitions, level(e.repetitions, i))
+		definitions = append(definitions, definition+int32(bit(length > 0)))
+		for range length - 1 {
+			repetitions, definitions = append(repetitions, entry.MaxRepetition), append(definitions, entry.MaxDefinition)
+		}
+	}
+	into.rows, into.repetitions, into.definitions = e.rows, repetitions, definitions
+}
+
+func (b *schemaBuilder) list(at site, t reflect.Type) (shredder, error) {
+	entry := b.repeated(at, meta.List, "list", 1)
+	shred, err := b.field(entry.child("element"), t.Elem())
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	empty := s.placeholder(first, defined)
-	return pq.List(node), func(p unsafe.Pointer, repeat int) {
-		list := column.Value(t, p)
-		if list.Len() == 0 {
-			empty(repeat)
-		}
-		for i := range list.Len() {
-			write(list.Index(i).Addr().UnsafePointer(), repeat)
-			repeat = depth + 1
-		}
+	elem, isArray := batch.TypeOf(t.Elem()), t.Kind() == reflect.Array
+	var expanded entries
+	var elements batch.Slice
+	return func(e entries) error {
+		elements.Len = 0
+		expand(e, entry, &expanded, func(p unsafe.Pointer) int {
+			var list batch.Slice
+			if isArray {
+				list = batch.Slice{Data: p, Len: t.Len()}
+			} else {
+				list = *(*batch.Slice)(p)
+			}
+			elements = elem.Append(elements, elem.Column(list))
+			return list.Len
+		})
+		expanded.values = elem.Column(elements)
+		return shred(expanded)
 	}, nil
 }
 
-func (s *shredder) mapping(t reflect.Type, defined, depth int) (pq.Node, writeFunc, error) {
+func (b *schemaBuilder) mapping(at site, t reflect.Type) (shredder, error) {
 	if err := column.CheckMapKey(t); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	first := len(s.values)
-	key, writeKey, _ := s.field(t.Key(), defined+1, depth+1) // it is a string or an integer
-	value, writeValue, err := s.field(t.Elem(), defined+1, depth+1)
+	entry := b.repeated(at, meta.Map, "key_value", 2)
+	keySite := entry.child("key")
+	keySite.flags = nil // they are for the values
+	shredKeys, err := b.field(keySite, t.Key())
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	empty := s.placeholder(first, defined)
-	return pq.Map(key, value), func(p unsafe.Pointer, repeat int) {
-		entries := column.Entries(column.Value(t, p))
-		if len(entries) == 0 {
-			empty(repeat)
+	shredValues, err := b.field(entry.child("value"), t.Elem())
+	if err != nil {
+		return nil, err
+	}
+	key, value := batch.TypeOf(t.Key()), batch.TypeOf(t.Elem())
+	var expanded entries
+	var keys, values batch.Slice
+	return func(e entries) error {
+		keys.Len, values.Len = 0, 0
+		expand(e, entry, &expanded, func(p unsafe.Pointer) int {
+			sorted := column.Entries(column.Value(t, p))
+			for _, pair := range sorted {
+				keys, values = key.Append(keys, batch.Repeat(pair.Key, 1)), value.Append(values, batch.Repeat(pair.Value, 1))
+			}
+			return len(sorted)
+		})
+		expanded.values = key.Column(keys)
+		if err := shredKeys(expanded); err != nil {
+			return err
 		}
-		for _, entry := range entries {
-			writeKey(entry.Key, repeat)
-			writeValue(entry.Value, repeat)
-			repeat = depth + 1
-		}
+		expanded.values = value.Column(values)
+		return shredValues(expanded)
 	}, nil
 }

@@ -3,103 +3,119 @@ package parquet
 import (
 	"io"
 	"reflect"
-	"unsafe"
 
-	pq "github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/compress"
-
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/column"
 	"github.com/ferro/ferro/core/files/option"
+	"github.com/ferro/ferro/core/files/parquet/meta"
+	"github.com/ferro/ferro/core/files/parquet/page"
 )
 
 // Compressions are the values of the compression option, the default first.
 var Compressions = []string{"snappy", "zstd", "gzip", "none"}
 
-// Sizes before encoding. A row group is held in memory, and is the least that a reading task can take.
+var codecs = map[string]meta.Codec{
+	"": meta.Snappy, "snappy": meta.Snappy, "zstd": meta.Zstd, "gzip": meta.Gzip, "none": meta.Uncompressed,
+}
+
 const (
-	groupSize = 64 << 20
-	pageSize  = 256 << 10
+	// A row group ends at either of these. It is held in memory, and is the least that a reading task can take.
+	groupRows  = 512 << 10
+	groupBytes = 32 << 20
+	// maxStepBytes keeps pages small when rows are large, since a page ends only between steps.
+	maxStepBytes = 1 << 20
 )
 
 // Writer writes elements as the rows of one file.
 type Writer struct {
-	shredder
-	out     *pq.GenericWriter[any]
-	write   writeFunc
-	grouped int // bytes in the current row group
+	file      output
+	rowType   *batch.Type
+	schema    *schemaBuilder
+	shred     shredder
+	groupRows int64
 }
 
 // Check reports why Parquet cannot hold the columns.
-func Check(columns []column.Column) error {
-	_, _, err := (&shredder{use: column.Saving}).record(columns, 0, 0)
+func Check(columns []column.Column, options *option.Set) error {
+	_, err := newSchemaBuilder(column.Saving, options).root(columns)
 	return err
 }
 
 // CheckReading reports why no Parquet file could be read as elem.
-func CheckReading(elem reflect.Type) error {
-	columns, err := column.Reading.Columns(elem, "parquet")
+func CheckReading(elem reflect.Type, options *option.Set) error {
+	columns, err := column.Reading.Columns(elem, tagName)
 	if err == nil {
-		_, _, err = (&shredder{use: column.Reading}).record(columns, 0, 0)
+		_, err = newSchemaBuilder(column.Reading, options).root(columns)
 	}
 	return err
 }
 
-// NewWriter starts a file with the given columns.
-func NewWriter(out io.Writer, columns []column.Column, options *option.Set) (*Writer, error) {
-	w := &Writer{shredder: shredder{use: column.Saving}}
-	root, write, err := w.record(columns, 0, 0)
-	if err != nil {
+// NewWriter starts a file with the given columns of elem.
+func NewWriter(out io.Writer, elem reflect.Type, columns []column.Column, options *option.Set) (*Writer, error) {
+	w := &Writer{file: output{out: out}, rowType: batch.TypeOf(elem), schema: newSchemaBuilder(column.Saving, options)}
+	var err error
+	if w.shred, err = w.schema.root(columns); err != nil {
 		return nil, err
 	}
-	w.write = write
-	w.out = pq.NewGenericWriter[any](out, pq.NewSchema("ferro", root), pq.Compression(codec(options.Compression)),
-		pq.DataPageVersion(1), pq.PageBufferSize(pageSize), pq.DictionaryMaxBytes(4*pageSize))
-	return w, nil
+	scratch := &page.Scratch{}
+	for _, c := range w.schema.columns {
+		c.pages = page.NewWriter(&c.Column, codecs[options.Compression], scratch)
+	}
+	return w, w.file.start()
 }
 
-func codec(name string) compress.Codec {
-	switch name {
-	case "zstd":
-		return &pq.Zstd
-	case "gzip":
-		return &pq.Gzip
-	case "none":
-		return &pq.Uncompressed
-	}
-	return &pq.Snappy
-}
+// Encode adds a batch, and keeps no hold on it.
+func (w *Writer) Encode(elements batch.Slice) error { return w.encode(w.rowType.Column(elements)) }
 
-// Write adds the element at p.
-func (w *Writer) Write(p unsafe.Pointer) error {
-	if w.write(p, 0); w.size() < pageSize/8 {
-		return nil
-	}
-	if err := w.drain(); err != nil || w.grouped < groupSize {
-		return err
-	}
-	w.grouped = 0
-	return w.out.Flush()
-}
-
-// Close writes the last row group and the footer.
-func (w *Writer) Close() error {
-	if err := w.drain(); err != nil {
-		return err
-	}
-	return w.out.Close()
-}
-
-func (w *Writer) drain() error {
-	if w.count == 0 {
-		return nil
-	}
-	for i, out := range w.out.ColumnWriters() {
-		if _, err := out.WriteRowValues(w.values[i]); err != nil {
+func (w *Writer) encode(rows batch.Column) error {
+	if rows.Len > 1 && w.rowType.Bytes(rows) > maxStepBytes {
+		if err := w.encode(rows.Sub(0, rows.Len/2)); err != nil {
 			return err
 		}
-		w.values[i] = w.values[i][:0]
+		return w.encode(rows.Sub(rows.Len/2, rows.Len))
 	}
-	w.grouped += w.size()
-	w.count, w.arena = 0, w.arena[:0]
+	if err := w.shred(entries{rows: rows.Len, values: rows}); err != nil {
+		return err
+	}
+	if w.groupRows += int64(rows.Len); w.groupRows >= groupRows || w.Buffered() >= groupBytes {
+		return w.Flush()
+	}
 	return nil
+}
+
+// Buffered is roughly the memory that Flush would free.
+func (w *Writer) Buffered() (bytes int64) {
+	for _, c := range w.schema.columns {
+		bytes += c.pages.Buffered()
+	}
+	return bytes
+}
+
+// Flush ends the current row group, and writes it.
+func (w *Writer) Flush() error {
+	if w.groupRows == 0 {
+		return nil
+	}
+	chunks := make([]page.Flushed, len(w.schema.columns))
+	for i, c := range w.schema.columns {
+		var err error
+		if chunks[i], err = c.pages.Flush(&w.file, w.file.offset); err != nil {
+			return err
+		}
+	}
+	w.file.addGroup(w.groupRows, chunks)
+	w.groupRows = 0
+	return nil
+}
+
+// Close writes the last row group, the page indexes and the footer.
+func (w *Writer) Close() error {
+	if err := w.Flush(); err != nil {
+		return err
+	}
+	scales := shownScales{}
+	for _, c := range w.schema.columns {
+		scales.add(&c.Column, c.shownScale)
+	}
+	return w.file.finish(w.schema.elements, scales)
 }

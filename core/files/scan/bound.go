@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 	"unsafe"
+
+	"github.com/ferro/ferro/core/scalar"
 )
 
 // Bound is a comparison of a field with a constant. It means what Go means by it, on the field as it is decoded: a
@@ -36,18 +38,20 @@ func (op Op) String() string { return [...]string{"==", "!=", "<", "<=", ">", ">
 
 // Value is a constant of a field's type, in the one member that suits that type.
 type Value struct {
-	Int   int64 // also a bool, as 0 or 1
-	Uint  uint64
-	Float float64
-	Text  string
-	Time  time.Time
+	Int     int64 // also a bool, as 0 or 1, and a Date, as its number of days
+	Uint    uint64
+	Float   float64
+	Text    string
+	Time    time.Time
+	Decimal scalar.Decimal
 }
 
 var timeType = reflect.TypeFor[time.Time]()
 
-// Comparable reports whether a field of type t can have bounds: a bool, integer, float, string or time.Time.
+// Comparable reports whether a field of type t can have bounds: a bool, number, string, time.Time, Date or Decimal.
 func Comparable(t reflect.Type) bool {
-	return t.Kind() >= reflect.Bool && t.Kind() <= reflect.Float64 || t.Kind() == reflect.String || t == timeType
+	return t.Kind() >= reflect.Bool && t.Kind() <= reflect.Float64 || t.Kind() == reflect.String ||
+		t == timeType || scalar.IsDate(t) || scalar.IsDecimal(t)
 }
 
 // ValueOf converts a value whose type is Comparable.
@@ -61,6 +65,12 @@ func ValueOf(v reflect.Value) Value {
 		return Value{Float: v.Float()}
 	case v.Kind() == reflect.String:
 		return Value{Text: v.String()}
+	case scalar.IsDate(v.Type()):
+		return Value{Int: v.Field(0).Int()}
+	case scalar.IsDecimal(v.Type()):
+		copied := reflect.New(v.Type())
+		copied.Elem().Set(v)
+		return Value{Decimal: *(*scalar.Decimal)(copied.UnsafePointer())}
 	case v.Kind() != reflect.Bool:
 		return Value{Time: v.Interface().(time.Time)}
 	case v.Bool():
@@ -69,10 +79,13 @@ func ValueOf(v reflect.Value) Value {
 	return Value{}
 }
 
+// ValueAt is ValueOf for the variable of type t at p.
+func ValueAt(t reflect.Type, p unsafe.Pointer) Value { return ValueOf(reflect.NewAt(t, p).Elem()) }
+
 // Compare orders two values of one type, neither of which is NaN.
 func (v Value) Compare(other Value) int {
 	return cmp.Or(cmp.Compare(v.Int, other.Int), cmp.Compare(v.Uint, other.Uint), cmp.Compare(v.Float, other.Float),
-		cmp.Compare(v.Text, other.Text), v.Time.Compare(other.Time))
+		cmp.Compare(v.Text, other.Text), v.Time.Compare(other.Time), v.Decimal.Cmp(other.Decimal))
 }
 
 // Holds reports whether a field with the value v passes.
@@ -107,6 +120,6 @@ func (s Spec) Rejects(rowType reflect.Type, row unsafe.Pointer, offset uintptr, 
 	return slices.ContainsFunc(s.Bounds, func(b Bound) bool {
 		field, at := b.Field.Locate(rowType)
 		return at >= offset && at+field.Size() <= offset+t.Size() &&
-			!b.Holds(ValueOf(reflect.NewAt(field, unsafe.Add(row, at)).Elem()))
+			!b.Holds(ValueAt(field, unsafe.Add(row, at)))
 	})
 }

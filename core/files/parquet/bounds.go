@@ -1,0 +1,192 @@
+package parquet
+
+import (
+	"math"
+	"reflect"
+	"slices"
+	"unsafe"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/files/column"
+	"github.com/ferro/ferro/core/files/parquet/meta"
+	"github.com/ferro/ferro/core/files/parquet/page"
+	"github.com/ferro/ferro/core/files/scan"
+	"github.com/ferro/ferro/core/scalar"
+)
+
+// filter applies a scan's bounds on one flatField to its statistics and to its rows.
+type filter struct {
+	field  *flatField
+	file   *File
+	bounds []fieldBound
+
+	pageIndex    map[int64]meta.Statistics // of the current chunk, by the pages' offsets
+	indexTried   bool
+	tablePasses  []uint8 // for each entry of the current chunk's dictionary, 1 if it passes; empty until needed
+	values       batch.Slice
+	valuesPasses []uint8
+	sieve        scan.Sieve
+}
+
+// fieldBound is a bound on the whole of a field, or on a part of it such as an Option's Value.
+type fieldBound struct {
+	scan.Bound
+	typ    reflect.Type
+	offset uintptr // in the field
+	// ordered says that the part rises with the column's values, so that statistics bound it.
+	ordered bool
+}
+
+func (b *fieldBound) valueIn(field unsafe.Pointer) scan.Value {
+	return scan.ValueAt(b.typ, unsafe.Add(field, b.offset))
+}
+
+// newFilter returns nil if none of the bounds is on the field.
+func newFilter(file *File, field *flatField, row reflect.Type, bounds []scan.Bound) *filter {
+	f := &filter{field: field, file: file}
+	for _, bound := range bounds {
+		t, offset := bound.Field.Locate(row)
+		within := offset >= field.offset && offset+t.Size() <= field.offset+field.typ.Size
+		if within && field.shareable {
+			f.bounds = append(f.bounds, fieldBound{bound, t, offset - field.offset, followsOrder(field.typ.Reflect, t)})
+		}
+	}
+	if f.bounds == nil {
+		return nil
+	}
+	return f
+}
+
+// followsOrder reports whether a part of a field is its whole value, or is whether it has one. The words of a Decimal
+// are parts that have no order.
+func followsOrder(field, part reflect.Type) bool {
+	if nullable, ok := column.AsNullable(field); ok {
+		field = nullable.Inner
+	}
+	return part == field || part.Kind() == reflect.Bool || scalar.IsDate(field)
+}
+
+func (f *filter) open() { f.pageIndex, f.indexTried, f.tablePasses = nil, false, f.tablePasses[:0] }
+
+// excludes reports whether statistics show that none of a chunk's or a page's entries passes.
+func (f *filter) excludes(statistics meta.Statistics, entries int64) bool {
+	field := f.field
+	points := field.typ.Column(field.typ.Make(3))
+	low, high, null := points.At(0), points.At(1), points.At(2)
+	hasNulls := statistics.Nulls != 0 && field.shape.definition > 0
+	allNull := statistics.Nulls == entries && statistics.Min == nil && field.shape.definition > 0
+	known := f.convertStatistics(points.Sub(0, 2), statistics)
+	return slices.ContainsFunc(f.bounds, func(b fieldBound) bool {
+		// A null that its field cannot hold is no row at all.
+		if hasNulls && holdsNull(field.typ.Reflect) && b.Holds(b.valueIn(null)) {
+			return false
+		}
+		if allNull || !known || !b.ordered {
+			return allNull
+		}
+		least, greatest := b.valueIn(low), b.valueIn(high)
+		// Statistics leave out NaN, which differs from everything.
+		hidesNaN := field.shape.Kind == Float && b.Op == scan.NotEqual
+		return !hidesNaN && !math.IsNaN(least.Float) && !math.IsNaN(greatest.Float) &&
+			least.Compare(greatest) <= 0 && !b.MayHold(least, greatest)
+	})
+}
+
+// convertStatistics stores the minimum and the maximum as values of the field, if they can be trusted.
+func (f *filter) convertStatistics(dst batch.Column, statistics meta.Statistics) (ok bool) {
+	shape, orders := f.field.shape, f.file.footer.TypeOrdered
+	// Signed numbers have always had one order. Other types have had their own only since footers began to say so.
+	signed := shape.column.Physical < meta.ByteArray && shape.Kind != Uint
+	typeOrdered := !statistics.Signed && shape.index < len(orders) && orders[shape.index]
+	low, high, width := statistics.Min, statistics.Max, shape.column.Width()
+	if !f.field.ordered || !signed && !typeOrdered || low == nil || high == nil ||
+		width > 0 && (len(low) != width || len(high) != width) {
+		return false
+	}
+	both := page.Values{Len: 2, Width: width, Data: slices.Concat(low, high)}
+	both.Spans = []page.Span{{End: uint32(len(low))}, {Start: uint32(len(low)), End: uint32(len(both.Data))}}
+	ok = true
+	f.field.convert(dst, both, func(int, error) { ok = false })
+	return ok
+}
+
+// excludedRows returns how many of the next rows are in a page that its statistics rule out.
+func (f *filter) excludedRows() int {
+	pages, chunk := f.field.pages, f.field.chunk
+	left := pages.MustHaveMore()
+	offset, statistics, unread := pages.Unread()
+	if !unread || int64(pages.Entries()) == chunk.Entries {
+		return 0
+	}
+	if statistics.Min == nil {
+		if indexed, ok := f.readPageIndex()[offset]; ok {
+			statistics = indexed
+		}
+	}
+	if !f.excludes(statistics, int64(pages.Entries())) {
+		return 0
+	}
+	return left
+}
+
+func (f *filter) readPageIndex() map[int64]meta.Statistics {
+	columns, offsets := f.field.chunk.ColumnIndex, f.field.chunk.OffsetIndex
+	if !f.indexTried && columns.Length > 0 && offsets.Length > 0 {
+		f.pageIndex = meta.DecodePageIndex(f.file.data.Bytes(columns), f.file.data.Bytes(offsets))
+	}
+	f.indexTried = true
+	return f.pageIndex
+}
+
+// narrow loads the field's next n rows, and returns those of the selected ones that pass. The result is in the memory
+// of into, which may be that of selected.
+func (f *filter) narrow(n int, selected, into selection) selection {
+	field := f.field
+	field.load(n)
+	if run := &field.run; run.Indexes != nil && run.Definitions == nil && field.hasTable() {
+		if len(f.tablePasses) == 0 {
+			f.tablePasses = f.test(f.tablePasses, field.typ.Column(field.table))
+		}
+		return narrowByIndex(selected, into, run.Indexes, f.tablePasses)
+	}
+	if selected != nil {
+		n = len(selected)
+	}
+	f.values = field.typ.Resize(f.values, n)
+	field.fill(field.typ.Column(f.values), selected)
+	f.valuesPasses = f.test(f.valuesPasses, field.typ.Column(f.values))
+	count := 0
+	for i, passes := range f.valuesPasses {
+		into[count] = int32(selected.row(i))
+		count += int(passes)
+	}
+	return into[:count]
+}
+
+func narrowByIndex(selected, into selection, indexes []int32, passes []uint8) selection {
+	count := 0
+	if selected == nil {
+		for row, index := range indexes {
+			into[count] = int32(row)
+			count += int(passes[index])
+		}
+		return into[:count]
+	}
+	for _, row := range selected {
+		into[count] = row
+		count += int(passes[indexes[row]])
+	}
+	return into[:count]
+}
+
+// test returns 1 for each of the field's values that passes every bound, and 0 for the others.
+func (f *filter) test(buffer []uint8, values batch.Column) []uint8 {
+	passes := page.Resize(buffer, values.Len)
+	for i := range passes {
+		passes[i] = 1
+	}
+	for _, b := range f.bounds {
+		f.sieve.Apply(b.Bound, b.typ, fieldColumn(values, b.offset), passes)
+	}
+	return passes
+}
