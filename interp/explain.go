@@ -108,6 +108,10 @@ func (r *report) frames(label string, frames []kernel.Frame) {
 
 // quote shows a line of the user's, with a caret under column unless that is 0.
 func (r *report) quote(label, key string, number, column int) {
+	if file, ok := strings.CutPrefix(key, source.ModuleFile); ok {
+		fmt.Fprintf(&r.out, "  %s %s:%d\n", label, printable(file), number)
+		return
+	}
 	text := r.sources.ByKey(key)
 	if text == nil {
 		return

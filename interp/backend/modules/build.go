@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,7 +33,13 @@ func (r *Resolver) startBuild(ctx context.Context) (*build, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &build{Resolver: r, tool: tool, scratch: tool.Scratch(), stamps: stamps{}}, nil
+	// The scratch folder is the go command's temporary one, and it ignores a go.mod there.
+	scratch := filepath.Join(tool.Scratch(), "module")
+	if err := os.Mkdir(scratch, 0o700); err != nil {
+		tool.Close()
+		return nil, err
+	}
+	return &build{Resolver: r, tool: tool, scratch: scratch, stamps: stamps{}}, nil
 }
 
 // listed is what go list says of a package.
@@ -60,10 +67,10 @@ func (b *build) run(ctx context.Context, p project, paths []string) (*Library, e
 		return nil, err
 	}
 	if b.isCopy {
+		b.flags = append(b.flags, "-mod=mod")
 		if err := b.checkProvided(ctx, p, paths); err != nil {
 			return nil, err
 		}
-		b.flags = append(b.flags, "-mod=mod")
 	}
 	found, err := b.list(ctx, p, paths, "-deps")
 	if err != nil {
@@ -89,16 +96,21 @@ func (b *build) run(ctx context.Context, p project, paths []string) (*Library, e
 // on the network for any that they lack.
 func (b *build) checkProvided(ctx context.Context, p project, paths []string) error {
 	// This also completes go.mod and go.sum, without which the read-only listing would fail for another reason.
-	out, err := b.goCommand(ctx, nil, "list", "-mod=mod", "-m", "-e", "-f", "{{if not .Main}}{{.Path}}{{end}}", "all")
+	graph, err := b.goCommand(ctx, nil, "mod", "graph")
 	if err != nil {
 		return err
 	}
-	for _, path := range paths {
-		holders := slices.DeleteFunc(strings.Fields(string(out)), func(module string) bool { return !isIn(path, module) })
-		if len(holders) > 0 {
-			if _, err := b.goCommand(ctx, nil, append([]string{"mod", "download"}, holders...)...); err != nil {
-				return err
-			}
+	holders := map[string]bool{}
+	for node := range strings.FieldsSeq(string(graph)) {
+		module, version, _ := strings.Cut(node, "@")
+		if version != "" && slices.ContainsFunc(paths, func(path string) bool { return isIn(path, module) }) {
+			holders[module] = true
+		}
+	}
+	if len(holders) > 0 {
+		download := slices.AppendSeq([]string{"mod", "download"}, maps.Keys(holders))
+		if _, err := b.goCommand(ctx, nil, download...); err != nil {
+			return err
 		}
 	}
 	_, err = b.list(ctx, p, paths, "-mod=readonly", "-find")

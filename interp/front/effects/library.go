@@ -85,10 +85,14 @@ func mayWrite(fn *types.Func) bool {
 	return !onlyReads().MatchString(fn.FullName()) || fillsArgument().MatchString(fn.Name())
 }
 
-// isBroadcastValue reports whether obj is the method Shared.Value.
+// isBroadcastValue reports whether obj is the method Shared.Value, or Lazy.Value, whose result tasks also share.
 func isBroadcastValue(obj types.Object) bool {
 	fn, ok := obj.(*types.Func)
-	return ok && fn.Name() == "Value" && fn.Signature().Recv() != nil && api.Is(fn.Signature().Recv().Type(), "Shared")
+	if !ok || fn.Name() != "Value" || fn.Signature().Recv() == nil {
+		return false
+	}
+	receiver := fn.Signature().Recv().Type()
+	return api.Is(receiver, "Shared") || api.Is(receiver, "Lazy")
 }
 
 func isClone(fn *types.Func) bool {

@@ -36,6 +36,9 @@ func (h *Host) Links() tier.Links {
 	return tier.Links{
 		"hostCall":        h.call,
 		"hostSharedValue": sharedValue,
+		"hostNewLazyID":   newLazyID,
+		"hostFindLazy":    findLazy,
+		"hostSetUpLazy":   setUpLazy,
 		"hostAccumulate":  accumulate,
 		"hostNameRDD":     nameRDD,
 		"hostTry":         control.Try,
