@@ -62,6 +62,7 @@ func (o *operator) readFile(op plan.Scan) error {
 			return nil
 		}
 		if err == nil {
+			o.passed += fileBatchBytes
 			err = o.emit(rows)
 		}
 		if err != nil {

@@ -99,7 +99,7 @@ func TestStatistics(t *testing.T) {
 	equal(t, must(parallelize(sc, uneven, 3).Stats(bg, here)).Mean, float64(sum)/100_000)
 	edges, counts, err := numbers(sc, 1, 5).Histogram(bg, here, 3)
 	equal(t, fmt.Sprint(edges, counts, err), "[1 2 3 4] [1 1 2] <nil>")
-	equal(t, value[int8](parallelize(sc, []int8{100, 100}, 2).Sum(bg, here)), -56)
+	fails(t, errorOf(parallelize(sc, []int8{100, 100}, 2).Sum(bg, here)), "overflow: the sum is 200")
 	for _, n := range []int{0, 3, 5000, 400_000} {
 		if got := must(numbers(sc, 0, n).CountApproxDistinct(bg, here, 0.01)); math.Abs(float64(got-n)) > 0.03*float64(n) {
 			t.Errorf("estimated %d for %d", got, n)
