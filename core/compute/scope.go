@@ -8,12 +8,14 @@ import (
 
 	"github.com/ferro/ferro/core/event"
 	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/plan"
 )
 
 // scope is the kernel.Task of one operator on one partition. What is added to accumulators is kept by scope and not
 // by task, so that the driver can count a partition once however many tasks and jobs of an action compute it.
 type scope struct {
 	task   *task
+	node   *plan.Node // nil for an accumulator's merge
 	copies *kernel.Copies
 	muted  bool
 

@@ -55,6 +55,14 @@ func (p Path) Contains(other Path) bool {
 	return len(p) <= len(other) && slices.Equal(p, other[:len(p)])
 }
 
+// Move follows p through a copy of the part at from to the part at to. It reports false if p and from do not overlap.
+func (p Path) Move(from, to Path) (Path, bool) {
+	if from.Contains(p) {
+		return to.Then(p[len(from):]...), true
+	}
+	return to, p.Contains(from)
+}
+
 // InSlice reports whether p leads into a slice.
 func (p Path) InSlice() bool { return slices.ContainsFunc(p, func(step int) bool { return step < 0 }) }
 
@@ -64,6 +72,12 @@ func (f Facts) Use(i int) FieldUse {
 		return FieldUse{Reads: []Read{{}}}
 	}
 	return f.Uses[i]
+}
+
+// PrunedTask is a Task whose rows may lack fields that nothing looks at.
+type PrunedTask interface {
+	// Unread lists those fields within the function's last argument.
+	Unread() []Path
 }
 
 // Analyzed is a Closure whose source the driver can read.

@@ -47,7 +47,7 @@ func boundsBelow(n *plan.Node, parent int, above []scan.Bound) (below []scan.Bou
 			if i < 0 {
 				continue
 			}
-			if path, _ := move(kernel.Path(b.Field), flows[i].To, flows[i].From); !path.InSlice() {
+			if path, _ := kernel.Path(b.Field).Move(flows[i].To, flows[i].From); !path.InSlice() {
 				b.Field = scan.Path(path)
 				below = append(below, b)
 			}

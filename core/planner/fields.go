@@ -41,14 +41,6 @@ func (f Fields) Union(other Fields) Fields {
 	return f
 }
 
-// move follows a path through a copy of the part at from to the part at to. It reports false if they do not overlap.
-func move(path, from, to kernel.Path) (kernel.Path, bool) {
-	if from.Contains(path) {
-		return to.Then(path[len(from):]...), true
-	}
-	return to, path.Contains(from)
-}
-
 // split divides a row into the struct fields that hold something of f and those that hold nothing.
 // A slice counts as one field, since files and shuffles store it whole.
 func (f Fields) split(row reflect.Type) (used, unused [][]int) {

@@ -59,7 +59,7 @@ func neededOf(n *plan.Node, parent int, wanted Fields) (needed Fields) {
 	}
 	for _, flow := range u.Passes {
 		for _, f := range wanted {
-			if path, overlaps := move(f.path, flow.To, flow.From); overlaps {
+			if path, overlaps := f.path.Move(flow.To, flow.From); overlaps {
 				needed = append(needed, field{path, f.reader})
 			}
 		}
@@ -153,7 +153,7 @@ func omittedBy(n *plan.Node) (omitted Fields) {
 func passedOn(paths []kernel.Path, u use) (passed Fields) {
 	for _, flow := range u.Passes {
 		for _, path := range paths {
-			if moved, overlaps := move(path, flow.From, flow.To); overlaps {
+			if moved, overlaps := path.Move(flow.From, flow.To); overlaps {
 				passed = append(passed, field{path: moved})
 			}
 		}

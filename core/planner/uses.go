@@ -164,7 +164,7 @@ func within(u use, from, to kernel.Path) (moved use) {
 // ofElements turns what a function reads of a slice into what it reads of each element.
 func ofElements(u use) (each use) {
 	for _, read := range u.Reads {
-		if path, overlaps := move(read.Field, kernel.Path{kernel.Elements}, nil); overlaps {
+		if path, overlaps := read.Field.Move(kernel.Path{kernel.Elements}, nil); overlaps {
 			each.Reads = append(each.Reads, kernel.Read{Field: path, At: read.At})
 		}
 	}

@@ -63,6 +63,9 @@ func Summary(store *status.Store, job status.Job) string {
 	if rows := cmp.Or(total.InputRecords, total.ShuffleReadRecords); rows > 0 {
 		parts = append(parts, units.Roughly(rows)+" rows")
 	}
+	if skipped := total.Skipped.String(); skipped != "" {
+		parts = append(parts, skipped+" skipped")
+	}
 	if total.ShuffleWriteBytes > 0 {
 		parts = append(parts, units.Bytes(total.ShuffleWriteBytes)+" shuffled")
 	}

@@ -46,8 +46,8 @@ func (t *translator) expression(e ast.Expr) expression {
 		return t.composite(e)
 	case *ast.IndexExpr:
 		return t.index(e)
-	case *ast.IndexListExpr: // an instance of a generic function
-		return unknown()
+	case *ast.IndexListExpr: // an instance of a generic function or method
+		return t.expression(e.X)
 	case *ast.SliceExpr:
 		return unknown(t.reading(e.X, e.Low, e.High, e.Max), mayPanic)
 	case *ast.TypeAssertExpr:
@@ -205,8 +205,8 @@ func (t *translator) logical(e *ast.BinaryExpr) expression {
 func (t *translator) index(e *ast.IndexExpr) expression {
 	collection := t.Info.TypeOf(e.X)
 	switch {
-	case is[*types.Signature](collection): // an instance of a generic function
-		return unknown()
+	case is[*types.Signature](collection): // an instance of a generic function or method
+		return t.expression(e.X)
 	case is[*types.Map](collection) && basicInfo(collection.Underlying().(*types.Map).Key()) != 0:
 		return unknown(t.reading(e.X, e.Index))
 	case !is[*types.Slice](collection):
@@ -234,6 +234,9 @@ func (t *translator) composite(e *ast.CompositeLit) expression {
 		if keyed, ok := element.(*ast.KeyValueExpr); ok {
 			name := keyed.Key.(*ast.Ident).Name
 			places[i], element = slices.IndexFunc(fields, func(v *types.Var) bool { return v.Name() == name }), keyed.Value
+		}
+		if places[i] < 0 { // the key is a promoted field
+			return t.collection(e)
 		}
 		parts[i] = t.expression(element)
 	}

@@ -70,7 +70,7 @@ func apiCall(callee *types.Func) model {
 		return func(_ *analysis, arguments []value, _ kernel.Frame) value { return record(arguments) }
 	case "Some":
 		return func(_ *analysis, arguments []value, _ kernel.Frame) value { return record{arguments[0], nil} }
-	case "None", "OrElse", "Value", "Cmp", "Sign", "Float64":
+	case "None", "OrElse", "Cmp", "Sign", "Float64":
 		return harmless
 	case "DateOf", "MustDate":
 		return dateModel(callee)
@@ -79,6 +79,8 @@ func apiCall(callee *types.Func) model {
 	}
 	switch receiver := callee.Signature().Recv(); {
 	case receiver == nil:
+	case api.Is(receiver.Type(), "Shared") && callee.Name() == "Value":
+		return harmless
 	case api.Is(receiver.Type(), "Date"):
 		if precise := dateModel(callee); precise != nil {
 			return precise

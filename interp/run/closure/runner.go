@@ -157,7 +157,11 @@ func (r *runner) element() string {
 		return ""
 	}
 	arguments := r.arguments(r.request.At)
-	return render.Data(arguments[len(arguments)-1], maxElementText)
+	var unread []kernel.Path
+	if task, ok := r.scope.Task.(kernel.PrunedTask); ok {
+		unread = task.Unread()
+	}
+	return render.Partial(arguments[len(arguments)-1], unread, maxElementText)
 }
 
 func (r *runner) Map(in, out batch.Slice) { r.run(loop.Map, in, in, out, nil, 0) }
