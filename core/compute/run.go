@@ -9,7 +9,6 @@ import (
 
 // run computes the operator's partition.
 func (o *operator) run() error {
-	o.scope.node = o.node
 	switch op := o.node.Op.(type) {
 	case plan.Parallelize:
 		return o.parallelize(op)

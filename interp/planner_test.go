@@ -1,0 +1,242 @@
+package interp_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"flag"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+)
+
+var (
+	pipelineSeed  = flag.Uint64("pipeline-seed", 1, "the seed of the planner's random pipelines")
+	pipelineCount = flag.Int("pipelines", 25, "how many random pipelines the planner is tested with")
+)
+
+// TestThePlannerChangesNoAnswer runs random pipelines over files with the planner on and off. Each prints the results
+// of several actions on one RDD, and its accumulator after each, so that shuffles are reused with other fields too.
+func TestThePlannerChangesNoAnswer(t *testing.T) {
+	random, dir := rand.New(rand.NewPCG(*pipelineSeed, 0)), t.TempDir()
+	writeTables(t, random, dir)
+	var programs []string
+	for range *pipelineCount {
+		programs = append(programs, generator{random}.program())
+	}
+	run := func(settings ...string) (outputs []string) {
+		sh := newShell(t, append(settings, "ferro.tier=interpreted", "spark.default.parallelism=3")...)
+		sh.expect(fmt.Sprintf("dir := %q\n%s", dir, pipelinePrelude), "")
+		for _, program := range programs {
+			output := sh.enter(program)
+			if strings.Contains(output, "error: ") {
+				t.Fatalf("%s\n%s", program, output)
+			}
+			outputs = append(outputs, output)
+		}
+		return outputs
+	}
+	plain, planned := run("ferro.planner.enabled=false"), run("ferro.planner.joinFilterThreshold=0")
+	failed := 0
+	for i, program := range programs {
+		if plain[i] != planned[i] {
+			t.Errorf("%s\nwithout the planner:\n%.2000s\nwith it:\n%.2000s", program, plain[i], planned[i])
+		}
+		failed += strings.Count(plain[i], "failed:")
+	}
+	if failed > len(programs)/3 {
+		t.Errorf("%d of %d pipelines failed, so too few were compared to the end", failed, len(programs))
+	}
+}
+
+const pipelinePrelude = `
+type Row struct {
+	ID, K int
+	X     float64
+	S     string
+	T     time.Time
+	D     Date
+	O     Option[int]
+	B     bool
+	Note  string
+}
+type Nest struct { Row; Twice int }
+func (r Row) Late(t time.Time) bool { return r.T.After(t) }
+func (r *Row) Shift() { r.ID += 100 }
+func within(x, low, high int) bool { return x >= low && x <= high }
+func hour(n int, zone *time.Location) time.Time { return time.Date(2000, 12, 31, n, 0, 0, 0, zone) }
+func attempt(f func()) {
+	if err := Try(f); err != nil { fmt.Println("failed:", strings.Contains(err.Error(), "divide by zero")) }
+}
+east, words := time.FixedZone("east", 9*3600), []string{"ab", "é"}
+bigger := func(n int) func(Row) bool { return func(r Row) bool { return r.ID > n } }
+sc.ParquetFile[Row](dir + "/plain.parquet").SaveAsParquet(dir + "/folders", "partitionBy=K", "mode=overwrite")
+`
+
+// In these fragments <n> is a number below n, and <test> and <source> are chosen from their lists.
+var (
+	sources = []string{
+		`sc.ParquetFile[Row](dir + "/plain.parquet")`, `sc.ParquetFile[Row](dir + "/bare.parquet")`,
+		`sc.ParquetFile[Row](dir + "/swapped.parquet")`, `sc.ParquetFile[Row](dir + "/*.parquet")`,
+		`sc.ParquetFile[Row](dir + "/folders")`, `sc.CSVFile[Row](dir + "/rows.csv")`,
+		`sc.CSVFile[Row](dir + "/bad.csv", "mode=DROPMALFORMED")`, `sc.JSONFile[Row](dir + "/rows.jsonl")`,
+	}
+	tests = []string{
+		`r.ID < <300>`, `r.ID >= <300>`, `within(r.ID, limit, limit + <100>)`, `r.K == <7>`, `r.K != <7>`, `<7> > r.K`,
+		`r.X < <20>`, `r.X >= <20>`, `r.X != 0`, `r.S >= "b"`, `r.S == ""`, `strings.HasPrefix(r.S, "a")`,
+		`slices.Contains(words, r.S)`, `r.Late(hour(<48>, east))`, `r.T.Before(hour(<48>, time.UTC))`, `r.T.Year() == 2001`,
+		`r.D.Before(DateOf(2000, 12, <60>))`, `r.D.Year() > 2000`, `r.O.OK`, `r.O.Value < <9>`, `r.O.OrElse(4) > <9>`, `r.B`,
+		`above(r)`, `len(fmt.Sprint(r)) % 2 == 0`, `func() bool { seen.Add(1); return true }()`, `1000 / (r.ID - 290) != 7`,
+		`!(<test>)`, `!(<test>)`, `(<test> && <test>)`, `(<test> && <test>)`, `(<test> || <test>)`, `(<test> || <test>)`,
+	}
+	steps = []string{
+		`Filter(r => <test>)`, `Filter(r => <test>)`, `Filter(r => <test> && <test>)`,
+		`Filter(r => { if <test> { return false }; return <test> })`, `Filter(r => { r.Shift(); return <test> })`,
+		`Map(r => { r.K = r.ID % 5; return r })`, `Map(r => { seen.Add(r.K); return r })`,
+		`Map(r => Row{ID: r.K, K: r.ID % 7, X: r.X, T: r.T, D: r.D, Note: r.S})`,
+		`Map(r => Nest{r, 2 * r.K}).Filter(n => n.ID > <100> && n.Twice < 9).Map(n => n.Row)`,
+		`KeyBy(r => r.S).Filter((s, r) => s > "a" && <test>).Values()`,
+		`MapPartitions(all => { var out []Row; for _, r := range all { out = append(out, Row{ID: r.ID, S: r.S}) }; return out })`,
+		`Sample(false, 0.7, <9>)`, `ZipWithIndex().Filter((_, i) => i % 3 != 0).Keys()`, `Cache()`, `Coalesce(2)`,
+		`Repartition(2)`, `Union(<source>)`, `SortBy(r => r.X)`, `SortByDesc(r => KV(r.K, r.O))`, `SortBy(r => r.T)`,
+		`KeyBy(r => r.K).ReduceByKey((a, b) => { if b.X > a.X { return b }; return a }).Values()`,
+		`KeyBy(r => r.S).ReduceByKey((a, b) => { a.X += b.X; a.ID = b.K; return a }).Values()`,
+		`GroupBy(r => r.ID / 9).Map((_, all) => all[len(all)-1])`,
+		`KeyBy(r => r.ID).Join(<source>.Filter(r => <test>).KeyBy(r => r.ID)).Map((_, (r, o)) => { r.Note = o.S; return r })`,
+		`KeyBy(r => r.T).Join(<source>.Filter(r => r.ID < <40>).KeyBy(r => r.T)).Map((_, (_, o)) => o)`,
+		`Filter(r => <test>).KeyBy(r => r.ID).LeftOuterJoin(<source>.KeyBy(r => r.ID + 9)).Map((_, (_, o)) => o.Value)`,
+		`KeyBy(r => r.ID).RightOuterJoin(<source>.Filter(r => <test>).KeyBy(r => r.K)).Map((_, (o, _)) => o.Value)`,
+		`KeyBy(r => r.ID).FullOuterJoin(<source>.Filter(r => <test>).KeyBy(r => r.K)).Map((_, (o, _)) => o.Value)`,
+		`Filter(r => <test>).KeyBy(r => r.ID).SubtractByKey(<source>.KeyBy(r => 2 * r.ID)).Values()`,
+	}
+	actions = []string{
+		`Count()`, `Collect()`, `Take(<12>)`, `Take(<12>)`, `Map(r => r.S).Take(7)`, `Map(r => r.X).Sum()`,
+		`Map(r => KV(r.ID, r.T)).Glom().Collect()`, `Map(r => r.K).CountByValue()`, `TakeSample(false, 3, 1)`,
+		`Aggregate(0, (n, r) => 31*n + r.O.Value, (a, b) => 7*a + b)`, `Filter(r => <test>).Map(r => r.Note).Collect()`,
+		`TopBy(3, r => r.D)`,
+	}
+	placeholder = regexp.MustCompile(`<(\d+|test|source)>`)
+)
+
+type generator struct{ *rand.Rand }
+
+func (g generator) one(list []string) string {
+	return placeholder.ReplaceAllStringFunc(list[g.IntN(len(list))], func(name string) string {
+		switch name {
+		case "<test>":
+			return g.one(tests)
+		case "<source>":
+			return g.one(sources)
+		}
+		var n int
+		_, _ = fmt.Sscanf(name, "<%d>", &n) // the pattern allows nothing else
+		return fmt.Sprint(g.IntN(n))
+	})
+}
+
+func (g generator) program() string {
+	text := g.one([]string{`attempt(func() {
+limit, above, seen := <200>, bigger(<200>), sc.IntAccumulator("seen")
+_, _ = limit, above
+rows := <source>`})
+	for range 1 + g.IntN(3) {
+		text += ".\n" + g.one(steps)
+	}
+	for range 3 {
+		text += fmt.Sprintf("\nfmt.Println(rows.%s)\nfmt.Println(seen.Value())\nlimit += 30", g.one(actions))
+	}
+	return text + "\n})"
+}
+
+type tableRow struct {
+	ID, K int64
+	X     float64
+	S     *string
+	T     time.Time `parquet:"T,timestamp(microsecond)"`
+	D     int32     `parquet:"D,date"`
+	O     *int64
+	B     bool
+	Note  string
+}
+
+// writeTables writes the same rows in every format, with nulls, NaN, and times around a new year in several zones.
+func writeTables(t *testing.T, random *rand.Rand, dir string) {
+	var rows []tableRow
+	csv, json := "ID,K,X,S,T,D,O,B,Note\n", ""
+	for id := range int64(300) {
+		zone := time.FixedZone("", (random.IntN(25)-12)*3600)
+		r := tableRow{
+			ID: id, K: random.Int64N(7), X: float64(id/20) + random.Float64(), D: int32(11290 + id/5), B: id < 120,
+			T: time.Date(2000, 12, 31, int(id/6), 0, 0, 0, time.UTC).In(zone), Note: fmt.Sprint("note ", id),
+		}
+		text, number, nullable := []string{"", "a", "ab", "b", "é"}[(id/40+random.Int64N(2))%5], "", "null"
+		if text != "" {
+			r.S = &text
+		}
+		if random.IntN(3) > 0 && id/50 != 2 {
+			r.O = new(id/30 + 1)
+			number, nullable = fmt.Sprint(*r.O), fmt.Sprint(*r.O)
+		}
+		at, day := r.T.Format(time.RFC3339), time.Unix(int64(r.D)*86400, 0).UTC().Format(time.DateOnly)
+		json += fmt.Sprintf(`{"ID":%d,"K":%d,"X":%v,"S":%q,"T":%q,"D":%q,"O":%s,"B":%v,"Note":%q}`+"\n",
+			id, r.K, r.X, text, at, day, nullable, r.B, r.Note)
+		if random.IntN(40) == 0 {
+			r.X = math.NaN()
+		}
+		csv += fmt.Sprintf("%d,%d,%v,%s,%s,%s,%s,%v,%s\n", id, r.K, r.X, text, at, day, number, r.B, r.Note)
+		rows = append(rows, r)
+	}
+	plain := parquetOf(t, rows)
+	for name, content := range map[string][]byte{
+		"rows.csv": []byte(csv), "rows.jsonl": []byte(json), "plain.parquet": plain,
+		"bad.csv":      []byte(strings.NewReplacer("2000-12-2", "someday ", "\n17", "\nx17").Replace(csv)),
+		"bare.parquet": withStatistics(t, plain, func(s *format.Statistics) { *s = format.Statistics{} }),
+		"swapped.parquet": withStatistics(t, plain, func(s *format.Statistics) {
+			s.MinValue, s.MaxValue, s.Min, s.Max = s.MaxValue, s.MinValue, s.Max, s.Min
+		}),
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func parquetOf(t *testing.T, rows []tableRow) []byte {
+	var file bytes.Buffer
+	if err := parquet.Write(&file, rows, parquet.MaxRowsPerRowGroup(70), parquet.PageBufferSize(64)); err != nil {
+		t.Fatal(err)
+	}
+	return file.Bytes()
+}
+
+// withStatistics returns a copy of a Parquet file without its page indexes, and with each column's statistics changed.
+func withStatistics(t *testing.T, file []byte, change func(*format.Statistics)) []byte {
+	end := len(file) - 8
+	start := end - int(binary.LittleEndian.Uint32(file[end:]))
+	var footer format.FileMetaData
+	if err := thrift.Unmarshal(new(thrift.CompactProtocol), file[start:end], &footer); err != nil {
+		t.Fatal(err)
+	}
+	for _, group := range footer.RowGroups {
+		for i := range group.Columns {
+			column := &group.Columns[i]
+			column.ColumnIndexOffset, column.ColumnIndexLength = 0, 0
+			change(&column.MetaData.Statistics)
+		}
+	}
+	encoded, err := thrift.Marshal(new(thrift.CompactProtocol), &footer)
+	if err != nil {
+		t.Fatal(err)
+	}
+	changed := append(bytes.Clone(file[:start]), encoded...)
+	return append(binary.LittleEndian.AppendUint32(changed, uint32(len(encoded))), "PAR1"...)
+}
