@@ -139,6 +139,9 @@ func (c *checker) calledSignature(call *ast.CallExpr) (signature *types.Signatur
 	switch callee := c.round.Uses[Callee(call.Fun)].(type) {
 	case *types.Func:
 		if callee.Signature().TypeParams().Len() > 0 {
+			if method := c.round.Selections[Selector(call.Fun)]; method != nil {
+				return method.Type().(*types.Signature), explicit // For T.M, it starts with the receiver.
+			}
 			return callee.Signature(), explicit
 		}
 	case *types.Builtin:

@@ -20,6 +20,13 @@ func Callee(fun ast.Expr) *ast.Ident {
 	return nil
 }
 
+// Selector is Callee for the whole of x.Name. It is nil if what is called is not a selector.
+func Selector(fun ast.Expr) *ast.SelectorExpr {
+	base, _ := splitIndex(fun)
+	selector, _ := base.(*ast.SelectorExpr)
+	return selector
+}
+
 func splitIndex(e ast.Expr) (base ast.Expr, indices []ast.Expr) {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.IndexExpr:
@@ -33,9 +40,8 @@ func splitIndex(e ast.Expr) (base ast.Expr, indices []ast.Expr) {
 
 // asOperator turns x.Op(a) into Op(x, a) if x is an RDD or the context, and returns Op.
 func (c *checker) asOperator(call *ast.CallExpr, givesRDD map[ast.Expr]bool) *types.Func {
-	base, _ := splitIndex(call.Fun)
-	selector, ok := base.(*ast.SelectorExpr)
-	if !ok || !api.IsOperator(api.Lookup(selector.Sel.Name)) {
+	selector := Selector(call.Fun)
+	if selector == nil || !api.IsOperator(api.Lookup(selector.Sel.Name)) {
 		return nil
 	}
 	if t := c.typeOf(selector.X); !givesRDD[selector.X] &&

@@ -285,6 +285,8 @@ func (a *aliases) place(e ast.Expr) *class {
 	case *ast.IndexExpr:
 		a.place(e.Index)
 		return a.place(e.X)
+	case *ast.IndexListExpr: // It may be a value of a generic method.
+		return a.place(e.X)
 	case *ast.SliceExpr:
 		a.values([]ast.Expr{e.Low, e.High, e.Max})
 		return a.place(e.X)

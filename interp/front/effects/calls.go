@@ -69,7 +69,7 @@ func (a *aliases) apply(callee decl.Effects, arguments []*class) *class {
 
 // receiverOf is the x of a call x.Method(…), or nil.
 func receiverOf(info *types.Info, call *ast.CallExpr) ast.Expr {
-	selector, _ := ast.Unparen(call.Fun).(*ast.SelectorExpr)
+	selector := check.Selector(call.Fun)
 	if selection := info.Selections[selector]; selection != nil && selection.Kind() == types.MethodVal {
 		return selector.X
 	}

@@ -103,7 +103,11 @@ func (p *printer) withHidden(function, hidden string, at int, signature *types.S
 
 func (l *lowerer) signatureOf(e ast.Expr) *types.Signature {
 	if instance, ok := l.Info.Instances[check.Callee(e)]; ok && l.namedFunction(e) != nil {
-		return instance.Type.(*types.Signature)
+		signature := instance.Type.(*types.Signature)
+		if selection := l.Info.Selections[check.Selector(e)]; selection != nil && selection.Kind() == types.MethodExpr {
+			return withReceiverFirst(selection.Recv(), signature)
+		}
+		return signature
 	}
 	signature, _ := unify.Core(l.Info.TypeOf(e)).(*types.Signature)
 	return signature

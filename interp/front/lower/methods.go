@@ -3,38 +3,25 @@ package lower
 import (
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
 
+	"github.com/ferro/ferro/interp/front/check"
 	"github.com/ferro/ferro/interp/front/effects"
 )
 
-// selectorOf returns the x.M of an expression that names a method, with or without type arguments. It is nil for any
-// other expression.
-func (l *lowerer) selectorOf(e ast.Expr) *ast.SelectorExpr {
-	if fn := l.namedFunction(e); fn == nil || fn.Signature().Recv() == nil {
-		return nil
-	}
-	switch e := ast.Unparen(e).(type) {
-	case *ast.IndexExpr:
-		return l.selectorOf(e.X)
-	case *ast.IndexListExpr:
-		return l.selectorOf(e.X)
-	}
-	return ast.Unparen(e).(*ast.SelectorExpr)
-}
-
-// isMethodValue reports whether e is x.M, which binds a receiver, and not T.M.
+// isMethodValue reports whether e is x.M or x.M[A], which binds a receiver, and not T.M.
 func (l *lowerer) isMethodValue(e ast.Expr) bool {
-	selector := l.selectorOf(e)
-	return selector != nil && l.Info.Selections[selector].Kind() == types.MethodVal
+	selection := l.Info.Selections[check.Selector(e)]
+	return selection != nil && selection.Kind() == types.MethodVal
 }
 
 // method is callee for a method.
 func (p *printer) method(e ast.Expr) (hidden string) {
 	text := p.text(func() {
-		p.selector(p.selectorOf(e))
+		p.selector(check.Selector(e))
 		hidden = p.instantiate(e)
 	})
 	if hidden == "" || p.isMethodValue(e) {
@@ -69,7 +56,7 @@ func (p *printer) methodOf(receiver string, e ast.Expr) string {
 
 // methodValue binds the receiver where Go would, and describes the result as a function that has captured it.
 func (p *printer) methodValue(e ast.Expr, goes destination) {
-	selector, signature := p.selectorOf(e), p.signatureOf(e)
+	selector, signature := check.Selector(e), p.signatureOf(e)
 	text, t := p.receiver(selector)
 	if !isNameable(t) {
 		p.plainFunction(e)
@@ -112,6 +99,12 @@ func (p *printer) receiver(selector *ast.SelectorExpr) (text string, t types.Typ
 		return "*" + text, pointer.Elem()
 	}
 	return text, t
+}
+
+// withReceiverFirst turns the signature of a method into that of the expression T.M.
+func withReceiverFirst(receiver types.Type, method *types.Signature) *types.Signature {
+	params := slices.AppendSeq([]*types.Var{types.NewParam(token.NoPos, nil, "", receiver)}, method.Params().Variables())
+	return types.NewSignatureType(nil, nil, nil, types.NewTuple(params...), method.Results(), method.Variadic())
 }
 
 // allTypeParameters lists those of fn's receiver, and then its own.
