@@ -105,7 +105,7 @@ var (
 		`Map(r => Row{ID: r.K, K: r.ID % 7, X: r.X, T: r.T, D: r.D, Note: r.S})`,
 		`Map(r => Nest{r, 2 * r.K}).Filter(n => n.ID > <100> && n.Twice < 9).Map(n => n.Row)`,
 		`KeyBy(r => r.S).Filter((s, r) => s > "a" && <test>).Values()`,
-		`MapPartitions(all => { var out []Row; for _, r := range all { out = append(out, Row{ID: r.ID, S: r.S}) }; return out })`,
+		`MapPartitions(all => { var o []Row; for _, r := range all { o = append(o, Row{ID: r.ID, S: r.S}) }; return o })`,
 		`Sample(false, 0.7, <9>)`, `ZipWithIndex().Filter((_, i) => i % 3 != 0).Keys()`, `Cache()`, `Coalesce(2)`,
 		`Repartition(2)`, `Union(<source>)`, `SortBy(r => r.X)`, `SortByDesc(r => KV(r.K, r.O))`, `SortBy(r => r.T)`,
 		`KeyBy(r => r.K).ReduceByKey((a, b) => { if b.X > a.X { return b }; return a }).Values()`,

@@ -61,7 +61,7 @@ func (t *task) compute(n *plan.Node, partition int, yield sink) error {
 		t.copies = &kernel.Copies{Private: t.sharing.private}
 	}
 	o := &operator{task: t, node: n, partition: partition, yield: yield, rule: t.sharing.rules[n]}
-	o.scope.task, o.scope.copies, o.scope.muted = t, t.copies, t.windows != nil
+	o.scope.task, o.scope.node, o.scope.copies, o.scope.muted = t, n, t.copies, t.windows != nil
 	defer o.close()
 	if o.rule.detaches || o.rule.rejoins {
 		return o.runRejoined()
