@@ -4,8 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"testing"
 	"time"
+
+	"github.com/ferro/ferro/core/scalar"
 )
 
 type trip struct {
@@ -48,19 +51,62 @@ func BenchmarkRead(b *testing.B) {
 	}
 	for _, format := range []Format{Text, CSV, JSON, Parquet, Object} {
 		b.Run(string(format), func(b *testing.B) {
-			in := input[trip](format, dir+string(format))
-			in.MinPartitions = 1
-			splits, err := local.Plan(b.Context(), in, 1)
-			must(b, err)
-			b.SetBytes(splits[0].Size())
-			for b.Loop() {
-				r, err := local.Open(b.Context(), in, splits[0])
-				for err == nil {
-					_, err = r.Next()
-				}
-				equal(b, errors.Is(err, io.EOF), true)
+			benchmarkReading(b, input[trip](format, dir+string(format)), len(rows))
+		})
+	}
+}
+
+func benchmarkReading(b *testing.B, in Input, rows int) {
+	in.MinPartitions = 1
+	splits, err := local.Plan(b.Context(), in, 1)
+	must(b, err)
+	b.SetBytes(splits[0].Size())
+	for b.Loop() {
+		r, err := local.Open(b.Context(), in, splits[0])
+		for err == nil {
+			_, err = r.Next()
+		}
+		equal(b, errors.Is(err, io.EOF), true)
+	}
+	b.ReportMetric(float64(b.Elapsed())/float64(b.N*rows), "ns/row")
+}
+
+// BenchmarkReadKinds shows whether any kind of value is much slower than its neighbours. Each row has four.
+func BenchmarkReadKinds(b *testing.B) {
+	type nested struct {
+		Device struct{ OS string }
+		Tags   []string
+	}
+	benchmarkKind[int](b, "integers", "%d")
+	benchmarkKind[int](b, "long integers", "-1700000%d")
+	benchmarkKind[Option[int]](b, "optional integers", "%d")
+	benchmarkKind[float64](b, "floats", "%d.25")
+	benchmarkKind[float64](b, "long floats", "0.123456789012%d")
+	benchmarkKind[scalar.Decimal](b, "decimals", "%d.25")
+	benchmarkKind[string](b, "quoted strings", `"id, %d"`)
+	benchmarkKind[scalar.Date](b, "dates", `"%d-03-25"`)
+	benchmarkKind[time.Time](b, "times", `"%d-03-25 14:30:00"`)
+	benchmarkKind[time.Time](b, "American times", `"3/25/%d 2:30 PM"`)
+	benchmarkKind[nested](b, "objects", `{"device":{"os":"linux","width":%d},"tags":["a","x"]}`)
+}
+
+func benchmarkKind[T any](b *testing.B, name, spelling string) {
+	const rows = 50_000
+	for _, format := range []Format{CSV, JSON} {
+		in, text, row := input[struct{ A, B, C, D T }](format, ""), "a,b,c,d\n", "_,_,_,_\n"
+		if format == JSON {
+			text, row = "", `{"a":_,"b":_,"c":_,"d":_}`+"\n"
+		}
+		if in.Check() != nil {
+			continue
+		}
+		b.Run(name+"/"+string(format), func(b *testing.B) {
+			all := []byte(text)
+			for i := range rows {
+				all = append(all, strings.ReplaceAll(row, "_", fmt.Sprintf(spelling, 1900+i%200))...)
 			}
-			b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(rows)), "ns/row")
+			in.Path = file(b, "in", string(all))
+			benchmarkReading(b, in, rows)
 		})
 	}
 }

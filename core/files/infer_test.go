@@ -89,7 +89,8 @@ func TestInferTellsWhichLevelHasTheNulls(t *testing.T) {
 	wantInferred(t, "parquet-legacy",
 		"type ParquetLegacyRowHome struct { City string Zip Option[int] } type ParquetLegacyRow struct { ID int Name "+
 			"Option[string] "+
-			"Price float64 Big float64 Score Option[float64] Done bool At time.Time Day time.Time Region Option[string] "+
+			"Price Decimal `parquet:\",precision=9,scale=2\"` Big Decimal `parquet:\",precision=30,scale=4\"` "+
+			"Score Option[float64] Done bool At time.Time Day Date Region Option[string] "+
 			"Tags []string Grid [][]Option[int] Counts map[string]int Home Option[ParquetLegacyRowHome] }",
 		`sc.ParquetFile[ParquetLegacyRow]("parquet-legacy")`)
 }

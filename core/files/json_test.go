@@ -70,6 +70,7 @@ func TestJSONRefusesACycle(t *testing.T) {
 func TestJSONLayoutsNeedNoOption(t *testing.T) {
 	for _, text := range []string{
 		`[{"id": 1}, {"id": 2}]`, "\uFEFF [\r\n{\"id\": 1},\r\n{\"id\": 2}\r\n]\r\n", `{"id": 1}{"id": 2}`,
+		"// exported\n{\"id\": 1}\n{\"id\": 2}", "```json\n[\n{\"id\": 1},\n{\"id\": 2}\n]\n```",
 		"{\n  \"id\": 1\n}\n{\n  \"id\": 2\n}\n", "{\"id\":\n 1}\n{\"id\":\n 2}", "[{\"id\": 1}]\n[{\"id\": 2}]",
 	} {
 		in := input[Event](JSON, file(t, "in", text))
@@ -131,7 +132,7 @@ func FuzzJSON(f *testing.F) {
 		f.Add(seed)
 	}
 	path := file(f, "in", "")
-	beyondTheLibrary := regexp.MustCompile(`NaN|Infinity|\d{16}|[eE]\+?\d{2}`)
+	beyondTheLibrary := regexp.MustCompile(`NaN|Infinity|^\s*(//|\x60)|\d{16}|[eE]\+?\d{2}`)
 	f.Fuzz(func(t *testing.T, line string) {
 		line = " " + strings.NewReplacer("\r", " ", "\n", " ").Replace(line)
 		must(t, os.WriteFile(path, []byte(line), 0o666))

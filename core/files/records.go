@@ -59,7 +59,6 @@ func (f recordFormat) prepare(elem reflect.Type, options *option.Set, choose fun
 		if err != nil {
 			return nil, piece.locate(err)
 		}
-		piece.closer, _ = reader.(io.Closer)
 		if folders, ok := reader.(folderReader); ok && piece.isRuledOut(elem, folders.Folders()) {
 			return decoderFunc(func(batch.Slice) (int, error) { return 0, nil }), nil
 		}

@@ -71,7 +71,7 @@ func (s *sample) addOptions(options ...string) (err error) {
 // recognise chooses the format by how the first file that is not blank starts.
 func (s *sample) recognise() error {
 	const parquetMagic = "PAR1"
-	startsJSON := regexp.MustCompile(`^(\{\s*("|}|$)|\[\s*([{\["\]]|$|(-?[\d.]+|null|true|false)\s*,))`)
+	startsJSON := regexp.MustCompile(`^((//|\x60{3}).*\s+)*(\{\s*("|}|$)|\[\s*([{\["\]]|$|(-?[\d.]+|null|true|false)\s*,))`)
 	s.in.Format = CSV
 	encoding := slices.DeleteFunc(slices.Clone(s.in.Options), func(text string) bool {
 		return !strings.HasPrefix(text, "encoding=")

@@ -18,6 +18,9 @@ type Dialect struct {
 	// Document is set if the file is an array, or its records span or share lines. It cannot then be cut.
 	Document bool
 
+	// Annotated is set if the file starts with a // comment or a Markdown code fence. Such lines are then passed over.
+	Annotated bool
+
 	// Orders has what the dates under each key have shown, by the key's folded name. SharedOrders serves other keys.
 	Orders       map[string]datetime.Orders
 	SharedOrders datetime.Orders
@@ -44,9 +47,13 @@ func Settle(source *lines.Source, elem reflect.Type, options *option.Set, most i
 	if err != nil {
 		return nil, err
 	}
-	d := &Dialect{Document: options.MultiLine}
+	head := strings.TrimLeft(scanner.Buffered(), whitespace)
+	d := &Dialect{Document: options.MultiLine, Annotated: isAnnotation(head)}
+	for isAnnotation(head) {
+		head = strings.TrimLeft(head[lineLength(head):], whitespace)
+	}
 	if !options.Given("multiLine") {
-		d.Document = isDocument(scanner.Buffered(), elem != nil && takesArrays(elem))
+		d.Document = isDocument(head, elem != nil && takesArrays(elem))
 	}
 	if err := d.findFolderColumns(source, elem); err != nil {
 		return nil, err
@@ -61,13 +68,20 @@ func Settle(source *lines.Source, elem reflect.Type, options *option.Set, most i
 	return d, d.survey(source, options, timeKeys, most)
 }
 
+func isAnnotation(text string) bool {
+	return strings.HasPrefix(text, "//") || strings.HasPrefix(text, "```")
+}
+
+func lineLength(text string) int {
+	if end := strings.IndexAny(text, "\r\n"); end >= 0 {
+		return end
+	}
+	return len(text)
+}
+
 // isDocument judges by the start of a file. If an element may itself be an array, a line that holds one is a record.
 func isDocument(head string, takesArrays bool) bool {
-	head = strings.TrimLeft(head, whitespace)
-	line := head
-	if end := strings.IndexAny(head, "\r\n"); end >= 0 {
-		line = strings.TrimRight(head[:end], whitespace)
-	}
+	line := strings.TrimRight(head[:lineLength(head)], whitespace)
 	switch {
 	case line == "" || line[0] != '[' && line[0] != '{':
 		return false

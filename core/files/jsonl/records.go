@@ -24,24 +24,27 @@ type records interface {
 func openRecords(source *lines.Source, d *Dialect, start, end int64) (records, error) {
 	switch {
 	case start > 0 && d.Document:
-		return lineRecords{new(lines.ScanText(""))}, nil
+		return lineRecords{Scanner: new(lines.ScanText(""))}, nil
 	case start > 0 || end != lines.NoEnd && !d.Document:
 		scanner, err := source.Scan(start, end)
-		return lineRecords{scanner}, err
+		return lineRecords{scanner, d.Annotated}, err
 	}
 	scanner, err := source.Top()
 	if err != nil || !d.Document {
-		return lineRecords{scanner}, err
+		return lineRecords{scanner, d.Annotated}, err
 	}
-	return &document{source: source, in: scanner.Rest(), offset: scanner.Offset()}, nil
+	return &document{source: source, in: scanner.Rest(), offset: scanner.Offset(), annotated: d.Annotated}, nil
 }
 
-type lineRecords struct{ *lines.Scanner }
+type lineRecords struct {
+	*lines.Scanner
+	annotated bool
+}
 
 func (l lineRecords) next() (string, int64, error) {
 	for l.More() {
 		offset := l.Offset()
-		if line, _, _ := l.Next(); !isBlank(line) {
+		if line, _, _ := l.Next(); !isBlank(line) && (!l.annotated || !isAnnotation(line)) {
 			return line, offset, nil
 		}
 	}
@@ -60,6 +63,8 @@ type document struct {
 	text   string // read from in, and not yet returned
 	offset int64  // of text
 	place  place
+
+	annotated bool
 }
 
 // place is where a document's text starts.
@@ -103,6 +108,13 @@ func (d *document) step(in *Cursor) (start int, after place, err error) {
 	switch first := in.Peek(); {
 	case d.place == betweenValues && in.atEnd():
 		return 0, 0, io.EOF
+	case d.place == betweenValues && d.annotated && (first == '/' || first == '`'):
+		rest := in.text[in.at:]
+		if lineLength(rest) < len(rest) && !isAnnotation(rest) {
+			return 0, 0, in.unexpected("a value")
+		}
+		in.at += lineLength(rest)
+		return in.at, betweenValues, nil
 	case d.place == betweenValues && first == '[':
 		after = afterOpening
 	case (d.place == afterOpening || d.place == afterElement) && first == ']':
