@@ -83,7 +83,7 @@ func (sc *Context) ReadFiles(
 		return nil, err
 	}
 	v := sc.newVertex(site, batch.TypeOf(result), &fileReader{input: input, methods: ofMethods(methods)}, recipe{})
-	v.name = input.Path
+	v.name = files.Shown(input.Path)
 	return &RDD{v: v}, nil
 }
 

@@ -55,13 +55,13 @@ func TestURLsAreReadEverywhereAndTheirPasswordsShownNowhere(t *testing.T) {
 	code := fmt.Sprintf(`r := sc.CSVFile[int]("%s/ranges.csv,%[1]s/whole.csv?token=hush")
 		fmt.Println(r.Sum(), strings.Contains(r.ToDebugString(), "ranges.csv"))
 		fmt.Fprintln(os.Stderr, r.ToDebugString())
-		sc.CSVFile[bool]("%[1]s/ranges.csv").Count()`, address)
+		sc.CSVFile[Date]("%[1]s/ranges.csv").Count()`, address)
 	for _, master := range []string{"local[2]", "local-cluster[2,1,1024]"} {
 		dir := t.TempDir()
 		write(t, filepath.Join(dir, "job.ferro"), code)
 		got := run(command(t, dir, "run", "--master", master, "-c", "spark.eventLog.enabled=true",
 			"-c", "spark.eventLog.dir="+dir+"/events", "-c", "spark.log.level=DEBUG", "job.ferro"))
-		got.expectError(t, server.URL+"/ranges.csv:3")
+		got.expectError(t, server.URL+"/ranges.csv:2")
 		logs := glob(t, dir+"/events/*")
 		if shown := got.stderr + read(t, logs[0]); got.stdout != "12 true\n" || strings.Contains(shown, "hush") {
 			t.Errorf("%s: stdout is %q, and a password may be in:\n%s", master, got.stdout, shown)
