@@ -8,13 +8,9 @@ import (
 	"github.com/ferro/ferro/core/batch"
 )
 
-// Memory is told how many bytes a writer holds, and reports whether they fit its share of the budget.
-type Memory func(bytes int64) (fits bool, err error)
-
 // folders holds an attempt's elements until they are written to their column=value folders. That is done a folder
 // at a time, since a file open for every folder would take memory and descriptors without bound.
 type folders struct {
-	memory   Memory
 	elem     *batch.Type
 	held     map[string]*[]unsafe.Pointer
 	bytes    int64
@@ -44,7 +40,7 @@ func (w *Writer) hold(elements batch.Slice) error {
 		*rows = append(*rows, p)
 	}
 	f.bytes += f.elem.Bytes(f.elem.Column(clone)) + bytesPerRow*int64(clone.Len)
-	if fits, err := f.memory(f.bytes); fits || err != nil {
+	if fits, err := w.memory(f.bytes); fits || err != nil {
 		return err
 	}
 	return w.writeFolders()
@@ -66,7 +62,7 @@ func (w *Writer) writeFolders() error {
 	clear(f.held)
 	f.bytes = 0
 	f.round++
-	_, err := f.memory(0)
+	_, err := w.memory(0)
 	return err
 }
 
@@ -78,7 +74,7 @@ func (w *Writer) writeHeld(elements []unsafe.Pointer) error {
 		for i, p := range some {
 			f.elem.Set(f.elem.At(f.gathered, i), p)
 		}
-		if err := w.file.Encode(f.gathered); err != nil {
+		if err := w.encode(f.gathered, f.bytes); err != nil {
 			return err
 		}
 	}

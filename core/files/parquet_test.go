@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -182,5 +183,41 @@ func TestParquetBatchesOfLargeRowsAreShort(t *testing.T) {
 		reader.Close()
 		equal(t, elements.Len <= 2*maxBatchText/100_000, true)
 		equal(t, batch.As[row](elements)[0], large)
+	}
+}
+
+func TestAParquetWriterStaysWithinItsShareOfMemory(t *testing.T) {
+	type row struct {
+		Part  int
+		Noise []byte
+	}
+	random := rand.NewChaCha8([32]byte{})
+	rows := make([]row, 3000)
+	for i := range rows {
+		rows[i] = row{i % 3, make([]byte, 4<<10)}
+		_, _ = random.Read(rows[i].Noise)
+	}
+	for _, option := range []string{"mode=error", "partitionBy=Part"} {
+		dir := t.TempDir() + "/out"
+		job, err := local.Begin(t.Context(), Output{Parquet, dir, []string{option}, reflect.TypeFor[row]()})
+		must(t, err)
+		var peak int64
+		w, err := local.Create(t.Context(), job, 0, func(bytes int64) (bool, error) {
+			peak = max(peak, bytes)
+			return withinShare(bytes)
+		})
+		must(t, err)
+		for some := range slices.Chunk(rows, 50) {
+			must(t, w.Write(batch.Of(some)))
+		}
+		part, err := w.Commit()
+		must(t, err)
+		must(t, local.Commit(t.Context(), job, []Part{part}))
+		if peak < testShare || peak > testShare+minFlush+1<<20 {
+			t.Errorf("with %s, the writer said that it held at most %d bytes", option, peak)
+		}
+		got, err := read[row](Parquet, dir)
+		must(t, err)
+		equal(t, len(got), len(rows))
 	}
 }

@@ -25,6 +25,7 @@ type Writer struct {
 	options   *option.Set
 	layout    layout
 	partition int
+	memory    Memory
 
 	file    *partFile // nil between files
 	folders *folders  // nil without partitionBy
@@ -53,9 +54,10 @@ func (s *System) Create(ctx context.Context, job Job, partition int, memory Memo
 	}
 	w := &Writer{
 		ctx: ctx, holder: holder, job: job, format: format, options: options, layout: layout, partition: partition,
+		memory: memory,
 	}
 	if layout.folder != nil {
-		w.folders = &folders{memory: memory, elem: batch.TypeOf(job.Elem), held: map[string]*[]unsafe.Pointer{}}
+		w.folders = &folders{elem: batch.TypeOf(job.Elem), held: map[string]*[]unsafe.Pointer{}}
 	} else if err := w.create("", 0); err != nil {
 		return nil, err
 	}
@@ -72,7 +74,37 @@ func (w *Writer) Write(elements batch.Slice) (err error) {
 	if w.folders != nil {
 		return w.hold(elements)
 	}
-	return w.explain(w.file.Encode(elements))
+	return w.explain(w.encode(elements, 0))
+}
+
+// Memory is told how many bytes a writer holds, and reports whether they fit its share of the budget.
+type Memory func(bytes int64) (fits bool, err error)
+
+// A bufferingEncoder holds what it has encoded in memory until Flush, as Parquet does with a row group.
+type bufferingEncoder interface {
+	Buffered() int64
+	Flush() error
+}
+
+// minFlush keeps a writer that is short of memory from making a row group of every batch.
+const minFlush = 2 << 20
+
+// encode adds a batch to the open file. What that then holds counts against the budget, beside the other bytes given.
+func (w *Writer) encode(elements batch.Slice, otherBytes int64) error {
+	err := w.file.Encode(elements)
+	buffering, ok := w.file.encoder.(bufferingEncoder)
+	if err != nil || !ok {
+		return err
+	}
+	buffered := buffering.Buffered()
+	if fits, err := w.memory(otherBytes + buffered); fits || err != nil || buffered < minFlush {
+		return err
+	}
+	if err := buffering.Flush(); err != nil {
+		return err
+	}
+	_, err = w.memory(otherBytes)
+	return err
 }
 
 // Commit finishes the attempt's files. They stay unseen until the driver commits the job with this part.
