@@ -43,6 +43,13 @@ func readImports(name, code string, mode Mode) *importer {
 	return text
 }
 
+// ImportsScripts reports whether running a script would first run another.
+func ImportsScripts(code string) bool {
+	return slices.ContainsFunc(readImports("", code, Cell).specs, func(spec *ast.ImportSpec) bool {
+		return syntax.IsScript(syntax.ImportPath(spec))
+	})
+}
+
 // importAll makes ready what a text imports. For a text that is only checked, no code is loaded or run.
 func (s *Session) importAll(ctx context.Context, name, code string, mode Mode, purpose purpose) error {
 	root := readImports(name, code, mode)

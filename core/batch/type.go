@@ -153,6 +153,8 @@ func (p planner) plan(r reflect.Type) *Type {
 	switch {
 	case t.kind == kindRefused && r == fileType:
 		t.refusal = "a file"
+	case t.kind == kindRefused && r.Kind() == reflect.Pointer:
+		t.refusal = "a pointer to C memory"
 	case t.kind == kindRefused:
 		t.refusal = "a channel"
 	case t.kind == kindMap:
@@ -208,7 +210,7 @@ func kindOf(r reflect.Type) kind {
 		return kindFlat
 	case immutable[r]:
 		return kindShared
-	case r == fileType:
+	case r == fileType, r.Kind() == reflect.Pointer && strings.HasPrefix(r.Elem().Name(), "_Ctype_"):
 		return kindRefused
 	}
 	switch r.Kind() {

@@ -203,6 +203,10 @@ func TestScriptsImportScripts(t *testing.T) {
 	r.ferro("run", "jobs/job.ferro").prints("b\n6\n")
 	r.start("/", "ferro", "run", filepath.Join(r.dir, "jobs/job.ferro")).prints("b\n6\n")
 	r.ferro("check", "jobs/job.ferro").prints("")
+	r.files(map[string]string{"jobs/typo.ferro": "import \"../lib/b.ferro\"\nfmt.Println(factr)\n"})
+	if printed := r.ferro("run", "jobs/typo.ferro").finish(exitFailed); printed != "" {
+		t.Errorf("the imported script ran before a mistake was found, and printed %q", printed)
+	}
 	r.ferro("run", "cycle/one.ferro").fails("cycle/one.ferro imports cycle/two.ferro imports cycle/one.ferro",
 		"two.ferro:2")
 

@@ -157,6 +157,7 @@ func (pkg listed) problem() string { return strings.TrimPrefix(pkg.Error.Pos+": 
 // lacksModule reports whether an error of the go command says that no module in use has a package.
 func lacksModule(message string) bool {
 	return strings.HasPrefix(message, "no required module provides package") ||
+		strings.Contains(message, " is not in std") ||
 		strings.HasPrefix(message, "cannot find module providing package")
 }
 
@@ -164,7 +165,8 @@ func lacksModule(message string) bool {
 func (b *build) describe(pkg listed) (Package, error) {
 	described := Package{
 		Path: pkg.ImportPath, Dir: pkg.Dir, Imports: pkg.Imports, Standard: pkg.Standard,
-		HasC: !pkg.Standard && len(pkg.CgoFiles) > 0, goFiles: slices.Concat(pkg.GoFiles, pkg.CgoFiles),
+		HasC: !pkg.Standard && len(pkg.CgoFiles) > 0, HasCXX: len(pkg.CXXFiles) > 0,
+		goFiles: slices.Concat(pkg.GoFiles, pkg.CgoFiles),
 	}
 	if pkg.Standard {
 		return described, nil

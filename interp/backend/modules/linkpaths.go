@@ -14,7 +14,7 @@ import (
 type linkPaths struct {
 	sync.Mutex
 	digests map[string]string // by link path
-	loadedC map[string]string // by import path, the Content of each cgo package that has been loaded
+	loadedC map[string]string // by import path, the Digest of each cgo package that has been loaded
 }
 
 // spoiled is the digest of a link path that must never be used again.
@@ -77,9 +77,9 @@ func (l *linkPaths) reserve(packages []Package) {
 
 // checkC refuses a second version of a cgo package. C has one name space, so its functions would be the first's.
 func (l *linkPaths) checkC(pkg Package) error {
-	if content, found := l.loadedC[pkg.Path]; found && content != pkg.Content {
+	if digest, found := l.loadedC[pkg.Path]; found && digest != pkg.Digest {
 		return &ImportError{
-			Cause: pkg.Path + " has changed, and a package that uses cgo cannot be loaded a second time",
+			Cause: pkg.Path + " uses cgo, so it cannot be loaded again now that it or a dependency has changed",
 			Hint:  "start ferro again; :save keeps your cells",
 		}
 	}
@@ -92,7 +92,7 @@ func NoteLoading(library *Library) {
 	defer process.Unlock()
 	for _, pkg := range library.Packages {
 		if pkg.HasC {
-			process.loadedC[pkg.Path] = pkg.Content
+			process.loadedC[pkg.Path] = pkg.Digest
 		}
 	}
 }

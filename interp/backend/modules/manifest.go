@@ -20,7 +20,7 @@ type manifest struct {
 }
 
 // manifestVersion changes whenever the same request would give another manifest.
-const manifestVersion = 2
+const manifestVersion = 3
 
 // manifestKey holds all that a build depends on, apart from the contents of files.
 func (r *Resolver) manifestKey(p project, paths []string) string {

@@ -21,6 +21,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/ferro/ferro/interp/backend/plugin"
 	"github.com/ferro/ferro/interp/front/imports"
@@ -48,6 +49,7 @@ type Package struct {
 	Content string // a digest of its own sources
 	Digest  string // a digest of those and of its dependencies
 	HasC    bool
+	HasCXX  bool
 
 	goFiles []string // only while it is being built
 }
@@ -71,23 +73,28 @@ func NewResolver(compiler *plugin.Compiler, notify func(string)) *Resolver {
 // Build compiles packages as the project around dir provides them, and makes their types and archives known to the
 // checker and the compiler. It loads no code. An error about one of the paths is an *ImportError.
 func (r *Resolver) Build(ctx context.Context, dir string, paths []string) (*Library, error) {
-	p := findProject(dir)
-	if err := r.checkSomethingProvides(p, paths); err != nil {
-		return nil, err
+	var p project
+	if i := slices.IndexFunc(paths, isOutsideStandardLibrary); i >= 0 {
+		if p = findProject(dir); p.dir == "" && len(r.requirements) == 0 {
+			return nil, notProvided(paths[i], p)
+		}
 	}
 	if _, missing := r.compiler.Available(); missing != nil {
-		return nil, fmt.Errorf("a package outside the standard library needs the Go compiler: %w", missing)
+		return nil, fmt.Errorf("this package needs the Go compiler: %w", missing)
 	}
 	process.Lock()
 	defer process.Unlock()
 	library, err := r.cachedOrBuilt(ctx, p, slices.Sorted(slices.Values(paths)))
 	if err != nil {
-		return nil, err
+		return nil, withRemedy(err)
 	}
 	process.reserve(library.Packages)
 	archives := map[string]string{}
 	for _, pkg := range library.Packages {
 		archives[pkg.LinkPath] = pkg.Archive
+		if pkg.HasCXX {
+			plugin.LinkWithCXX()
+		}
 	}
 	plugin.AddArchives(archives)
 	imports.Add(library.Exports)
@@ -155,6 +162,16 @@ type ImportError struct {
 
 func (e *ImportError) Error() string { return e.Cause }
 
+// withRemedy adds what the go command cannot know to its complaint that it is too old.
+func withRemedy(err error) error {
+	if strings.Contains(err.Error(), "GOTOOLCHAIN=local") {
+		return &ImportError{
+			Cause: err.Error(), Hint: "packages are built with the Go that built ferro; install ferro again with a later one",
+		}
+	}
+	return err
+}
+
 func notProvided(path string, p project) *ImportError {
 	failure := &ImportError{Path: path, Cause: "no module that has been named provides it", IsNotProvided: true}
 	failure.Hint = fmt.Sprintf("at the prompt, enter :require %s; in a script, add the line //ferro:require %[1]s latest",
@@ -166,12 +183,7 @@ func notProvided(path string, p project) *ImportError {
 	return failure
 }
 
-// checkSomethingProvides answers at once where there is no module to look in.
-func (r *Resolver) checkSomethingProvides(p project, paths []string) error {
-	for _, path := range paths {
-		if _, err := stdlib.Import(path); err != nil && p.dir == "" && len(r.requirements) == 0 {
-			return notProvided(path, p)
-		}
-	}
-	return nil
+func isOutsideStandardLibrary(path string) bool {
+	_, err := stdlib.Import(path)
+	return err != nil
 }

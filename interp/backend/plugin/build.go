@@ -62,7 +62,7 @@ func (c *Compiler) build(ctx context.Context, source string, kept listPolicy) ([
 	}
 	link := append([]string{
 		"-buildmode=plugin", "-pluginpath", pluginPath, "-s", "-w", "-tmpdir", ".",
-		"-extld", w.tools.cc, "-extldflags", hideSymbols(), "-o", "unit.so",
+		"-extld", w.tools.cc, "-extldflags", hideSymbols() + cxxLibrary(), "-o", "unit.so",
 	}, common...)
 	if _, err := w.run(ctx, atOnce, w.tools.tool("link"), append(link, "unit.a")...); err != nil {
 		return nil, err

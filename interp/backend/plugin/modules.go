@@ -7,9 +7,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ferro/ferro/interp/front/imports"
@@ -28,6 +30,22 @@ func AddArchives(files map[string]string) {
 	archives.Lock()
 	defer archives.Unlock()
 	maps.Copy(archives.files, files)
+}
+
+var needsCXX atomic.Bool
+
+// LinkWithCXX links later plugins with the C++ library, as the go command does for a package that has C++ files.
+func LinkWithCXX() { needsCXX.Store(true) }
+
+// cxxLibrary returns a space and the system linker's flag for the C++ library, or nothing.
+func cxxLibrary() string {
+	switch {
+	case !needsCXX.Load():
+		return ""
+	case runtime.GOOS == "darwin":
+		return " -lc++"
+	}
+	return " -lstdc++"
 }
 
 // archiveLines lists the archives of packages in the form of the compiler's -importcfg.

@@ -147,7 +147,9 @@ func WayOut(kind string) string {
 	case "an RDD":
 		return "Join the two RDDs, or Collect the smaller one and use that, perhaps through sc.Broadcast"
 	case "a channel":
-		return "return the values and Collect them, or add them to an accumulator"
+		return "return the values and Collect them, or add them to an accumulator; make a client with PerExecutor"
+	case "a pointer to C memory":
+		return "make it on each executor, with PerExecutor"
 	case "a file":
 		return "open it inside the function (once for each partition, with ForeachPartition), or use SaveAsTextFile"
 	}

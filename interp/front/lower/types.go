@@ -11,6 +11,7 @@ import (
 	"github.com/ferro/ferro/interp/front/api"
 	"github.com/ferro/ferro/interp/front/check"
 	"github.com/ferro/ferro/interp/front/decl"
+	"github.com/ferro/ferro/interp/front/imports"
 	"github.com/ferro/ferro/interp/front/unify"
 )
 
@@ -28,7 +29,7 @@ func resolved(t types.Type) types.Type {
 	}
 }
 
-// isNameable reports whether code outside the standard library can write t.
+// isNameable reports whether a unit can write t.
 func isNameable(t types.Type) bool {
 	return !unify.Contains(t, func(part types.Type) bool {
 		named, ok := part.(*types.Named)
@@ -38,8 +39,12 @@ func isNameable(t types.Type) bool {
 
 func isVisible(obj types.Object) bool {
 	pkg := obj.Pkg()
-	return pkg == nil || pkg.Path() == "main" ||
-		obj.Exported() && !slices.Contains(strings.Split(pkg.Path(), "/"), "internal")
+	if pkg == nil || pkg.Path() == "main" {
+		return true
+	}
+	// Only the go command keeps code out of a module's internal packages, and it does not build units.
+	isInternal := slices.Contains(strings.Split(pkg.Path(), "/"), "internal")
+	return obj.Exported() && (!isInternal || imports.IsFromModule(pkg.Path()))
 }
 
 func (p *printer) typeText(t types.Type) string {
