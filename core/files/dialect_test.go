@@ -93,6 +93,16 @@ func TestARowFarDownSettlesItsColumn(t *testing.T) {
 	}
 }
 
+func TestAColumnThatStartsEmptyIsSettledLater(t *testing.T) {
+	type row struct {
+		Day Option[time.Time]
+		N   float64
+	}
+	got, err := read[row](CSV, file(t, "in", "day;n\n"+strings.Repeat(";1\n", 500)+"04/03/2026;1.200\n25/03/2026;0,5"))
+	must(t, err)
+	equal(t, got[500], row{some(march4), 1200})
+}
+
 // Each file is an error, even with DROPMALFORMED, that names an option with which it is read.
 func TestAmbiguityAndContradictionAreErrors(t *testing.T) {
 	type row struct {

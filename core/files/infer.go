@@ -18,7 +18,7 @@ import (
 // Inference reads the start of each of a few files.
 const (
 	sampledFiles   = 10
-	sampledRecords = 20_000
+	sampledRecords = column.SampledRecords
 )
 
 // Inferred is Go text for a file's records.

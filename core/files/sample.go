@@ -71,7 +71,8 @@ func (s *sample) addOptions(options ...string) (err error) {
 // recognise chooses the format by how the first file that is not blank starts.
 func (s *sample) recognise() error {
 	const parquetMagic = "PAR1"
-	startsJSON := regexp.MustCompile(`^((//|\x60{3}).*\s+)*(\{\s*("|}|$)|\[\s*([{\["\]]|$|(-?[\d.]+|null|true|false)\s*,))`)
+	const annotations = `^((//|\x60{3}).*\s+)*` // comments and code fences
+	startsJSON := regexp.MustCompile(annotations + `(\{\s*("|}|$)|\[\s*([{\["\]]|$|(-?[\d.]+|null|true|false)\s*,))`)
 	s.in.Format = CSV
 	encoding := slices.DeleteFunc(slices.Clone(s.in.Options), func(text string) bool {
 		return !strings.HasPrefix(text, "encoding=")

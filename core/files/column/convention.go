@@ -31,6 +31,7 @@ func (c Convention) PlainNumber(text string, options *option.Set) (string, error
 type Survey struct {
 	options *option.Set
 	columns []evidence
+	askAt   int // the number of records at which NeedsMore next looks at the evidence
 }
 
 // evidence counts what one column's values have shown.
@@ -117,47 +118,43 @@ func (s *Survey) Conventions() []Convention {
 	return conventions
 }
 
-// Progress says whether a survey should read on.
-type Progress int
+// SampledRecords is how many records are searched for a convention that no value has needed yet. Inference samples as
+// many, so a type that it chooses can be read.
+const SampledRecords = 20_000
 
-// The values, in order of how much more reading is worth while.
-const (
-	Settled Progress = iota
-	Unseen           // a column of times has had no value, so a little more reading may show its order
-	InDoubt          // a column has values that cannot be read unless a later one settles them
-)
-
-// unseenRecords is how far a survey looks for the first value of a column of times.
-const unseenRecords = 2000
-
-// Continues reports whether a survey that has seen so many records should read on.
-func (p Progress) Continues(records int) bool {
-	return p == InDoubt || p == Unseen && records < unseenRecords
-}
-
-// Progress takes the type that each column will be read as: nil if it is not read, or Unknown.
-func (s *Survey) Progress(types []reflect.Type) (progress Progress) {
+// NeedsMore reports whether the survey should go on after so many records. Types has what each column will be read as:
+// nil if it is not read, or Unknown.
+//
+// It goes on to the end of the file while a column has a value that cannot be read unless a later one settles it.
+// It goes on for a while if a column has not shown its convention, since such a value may still come.
+func (s *Survey) NeedsMore(types []reflect.Type, records int) bool {
+	if records < s.askAt {
+		return true
+	}
 	for i, c := range s.Conventions() {
 		if i >= len(types) || types[i] == nil {
 			continue
 		}
-		e, t := s.columns[i], types[i]
-		if (t == Unknown || IsCalendar(t)) && s.options.TimePatterns == nil {
-			if e.orders != 0 && !c.Orders.Settled() {
-				return InDoubt
-			}
-			if e.numbers+e.others == 0 {
-				progress = Unseen
-			}
-		}
-		if (t == Unknown || IsNumeric(t)) && e.numbers >= e.others && c.notation(s.options).mark == 0 {
-			isWhole := IsSigned(t) || IsUnsigned(t)
-			if e.twoWayPoint && (c.CommaLikely || isWhole) || e.twoWayComma && (c.CommaLikely || !isWhole) {
-				return InDoubt
-			}
+		inDoubt, unshown := s.lacks(s.columns[i], c, types[i])
+		if inDoubt || unshown && records < SampledRecords {
+			const longestStride = 1000
+			s.askAt = records + min(records, longestStride)
+			return true
 		}
 	}
-	return progress
+	return false
+}
+
+func (s *Survey) lacks(e evidence, c Convention, t reflect.Type) (inDoubt, unshown bool) {
+	if (t == Unknown || IsCalendar(t)) && s.options.TimePatterns == nil {
+		inDoubt, unshown = e.orders != 0 && !c.Orders.Settled(), e.numbers+e.others == 0
+	}
+	if c.notation(s.options).mark == 0 && e.numbers >= e.others && (t == Unknown || IsNumeric(t)) {
+		isWhole := IsSigned(t) || IsUnsigned(t)
+		inDoubt = inDoubt || e.twoWayPoint && (c.CommaLikely || isWhole) || e.twoWayComma && (c.CommaLikely || !isWhole)
+		unshown = unshown || c.CommaLikely || !isWhole
+	}
+	return inDoubt, unshown
 }
 
 // Unknown stands for the type of a column that is yet to be inferred.

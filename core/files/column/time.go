@@ -11,9 +11,6 @@ import (
 	"github.com/ferro/ferro/core/scalar"
 )
 
-// ErrAmbiguousDate matches the errors of dates with several meanings.
-var ErrAmbiguousDate = datetime.ErrAmbiguous
-
 func timeParser(options *option.Set, orders datetime.Orders) Parser {
 	reader := &datetime.Reader{Patterns: options.TimePatterns, Zone: options.TimeZone, Orders: orders}
 	return func(text string, p unsafe.Pointer) (err error) {

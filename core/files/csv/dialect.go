@@ -188,8 +188,8 @@ func allBlank(cells []string) bool {
 	return !slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) != "" })
 }
 
-// survey sets the dialect's conventions. It reads past the sample only while a column is in doubt, and no more than
-// most records. Types is as for Survey.Progress.
+// survey sets the dialect's conventions. It reads past the sample only while the survey needs more, and no more than
+// most records. Types is as for Survey.NeedsMore.
 func (f *settler) survey(t *table, d *Dialect, types []reflect.Type, most int64) error {
 	survey, seen, next := column.NewSurvey(&t.options), 0, d.Start
 	add := func(cells []string) {
@@ -206,14 +206,13 @@ func (f *settler) survey(t *table, d *Dialect, types []reflect.Type, most int64)
 			next = r.end
 		}
 	}
-	goesOn := func() bool { return int64(seen) < most && survey.Progress(types).Continues(seen) }
-	if !t.isWhole && goesOn() {
+	if !t.isWhole && survey.NeedsMore(types, seen) {
 		r, err := f.recordsFrom(&t.options, next)
 		if err != nil {
 			return err
 		}
 		// What ends the records early will be reported by the task that reads them.
-		for (seen%sampleRows != 0 || goesOn()) && r.nextFilled() == nil {
+		for int64(seen) < most && survey.NeedsMore(types, seen) && r.nextFilled() == nil {
 			add(r.cells)
 		}
 	}

@@ -19,21 +19,24 @@ func (f *settler) namedTable(columns []column.Column) (*table, error) {
 	columns = slices.DeleteFunc(slices.Clone(columns), func(c column.Column) bool {
 		return column.HasFolder(f.source.Name, c)
 	})
+	f.rows = fewRows
+	for i, sep := range f.separators {
+		t, err := f.sampleBy(sep)
+		if err != nil || len(t.rows) == 0 && i == 0 || len(t.rows) > 0 && t.rows[0].names(columns) {
+			return withHeader(t, err)
+		}
+	}
+	f.rows = sampleRows
 	var tables []*table
 	for _, sep := range f.separators {
 		t, err := f.sampleBy(sep)
 		if err != nil {
 			return nil, err
 		}
-		if len(t.rows) == 0 && len(tables) == 0 || len(t.rows) > 0 && t.rows[0].names(columns) {
-			return withHeader(t, nil)
-		}
-		tables = append(tables, t)
-	}
-	for _, t := range tables {
 		if i := t.rowNaming(columns); i > 0 && t.areTitles(i) && !f.options.Given("skipRows") {
 			return t.from(i), nil
 		}
+		tables = append(tables, t)
 	}
 	missing := tables[0].rows[0].missing(columns)
 	if len(missing) == 0 { // every column may be absent, and is

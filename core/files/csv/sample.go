@@ -11,8 +11,10 @@ import (
 	"github.com/ferro/ferro/core/files/option"
 )
 
-// A sample is the first rows of a file, up to either limit.
+// A sample is the first rows of a file, up to a number of rows and of bytes. A file whose first row names the columns
+// needs only a few, which matters in a folder of many small files.
 const (
+	fewRows     = 10
 	sampleRows  = 100
 	sampleBytes = 1 << 20
 )
@@ -25,12 +27,13 @@ type settler struct {
 	source     *lines.Source
 	options    option.Set
 	separators []string // those that the file may have
+	rows       int      // in a sample
 	start      int64    // of the first line that may belong to the table
 }
 
 // newSettler passes skipRows, and a first line that says what the file is: Excel's sep=; or a Markdown code fence.
 func newSettler(source *lines.Source, options *option.Set) (*settler, error) {
-	f := &settler{source: source, options: *options, separators: commonSeparators}
+	f := &settler{source: source, options: *options, separators: commonSeparators, rows: sampleRows}
 	scanner, err := source.Top()
 	if err != nil {
 		return nil, err
@@ -111,7 +114,7 @@ func (f *settler) sample(options option.Set, from int64) (*table, error) {
 	t := &table{options: options, start: from, hasHeader: options.Header}
 	r, err := f.recordsFrom(&t.options, from)
 	afterBlank := false
-	for err == nil && len(t.rows) < sampleRows && (len(t.rows) < 2 || r.scanner.Offset()-from < sampleBytes) {
+	for err == nil && len(t.rows) < f.rows && (len(t.rows) < 2 || r.scanner.Offset()-from < sampleBytes) {
 		if err = r.next(); err != nil {
 			break
 		}

@@ -119,7 +119,8 @@ func indexSpecial(text string) int {
 	for ; i+8 <= len(text); i += 8 {
 		word := binary.LittleEndian.Uint64(unsafe.Slice(unsafe.StringData(text[i:]), 8))
 		// Each subtraction borrows from the top bit of a byte that matches. Later bytes may be marked wrongly.
-		if found := (((word ^ '"'*ones) - ones) | ((word ^ '\\'*ones) - ones) | (word - ' '*ones)) &^ word & high; found != 0 {
+		quotes, backslashes, controls := (word^'"'*ones)-ones, (word^'\\'*ones)-ones, word-' '*ones
+		if found := (quotes | backslashes | controls) &^ word & high; found != 0 {
 			return i + bits.TrailingZeros64(found)/8
 		}
 	}

@@ -199,8 +199,7 @@ func (d *Dialect) survey(source *lines.Source, options *option.Set, timeKeys map
 	err := d.Each(source, func(in *Cursor) bool {
 		_ = s.walk(in, "") // a bad record shows what it can
 		seen++
-		// Asking costs as much as a record, so it is done less and less often.
-		return int64(seen) < most && (seen&(seen-1) != 0 || s.wantsAll || s.Progress(s.types).Continues(seen))
+		return int64(seen) < most && (s.wantsAll || s.NeedsMore(s.types, seen))
 	})
 	d.Orders, d.SharedOrders = map[string]datetime.Orders{}, s.Shared().Orders
 	conventions := s.Conventions()

@@ -57,13 +57,8 @@ func identify(head []byte) string {
 	}
 	teachSignatures()
 	for found := mimetype.Detect(head); found != nil; found = found.Parent() {
-		for mediaType := range unreadable {
-			if found.Is(mediaType) {
-				return mediaType
-			}
-		}
-		if decompressors[found.String()] != nil {
-			return found.String()
+		if mediaType := found.String(); decompressors[mediaType] != nil || unreadable[mediaType] != "" {
+			return mediaType
 		}
 	}
 	return plainText
