@@ -211,7 +211,7 @@ func (s *System) checkFile(ctx context.Context, written string, options *option.
 		return "", err
 	case info.Dir:
 		return "", fmt.Errorf("%s: %s is a folder; give the name of a file", writeFile, target)
-	case exists && options.SaveMode == "ignore", s.skips(writeFile, target, fileMode(options), exists):
+	case exists && options.SaveMode == "ignore", s.Skips(writeFile, target, fileMode(options), exists):
 		return "", ErrSkipped
 	case exists && fileMode(options) == vfs.NewFile:
 		return "", vfs.FileExistsError(target)

@@ -88,6 +88,7 @@ func TestOneFilesText(t *testing.T) {
 	wantWritten(t, "{\"Zone\":\"é\",\"N\":2}\n", rows[2:], "FORMAT=jsonl")
 	wantWritten(t, "Zone,N\n", rows[:0])
 	wantWritten(t, "_c0,_c1\na,b\nc\n", [][][]string{nil, {{"a", "b"}}, {{"c"}}})
+	wantWritten(t, "value\n10\n1.5\n", [][]float64{{10, 1.5}})
 	wantWritten(t, "a\nb\n", [][]string{{"a"}, {"b"}}, "format=txt")
 }
 

@@ -32,8 +32,8 @@ func (s *System) UseRerun(r *Rerun) (stop func()) {
 	return func() { s.rerun.Store(earlier) }
 }
 
-// skips reports whether the Rerun that is in use, if any, skips a save to a target.
-func (s *System) skips(operation, target string, mode vfs.Mode, exists bool) bool {
+// Skips reports whether the Rerun that is in use, if any, skips a save to a target.
+func (s *System) Skips(operation, target string, mode vfs.Mode, exists bool) bool {
 	r := s.rerun.Load()
 	if r == nil {
 		return false

@@ -71,6 +71,15 @@ func (out Output) prepare() (saveFormat, *option.Set, layout, error) {
 	return format, options, written, nil
 }
 
+// prepare is as for the job's Output. A CSV file from WriteFile is for people, so it has floats as Go prints them.
+func (job Job) prepare() (saveFormat, *option.Set, layout, error) {
+	format, options, written, err := job.Output.prepare()
+	if err == nil {
+		options.ShortFloats = job.Save.Mode == vfs.Scratch && job.Format == CSV
+	}
+	return format, options, written, err
+}
+
 // Begin starts a save before any task runs. The job must end with Commit or Abort.
 func (s *System) Begin(ctx context.Context, out Output) (Job, error) {
 	format, options, _, err := out.prepare()
@@ -91,7 +100,7 @@ func (s *System) Begin(ctx context.Context, out Output) (Job, error) {
 	case err != nil:
 	case exists && !info.Dir:
 		err = fmt.Errorf("%s already exists and is a file; a save writes a folder of part files, and WriteFile one file", dir)
-	case exists && options.SaveMode == "ignore", s.skips(format.operation, dir, job.Save.Mode, exists):
+	case exists && options.SaveMode == "ignore", s.Skips(format.operation, dir, job.Save.Mode, exists):
 		err = ErrSkipped
 	case !exists:
 	case job.Save.Mode == vfs.Refuse:

@@ -20,9 +20,11 @@ var passwordPatterns = sync.OnceValue(func() []*regexp.Regexp {
 		// The MySQL driver's addresses have no scheme: user:password@tcp(host)/db.
 		mysqlAddress = `(\w:)[^\s"\x60]+(@(?:tcp|unix)\()`
 		parameter    = `(?i)([?&;][\w.-]*(?:password|passwd|pwd|secret|token|signature|sig|api_?key)=)[^\s&;"\x60]+()`
+		// A PostgreSQL address may be a list of keywords: host=db password='a b'.
+		keyword = `([\s";\x60]password=)(?:'[^']*'|[^\s&;"\x60]+)()`
 	)
 	var patterns []*regexp.Regexp
-	for _, pattern := range []string{userAndPassword, withSlashes, mysqlAddress, parameter} {
+	for _, pattern := range []string{userAndPassword, withSlashes, mysqlAddress, parameter, keyword} {
 		patterns = append(patterns, regexp.MustCompile(pattern))
 	}
 	return patterns
@@ -32,7 +34,8 @@ var passwordPatterns = sync.OnceValue(func() []*regexp.Regexp {
 // as password and token. Applying it again changes nothing.
 func URLs(text string) string {
 	// Nearly all text leaves here, which matters because the scheduler waits for this.
-	if !strings.Contains(text, "://") && !strings.Contains(text, "@tcp(") && !strings.Contains(text, "@unix(") {
+	if !strings.Contains(text, "://") && !strings.Contains(text, "@tcp(") && !strings.Contains(text, "@unix(") &&
+		!strings.Contains(text, "password=") {
 		return text
 	}
 	for _, pattern := range passwordPatterns() {

@@ -13,6 +13,7 @@ func TestURLs(t *testing.T) {
 		"jdbc:postgresql://db/shop?user=ann&password=«hush»&ssl=true", "jdbc:sqlserver://db;user=ann;Pwd=«hush»;x=1",
 		"https://host/a.csv?X-Amz-Signature=«0f»&X-Amz-Security-Token=«ab»",
 		`sc.TextFile("https://ann:«hush»@host/a.txt").Filter(s => s == "a@b")`,
+		`f("host=db password=«hush» user=ann")`, "host=db password=«'a b'»",
 		"http://host:8080/people/ann@example.com", "ssh://git@host:22/x", `f("http://host:80", "a@b")`,
 		"spark://h1:7077,h2:7077", "s3a://bucket/at=10:30/a@b", "ann@example.com", "",
 	} {

@@ -41,18 +41,18 @@ func NewFormatter(t reflect.Type, options *option.Set) Formatter {
 		return func(dst []byte, p unsafe.Pointer) []byte { return strconv.AppendUint(dst, LoadUint(p, size), 10) }
 	case kind == reflect.Float32:
 		return func(dst []byte, p unsafe.Pointer) []byte {
-			return appendFloat(dst, float64(*(*float32)(p)), 32, options.Decimal)
+			return appendFloat(dst, float64(*(*float32)(p)), 32, options)
 		}
 	case kind == reflect.Float64:
 		return func(dst []byte, p unsafe.Pointer) []byte {
-			return appendFloat(dst, *(*float64)(p), 64, options.Decimal)
+			return appendFloat(dst, *(*float64)(p), 64, options)
 		}
 	}
 	return nil
 }
 
 // appendFloat keeps the point in 7.0, so that a reader that infers types sees a float.
-func appendFloat(dst []byte, f float64, bits int, decimal byte) []byte {
+func appendFloat(dst []byte, f float64, bits int, options *option.Set) []byte {
 	start := len(dst)
 	switch size := math.Abs(f); {
 	case math.IsInf(f, 1):
@@ -61,12 +61,12 @@ func appendFloat(dst []byte, f float64, bits int, decimal byte) []byte {
 		return append(dst, "-Infinity"...)
 	case size != 0 && (size < 1e-6 || size >= 1e21):
 		dst = strconv.AppendFloat(dst, f, 'e', -1, bits)
-	case f == math.Trunc(f):
+	case f == math.Trunc(f) && !options.ShortFloats:
 		dst = append(strconv.AppendFloat(dst, f, 'f', -1, bits), ".0"...)
 	default:
 		dst = strconv.AppendFloat(dst, f, 'f', -1, bits)
 	}
-	return withMark(dst, start, decimal)
+	return withMark(dst, start, options.Decimal)
 }
 
 // withMark gives the number that starts at dst[start] a decimal comma, if that is the mark.

@@ -42,6 +42,7 @@ type Set struct {
 	SaveMode       string // error, overwrite, append or ignore
 	Compression    string // empty for the format's default
 	PartitionBy    []string
+	ShortFloats    bool // 7.0 is written as 7; no option sets it
 	OverwriteAll   bool // partitionOverwriteMode=static
 	EscapeFormulas bool
 }
