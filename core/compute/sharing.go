@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
 )
@@ -55,13 +56,14 @@ type sharingNode struct {
 	rowRule
 	parents, consumers []*sharingNode
 
-	touches    []regions // by closure, directly or through its arguments
-	escapes    regions   // what its own functions may make its rows point into
-	points     regions   // what its rows may point into
-	downstream regions   // what the functions touch that may run before it has finished
-	upstream   regions   // what its own functions touch, and those that feed it
-	isVolatile bool
-	trickles   bool // it gives the few rows that come of one row, and not batches
+	touches     []regions      // by closure
+	readsRowsOf []*sharingNode // the parents whose rows bring its function captured memory
+	escapes     regions        // what its own functions may make its rows point into
+	points      regions        // what its rows may point into
+	downstream  regions        // what the functions touch that may run before it has finished
+	upstream    regions        // what its own functions touch, and those that feed it
+	isVolatile  bool
+	trickles    bool // it gives the few rows that come of one row, and not batches
 }
 
 type sharingAnalysis struct {
@@ -145,7 +147,7 @@ func (a *sharingAnalysis) traceArgument(n, parent *sharingNode, access kernel.Ac
 		parent.detaches = true
 		return
 	}
-	n.touches[0].add(parent.points)
+	n.readsRowsOf = append(n.readsRowsOf, parent)
 	if access == kernel.Writes {
 		for region := range parent.points {
 			a.write(n.touches[0], region, true)
@@ -208,6 +210,9 @@ func (a *sharingAnalysis) touched(n *sharingNode) regions {
 	for _, touched := range n.touches {
 		all.add(touched)
 	}
+	for _, parent := range n.readsRowsOf {
+		all.add(a.changing(parent.points, parent.Type))
+	}
 	maps.DeleteFunc(all, func(region kernel.Region, _ bool) bool { return !a.written[region] })
 	return all
 }
@@ -227,7 +232,7 @@ func (a *sharingAnalysis) findDownstream() {
 // decide gives a node its rule. Its parents have theirs.
 func (a *sharingAnalysis) decide(n *sharingNode) {
 	own := a.touched(n)
-	n.upstream, n.isVolatile = maps.Clone(own), a.mayChange(n)
+	n.upstream, n.isVolatile = maps.Clone(own), len(a.changing(n.escapes, n.Type)) > 0
 	for i, parent := range n.parents {
 		n.upstream.add(parent.upstream)
 		n.isVolatile = n.isVolatile || parent.isVolatile && !parent.detaches && n.keeps(i) && n.Type.Mutable()
@@ -246,15 +251,13 @@ func (a *sharingAnalysis) decide(n *sharingNode) {
 	n.rejoins = n.trickles && (n.detaches || !n.isVolatile) && !n.upstream.conflictsWith(n.downstream)
 }
 
-// mayChange reports whether what the node's own functions return may change afterwards.
-func (a *sharingAnalysis) mayChange(n *sharingNode) bool {
-	if !n.Type.Mutable() {
-		return false
-	}
-	for region := range n.escapes {
-		if a.overwritten[region] || a.written[region] && n.Type.MayHoldMaps() {
-			return true
+// changing picks the regions through which a row of that type may change after it was made.
+func (a *sharingAnalysis) changing(pointedInto regions, row *batch.Type) regions {
+	found := regions{}
+	for region := range pointedInto {
+		if row.Mutable() && (a.overwritten[region] || a.written[region] && row.MayHoldMaps()) {
+			found[region] = false
 		}
 	}
-	return false
+	return found
 }

@@ -17,8 +17,10 @@ import (
 // An object file is objectMagic, a version byte, and frames. The first frame holds the element's layout,
 // the next ones hold encoded batches, and the last is empty, which shows that the file is whole.
 const (
-	objectMagic   = "ferro objects\n"
-	objectVersion = 1 // raise it whenever package batch changes its encoding, and go on reading the earlier ones
+	objectMagic = "ferro objects\n"
+	// Raise the version whenever package batch changes its encoding, and go on reading the earlier ones. Version 2 only
+	// added marks, for sentinel errors and for what lies very deep, so one decoder reads both.
+	objectVersion = 2
 )
 
 // frameHeader is little-endian. Its checksum covers Count and the content.
@@ -108,7 +110,7 @@ func (d *objectDecoder) readHeader() (string, error) {
 		return "", err
 	case err != nil || string(head[:len(objectMagic)]) != objectMagic:
 		return "", fmt.Errorf("%s was not written by ferro's SaveAsObjectFile", d.piece.Name)
-	case version != objectVersion:
+	case version == 0 || version > objectVersion:
 		return "", fmt.Errorf("%s is an object file of version %d, "+
 			"and this ferro reads up to version %d: use the release that wrote it", d.piece.Name, version, objectVersion)
 	}

@@ -59,7 +59,7 @@ func (f *freshVariables) read(body *ast.BlockStmt) {
 				f.exclude(n.X)
 			}
 		case *ast.Ident: // a literal may outlive the call that made the variable
-			if v := f.info.Uses[n]; f.owner[v] != body {
+			if v := f.info.Uses[n]; v != nil && f.owner[v] != body {
 				f.exclude(n)
 			}
 		}
