@@ -53,6 +53,9 @@ func (s *Session) Package(name string) *types.Package {
 	if symbol := s.scope.Names[name]; symbol != nil && symbol.Kind == decl.Import {
 		path = symbol.Path
 	}
+	if name == api.AggregatesName && s.scope.Names[name] == nil {
+		return api.Aggregates()
+	}
 	pkg, _ := imports.Import(path)
 	return pkg
 }

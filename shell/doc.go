@@ -30,7 +30,9 @@ func (sh *Shell) doc(_ context.Context, name string) error {
 			return nil
 		}
 	}
-	if pkg := sh.session.Package(qualifier); pkg != nil {
+	if pkg := sh.session.Package(qualifier); pkg == api.Aggregates() && pkg.Scope().Lookup(member) != nil {
+		member = name
+	} else if pkg != nil {
 		return sh.docOfMember(pkg, member)
 	}
 	if pkg := sh.session.Package(name); pkg != nil {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"unsafe"
 
+	"github.com/ferro/ferro/core/aggregate"
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/kernel"
 )
@@ -29,7 +30,7 @@ type partial struct {
 	id     int
 	value  batch.Slice
 	merge  kernel.Kernel
-	number Number
+	number aggregate.Number
 }
 
 var errNoTask = errors.New("an accumulator was given a task that the engine did not make")
@@ -50,7 +51,7 @@ func (a *Accumulator) Add(task kernel.Task, p unsafe.Pointer) (err error) {
 			return a.addTo(part, s.task, p)
 		}
 	}
-	part := &partial{id: a.ID, number: NumberOf(a.Type)}
+	part := &partial{id: a.ID, number: aggregate.NumberOf(a.Type)}
 	if part.value, err = a.Type.Clone(a.Type.Column(batch.One(p))); err == nil {
 		s.partials = append(s.partials, part)
 	}

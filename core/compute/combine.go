@@ -1,6 +1,7 @@
 package compute
 
 import (
+	"github.com/ferro/ferro/core/aggregate"
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
@@ -13,6 +14,8 @@ type combiner struct {
 	key          *batch.Field
 	acc          *batch.Type // nil if there are only keys
 	fold, create kernel.Kernel
+	aggregator   *aggregate.Aggregator // in place of those two, for built-in aggregates
+	merges       bool                  // The aggregator is given states, and not rows.
 	values       argument
 	detachFirst  bool // a new accumulator must share no memory with anything
 
@@ -45,11 +48,15 @@ func (o *operator) combineByKey(op plan.Combine) (err error) {
 			return err
 		}
 	}
+	return c.run()
+}
+
+func (c *combiner) run() error {
 	c.table, c.accs.Type = c.newTable(c.key), c.acc
-	if op.Partial {
+	if c.Partial {
 		return c.partly()
 	}
-	return c.wholly(nil, o.each, 0)
+	return c.wholly(nil, c.each, 0)
 }
 
 // foldArgument readies the elements for a fold. One that the accumulator keeps may be written to by a later call.
@@ -74,14 +81,14 @@ const (
 	trialIncrease = 4
 )
 
-// partly is the map side of a shuffle whose rows and accumulators are alike.
+// partly is the map side of a shuffle in which any row can stand as an accumulator.
 // It never spills: a full table is passed on.
 func (c *combiner) partly() error {
 	trial, skip := firstTrial, 0
 	err := c.each(func(rows batch.Slice) error {
 		if skip > 0 {
 			skip -= rows.Len
-			return c.yield(rows)
+			return c.passUncombined(rows)
 		}
 		fits, err := c.add(rows)
 		if err != nil {
@@ -120,8 +127,11 @@ func (c *combiner) wholly(saved, rows source, depth int) error {
 		if rest != nil {
 			return rest.scatter(rows, c.key, depth)
 		}
-		if fits, err := c.add(rows); fits || err != nil || c.table.Len() == 1 || depth == maxDepth {
+		if fits, err := c.add(rows); fits || err != nil || depth == maxDepth {
 			return err
+		}
+		if c.table.Len() == 1 {
+			return c.checkSingleGroup()
 		}
 		accs, rest = c.newSpill(c.node.Type, c.fanOut()), c.newSpill(c.in(), c.fanOut())
 		key := c.outKey()
@@ -181,9 +191,13 @@ func (c *combiner) addBatch(in batch.Slice) (fits bool, err error) {
 	c.slots = sized(c.slots, rows.Len)
 	fresh := c.table.Insert(rows.Field(c.key), c.slots)
 	c.rows += rows.Len
-	switch c.Start {
-	case plan.KeysOnly:
-	case plan.CountRows:
+	switch {
+	case c.aggregator != nil:
+		if err := c.aggregateIn(rows, len(fresh)); err != nil {
+			return false, err
+		}
+	case c.Start == plan.KeysOnly:
+	case c.Start == plan.CountRows:
 		clear(batch.As[int](c.accs.Extend(len(fresh))))
 		counts := batch.As[int](c.accs.Slice)
 		for _, slot := range c.slots {

@@ -1,7 +1,11 @@
 package compute
 
 import (
+	"fmt"
+
 	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/executor"
 	"github.com/ferro/ferro/core/plan"
 )
 
@@ -25,7 +29,26 @@ func (o *operator) join(op plan.Join) error {
 	j := &joiner{groups: o.newGroups(op.WholeKey, 1), kind: op.Kind, leftKey: plan.Key(o.in(), op.WholeKey)}
 	o.memory = o.env.Memory.Reserve(&o.Metrics.PeakMemory)
 	o.memory.Divide(joinsInLine(o.node))
+	if op.Broadcast {
+		return j.runBroadcast()
+	}
 	return j.run(o.parent(0), o.parent(1), 0)
+}
+
+// runBroadcast cannot spill, which would change the order of the left side. So its table may outgrow its share of
+// memory, but not the whole pool.
+func (j *joiner) runBroadcast() error {
+	err := j.iterate(j.node.Parents[1], 0, func(rows batch.Slice) error {
+		if _, err := j.build(rows); err != nil || j.bytes+j.table.Bytes() <= j.env.Memory.Pool() {
+			return err
+		}
+		return executor.Fatal(fmt.Errorf("the small side of a broadcast join needs more than the %s of memory that "+
+			"there is for all tasks; use Join or LeftOuterJoin, which spill", conf.FormatSize(j.env.Memory.Pool())))
+	})
+	if err != nil {
+		return err
+	}
+	return j.probe(j.parent(0), nil, true)
 }
 
 // joinsInLine counts n and the joins on its left side in the same stage, all of which hold their tables at once.

@@ -44,6 +44,18 @@ func (o *operator) run() error {
 		return o.lookup(op)
 	case plan.KeyFilter:
 		return o.filterKeys(op)
+	case plan.Present:
+		return o.present()
+	case plan.RankValues:
+		return o.rankValues()
+	case plan.FloatKeys:
+		return o.floatKeys()
+	case plan.Finish:
+		return o.finish(op)
+	case plan.Aggregate:
+		return o.aggregateByKey(op)
+	case plan.MapSeq:
+		return o.mapSeq()
 	case plan.MapPartitions:
 		return o.mapPartitions(op)
 	case plan.Glom:
@@ -85,7 +97,7 @@ func (o *operator) run() error {
 	case plan.Histogram:
 		return o.histogram(op.Edges)
 	case plan.Registers:
-		return o.registers(uint(op.Bits))
+		return o.registers(op.Bits)
 	case plan.Pick:
 		return o.pick(op.Positions[o.partition])
 	case plan.SampleKeys:

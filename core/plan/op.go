@@ -3,6 +3,7 @@ package plan
 import (
 	"context"
 
+	"github.com/ferro/ferro/core/aggregate"
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/event"
 	"github.com/ferro/ferro/core/files"
@@ -17,9 +18,9 @@ type Op interface{ isOp() }
 var Ops = []Op{
 	Parallelize{}, Range{}, Scan{}, Exchange{}, Lost{},
 	Map{}, Filter{}, FlatMap{}, MapValues{}, FlatMapValues{}, KeyBy{}, Keys{}, Values{}, NormalizeKeys{}, Format{},
-	Parse{}, Lookup{}, KeyFilter{},
+	Parse{}, Lookup{}, KeyFilter{}, Present{}, RankValues{}, FloatKeys{}, Finish{},
 	MapPartitions{}, Glom{}, Sample{}, Pipe{}, ZipWithIndex{}, ZipWithUniqueID{}, Union{}, UnionAligned{}, Coalesce{},
-	Cartesian{}, Zip{}, Combine{}, Group{}, Join{}, Sort{},
+	Cartesian{}, Zip{}, Combine{}, Aggregate{}, Group{}, Join{}, Sort{}, MapSeq{},
 	Count{}, Fold{}, Foreach{}, Top{}, Sum{}, Stats{}, Histogram{}, Registers{}, Pick{}, SampleKeys{}, KeyHashes{},
 	Save{},
 }
@@ -119,7 +120,24 @@ type (
 		Source int // the ID of the join's other side
 		Keys   batch.Bloom
 	}
+	// Present gives the value of each Option that has one.
+	Present struct{ elementWise }
+	// RankValues pairs each Pair's value with what the function gives for it, which goes first.
+	RankValues struct{ elementWise }
+	// FloatKeys gives each number as a FloatKey.
+	FloatKeys struct{ elementWise }
+	// Finish replaces each Pair's value, the state that an Aggregate made for Calls, by their results.
+	Finish struct {
+		elementWise
+		Calls []aggregate.Call
+	}
 )
+
+// FloatKey is a number as a Pair, which can be sorted.
+type FloatKey struct {
+	Key   float64 `ferro:"pair"`
+	Value struct{}
+}
 
 //revive:enable:exported
 
@@ -130,6 +148,8 @@ type (
 		op
 		WithIndex, WithTask bool // the function takes one of these first
 	}
+	// MapSeq calls its function once, with a stream from which it reads a partition and to which it writes its own.
+	MapSeq struct{ op }
 	// Glom gives a partition as one element.
 	Glom struct{ op }
 	// Sample chooses rows at random.
@@ -174,13 +194,23 @@ type (
 		WholeKey bool
 		Partial  bool // it feeds a shuffle, and may give a key more than once
 	}
+	// Aggregate is Combine for built-in functions. It gives Pairs of a key and the state of Calls.
+	Aggregate struct {
+		op
+		Calls   []aggregate.Call
+		Key     batch.Field // The rows need not be Pairs.
+		Merges  bool        // Its rows are what an earlier Aggregate gave.
+		Partial bool
+	}
 	// Group is GroupByKey with one parent, and Cogroup with two.
 	Group struct{ op }
 	// Join is a hash join that holds its second parent and streams the first.
 	Join struct {
 		op
-		Kind     JoinKind
-		WholeKey bool
+		Kind JoinKind
+		// Broadcast says that the second parent has one partition, which meets every partition of the first.
+		Broadcast bool
+		WholeKey  bool
 	}
 	// Sort orders the Pairs of each partition by key. It is stable.
 	Sort struct {
@@ -233,7 +263,7 @@ type (
 	}
 	// Sum adds up the elements.
 	Sum struct{ op }
-	// Stats gives a compute.Moments.
+	// Stats gives an aggregate.Moments.
 	Stats struct{ op }
 	// Histogram gives the count in each bucket.
 	Histogram struct {

@@ -42,6 +42,16 @@ func (r *RDD) MapPartitionsWithTask(site CallSite, f kernel.Function, result ref
 		narrow{op: plan.MapPartitions{WithTask: true}, functions: one(f, kernel.Zip)}), nil
 }
 
+// MapSeq calls f, a func(stream), once for each partition. Package compute describes a stream.
+func (r *RDD) MapSeq(site CallSite, f kernel.Function, result reflect.Type) (*RDD, error) {
+	return r.derive(site, batch.TypeOf(result), narrow{op: plan.MapSeq{}, functions: one(f, kernel.Each)}), nil
+}
+
+// Present gives the value of each Option that has one. Result is the type of those.
+func (r *RDD) Present(site CallSite, result reflect.Type) (*RDD, error) {
+	return r.derive(site, batch.TypeOf(result), narrow{op: plan.Present{}}), nil
+}
+
 // Glom turns each partition into one element, a []T.
 func (r *RDD) Glom(site CallSite, result reflect.Type) (*RDD, error) {
 	return r.derive(site, batch.TypeOf(result), narrow{op: plan.Glom{}}), nil

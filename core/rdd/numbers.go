@@ -7,8 +7,8 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/ferro/ferro/core/aggregate"
 	"github.com/ferro/ferro/core/batch"
-	"github.com/ferro/ferro/core/compute"
 	"github.com/ferro/ferro/core/plan"
 )
 
@@ -20,7 +20,7 @@ type Summary struct {
 
 // numeric is perform for an action on numbers.
 func numeric[T any](ctx context.Context, r *RDD, site CallSite, body func(*action) (T, error)) (result T, err error) {
-	if compute.NumberOf(r.v.typ) == nil {
+	if aggregate.NumberOf(r.v.typ) == nil {
 		return result, fmt.Errorf("%s needs an RDD of numbers", site.Operation)
 	}
 	return perform(ctx, r, site, body)
@@ -29,25 +29,25 @@ func numeric[T any](ctx context.Context, r *RDD, site CallSite, body func(*actio
 // Sum returns the address of the sum, in the elements' own type. It fails if an integer sum does not fit.
 func (r *RDD) Sum(ctx context.Context, site CallSite) (unsafe.Pointer, error) {
 	return numeric(ctx, r, site, func(a *action) (unsafe.Pointer, error) {
-		parts, err := a.reduceEach(batch.For[compute.Total](), plan.Sum{})
+		parts, err := a.reduceEach(batch.For[aggregate.Total](), plan.Sum{})
 		if err != nil {
 			return nil, err
 		}
-		var total compute.Total
-		for _, part := range batch.As[compute.Total](parts) {
+		var total aggregate.Total
+		for _, part := range batch.As[aggregate.Total](parts) {
 			if err := total.Merge(part); err != nil {
 				return nil, err
 			}
 		}
 		sum := r.v.typ.Make(1).Data
-		return sum, compute.NumberOf(r.v.typ).Store(sum, total)
+		return sum, aggregate.NumberOf(r.v.typ).Store(sum, total)
 	})
 }
 
 func (r *RDD) summary(a *action) (Summary, error) {
-	parts, err := a.reduceEach(batch.For[compute.Moments](), plan.Stats{})
-	m := compute.NoMoments()
-	for _, part := range batch.As[compute.Moments](parts) {
+	parts, err := a.reduceEach(batch.For[aggregate.Moments](), plan.Stats{})
+	m := aggregate.NoMoments()
+	for _, part := range batch.As[aggregate.Moments](parts) {
 		m.Merge(part)
 	}
 	if math.IsInf(m.Min, 0) && m.Count > 0 || math.IsInf(m.Max, 0) && m.Count > 0 {
@@ -115,33 +115,8 @@ func (r *RDD) CountApproxDistinct(ctx context.Context, site CallSite, relativeSD
 	width := int(max(math.Ceil(2*math.Log2(1.054/relativeSD)), 4))
 	return perform(ctx, r, site, func(a *action) (int, error) {
 		parts, err := a.reduceEach(batch.For[uint8](), plan.Registers{Bits: width})
-		registers := make([]uint8, 1<<width)
-		for i, rank := range batch.As[uint8](parts) {
-			registers[i%len(registers)] = max(registers[i%len(registers)], rank)
-		}
-		return estimate(registers), err
+		registers := aggregate.NewRegisters(width)
+		registers.Merge(batch.As[uint8](parts))
+		return registers.Estimate(), err
 	})
-}
-
-// estimate is Ertl's improved estimator, which needs no table of biases. With 64-bit hashes no register is ever full.
-func estimate(registers []uint8) int {
-	size := float64(len(registers))
-	var empty, sum float64
-	for _, rank := range registers {
-		if rank == 0 {
-			empty++
-		} else {
-			sum += math.Ldexp(1, -int(rank))
-		}
-	}
-	if empty == size {
-		return 0
-	}
-	x := empty / size
-	sigma := x
-	for weight := 1.0; x > 0; weight *= 2 {
-		x *= x
-		sigma += float64(x * weight)
-	}
-	return int(math.Round(size * size / (2 * math.Ln2) / (float64(size*sigma) + sum)))
 }

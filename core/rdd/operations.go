@@ -89,6 +89,20 @@ func (o aggregation) resolve(b builder, inputs []*vertex) (recipe, error) {
 	return r, nil
 }
 
+// broadcastJoin shuffles its second input into one partition, which every task reads.
+type broadcastJoin struct{ kind plan.JoinKind }
+
+func (o broadcastJoin) resolve(b builder, inputs []*vertex) (recipe, error) {
+	left, small := inputs[0], b.shuffled(inputs[1], byHash(1), false)
+	if left.typ.Key.HasTimes() {
+		left = b.step(left.typ, plan.NormalizeKeys{}, nil, left)
+	}
+	return recipe{
+		op: plan.Join{Kind: o.kind, Broadcast: true}, parents: []*vertex{left, small},
+		partitions: left.partitions, partitioner: inputs[0].partitioner,
+	}, nil
+}
+
 type sortByKey struct {
 	descending bool
 	n          int

@@ -86,23 +86,28 @@ func (r *RDD) TakeSample(ctx context.Context, site CallSite, withReplacement boo
 			return batch.Slice{}, err
 		}
 		random := rand.New(rand.NewPCG(uint64(seed), batch.Mix(uint64(seed), 0)))
-		positions := choosePositions(random, total(counts), n, withReplacement)
-		picks, partitions, first := make([][]int, len(counts)), []int{}, 0
-		for partition, count := range counts {
-			for ; len(positions) > 0 && positions[0] < first+count; positions = positions[1:] {
-				picks[partition] = append(picks[partition], positions[0]-first)
-			}
-			if first += count; picks[partition] != nil {
-				partitions = append(partitions, partition)
-			}
-		}
-		picked, err := a.gather(job{node: a.then(a.final.node, typ, plan.Pick{Positions: picks}), partitions: partitions})
+		picked, err := a.pick(counts, choosePositions(random, total(counts), n, withReplacement))
 		order := make([]int32, picked.Len)
 		for i, row := range random.Perm(picked.Len) {
 			order[i] = int32(row)
 		}
 		return typ.AppendRows(typ.Make(0), typ.Column(picked), order), err
 	})
+}
+
+// pick returns the elements at some ascending positions, given how many each partition has.
+func (a *action) pick(counts, positions []int) (batch.Slice, error) {
+	picks, partitions, first := make([][]int, len(counts)), []int{}, 0
+	for partition, count := range counts {
+		for ; len(positions) > 0 && positions[0] < first+count; positions = positions[1:] {
+			picks[partition] = append(picks[partition], positions[0]-first)
+		}
+		if first += count; picks[partition] != nil {
+			partitions = append(partitions, partition)
+		}
+	}
+	node := a.final.node
+	return a.gather(job{node: a.then(node, node.Type, plan.Pick{Positions: picks}), partitions: partitions})
 }
 
 // choosePositions returns ascending numbers below size.

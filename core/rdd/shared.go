@@ -10,6 +10,7 @@ import (
 	"unsafe"
 	"weak"
 
+	"github.com/ferro/ferro/core/aggregate"
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/compute"
 	"github.com/ferro/ferro/core/event"
@@ -112,7 +113,7 @@ func (a *Accumulator) merge(ctx context.Context, values batch.Slice) error {
 	defer a.mu.Unlock()
 	t := a.spec.Type
 	if a.spec.Merge == nil {
-		compute.NumberOf(t).Sum(a.total.Data, values)
+		aggregate.NumberOf(t).Sum(a.total.Data, values)
 		return nil
 	}
 	values, err := t.Clone(t.Column(values))

@@ -159,7 +159,11 @@ func (a *action) cutShuffle(reader stage, op plan.Exchange, writer stage) (err e
 
 // narrowing maps the partitions of n to those of parent i, or is nil if they are the same.
 func narrowing(n *plan.Node, i, before int) func(int) []int {
-	switch n.Op.(type) {
+	switch op := n.Op.(type) {
+	case plan.Join:
+		if op.Broadcast && i == 1 {
+			return func(int) []int { return []int{0} }
+		}
 	case plan.Union, plan.Coalesce:
 		return func(p int) []int { return n.ParentPartitions(p, n.Parents[i], before) }
 	case plan.Cartesian:

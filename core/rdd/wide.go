@@ -124,6 +124,16 @@ func (r *RDD) FullOuterJoin(site CallSite, other *RDD, result reflect.Type, n ..
 	return r.join(site, plan.FullOuter, other, result, n)
 }
 
+// BroadcastJoin is Join that gives all of small to each task, and so keeps the partitions and the order of r.
+func (r *RDD) BroadcastJoin(site CallSite, small *RDD, result reflect.Type) (*RDD, error) {
+	return r.deriveIf(checkKey(site, r.v.typ.Key.Type), site, batch.TypeOf(result), broadcastJoin{plan.Inner}, small)
+}
+
+// BroadcastLeftOuterJoin is BroadcastJoin that keeps unmatched rows of r.
+func (r *RDD) BroadcastLeftOuterJoin(site CallSite, small *RDD, result reflect.Type) (*RDD, error) {
+	return r.deriveIf(checkKey(site, r.v.typ.Key.Type), site, batch.TypeOf(result), broadcastJoin{plan.LeftOuter}, small)
+}
+
 // SubtractByKey keeps the Pairs whose key is not in other.
 func (r *RDD) SubtractByKey(site CallSite, other *RDD, n ...int) (*RDD, error) {
 	count, err := r.checkWide(site, false, n)

@@ -2,7 +2,9 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -25,8 +27,13 @@ func (w way) flags() []string { return []string{"--master", w.master, "-c", "fer
 
 // Each line of a file in testdata/cases is code, a tab, and what `ferro -e` prints for it in an empty folder, with \n
 // for a line's end. "ERROR text" demands a failure whose message has that text. A line that starts with # is a comment.
+// If NAME.tsv has a NAME.ferro beside it, that runs before each case.
 func TestCases(t *testing.T) {
 	for _, path := range glob(t, "testdata/cases/*.tsv") {
+		var prelude []string
+		if script, _ := filepath.Abs(strings.TrimSuffix(path, ".tsv") + ".ferro"); exists(script) {
+			prelude = []string{"-I", script}
+		}
 		for i, line := range strings.Split(read(t, path), "\n") {
 			code, want, isCase := strings.Cut(line, "\t")
 			if !isCase || strings.HasPrefix(line, "#") {
@@ -35,7 +42,7 @@ func TestCases(t *testing.T) {
 			for _, way := range everyWay() {
 				t.Run(fmt.Sprintf("%s:%d/%s", filepath.Base(path), i+1, way), func(t *testing.T) {
 					t.Parallel()
-					got := run(command(t, t.TempDir(), append(way.flags(), "-e", code)...))
+					got := run(command(t, t.TempDir(), slices.Concat(way.flags(), prelude, []string{"-e", code})...))
 					if text, mustFail := strings.CutPrefix(want, "ERROR "); mustFail {
 						got.expectError(t, text)
 					} else {
@@ -45,6 +52,11 @@ func TestCases(t *testing.T) {
 			}
 		}
 	}
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func (o outcome) expectError(t *testing.T, text string) {

@@ -107,6 +107,7 @@ func inScope(session *interp.Session, at cursor, everything bool) []Candidate {
 			names = append(names, Candidate{name, "package " + path})
 		}
 	}
+	names = append(names, Candidate{api.AggregatesName, "the functions of Summarize"})
 	names = append(names, exported(api.Package())...)
 	for _, name := range types.Universe.Names() {
 		names = append(names, Candidate{Text: name})

@@ -21,6 +21,10 @@ func (p *printer) plainly(v reflect.Value, depth int) bool {
 		p.out.WriteString(shortTime(instant))
 	case p.printsItself(v):
 		return false
+	case isOption(v.Type()) && v.Field(1).Bool():
+		p.value(v.Field(0), depth)
+	case isOption(v.Type()):
+		p.out.WriteString(none)
 	case v.CanFloat() && math.Abs(v.Float()) >= 1e6 && math.Abs(v.Float()) < 1e15:
 		p.out.WriteString(strconv.FormatFloat(v.Float(), 'f', -1, v.Type().Bits()))
 	case kind == reflect.String && depth > 0:
@@ -29,7 +33,7 @@ func (p *printer) plainly(v reflect.Value, depth int) bool {
 			text = strconv.Quote(text)
 		}
 		p.out.WriteString(text)
-	case kind == reflect.Struct && depth == 0 && v.NumField() >= manyFields && !isHandle(v.Type()):
+	case kind == reflect.Struct && depth == 0 && namesItsFields(v.Type()):
 		p.list("{", v.NumField(), "}", func(i int) {
 			p.out.WriteString(v.Type().Field(i).Name + ":")
 			p.value(v.Field(i), depth+1)
@@ -41,6 +45,10 @@ func (p *printer) plainly(v reflect.Value, depth int) bool {
 		return false
 	}
 	return true
+}
+
+func namesItsFields(t reflect.Type) bool {
+	return t.NumField() >= manyFields && !isHandle(t) && !isDateOrDecimal(t)
 }
 
 // shortTime leaves out UTC, and then midnight too, and the name of a zone that has only an offset.

@@ -43,6 +43,45 @@ no room for Rider, Fare
 	}
 }
 
+func TestRecordsThatAreTooWideAreTurnedOnTheirSide(t *testing.T) {
+	rows := reflect.ValueOf([]struct{ Pickup, Dropoff, Cents int }{{1, 20, 300000000}, {4, 50, 600000000}, {7, 80, 9}})
+	want := `row      1
+───────  ─────────
+Pickup   1
+Dropoff  20
+Cents    300000000
+
+row      2          3
+───────  ─────────  ──
+Pickup   4          7
+Dropoff  50         80
+Cents    600000000  9
+`
+	if got := WholeTable(rows, 24); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}
+
+func TestAnOuterJoinHasShortHeadingsAndShowsNone(t *testing.T) {
+	type shop struct{ Town string }
+	type option struct {
+		Value shop `ferro:"option"`
+		OK    bool
+	}
+	type sides struct {
+		Key   struct{ Cents int } `ferro:"pair"`
+		Value option
+	}
+	rows := []struct {
+		Key   int `ferro:"pair"`
+		Value sides
+	}{{Key: 1}, {Key: 2, Value: sides{Value: option{shop{"Ely"}, true}}}}
+	want := "Key  Cents  Town\n───  ─────  ────\n  1      0  None\n  2      0  Ely\n"
+	if got := Table(reflect.ValueOf(rows), 0); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}
+
 func TestShortHeadingsTellTheSidesOfAJoinApart(t *testing.T) {
 	type trip struct{ Fare int }
 	rows := reflect.ValueOf([]struct{ Value struct{ Key, Value trip } }{{}})

@@ -15,6 +15,7 @@ import (
 
 const (
 	ellipsis = "…"
+	none     = "None"
 	maxDepth = 50 // a slice or map can hold itself
 )
 
@@ -23,7 +24,8 @@ func Value(v reflect.Value, limit int) string {
 	return termtext.Escape(bounded(v, style{limit: limit, useMethods: true}))
 }
 
-// Cell is Value for a table or a chart, where times and numbers are as short as they can be.
+// Cell is Value for a table or a chart, where times and numbers are as short as they can be, and an Option is its value
+// or None.
 func Cell(v reflect.Value, limit int) string {
 	return termtext.Escape(bounded(v, style{limit: limit, useMethods: true, isPlain: true}))
 }
@@ -80,6 +82,8 @@ func (p *printer) value(v reflect.Value, depth int) {
 	case p.isPlain && p.plainly(v, depth):
 	case p.printsItself(v):
 		fmt.Fprint(&p.out, v.Interface())
+	case (p.isPlain || !p.useMethods) && isDateOrDecimal(v.Type()):
+		p.out.WriteString(dateOrDecimalText(v))
 	case kind == reflect.Interface:
 		p.value(v.Elem(), depth)
 	case kind == reflect.Chan && !v.IsNil():

@@ -59,6 +59,9 @@ func endingsOf(name string) (endings []string) {
 
 // narrow keeps the first columns that can fit, and takes room from the widest of text until they do.
 func narrow(columns []*column, width int) (shown, leftOut []*column) {
+	if width == 0 {
+		return columns, nil
+	}
 	var least []int
 	for _, c := range columns {
 		least = append(least, c.least())

@@ -43,5 +43,6 @@ func (n *names) declare(name string, respell bool) {
 }
 
 func isPredeclared(name string) bool {
-	return types.Universe.Lookup(name) != nil || api.Lookup(name) != nil || api.AutoImports()[name] != ""
+	return types.Universe.Lookup(name) != nil || api.Lookup(name) != nil || api.AutoImports()[name] != "" ||
+		name == api.AggregatesName
 }

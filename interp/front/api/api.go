@@ -4,6 +4,9 @@
 // A function without a body is carried out by the host, under the same name. A lower-case name is hidden from users.
 // The directive //ferro:order names a type parameter that must have a natural order, and //ferro:methods marks
 // a function that may call methods of the elements, such as String or UnmarshalText.
+//
+// Two kinds of function are never called, because the checker replaces their calls: the operators that are marked
+// //ferro:rewritten, and the functions of package agg. Of those, //ferro:present marks one that never gives an Option.
 package api
 
 import (
@@ -132,6 +135,10 @@ var unexportedField = regexp.MustCompile(`^\t[a-z_]`)
 // Doc returns a declaration as it is written, without its body, and its comment.
 func Doc(name string) (signature, doc string, ok bool) {
 	d := loaded()
+	if member, ok := strings.CutPrefix(name, AggregatesName+"."); ok && Aggregates().Scope().Lookup(member) != nil {
+		fn := d.byName[AggregatesName+member].(*ast.FuncDecl)
+		return "func " + name + d.text(fn.Name.End(), fn.Type.End()), strings.TrimSpace(fn.Doc.Text()), true
+	}
 	if Lookup(name) == nil {
 		return "", "", false
 	}
@@ -187,7 +194,8 @@ func OrderedParameter(operator string) string {
 func HostFunctions() []string {
 	var names []string
 	for name, decl := range loaded().byName {
-		if fn, ok := decl.(*ast.FuncDecl); ok && fn.Body == nil {
+		isReplaced := IsRewritten(Lookup(name)) || strings.HasPrefix(name, AggregatesName)
+		if fn, ok := decl.(*ast.FuncDecl); ok && fn.Body == nil && !isReplaced {
 			names = append(names, name)
 		}
 	}

@@ -48,6 +48,10 @@ func Operators(receiver types.Type) []*types.Func {
 
 // Fits reports whether an operator can be called on a receiver of that type.
 func Fits(operator *types.Func, receiver types.Type) bool {
+	if SkipsNone(operator, receiver) {
+		numeric := Lookup("Numeric").Type().Underlying().(*types.Interface)
+		return types.Satisfies(Argument(Argument(receiver, 0), 0), numeric)
+	}
 	bindings := unify.New(operator.Signature().TypeParams())
 	first := operator.Signature().Params().At(0).Type()
 	bindings.Match(first, receiver)

@@ -63,8 +63,9 @@ type checker struct {
 	// decide who may set an unexported field.
 	pkg       *types.Package
 	bound     map[string]types.Object
-	spelled   map[string]*types.TypeName // made-up names for inferred types
-	operators []*ast.CallExpr            // the calls that were written as methods
+	spelled   map[string]*types.TypeName      // made-up names for inferred types
+	operators []*ast.CallExpr                 // the calls that were written as methods
+	unwrapped map[*ast.CallExpr]*ast.CallExpr // agg calls on Options, to the calls as they were typed
 	fitted    map[*ast.CallExpr]bool
 	labels    map[string]bool // those at top level
 	round     *types.Info     // the latest
@@ -98,13 +99,14 @@ func newChecker(parsed *syntax.Cell, options Options) *checker {
 	return &checker{
 		Cell: Cell{Fset: parsed.Fset, Info: newInfo(), Origin: options.Origin, NextResult: options.NextResult,
 			Symbols: map[types.Object]*decl.Symbol{}, Names: map[string]*decl.Symbol{}},
-		Options: options,
-		parsed:  parsed,
-		pkg:     types.NewPackage("main", abi.Mark),
-		bound:   map[string]types.Object{},
-		spelled: map[string]*types.TypeName{},
-		fitted:  map[*ast.CallExpr]bool{},
-		labels:  map[string]bool{},
+		Options:   options,
+		parsed:    parsed,
+		pkg:       types.NewPackage("main", abi.Mark),
+		bound:     map[string]types.Object{},
+		spelled:   map[string]*types.TypeName{},
+		unwrapped: map[*ast.CallExpr]*ast.CallExpr{},
+		fitted:    map[*ast.CallExpr]bool{},
+		labels:    map[string]bool{},
 	}
 }
 
@@ -127,7 +129,7 @@ func (c *checker) run() error {
 	if err := check(); err != nil {
 		return err
 	}
-	return cmp.Or(c.operatorRules(), c.literalOptions())
+	return cmp.Or(c.refuseUntypedStructs(), c.operatorRules(), c.literalOptions())
 }
 
 func (c *checker) script() error {

@@ -64,6 +64,7 @@ func (c *checker) advanceLambdas(call *ast.CallExpr) (changed bool, waiting, err
 				waiting = cmp.Or(waiting, why)
 				continue
 			}
+			results = asNamed(results, signature.Results(), bindings)
 		} else if !fixed {
 			continue
 		}
@@ -71,6 +72,22 @@ func (c *checker) advanceLambdas(call *ast.CallExpr) (changed bool, waiting, err
 		call.Args[i], changed = lambda.Lit, true
 	}
 	return changed, waiting, nil
+}
+
+// asNamed gives a lambda the named result that the call wants, such as iter.Seq[U], if what it returns has no name.
+func asNamed(inferred, wanted *types.Tuple, bindings *unify.Bindings) *types.Tuple {
+	if wanted.Len() != 1 {
+		return inferred
+	}
+	named, wantsName := types.Unalias(wanted.At(0).Type()).(*types.Named)
+	if _, hasName := types.Unalias(inferred.At(0).Type()).(*types.Named); hasName || !wantsName {
+		return inferred
+	}
+	bindings.Match(named.Underlying(), inferred.At(0).Type())
+	if fitted, ok := bindings.Apply(wanted).(*types.Tuple); ok {
+		return fitted
+	}
+	return inferred
 }
 
 func (c *checker) unknownParameters(lambda ast.Expr) error {

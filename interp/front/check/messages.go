@@ -42,6 +42,12 @@ func (c *checker) clean(message string) string {
 	for _, call := range slices.Backward(c.operators) {
 		message = strings.ReplaceAll(message, types.ExprString(call), Callee(call.Fun).Name+"(…)")
 	}
+	for call, typed := range c.unwrapped {
+		if !api.IsAggregate(c.round.Uses[Callee(call.Fun)]) {
+			message = strings.ReplaceAll(message, types.ExprString(call), types.ExprString(typed))
+		}
+	}
+	message = strings.ReplaceAll(message, "(ast: *ast.BadExpr){", "struct{")
 	for name, obj := range c.spelled {
 		if strings.Contains(message, name) {
 			message = strings.ReplaceAll(message, name, types.TypeString(obj.Type(), (*types.Package).Name))

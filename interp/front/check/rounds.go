@@ -57,8 +57,12 @@ func (c *checker) settle(fn *ast.FuncDecl, bare ast.Expr) error {
 		if stuck != nil {
 			return stuck
 		}
-		c.keep()
-		return nil
+		if changed, err = c.expand(fn); err != nil {
+			return err
+		} else if !changed {
+			c.keep()
+			return nil
+		}
 	}
 	return c.errorAt(fn.Name, "too many lambdas here take their types from one another").
 		WithHint("split the code into several functions, or write some of the lambdas as function literals")
@@ -133,6 +137,9 @@ func (c *checker) lookup(name string) types.Object {
 	if s := c.Scope.Names[name]; s != nil && s.Kind == decl.Import {
 		path = s.Path
 	}
+	if path == "" && name == api.AggregatesName {
+		return types.NewPkgName(token.NoPos, c.pkg, name, api.Aggregates())
+	}
 	if path == "" {
 		return api.Lookup(name)
 	}
@@ -162,7 +169,8 @@ func (c *checker) matters(message string) bool {
 	}
 	followsAnother := strings.HasPrefix(message, "\t") || strings.Index(message, "invalid type") > 0 ||
 		strings.Index(message, "invalid operand") > 0
-	return !followsAnother && !strings.Contains(message, "declared and not used")
+	namesHiddenOperator := strings.HasSuffix(message, "not exported by package "+api.PackageName)
+	return !followsAnother && !namesHiddenOperator && !strings.Contains(message, "declared and not used")
 }
 
 // keep adds the latest round's findings to the cell's.
@@ -199,10 +207,15 @@ func (c *checker) advance(root ast.Node) (changed bool, stuck, err error) {
 			results := operator.Signature().Results()
 			givesRDD[call] = results.Len() == 1 && api.Is(results.At(0).Type(), "RDD")
 			changed = true
+		} else if c.skipNone(call) {
+			changed = true
 		}
 	}
 	if changed {
 		return true, nil, nil
+	}
+	if changed, stuck, err = c.advanceStructs(root); err != nil {
+		return false, nil, err
 	}
 	for _, call := range calls {
 		if err := c.checkReceiver(call); err != nil {

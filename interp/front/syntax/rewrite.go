@@ -139,6 +139,14 @@ func (r *rewriter) span(from, to int) error {
 			return source.Errorf(l.pos, "=> needs a name or a list in brackets before it").
 				WithHint("write x => … or (a, b) => …")
 		}
+		if r.startsStructValue(i) {
+			end, err := r.structValue(i)
+			if err != nil {
+				return err
+			}
+			i = end - 1
+			continue
+		}
 		arrowAt := r.arrowAfterParameters(i)
 		if arrowAt < 0 {
 			r.copy(l)

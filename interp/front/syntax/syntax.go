@@ -1,4 +1,4 @@
-// Package syntax parses a cell: Go, with statements at top level, lambdas and leading dots.
+// Package syntax parses a cell: Go, with statements at top level, lambdas, struct values and leading dots.
 package syntax
 
 import (
@@ -95,6 +95,9 @@ func (c *Cell) add(text *source.Text, lead string) error {
 		return parseError(list[0])
 	}
 	if err := c.limitDepth(file); err != nil {
+		return err
+	}
+	if err := c.placeStructValues(file); err != nil {
 		return err
 	}
 	if err := c.placeLambdas(file, r.lambdas); err != nil {

@@ -2,6 +2,7 @@ package closure
 
 import (
 	"context"
+	"math"
 	"reflect"
 	"slices"
 	"time"
@@ -46,6 +47,8 @@ func itemsIn(v reflect.Value) (items int) {
 	switch v.Kind() {
 	case reflect.Slice:
 		return v.Len()
+	case reflect.Func: // This is the stream of MapSeq, which may bring any number.
+		return math.MaxInt32
 	case reflect.Struct:
 		for i := range v.NumField() {
 			items += itemsIn(v.Field(i))

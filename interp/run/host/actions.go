@@ -2,7 +2,6 @@ package host
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"reflect"
 	"unsafe"
@@ -11,7 +10,6 @@ import (
 	"github.com/ferro/ferro/core/files"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/rdd"
-	"github.com/ferro/ferro/interp/render"
 )
 
 func giving[T any](method func(*rdd.RDD, context.Context, rdd.CallSite) (T, error)) func(*call) {
@@ -94,7 +92,6 @@ func actions() operations {
 		"SaveAsParquet":    saving(files.Parquet),
 		"SaveAsObjectFile": saving(files.Object),
 		"WriteFile":        writeFile,
-		"Show":             show,
 
 		"Mean":             func(c *call) { give(c, stats(c).Mean) },
 		"Variance":         func(c *call) { give(c, stats(c).Variance) },
@@ -120,26 +117,4 @@ func actions() operations {
 			giveBoth(c, edges, counts, err)
 		},
 	}
-}
-
-const defaultRows = 20
-
-func show(c *call) {
-	count, width := defaultRows, 0
-	if given := c.partitions(1); len(given) > 0 {
-		count = given[0]
-	}
-	if count < 0 {
-		panic(fmt.Errorf("cannot Show %d rows", count))
-	}
-	if c.Width != nil {
-		width = c.Width()
-	}
-	taken := must(c.rdd(0).Take(c.ctx, c.site, max(count, count+1)))
-	rows := reflect.NewAt(reflect.SliceOf(elementOf(c.typeOf(0))), unsafe.Pointer(&taken)).Elem()
-	text := render.Table(rows.Slice(0, min(count, taken.Len)), width)
-	if taken.Len > count {
-		text += fmt.Sprintf("only the first %d shown\n", count)
-	}
-	fmt.Fprint(os.Stdout, text)
 }
