@@ -184,6 +184,9 @@ func TestACommitKilledAtAnyStepLeavesTheOldRowsOrTheNew(t *testing.T) {
 		for _, mode := range []string{"error", "overwrite", "append"} {
 			for _, partitioned := range []bool{false, true} {
 				for _, existing := range []bool{false, true} {
+					if testing.Short() && (mode != "overwrite" || !existing) {
+						continue
+					}
 					if mode == "error" && existing || name == "disk with no swap" && (mode != "overwrite" || partitioned) {
 						continue
 					}
@@ -378,6 +381,7 @@ func TestASaveToAPartitionSettlesItsTablesCommit(t *testing.T) {
 		vfs.RecordName, `{"version":1,"state":"committed","owner":"`+string(vfs.OwnerOf("x"))+
 			`","save":"x","remove":["Zone=a/part-00000.csv"]}`)
 	equal(t, readTable(t, local, dir), table{"a": {2}})
+	equal(t, readTable(t, local, dir+"/*/part-00000.csv"), nil)
 	must(t, save(local, CSV, dir+"/Zone=a", [][]struct{ N int }{{{3}}}, "mode=overwrite"))
 	equal(t, readTable(t, local, dir), table{"a": {3}})
 }

@@ -51,16 +51,18 @@ type folder struct {
 	record  *record // nil if there is none
 }
 
-// Stat takes a folder that holds only hidden files for one that does not exist. A file that is named outright is seen.
+// Stat takes a folder that holds only hidden files for one that does not exist.
+// It reads no record for a file, so one that is named outright, and not by a pattern, is always seen.
 func (v *View) Stat(ctx context.Context, at string) (vfs.Info, error) {
 	info, err := v.Store.Stat(ctx, at)
-	if err != nil || !info.Dir {
-		return info, err
+	visible := !v.hidden[at]
+	if err == nil && info.Dir {
+		visible, err = v.isVisible(ctx, at)
 	}
-	if visible, err := v.isVisible(ctx, at); err != nil || visible {
-		return info, err
+	if err == nil && !visible {
+		return vfs.Info{}, &fs.PathError{Op: "stat", Path: at, Err: fs.ErrNotExist}
 	}
-	return vfs.Info{}, &fs.PathError{Op: "stat", Path: at, Err: fs.ErrNotExist}
+	return info, err
 }
 
 // List implements vfs.FS.
