@@ -120,6 +120,9 @@ func TestProjectFilesAreLeftAlone(t *testing.T) {
 	r.ferro("run", "single/bare.ferro").fails("go.mod requires no module that provides it",
 		"go get github.com/google/uuid")
 	r.ferro("run", "single/job.ferro").prints("ffff\n")
+	// The proxy has this module, and the go command would fetch it if it were allowed to.
+	r.start(r.dir+"/single", "ferro", "-e", requireUUID+`import "github.com/tidwall/gjson"`).fails("requires no module")
+	r.start(r.dir+"/single", "ferro", "-e", requireUUID+`import "example.com/own/typo"`).fails("has no such package")
 	r.ferro("run", "work/a/go.ferro").prints("ffff\nb\n")
 	r.ferro("run", "vendored/job.ferro").prints("kept\n")
 	r.holds(project)

@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -24,7 +23,8 @@ type build struct {
 	tool        plugin.Go
 	scratch     string
 	moduleCache string
-	stamps      stamps // of the files that the result depends on
+	modules     []string // The paths of those that the project and the requirements name.
+	stamps      stamps   // of the files that the result depends on
 }
 
 // startBuild's caller closes the build's tool.
@@ -93,9 +93,8 @@ func (b *build) run(ctx context.Context, p project, paths []string) (*Library, e
 }
 
 // checkProvided makes sure that the modules in use have the packages. Once it may change go.mod, the go command looks
-// on the network for any that they lack.
+// on the network for any that they lack, so it is asked with the network off once it has the modules that might fit.
 func (b *build) checkProvided(ctx context.Context, p project, paths []string) error {
-	// This also completes go.mod and go.sum, without which the read-only listing would fail for another reason.
 	graph, err := b.goCommand(ctx, nil, "mod", "graph")
 	if err != nil {
 		return err
@@ -113,11 +112,10 @@ func (b *build) checkProvided(ctx context.Context, p project, paths []string) er
 			return err
 		}
 	}
-	_, err = b.list(ctx, p, paths, "-mod=readonly", "-find")
-	if failure, ok := errors.AsType[*ImportError](err); ok && failure.IsNotProvided {
-		return err
-	}
-	return nil
+	b.isOffline = true
+	defer func() { b.isOffline = false }()
+	_, err = b.list(ctx, p, paths, "-find")
+	return err
 }
 
 // isIn reports whether a module could hold a package, to judge by their paths.
@@ -140,7 +138,7 @@ func (b *build) list(ctx context.Context, p project, paths []string, flags ...st
 		isImported := slices.Contains(paths, pkg.ImportPath)
 		switch {
 		case pkg.Error != nil && isImported && lacksModule(pkg.Error.Err):
-			return nil, notProvided(pkg.ImportPath, p)
+			return nil, b.notFound(pkg.ImportPath, p)
 		case pkg.Error != nil && isImported:
 			failure = &ImportError{Path: pkg.ImportPath, Cause: pkg.problem()}
 		case pkg.Error != nil:
@@ -150,6 +148,17 @@ func (b *build) list(ctx context.Context, p project, paths []string, flags ...st
 		}
 	}
 	return packages, failure
+}
+
+// notFound tells a misspelt package of a module in use from a module that nobody has named.
+func (b *build) notFound(path string, p project) error {
+	for _, module := range b.modules {
+		if isIn(path, module) {
+			return &ImportError{Path: path, Cause: "the module " + module + " has no such package",
+				Hint: "check its spelling; if it is a module of its own, require that"}
+		}
+	}
+	return notProvided(path, p)
 }
 
 func (pkg listed) problem() string { return strings.TrimPrefix(pkg.Error.Pos+": "+pkg.Error.Err, ": ") }

@@ -20,6 +20,9 @@ func (b *build) goCommand(ctx context.Context, takeLine func(string) bool, args 
 	cmd.Dir = b.dir
 	cmd.Env = append(cmd.Env, "GO111MODULE=on", "GOWORK="+cmp.Or(b.workFile, "off"), "PWD="+b.dir)
 	cmd.Env = append(cmd.Env, "GOFLAGS="+strings.Join(b.flags, " "))
+	if b.isOffline {
+		cmd.Env = append(cmd.Env, "GOPROXY=off", "GONOPROXY=none")
+	}
 	var stdout bytes.Buffer
 	cmd.Stdout = &stdout
 	stderr, err := cmd.StderrPipe()

@@ -60,7 +60,8 @@ type invocation struct {
 	flags    []string // those of GOFLAGS
 	workFile string   // empty outside a workspace
 	// isCopy says that the go command has a copy of go.mod, and may complete it with what the requirements need.
-	isCopy bool
+	isCopy    bool
+	isOffline bool
 }
 
 // keptFlags are the parts of the user's GOFLAGS that choose sources. The others could make the go command write to
@@ -77,6 +78,9 @@ func (b *build) prepare(ctx context.Context, p project) error {
 	var env struct{ GOFLAGS, GOMODCACHE, GOENV, GOVERSION string }
 	if err := json.Unmarshal(out, &env); err != nil {
 		return err
+	}
+	for _, required := range b.requirements {
+		b.modules = append(b.modules, required.Path)
 	}
 	b.moduleCache = env.GOMODCACHE
 	b.stamps.add(env.GOENV)
@@ -106,6 +110,7 @@ func (b *build) prepareModule(p project) error {
 	if err != nil {
 		return err
 	}
+	b.noteModules(mod)
 	added := notIn(mod, b.requirements)
 	if len(added) == 0 {
 		return nil
@@ -133,6 +138,7 @@ func (b *build) prepareWorkspace(file string) error {
 		uses = append(uses, &modfile.Use{Path: folder})
 		b.stamps.add(filepath.Join(folder, "go.mod"))
 		if mod, err := parseFile(filepath.Join(folder, "go.mod"), modfile.Parse); err == nil { // Else go reports it.
+			b.noteModules(mod)
 			added = notIn(mod, added)
 		}
 	}
@@ -175,6 +181,15 @@ func (b *build) writeModFile(mod *modfile.File, added []Requirement) error {
 	}
 	mod.Cleanup()
 	return os.WriteFile(filepath.Join(b.scratch, "go.mod"), modfile.Format(mod.Syntax), 0o600)
+}
+
+func (b *build) noteModules(mod *modfile.File) {
+	if mod.Module != nil {
+		b.modules = append(b.modules, mod.Module.Mod.Path)
+	}
+	for _, required := range mod.Require {
+		b.modules = append(b.modules, required.Mod.Path)
+	}
 }
 
 // notIn lists the requirements that a go.mod neither states nor meets by being that module.

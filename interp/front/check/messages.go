@@ -95,7 +95,7 @@ func (c *checker) hintFor(failure types.Error, message string) string {
 		return fmt.Sprintf("a built-in is no value; write a lambda, such as x => %s(x)", match[1])
 	}
 	switch {
-	case strings.Contains(failure.Msg, `"~`):
+	case confusesTwoLoads(message):
 		return "the package was reloaded, and what was made earlier keeps the old one; enter that again too"
 	case strings.Contains(message, "as declared in"):
 		return "the type was declared again, and what was made earlier keeps the old one; enter that again too"
@@ -105,6 +105,14 @@ func (c *checker) hintFor(failure types.Error, message string) string {
 		return "take the values in a block: s => { n, _ := strconv.Atoi(s); return n }"
 	}
 	return ""
+}
+
+var twoTypes = regexp.MustCompile(`type (\S+\.\S+)\) as (\S+) value|mismatched types (\S+\.\S+) and ([^\s)]+)`)
+
+// confusesTwoLoads reports whether a message is about two types of a package that are written alike.
+func confusesTwoLoads(message string) bool {
+	match := twoTypes.FindStringSubmatch(message)
+	return match != nil && match[1]+match[3] == match[2]+match[4]
 }
 
 func (c *checker) startsFromInteger(failure types.Error) bool {
