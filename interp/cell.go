@@ -93,15 +93,16 @@ func (s *Session) checkAndLower(parsed *syntax.Cell, options check.Options, mode
 	return c, nil
 }
 
+// pin keeps the variables that a cell's functions use, even if their names are declared again.
 func (s *Session) pin(c *cell) {
-	var texts []string
+	var uses []*decl.Symbol
 	for _, obj := range c.Declared {
-		texts = append(texts, c.Symbols[obj].Code)
+		uses = append(uses, c.Symbols[obj].Uses.Symbols...)
 	}
 	for _, site := range c.lowered.Sites {
-		texts = append(texts, site.Shape.Prologue)
+		uses = append(uses, site.Uses.Symbols...)
 	}
-	for _, used := range s.table.Uses(strings.Join(texts, " ")) {
+	for _, used := range uses {
 		if used.Kind == decl.Variable {
 			s.pinned[used] = true
 		}
@@ -109,7 +110,8 @@ func (s *Session) pin(c *cell) {
 }
 
 func (s *Session) unit(c *cell, echo bool) string {
-	return s.table.Unit(c.lowered.Code(echo), []string{lower.Run}, c.Methods)
+	code, uses := c.lowered.Code(echo)
+	return s.table.Unit(code, uses, []string{lower.Run}, c.Methods)
 }
 
 // conclude gives a cell's names to the cells after it, if it succeeded, and frees the variables that have lost theirs.

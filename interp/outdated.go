@@ -22,7 +22,8 @@ func (s *Session) noteHolders(c *cell) {
 		}
 	}
 	if len(holders) > 0 {
-		used = s.table.Needed(c.lowered.Code(false), c.Methods)
+		_, uses := c.lowered.Code(false)
+		used = decl.Needed(uses, c.Methods)
 	}
 	for _, t := range used {
 		isError := slices.ContainsFunc(c.Methods.Of(t), func(method *decl.Symbol) bool { return method.Name == "Error" })

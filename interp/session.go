@@ -103,13 +103,13 @@ func New(options Options) *Session {
 	s.lifetime, s.end = context.WithCancelCause(context.Background())
 	s.sites = site.NewRegistry(s.lifetime, s.table, s.loader, s.warn)
 	s.host.Closures = &closure.Capturer{Table: s.table, Sites: s.sites, Variable: s.host.Variable}
-	s.host.DefinePredeclared(s.predeclare("sc", "*Context"+abi.Mark), s.predeclare("args", "[]string"), options.Args)
+	s.host.DefinePredeclared(
+		s.predeclare("sc", "*Context"+abi.Mark, "Context"), s.predeclare("args", "[]string"), options.Args)
 	return s
 }
 
-func (s *Session) predeclare(name, typeText string) (id int) {
-	v := s.table.New(decl.Variable, name, "")
-	v.TypeText, v.Header, v.Predeclared = typeText, "var "+v.Ref()+" "+typeText, true
+func (s *Session) predeclare(name, typeText string, apiNames ...string) (id int) {
+	v := s.table.Predeclare(name, typeText, apiNames...)
 	s.scope.Names[name], s.pinned[v] = v, true
 	return v.ID
 }

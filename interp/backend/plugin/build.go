@@ -28,6 +28,7 @@ func (c *Compiler) build(ctx context.Context, source string, kept listPolicy) ([
 	// The runtime looks a plugin's symbols up under the plugin's path, so the entry is renamed to match.
 	pluginPath := "unit" + fileName(source, "")
 	source = strings.Replace(source, abi.Interpreted, abi.Compiled, 1)
+	source = strings.ReplaceAll(source, abi.CompiledOnly, "")
 	if toInitialise != nil {
 		importcfg += fmt.Sprintf("packagefile %s=%s\n", initsPath(pluginPath), initsArchive)
 		clause := fmt.Sprintf("package main; import _ %q\n", initsPath(pluginPath))

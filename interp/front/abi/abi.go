@@ -30,6 +30,13 @@ const (
 	// Interpreted is a line of every unit. The native tier builds it as Compiled, for code that has a faster form there.
 	Interpreted = "const compiled = false\n"
 	Compiled    = "const compiled = true\n"
+
+	// CompiledOnly makes the rest of its line a comment, and the native tier removes it. Such a line may use what the
+	// interpreter does not have.
+	CompiledOnly = "//" + Mark + " "
+
+	// SentinelPrefix starts the name under which Link shares a variable that is an error of an imported package.
+	SentinelPrefix = "error "
 )
 
 // Trusted is the file that line directives name for generated code in which no index is out of range and no pointer is

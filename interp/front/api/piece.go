@@ -15,6 +15,7 @@ import (
 // and every operator takes its call site as an extra first argument.
 type Piece struct {
 	Text     string
+	Uses     []string // the names of the API in it
 	IsImport bool
 	IsLinked bool // a variable that the host fills in
 }
@@ -26,14 +27,21 @@ func PieceNamed(name string) Piece {
 	}
 	d := loaded()
 	decl := d.byName[name]
-	text := d.marked(decl)
+	w := &pieceWriter{declarations: d}
+	text := w.marked(decl)
 	if fn, ok := decl.(*ast.FuncDecl); ok && fn.Body == nil {
-		text = d.withHostBody(fn)
+		text = w.withHostBody(fn)
 	}
 	for _, method := range d.methods[name] {
-		text += "\n" + d.marked(method)
+		text += "\n" + w.marked(method)
 	}
-	return Piece{Text: text + "\n", IsLinked: isVariable(decl)}
+	return Piece{Text: text + "\n", Uses: w.uses, IsLinked: isVariable(decl)}
+}
+
+// pieceWriter notes the names that it marks.
+type pieceWriter struct {
+	*declarations
+	uses []string
 }
 
 func importNamed(name string) string {
@@ -46,7 +54,7 @@ func importNamed(name string) string {
 func (d *declarations) isOperator(name string) bool { return IsOperator(d.pkg.Scope().Lookup(name)) }
 
 // marked copies node's text, with the marks and call sites put in.
-func (d *declarations) marked(node ast.Node) string {
+func (d *pieceWriter) marked(node ast.Node) string {
 	insertions := map[token.Pos]string{}
 	notOurs := map[ast.Node]bool{}
 	ast.Inspect(node, func(n ast.Node) bool {
@@ -69,6 +77,7 @@ func (d *declarations) marked(node ast.Node) string {
 		case *ast.Ident:
 			if !notOurs[n] && (d.byName[n.Name] != nil || importNamed(n.Name) != "") {
 				insertions[n.End()] = abi.Mark
+				d.uses = append(d.uses, n.Name)
 			}
 		}
 		return true
@@ -82,7 +91,7 @@ func (d *declarations) marked(node ast.Node) string {
 
 // withHostBody writes a function that hands the host the addresses of its arguments, of a value of the type that
 // it orders by, if any, and of its results.
-func (d *declarations) withHostBody(fn *ast.FuncDecl) string {
+func (d *pieceWriter) withHostBody(fn *ast.FuncDecl) string {
 	var values, results []string
 	ref := abi.LayoutRef
 	if _, callsMethods := directive(fn.Name.Name, "methods"); callsMethods {
@@ -108,6 +117,7 @@ func (d *declarations) withHostBody(fn *ast.FuncDecl) string {
 	if d.isOperator(fn.Name.Name) {
 		site = "site"
 	}
+	d.uses = append(d.uses, "hostCall")
 	fmt.Fprintf(&body, "\thostCall%s(%q, %s, []any{%s})\n", abi.Mark, fn.Name.Name, site, strings.Join(values, ", "))
 	return fmt.Sprintf("%s {\n%s\treturn %s\n}", d.marked(fn), &body, strings.Join(results, ", "))
 }

@@ -96,7 +96,7 @@ func (c *checker) header(mentioned []string, own map[string]bool) (earlier []*de
 		standing := slices.DeleteFunc(slices.Clone(c.Scope.Methods.Of(s)), func(method *decl.Symbol) bool {
 			return !c.Scope.Methods.IsCurrent(method) || c.headerName(s, own) == s.Name && c.declaresMethod(s.Name, method.Name)
 		})
-		return append(c.Table.Uses(s.Header), standing...)
+		return append(standing, s.HeaderUses...)
 	})
 	var out strings.Builder
 	for _, s := range earlier {

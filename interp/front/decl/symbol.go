@@ -1,7 +1,8 @@
-// Package decl remembers what cells have declared, as text in which every name is unique.
+// Package decl remembers what cells have declared, as text in which every name is unique, and assembles units of it.
 //
-// A reference is a name, abi.Mark and the symbol's number. The API's names have no number, and local names have 0.
-// Text never changes once written, so redeclaring a name cannot affect the code that used the old one.
+// A name in that text is the user's name, abi.Mark and the symbol's number. The API's names have no number, and local
+// names have 0. Each symbol lists the symbols that its text uses, so a unit is some code with all that those lists lead
+// to. Text never changes once written, so declaring a name again cannot affect the code that used the old one.
 package decl
 
 import (
@@ -12,12 +13,13 @@ import (
 
 	"github.com/ferro/ferro/interp/front/abi"
 	"github.com/ferro/ferro/interp/front/fields"
+	"github.com/ferro/ferro/interp/front/stdlib"
 )
 
 // Kind is what a symbol declares.
 type Kind int
 
-// The kinds. A Site is a place where a function value is made.
+// The kinds.
 const (
 	Variable Kind = iota
 	Constant
@@ -25,7 +27,8 @@ const (
 	Type
 	Method
 	Import
-	Site
+	Site      // a place where a function value is made
+	TypeScope // declarations of aliases, in TypeText, that give a generic function's sites their type arguments
 )
 
 // Symbol is one declaration. Its fields do not change after its cell is lowered.
@@ -35,19 +38,23 @@ type Symbol struct {
 	Name   string
 	Origin string // the cell or script that declared it
 
-	Header   string  // the declaration as later cells are checked against it
-	Code     string  // the declaration as units hold it; empty for a constant, and for a variable that the host keeps
-	TypeText string  // of a variable
-	StandIn  string  // of a variable that holds nothing and whose type has no name: a pointer that serves for it
-	Path     string  // of an import
-	Receiver *Symbol // of a method
+	Header   string   // the declaration as later cells are checked against it
+	Code     string   // the declaration as units hold it; empty for a constant, and for a variable that the host keeps
+	TypeText string   // of a variable
+	StandIn  string   // of a variable that holds nothing and whose type has no name: a pointer that serves for it
+	Path     string   // of an import
+	Errors   []string // of an import from the standard library: its exported variables that are errors
+	Receiver *Symbol  // of a method
 
-	Predeclared   bool // sc or args
-	TakesTypeText bool // a generic function that is also given its type arguments as text, for its sites
-	Effects       Effects
-	Fields        *fields.Function // of a function, method or site that may reach a task
-	Work          Work             // of a function or method
-	Shape         *Shape           // of a site
+	Uses       Dependencies // of Code, TypeText and Shape
+	HeaderUses []*Symbol
+
+	Predeclared     bool // sc or args
+	TakesTypeScopes bool // a generic function that is also told its type arguments, for its sites
+	Effects         Effects
+	Fields          *fields.Function // of a function, method or site that may reach a task
+	Work            Work             // of a function or method
+	Shape           *Shape           // of a site
 }
 
 // Work estimates how many turns of a loop some code makes: by its constant bounds alone, and with guesses for the rest.
@@ -74,9 +81,6 @@ type Shape struct {
 	Siblings    []*Symbol // the sites of the same cell, which are compiled together
 }
 
-// Text mentions all that the function uses.
-func (s *Shape) Text() string { return s.Prologue + s.Function }
-
 // Capture is a local variable that a site's function uses. Function has it as a pointer named Ref.
 type Capture struct {
 	Name, Ref, TypeText string
@@ -90,14 +94,16 @@ var lastID atomic.Int64
 
 // Table finds symbols by number. It is safe for concurrent use.
 type Table struct {
-	mu      sync.RWMutex
-	byID    map[int]*Symbol
-	imports map[string]*Symbol
+	mu   sync.RWMutex
+	byID map[int]*Symbol
+
+	// Only the goroutine that checks and lowers cells uses these.
+	imports, typeScopes map[string]*Symbol
 }
 
 // NewTable makes an empty table.
 func NewTable() *Table {
-	return &Table{byID: map[int]*Symbol{}, imports: map[string]*Symbol{}}
+	return &Table{byID: map[int]*Symbol{}, imports: map[string]*Symbol{}, typeScopes: map[string]*Symbol{}}
 }
 
 // New makes a symbol.
@@ -116,12 +122,33 @@ func (t *Table) ByID(id int) *Symbol {
 	return t.byID[id]
 }
 
-// Import returns the one symbol for a package. Only the goroutine that checks and lowers cells calls it.
+// Predeclare makes a variable that every shell starts with. APINames lists those in its type.
+func (t *Table) Predeclare(name, typeText string, apiNames ...string) *Symbol {
+	v := t.New(Variable, name, "")
+	v.TypeText, v.Header, v.Predeclared = typeText, "var "+v.Ref()+" "+typeText, true
+	v.Uses.AddAPI(apiNames...)
+	return v
+}
+
+// Import returns the one symbol for a package.
 func (t *Table) Import(name, path string) *Symbol {
 	if t.imports[path] == nil {
 		s := t.New(Import, name, "")
 		s.Path, s.Code = path, "import "+s.Ref()+" "+strconv.Quote(path)
+		if pkg, err := stdlib.Import(path); err == nil { // a module's library names its own errors
+			s.Errors = stdlib.Errors(pkg)
+		}
 		t.imports[path] = s
 	}
 	return t.imports[path]
+}
+
+// TypeScope returns the one symbol for some declarations of aliases.
+func (t *Table) TypeScope(text string, uses Dependencies) *Symbol {
+	if t.typeScopes[text] == nil {
+		s := t.New(TypeScope, "", "")
+		s.TypeText, s.Uses = text, uses
+		t.typeScopes[text] = s
+	}
+	return t.typeScopes[text]
 }

@@ -15,43 +15,65 @@ import (
 // Generated is the line directive for code that the user did not type.
 const Generated = "/*line /ferro-generated:1:1*/"
 
-// Unit makes a whole file of code and all that it needs. Each of exports names a function that code declares,
-// and that Link shares under the same name.
-func (t *Table) Unit(code string, exports []string, methods *Methods) string {
-	var head, body, link strings.Builder
-	for _, s := range t.Needed(code, methods) {
-		if s.Kind == Import {
-			head.WriteString(s.Code + "\n")
-		} else if s.Code != "" {
-			body.WriteString(s.Code + "\n")
-		}
+// Unit makes a whole file of some code and all that its dependencies lead to. Each of exports names a function that the
+// code declares, and that Link shares under the same name.
+func (t *Table) Unit(code string, uses Dependencies, exports []string, methods *Methods) string {
+	var f unitFile
+	apiUses := Dependencies{API: []string{"unsafe"}}
+	apiUses.AddAPI(uses.API...)
+	for _, s := range Needed(uses, methods) {
+		f.addSymbol(s)
+		apiUses.AddAPI(s.Uses.API...)
 	}
-	body.WriteString(code + "\n" + Generated + "\n")
+	f.declarations.WriteString(code + "\n" + Generated + "\n")
 	for _, name := range exports {
-		fmt.Fprintf(&link, "\t%sValue := %[1]s\n\tlink(%[1]q, unsafe%s.Pointer(&%[1]sValue))\n", name, abi.Mark)
+		fmt.Fprintf(&f.link, "\t%sValue := %[1]s\n\tlink(%[1]q, %s(&%[1]sValue))\n", name, unsafePointer)
 	}
-	typed := t.withVersions(body.String(), methods)
-
-	var support strings.Builder
-	support.WriteString(abi.Interpreted)
-	names := t.apiNames(typed, []string{"unsafe"})
-	for i := 0; i < len(names); i++ {
-		piece := api.PieceNamed(names[i])
-		if piece.IsImport {
-			head.WriteString(piece.Text)
-			continue
-		}
-		support.WriteString(piece.Text)
-		if piece.IsLinked {
-			fmt.Fprintf(&link, "\tlink(%q, unsafe%s.Pointer(&%s%[2]s))\n", names[i], abi.Mark, names[i])
-		}
-		names = t.apiNames(piece.Text, names)
+	f.support.WriteString(abi.Interpreted)
+	for i := 0; i < len(apiUses.API); i++ { // the list grows
+		piece := api.PieceNamed(apiUses.API[i])
+		f.addPiece(apiUses.API[i], piece)
+		apiUses.AddAPI(piece.Uses...)
 	}
 	for _, name := range []string{abi.LayoutRef, abi.PrintRef} {
-		fmt.Fprintf(&support, "func %s[T any](p *T) any { return p }\n", name)
+		fmt.Fprintf(&f.support, "func %s[T any](p *T) any { return p }\n", name)
 	}
-	return fmt.Sprintf("package main\n%s%sfunc %s(link func(name string, variable unsafe%s.Pointer)) {\n%s}\n",
-		&head, t.unexported(typed+support.String()), abi.EntryName, abi.Mark, &link)
+	body := t.unexported(t.withVersions(f.declarations.String(), methods) + f.support.String())
+	return fmt.Sprintf("package main\n%s%sfunc %s(link func(name string, variable %s)) {\n%s}\n",
+		&f.imports, body, abi.EntryName, unsafePointer, &f.link)
+}
+
+const unsafePointer = "unsafe" + abi.Mark + ".Pointer"
+
+// unitFile is the parts of a unit, in their order.
+type unitFile struct {
+	imports      strings.Builder
+	declarations strings.Builder // the user's
+	support      strings.Builder // the API's
+	link         strings.Builder // the body of the entry function
+}
+
+func (f *unitFile) addSymbol(s *Symbol) {
+	if s.Kind == Import {
+		f.imports.WriteString(s.Code + "\n")
+	} else if s.Code != "" {
+		f.declarations.WriteString(s.Code + "\n")
+	}
+	for _, name := range s.Errors {
+		fmt.Fprintf(&f.link, "\t%slink(%q, %s(new(error(%s.%s))))\n",
+			abi.CompiledOnly, abi.SentinelPrefix+s.Path+"."+name, unsafePointer, s.Ref(), name)
+	}
+}
+
+func (f *unitFile) addPiece(name string, piece api.Piece) {
+	if piece.IsImport {
+		f.imports.WriteString(piece.Text)
+		return
+	}
+	f.support.WriteString(piece.Text)
+	if piece.IsLinked {
+		fmt.Fprintf(&f.link, "\tlink(%q, %s(&%[1]s%[3]s))\n", name, unsafePointer, abi.Mark)
+	}
 }
 
 // unexported hides functions and variables from the plugin loader, which would look each exported one up under the
@@ -70,15 +92,6 @@ func (t *Table) unexported(text string) string {
 	})
 }
 
-func (t *Table) apiNames(text string, known []string) []string {
-	for ref := range t.Refs(text) {
-		if ref.Symbol == nil && !slices.Contains(known, ref.Name) {
-			known = append(known, ref.Name)
-		}
-	}
-	return known
-}
-
 // withVersions gives methods their plain names, and types a name that tells which methods they have.
 // The runtime takes two plugins' types of one name for one type, and keeps the methods of only one of them.
 func (t *Table) withVersions(text string, methods *Methods) string {
@@ -91,7 +104,7 @@ func (t *Table) withVersions(text string, methods *Methods) string {
 			return s.Name
 		case s.Kind == Type:
 			if typeNames[s] == "" {
-				typeNames[s] = s.Ref() + t.version(s, methods)
+				typeNames[s] = s.Ref() + version(s, methods)
 			}
 			return typeNames[s]
 		default:
@@ -100,11 +113,12 @@ func (t *Table) withVersions(text string, methods *Methods) string {
 	})
 }
 
-func (t *Table) version(typ *Symbol, methods *Methods) string {
+// version names the latest method that a type can reach.
+func version(typ *Symbol, methods *Methods) string {
 	if methods.latest == 0 {
 		return ""
 	}
-	for _, s := range slices.Backward(t.Needed(typ.Ref(), methods)) {
+	for _, s := range slices.Backward(Needed(Dependencies{Symbols: []*Symbol{typ}}, methods)) {
 		if s.Kind == Method {
 			return "v" + strconv.Itoa(s.ID)
 		}

@@ -17,7 +17,11 @@ type Failure struct{ Code int }
 func (f *Failure) Error() string { return "failure" }
 func (c *Counter) add(x int) { c.mu.Lock(); defer c.mu.Unlock(); c.n += x }
 func (c *Counter) next() int { c.n++; return c.n }
-func (c *Counter) memo(k int) []int { c.mu.Lock(); defer c.mu.Unlock(); if c.byKey[k] == nil { c.byKey[k] = []int{k} }; return c.byKey[k] }
+func (c *Counter) memo(k int) []int {
+	c.mu.Lock(); defer c.mu.Unlock()
+	if c.byKey[k] == nil { c.byKey[k] = []int{k} }
+	return c.byKey[k]
+}
 var (
 	m map[int]int; lists map[int][]int; buf []int; grid [][]int; c *Counter; text bytes.Buffer; total atomic.Int64
 	w io.Writer; score func([]int) int; ErrBad error; ErrPointer *Failure; shared Shared[[]int]

@@ -38,14 +38,14 @@ func (p *printer) callee(e ast.Expr) (hidden string) {
 	case fn.Signature().Recv() != nil:
 		return p.method(e)
 	case standIns[fn.FullName()] != "":
-		p.write(ours(standIns[fn.FullName()]))
+		p.write(p.api(standIns[fn.FullName()]))
 		return ""
 	case p.brief[e] && briefSplitters[fn.FullName()] != "":
-		p.write(ours(briefSplitters[fn.FullName()]))
+		p.write(p.api(briefSplitters[fn.FullName()]))
 		return ""
 	case p.describes && strings.HasPrefix(fn.FullName(), "fmt.Print"):
 		p.write(p.qualified(fn.Pkg().Scope().Lookup("Fp" + fn.Name()[1:])))
-		return ours("hostStdout") + "()"
+		return p.api("hostStdout") + "()"
 	}
 	p.write(p.qualified(fn))
 	hidden = p.instantiate(e)
@@ -63,8 +63,8 @@ func (p *printer) instantiate(e ast.Expr) (hidden string) {
 	if !slices.ContainsFunc(arguments, func(t types.Type) bool { return !isNameable(t) }) {
 		p.write(p.typeArguments(arguments))
 	}
-	if s := p.Symbols[fn.Origin()]; s != nil && s.TakesTypeText {
-		return p.typeTextArgument(allTypeParameters(fn.Origin()), append(receiverTypeArguments(fn), arguments...))
+	if s := p.Symbols[fn.Origin()]; s != nil && s.TakesTypeScopes {
+		return p.typeScopesArgument(allTypeParameters(fn.Origin()), append(receiverTypeArguments(fn), arguments...))
 	}
 	return ""
 }
@@ -124,7 +124,7 @@ func (l *lowerer) spreadsResults(call *ast.CallExpr) bool {
 func (p *printer) call(call *ast.CallExpr, isDeferred bool) {
 	if builtin, ok := p.Info.Uses[check.Callee(call.Fun)].(*types.Builtin); ok &&
 		builtin.Name() == "recover" && !isDeferred {
-		p.write(ours("hostRecovered"), "(recover())")
+		p.write(p.api("hostRecovered"), "(recover())")
 		return
 	}
 	hidden := ""
@@ -157,7 +157,7 @@ func (p *printer) argument(call *ast.CallExpr, i int) {
 		return
 	}
 	if slices.Contains(startGoroutine, fn.FullName()) && i == fn.Signature().Params().Len()-1 {
-		p.write(ours("hostGuarded"), "(")
+		p.write(p.api("hostGuarded"), "(")
 		defer p.write(")")
 	}
 	if !p.makesFunction(arg) {
@@ -210,5 +210,5 @@ func (p *printer) goStatement(call *ast.CallExpr) {
 	}
 	p.at(call.Lparen)
 	spread := map[bool]string{true: " ..."}[call.Ellipsis.IsValid()]
-	p.write(ours("hostGo"), "(func() { ", function, "(", strings.Join(arguments, ", "), spread, ") })\n}")
+	p.write(p.api("hostGo"), "(func() { ", function, "(", strings.Join(arguments, ", "), spread, ") })\n}")
 }

@@ -21,6 +21,7 @@ func (l *lowerer) declarations() {
 			p.variableDeclaration(s, obj.Type())
 		case *types.Const:
 			s.Header = fmt.Sprintf("const %s = %s", s.Ref(), p.constant(obj.Val(), obj.Type()))
+			s.HeaderUses = p.uses.Symbols
 		}
 	}
 	for _, spec := range l.Types {
@@ -36,10 +37,12 @@ func (p *printer) variableDeclaration(s *decl.Symbol, t types.Type) {
 	if twin := emptyTwin(t); twin != nil {
 		s.TypeText, s.StandIn = "struct{}", "new("+p.qualified(twin)+")"
 		s.Header = fmt.Sprintf("var %s = %s", s.Ref(), p.qualified(twin))
+		s.HeaderUses = p.uses.Symbols
 		return
 	}
 	s.TypeText = p.typeText(t)
-	if s.Header = fmt.Sprintf("var %s %s", s.Ref(), s.TypeText); !p.describes {
+	s.Header, s.HeaderUses, s.Uses = fmt.Sprintf("var %s %s", s.Ref(), s.TypeText), p.uses.Symbols, p.uses
+	if !p.describes {
 		// Only so does the compiler order its reads and writes as it does in the program itself.
 		s.Code = s.Header
 	}
@@ -73,6 +76,7 @@ func (p *printer) typeDeclaration(s *decl.Symbol, obj *types.TypeName, spec *ast
 	}
 	s.Header = fmt.Sprintf("type %s %s", name, definition)
 	s.Code = p.text(func() { p.at(spec.Pos()) }) + s.Header
+	s.HeaderUses, s.Uses = p.uses.Symbols, p.uses
 }
 
 // hoist declares a local type at top level, where sites can name it. It takes the type parameters of its function.
@@ -101,15 +105,16 @@ func (l *lowerer) function(fn *ast.FuncDecl) {
 	}
 	head += s.Ref() + p.typeParameters(slices.Collect(signature.TypeParams().TypeParams()))
 	rest := p.namedSignature(signature, fn.Type)
-	s.Header = head + rest + " {}"
-	if s.TakesTypeText {
-		rest = "(" + typeTextParameter + " []string, " + rest[1:]
+	s.Header, s.HeaderUses = head+rest+" {}", slices.Clone(p.uses.Symbols)
+	if s.TakesTypeScopes {
+		rest = "(" + typeScopesParameter + " []int, " + rest[1:]
 	}
 	for _, stmt := range fn.Body.List {
 		p.statement(stmt)
 	}
 	position := p.text(func() { p.at(fn.Pos()) })
 	s.Code = position + head + rest + " {" + p.depthCheck(fn.Body, obj) + p.fetchVariables() + p.finish() + "}"
+	s.Uses = p.uses
 }
 
 // namedSignature writes the parameters and results of a function that has a body.
@@ -150,7 +155,7 @@ func (p *printer) depthCheck(body *ast.BlockStmt, own *types.Func) string {
 		callee, isStatic := p.Info.Uses[check.Callee(call.Fun)].(*types.Func)
 		if !isStatic && !isLiteral || isStatic && p.mayCallBack(callee.Origin(), own) {
 			position := p.Fset.Position(call.Pos())
-			return fmt.Sprintf("%s(\"%s:%d\")\n", ours("hostDescend"), position.Filename, position.Line)
+			return fmt.Sprintf("%s(\"%s:%d\")\n", p.api("hostDescend"), position.Filename, position.Line)
 		}
 	}
 	return "\n"

@@ -114,8 +114,8 @@ func (p *printer) name(name *ast.Ident) {
 }
 
 func (p *printer) variable(v *types.Var) string {
-	if slices.Contains(p.steady, v) {
-		return steadyName(v)
+	if slices.Contains(p.invariants, v) {
+		return invariantName(v)
 	}
 	return p.variableItself(v)
 }
@@ -123,12 +123,12 @@ func (p *printer) variable(v *types.Var) string {
 func (p *printer) variableItself(v *types.Var) string {
 	switch s := p.Symbols[v]; {
 	case s != nil && s.StandIn != "":
-		return "(*" + s.StandIn + ")"
+		return "(*" + p.addressOf(s) + ")"
 	case s != nil && s.Code != "":
-		return s.Ref()
+		return p.ref(s)
 	case s != nil:
 		p.variables[s] = true
-		return "(*" + s.Ref() + ")"
+		return "(*" + p.ref(s) + ")"
 	case v.IsField():
 		return p.fieldName(v)
 	case v.Pkg().Path() != "main":
@@ -160,7 +160,7 @@ func (p *printer) member(obj types.Object) string {
 		return p.fieldName(field)
 	}
 	if s := p.Symbols[obj.(*types.Func).Origin()]; s != nil {
-		return s.Ref()
+		return p.ref(s)
 	}
 	return obj.Name()
 }

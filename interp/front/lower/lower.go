@@ -1,5 +1,15 @@
-// Package lower writes a checked cell as the text of units: plain Go in which every top-level name is unique,
-// top-level variables are reached by address, function values describe themselves, and loops can be cancelled.
+// Package lower writes a checked cell as the text of units.
+//
+// That text is plain Go, which both tiers run, and it differs from what the user typed in four ways:
+//
+//   - Every name is unique, so that a name which is declared again cannot touch older code.
+//   - A top-level variable is reached through an address that the host gives, so a task can be given its own copy.
+//   - A function value that may reach a task describes itself: it names its site and its free variables (sites.go).
+//     The site keeps a second text of the function, which tasks run.
+//   - Loops poll a flag and recursive functions check their stack, so that the user's code can be stopped.
+//
+// A printer writes one declaration, and lists what that text refers to as it goes. Every name of a symbol or of the API
+// must therefore be written through printer.ref or printer.api. testdata/golden.txtar shows the result.
 package lower
 
 import (
@@ -29,14 +39,15 @@ type Cell struct {
 	Work  decl.Work // in the driver
 
 	prologue, echo, body string
+	uses, echoUses       decl.Dependencies
 }
 
-// Code declares Run. With echo, it also shows the host each variable that it binds.
-func (c *Cell) Code(echo bool) string {
+// Code declares Run, and lists what that uses. With echo, it also shows the host each variable that it binds.
+func (c *Cell) Code(echo bool) (string, decl.Dependencies) {
 	if echo {
-		return "func " + Run + "() {\n" + c.prologue + c.echo + c.body + "}"
+		return "func " + Run + "() {\n" + c.prologue + c.echo + c.body + "}", decl.Union(c.uses, c.echoUses)
 	}
-	return "func " + Run + "() {\n" + c.prologue + c.body + "}"
+	return "func " + Run + "() {\n" + c.prologue + c.body + "}", c.uses
 }
 
 type lowerer struct {
@@ -71,7 +82,7 @@ func Lower(cell *check.Cell, table *decl.Table, isAlone bool) (*Cell, error) {
 		l.noteBriefSplits(stmt)
 	}
 	effects.OfFunctions(cell)
-	l.markTypeText()
+	l.markTypeScopes()
 	l.declarations()
 	lowered := l.statements()
 	l.translateForFields()
@@ -79,18 +90,18 @@ func Lower(cell *check.Cell, table *decl.Table, isAlone bool) (*Cell, error) {
 	for _, s := range l.made {
 		s.Shape.Siblings = l.made
 		if s.Shape.IsDirect && l.err == nil {
-			l.err = Unfit(table, s)
+			l.err = Unfit(s)
 		}
 	}
 	return lowered, l.err
 }
 
 // Unfit says why the functions that a site makes cannot run in a task, or is nil.
-func Unfit(table *decl.Table, site *decl.Symbol) error {
+func Unfit(site *decl.Symbol) error {
 	if site.Shape.Unavailable != "" {
 		return source.Errorf(site.Shape.Pos, "this function cannot go to a task: %s", site.Shape.Unavailable)
 	}
-	for _, s := range slices.Concat([]*decl.Symbol{site}, table.Called(site.Shape.Text())) {
+	for _, s := range slices.Concat([]*decl.Symbol{site}, decl.Called(site.Uses)) {
 		if faults := s.Effects.Faults; len(faults) > 0 {
 			return &source.Error{Pos: faults[0].Pos, Message: faults[0].Message, Hint: faults[0].Hint}
 		}
@@ -110,29 +121,45 @@ func (l *lowerer) statements() *Cell {
 		p.statement(stmt)
 	}
 	if p.defers {
-		p.write(decl.Generated, ours("hostLinger"), "()\n")
+		p.write(decl.Generated, p.api("hostLinger"), "()\n")
 	}
 	lowered := &Cell{body: p.finish()}
-	var prologue, echo strings.Builder
+	var prologue strings.Builder
 	for _, obj := range l.Declared {
 		if s := l.Symbols[obj]; s.Kind == decl.Variable && s.Code == "" {
 			fmt.Fprintf(&prologue, "%s := new(%s)\n%s(%d, %s(%[1]s))\n",
-				s.Ref(), s.TypeText, ours("hostDefine"), s.ID, unsafePointer)
+				p.ref(s), s.TypeText, p.api("hostDefine"), s.ID, unsafePointer)
 			delete(p.variables, s)
 		}
 	}
 	prologue.WriteString(p.fetchVariables())
+	lowered.prologue, lowered.uses = prologue.String(), p.uses
+	lowered.echo, lowered.echoUses = l.echo()
+	return lowered
+}
+
+// echo writes the statements that give the host the address of each variable that the cell binds.
+func (l *lowerer) echo() (string, decl.Dependencies) {
+	p := l.newPrinter(nil)
 	for _, binding := range l.Bindings {
 		s, ref := l.Symbols[binding.Variable], abi.PrintRef
 		if api.HandleName(binding.Variable.Type()) != "" {
 			ref = abi.LayoutRef
 		}
 		if _, isFunction := binding.Variable.Type().Underlying().(*types.Signature); !isFunction {
-			fmt.Fprintf(&echo, "%s(%d, %s(%s))\n", ours("hostEcho"), s.ID, ref, cmp.Or(s.StandIn, s.Ref()))
+			p.write(fmt.Sprintf("%s(%d, %s(%s))\n", p.api("hostEcho"), s.ID, ref, p.addressOf(s)))
 		}
 	}
-	lowered.prologue, lowered.echo = prologue.String(), echo.String()
-	return lowered
+	return p.finish(), p.uses
+}
+
+// addressOf is a pointer to a top-level variable that the host keeps.
+func (p *printer) addressOf(variable *decl.Symbol) string {
+	if variable.StandIn == "" {
+		return p.ref(variable)
+	}
+	p.uses.Add(variable.HeaderUses...)
+	return variable.StandIn
 }
 
 // noteReads finds the variables that the lowered text will read. The compiler refuses one that is never read.
@@ -160,29 +187,47 @@ func (l *lowerer) noteReads(root ast.Node) {
 	})
 }
 
-// ours is the name in a unit of something that package api declares.
-func ours(name string) string { return name + abi.Mark }
+// api returns the name in a unit of something that package api declares or imports, and notes that the text uses it.
+func (p *printer) api(name string) string {
+	p.uses.AddAPI(name)
+	return name + abi.Mark
+}
 
+// ref returns the name of a symbol, and notes that the text uses it.
+func (p *printer) ref(s *decl.Symbol) string {
+	if !p.isListed[s] {
+		p.isListed[s] = true
+		p.uses.Add(s)
+	}
+	return s.Ref()
+}
+
+// Every unit imports unsafe.
 const unsafePointer = "unsafe" + abi.Mark + ".Pointer"
 
 // printer writes one function's worth of text.
 type printer struct {
 	*lowerer
-	out       *strings.Builder
-	line      int // of the user's text, as the last directive set it; 0 after a newline
-	pos       token.Pos
-	enclosing *types.Func           // the top-level function, if any
-	variables map[*decl.Symbol]bool // the top-level ones used
-	byPointer []*types.Var          // the captured ones, in a site's own text
-	steady    []*types.Var          // those of either kind that it reads from a copy
-	inTask    bool                  // it is a site's own text, whose function values can reach no operator
-	isOpen    bool                  // a type parameter has been written
-	depth     int                   // of function literals
-	defers    bool                  // a defer has been written outside them
+	out        *strings.Builder
+	uses       decl.Dependencies     // of all the text that it has written or returned
+	isListed   map[*decl.Symbol]bool // in uses
+	line       int                   // of the user's text, as the last directive set it; 0 after a newline
+	pos        token.Pos
+	enclosing  *types.Func           // the top-level function, if any
+	variables  map[*decl.Symbol]bool // the top-level ones used
+	byPointer  []*types.Var          // the captured ones, in a site's own text
+	invariants []*types.Var          // those of either kind that it reads from a copy
+	inTask     bool                  // it is a site's own text, whose function values can reach no operator
+	isOpen     bool                  // a type parameter has been written
+	depth      int                   // of function literals
+	defers     bool                  // a defer has been written outside them
 }
 
 func (l *lowerer) newPrinter(enclosing *types.Func) *printer {
-	return &printer{lowerer: l, out: &strings.Builder{}, enclosing: enclosing, variables: map[*decl.Symbol]bool{}}
+	return &printer{
+		lowerer: l, out: &strings.Builder{}, enclosing: enclosing,
+		isListed: map[*decl.Symbol]bool{}, variables: map[*decl.Symbol]bool{},
+	}
 }
 
 func (p *printer) write(texts ...string) {
@@ -224,7 +269,7 @@ func (p *printer) fetchVariables() string {
 	var text strings.Builder
 	for _, s := range slices.SortedFunc(maps.Keys(p.variables),
 		func(a, b *decl.Symbol) int { return cmp.Compare(a.ID, b.ID) }) {
-		fmt.Fprintf(&text, "%s := (*%s)(%s(%d))\n", s.Ref(), s.TypeText, ours("hostVariable"), s.ID)
+		fmt.Fprintf(&text, "%s := (*%s)(%s(%d))\n", s.Ref(), s.TypeText, p.api("hostVariable"), s.ID)
 	}
 	return text.String()
 }

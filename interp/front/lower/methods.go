@@ -35,7 +35,7 @@ func (p *printer) method(e ast.Expr) (hidden string) {
 
 // boundWithHidden is withHidden for a method value, whose receiver must be evaluated at once.
 func (p *printer) boundWithHidden(method, hidden string, signature *types.Signature) string {
-	params := slices.Insert(p.tupleTexts(signature.Params(), signature.Variadic()), 0, "[]string")
+	params := slices.Insert(p.tupleTexts(signature.Params(), signature.Variadic()), 0, "[]int")
 	return fmt.Sprintf("func(bound func(%s)%s) %s { return %s }(%s)",
 		strings.Join(params, ", "), p.resultsText(signature), p.typeText(signature),
 		p.withHidden("bound", hidden, 0, signature), method)
@@ -72,8 +72,8 @@ func (p *printer) methodValue(e ast.Expr, goes destination) {
 	}
 	s := p.sites[selector].symbol
 	p.write(fmt.Sprintf("func(receiver %s) %s { return %s(%s, %d, %s, %s(&receiver)) }(%s)",
-		p.typeText(t), p.typeText(signature), ours("describe"), p.methodOf("receiver", e), s.ID,
-		p.typeTextOf(s), unsafePointer, text))
+		p.typeText(t), p.typeText(signature), p.api("describe"), p.methodOf("receiver", e), s.ID,
+		p.typeScopesOf(s), unsafePointer, text))
 }
 
 // receiver writes out the embedded fields, and the & or *, that Go puts between x and its method.

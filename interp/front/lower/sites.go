@@ -6,7 +6,6 @@ import (
 	"go/types"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/ferro/ferro/interp/front/check"
 	"github.com/ferro/ferro/interp/front/decl"
@@ -44,13 +43,13 @@ func (p *printer) functionValue(e ast.Expr, goes destination) {
 		p.sites[e] = p.newSite(e, signature, goes)
 	}
 	made := p.sites[e]
-	p.write(ours("describe"), "[", p.typeText(signature), "](")
+	p.write(p.api("describe"), "[", p.typeText(signature), "](")
 	if goes == goesToTask {
 		p.write("nil")
 	} else {
 		p.plainFunction(e)
 	}
-	p.write(", ", strconv.Itoa(made.symbol.ID), ", ", p.typeTextOf(made.symbol))
+	p.write(", ", strconv.Itoa(made.symbol.ID), ", ", p.typeScopesOf(made.symbol))
 	for _, v := range made.captured {
 		p.write(", ", unsafePointer, "(&", p.variable(v), ")")
 	}
@@ -64,7 +63,7 @@ func (p *printer) newSite(e ast.Expr, signature *types.Signature, goes destinati
 		made.captured = p.freeVariables(lit)
 		found = effects.OfLiteral(p.Cell, lit, made.captured)
 		if goes == goesToTask { // any other may be called by a function that writes
-			own.steady = effects.Invariants(p.Cell, lit, made.captured, found)
+			own.invariants = effects.Invariants(p.Cell, lit, made.captured, found)
 		}
 	} else {
 		found = effects.OfNamed(p.Cell, p.namedFunction(e))
@@ -86,7 +85,7 @@ func (p *printer) forSite() *printer {
 func (p *printer) declareSite(
 	e ast.Expr, signature *types.Signature, captured []*types.Var, found decl.Effects, goes destination,
 ) *decl.Symbol {
-	s, copies := p.table.New(decl.Site, "site", p.Origin), p.copySteady()
+	s, copies := p.table.New(decl.Site, "site", p.Origin), p.copyInvariants()
 	s.Effects, s.Shape = found, &decl.Shape{
 		Pos: p.Fset.Position(e.Pos()), Function: p.finish(), Prologue: p.fetchVariables() + copies,
 		Methods: p.Methods, IsDirect: goes == goesToTask,
@@ -101,7 +100,7 @@ func (p *printer) declareSite(
 		s.Shape.IsTest = types.Identical(result, types.Typ[types.Bool])
 	}
 	if fn := p.namedFunction(e); fn != nil && fn.FullName() == "strings.Fields" {
-		s.Shape.Appender = ours("appendFields")
+		s.Shape.Appender = p.api("appendFields")
 	}
 	for _, v := range captured {
 		if !isNameable(v.Type()) {
@@ -113,22 +112,23 @@ func (p *printer) declareSite(
 			Name: v.Name(), Ref: variableName(v), TypeText: p.typeText(v.Type()),
 		})
 	}
-	if s.Shape.IsOpen = p.isOpen; p.isOpen && !p.Symbols[p.enclosing].TakesTypeText {
+	if s.Shape.IsOpen = p.isOpen; p.isOpen && !p.Symbols[p.enclosing].TakesTypeScopes {
 		s.Shape.Unavailable = "it uses the type parameters of a method's receiver; make the method a generic function"
 	}
+	s.Uses = p.uses
 	p.made = append(p.made, s)
 	return s
 }
 
-// copySteady reads variables ahead of the site's loop, so that the compiler can keep them in registers.
-func (p *printer) copySteady() (text string) {
-	for _, v := range p.steady {
-		text += fmt.Sprintf("%s := %s\n_ = %[1]s\n", steadyName(v), p.variableItself(v))
+// copyInvariants reads variables ahead of the site's loop, so that the compiler can keep them in registers.
+func (p *printer) copyInvariants() (text string) {
+	for _, v := range p.invariants {
+		text += fmt.Sprintf("%s := %s\n_ = %[1]s\n", invariantName(v), p.variableItself(v))
 	}
 	return text
 }
 
-func steadyName(v *types.Var) string { return variableName(v) + "v1" }
+func invariantName(v *types.Var) string { return variableName(v) + "v1" }
 
 func (l *lowerer) freeVariables(lit *ast.FuncLit) (free []*types.Var) {
 	inside := map[types.Object]bool{}
@@ -147,22 +147,22 @@ func (l *lowerer) freeVariables(lit *ast.FuncLit) (free []*types.Var) {
 }
 
 // A site in a generic function can be compiled only once its type arguments are known, which is at run time.
-// So such a function takes a hidden parameter: declarations, each for a scope inside the last, that make its type
-// parameters aliases.
-const typeTextParameter = "typeText"
+// So such a function takes a hidden parameter, which lists the numbers of some decl.TypeScope symbols. Each holds
+// declarations for a scope inside the last, and together they make the function's type parameters aliases.
+const typeScopesParameter = "typeScopes"
 
-func (l *lowerer) markTypeText() {
+func (l *lowerer) markTypeScopes() {
 	for changed := l.describes; changed; {
 		changed = false
 		for _, fn := range l.Functions {
-			if s := l.Symbols[l.Info.Defs[fn.Name]]; fn.Type.TypeParams != nil && !s.TakesTypeText && l.needsTypeText(fn.Body) {
-				s.TakesTypeText, changed = true, true
+			if s := l.Symbols[l.Info.Defs[fn.Name]]; fn.Type.TypeParams != nil && !s.TakesTypeScopes && l.needsTypeScopes(fn.Body) {
+				s.TakesTypeScopes, changed = true, true
 			}
 		}
 	}
 }
 
-func (l *lowerer) needsTypeText(body *ast.BlockStmt) bool {
+func (l *lowerer) needsTypeScopes(body *ast.BlockStmt) bool {
 	called := map[*ast.Ident]bool{}
 	for n := range ast.Preorder(body) {
 		switch n := n.(type) {
@@ -172,7 +172,7 @@ func (l *lowerer) needsTypeText(body *ast.BlockStmt) bool {
 			called[check.Callee(n.Fun)] = true
 		case *ast.Ident:
 			if fn, ok := l.Info.Uses[n].(*types.Func); ok &&
-				(!called[n] || l.Symbols[fn.Origin()] != nil && l.Symbols[fn.Origin()].TakesTypeText) {
+				(!called[n] || l.Symbols[fn.Origin()] != nil && l.Symbols[fn.Origin()].TakesTypeScopes) {
 				return true
 			}
 		}
@@ -180,35 +180,35 @@ func (l *lowerer) needsTypeText(body *ast.BlockStmt) bool {
 	return false
 }
 
-func (p *printer) hasTypeText() bool {
-	return !p.inTask && p.enclosing != nil && p.Symbols[p.enclosing].TakesTypeText
+func (p *printer) hasTypeScopes() bool {
+	return !p.inTask && p.enclosing != nil && p.Symbols[p.enclosing].TakesTypeScopes
 }
 
-func (p *printer) typeTextOf(s *decl.Symbol) string {
-	if s.Shape.IsOpen && p.hasTypeText() {
-		return typeTextParameter
+func (p *printer) typeScopesOf(s *decl.Symbol) string {
+	if s.Shape.IsOpen && p.hasTypeScopes() {
+		return typeScopesParameter
 	}
 	return "nil"
 }
 
-func (p *printer) typeTextArgument(params []*types.TypeParam, arguments []types.Type) string {
-	wasOpen := p.isOpen
-	p.isOpen = false
-	var given, named []string
+func (p *printer) typeScopesArgument(params []*types.TypeParam, arguments []types.Type) string {
+	// Two scopes are needed, because an argument may mention a type parameter of the caller that has the same name.
+	given, named := p.newPrinter(p.enclosing), p.newPrinter(p.enclosing)
+	given.pos = p.pos
 	for i, t := range arguments {
-		given = append(given, fmt.Sprintf("type argument%d = %s;", i, p.typeText(t)))
+		given.write(fmt.Sprintf("type argument%d = %s; ", i, given.typeText(t)))
+		named.write(fmt.Sprintf("type %s = argument%d; ", named.typeText(params[i]), i))
 	}
-	isOpen := p.isOpen || slices.ContainsFunc(arguments, unify.IsOpen)
-	for i := range arguments {
-		named = append(named, fmt.Sprintf("type %s = argument%d;", p.typeText(params[i]), i))
-	}
-	p.isOpen = wasOpen || isOpen
-	scopes := strconv.Quote(strings.Join(given, " ")) + ", " + strconv.Quote(strings.Join(named, " "))
+	scopes := fmt.Sprintf("%d, %d", given.typeScope().ID, named.typeScope().ID)
+	isOpen := given.isOpen || slices.ContainsFunc(arguments, unify.IsOpen)
+	p.isOpen = p.isOpen || isOpen
 	switch {
 	case !isOpen:
-		return "[]string{" + scopes + "}"
-	case p.hasTypeText():
-		return fmt.Sprintf("append(%s[:len(%[1]s):len(%[1]s)], %s)", typeTextParameter, scopes)
+		return "[]int{" + scopes + "}"
+	case p.hasTypeScopes():
+		return fmt.Sprintf("append(%s[:len(%[1]s):len(%[1]s)], %s)", typeScopesParameter, scopes)
 	}
 	return "nil"
 }
+
+func (p *printer) typeScope() *decl.Symbol { return p.table.TypeScope(p.finish(), p.uses) }

@@ -1,18 +1,20 @@
 package lower
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
 
-	"github.com/ferro/ferro/interp/front/abi"
 	"github.com/ferro/ferro/interp/front/decl"
 	"github.com/ferro/ferro/interp/front/unify"
 )
 
 // poll lets the host stop a loop. The flag is almost never set, so it costs one load.
-const poll = "if atomic" + abi.Mark + ".LoadInt32(hostAlert" + abi.Mark + ") != 0 { hostPoll" + abi.Mark + "() }\n"
+func (p *printer) poll() string {
+	return fmt.Sprintf("if %s.LoadInt32(%s) != 0 { %s() }\n", p.api("atomic"), p.api("hostAlert"), p.api("hostPoll"))
+}
 
 func (p *printer) statement(stmt ast.Stmt) {
 	p.at(stmt.Pos())
@@ -40,7 +42,7 @@ func (p *printer) statement(stmt ast.Stmt) {
 		p.expressions(s.Results)
 	case *ast.BranchStmt:
 		if s.Tok == token.GOTO {
-			p.write(poll)
+			p.write(p.poll())
 		}
 		if p.write(s.Tok.String()); s.Label != nil {
 			p.write(" ", s.Label.Name, decl.Local)
@@ -52,7 +54,7 @@ func (p *printer) statement(stmt ast.Stmt) {
 		unread := p.simple(s.Init)
 		p.bracketed("; ", s.Cond, "; ")
 		p.simple(s.Post)
-		p.block(unread+poll, s.Body)
+		p.block(unread+p.poll(), s.Body)
 	case *ast.RangeStmt:
 		p.rangeStatement(s)
 	case *ast.SwitchStmt:
@@ -218,10 +220,10 @@ func (p *printer) rangeStatement(s *ast.RangeStmt) {
 	switch unify.Core(p.Info.TypeOf(s.X)).(type) {
 	case *types.Slice, *types.Array, *types.Map, *types.Pointer:
 		if holdsLoop(s.Body) {
-			opening += poll
+			opening += p.poll()
 		}
 	default:
-		opening += poll
+		opening += p.poll()
 	}
 	p.block(opening, s.Body)
 }

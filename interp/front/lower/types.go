@@ -144,15 +144,15 @@ func (p *printer) qualified(obj types.Object) string {
 	typeName, _ := obj.(*types.TypeName)
 	switch {
 	case p.Symbols[obj] != nil:
-		return p.Symbols[obj].Ref()
+		return p.ref(p.Symbols[obj])
 	case p.hoisted[typeName] != nil:
-		return p.hoisted[typeName].Ref()
+		return p.ref(p.hoisted[typeName])
 	case obj.Pkg() == nil:
 		return obj.Name()
 	case obj.Pkg() == api.Package():
-		return ours(obj.Name())
+		return p.api(obj.Name())
 	}
-	return p.table.Import(obj.Pkg().Name(), obj.Pkg().Path()).Ref() + "." + obj.Name()
+	return p.ref(p.table.Import(obj.Pkg().Name(), obj.Pkg().Path())) + "." + obj.Name()
 }
 
 func (p *printer) typeArguments(arguments []types.Type) string {

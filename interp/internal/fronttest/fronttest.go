@@ -27,10 +27,7 @@ type Shell struct {
 // New makes a shell that knows only sc.
 func New() *Shell {
 	s := &Shell{Table: decl.NewTable(), Scope: decl.NewScope()}
-	sc := s.Table.New(decl.Variable, "sc", "")
-	sc.TypeText, sc.Predeclared = "*Context"+abi.Mark, true
-	sc.Header = "var " + sc.Ref() + " " + sc.TypeText
-	s.Scope.Names["sc"] = sc
+	s.Scope.Names["sc"] = s.Table.Predeclare("sc", "*Context"+abi.Mark, "Context")
 	return s
 }
 

@@ -20,7 +20,7 @@ import (
 // have only the last.
 type description struct {
 	site       int
-	typeScopes []string
+	typeScopes []int
 	methods    *decl.Methods
 	captures   []unsafe.Pointer
 
@@ -36,7 +36,7 @@ func asRelay(function unsafe.Pointer) *relay { return goruntime.AsRelay[descript
 
 // Describe replaces the function value in variable with one that says where it came from. In a task it does nothing,
 // since no function value of a task can reach an operator.
-func Describe(variable unsafe.Pointer, site int, typeScopes []string, captures []unsafe.Pointer) {
+func Describe(variable unsafe.Pointer, site int, typeScopes []int, captures []unsafe.Pointer) {
 	if scope := control.Current(); scope.Kernel == nil {
 		value := (*unsafe.Pointer)(variable)
 		*value = unsafe.Pointer(goruntime.NewRelay(*value, description{
@@ -52,7 +52,7 @@ type Capturer struct {
 	Variable func(id int) unsafe.Pointer // the address of a top-level variable, or nil if it has none
 
 	mu          sync.Mutex
-	methodSites map[string]*decl.Symbol // by their function's text
+	methodSites map[string]*decl.Symbol // by the names of their methods
 }
 
 func (c *Capturer) codeOf(original *relay) *site.Declared {

@@ -13,39 +13,45 @@ import (
 )
 
 // Methods captures the variables that some methods of the types in elem use, for the engine to call those methods
-// itself, as a save calls String. It returns a function that does nothing but mention them, or nil if they use no
+// itself, as a save calls String. It returns a function that does nothing but depend on them, or nil if they use no
 // variable.
 func (c *Capturer) Methods(at event.CallSite, elem reflect.Type, names []string) kernel.Function {
 	methods := control.Current().Methods
-	text := "func() { /* "
+	var uses decl.Dependencies
 	for _, method := range methods.Named(names) {
 		if hasMethod(elem, method, map[reflect.Type]bool{}) {
-			text += method.Ref() + " "
+			uses.Add(method)
 		}
 	}
-	text += "*/ }"
-	if !slices.ContainsFunc(c.Table.Needed(text, methods), func(s *decl.Symbol) bool { return s.Kind == decl.Variable }) {
+	if !slices.ContainsFunc(decl.Needed(uses, methods), func(s *decl.Symbol) bool { return s.Kind == decl.Variable }) {
 		return nil
 	}
-	return function{c, newRelay(description{site: c.methodSite(at, text, methods).ID, methods: methods})}
+	return function{c, newRelay(description{site: c.methodSite(at, uses, methods).ID, methods: methods})}
 }
 
-func (c *Capturer) methodSite(at event.CallSite, text string, methods *decl.Methods) *decl.Symbol {
+func (c *Capturer) methodSite(at event.CallSite, uses decl.Dependencies, methods *decl.Methods) *decl.Symbol {
+	var key string
+	for _, method := range uses.Symbols {
+		key += method.Ref() + " "
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.methodSites[text] == nil {
+	if c.methodSites[key] == nil {
 		site := c.Table.New(decl.Site, "", at.File)
-		site.Shape = &decl.Shape{
-			Pos: token.Position{Filename: at.File, Line: at.Line}, Function: text, Signature: "func()",
+		site.Uses, site.Shape = uses, &decl.Shape{
+			Pos: token.Position{Filename: at.File, Line: at.Line}, Function: "func() {}", Signature: "func()",
 			Methods: methods, Siblings: []*decl.Symbol{site},
 		}
-		site.Effects.Dynamic.Escapes = strings.Contains(text, "Unmarshal") // an element may be given part of a variable
+		// A method that reads an element may give it a part of a variable.
+		site.Effects.Dynamic.Escapes = slices.ContainsFunc(uses.Symbols, func(method *decl.Symbol) bool {
+			return strings.HasPrefix(method.Name, "Unmarshal")
+		})
 		if c.methodSites == nil {
 			c.methodSites = map[string]*decl.Symbol{}
 		}
-		c.methodSites[text] = site
+		c.methodSites[key] = site
 	}
-	return c.methodSites[text]
+	return c.methodSites[key]
 }
 
 // hasMethod reports whether a t may hold a value with that method. Reflection knows its type only by name.

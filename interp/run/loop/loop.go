@@ -49,6 +49,9 @@ type (
 	Layouts func() []any
 )
 
+// Uses is what the text of Text needs, besides what its site does.
+var Uses = decl.Dependencies{API: []string{"loop"}}
+
 // Exports gives the names of the Run and Layouts functions that Text declares for a name.
 func Exports(name string) (run, layouts string) { return "run" + name, "layouts" + name }
 

@@ -52,6 +52,7 @@ type Declared struct {
 	key      key
 	registry *Registry
 	text     string
+	uses     decl.Dependencies
 	unfit    error // why it cannot run in a task
 
 	loading sync.Mutex
@@ -62,29 +63,33 @@ type Declared struct {
 }
 
 // Of returns the code of a site. Methods is as of the cell that made the function value, and may be nil.
-// TypeScopes is as for loop.Text.
-func (r *Registry) Of(site *decl.Symbol, methods *decl.Methods, typeScopes []string) *Declared {
+// TypeScopes numbers the decl.TypeScope symbols of a site in a generic function.
+func (r *Registry) Of(site *decl.Symbol, methods *decl.Methods, typeScopes []int) *Declared {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.ofLocked(site, site.Shape.Methods.Later(methods), typeScopes)
 }
 
-func (r *Registry) ofLocked(site *decl.Symbol, methods *decl.Methods, typeScopes []string) *Declared {
-	k := key{site, methods, strings.Join(typeScopes, "\n")}
+func (r *Registry) ofLocked(site *decl.Symbol, methods *decl.Methods, typeScopes []int) *Declared {
+	k := key{site, methods, fmt.Sprint(typeScopes)}
 	if c := r.codes[k]; c != nil {
 		return c
 	}
 	shape := site.Shape
-	c := &Declared{Site: site, key: k, registry: r, unfit: lower.Unfit(r.table, site)}
+	c := &Declared{Site: site, key: k, registry: r, unfit: lower.Unfit(site)}
 	c.source, c.meter = c, &r.meter
 	c.Name, c.Pos = fmt.Sprintf("Site%d_%x", site.ID, xxh3.HashString(k.typeScopes)), shape.Pos
-	mentions := []string{shape.Text(), shape.Signature, k.typeScopes}
 	for _, capture := range shape.Captures {
 		c.Captures = append(c.Captures, capture.Name)
-		mentions = append(mentions, capture.TypeText)
 	}
-	c.Reaches = r.table.Needed(strings.Join(mentions, " "), methods)
-	called := r.table.Called(shape.Text())
+	c.uses = decl.Union(site.Uses, loop.Uses)
+	var scopeTexts []string
+	for _, id := range typeScopes {
+		scope := r.table.ByID(id)
+		c.uses, scopeTexts = decl.Union(c.uses, scope.Uses), append(scopeTexts, scope.TypeText)
+	}
+	c.Reaches = decl.Needed(c.uses, methods)
+	called := decl.Called(site.Uses)
 	var variables []*decl.Symbol
 	for _, s := range c.Reaches {
 		if s.Kind == decl.Variable {
@@ -92,7 +97,7 @@ func (r *Registry) ofLocked(site *decl.Symbol, methods *decl.Methods, typeScopes
 			c.Variables = append(c.Variables, Variable{ID: s.ID, Name: s.Name, IsCertain: slices.Contains(called, s)})
 		}
 	}
-	c.text = loop.Text(c.Name, shape, typeScopes, variables)
+	c.text = loop.Text(c.Name, shape, scopeTexts, variables)
 	c.TextSize = len(c.text)
 	r.codes[k] = c
 	return c
@@ -111,12 +116,15 @@ func (r *Registry) DirectUnits(sites []*decl.Symbol) (units []string) {
 func (r *Registry) unitOf(codes ...*Declared) string {
 	var text strings.Builder
 	var exports []string
+	var uses decl.Dependencies
 	for _, c := range codes {
 		text.WriteString(c.text)
+		uses.Add(c.uses.Symbols...)
+		uses.AddAPI(c.uses.API...)
 		run, layouts := loop.Exports(c.Name)
 		exports = append(exports, run, layouts)
 	}
-	return r.table.Unit(text.String(), exports, codes[0].key.methods)
+	return r.table.Unit(text.String(), uses, exports, codes[0].key.methods)
 }
 
 // Load makes the code runnable: from the cache, else in the interpreter, else by waiting for the compiler.

@@ -16,9 +16,11 @@ import (
 	"reflect"
 	"regexp"
 	"strconv"
+	"strings"
 	"sync"
 	"unsafe"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/interp/backend/plugin"
 	"github.com/ferro/ferro/interp/backend/yaegi"
 	"github.com/ferro/ferro/interp/front/abi"
@@ -232,6 +234,8 @@ func (l *Loader) link(entry abi.Entry, pluginName string) *Unit {
 	entry(func(name string, variable unsafe.Pointer) {
 		if value, ok := l.Links[name]; ok {
 			reflect.NewAt(reflect.TypeOf(value), variable).Elem().Set(reflect.ValueOf(value))
+		} else if sentinel, ok := strings.CutPrefix(name, abi.SentinelPrefix); ok {
+			batch.NameSentinel(sentinel, *(*error)(variable))
 		} else {
 			unit.functions[name] = *(*unsafe.Pointer)(variable)
 		}

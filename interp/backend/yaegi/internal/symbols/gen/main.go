@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"fmt"
 	"go/format"
-	"go/types"
 	"log"
 	"os"
 	"slices"
@@ -69,9 +68,9 @@ func generate() ([]byte, error) {
 			if form := imports.TableEntry(pkg.Scope().Lookup(name)); form != "" {
 				fmt.Fprintf(&tables, "case %q:\nreturn "+form+"\n", name, alias+"."+name)
 			}
-			if isSentinel(pkg.Scope().Lookup(name)) {
-				fmt.Fprintf(&sentinels, "{%q, %s.%s},\n", path+"."+name, alias, name)
-			}
+		}
+		for _, name := range stdlib.Errors(pkg) {
+			fmt.Fprintf(&sentinels, "{%q, %s.%s},\n", path+"."+name, alias, name)
 		}
 		tables.WriteString("}\nreturn nil\n}\n")
 	}
@@ -102,9 +101,4 @@ return []Sentinel{
 %s}
 }
 %s`, constraint(), &specs, &index, &sentinels, &tables))
-}
-
-func isSentinel(obj types.Object) bool {
-	_, isVariable := obj.(*types.Var)
-	return isVariable && obj.Exported() && types.AssignableTo(obj.Type(), types.Universe.Lookup("error").Type())
 }
