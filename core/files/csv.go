@@ -14,6 +14,7 @@ var (
 	csvReadOptions = []string{
 		"header", "sep", "quote", "escape", "comment", "skipRows", "encoding", "multiLine", "mode", "nullValue", "decimal",
 		"dateFormat", "timestampFormat", "timeZone", "ignoreLeadingWhiteSpace", "ignoreTrailingWhiteSpace", "escapeFormulas",
+		"nullPadding",
 	}
 	csvSaveOptions = []string{
 		"header", "sep", "quote", "escape", "encoding", "mode", "compression", "partitionBy", "nullValue", "decimal",

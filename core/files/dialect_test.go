@@ -38,6 +38,7 @@ var stockSpellings = map[string]string{
 	"group names":         "What,,Sale,\n" + stockHeader + stockRows,
 	"full rows and a gap": "a,b,c,d\n\n" + stockHeader + stockRows,
 	"comments":            "# made by x, y\n# and z\n" + stockHeader + stockRows,
+	"many comments":       strings.Repeat("# a, b, c, d\n", 150) + "#\n" + stockHeader + stockRows,
 	"code fence":          "```csv\n" + stockHeader + stockRows + "```\n",
 	"trailing on header":  "item,qty,price,day,\n" + stockRows,
 	"trailing on rows":    stockHeader + strings.ReplaceAll(stockRows, "\n", ",\r\n"),
@@ -130,6 +131,22 @@ func TestAShiftedRowIsNotTakenForATrailingSeparator(t *testing.T) {
 	wantError(t, errorOf(read[row](CSV, file(t, "in.csv", "a,b,c\n1,x,y,\n2,x,y,\n3,Nord, Inc,y\n"))), "in.csv:4")
 }
 
+func TestShortRowsCanBePadded(t *testing.T) {
+	type row struct {
+		A int
+		B Option[int]
+		C string
+	}
+	wantRead(t, []row{{1, some(2), "c"}, {3, some(4), ""}, {A: 5}}, CSV,
+		file(t, "in", "a,b,c\n1,2,c\n3,4\n5"), "nullPadding=true")
+	wantError(t, errorOf(read[row](CSV, file(t, "in", "a,b,c\nx,1,2,c\ny,3,4,d"))), "row names")
+}
+
+func TestARecordHasAtMostAMillionCells(t *testing.T) {
+	path := file(t, "in", "a"+strings.Repeat(",", 1_000_000))
+	wantError(t, errorOf(read[[]string](CSV, path, "header=false")), "more than 1000000 cells")
+}
+
 func TestHintsNameOnlyTheLikelyCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"item,qty,prise,day\n":                  `if Price is "prise"`,
@@ -137,7 +154,8 @@ func TestHintsNameOnlyTheLikelyCause(t *testing.T) {
 		"item;qty;cost;day\na;1;2;2026-03-04":   `split at ";" it has no column for Price`,
 		stockRows:                               "header=false",
 		`{"item": "a"}`:                         "JSONFile",
-		stockHeader + "a,1,2\n":                 "3 cells but the header has 4\n",
+		stockHeader + "a,1,2\n":                 "nullPadding=true",
+		stockHeader + "Source: us\n":            "1 cell but the header has 4\n",
 		stockHeader + "a,1,NA,2026-03-04\n":     "make the field an Option",
 		stockHeader + "a,-,1,2026-03-04\n":      `give "nullValue=-"` + "\n",
 		stockHeader + "a,1,1,46085\n":           "serial number",

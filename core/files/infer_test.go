@@ -60,6 +60,31 @@ func TestInferLosesNothing(t *testing.T) {
 	}
 }
 
+func TestInferKeepsCodesAsText(t *testing.T) {
+	for _, cell := range []string{"192.168.100.200", "2310009E13", `"1,2"`, "555 123 456", "2024_01", "1.2.10", "12:30"} {
+		got, err := local.Infer(t.Context(), file(t, "t.csv", "x,n\n"+cell+",1\n"))
+		must(t, err)
+		equal(t, []string{cell, strings.Fields(got.Declaration)[5]}, []string{cell, "string"})
+	}
+}
+
+func TestInferFindsTheHeader(t *testing.T) {
+	for text, first := range map[string]string{
+		"Data Source,WDI,\n\nUpdated,2024-06-28,\n\nname,code,1960,1961,\na,b,1,2,\nc,d,3,4,\ne,f,5,6,": "Name",
+		strings.Repeat("# a note, with, commas\n", 70) + "#\nyear,month,n\n1958,3,315.7\n1958,4,317.4":  "Year",
+		"Staff list\nname,city\nAnn,Oslo\nBo,Lima":                                                      "Name",
+		"full name\nLee; Ann\nKim; Bo\nDoe; Cy":                                                         "FullName",
+		"name,,city\n\nAnn,x,Oslo\nBo,y,Lima":                                                           "Name",
+		"name,,\nx,y,z\nq,r,s":                                                                          "Name",
+		"id,1,2\na,0.5,0.1\nb,0.3,0.2":                                                                  "ID",
+		"state,1/22/20,1/23/20\na,0,1":                                                                  "State",
+	} {
+		got, err := local.Infer(t.Context(), file(t, "t.csv", text))
+		must(t, err)
+		equal(t, []string{text, strings.Fields(got.Declaration)[4]}, []string{text, first})
+	}
+}
+
 func TestInferSaysWhatItDidNotRead(t *testing.T) {
 	for rows, want := range map[int]string{sampledRecords: "",
 		sampledRecords + 1: "Inferred from the first 20,000 records"} {

@@ -187,7 +187,7 @@ func (s *sample) addCSV(piece *openPiece) error {
 	for i := 0; dialect.Header == nil && i < dialect.Width; i++ {
 		names = append(names, "Column"+strconv.Itoa(i+1))
 	}
-	table := s.sampler.NewTable(s.row, names, dialect.Convention)
+	table := s.sampler.NewTable(s.row, names, dialect)
 	defer table.Close()
 	var cells []string
 	return s.each(func() (err error) {

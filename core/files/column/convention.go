@@ -2,6 +2,7 @@ package column
 
 import (
 	"cmp"
+	"net/netip"
 	"reflect"
 	"strings"
 
@@ -61,7 +62,7 @@ func (s *Survey) Add(column int, text string) {
 	}
 	byPoint, byComma := readings(text)
 	switch {
-	case byPoint == "" && byComma == "":
+	case byPoint == "" && (byComma == "" || IsAddress(text)):
 		e.others++
 		e.orders = e.orders.Narrow(datetime.OrdersOf(text))
 		return
@@ -76,6 +77,15 @@ func (s *Survey) Add(column int, text string) {
 		e.twoWayComma = true
 	}
 	e.numbers++
+}
+
+// IsAddress reports whether text is an IPv4 address, which may look like a number with points between its thousands.
+func IsAddress(text string) bool {
+	if strings.Count(text, ".") != 3 {
+		return false
+	}
+	_, err := netip.ParseAddr(text)
+	return err == nil
 }
 
 // mark is the decimal mark that the column's own numbers show. A column that is mostly text shows none.

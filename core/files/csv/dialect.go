@@ -22,6 +22,7 @@ type Dialect struct {
 
 	// Width is how many cells a record has. Those beyond the header are empty: each row ends in a separator.
 	Width       int
+	UsualWidth  int                 // that of most of the first records, which explains an error if it differs
 	Conventions []column.Convention // of the first cells, as far as any is known
 
 	// OwnFolderColumns is set if a file with no header has cells for the columns that its folders also name.
@@ -172,6 +173,7 @@ func (t *table) dialect() *Dialect {
 	// A separator may trail the header, the rows or both. That is settled for the whole file, since one row with an
 	// empty cell too many has more likely been shifted by a separator that lacks its quotes.
 	width, count := commonWidth(t.rows[1:], d.Width)
+	d.UsualWidth = width
 	trailing := 0
 	for _, r := range t.rows[1:] {
 		if len(r.cells) == width && allBlank(r.cells[min(width, d.Width):]) {
@@ -194,7 +196,7 @@ func (f *settler) survey(t *table, d *Dialect, types []reflect.Type, most int64)
 	survey, seen, next := column.NewSurvey(&t.options), 0, d.Start
 	add := func(cells []string) {
 		seen++
-		if len(cells) == d.Width || d.Header == nil {
+		if len(cells) == d.Width || d.Header == nil || t.options.NullPadding {
 			for i, cell := range cells[:min(len(cells), len(types))] {
 				survey.Add(i, cell)
 			}

@@ -26,23 +26,28 @@ func (f *settler) namedTable(columns []column.Column) (*table, error) {
 			return withHeader(t, err)
 		}
 	}
+	first, err := f.sampleBy(f.separators[0])
+	if err == nil {
+		err = f.passComments()
+	}
+	if err != nil {
+		return nil, err
+	}
 	f.rows = sampleRows
-	var tables []*table
 	for _, sep := range f.separators {
 		t, err := f.sampleBy(sep)
 		if err != nil {
 			return nil, err
 		}
-		if i := t.rowNaming(columns); i > 0 && t.areTitles(i) && !f.options.Given("skipRows") {
+		if i := t.rowNaming(columns); i >= 0 && t.areTitles(i) && !f.options.Given("skipRows") {
 			return t.from(i), nil
 		}
-		tables = append(tables, t)
 	}
-	missing := tables[0].rows[0].missing(columns)
+	missing := first.rows[0].missing(columns)
 	if len(missing) == 0 { // every column may be absent, and is
-		return tables[0], nil
+		return first, nil
 	}
-	return nil, f.noColumnError(tables[0], columns, missing)
+	return nil, f.noColumnError(first, columns, missing)
 }
 
 func (t *table) rowNaming(columns []column.Column) int {

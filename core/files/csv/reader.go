@@ -1,8 +1,8 @@
 package csv
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -99,16 +99,14 @@ func (r *Reader) ReadCells() ([]string, error) {
 	if err := r.next(); err != nil || r.blank() {
 		return nil, err
 	}
-	if r.dialect.Header == nil && r.stray == 0 && len(r.cells) != r.width {
-		return nil, r.malformed("the record has %s but most have %d", cellCount(len(r.cells)), r.width)
-	}
-	if err := r.checkCells(); err != nil {
+	if err := cmp.Or(r.checkSyntax(), r.checkEncoding()); err != nil {
 		return nil, err
 	}
-	if !utf8.ValidString(r.raw) && !r.KeepStrayBytes {
-		return nil, r.malformed("the record %v", column.ErrNotUTF8)
+	r.pad()
+	if r.dialect.Header == nil && len(r.cells) != r.width {
+		return nil, r.malformed("the record has %s but most have %d", cellCount(len(r.cells)), r.width)
 	}
-	return r.cells, nil
+	return r.cells, r.checkWidth()
 }
 
 // Names returns the names in the file's header, as fields must spell them.
@@ -123,10 +121,14 @@ func (r *Reader) unguarded(cells []string) []string {
 }
 
 func (r *Reader) readRecord(p unsafe.Pointer) error {
+	if err := r.checkSyntax(); err != nil {
+		return err
+	}
 	if r.rawCells {
 		return r.readRawCells(p)
 	}
-	if err := r.checkCells(); err != nil {
+	r.pad()
+	if err := r.checkWidth(); err != nil {
 		return err
 	}
 	for i := range r.fields {
@@ -142,68 +144,11 @@ func (r *Reader) readRecord(p unsafe.Pointer) error {
 }
 
 func (r *Reader) readRawCells(p unsafe.Pointer) error {
-	if r.stray != 0 {
-		return r.strayError()
-	}
-	if !utf8.ValidString(r.raw) && !r.KeepStrayBytes {
-		return r.malformed("the record %v", column.ErrNotUTF8)
+	if err := r.checkEncoding(); err != nil {
+		return err
 	}
 	*(*[]string)(p) = r.unguarded(r.cells)
 	return nil
-}
-
-// checkCells holds a row to its header, since a row with a cell too many or too few has shifted ones.
-func (r *Reader) checkCells() error {
-	header, n := r.dialect.Header, len(r.cells)
-	switch {
-	case r.stray != 0:
-		return r.strayError()
-	case header == nil && (n == r.width || n > r.width && (!r.needsExactWidth || allBlank(r.cells[r.width:]))):
-		return nil
-	case header == nil:
-		return r.malformed("the record has %s for %d fields", cellCount(n), r.width)
-	case n == r.width && allBlank(r.cells[len(header):]):
-		return nil
-	case n <= r.width && r.width > len(header):
-		return r.malformed("the record has %s, but the rows above it have %d and then a separator", cellCount(n), len(header))
-	}
-	bad := r.malformed("the record has %s but the header has %d", cellCount(n), r.width)
-	switch {
-	case n < r.width:
-	case r.Quote != 0 && !r.TrimLeft && strings.Contains(r.raw, r.Sep+" "+string(r.Quote)):
-		bad.Reason += `; if spaces come before quotes, give "ignoreLeadingWhiteSpace=true"`
-	case r.width == 1 && r.offset == r.dialect.Start:
-		bad.Reason += fmt.Sprintf(`; if %q is a title, give "skipRows=" and the number of lines above the header`,
-			column.Excerpt(header[0]))
-	case r.Quote != 0 && strings.Contains(r.raw, r.Sep+"'"):
-		bad.Reason += `; if its cells are in single quotes, give "quote='"`
-	default:
-		bad.Reason += fmt.Sprintf("; a cell that holds %q must be in quotes", r.Sep)
-	}
-	return bad
-}
-
-func cellCount(n int) string {
-	if n == 1 {
-		return "1 cell"
-	}
-	return fmt.Sprintf("%d cells", n)
-}
-
-func (r *Reader) cellError(f *field, err error) error {
-	name, cell := f.Name, r.cells[f.cell]
-	if r.dialect.Header != nil {
-		name = r.dialect.Header[f.cell]
-	}
-	bad := r.malformed("column %s: %q %v", name, column.Excerpt(cell), err)
-	bad.Fatal = column.IsFatal(err)
-	switch {
-	case r.dialect.Header != nil && cell == name && slices.Equal(r.cells, r.dialect.Header):
-		bad.Reason += "; the row repeats the header"
-	case !errors.Is(err, errEmpty):
-		bad.Reason += column.NullAdvice(cell, f.Type, r.Set)
-	}
-	return bad
 }
 
 var errEmpty = errors.New("is no value; make the field an Option")

@@ -93,8 +93,14 @@ func (r *records) fatal(reason string) error {
 	return &column.Malformed{Offset: r.offset, Text: r.raw, Reason: reason, Fatal: true}
 }
 
-// strayError describes a record in which text follows a closing quote.
-func (r *records) strayError() error {
+// checkSyntax reports a record that has too many cells, or text after a closing quote.
+func (r *records) checkSyntax() error {
+	if len(r.cells) > maxCells {
+		return r.malformed("the record has more than %d cells", maxCells)
+	}
+	if r.stray == 0 {
+		return nil
+	}
 	advice := `a quote inside quotes is written twice, or, if quotes are ordinary text in this file, give "quote="`
 	if r.Escape == r.Quote && strings.Contains(r.raw, `\`+string(r.Quote)) {
 		advice = "if a backslash escapes quotes, as Spark writes them, give `escape=\\`"

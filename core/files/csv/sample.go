@@ -29,6 +29,7 @@ type settler struct {
 	separators []string // those that the file may have
 	rows       int      // in a sample
 	start      int64    // of the first line that may belong to the table
+	titles     int      // lines above start that were passed over without being asked for
 }
 
 // newSettler passes skipRows, and a first line that says what the file is: Excel's sep=; or a Markdown code fence.
@@ -58,6 +59,24 @@ const (
 	sepPrefix = "sep="
 	codeFence = "```"
 )
+
+// passComments moves past the # lines at the top of a file, which may be too many for a sample. It leaves the last of
+// them, which may be the header.
+func (f *settler) passComments() error {
+	if f.options.Given("skipRows") || !f.options.Header {
+		return nil
+	}
+	scanner, err := f.scanFrom(f.start)
+	for n := 0; err == nil; n++ {
+		offset := scanner.Offset()
+		line, _, _ := scanner.Next()
+		if line == "" || line[0] != '#' || len(line) > 1 && !strings.Contains("# -=*!", line[1:2]) { // #1 and #fff are data
+			break
+		}
+		f.start, f.titles = offset, n
+	}
+	return err
+}
 
 // declaredSeparator reads a line such as sep=; which a spreadsheet may have padded with more separators.
 func declaredSeparator(line string) string {
@@ -111,7 +130,7 @@ func (f *settler) sampleBy(sep string) (*table, error) {
 }
 
 func (f *settler) sample(options option.Set, from int64) (*table, error) {
-	t := &table{options: options, start: from, hasHeader: options.Header}
+	t := &table{options: options, start: from, hasHeader: options.Header, titles: f.titles}
 	r, err := f.recordsFrom(&t.options, from)
 	afterBlank := false
 	for err == nil && len(t.rows) < f.rows && (len(t.rows) < 2 || r.scanner.Offset()-from < sampleBytes) {

@@ -41,6 +41,9 @@ func Discover(source *lines.Source, options *option.Set, most int) (d *Dialect, 
 }
 
 func (f *settler) discoveredTable() (*table, error) {
+	if err := f.passComments(); err != nil {
+		return nil, err
+	}
 	t, err := f.shapedTable()
 	if err != nil || len(t.rows) == 0 {
 		return withHeader(t, err)
@@ -137,34 +140,31 @@ func (t *table) countTitles() int {
 	// Otherwise only what cannot belong to the table is a title.
 	titles := 0
 	for i, r := range t.rows[:min(len(t.rows)-1, mostTitles)] {
-		alone := r.filled() == 1 && r.cells[0] != ""
-		isProse := len(r.cells) < width && (alone && strings.Contains(r.cells[0], " ") || strings.HasPrefix(r.raw, "#"))
-		switch {
-		case t.rows[i+1].afterBlank && r.filled() < t.rows[i+1].filled(), isProse:
-			titles = i + 1
-		case alone && width > 2 && len(r.cells) == width && t.isFull(i+1, width) &&
-			!slices.ContainsFunc(t.rows[i+1].cells, isValue):
-			titles = i + 1
-		}
-		if !alone && len(r.cells) >= width {
+		next := t.rows[i+1]
+		if len(r.cells) >= width-1 && 2*r.filled() > width {
 			break
+		}
+		// One line of prose above rows of two cells may also be the header of a single column of text.
+		isProse := r.filled() == 1 && strings.Contains(r.cells[0], " ") &&
+			(width > 2 || len(r.cells) == 1 && t.options.Sep == ",") && !slices.ContainsFunc(next.cells, isValue)
+		isComment := strings.HasPrefix(r.raw, "#") && len(r.cells) < width
+		if isProse || isComment || next.afterBlank && r.filled() < next.filled() {
+			titles = i + 1
 		}
 	}
 	return titles
 }
 
-// isFull reports whether a row has the table's width but for trailing separators, and text wherever the next row has.
+// isFull reports whether a row has the table's width but for a trailing separator, and text wherever the next row has.
 // Its first cell may be empty, as it is above row names.
 func (t *table) isFull(i, width int) bool {
 	cells := t.rows[i].cells
-	if len(cells) > width && !allBlank(cells[width:]) || t.rows[i].filled() == 0 {
+	if len(cells) < width-1 || !allBlank(cells[min(width, len(cells)):]) {
 		return false
 	}
-	for _, below := range t.rows[i+1 : min(i+2, len(t.rows))] {
-		for j, cell := range below.cells {
-			if j > 0 && strings.TrimSpace(cell) != "" && (j >= len(cells) || strings.TrimSpace(cells[j]) == "") {
-				return false
-			}
+	for j, below := range t.rows[i+1].cells {
+		if j > 0 && strings.TrimSpace(below) != "" && (j >= len(cells) || strings.TrimSpace(cells[j]) == "") {
+			return false
 		}
 	}
 	return true
@@ -233,7 +233,7 @@ func (t *table) startsWithData() bool {
 			return false
 		}
 	}
-	return len(values) > 0 && !t.headedByPeriods(values) && !t.headedByPositions()
+	return len(values) > 0 && !t.headedByPeriods(values) && !t.headedByPositions(values)
 }
 
 // headedByPeriods reports whether the first row's values are years or dates, above columns that hold neither.
@@ -251,14 +251,23 @@ func (t *table) headedByPeriods(cells []int) bool {
 	return true
 }
 
-// headedByPositions reports whether the first row is ,0,1,2 as pandas writes for columns with no names.
-func (t *table) headedByPositions() bool {
-	for i, cell := range t.rows[0].cells[1:] {
-		if cell != strconv.Itoa(i) {
+// headedByPositions reports whether the first row's values count the columns, as in ,0,1,2 from pandas. With no empty
+// cell before them they must stand above fractions, since 0,1,2 is also plausible data.
+func (t *table) headedByPositions(cells []int) bool {
+	header := t.rows[0].cells
+	first, err := strconv.Atoi(header[cells[0]])
+	if err != nil || first < 0 || first > 1 {
+		return false
+	}
+	isWhole := func(cell string) bool { return !strings.ContainsAny(cell, ".,") }
+	for n, i := range cells {
+		below := t.cellsOf(i, 1)
+		overFractions := len(cells) > 1 && len(below) > 0 && !slices.ContainsFunc(below, isWhole)
+		if header[i] != strconv.Itoa(first+n) || !overFractions && (header[0] != "" || first != 0) {
 			return false
 		}
 	}
-	return t.rows[0].cells[0] == ""
+	return true
 }
 
 func isYear(cell string) bool {

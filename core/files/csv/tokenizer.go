@@ -6,6 +6,10 @@ import (
 	"github.com/ferro/ferro/core/files/option"
 )
 
+// maxCells bounds a record's cells, each of which takes far more memory than its separator. The tokenizer keeps one
+// more, to show that a record has too many.
+const maxCells = 1_000_000
+
 // tokenizer cuts lines into the cells of one record at a time. A quote counts only at the start of a cell.
 type tokenizer struct {
 	*option.Set
@@ -49,7 +53,9 @@ func (t *tokenizer) feed(line, ending string) {
 		} else if cell, line, more = strings.Cut(line, t.Sep); t.TrimRight {
 			cell = strings.TrimRight(cell, " \t")
 		}
-		t.cells, t.quoted = append(t.cells, cell), append(t.quoted, quoted)
+		if len(t.cells) <= maxCells {
+			t.cells, t.quoted = append(t.cells, cell), append(t.quoted, quoted)
+		}
 	}
 }
 

@@ -45,7 +45,7 @@ func (s *Sampler) classify(cell string, convention column.Convention) kinds {
 		return nullWord
 	case strings.EqualFold(cell, "true") || strings.EqualFold(cell, "false"):
 		return boolean
-	case err == nil && isCode(cell):
+	case column.IsNumber(cell) && isCode(cell):
 		return text
 	case err == nil:
 		return classifyNumber(plain)
@@ -59,12 +59,19 @@ func (s *Sampler) classify(cell string, convention column.Convention) kinds {
 	return twoWayNumber
 }
 
-// isCode reports whether a number is spelled as a postcode or a phone number is, which a number would not keep.
+// isCode reports whether a number is spelled as a postcode, a phone number, an address or an id such as 2310009E13 is.
+// A number would not keep those.
 func isCode(cell string) bool {
 	digits := strings.TrimPrefix(cell, "-")
-	isWhole := !strings.ContainsAny(cell, ".,")
-	return len(digits) > 1 && digits[0] == '0' && digits[1]-'0' <= 9 || isWhole && strings.ContainsAny(cell, "+ ") &&
-		!strings.ContainsAny(cell, "eE")
+	switch {
+	case len(digits) > 1 && digits[0] == '0' && digits[1]-'0' <= 9:
+		return true
+	case strings.ContainsAny(cell, ".,"):
+		return column.IsAddress(cell)
+	case strings.ContainsAny(cell, "eE"):
+		return !strings.ContainsAny(cell, "e+-")
+	}
+	return strings.ContainsAny(cell, "+ ")
 }
 
 // classifyNumber takes a number as Go spells it.

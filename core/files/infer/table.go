@@ -5,20 +5,21 @@ import (
 	"strings"
 
 	"github.com/ferro/ferro/core/files/column"
+	"github.com/ferro/ferro/core/files/csv"
 )
 
 // Table shows a record's type the rows of one CSV file.
 type Table struct {
-	sampler    *Sampler
-	row        *Type
-	columns    []*Type
-	convention func(cell int) column.Convention
-	blankRows  int // since the last row with a value
+	sampler   *Sampler
+	row       *Type
+	columns   []*Type
+	dialect   *csv.Dialect
+	blankRows int // since the last row with a value
 }
 
-// NewTable takes the names of the file's columns, and the convention of each.
-func (s *Sampler) NewTable(row *Type, names []string, convention func(cell int) column.Convention) *Table {
-	t := &Table{sampler: s, row: row, convention: convention}
+// NewTable takes the names of the file's columns, and its dialect.
+func (s *Sampler) NewTable(row *Type, names []string, dialect *csv.Dialect) *Table {
+	t := &Table{sampler: s, row: row, dialect: dialect}
 	repeats := map[string]int{}
 	for _, text := range names {
 		t.columns = append(t.columns, row.field(name{text, repeats[text]}))
@@ -46,9 +47,19 @@ func (t *Table) AddRow(cells []string) {
 		case cell == "" || slices.Contains(t.sampler.options.NullValues, cells[i]):
 			c.null = true
 		case c.texts < plenty:
-			c.add(t.sampler.classify(cell, t.convention(i)), cell)
+			c.add(t.classify(cell, t.dialect.Convention(i)), cell)
 		}
 	}
+}
+
+func (t *Table) classify(cell string, convention column.Convention) kinds {
+	kind := t.sampler.classify(cell, convention)
+	// Between commas, "1,2" is as likely to be a list as a number.
+	if kind == float && t.dialect.Sep == "," && convention.Decimal == ',' && t.sampler.options.Decimal == 0 &&
+		!strings.Contains(cell, ".") {
+		return twoWayNumber
+	}
+	return kind
 }
 
 // Close drops the last columns if they have neither a name nor a value, since those are trailing separators.

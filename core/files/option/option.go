@@ -24,6 +24,7 @@ type Set struct {
 	Quote, Escape  byte // Quote is 0 when cells are never quoted
 	Comment        string
 	SkipRows       int
+	NullPadding    bool
 	TrimLeft       bool
 	TrimRight      bool
 	Decimal        byte // 0 when not given
@@ -94,6 +95,8 @@ func (s *Set) apply(rules Rules, key, value string) (err error) {
 	switch key {
 	case "header":
 		s.Header, err = parseBool(value)
+	case "nullPadding":
+		s.NullPadding, err = parseBool(value)
 	case "multiLine":
 		s.MultiLine, err = parseBool(value)
 	case "ignoreLeadingWhiteSpace":

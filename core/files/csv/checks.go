@@ -1,0 +1,86 @@
+package csv
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/ferro/ferro/core/files/column"
+)
+
+// This file words the errors of bad records. Each gives advice only where the record shows a likely cause.
+
+func (r *Reader) checkEncoding() error {
+	if !utf8.ValidString(r.raw) && !r.KeepStrayBytes {
+		return r.malformed("the record %v", column.ErrNotUTF8)
+	}
+	return nil
+}
+
+// checkWidth holds a row to its header, since a row with a cell too many or too few has shifted ones.
+func (r *Reader) checkWidth() error {
+	header, n := r.dialect.Header, len(r.cells)
+	switch {
+	case header == nil && (n == r.width || n > r.width && (!r.needsExactWidth || allBlank(r.cells[r.width:]))):
+		return nil
+	case header == nil:
+		return r.malformed("the record has %s for %d fields", cellCount(n), r.width)
+	case n == r.width && allBlank(r.cells[len(header):]):
+		return nil
+	case r.width > len(header):
+		return r.malformed("the record has %s, but most have %d and then a separator", cellCount(n), len(header))
+	}
+	return r.malformed("the record has %s but the header has %d%s", cellCount(n), r.width, r.widthAdvice())
+}
+
+// widthAdvice names the likely reason why a row is not as wide as the header, if there is one.
+func (r *Reader) widthAdvice() string {
+	switch n := len(r.cells); {
+	case n < r.width && n > 1 && 2*n >= r.width:
+		return `; if rows leave out their last cells when those are empty, give "nullPadding=true"`
+	case n < r.width:
+		return ""
+	case r.Quote != 0 && !r.TrimLeft && strings.Contains(r.raw, r.Sep+" "+string(r.Quote)):
+		return `; if spaces come before quotes, give "ignoreLeadingWhiteSpace=true"`
+	case r.Quote == '"' && strings.Contains(r.raw, r.Sep+"'"):
+		return `; if its cells are in single quotes, give "quote='"`
+	case n != r.dialect.UsualWidth:
+		return fmt.Sprintf("; a cell that holds %q must be in quotes", r.Sep)
+	case r.width == 1:
+		return `; if that is a title, give "skipRows=" and the number of lines above the header`
+	}
+	return `; if it leaves a column unnamed, as R does with row names, give "header=false" and "skipRows=1" ` +
+		"to read columns by position"
+}
+
+// pad adds the empty cells that nullPadding allows a row to leave out.
+func (r *Reader) pad() {
+	for r.NullPadding && len(r.cells) < r.width {
+		r.cells, r.quoted = append(r.cells, ""), append(r.quoted, false)
+	}
+}
+
+func cellCount(n int) string {
+	if n == 1 {
+		return "1 cell"
+	}
+	return fmt.Sprintf("%d cells", n)
+}
+
+func (r *Reader) cellError(f *field, err error) error {
+	name, cell := f.Name, r.cells[f.cell]
+	if r.dialect.Header != nil {
+		name = r.dialect.Header[f.cell]
+	}
+	bad := r.malformed("column %s: %q %v", name, column.Excerpt(cell), err)
+	bad.Fatal = column.IsFatal(err)
+	switch {
+	case r.dialect.Header != nil && cell == name && slices.Equal(r.cells, r.dialect.Header):
+		bad.Reason += "; the row repeats the header"
+	case !errors.Is(err, errEmpty):
+		bad.Reason += column.NullAdvice(cell, f.Type, r.Set)
+	}
+	return bad
+}
