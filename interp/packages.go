@@ -116,6 +116,13 @@ func (s *Session) Directives() (lines []string) {
 	return lines
 }
 
+// SuggestImports lists paths outside the standard library that may complete an import at the prompt.
+func (s *Session) SuggestImports(typed string) []string {
+	s.packages.mu.Lock()
+	defer s.packages.mu.Unlock()
+	return s.packages.resolver.Suggest(".", typed)
+}
+
 // SourceDir returns the folder of a package that has been imported from a module, or "".
 func (s *Session) SourceDir(pkg *types.Package) string {
 	s.mu.Lock()

@@ -30,7 +30,7 @@ func Code(session *interp.Session, code string) (start int, candidates []Candida
 	case at.isInert:
 		return at.start, nil
 	case at.inString:
-		return inString(code, at)
+		return inString(session, code, at)
 	case at.back(1).kind == token.PERIOD:
 		return at.start, Matching(word, afterDot(session, code, at))
 	}
@@ -55,16 +55,16 @@ func Matching(prefix string, candidates []Candidate) []Candidate {
 	return slices.CompactFunc(matches, func(a, b Candidate) bool { return a.Text == b.Text })
 }
 
-func inString(code string, at cursor) (int, []Candidate) {
+func inString(session *interp.Session, code string, at cursor) (int, []Candidate) {
 	typed := code[at.start:]
 	switch {
 	case at.back(1).kind == token.LPAREN && at.back(2).text == "Conf":
 		return at.start, Settings(typed)
 	case len(fileOptions(at)) > 0:
 		return at.start, Matching(typed, fileOptions(at))
-	case len(at.before) > 0 && at.before[0].kind == token.IMPORT:
+	case len(at.before) > 0 && at.before[0].kind == token.IMPORT && !strings.HasPrefix(typed, "."):
 		var packages []Candidate
-		for _, path := range stdlib.Paths() {
+		for _, path := range append(stdlib.Paths(), session.SuggestImports(typed)...) {
 			packages = append(packages, Candidate{Text: path})
 		}
 		return at.start, Matching(typed, packages)

@@ -7,7 +7,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -92,35 +91,6 @@ func (b *build) run(ctx context.Context, p project, paths []string) (*Library, e
 	return newLibrary(paths, packages)
 }
 
-// checkProvided makes sure that the modules in use have the packages. Once it may change go.mod, the go command looks
-// on the network for any that they lack, so it is asked with the network off once it has the modules that might fit.
-func (b *build) checkProvided(ctx context.Context, p project, paths []string) error {
-	graph, err := b.goCommand(ctx, nil, "mod", "graph")
-	if err != nil {
-		return err
-	}
-	holders := map[string]bool{}
-	for node := range strings.FieldsSeq(string(graph)) {
-		module, version, _ := strings.Cut(node, "@")
-		if version != "" && slices.ContainsFunc(paths, func(path string) bool { return isIn(path, module) }) {
-			holders[module] = true
-		}
-	}
-	if len(holders) > 0 {
-		download := slices.AppendSeq([]string{"mod", "download"}, maps.Keys(holders))
-		if _, err := b.goCommand(ctx, nil, download...); err != nil {
-			return err
-		}
-	}
-	b.isOffline = true
-	defer func() { b.isOffline = false }()
-	_, err = b.list(ctx, p, paths, "-find")
-	return err
-}
-
-// isIn reports whether a module could hold a package, to judge by their paths.
-func isIn(path, module string) bool { return path == module || strings.HasPrefix(path, module+"/") }
-
 func (b *build) list(ctx context.Context, p project, paths []string, flags ...string) ([]listed, error) {
 	out, err := b.goCommand(ctx, nil,
 		slices.Concat([]string{"list", "-e", listedFields}, b.tool.BuildFlags(), flags, paths)...)
@@ -150,25 +120,7 @@ func (b *build) list(ctx context.Context, p project, paths []string, flags ...st
 	return packages, failure
 }
 
-// notFound tells a misspelt package of a module in use from a module that nobody has named.
-func (b *build) notFound(path string, p project) error {
-	for _, module := range b.modules {
-		if isIn(path, module) {
-			return &ImportError{Path: path, Cause: "the module " + module + " has no such package",
-				Hint: "check its spelling; if it is a module of its own, require that"}
-		}
-	}
-	return notProvided(path, p)
-}
-
 func (pkg listed) problem() string { return strings.TrimPrefix(pkg.Error.Pos+": "+pkg.Error.Err, ": ") }
-
-// lacksModule reports whether an error of the go command says that no module in use has a package.
-func lacksModule(message string) bool {
-	return strings.HasPrefix(message, "no required module provides package") ||
-		strings.Contains(message, " is not in std") ||
-		strings.HasPrefix(message, "cannot find module providing package")
-}
 
 // describe digests a package's sources, and notes which files to watch for changes.
 func (b *build) describe(pkg listed) (Package, error) {

@@ -20,9 +20,6 @@ func (b *build) goCommand(ctx context.Context, takeLine func(string) bool, args 
 	cmd.Dir = b.dir
 	cmd.Env = append(cmd.Env, "GO111MODULE=on", "GOWORK="+cmp.Or(b.workFile, "off"), "PWD="+b.dir)
 	cmd.Env = append(cmd.Env, "GOFLAGS="+strings.Join(b.flags, " "))
-	if b.isOffline {
-		cmd.Env = append(cmd.Env, "GOPROXY=off", "GONOPROXY=none")
-	}
 	var stdout bytes.Buffer
 	cmd.Stdout = &stdout
 	stderr, err := cmd.StderrPipe()
@@ -83,6 +80,10 @@ func (b *build) watchProgress(paths []string, packages []Package) *progress {
 	for _, pkg := range packages {
 		p.known[pkg.Path] = true
 	}
+	title := paths[0]
+	if len(paths) > 1 {
+		title += fmt.Sprintf(" and %d more", len(paths)-1)
+	}
 	go func() {
 		for wait := firstReport; ; wait = reportEvery {
 			select {
@@ -91,8 +92,8 @@ func (b *build) watchProgress(paths []string, packages []Package) *progress {
 			case <-time.After(wait):
 			}
 			if latest := p.latest.Load(); latest != nil {
-				b.notify(fmt.Sprintf("building %s: package %d of at most %d, %s",
-					strings.Join(paths, ", "), p.started.Load(), len(packages), *latest))
+				b.notify(fmt.Sprintf("building %s: %d of at most %d packages, now %s",
+					title, p.started.Load(), len(packages), *latest))
 			}
 		}
 	}()

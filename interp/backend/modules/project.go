@@ -60,8 +60,7 @@ type invocation struct {
 	flags    []string // those of GOFLAGS
 	workFile string   // empty outside a workspace
 	// isCopy says that the go command has a copy of go.mod, and may complete it with what the requirements need.
-	isCopy    bool
-	isOffline bool
+	isCopy bool
 }
 
 // keptFlags are the parts of the user's GOFLAGS that choose sources. The others could make the go command write to
