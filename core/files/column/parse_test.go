@@ -2,8 +2,11 @@ package column
 
 import (
 	"fmt"
+	"math"
 	"math/big"
+	"math/rand/v2"
 	"reflect"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -73,4 +76,17 @@ func FuzzCells(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestFloatsAreRoundedAsByStrconv(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 20_000 {
+		digits := strconv.FormatUint(random.Uint64()>>random.IntN(64), 10)
+		point := random.IntN(len(digits) + 1)
+		text := []string{"", "-"}[random.IntN(2)] + digits[:point] + "." + digits[point:]
+		want, _ := strconv.ParseFloat(text, 64)
+		if got, err := parse[float64](t, text); err != nil || math.Float64bits(got) != math.Float64bits(want) {
+			t.Fatalf("%s gave %v, %v", text, got, err)
+		}
+	}
 }
