@@ -23,6 +23,14 @@ func TestTheCompilerTakesOver(t *testing.T) {
 	sh.expect("sc.Range(0, 1, 1).Map(i => count(3_000_000_000)).Sum()", "= 1500000000")
 }
 
+// These calls write to their arguments, so they cannot be dropped and made again once the build is ready.
+func TestALongCallOnALargePartitionWaitsForTheCompiler(t *testing.T) {
+	sh := newShell(t)
+	sh.expect("func fill(xs []int) []int { n := 0; for i := range 1 << 31 { n += i & 1 }; xs[0] = n; return xs[:1] }", "")
+	sh.expect("sc.Range(0, 5000, 1).MapPartitions(xs => fill(xs)).Sum()", "= 1073741824")
+	sh.expect("sc.Range(0, 5000, 1).GroupBy(_ => 0).Map((_, xs) => fill(xs)[0]).Sum()", "= 1073741824")
+}
+
 func TestChangingTierLosesAndRepeatsNothing(t *testing.T) {
 	sh := newShell(t)
 	sh.expect(`calls := sc.IntAccumulator("calls")

@@ -62,7 +62,7 @@ func (c *checker) checkBorrowing(header, file *ast.File, fill func(*ast.File)) e
 		}
 		before := len(file.Decls)
 		for _, failure := range failures {
-			name := c.missing(failure, failure.Msg)
+			name := c.undefinedAt(failure)
 			if len(specs[name]) > 1 {
 				return c.declaredAgain(failure.Pos, name)
 			} else if len(specs[name]) == 1 {

@@ -5,7 +5,6 @@ import (
 	"go/types"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/ferro/ferro/interp/front/api"
 	"github.com/ferro/ferro/interp/front/syntax"
@@ -60,17 +59,15 @@ var (
 
 // missing is the name, or the .method of one of the user's types, that failure is about the lack of. It may be empty.
 func (c *checker) missing(failure types.Error, message string) string {
-	if name, ok := strings.CutPrefix(message, "undefined: "); ok && !strings.Contains(name, ".") {
+	if name := c.undefinedAt(failure); name != "" {
 		return name
 	}
-	if name, ok := strings.CutPrefix(message, "undefined array length "); ok {
-		return strings.Fields(name)[0]
-	}
-	if selector := c.selectorAt(failure); selector != nil && strings.Contains(message, "has no field or method") {
-		if t := c.typeOf(selector.X); t != nil && c.mayGainMethods(t) {
+	if selector := c.selectorAt(failure); selector != nil && c.round.Uses[selector.Sel] == nil {
+		if t := c.typeOf(selector.X); t != nil && c.mayGainMethods(t) && !c.hasMember(t, selector.Sel.Name) {
 			return "." + selector.Sel.Name
 		}
 	}
+	// Nothing but the message records which interface a type has failed to implement.
 	isOpenType := func(name string) bool {
 		obj, ok := c.bound[name].(*types.TypeName)
 		return ok && c.mayGainMethods(obj.Type())
@@ -80,6 +77,12 @@ func (c *checker) missing(failure types.Error, message string) string {
 		return "." + match[1]
 	}
 	return ""
+}
+
+// hasMember is also true of a name that is ambiguous, or that needs a pointer.
+func (c *checker) hasMember(t types.Type, name string) bool {
+	obj, index, _ := types.LookupFieldOrMethod(t, true, c.pkg, name)
+	return obj != nil || index != nil
 }
 
 func (c *checker) mayGainMethods(t types.Type) bool {

@@ -6,7 +6,6 @@ import (
 	"go/types"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/ferro/ferro/interp/front/abi"
 	"github.com/ferro/ferro/interp/front/api"
@@ -47,12 +46,12 @@ func (c *checker) settle(fn *ast.FuncDecl, bare ast.Expr) error {
 		if changed {
 			continue
 		}
-		for _, failure := range failures {
-			isBare := bare != nil && failure.Pos >= bare.Pos() && strings.HasSuffix(failure.Msg, "is not used") &&
-				!c.inLiteral(bare, failure.Pos)
-			if !isBare && (stuck == nil || !strings.HasPrefix(failure.Msg, "too many return values")) {
-				return c.explain(failure)
-			}
+		failures = c.withoutUnused(failures, bare)
+		if stuck != nil {
+			failures = c.withoutSurplusReturns(failures, fn)
+		}
+		if len(failures) > 0 {
+			return c.explain(failures[0])
 		}
 		if stuck != nil {
 			return stuck
@@ -73,15 +72,6 @@ func (c *checker) runRound(fn *ast.FuncDecl) (failures []types.Error, changed bo
 	failures = c.check(false, &ast.File{Name: ast.NewIdent(abi.Mark), Decls: []ast.Decl{fn}})
 	changed, stuck, err = c.advance(fn)
 	return failures, changed, stuck, err
-}
-
-func (c *checker) inLiteral(root ast.Node, pos token.Pos) bool {
-	for n := range ast.Preorder(root) {
-		if lit, ok := n.(*ast.FuncLit); ok && lit.Body.Lbrace <= pos && pos <= lit.Body.Rbrace {
-			return true
-		}
-	}
-	return false
 }
 
 // mentions lists the names in some trees that might be top-level ones.
@@ -153,24 +143,11 @@ func (c *checker) lookup(name string) types.Object {
 // check runs go/types once, and returns the errors that are errors in ferro too.
 func (c *checker) check(ignoreBodies bool, files ...*ast.File) (failures []types.Error) {
 	config := &types.Config{IgnoreFuncBodies: ignoreBodies, GoVersion: goruntime.Language(), Error: func(err error) {
-		if failure := err.(types.Error); c.matters(failure.Msg) { //nolint:errorlint // go/types passes the value itself
-			failures = append(failures, failure)
-		}
+		failures = append(failures, err.(types.Error)) //nolint:errorlint // go/types passes the value itself
 	}}
 	c.round = newInfo()
 	_ = types.NewChecker(config, c.Fset, c.pkg, c.round).Files(files) // the same errors again
-	return failures
-}
-
-func (c *checker) matters(message string) bool {
-	if label, ok := strings.CutPrefix(message, "label "); ok {
-		name, _, _ := strings.Cut(label, " ")
-		return !c.labels[name]
-	}
-	followsAnother := strings.HasPrefix(message, "\t") || strings.Index(message, "invalid type") > 0 ||
-		strings.Index(message, "invalid operand") > 0
-	namesHiddenOperator := strings.HasSuffix(message, "not exported by package "+api.PackageName)
-	return !followsAnother && !namesHiddenOperator && !strings.Contains(message, "declared and not used")
+	return c.withoutHarmless(failures, files)
 }
 
 // keep adds the latest round's findings to the cell's.

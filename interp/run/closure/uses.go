@@ -155,8 +155,8 @@ func (u *usage) noteWrites(f *copiedFunction) {
 func (s *snapshot) Check() error {
 	for _, w := range s.writes {
 		if !s.isRead(w.variable) {
-			return source.Errorf(w.pos, "tasks only write to %s, and each has its own copy, so the writes would be lost; "+
-				"use an accumulator", w.name).
+			return source.Errorf(w.pos, "tasks only write to %s, and each has its own copy, so the writes would be lost",
+				w.name).
 				WithHint("add to an accumulator (sc.IntAccumulator, or sc.NewAccumulator for a map or slice), " +
 					"or return the values and Collect or Reduce them")
 		}
