@@ -8,7 +8,8 @@ import (
 )
 
 // Types and constants are checked before any statement, yet may depend on the type of one of the cell's variables, as
-// len(array) does. Such a variable is borrowed: it is declared at package level for that check alone.
+// len(array) does. Such a variable is declared at package level for that check alone, which is called
+// borrowing it here.
 
 // variableSpecs gives, by name, each declaration of the cell's variables as a var would write it.
 func (c *checker) variableSpecs() map[string][]*ast.ValueSpec {

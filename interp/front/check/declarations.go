@@ -110,7 +110,8 @@ func (c *checker) header(mentioned []string, own map[string]bool) (earlier []*de
 	})
 }
 
-// headerName is the plain name of whatever still goes by it, since an embedded field takes its type's name.
+// headerName is a symbol's plain name if no later declaration has taken that, and else its unique name. Plain names are
+// preferred because an embedded field is named after its type.
 func (c *checker) headerName(s *decl.Symbol, own map[string]bool) string {
 	hidesPredeclared := s.Kind != decl.Type && types.Universe.Lookup(s.Name) != nil
 	if s.Kind == decl.Method || s.Kind != decl.Import && c.Scope.Names[s.Name] == s && !own[s.Name] && !hidesPredeclared {
@@ -126,7 +127,7 @@ func (c *checker) declaresMethod(typeName, method string) bool {
 	})
 }
 
-// adopt ties the header's objects to their symbols.
+// adopt records which earlier symbol each object of the checked header stands for.
 func (c *checker) adopt(earlier []*decl.Symbol, own map[string]bool) {
 	for _, s := range earlier {
 		if s.Kind == decl.Import {

@@ -107,7 +107,7 @@ func (c *checker) checkArgument(name *ast.Ident, operator *types.Func, param *ty
 		WithHint("use a string, an array or a struct in place of a slice or map")
 }
 
-// operatorRules holds the type arguments of every operator to the rules for elements, keys and order.
+// operatorRules checks that the type arguments of every operator can be elements, keys or ordered, as it needs.
 func (c *checker) operatorRules() error {
 	var names []*ast.Ident
 	for name := range c.Info.Instances {

@@ -92,7 +92,7 @@ func (p *pieces) settleCall(call *ast.CallExpr, path []ast.Node) {
 	}
 }
 
-// scopeAt is nil if the round did not look there.
+// scopeAt returns the innermost scope on a path of nodes, or nil if the latest round did not check that far.
 func (p *pieces) scopeAt(path []ast.Node) *types.Scope {
 	for i := len(path) - 1; i >= 0; i-- {
 		switch n := path[i].(type) {
@@ -111,7 +111,7 @@ func (p *pieces) scopeAt(path []ast.Node) *types.Scope {
 }
 
 // localType is the type of the local variable that name means, or nil if it means nothing local.
-// It fails unless it is sure.
+// It reports false if it cannot be sure of either.
 func (p *pieces) localType(scope *types.Scope, name string, at token.Pos) (_ types.Type, ok bool) {
 	owner, obj := scope.LookupParent(name, token.NoPos)
 	if obj == nil || owner == p.pkg.Scope() || owner == types.Universe {

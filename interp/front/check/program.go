@@ -125,8 +125,8 @@ func (c *checker) singleDeclarations() (variables []ast.Stmt) {
 	return variables
 }
 
-// inOrder takes, again and again, the earliest statement that needs none of the rest.
-// If there is none it takes the earliest, and returns it as cycle.
+// inOrder sorts declarations as Go initialises them: the next is always the earliest that needs none of those left.
+// If all need one, there is a cycle. It then goes on with the earliest, and also returns that as cycle.
 func inOrder(statements []ast.Stmt, needs func(i int) []int) (ordered []ast.Stmt, cycle ast.Stmt) {
 	waits, neededBy := make([]int, len(statements)), make([][]int, len(statements))
 	var ready []int // sorted

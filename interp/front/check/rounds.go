@@ -16,8 +16,10 @@ import (
 )
 
 const (
-	piecewiseEvery = 16  // rounds
-	maxRounds      = 320 // a lambda takes up to three
+	// piecewiseEvery is how many rounds pass between attempts to settle the remaining calls one by one.
+	piecewiseEvery = 16
+	// maxRounds allows for about 100 lambdas that take their types from each other, since each takes up to three.
+	maxRounds = 320
 )
 
 func newInfo() *types.Info {
@@ -102,7 +104,7 @@ func (c *checker) mentions(roots ...ast.Node) []string {
 	return names
 }
 
-// fill leaves just these names in the package.
+// fill empties the package's scope and puts in just these names, so that a round costs no more than what it mentions.
 func (c *checker) fill(names []string) {
 	*c.pkg.Scope() = *types.NewScope(types.Universe, token.NoPos, token.NoPos, "")
 	c.pkg.Scope().Insert(types.NewPkgName(token.NoPos, c.pkg, api.PackageName, api.Package()))
@@ -150,7 +152,7 @@ func (c *checker) check(ignoreBodies bool, files ...*ast.File) (failures []types
 	return c.withoutHarmless(failures, files)
 }
 
-// keep adds the latest round's findings to the cell's.
+// keep adds what the latest round has recorded to the cell's types.Info.
 func (c *checker) keep() {
 	maps.Copy(c.Info.Types, c.round.Types)
 	maps.Copy(c.Info.Instances, c.round.Instances)

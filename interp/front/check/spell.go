@@ -10,8 +10,9 @@ import (
 	"github.com/ferro/ferro/interp/front/unify"
 )
 
-// spell writes an inferred type into the tree. A made-up name stands for it where possible, since nothing can hide one.
-// Local types and type parameters are made anew in each round, so they go by their own names.
+// spell writes an inferred type into the tree. Where possible it writes a made-up name for the type, because no
+// name of the user's can shadow that. Local types and type parameters are new objects in each round, so for those it
+// writes their own names.
 func (c *checker) spell(t types.Type, at token.Pos) ast.Expr {
 	if !unify.Contains(t, c.isLocal) {
 		name := abi.Mark + "t" + strconv.Itoa(len(c.spelled)) + abi.Mark

@@ -138,7 +138,7 @@ func (c *checker) keepValues(bare *ast.ExprStmt) (stmt ast.Stmt, isResult bool) 
 	return assign, c.Interactive
 }
 
-// onlyPrints spots fmt.Println and its kin, whose count of bytes nobody wants echoed.
+// onlyPrints reports whether e calls fmt.Println or a similar function, whose count of bytes nobody wants echoed.
 func (c *checker) onlyPrints(e ast.Expr) bool {
 	call, ok := ast.Unparen(e).(*ast.CallExpr)
 	if !ok {

@@ -1,4 +1,7 @@
 // Package hint guesses what someone meant: the nearest name, or ferro's spelling of a Scala or Python habit.
+//
+// It works on the text of an error and of the line that caused it, from tables of patterns. Its guesses are only shown,
+// and nothing is decided by them. So a pattern that stops matching loses a hint and no more.
 package hint
 
 import (

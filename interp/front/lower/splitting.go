@@ -6,7 +6,8 @@ import (
 	"go/types"
 )
 
-// briefSplitters stand in for functions whose slice is only looked into. The compiler then keeps it on the stack.
+// briefSplitters replace strings.Split and strings.Fields where the resulting slice does not outlive the function.
+// Unlike the originals, they let the compiler keep that slice on the stack.
 var briefSplitters = map[string]string{"strings.Split": "splitBriefly", "strings.Fields": "fieldsBriefly"}
 
 // noteBriefSplits finds the calls of those functions whose result is only indexed, measured or ranged over.

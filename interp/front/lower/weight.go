@@ -12,8 +12,8 @@ import (
 	"github.com/ferro/ferro/interp/front/unify"
 )
 
-// Guesses at what is not constant. Two counted loops, one inside the other, or three over collections, come to millions
-// of turns.
+// These are guesses at the turns of a loop whose bound is not constant. With them, two nested counted loops come to
+// millions of turns, as do three over collections. Package tier decides from the total whether to compile a cell.
 const (
 	countedTurns    = 1500
 	collectionTurns = 200

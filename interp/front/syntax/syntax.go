@@ -1,4 +1,11 @@
 // Package syntax parses a cell: Go, with statements at top level, lambdas, struct values and leading dots.
+//
+// It has no parser of its own. It scans the cell with go/scanner (tokens.go), rewrites the additions into a file that
+// go/parser accepts (rewrite.go), and takes the cell's items back out of the parsed tree. Line directives keep every
+// position at what the user typed. The names that the rewriting makes up hold abi.Mark, which no user's name may.
+//
+// A lambda has no types yet, so the tree holds a placeholder for it, which package check replaces. A cell that passes
+// MaxSize or MaxNesting is refused here, so later passes can recurse freely.
 package syntax
 
 import (

@@ -1,4 +1,11 @@
-// Package unify infers some of a call's type arguments. go/types infers all or none, and a lambda needs them early.
+// Package unify infers some of a call's type arguments.
+//
+// Package go/types infers all of them or none. But in r.Map(x => len(x)) the result's type follows from the lambda's
+// body, which can be checked only once the type of x is known.
+// So package check matches the other arguments against their parameters here, and applies what that has bound to the
+// lambda's parameters.
+//
+// Nothing here reports an error. A wrong guess gives a call that go/types then refuses.
 package unify
 
 import "go/types"

@@ -49,7 +49,7 @@ func ParsePosition(position string) kernel.Frame {
 	return kernel.Frame{File: file, Line: line}
 }
 
-// Abort panics, and fails the running kernel even if the user's code or fmt recovers.
+// Abort panics. It also stops the scope, so that the running kernel fails even if the user's code or fmt recovers.
 func Abort(cause error) {
 	Current().Stop(cause)
 	panic(cause)

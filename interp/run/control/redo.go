@@ -8,8 +8,9 @@ import (
 
 var errDropped = errors.New("dropped, to be done again")
 
-// RunUnless runs f, but drops it at its next loop or recursive call if ctx ends.
-// f must start no goroutine and recover nothing.
+// RunUnless runs f, but abandons it at its next loop or recursive call if ctx ends.
+// That is how an interpreted call gives way to compiled code.
+// It unwinds f with a panic, so f must start no goroutine and recover nothing.
 func (s *Scope) RunUnless(ctx context.Context, f func()) {
 	s.dropWhen = ctx
 	disarm := context.AfterFunc(ctx, func() { atomic.AddInt32(&Alert, 1) })

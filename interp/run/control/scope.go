@@ -1,5 +1,14 @@
-// Package control keeps users' code from taking the process down: it knows on whose behalf each goroutine runs,
-// stops loops and recursion, and turns panics into errors with the user's own frames.
+// Package control keeps the user's code from taking the process down.
+//
+// All such code runs in a Scope: that of a cell, or that of a kernel in a task. A goroutine carries its scope in its
+// profiler labels, which the goroutines that it starts inherit. So the hooks that units call (hooks.go) can always find
+// out whose variables and output to use, and whether to stop.
+//
+// Go cannot stop a goroutine from outside. Every loop in a unit therefore reads the flag Alert, and calls Poll while it
+// is set. Poll ends the goroutine of a stopped scope with runtime.Goexit, which runs its deferred calls and which
+// recover cannot catch. Recursive functions check their stack in the same way, since an overflow would end the process.
+//
+// Failed turns a panic into an error with the user's own frames, from either tier (failure.go).
 package control
 
 import (
@@ -46,7 +55,7 @@ type ownContext struct {
 	disarm func() bool
 }
 
-// alarmed is a task that says when its context ends early.
+// alarmed is a task that calls a function when it is killed. That saves its scopes a context of their own.
 type alarmed interface{ SetAlarm(*func()) }
 
 var alarm = raiseAlert
@@ -111,12 +120,12 @@ func raiseAlert() {
 	time.AfterFunc(alertTime, func() { atomic.AddInt32(&Alert, -1) })
 }
 
-// thread is what a goroutine carries.
+// thread is what a goroutine carries in its labels.
 type thread struct {
 	scope *Scope
 
-	mu      sync.Mutex // goroutines that the standard library starts share their parent's thread
-	unwound []kernel.Frame
+	mu      sync.Mutex     // goroutines that the standard library starts share their parent's thread
+	unwound []kernel.Frame // the interpreted frames that the present panic has left
 }
 
 // Thread runs code in a scope, on one goroutine at a time.
@@ -136,6 +145,7 @@ func (t Thread) Enter() Thread {
 	return outer
 }
 
+// nobody is the thread of every goroutine that runs no cell and no kernel.
 var nobody = sync.OnceValue(func() Thread { return new(Scope).Start(context.Background()).NewThread() })
 
 func current() *thread {

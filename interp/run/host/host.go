@@ -1,4 +1,11 @@
 // Package host is what units call: it owns the shell's variables, and carries out the API on the engine.
+//
+// A unit imports nothing of ferro. It declares func variables, which Links fills in when the unit is loaded. Nearly all
+// of the API goes through one of those, hostCall, with the function's name and pointers to its arguments and results.
+// A table maps each name to an operation, which reads those values by their layout and calls package rdd (call.go).
+//
+// An operation reports an error by panicking in the user's goroutine, where recover or Try can catch it.
+// An executor has a Host too, with no Context: a task may use broadcasts and accumulators, but can make no RDD.
 package host
 
 import (

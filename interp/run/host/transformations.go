@@ -9,7 +9,7 @@ import (
 	"github.com/ferro/ferro/core/rdd"
 )
 
-// Each of these adapts the engine's methods of one shape.
+// Each of these functions turns the RDD methods that have one signature into operations.
 
 func mapping(method func(*rdd.RDD, rdd.CallSite, kernel.Function, reflect.Type) (*rdd.RDD, error)) func(*call) {
 	return func(c *call) { c.giveRDD(method(c.rdd(0), c.site, c.function(1), c.element())) }

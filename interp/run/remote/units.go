@@ -9,7 +9,7 @@ import (
 	"github.com/ferro/ferro/interp/run/tier"
 )
 
-// units is what this process has loaded, and which of that each of users' types comes from.
+// units keeps the units that this process has loaded, and finds the unit that declares each of the user's types.
 type units struct {
 	mu     sync.RWMutex
 	byKey  map[string]*tier.Origin
