@@ -58,7 +58,7 @@ func installC() string {
 	return "install gcc with the C library's headers, such as the package build-essential"
 }
 
-// CheckCache writes a file to the cache and reads it back.
+// CheckCache writes a file to the cache.
 func (c *Compiler) CheckCache() (string, error) {
 	if _, err := c.cache.open(); err != nil {
 		return "", err
@@ -85,13 +85,15 @@ func %[3]s(link func(string, unsafe.Pointer)) { link(reflect.TypeFor[%[2]s]().St
 func (c *Compiler) CheckPlugin(ctx context.Context) (string, error) {
 	source := fmt.Sprintf(probe, time.Now().UnixNano(), "Probe"+abi.Mark+"0", abi.EntryName)
 	image, err := c.build(ctx, source, listAgain)
-	if err != nil {
-		return "", fmt.Errorf("Go cannot build a plugin (%w); %s, or install %s again", err, installC(), release())
+	if _, isToolsFault := errors.AsType[*Error](err); isToolsFault {
+		return "", fmt.Errorf("no plugin can be built (%w); %s, or install %s again", err, installC(), release())
+	} else if err != nil {
+		return "", err
 	}
 	loaded, err := c.Open(image)
 	if err != nil {
 		return "", fmt.Errorf("a plugin does not load (%w); set ferro.cache.dir to a folder that is not mounted noexec, "+
-			"or build ferro again with this Go and without -ldflags=-extldflags=-static", err)
+			"or build ferro again with this Go, and do not link it statically", err)
 	}
 	var name string
 	loaded.Entry(func(reported string, _ unsafe.Pointer) { name = reported })
