@@ -222,3 +222,20 @@ func TestScriptsImportScripts(t *testing.T) {
 	shell.say(":reload\nfmt.Println(\"then\", double(4))")
 	shell.prints("b\nfirst 8\nthen 9\n")
 }
+
+// The runtime makes the method table of the first value, and a later plugin brings its own for the same two types.
+func TestInterfacesMadeEarlierMatchInLaterPlugins(t *testing.T) {
+	r := newRack(t)
+	for _, tier := range []string{"auto", "native"} {
+		shell := r.ferro("-c", "ferro.tier="+tier)
+		shell.say(`:silent
+import "unique"
+type Shape interface{ Area() int }; type Square int; func (s Square) Area() int { return int(s * s) }
+var boxed any = Square(2)
+shape := boxed.(Shape)
+var address fmt.Stringer = netip.IPv4Unspecified()
+_, isSquare := shape.(Square); _, isAddr := address.(netip.Addr); fmt.Println(isSquare, isAddr, unique.Make(1).Value())
+fmt.Println(shape == Shape(Square(2)), boxed.(Shape) == shape, address == fmt.Stringer(netip.IPv4Unspecified()))`)
+		shell.prints("true true 1\ntrue true true\n")
+	}
+}

@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"plugin"
@@ -8,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/ferro/ferro/interp/front/abi"
+	"github.com/ferro/ferro/interp/internal/goruntime"
 )
 
 // Loaded is a plugin in this process. It stays in memory until the process ends.
@@ -33,13 +35,23 @@ func Open(image []byte, dir string) (*Loaded, error) {
 	if err != nil {
 		return nil, err
 	}
-	entry, err := opened.Lookup(abi.EntryName)
+	symbol, err := opened.Lookup(abi.EntryName)
 	if err != nil {
+		return nil, err
+	}
+	entry := symbol.(func(func(string, unsafe.Pointer)))
+	if err := goruntime.UnifyItabs(image, entry, isEntrySymbol); err != nil {
 		return nil, err
 	}
 	mapped, err := syscall.Mmap(int(file.Fd()), 0, len(image), syscall.PROT_READ, syscall.MAP_PRIVATE)
 	if err != nil {
 		return nil, fmt.Errorf("mapping a plugin: %w", err)
 	}
-	return &Loaded{Entry: entry.(func(func(string, unsafe.Pointer))), Image: mapped}, nil
+	return &Loaded{Entry: entry, Image: mapped}, nil
+}
+
+// isEntrySymbol recognises the entry under its plugin's path, which is "unit" and hexadecimal digits.
+func isEntrySymbol(name []byte) bool {
+	rest, isInPlugin := bytes.CutPrefix(name, []byte("unit"))
+	return isInPlugin && string(bytes.TrimLeft(rest, "0123456789abcdef")) == "."+abi.EntryName
 }

@@ -9,7 +9,8 @@
 //   - calls that follow the register convention, which a deferred call needs (convention.go);
 //   - the run-time errors that plain Go cannot provoke (errors.go);
 //   - the types of the binary and its plugins, by name and by address (modules.go);
-//   - the renaming of types in an object file (object.go).
+//   - one method table for each interface and type, whichever plugins bring one (unify.go);
+//   - the renaming of types and of an initialisation task in an object file (object.go, inittask.go).
 //
 // What differs between Go releases is in a file for each, such as go127.go. Check tests every assumption against the
 // running Go, and the interpreter's share of this package must not be used if it fails. CONTRIBUTING.md has the steps
