@@ -116,7 +116,7 @@ func (t *Type) Move(dst, src Column) {
 	case dense && t.kind == kindFlat:
 		size := uintptr(src.Len) * t.Size
 		copy(bytesAt(dst.Data, size), bytesAt(src.Data, size))
-	case dense && src.Len >= 32 && !t.isView:
+	case dense && src.Len >= 32 && !t.skipsWords:
 		reflect.Copy(reflect.SliceAt(t.Reflect, dst.Data, src.Len), reflect.SliceAt(t.Reflect, src.Data, src.Len))
 	default:
 		t.mover.move(dst, src)

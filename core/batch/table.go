@@ -24,6 +24,7 @@ type Table struct {
 
 	scratch []uint64
 	digests []textEntry
+	misses  []int32
 	touched int32 // keeps the loads that warm the cache from being optimised away
 }
 
@@ -61,9 +62,6 @@ func (t *Table) Len() int { return t.keys.Len }
 // Keys lists the keys by slot. Their strings are the table's own and their times are in UTC.
 func (t *Table) Keys() Column { return t.keys.Column() }
 
-// Direct reports whether the table finds keys without hashing, which makes even a large one cheap.
-func (t *Table) Direct() bool { return t.direct.next != nil }
-
 // Bytes is the memory that the table takes.
 func (t *Table) Bytes() int64 {
 	return int64(len(t.words))*int64(unsafe.Sizeof(wordEntry{})) + int64(len(t.texts))*int64(unsafe.Sizeof(textEntry{})) +
@@ -79,11 +77,11 @@ func (t *Table) Insert(keys Column, slots []int32) (fresh []int32) {
 	t.fresh, slots = t.fresh[:0], slots[:keys.Len]
 	if t.key.kind == kindString {
 		t.reserveTexts(t.keys.Len + keys.Len)
-		t.probeTexts(keys, slots, true)
+		t.probeKeys(keys, slots, func() bool { return t.probeTexts(keys, slots, true) })
 	} else if words := t.wordsOf(keys); t.reserveFor(words) {
 		t.insertDirect(words, slots)
 	} else {
-		t.probeKeys(keys, words, slots, true)
+		t.probeKeys(keys, slots, func() bool { return t.probeWords(keys, words, slots, true) })
 	}
 	if len(t.fresh) > 0 {
 		added := t.key.Column(t.keys.Extend(len(t.fresh)))
@@ -108,11 +106,11 @@ func (t *Table) Find(keys Column, slots []int32) {
 			slots[i] = -1
 		}
 	case t.key.kind == kindString:
-		t.probeTexts(keys, slots, false)
-	case t.Direct():
+		t.probeKeys(keys, slots, func() bool { return t.probeTexts(keys, slots, false) })
+	case t.direct.next != nil:
 		t.direct.find(t.wordsOf(keys), slots)
 	default:
-		t.probeKeys(keys, t.wordsOf(keys), slots, false)
+		t.probeKeys(keys, slots, func() bool { return t.probeWords(keys, t.wordsOf(keys), slots, false) })
 	}
 }
 

@@ -2,7 +2,7 @@ package batch
 
 import (
 	"math/bits"
-	"time"
+	"slices"
 )
 
 // The hashed indexes use open addressing with linear probing. An entry's next is its slot plus one, so zero means free.
@@ -26,10 +26,6 @@ func wordHash(word uint64) uint64 { return fold(word^prime0, prime2) * 0x9e3779b
 func (e *textEntry) hash() uint64 {
 	return fold(e.a^prime0, e.b^prime1^uint64(e.length)) * 0x9e3779b97f4a7c15
 }
-
-// cachedEntries is about how many stay in the processor's cache. A larger index is touched in a pass of its own
-// before it is probed: those loads do not depend on each other or on branches, so their misses overlap.
-const cachedEntries = 16 << 10
 
 func roomFor(keys, entries int) bool { return keys*8 <= entries*5 }
 
@@ -89,82 +85,21 @@ func (t *Table) reserveTexts(n int) {
 	recycle(old)
 }
 
-// probeKeys finds keys that are not numbers or strings. It first takes equal hashes for equal keys, and then checks
-// the whole batch a leaf at a time, which is several times faster than comparing keys one by one. If two keys do turn
-// out to share a hash, it takes back what it inserted, and the table compares as it probes from then on.
-func (t *Table) probeKeys(keys Column, hashes []uint64, slots []int32, insert bool) {
-	t.probeWords(keys, hashes, slots, insert)
-	if t.exact || t.collides || t.confirm(keys, slots) {
-		return
-	}
-	for i, e := range t.words {
-		if int(e.next) > t.keys.Len {
-			t.words[i] = wordEntry{}
-		}
-	}
-	t.fresh, t.collides = t.fresh[:0], true
-	t.probeWords(keys, hashes, slots, insert)
-}
+// Both probes look at each key's home first, in a loop without branches, and list the rows that were not found there.
+// Its loads do not depend on each other, so their cache misses overlap. Only the listed rows are then probed one by
+// one. Each probe reports whether its matches are certain, or only have equal hashes.
 
-// confirm reports whether each key that was given a slot equals the key of that slot.
-func (t *Table) confirm(keys Column, slots []int32) bool {
-	known := t.keys.Len
-	t.key.Gather(t.key.Column(t.keys.Extend(len(t.fresh))), keys, t.fresh)
-	defer func() { t.keys.Len = known }()
-	for _, l := range t.key.leaves {
-		if !l.allEqual(keys, t.Keys(), slots) {
-			return false
-		}
-	}
-	return true
-}
-
-// allEqual compares one leaf of keys[i] and stored[slots[i]], for each slot that is not negative.
-func (l leaf) allEqual(keys, stored Column, slots []int32) bool {
-	keys, stored = keys.shift(l.offset), stored.shift(l.offset)
-	switch {
-	case l.class == text:
-		return allEqual[string](keys, stored, slots)
-	case l.class < floating && l.size == 8:
-		return allEqual[uint64](keys, stored, slots)
-	case l.class < floating && l.size == 4:
-		return allEqual[uint32](keys, stored, slots)
-	case l.class == instant && allEqual[time.Time](keys, stored, slots): // the same bits are the same instant
-		return true
-	}
-	alone := []leaf{{class: l.class, size: l.size}}
-	for i, slot := range slots {
-		if slot >= 0 && compareLeaves(alone, keys.At(i), stored.At(int(slot))) != 0 {
-			return false
-		}
-	}
-	return true
-}
-
-func allEqual[T comparable](keys, stored Column, slots []int32) bool {
-	for i, slot := range slots {
-		if slot >= 0 && *(*T)(keys.At(i)) != *(*T)(stored.At(int(slot))) {
-			return false
-		}
-	}
-	return true
-}
-
-func (t *Table) probeWords(keys Column, words []uint64, slots []int32, insert bool) {
+func (t *Table) probeWords(keys Column, words []uint64, slots []int32, insert bool) (isCertain bool) {
 	entries, shift := t.words, t.shift&63
-	mask := uint32(len(entries) - 1)
+	misses, count, distrust := t.missList(len(words)), 0, bit(t.collides)
 	for i, word := range words {
-		slots[i] = int32(wordHash(word) >> shift)
+		e := &entries[wordHash(word)>>shift]
+		slots[i], misses[count] = e.next-1, int32(i)
+		count += bit(e.word != word) | bit(e.next == 0) | distrust
 	}
-	if len(entries) > cachedEntries {
-		var sum int32
-		for _, home := range slots {
-			sum += entries[home].next
-		}
-		t.touched = sum
-	}
-	for i, word := range words {
-		for at := uint32(slots[i]); ; at = (at + 1) & mask {
+	for _, row := range misses[:count] {
+		i, word := int(row), words[row]
+		for at := wordHash(word) >> shift; ; at = (at + 1) & uint64(len(entries)-1) {
 			e := &entries[at]
 			if e.next == 0 {
 				if insert {
@@ -177,10 +112,23 @@ func (t *Table) probeWords(keys Column, words []uint64, slots []int32, insert bo
 			break
 		}
 	}
+	return t.exact
 }
 
-// digestAll returns an entry for each key, with its home as next.
-func (t *Table) digestAll(keys Column) []textEntry {
+func bit(set bool) (n int) {
+	if set {
+		n = 1
+	}
+	return n
+}
+
+func (t *Table) missList(n int) []int32 {
+	t.misses = slices.Grow(t.misses[:0], n)
+	return t.misses[:n]
+}
+
+// digestAll returns an entry for each key, with its home as next, and whether any digest is only a hash.
+func (t *Table) digestAll(keys Column) (digests []textEntry, anyLong bool) {
 	if cap(t.digests) < keys.Len {
 		t.digests = make([]textEntry, keys.Len)
 	}
@@ -190,38 +138,40 @@ func (t *Table) digestAll(keys Column) []textEntry {
 		var ok bool
 		if d.a, d.b, ok = digestQuickly(s); !ok {
 			d.a, d.b = digestSlowly(s)
+			anyLong = anyLong || len(s) > inlineText
 		}
 		d.length = uint32(len(s))
 		d.next = int32(d.hash() >> shift)
 	}
-	if entries := t.texts; len(entries) > cachedEntries {
-		var sum int32
-		for i := range digests {
-			e := &entries[digests[i].next]
-			sum += e.next + int32(e.a) // an entry may lie across two cache lines
-		}
-		t.touched = sum
-	}
-	return digests
+	return digests, anyLong
 }
 
-func (t *Table) probeTexts(keys Column, slots []int32, insert bool) {
-	entries, digests := t.texts, t.digestAll(keys)
-	mask := uint32(len(entries) - 1)
+func (e *textEntry) differs(d *textEntry) bool {
+	return (e.a^d.a)|(e.b^d.b)|uint64(e.length^d.length) != 0
+}
+
+func (t *Table) probeTexts(keys Column, slots []int32, insert bool) (isCertain bool) {
+	digests, anyLong := t.digestAll(keys)
+	entries, misses, count, distrust := t.texts, t.missList(keys.Len), 0, bit(t.collides)
 	for i := range digests {
-		d := &digests[i]
-		for at := uint32(d.next); ; at = (at + 1) & mask {
+		e := &entries[digests[i].next]
+		slots[i], misses[count] = e.next-1, int32(i)
+		count += bit(e.differs(&digests[i])) | bit(e.next == 0) | distrust
+	}
+	for _, row := range misses[:count] {
+		i, d := int(row), &digests[row]
+		for at := uint32(d.next); ; at = (at + 1) & uint32(len(entries)-1) {
 			e := &entries[at]
 			if e.next == 0 {
 				if insert {
 					*e = textEntry{d.a, d.b, d.length, t.add(i)}
 				}
-			} else if (e.a^d.a)|(e.b^d.b)|uint64(e.length^d.length) != 0 ||
-				d.length > inlineText && *(*string)(keys.At(i)) != *(*string)(t.stored(e.next, keys)) {
+			} else if e.differs(d) || t.collides && *(*string)(keys.At(i)) != *(*string)(t.stored(e.next, keys)) {
 				continue
 			}
 			slots[i] = e.next - 1
 			break
 		}
 	}
+	return !anyLong
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"reflect"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -53,7 +54,7 @@ type Type struct {
 	scattered  bool // reaches a map, pointer or interface
 	cyclic     bool // a value may reach itself
 	hasTimes   bool // among its leaves
-	isView     bool // it was made by Without, and lacks some fields
+	skipsWords bool // it was made by Without
 }
 
 // Field is a part of a struct.
@@ -116,6 +117,23 @@ func PairOf(key, value *Type) *Type {
 		{Name: "Key", Type: key.Reflect, Tag: `ferro:"pair"`},
 		{Name: "Value", Type: value.Reflect},
 	}))
+}
+
+// OptionOf returns a type with the layout of Option[value].
+func OptionOf(value *Type) *Type {
+	return TypeOf(reflect.StructOf([]reflect.StructField{
+		{Name: "Value", Type: value.Reflect, Tag: `ferro:"option"`},
+		{Name: "OK", Type: reflect.TypeFor[bool]()},
+	}))
+}
+
+// StructOf returns a struct type with fields of the given types.
+func StructOf(types []*Type) *Type {
+	var fields []reflect.StructField
+	for i, t := range types {
+		fields = append(fields, reflect.StructField{Name: "F" + strconv.Itoa(i), Type: t.Reflect})
+	}
+	return TypeOf(reflect.StructOf(fields))
 }
 
 // SliceOf returns the plan for []elem.

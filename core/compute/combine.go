@@ -40,7 +40,7 @@ func (o *operator) combineByKey(op plan.Combine) (err error) {
 		if c.fold, err = o.open(n.Closures[0]); err != nil {
 			return err
 		}
-		c.values = o.foldArgument(o.in().Value.Type)
+		c.values = o.foldArgument(sparse(n.Parents[0]).Value.Type)
 		c.detachFirst = c.acc.Mutable() && (n.Closures[0].Access(0) == kernel.Writes || o.rule.splits)
 	}
 	if op.Start == plan.FromCreate {
@@ -79,15 +79,17 @@ const (
 	worthwhile    = 1.5      // rows for each key
 	skipPerKey    = 32       // rows that pass uncombined, for each key of the failed trial, before the next
 	trialIncrease = 4
+	// The table is judged only after whole multiples of this many rows. So what is combined, and with it the last bits
+	// of a floating-point sum, does not depend on how the rows came in batches, which the planner may change.
+	judgeEvery = 8 << 10
 )
 
 // partly is the map side of a shuffle in which any row can stand as an accumulator.
 // It never spills: a full table is passed on.
 func (c *combiner) partly() error {
-	trial, skip := firstTrial, 0
-	err := c.each(func(rows batch.Slice) error {
-		if skip > 0 {
-			skip -= rows.Len
+	trial, seen, skipTo := firstTrial, 0, 0
+	take := func(rows batch.Slice) error {
+		if seen += rows.Len; seen <= skipTo {
 			return c.passUncombined(rows)
 		}
 		fits, err := c.add(rows)
@@ -95,9 +97,9 @@ func (c *combiner) partly() error {
 			return err
 		}
 		keys := c.table.Len()
-		if keys >= trial && !c.table.Direct() || !fits {
+		if seen%judgeEvery == 0 && keys >= trial && !c.table.Dense() || !fits {
 			if float64(c.rows) < worthwhile*float64(keys) {
-				skip, trial = skipPerKey*keys, trialIncrease*trial
+				skipTo, trial = ((seen+skipPerKey*keys)/judgeEvery+1)*judgeEvery, trialIncrease*trial
 				return c.flush(c.yield)
 			}
 			trial = batch.MaxSlots
@@ -106,6 +108,15 @@ func (c *combiner) partly() error {
 			return c.flush(c.yield)
 		}
 		return nil
+	}
+	err := c.each(func(rows batch.Slice) error {
+		if first := judgeEvery - seen%judgeEvery; first < rows.Len {
+			if err := take(c.in().Sub(rows, 0, first)); err != nil {
+				return err
+			}
+			rows = c.in().Sub(rows, first, rows.Len)
+		}
+		return take(rows)
 	})
 	if err != nil {
 		return err

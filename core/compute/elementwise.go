@@ -56,6 +56,9 @@ func (o *operator) mapRows() error {
 }
 
 func (o *operator) filter() error {
+	if o.node.Type.Size > maxNarrowRow {
+		return o.filterWide()
+	}
 	var out batch.Slice
 	return o.apply(o.in().Whole(), func(k kernel.Kernel, _ batch.Column, in batch.Slice) error {
 		out = o.node.Type.Resize(out, in.Len)
@@ -85,7 +88,7 @@ func (o *operator) mapValues() error {
 	var out batch.Slice
 	typ := o.node.Type
 	m := o.newMapper(o.in().Value.Type, typ.Value.Type)
-	return o.apply(o.in().Value, func(k kernel.Kernel, rows batch.Column, in batch.Slice) error {
+	return o.apply(sparse(o.node.Parents[0]).Value, func(k kernel.Kernel, rows batch.Column, in batch.Slice) error {
 		return m.run(k, in, func(start int, values batch.Slice) error {
 			keys := rows.Sub(start, start+values.Len).Field(o.in().Key)
 			out = pairs(typ, out, keys, typ.Value.Column(values))
@@ -96,7 +99,7 @@ func (o *operator) mapValues() error {
 
 func (o *operator) keyBy() error {
 	var out batch.Slice
-	typ := o.node.Type
+	typ := sparse(o.node)
 	m := o.newMapper(o.in(), typ.Key.Type)
 	return o.apply(o.in().Whole(), func(k kernel.Kernel, _ batch.Column, in batch.Slice) error {
 		return m.run(k, in, func(start int, keys batch.Slice) error {
@@ -158,7 +161,7 @@ func (o *operator) withKeys() func(rows batch.Column, counts []int32, values bat
 }
 
 func (o *operator) project(field *batch.Field) error {
-	arg := argument{typ: field.Type}
+	arg := argument{typ: sparse(o.node)}
 	return o.each(func(rows batch.Slice) error {
 		out, err := arg.from(o.in().Column(rows).Field(field))
 		if err != nil {
@@ -170,7 +173,7 @@ func (o *operator) project(field *batch.Field) error {
 
 func (o *operator) normalizeKeys(op plan.NormalizeKeys) error {
 	var out batch.Slice
-	typ := o.node.Type
+	typ := sparse(o.node)
 	key := plan.Key(typ, op.WholeKey)
 	return o.each(func(rows batch.Slice) error {
 		out.Len = 0

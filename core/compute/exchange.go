@@ -25,7 +25,6 @@ func (o *operator) readShuffle(op plan.Exchange) error {
 // arrival.
 func (o *operator) readPart(n *plan.Node, part int, yield sink) error {
 	spec := n.Op.(plan.Exchange)
-	stored := n.Type.Without(spec.Omitted)
 	outputs, err := o.MapOutputs(spec.ID)
 	if err != nil {
 		return err
@@ -34,7 +33,7 @@ func (o *operator) readPart(n *plan.Node, part int, yield sink) error {
 	receive := func(encoded []byte, count int) error {
 		o.Metrics.ShuffleReadBytes += int64(len(encoded))
 		o.Metrics.ShuffleReadRecords += int64(count)
-		rows, err := stored.Decode(encoded, count, &buffer)
+		rows, err := n.Type.Decode(encoded, count, &buffer)
 		if err != nil {
 			return err
 		}
@@ -60,7 +59,7 @@ func (t *task) writeShuffle(n *plan.Node, spec *plan.Shuffle) (status *executor.
 	if err != nil {
 		return nil, err
 	}
-	writer := t.env.Store.NewWriter(n.Type.Without(spec.Omitted), spec.N*spec.Parts)
+	writer := t.env.Store.NewWriter(n.Type, spec.N*spec.Parts)
 	defer func() {
 		if status == nil {
 			writer.Block.Remove()

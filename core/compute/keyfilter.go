@@ -46,7 +46,7 @@ func (o *operator) filterKeys(op plan.KeyFilter) error {
 		out      batch.Slice
 		untested int
 	)
-	typ := o.node.Type
+	typ := sparse(o.node)
 	return o.each(func(rows batch.Slice) error {
 		if untested > 0 {
 			untested--

@@ -42,6 +42,8 @@ func (o *operator) run() error {
 		return o.parse(op)
 	case plan.Lookup:
 		return o.lookup(op)
+	case plan.Project:
+		return o.repack(op)
 	case plan.KeyFilter:
 		return o.filterKeys(op)
 	case plan.Present:

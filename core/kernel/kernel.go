@@ -14,7 +14,7 @@ type Kind int
 // The kinds, with the shape of function that each takes.
 const (
 	Map     Kind = iota // func(T) U
-	Filter              // func(T) bool
+	Filter              // func(T) bool; serves Filter and Map
 	FlatMap             // func(T) []U
 	Fold                // func(A, T) A; serves Fold and FoldSlots
 	Each                // func(T)

@@ -86,7 +86,7 @@ func (n *Node) mayShare() bool {
 		return keeps(0, 0) || n.Type.Key.Mutable()
 	case MapPartitions:
 		return keeps(0, op.Argument(0)) || len(n.Parents) > 1 && keeps(1, op.Argument(1))
-	case Filter, KeyFilter, Present, Keys, Values, Glom, ZipWithIndex, ZipWithUniqueID, Coalesce:
+	case Filter, KeyFilter, Project, Present, Keys, Values, Glom, ZipWithIndex, ZipWithUniqueID, Coalesce:
 		return n.Parents[0].Shared
 	}
 	return true
@@ -119,9 +119,20 @@ func (n *Node) ParentPartitions(partition int, parent *Node, before int) (list [
 	return []int{partition}
 }
 
+// KeyFilter returns the node that drops rows from a shuffle of n, or nil.
+func (n *Node) KeyFilter() *Node {
+	if Is[Project](n) {
+		n = n.Parents[0]
+	}
+	if !Is[KeyFilter](n) {
+		return nil
+	}
+	return n
+}
+
 // FromBlocks reports whether the node's rows are read from a shuffle or the cache.
 func (n *Node) FromBlocks() bool {
-	if Is[UnionAligned](n) && len(n.Parents) == 1 && n.Cache == nil {
+	for (Is[UnionAligned](n) || Is[Project](n)) && len(n.Parents) == 1 && n.Cache == nil {
 		n = n.Parents[0]
 	}
 	return Is[Exchange](n) || n.Cache != nil

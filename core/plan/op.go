@@ -18,7 +18,7 @@ type Op interface{ isOp() }
 var Ops = []Op{
 	Parallelize{}, Range{}, Scan{}, Exchange{}, Lost{},
 	Map{}, Filter{}, FlatMap{}, MapValues{}, FlatMapValues{}, KeyBy{}, Keys{}, Values{}, NormalizeKeys{}, Format{},
-	Parse{}, Lookup{}, KeyFilter{}, Present{}, RankValues{}, FloatKeys{}, Finish{},
+	Parse{}, Lookup{}, KeyFilter{}, Project{}, Present{}, RankValues{}, FloatKeys{}, Finish{},
 	MapPartitions{}, Glom{}, Sample{}, Pipe{}, ZipWithIndex{}, ZipWithUniqueID{}, Union{}, UnionAligned{}, Coalesce{},
 	Cartesian{}, Zip{}, Combine{}, Aggregate{}, Group{}, Join{}, Sort{}, MapSeq{},
 	Count{}, Fold{}, Foreach{}, Top{}, Sum{}, Stats{}, Histogram{}, Registers{}, Pick{}, SampleKeys{}, KeyHashes{},
@@ -113,6 +113,13 @@ type (
 	Lookup struct {
 		elementWise
 		Key Rows
+	}
+	// Project copies some fields of each row into a row of another type, whose other fields stay empty. The planner
+	// packs the fields in use with it before a shuffle, and unpacks them afterwards.
+	Project struct {
+		elementWise
+		Flows []kernel.Flow
+		Packs bool
 	}
 	// KeyFilter drops Pairs that a join would find no match for. It passes everything while Keys is empty.
 	KeyFilter struct {

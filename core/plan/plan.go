@@ -35,8 +35,6 @@ type Shuffle struct {
 	Parts    int
 	Bounds   Rows           // ByRange: ascending keys, each the last of its part
 	Function kernel.Closure // ByFunction
-	// Omitted lists the fields that are not written, and that readers find empty.
-	Omitted [][]int
 }
 
 // ShuffleScope stands in for a node's ID where a shuffle's own function adds to accumulators.

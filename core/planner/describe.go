@@ -29,11 +29,17 @@ func Describe(n *plan.Node, locate func(kernel.Frame) string) (notes []string) {
 			notes = append(notes, "skips rows unless "+strings.Join(bounds, " && "))
 		}
 	case plan.Exchange:
-		if len(op.Omitted) > 0 {
-			notes = append(notes, "shuffles without "+names(op.Omitted, row))
+		writer := n.Parents[0]
+		if writer.KeyFilter() != nil {
+			notes = append(notes, "drops unmatched rows before the shuffle")
 		}
-	case plan.KeyFilter:
-		notes = append(notes, "drops unmatched rows before the shuffle")
+		if pack, ok := writer.Op.(plan.Project); ok && pack.Packs {
+			var carried []kernel.Path
+			for _, flow := range pack.Flows {
+				carried = append(carried, flow.From)
+			}
+			notes = append(notes, "shuffles only "+cmp.Or(names(carried, writer.Parents[0].Type.Reflect), "empty rows"))
+		}
 	}
 	return notes
 }
@@ -56,7 +62,7 @@ func describeRead(op plan.Scan, row reflect.Type, locate func(kernel.Frame) stri
 func names[Path ~[]int](paths []Path, row reflect.Type) string {
 	var all []string
 	for _, path := range paths {
-		all = append(all, cmp.Or(scan.Path(path).Name(row), "the rows' values"))
+		all = append(all, scan.Path(path).Name(row))
 	}
 	return strings.Join(all, ", ")
 }

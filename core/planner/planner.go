@@ -8,7 +8,8 @@
 //   - filterJoins drops, before the shuffle, the rows that a join will find no match for.
 //   - pushBounds hands the bounds of filters to the scans below them.
 //   - pruneFields narrows scans and shuffles to the fields in use. For a Count that is none.
-//   - markUnread records which fields are then empty, for error messages.
+//   - unpackLate lets joins and sorts work on the packed rows of narrowed shuffles.
+//   - markUnread records which fields are then empty, so that operators skip them and errors mark them.
 //
 // No pass may change the rows, their order, their partitions, or what functions do to accumulators and the world.
 // Where a fact is missing, a pass leaves the plan alone.
@@ -43,7 +44,7 @@ type Shuffles interface {
 
 // Plan returns the plan to run.
 func Plan(job Job) *plan.Node {
-	for _, pass := range []func(Job) *plan.Node{topN, filterJoins, pushBounds, pruneFields, markUnread} {
+	for _, pass := range []func(Job) *plan.Node{topN, filterJoins, pushBounds, pruneFields, unpackLate, markUnread} {
 		job.Root = pass(job)
 	}
 	return job.Root

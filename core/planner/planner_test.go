@@ -168,14 +168,17 @@ Map
 		{"a join shuffles the fields and rows in use", table(9).keyBy(id).join(plan.Inner, table(1).keyBy(n)).
 			pick(1, 1, mode), 0, `
 Map
- Join
-  Exchange; shuffles without Value
-   KeyFilter; drops unmatched rows before the shuffle
-    KeyBy
-     Scan; reads only ID
-  Exchange; shuffles without Value.ID, Value.N, Value.Note
-   KeyBy
-    Scan; reads only N, Mode`},
+ Project
+  Join
+   Exchange; drops unmatched rows before the shuffle; shuffles only Key
+    Project
+     KeyFilter
+      KeyBy
+       Scan; reads only ID
+   Exchange; shuffles only Key, Value.Mode
+    Project
+     KeyBy
+      Scan; reads only N, Mode`},
 		{"an outer join keeps its unmatched rows", table(9).keyBy(id).join(plan.LeftOuter, table(1).keyBy(n)), 0, `
 Join
  Exchange
@@ -196,10 +199,12 @@ Map
 Map
  Values
   Top
-   Exchange; shuffles without Value.N, Value.Mode, Value.Note
-    Top
-     KeyBy
-      Scan; reads only ID, N`},
+   Project
+    Exchange; shuffles only Key, Value.ID
+     Project
+      Top
+       KeyBy
+        Scan; reads only ID, N`},
 	} {
 		before := draw(c.root.Node, "")
 		got := draw(planner.Plan(planner.Job{Root: c.root.Node, Limit: c.limit, Shuffles: fresh{}}), "")

@@ -31,6 +31,7 @@ func pruneFields(job Job) *plan.Node {
 				need = need.Union(All)
 			}
 			ops[n], need = pruneShuffle(n, op, need, job.Shuffles)
+			needs[n] = need
 		}
 		for i, parent := range n.Parents {
 			needs[parent] = needs[parent].Union(neededOf(n, i, need))
@@ -39,6 +40,9 @@ func pruneFields(job Job) *plan.Node {
 	return rewrite(job.Root, func(n, original *plan.Node) {
 		if op := ops[original]; op != nil {
 			n.Op = op
+		}
+		if plan.Is[plan.Exchange](n) {
+			packShuffle(n, needs[original])
 		}
 	})
 }
@@ -100,7 +104,6 @@ func pruneShuffle(n *plan.Node, op plan.Exchange, need Fields, shuffles Shuffles
 	}
 	var carried Fields
 	op.ID, carried = shuffles.Carry(n.ID, wanted)
-	_, op.Omitted = carried.split(n.Type.Reflect)
 	return op, need.Union(carried)
 }
 
@@ -133,8 +136,12 @@ func markUnread(job Job) *plan.Node {
 func omittedBy(n *plan.Node) (omitted Fields) {
 	var paths [][]int
 	switch op := n.Op.(type) {
-	case plan.Exchange:
-		paths = op.Omitted
+	case plan.Project:
+		var filled Fields
+		for _, flow := range op.Flows {
+			filled = append(filled, field{path: flow.To})
+		}
+		_, paths = filled.split(n.Type.Reflect)
 	case plan.Scan:
 		var read Fields
 		for _, path := range op.Input.Scan.Fields {

@@ -32,6 +32,8 @@ func useOf(n *plan.Node, parent int) use {
 		return merge(copying(key, key), within(consuming(function(0)), value, nil))
 	case plan.KeyBy:
 		return merge(within(function(0), nil, key), copying(nil, value))
+	case plan.Project:
+		return use{Passes: op.Flows}
 	case plan.Keys:
 		return copying(key, nil)
 	case plan.Values:
@@ -98,10 +100,16 @@ func joinUse(join plan.Join, side int) use {
 			return passingByKey(join.WholeKey)
 		}
 		return readingKey(join.WholeKey)
-	case plan.FullOuter, [...]plan.JoinKind{plan.RightOuter, plan.LeftOuter}[side]:
-		to = to.Then(0) // the Value of an Option
+	}
+	if isOptional(join.Kind, side) {
+		to = to.Then(0)
 	}
 	return merge(reading(key), copying(value, to))
+}
+
+// isOptional reports whether a join gives the values of one side as Options.
+func isOptional(kind plan.JoinKind, side int) bool {
+	return kind == plan.FullOuter || kind == plan.RightOuter && side == 0 || kind == plan.LeftOuter && side == 1
 }
 
 // foldUse is what a Combine does with the values of its Pairs.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/ferro/ferro/core/event"
 	"github.com/ferro/ferro/core/kernel"
-	"github.com/ferro/ferro/core/plan"
 	"github.com/ferro/ferro/core/planner"
 )
 
@@ -87,14 +86,7 @@ func (p *explainer) plan(ctx context.Context, sc *Context, lineage []*vertex) er
 		return err
 	}
 	for n := range sc.plan(last.node, 0, p).Lineage {
-		if n.ID < 0 {
-			continue
-		}
-		notes := planner.Describe(n, sc.locate)
-		if plan.Is[plan.Exchange](n) && plan.Is[plan.KeyFilter](n.Parents[0]) {
-			notes = append(planner.Describe(n.Parents[0], sc.locate), notes...)
-		}
-		for _, note := range notes {
+		for _, note := range planner.Describe(n, sc.locate) {
 			p.notes[n.ID] = append(p.notes[n.ID], n.Site.Operation+" "+note)
 		}
 	}

@@ -90,7 +90,7 @@ func mapLoop[T, U any](f func(T) U) *loops {
 }
 
 func filterLoop[T any](f func(T) bool) *loops {
-	return &loops{filter: func(in, out batch.Slice) int {
+	return &loops{mapper: mapLoop(f).mapper, filter: func(in, out batch.Slice) int {
 		kept := batch.As[T](out)[:0]
 		for _, x := range batch.As[T](in) {
 			if f(x) {

@@ -1,0 +1,100 @@
+package batch
+
+import "time"
+
+// probeKeys runs a probe that may take equal hashes for equal keys, and then checks the whole batch a leaf at a time.
+// That is several times faster than comparing keys one by one. If two keys do turn out to share a hash, it takes back
+// what the probe inserted, and the table compares as it probes from then on.
+func (t *Table) probeKeys(keys Column, slots []int32, probe func() (isCertain bool)) {
+	if probe() || t.collides || t.confirm(keys, slots) {
+		return
+	}
+	for i, e := range t.words {
+		if int(e.next) > t.keys.Len {
+			t.words[i] = wordEntry{}
+		}
+	}
+	for i, e := range t.texts {
+		if int(e.next) > t.keys.Len {
+			t.texts[i] = textEntry{}
+		}
+	}
+	t.fresh, t.collides = t.fresh[:0], true
+	probe()
+}
+
+// cachedKeys is about how many stay in the processor's cache.
+const cachedKeys = 8 << 10
+
+// confirm reports whether each key that was given a slot equals the key of that slot.
+func (t *Table) confirm(keys Column, slots []int32) bool {
+	known := t.keys.Len
+	t.key.Gather(t.key.Column(t.keys.Extend(len(t.fresh))), keys, t.fresh)
+	defer func() { t.keys.Len = known }()
+	for _, l := range t.key.leaves {
+		keys, stored := keys.shift(l.offset), t.Keys().shift(l.offset)
+		if l.class == text && known > cachedKeys {
+			t.touched = touchTexts(stored, slots)
+		}
+		if !l.allEqual(keys, stored, slots) {
+			return false
+		}
+	}
+	return true
+}
+
+// touchTexts brings some strings into the cache with loads that do not wait for each other.
+func touchTexts(stored Column, slots []int32) (sum int32) {
+	for _, slot := range slots {
+		if s := *(*string)(stored.At(int(max(slot, 0)))); len(s) > 0 {
+			sum += int32(s[0]) + int32(s[len(s)-1])
+		}
+	}
+	return sum
+}
+
+// allEqual compares the leaves at keys[i] and stored[slots[i]], for each slot that is not negative.
+func (l leaf) allEqual(keys, stored Column, slots []int32) bool {
+	switch {
+	case l.class == text:
+		return allTextsEqual(keys, stored, slots)
+	case l.class < floating && l.size == 8:
+		return allEqual[uint64](keys, stored, slots)
+	case l.class < floating && l.size == 4:
+		return allEqual[uint32](keys, stored, slots)
+	case l.class == instant && allEqual[time.Time](keys, stored, slots): // the same bits are the same instant
+		return true
+	}
+	alone := []leaf{{class: l.class, size: l.size}}
+	for i, slot := range slots {
+		if slot >= 0 && compareLeaves(alone, keys.At(i), stored.At(int(slot))) != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func allEqual[T comparable](keys, stored Column, slots []int32) bool {
+	for i, slot := range slots {
+		if slot >= 0 && *(*T)(keys.At(i)) != *(*T)(stored.At(int(slot))) {
+			return false
+		}
+	}
+	return true
+}
+
+// allTextsEqual compares short strings by their digests, which takes no call and no branch on the length.
+func allTextsEqual(keys, stored Column, slots []int32) bool {
+	for i, slot := range slots {
+		if slot < 0 {
+			continue
+		}
+		x, y := *(*string)(keys.At(i)), *(*string)(stored.At(int(slot)))
+		xa, xb, xIsShort := digestQuickly(x)
+		ya, yb, yIsShort := digestQuickly(y)
+		if (!xIsShort || !yIsShort || (xa^ya)|(xb^yb)|uint64(len(x)^len(y)) != 0) && x != y {
+			return false
+		}
+	}
+	return true
+}

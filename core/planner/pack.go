@@ -1,0 +1,111 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/plan"
+)
+
+// packShuffle makes an Exchange carry only some fields. It packs them into a struct of their own, which is the Value of
+// a Pair if the shuffle is by key, and turns n into the node that unpacks them again.
+func packShuffle(n *plan.Node, carried Fields) {
+	wide := n.Type
+	used, unused := carried.split(wide.Reflect)
+	if len(unused) == 0 {
+		return
+	}
+	var (
+		flows, back []kernel.Flow
+		types       []*batch.Type
+		into        kernel.Path
+	)
+	isKeyed := n.Op.(plan.Exchange).Rule != plan.RoundRobin
+	if isKeyed { // the key is always in use, and comes first
+		flows, used, into = []kernel.Flow{{From: key, To: key}}, used[1:], value
+	}
+	for i, path := range used {
+		flows, types = append(flows, kernel.Flow{From: path, To: into.Then(i)}), append(types, wide.FieldAt(path).Type)
+	}
+	exchange := *n
+	if exchange.Type = batch.StructOf(types); isKeyed {
+		exchange.Type = batch.PairOf(wide.Key.Type, exchange.Type)
+	}
+	exchange.Parents = []*plan.Node{projected(n.Parents[0], exchange.Type, plan.Project{Flows: flows, Packs: true})}
+	exchange.DeriveShared()
+	for _, flow := range flows {
+		back = append(back, kernel.Flow{From: flow.To, To: flow.From})
+	}
+	*n = *projected(&exchange, wide, plan.Project{Flows: back})
+}
+
+func projected(parent *plan.Node, typ *batch.Type, op plan.Project) *plan.Node {
+	n := above(parent, op)
+	n.Type = typ
+	n.DeriveShared()
+	return n
+}
+
+// unpackLate moves the unpacking of a shuffle past the sort or join that reads it. Those hold many rows, and look only
+// at keys.
+func unpackLate(job Job) *plan.Node {
+	if !anywhere(job.Root, plan.Is[plan.Project]) {
+		return job.Root
+	}
+	return rewrite(job.Root, func(n, _ *plan.Node) {
+		switch op := n.Op.(type) {
+		case plan.Sort:
+			unpackAfter(n)
+		case plan.Join:
+			if op.Kind != plan.Semi && op.Kind != plan.Anti {
+				unpackAfterJoin(n, op.Kind)
+				break
+			}
+			n.Parents[1], _ = packedRows(n.Parents[1])
+			unpackAfter(n)
+		}
+	})
+}
+
+// packedRows returns the shuffle of packed Pairs that n unpacks, and how it does. For any other node it returns n.
+func packedRows(n *plan.Node) (*plan.Node, []kernel.Flow) {
+	if project, ok := n.Op.(plan.Project); ok && plan.Is[plan.Exchange](n.Parents[0]) && n.Parents[0].Type.IsPair() {
+		return n.Parents[0], project.Flows
+	}
+	return n, nil
+}
+
+// unpackAfter serves an operator that gives rows of its first parent.
+func unpackAfter(n *plan.Node) {
+	if packed, flows := packedRows(n.Parents[0]); flows != nil {
+		inner := *n
+		inner.Type, inner.Parents[0] = packed.Type, packed
+		*n = *projected(&inner, n.Type, plan.Project{Flows: flows})
+	}
+}
+
+func unpackAfterJoin(n *plan.Node, kind plan.JoinKind) {
+	inner, flows := *n, []kernel.Flow{{From: key, To: key}}
+	inner.Parents = make([]*plan.Node, 2)
+	var values [2]*batch.Type
+	for side, parent := range n.Parents {
+		var unpacking []kernel.Flow
+		if inner.Parents[side], unpacking = packedRows(parent); unpacking == nil {
+			unpacking = []kernel.Flow{{From: key, To: key}, {From: value, To: value}}
+		}
+		values[side] = inner.Parents[side].Type.Value.Type
+		place := value.Then(side)
+		if isOptional(kind, side) {
+			values[side] = batch.OptionOf(values[side])
+			flows, place = append(flows, kernel.Flow{From: place.Then(1), To: place.Then(1)}), place.Then(0)
+		}
+		for _, flow := range unpacking[1:] {
+			flows = append(flows, kernel.Flow{From: place.Then(flow.From[1:]...), To: place.Then(flow.To[1:]...)})
+		}
+	}
+	if !slices.Equal(inner.Parents, n.Parents) {
+		inner.Type = batch.PairOf(n.Type.Key.Type, batch.PairOf(values[0], values[1]))
+		*n = *projected(&inner, n.Type, plan.Project{Flows: flows})
+	}
+}
