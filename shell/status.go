@@ -63,7 +63,7 @@ func (sh *Shell) listJobs(_ context.Context, argument string) error {
 		if job.Cancelled {
 			state = "cancelled"
 		}
-		tasks := taskCount(job.Tasks.Completed, job.NumTasks-job.SkippedTasks, job.Tasks)
+		tasks := taskCount(job.DoneTasks, job.NumTasks-job.SkippedTasks, job.Tasks)
 		table.Add(job.ID, state, elapsed(job.Submitted, job.Ended), tasks, cmp.Or(job.Pool, "default"),
 			cmp.Or(job.Group, "-"), job.CallSite)
 	}

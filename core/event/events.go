@@ -20,6 +20,17 @@ type ApplicationStart struct {
 // ApplicationEnd is posted when the context stops.
 type ApplicationEnd struct{ Time time.Time }
 
+// ApplicationEvicted is posted when the cluster ends the application, whose driver can then run no job.
+// Spark has no such event.
+type ApplicationEvicted struct {
+	Time   time.Time
+	Reason string
+}
+
+// ExecutorsAwaited says why tasks are waiting for an executor. Reason is empty once they no longer are.
+// Spark has no such event.
+type ExecutorsAwaited struct{ Reason string }
+
 // EnvironmentUpdate gives the settings, with secrets hidden, and facts about the process such as its Go version.
 type EnvironmentUpdate struct{ Settings, Runtime map[string]string }
 
@@ -122,6 +133,12 @@ func (*ApplicationStart) Name() string { return "SparkListenerApplicationStart" 
 
 // Name implements Event.
 func (*ApplicationEnd) Name() string { return "SparkListenerApplicationEnd" }
+
+// Name implements Event.
+func (*ApplicationEvicted) Name() string { return "FerroListenerApplicationEvicted" }
+
+// Name implements Event.
+func (*ExecutorsAwaited) Name() string { return "FerroListenerExecutorsAwaited" }
 
 // Name implements Event.
 func (*EnvironmentUpdate) Name() string { return "SparkListenerEnvironmentUpdate" }

@@ -13,6 +13,7 @@ type CallSite struct {
 	File      string
 	Line      int
 	Text      string // what the user typed there
+	Offset    int    // Where in Text the call starts, which tells apart two calls on one line.
 }
 
 // String gives Spark's short form, such as "Count at words.ferro:3".
@@ -147,6 +148,17 @@ func (m *Metrics) Add(other *Metrics) {
 	m.MemoryBytesSpilled += other.MemoryBytesSpilled
 	m.DiskBytesSpilled += other.DiskBytesSpilled
 	m.PeakMemory = max(m.PeakMemory, other.PeakMemory)
+}
+
+// WithoutData returns the times and the memory alone. They count for every attempt of a task, while its rows and
+// bytes should count once.
+func (m *Metrics) WithoutData() *Metrics {
+	return &Metrics{
+		RunTime: m.RunTime, InterpretedTime: m.InterpretedTime, NativeTime: m.NativeTime,
+		CompileWaitTime: m.CompileWaitTime, FetchWaitTime: m.FetchWaitTime, ShuffleTime: m.ShuffleTime,
+		CPUTime: m.CPUTime, GCTime: m.GCTime,
+		MemoryBytesSpilled: m.MemoryBytesSpilled, DiskBytesSpilled: m.DiskBytesSpilled, PeakMemory: m.PeakMemory,
+	}
 }
 
 // ExecutorInfo describes an executor.

@@ -20,6 +20,10 @@ func (r *record) event() event.Event {
 		return &event.ApplicationStart{Time: at, AppName: r.AppName, AppID: r.AppID, User: r.User}
 	case "ApplicationEnd":
 		return &event.ApplicationEnd{Time: at}
+	case "FerroListenerApplicationEvicted":
+		return &event.ApplicationEvicted{Time: at, Reason: r.Reason}
+	case "FerroListenerExecutorsAwaited":
+		return &event.ExecutorsAwaited{Reason: r.Reason}
 	case "EnvironmentUpdate":
 		return &event.EnvironmentUpdate{Settings: r.Settings, Runtime: r.Runtime}
 	case "ExecutorAdded":

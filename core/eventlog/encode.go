@@ -27,6 +27,10 @@ func (en *encoder) encode(e event.Event) *record {
 		r.Executor = &executorRecord{Host: x.Host, Address: x.Address, Cores: x.Cores, Memory: x.Memory, LogURLs: x.LogURLs}
 	case *event.ExecutorRemoved:
 		r.Timestamp, r.ExecutorID, r.RemovedReason = r.at(e.Time), e.ExecutorID, e.Reason
+	case *event.ApplicationEvicted:
+		r.Timestamp, r.Reason = r.at(e.Time), e.Reason
+	case *event.ExecutorsAwaited:
+		r.Reason = e.Reason
 	case *event.ExecutorDraining:
 		r.Timestamp, r.ExecutorID = r.at(e.Time), e.ExecutorID
 	case *event.ExecutorExcluded:

@@ -16,6 +16,7 @@ import (
 
 	"github.com/ferro/ferro/core/conf"
 	"github.com/ferro/ferro/core/event"
+	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/status"
 )
 
@@ -44,8 +45,12 @@ func everyEvent() []event.Event {
 		Host: "a", LaunchTime: at(50), Locality: event.NodeLocal, Speculative: true,
 	}
 	var metrics event.Metrics
-	for i, fields := 0, reflect.ValueOf(&metrics).Elem(); i < fields.NumField(); i++ {
-		fields.Field(i).SetInt(int64(100-i) * 1_000_001)
+	next := int64(100)
+	for _, field := range reflect.ValueOf(&metrics).Elem().Fields() {
+		if field.CanInt() {
+			field.SetInt(next * 1_000_001)
+			next--
+		}
 	}
 	return []event.Event{
 		&event.PoolAdded{Pool: event.PoolInfo{Name: "etl", Mode: "FAIR", Weight: 3, MinShare: 2}},
@@ -125,6 +130,26 @@ func TestStoredFormatIsStable(t *testing.T) {
 	}
 	if diff := cmp.Diff(everyEvent(), replayAll(t, &Reader{Path: golden}), cmpopts.EquateEmpty()); diff != "" {
 		t.Errorf("read (-want +got)\n%s", diff)
+	}
+}
+
+// The log in testdata is as the first release wrote it. These have been added to version 1 since.
+func TestLaterEventsAndKeysAreReadBack(t *testing.T) {
+	at, dir := time.UnixMicro(1_800_000_000_000_000), t.TempDir()
+	events := []event.Event{
+		&event.ApplicationStart{Time: at, AppID: "app-1"},
+		&event.JobStart{Time: at, CallSite: event.CallSite{Operation: "Map", Text: "r.Map(f).Map(g)", Offset: 9}},
+		&event.ExecutorsAwaited{Reason: "the master has no workers"},
+		&event.TaskEnd{
+			Time: at, Task: &event.TaskInfo{LaunchTime: at},
+			Metrics: event.Metrics{Skipped: scan.Skipped{Files: 1, RowGroups: 2, Pages: 3}},
+		},
+		&event.ApplicationEvicted{Time: at, Reason: "killed"},
+	}
+	writeLog(t, dir, "100", events)
+	read := replayAll(t, &Reader{Path: filepath.Join(dir, "app-1.jsonl")})
+	if diff := cmp.Diff(events, read, cmpopts.EquateEmpty()); diff != "" {
+		t.Errorf("(-want +got)\n%s", diff)
 	}
 }
 

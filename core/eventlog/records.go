@@ -18,6 +18,7 @@ type record struct {
 
 	ExecutorID    string          `json:"Executor ID,omitzero"`
 	Executor      *executorRecord `json:"Executor Info,omitzero"`
+	Reason        string          `json:"Reason,omitzero"`
 	RemovedReason string          `json:"Removed Reason,omitzero"`
 	Pool          *poolRecord     `json:"Pool Info,omitzero"`
 	Block         *blockRecord    `json:"Block Updated Info,omitzero"`
@@ -86,6 +87,7 @@ type siteRecord struct {
 	File      string `json:"File"`
 	Line      int    `json:"Line"`
 	Text      string `json:"Text"`
+	Offset    int    `json:"Offset,omitzero"`
 }
 
 type jobResultRecord struct {

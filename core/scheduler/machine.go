@@ -123,6 +123,7 @@ func (m *Machine) Stop() { m.Evicted(ErrStopped) }
 // Evicted cancels every job and refuses later ones, with the given reason as the cause.
 func (m *Machine) Evicted(reason error) {
 	m.dag.refusal = reason
+	m.dag.bus.Post(&event.ApplicationEvicted{Time: m.dag.now, Reason: reason.Error()})
 	m.dag.cancelJobs("", reason, nil)
 }
 

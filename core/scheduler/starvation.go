@@ -7,17 +7,20 @@ import (
 	"time"
 
 	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/event"
 )
 
 // starvation is a period in which tasks are waiting and no executor could run one.
 type starvation struct {
 	since, warnAt time.Time // zero if there is no such period
 	reason        string    // from the backend
+	announced     string    // The reason that listeners were last given.
 }
 
 // watchStarvation warns at intervals while tasks starve, and fails those that have starved too long.
 func (t *taskScheduler) watchStarvation() {
 	s := &t.starvation
+	defer t.announceStarvation()
 	if t.executors.slots > 0 || len(t.sets) == 0 {
 		s.since = time.Time{}
 		return
@@ -37,6 +40,17 @@ func (t *taskScheduler) watchStarvation() {
 		s.warnAt = t.now.Add(t.starvationTimeout)
 	}
 	t.wakeBy(s.warnAt)
+}
+
+func (t *taskScheduler) announceStarvation() {
+	reason := ""
+	if !t.starvation.since.IsZero() {
+		reason = t.whyStarved()
+	}
+	if reason != t.starvation.announced {
+		t.starvation.announced = reason
+		t.bus.Post(&event.ExecutorsAwaited{Reason: reason})
+	}
 }
 
 func (t *taskScheduler) failStarved() {

@@ -18,6 +18,7 @@ const (
 	Active    State = "ACTIVE"    // stage
 	Complete  State = "COMPLETE"  // stage
 	Skipped   State = "SKIPPED"   // stage
+	NotRun    State = "NOT RUN"   // stage: its jobs ended before they reached it. Spark has no such state.
 	Success   State = "SUCCESS"   // task
 	Killed    State = "KILLED"    // task
 )
@@ -27,14 +28,16 @@ type Application struct {
 	ID, Name, User    string
 	Started, Ended    time.Time // Ended is zero while it runs
 	Settings, Runtime map[string]string
-	Jobs, Tasks       int // started so far, remembered or not
-	FailedJobs        int // likewise, with those that were cancelled
+	Jobs, Tasks       int    // started so far, remembered or not
+	Eviction          string // Why the cluster has ended it, if it has.
+	Waiting           string // Why its tasks have no executor, while they have none.
+	FailedJobs        int    // likewise, with those that were cancelled
 }
 
 // TaskCounts counts attempts of tasks by how they stand.
 type TaskCounts struct{ Active, Completed, Failed, Killed int }
 
-// StageCounts counts the stage attempts of a job.
+// StageCounts counts the stages of a job. Failed counts attempts, and the others count each stage once.
 type StageCounts struct{ Active, Completed, Failed, Skipped int }
 
 // Job is one job.
@@ -47,7 +50,10 @@ type Job struct {
 	Error                    string
 	Submitted, Ended         time.Time
 	StageIDs                 []int
-	NumTasks, SkippedTasks   int // NumTasks includes the skipped
+	NumTasks, SkippedTasks   int           // NumTasks includes the skipped
+	DoneTasks                int           // Each counts once, however often it has run.
+	SkippedStageIDs          []int         // The stages whose output was there already.
+	Metrics                  event.Metrics // The rows and bytes of each task count once.
 	Tasks                    TaskCounts
 	Stages                   StageCounts
 }
@@ -61,7 +67,7 @@ type Stage struct {
 	Submitted, FirstLaunch, Ended time.Time
 	Tasks                         TaskCounts
 	Done                          int                     // different tasks that have succeeded, out of NumTasks
-	Metrics                       event.Metrics           // summed over the attempts that have ended
+	Metrics                       event.Metrics           // The rows and bytes of each task count once.
 	Accumulators                  []event.AccumulatorInfo // those that it added to, as they stood afterwards
 }
 

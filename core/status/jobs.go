@@ -12,7 +12,7 @@ func (s *Store) Jobs() []Job {
 	s.mu.Lock()
 	jobs := make([]Job, 0, len(s.jobs))
 	for _, job := range s.jobs {
-		jobs = append(jobs, *job)
+		jobs = append(jobs, s.current(job))
 	}
 	s.mu.Unlock()
 	slices.SortFunc(jobs, func(a, b Job) int { return cmp.Compare(a.ID, b.ID) })
@@ -24,9 +24,17 @@ func (s *Store) Job(id int) (Job, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if job := s.jobs[id]; job != nil {
-		return *job, true
+		return s.current(job), true
 	}
 	return Job{}, false
+}
+
+// current returns a copy of a job, with its progress up to date.
+func (s *Store) current(job *Job) Job {
+	if job.State == Running {
+		s.measureProgress(job)
+	}
+	return *job
 }
 
 func (s *Store) jobStarted(e *event.JobStart) {
@@ -59,6 +67,7 @@ func (s *Store) jobEnded(e *event.JobEnd) {
 		job.State = Failed
 		s.application.FailedJobs++
 	}
+	s.measureProgress(job)
 	for _, id := range job.StageIDs {
 		s.leaveStage(job, s.stages[id])
 	}
@@ -67,10 +76,6 @@ func (s *Store) jobEnded(e *event.JobEnd) {
 
 func (s *Store) leaveStage(job *Job, stage *stageRecord) {
 	stage.jobs = remove(stage.jobs, job)
-	if !slices.ContainsFunc(stage.attempts, func(a *attemptRecord) bool { return slices.Contains(a.jobs, job) }) {
-		job.Stages.Skipped++
-		job.SkippedTasks += stage.numTasks
-	}
 	latest := stage.latest()
 	if latest.State == Active && slices.Contains(latest.jobs, job) { // it runs on for another job
 		latest.jobs = remove(latest.jobs, job)
@@ -81,7 +86,10 @@ func (s *Store) leaveStage(job *Job, stage *stageRecord) {
 		return
 	}
 	if latest.State == Pending {
-		latest.State = Skipped
+		latest.State = NotRun
+		if _, skipped := slices.BinarySearch(job.SkippedStageIDs, latest.ID); skipped {
+			latest.State = Skipped
+		}
 	}
 	s.retireStage(stage)
 }

@@ -13,6 +13,7 @@ type stageRecord struct {
 	numTasks int
 	attempts []*attemptRecord
 	jobs     []*Job // running, with it in their lineage
+	counted  []bool // By partition: some attempt has succeeded, and its rows are in the jobs' metrics.
 }
 
 type attemptRecord struct {
@@ -25,6 +26,8 @@ type attemptRecord struct {
 }
 
 func (r *stageRecord) latest() *attemptRecord { return r.attempts[len(r.attempts)-1] }
+
+func (a *attemptRecord) wasSubmitted() bool { return a.pool != nil }
 
 // Stages returns every attempt of every stage, by id and attempt.
 func (s *Store) Stages() []Stage {
@@ -85,7 +88,7 @@ func (s *Store) stage(info event.StageInfo) *stageRecord {
 func (s *Store) attempt(stageID, number int) *attemptRecord {
 	if stage := s.stages[stageID]; stage != nil {
 		for _, attempt := range slices.Backward(stage.attempts) {
-			if attempt.Attempt == number && attempt.State != Pending && attempt.State != Skipped {
+			if attempt.Attempt == number && attempt.wasSubmitted() {
 				return attempt
 			}
 		}
@@ -126,8 +129,6 @@ func (s *Store) stageCompleted(e *event.StageCompleted) {
 		job.Stages.Active--
 		if attempt.State == Failed {
 			job.Stages.Failed++
-		} else {
-			job.Stages.Completed++
 		}
 	}
 }

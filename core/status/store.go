@@ -83,6 +83,10 @@ func (s *Store) OnEvent(e event.Event) {
 		s.application.ID, s.application.Name, s.application.User, s.application.Started = e.AppID, e.AppName, e.User, e.Time
 	case *event.ApplicationEnd:
 		s.application.Ended = e.Time
+	case *event.ApplicationEvicted:
+		s.application.Eviction = e.Reason
+	case *event.ExecutorsAwaited:
+		s.application.Waiting = e.Reason
 	case *event.EnvironmentUpdate:
 		s.application.Settings, s.application.Runtime = s.conf.Redact(e.Settings), e.Runtime
 	}

@@ -34,7 +34,9 @@ func newFeed(t *testing.T, settings map[string]string) *feed {
 }
 
 func (f *feed) start(stage, index int) *event.TaskInfo {
-	start := &event.TaskStart{Task: event.TaskInfo{ID: f.nextTask, StageID: stage, Index: index, ExecutorID: "0"}}
+	start := &event.TaskStart{
+		Task: event.TaskInfo{ID: f.nextTask, StageID: stage, Index: index, Partition: index, ExecutorID: "0"},
+	}
 	f.nextTask++
 	f.OnEvent(start)
 	return &start.Task
@@ -76,10 +78,11 @@ func TestJobWithASkippedStageAndARetriedTask(t *testing.T) {
 	counts := TaskCounts{Completed: 2, Failed: 1}
 	equal(t, f.Jobs(), []Job{{
 		State: Succeeded, StageIDs: []int{0, 1}, NumTasks: 7, SkippedTasks: 5, Tasks: counts,
-		Stages: StageCounts{Completed: 1, Skipped: 1},
+		Stages: StageCounts{Completed: 1, Skipped: 1}, DoneTasks: 2, SkippedStageIDs: []int{0},
+		Metrics: event.Metrics{RunTime: 3 * time.Second, InputRecords: 20},
 	}})
 	got := f.Stages()
-	equal(t, []any{got[0].State, got[1].State, got[1].Metrics.InputRecords}, []any{Skipped, Complete, int64(30)})
+	equal(t, []any{got[0].State, got[1].State, got[1].Metrics.InputRecords}, []any{Skipped, Complete, int64(20)})
 	equal(t, f.Executors()[0].Tasks, counts)
 	equal(t, f.Pools(), []Pool{
 		{PoolInfo: event.PoolInfo{Name: "etl", Mode: "FIFO", Weight: 1}, Tasks: counts, TaskTime: 3 * time.Second},

@@ -72,10 +72,16 @@ func (s *Store) taskEnded(e *event.TaskEnd) {
 	}
 	delete(attempt.running, e.Task.ID)
 	change := TaskCounts{Active: -1}
+	forStage, forJobs := e.Metrics.WithoutData(), e.Metrics.WithoutData()
 	switch stateAfter(e.Reason) {
 	case Success:
 		change.Completed = 1
-		attempt.markDone(e.Task.Index)
+		if attempt.markDone(e.Task.Index) {
+			forStage = &e.Metrics
+		}
+		if s.stages[e.Task.StageID].markCounted(e.Task.Partition) {
+			forJobs = &e.Metrics
+		}
 	case Killed:
 		change.Killed = 1
 	default:
@@ -83,7 +89,10 @@ func (s *Store) taskEnded(e *event.TaskEnd) {
 	}
 	executor := s.executors[e.Task.ExecutorID]
 	attempt.count(executor, change)
-	attempt.Metrics.Add(&e.Metrics)
+	attempt.Metrics.Add(forStage)
+	for _, job := range attempt.jobs {
+		job.Metrics.Add(forJobs)
+	}
 	attempt.pool.TaskTime += e.Metrics.RunTime
 	if executor != nil {
 		executor.Metrics.Add(&e.Metrics)
@@ -91,11 +100,27 @@ func (s *Store) taskEnded(e *event.TaskEnd) {
 	s.retainTask(attempt, e)
 }
 
-func (a *attemptRecord) markDone(index int) {
-	if index >= 0 && index < len(a.succeeded) && !a.succeeded[index] {
-		a.succeeded[index] = true
-		a.Done++
+// markDone reports whether this is the first success of that task in the attempt.
+func (a *attemptRecord) markDone(index int) bool {
+	if index < 0 || index >= len(a.succeeded) || a.succeeded[index] {
+		return false
 	}
+	a.succeeded[index] = true
+	a.Done++
+	return true
+}
+
+// markCounted reports whether this is the first success of that partition in any attempt.
+func (r *stageRecord) markCounted(partition int) bool {
+	if partition < 0 || partition >= r.numTasks {
+		return true // A final stage that computes only some partitions is numbered apart from them.
+	}
+	if r.counted == nil {
+		r.counted = make([]bool, r.numTasks)
+	}
+	isFirst := !r.counted[partition]
+	r.counted[partition] = true
+	return isFirst
 }
 
 func (a *attemptRecord) count(executor *Executor, change TaskCounts) {

@@ -48,9 +48,8 @@ func TestGraphOfAJoin(t *testing.T) {
 		chain(2, nil, nil, 10, strings.Fields(strings.Repeat("Map Filter ", 10))...),
 		chain(3, []int{1, 2}, []int{4, 29}, 30, "Join", "Join"),
 	}
-	stages[1].State = status.Active
+	stages[0].State, stages[1].State = status.Skipped, status.Active
 	stages[3].ShuffleID, stages[3].CallSite.Operation = event.NoShuffle, "Count"
-	markSkipped(stages)
 	g := drawGraph(stages)
 	var got []string
 	for _, s := range g.Stages {
@@ -112,7 +111,7 @@ func TestSkewNamesItsCause(t *testing.T) {
 	} {
 		a := newApplication()
 		id := a.run(6, func(i int) event.Metrics { return map[bool]event.Metrics{true: odd, false: usual}[i == 3] })
-		if got := describeSkew(a.TaskList(id, 0)); got != want {
+		if got := describeSkew(a.TaskList(id, 0), a.now); got != want {
 			t.Errorf("%q, want %q", got, want)
 		}
 	}

@@ -20,7 +20,9 @@ func Driver(store *status.Store, cancelJob func(id int), version string) web.Sit
 				View: status.View{Store: store, Now: time.Now()}, w: w, request: r, pages: pages,
 				frame: web.Frame{Role: "driver", Base: "/"}, CanCancel: cancelJob != nil,
 			}
-			if !store.Application().Ended.IsZero() {
+			if app := store.Application(); app.Eviction != "" {
+				p.frame.Notice = "The application can run no more jobs: " + app.Eviction + "."
+			} else if !app.Ended.IsZero() {
 				p.frame.Notice = "The application has stopped."
 			}
 			return p
@@ -31,7 +33,10 @@ func Driver(store *status.Store, cancelJob func(id int), version string) web.Sit
 		}
 	}
 	health := func() error {
-		if !store.Application().Ended.IsZero() {
+		switch app := store.Application(); {
+		case app.Eviction != "":
+			return errors.New(app.Eviction)
+		case !app.Ended.IsZero():
 			return errors.New("the application has stopped")
 		}
 		return nil

@@ -2,25 +2,49 @@ package ui
 
 import (
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/ferro/ferro/core/status"
 )
 
 const maxFailureGroups = 5
 
-// failure is the tasks that failed with one message.
+// failure is the tasks that failed with one message, on one element.
 type failure struct {
-	status.Task // the first
+	status.Task // The last of them.
 	Count       int
 }
 
-func groupFailures(tasks status.TaskList) (groups []failure) {
-	for task := range tasks.In(status.Failed).All() {
-		if i := slices.IndexFunc(groups, func(f failure) bool { return f.Error == task.Error }); i >= 0 {
+func elementOf(task *status.Task) string {
+	if task.Backtrace == nil {
+		return ""
+	}
+	return task.Backtrace.Element
+}
+
+// groupFailures puts first the last failure before the stage ended, since that is the one that ended it.
+func groupFailures(tasks status.TaskList, stageEnded time.Time) (groups []failure) {
+	latestFirst := tasks.In(status.Failed).SortedBy(func(task *status.Task) int64 {
+		if !stageEnded.IsZero() && task.Ended.After(stageEnded) {
+			return 0
+		}
+		return -task.Ended.UnixNano()
+	})
+	for task := range latestFirst.All() {
+		i := slices.IndexFunc(groups, func(f failure) bool {
+			return f.Error == task.Error && elementOf(&f.Task) == elementOf(task)
+		})
+		if i >= 0 {
 			groups[i].Count++
 		} else if len(groups) < maxFailureGroups {
 			groups = append(groups, failure{*task, 1})
 		}
 	}
 	return groups
+}
+
+// explains reports whether the first of the failures says all that a job's or a stage's own error does.
+func explains(failures []failure, reason string) bool {
+	return len(failures) > 0 && strings.Contains(reason, failures[0].Error)
 }

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/ferro/ferro/core/conf"
-	"github.com/ferro/ferro/core/event"
 	"github.com/ferro/ferro/core/status"
+	"github.com/ferro/ferro/core/units"
 )
 
 // progress is a bar of tasks.
@@ -18,10 +18,26 @@ type jobRow struct {
 	status.Job
 	Duration  time.Duration
 	CanCancel bool
+	Waiting   string // Why none of its tasks is running, if none is.
 }
 
 func (p *page) jobRow(job status.Job) jobRow {
-	return jobRow{job, p.Elapsed(job.Submitted, job.Ended), p.CanCancel && job.State == status.Running}
+	isRunning := job.State == status.Running
+	row := jobRow{Job: job, Duration: p.Elapsed(job.Submitted, job.Ended), CanCancel: p.CanCancel && isRunning}
+	if isRunning && job.Tasks.Active == 0 {
+		row.Waiting = p.whyWaiting()
+	}
+	return row
+}
+
+func (p *page) whyWaiting() string {
+	if reason := p.Application().Waiting; reason != "" {
+		return "Waiting for an executor: " + reason
+	}
+	if cluster := sumExecutors(p.Executors()); cluster.Busy > 0 {
+		return "Waiting for a core, while other jobs run " + units.Plural(cluster.Busy, "task")
+	}
+	return ""
 }
 
 // Outcome tells a job that was cancelled from one that failed.
@@ -33,9 +49,11 @@ func (j jobRow) Outcome() string {
 }
 
 func (j jobRow) Progress() progress {
-	total := j.NumTasks - j.SkippedTasks
-	return progress{Done: min(j.Tasks.Completed, total), Active: j.Tasks.Active, Failed: j.Tasks.Failed, Total: total}
+	return progress{Done: j.DoneTasks, Active: j.Tasks.Active, Failed: j.Tasks.Failed, Total: j.NumTasks - j.SkippedTasks}
 }
+
+// StagesToRun leaves out those that are skipped.
+func (j jobRow) StagesToRun() int { return len(j.StageIDs) - j.Stages.Skipped }
 
 // first sorts what is true before what is not.
 func first(a, b bool) int {
@@ -83,48 +101,30 @@ func showJob(p *page) {
 	}
 	data := struct {
 		jobRow
-		Metrics  event.Metrics
-		Phases   []phase
-		Failures []failure
-		Graph    graph
-		Rows     []stageRow
-		Pager    pager
+		Phases     []phase
+		Failures   []failure
+		ShowsError bool
+		Graph      graph
+		Rows       []stageRow
+		Pager      pager
 	}{jobRow: p.jobRow(job)}
 	var latest, attempts []status.Stage
 	for _, id := range job.StageIDs {
 		if own := p.StageAttempts(id); own != nil {
+			if last := &own[len(own)-1]; last.State == status.Pending && slices.Contains(job.SkippedStageIDs, id) {
+				last.State = status.Skipped
+			}
 			latest, attempts = append(latest, own[len(own)-1]), append(attempts, own...)
 		}
 	}
-	markSkipped(latest)
-	for i, attempt := range attempts {
-		data.Metrics.Add(&attempt.Metrics)
-		if attempt.State == status.Pending {
-			attempts[i] = latest[slices.IndexFunc(latest, func(s status.Stage) bool { return s.ID == attempt.ID })]
-		}
-		if attempt.State == status.Failed && job.State == status.Failed {
-			data.Failures = groupFailures(p.TaskList(attempt.ID, attempt.Attempt))
+	for _, attempt := range attempts {
+		if attempt.State == status.Failed && job.State == status.Failed && !job.Cancelled {
+			data.Failures = groupFailures(p.TaskList(attempt.ID, attempt.Attempt), attempt.Ended)
 		}
 	}
+	data.ShowsError = job.Error != "" && !explains(data.Failures, job.Error)
 	data.Graph, data.Phases, data.Pager = drawGraph(latest), splitTime(&data.Metrics, data.Metrics.RunTime),
 		newPager(p.request, len(attempts))
 	data.Rows = p.stageRows(pageOf(data.Pager, attempts))
 	p.render(fmt.Sprint("Job ", job.ID), "job", data)
-}
-
-// markSkipped does not wait for the job's end, as the store does: a pending stage is skipped once no pending stage
-// reads it. Parents come first in stages.
-func markSkipped(stages []status.Stage) {
-	awaited := map[int]bool{}
-	for i := len(stages) - 1; i >= 0; i-- {
-		switch stage := &stages[i]; {
-		case stage.State != status.Pending:
-		case awaited[stage.ID] || i == len(stages)-1:
-			for _, parent := range stage.ParentIDs {
-				awaited[parent] = true
-			}
-		default:
-			stage.State = status.Skipped
-		}
-	}
 }

@@ -56,14 +56,31 @@ const (
 	skewMargin = 200 * time.Millisecond
 )
 
-// describeSkew is empty unless one task held the stage up.
-func describeSkew(tasks status.TaskList) string {
+func isSkewed(longest, median time.Duration) bool {
+	return longest >= skewRatio*median && longest-median >= skewMargin
+}
+
+// describeSkew is empty unless one task holds the stage up, or has held it up.
+func describeSkew(tasks status.TaskList, now time.Time) string {
 	work := func(m *event.Metrics) time.Duration { return m.RunTime - m.CompileWaitTime }
 	rows := func(m *event.Metrics) int64 { return m.InputRecords + m.ShuffleReadRecords }
 	// Just under a half, so that the median of two tasks is the quicker.
 	const middle = 0.499
 	times := tasks.Quantiles(func(e *event.TaskEnd) int64 { return int64(work(&e.Metrics)) }, middle, 1)
-	if times == nil || times[1] < skewRatio*times[0] || times[1]-times[0] < int64(skewMargin) {
+	if times == nil {
+		return ""
+	}
+	median := time.Duration(times[0])
+	// While any task runs, the slowest so far may not be the one to blame. Tasks are listed in the order of launch.
+	if running := tasks.In(status.Running).Page(0, 1); len(running) > 0 {
+		elapsed := now.Sub(running[0].LaunchTime)
+		if !isSkewed(elapsed, median) {
+			return ""
+		}
+		return fmt.Sprintf("Partition %d has been running for %s, and the median task took %s.",
+			running[0].Partition, web.Duration(elapsed), web.Duration(median))
+	}
+	if !isSkewed(time.Duration(times[1]), median) {
 		return ""
 	}
 	var slowest status.Task
@@ -74,7 +91,7 @@ func describeSkew(tasks status.TaskList) string {
 	}
 	m := &slowest.Metrics
 	text := fmt.Sprintf("Partition %d took %s, and the median task %s.",
-		slowest.Partition, web.Duration(work(m)), web.Duration(time.Duration(times[0])))
+		slowest.Partition, web.Duration(work(m)), web.Duration(median))
 	usualRows := tasks.Quantiles(func(e *event.TaskEnd) int64 { return rows(&e.Metrics) }, middle)[0]
 	mostNative := tasks.Quantiles(func(e *event.TaskEnd) int64 { return int64(e.Metrics.NativeTime) }, 1)[0]
 	switch {

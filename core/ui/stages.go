@@ -44,16 +44,17 @@ func showStages(p *page) {
 
 type stagePage struct {
 	stageRow
-	Attempts  []stageRow
-	JobIDs    []int
-	Forgotten int // tasks
-	Skew      string
-	Failures  []failure
-	Phases    []phase
-	Timeline  timeline
-	Spread    []spreadRow
-	Executors []status.ExecutorShare
-	Table     taskTable
+	Attempts   []stageRow
+	JobIDs     []int
+	Forgotten  int // tasks
+	Skew       string
+	Failures   []failure
+	ShowsError bool
+	Phases     []phase
+	Timeline   timeline
+	Spread     []spreadRow
+	Executors  []status.ExecutorShare
+	Table      taskTable
 }
 
 func showStage(p *page) {
@@ -70,10 +71,11 @@ func showStage(p *page) {
 	tasks, counts := p.TaskList(stage.ID, stage.Attempt), stage.Tasks
 	data := stagePage{
 		stageRow: stage, Attempts: attempts, Forgotten: max(counts.Completed+counts.Failed+counts.Killed-tasks.Len(), 0),
-		Skew: describeSkew(tasks), Failures: groupFailures(tasks), Phases: splitTasksTime(tasks),
+		Skew: describeSkew(tasks, p.Now), Failures: groupFailures(tasks, stage.Ended), Phases: splitTasksTime(tasks),
 		Timeline: drawTimeline(tasks, p.Now), Spread: spread(tasks, &stage.Metrics),
 		Executors: p.ByExecutor(tasks), Table: p.taskTable(tasks),
 	}
+	data.ShowsError = stage.FailureReason != "" && !explains(data.Failures, stage.FailureReason)
 	for _, job := range p.Jobs() {
 		if slices.Contains(job.StageIDs, stage.ID) {
 			data.JobIDs = append(data.JobIDs, job.ID)

@@ -53,7 +53,7 @@ const (
 
 func (s step) Quote() quote {
 	text := strings.ToValidUTF8(s.CallSite.Text, "")
-	start, end := findCall(text, s.CallSite.Operation)
+	start, end := findCall(text, s.CallSite.Operation, s.CallSite.Offset)
 	q := quote{text[:start], text[start:end], web.Clip(quoteLength, text[end:])}
 	before, rest := []rune(q.Before), len([]rune(text[start:]))
 	if room := max(quoteLength-rest, quoteLead); len(before) > room {
@@ -62,18 +62,21 @@ func (s step) Quote() quote {
 	return q
 }
 
-// findCall returns the extent of the first call of a name, to its closing bracket or the end of the line.
+// findCall returns the extent of the call of a name that is nearest to an offset, to its closing bracket or the end of
+// the line. The offset need not be exact, since a password before it may have been hidden.
 // It is empty if there is none.
-func findCall(text, name string) (start, end int) {
+func findCall(text, name string, offset int) (start, end int) {
+	distance := func(at int) int { return max(at-offset, offset-at) }
 	isWord := func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
-	for start = range text {
-		rest, found := strings.CutPrefix(text[start:], name)
+	for at := range text {
+		rest, found := strings.CutPrefix(text[at:], name)
 		opens := strings.HasPrefix(rest, "(") || strings.HasPrefix(rest, "[")
-		if found && opens && strings.TrimRightFunc(text[:start], isWord) == text[:start] {
-			return start, start + len(name) + callLength(rest)
+		isCall := found && opens && strings.TrimRightFunc(text[:at], isWord) == text[:at]
+		if isCall && (end == 0 || distance(at) < distance(start)) {
+			start, end = at, at+len(name)+callLength(rest)
 		}
 	}
-	return 0, 0
+	return start, end
 }
 
 func callLength(text string) int {

@@ -149,11 +149,13 @@ func TestPagesInABrowser(t *testing.T) {
 	r.eventually("the page updates itself", func() bool {
 		return evaluate[bool](b, fmt.Sprintf("sameDocument && %s != %q", progress, before)) || pause()
 	})
+	b.check(chromedp.Do(b.tab, chromedp.EmulateViewport(380, 800)))
+	b.shows("Cancel")
 	b.click("#job-3 button", "job 3 was cancelled")
 	driver.await("job 3 was cancelled")
 
 	waiting := r.ferro("--master", r.url, "-e", "sc.Range(0, 1).Count()")
-	b.open(master, "waiting", "no worker has")
+	b.open(master, "waiting", "no worker has", "Kill")
 	b.click("tr:has(.waiting) button", "killed")
 	waiting.finish(exitFailed)
 
@@ -163,6 +165,24 @@ func TestPagesInABrowser(t *testing.T) {
 	b.open(r.ferro("history", "--port", "0").pagesURL(""), markup)
 	b.click(`a[href*="`+id+`"]`, "cancelled")
 	b.tourApplication()
+}
+
+func TestAnOpenTabFollowsWhatChanges(t *testing.T) {
+	chromium := findChromium(t)
+	r := newWatchedRack(t)
+	b := r.browser(chromium)
+	first := r.ferro("--name", "first-shell")
+	first.say(`r := sc.Range(0, 9, 2).SetName("digits").Cache(); r.Count(); fmt.Println("ready at", sc.UIWebURL())`)
+	pages := first.pagesURL("ready at ")
+	b.open(pages+"/storage/", "digits", "first-shell")
+	b.click("tbody a", "2 / 2")
+	first.say("r.Unpersist()")
+	b.shows("Not found")
+
+	b.open(pages)
+	first.finish(0)
+	r.ferro("--name", "second-shell", "-c", "spark.ui.port="+pages[strings.LastIndex(pages, ":")+1:])
+	b.shows("second-shell")
 }
 
 // tourApplication goes by links from the list of jobs through the pages of markup.ferro.

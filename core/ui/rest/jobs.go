@@ -37,7 +37,7 @@ func newJob(j status.Job) job {
 		StageIDs:       j.StageIDs, Group: j.Group, Status: j.State,
 		Tasks: j.NumTasks, ActiveTasks: j.Tasks.Active, CompletedTasks: j.Tasks.Completed, SkippedTasks: j.SkippedTasks,
 		FailedTasks: j.Tasks.Failed, KilledTasks: j.Tasks.Killed,
-		CompletedIndices: min(j.Tasks.Completed, j.NumTasks-j.SkippedTasks),
+		CompletedIndices: j.DoneTasks,
 		ActiveStages:     j.Stages.Active, CompletedStages: j.Stages.Completed, SkippedStages: j.Stages.Skipped,
 		FailedStages: j.Stages.Failed,
 	}

@@ -72,7 +72,7 @@ type stageExecutor struct {
 func newStage(s *status.Stage) stage {
 	m := &s.Metrics
 	reply := stage{
-		Status: s.State, ID: s.ID, Attempt: s.Attempt, Name: s.CallSite.String(),
+		Status: sparkState(s.State), ID: s.ID, Attempt: s.Attempt, Name: s.CallSite.String(),
 		Details: s.CallSite.Text, Pool: s.Pool, RDDIDs: []int{},
 		NumTasks: s.NumTasks, ActiveTasks: s.Tasks.Active, CompleteTasks: s.Tasks.Completed, FailedTasks: s.Tasks.Failed,
 		KilledTasks: s.Tasks.Killed, CompletedIndices: s.Done,
@@ -136,7 +136,7 @@ func (r *request) addDetails(s *stage) {
 
 func (r *request) filterStages(stages []status.Stage) []status.Stage {
 	states := r.states("status", status.Active, status.Complete, status.Failed, status.Pending, status.Skipped)
-	return slices.DeleteFunc(stages, func(s status.Stage) bool { return !slices.Contains(states, s.State) })
+	return slices.DeleteFunc(stages, func(s status.Stage) bool { return !slices.Contains(states, sparkState(s.State)) })
 }
 
 func listStages(r *request) any {
@@ -172,4 +172,12 @@ func (r *request) attempt() (status.Stage, error) {
 		}
 	}
 	return status.Stage{}, unknown("attempt for stage "+r.PathValue("stage"), r.PathValue("attempt"))
+}
+
+// sparkState keeps to the states that Spark's clients know.
+func sparkState(state status.State) status.State {
+	if state == status.NotRun {
+		return status.Pending
+	}
+	return state
 }

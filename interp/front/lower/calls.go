@@ -51,7 +51,7 @@ func (p *printer) callee(e ast.Expr) (hidden string) {
 	hidden = p.instantiate(e)
 	if api.IsOperator(fn) {
 		position := p.Fset.Position(check.Callee(e).Pos())
-		return strconv.Quote(fmt.Sprint(position.Filename, ":", position.Line))
+		return strconv.Quote(fmt.Sprint(position.Filename, ":", position.Line, ":", position.Column))
 	}
 	return hidden
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode"
@@ -43,16 +44,28 @@ func (h *Host) call(name, position string, values []any) {
 	scope := control.Current()
 	control.Poll()
 	c := &call{Host: h, ctx: scope.Context(), values: values, site: rdd.CallSite{Operation: publicName(name)}}
-	if at := control.ParsePosition(position); position != "" {
+	if position != "" {
 		if scope.Kernel != nil {
 			panic(fmt.Errorf("%s cannot be called in a task; only the driver makes RDDs and runs jobs", c.site.Operation))
 		}
-		if text := h.Sources.ByKey(at.File); text != nil {
-			line := strings.TrimSpace(text.Line(at.Line))
-			c.site.File, c.site.Line, c.site.Text = text.Name, at.Line, line[:min(len(line), maxSiteText)]
-		}
+		h.locate(&c.site, position)
 	}
 	table()[name](c)
+}
+
+// locate fills in a call site from the file:line:column that generated code passes.
+func (h *Host) locate(site *rdd.CallSite, position string) {
+	lastColon := strings.LastIndexByte(position, ':')
+	at := control.ParsePosition(position[:lastColon])
+	text := h.Sources.ByKey(at.File)
+	if text == nil {
+		return
+	}
+	column, _ := strconv.Atoi(position[lastColon+1:])
+	whole := text.Line(at.Line)
+	line := strings.TrimSpace(whole)
+	site.File, site.Line, site.Text = text.Name, at.Line, line[:min(len(line), maxSiteText)]
+	site.Offset = max(column-1-strings.Index(whole, line), 0)
 }
 
 // publicName is the function that users call to reach a hidden one.

@@ -30,8 +30,11 @@ function followLog() {
 async function refresh() {
   const response = await fetch(location.origin + location.pathname + location.search);
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (!page.querySelector("main")) throw new Error("the reply is not one of these pages");
   document.body.toggleAttribute("data-live", page.body.hasAttribute("data-live"));
-  if (!response.ok) return; // what it showed has been forgotten, and is still worth reading
+  // Another application may have taken the port, so the title and the header are kept up to date too.
+  patch(document.querySelector("header"), page.querySelector("header"));
+  document.title = page.title;
   const log = document.querySelector(".log");
   const atEnd = log && log.scrollHeight - log.scrollTop - log.clientHeight < 8;
   patch(document.querySelector("main"), page.querySelector("main"));
