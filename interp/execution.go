@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/ferro/ferro/core/rdd"
 	"github.com/ferro/ferro/interp/run/control"
 )
 
@@ -26,13 +27,13 @@ type outcome struct {
 
 // execute runs a cell to its end, deferred calls included.
 func (s *Session) execute(ctx context.Context, c *cell, run func()) ([]Value, error) {
-	result := s.start(c, run, false).wait(ctx)
+	result := s.start(ctx, c, run, false).wait(ctx)
 	return result.values, result.err
 }
 
-func (s *Session) start(c *cell, run func(), mayLinger bool) *execution {
+func (s *Session) start(ctx context.Context, c *cell, run func(), mayLinger bool) *execution {
 	// The cell's goroutines and background jobs outlive the wait for it.
-	scope := (&control.Scope{Methods: c.Methods, Orphan: s.reportOrphan}).Start(s.lifetime)
+	scope := (&control.Scope{Methods: c.Methods, Orphan: s.reportOrphan}).Start(rdd.WithRecordingOf(s.lifetime, ctx))
 	e := &execution{scope, make(chan outcome, 2)}
 	values := func() []Value { return s.values(c) }
 	if mayLinger {

@@ -52,7 +52,7 @@ func (s *Session) run(ctx context.Context, name, code string, mode Mode) (values
 			return err
 		}
 		defer time.AfterFunc(tier.LastingWork, s.loader.WarnIfInterpreting).Stop()
-		e := s.start(c, tier.Function[func()](unit, lower.Run), c.mayLinger())
+		e := s.start(ctx, c, tier.Function[func()](unit, lower.Run), c.mayLinger())
 		result := e.wait(ctx)
 		s.noteOutcome(e, result)
 		s.conclude(c, result.err == nil)

@@ -12,6 +12,7 @@ import (
 	"github.com/ferro/ferro/core/status"
 	"github.com/ferro/ferro/core/units"
 	"github.com/ferro/ferro/interp"
+	"github.com/ferro/ferro/interp/front/source"
 	"github.com/ferro/ferro/shell/display"
 )
 
@@ -95,6 +96,22 @@ func (sh *Shell) awaitSubmission(ctx context.Context, job *backgroundJob, jobsBe
 		sh.sc.Status().Application().Jobs == jobsBefore {
 		time.Sleep(time.Millisecond)
 	}
+}
+
+// explainUnbound adds a hint to an error about a name that a background job has yet to bind.
+func (sh *Shell) explainUnbound(err error) error {
+	failure, ok := errors.AsType[*source.Error](err)
+	if !ok || failure.Missing == "" {
+		return err
+	}
+	for _, job := range sh.background.unsettled {
+		names, _, binds := strings.Cut(job.code, ":=")
+		if binds && !job.isDone() && slices.Contains(strings.Fields(strings.ReplaceAll(names, ",", " ")), failure.Missing) {
+			failure.Hint = fmt.Sprintf("%s is still being computed in the background; :fg %s waits for it",
+				failure.Missing, job.name)
+		}
+	}
+	return err
 }
 
 func (sh *Shell) freeBackgroundName() string {

@@ -53,7 +53,7 @@ func (sh *Shell) runAndEcho(ctx context.Context, code string) error {
 		sh.keepLastLine()
 	}
 	sh.echo(values)
-	return err
+	return sh.explainUnbound(err)
 }
 
 // run runs code and keeps it, for :save and :replay.

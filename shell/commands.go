@@ -16,6 +16,7 @@ const (
 	takesWords argumentKind = iota
 	takesCode
 	takesPath
+	takesPathOrCode
 	takesCommand
 	takesSetting
 	takesPool
@@ -60,8 +61,10 @@ func commandGroups() []commandGroup {
 			{"require", "MODULE[@VERSION]", takesWords, (*Shell).require, "let imports come from a module"},
 			{"reload", "", takesWords, (*Shell).reload, "take the edits made to imported packages and scripts"},
 			{"time", "CODE", takesCode, (*Shell).time, "run code and say how long it took"},
+			{"profile", "CODE", takesCode, (*Shell).profile, "run an action and say which functions and lines took its time"},
 			{"infer", "PATH [KEY=V]", takesPath, (*Shell).infer, "declare the struct for a CSV, JSON Lines or Parquet file"},
-			{"plot", "EXPR", takesCode, (*Shell).plot, "draw bars for counts, or a histogram of numbers"},
+			{"describe", "PATH|EXPR", takesPathOrCode, (*Shell).describe, "summarise each column of a file or an RDD"},
+			{"plot", "EXPR [> FILE]", takesCode, (*Shell).plot, "draw bars, a histogram, a line or a scatter"},
 			{"explain", "RDD", takesCode, (*Shell).explain, "show an RDD's stages, what is kept, and what closures ship"},
 		}},
 		{"Jobs", []command{

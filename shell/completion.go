@@ -47,6 +47,12 @@ func (sh *Shell) completeInput(before string) (start int, candidates []complete.
 			}
 		}
 		return start + offset, candidates
+	case takesPathOrCode:
+		if from, paths := complete.Path(before, start); len(paths) > 0 {
+			return from, paths
+		}
+		offset, candidates := complete.Code(sh.session, argument)
+		return start + offset, candidates
 	case takesPath:
 		if c.name == "sh" {
 			start += strings.LastIndex(argument, " ") + 1

@@ -16,8 +16,13 @@ const introduction = `Type Go. Lambdas are short, Tab completes, and Ctrl-R sear
   words.Map(w => KV(w, 1)).ReduceByKey((a, b) => a + b).Show()`
 
 var commandExamples = map[string][]string{
-	"infer":   {":infer trips.csv", ":infer sales.csv sep=; skipRows=2"},
-	"plot":    {":plot trips.Map(t => t.City)", ":plot trips.Map(t => t.Km)", ":plot trips.Map(t => KV(t.City, t.Km))"},
+	"infer":    {":infer trips.csv", ":infer sales.csv sep=; skipRows=2"},
+	"describe": {":describe trips.csv", ":describe trips.Filter(t => t.Km > 10)"},
+	"plot": {
+		":plot trips.Map(t => t.City)", ":plot trips.Map(t => t.Km)", ":plot trips.Map(t => KV(t.Day, t.Km)) > km.svg",
+		":plot scatter trips.Map(t => KV(t.Riders, t.Km))",
+	},
+	"profile": {":profile lines.Map(parse).Count()"},
 	"doc":     {":doc ReduceByKey", ":doc strings", ":doc time.Time"},
 	"require": {":require github.com/google/uuid", ":require github.com/tidwall/gjson@v1.18.0"},
 	"bg":      {":bg trips.Count()", ":bg longest := trips.Map(t => t.Km).Max()"},

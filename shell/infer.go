@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/ferro/ferro/core/files"
 	"github.com/ferro/ferro/internal/termtext"
 	"github.com/ferro/ferro/interp"
 	"github.com/ferro/ferro/interp/complete"
@@ -19,11 +20,7 @@ import (
 
 // infer declares the struct for a file, and a variable that holds the file's RDD.
 func (sh *Shell) infer(ctx context.Context, argument string) error {
-	words := splitWords(argument)
-	for len(words) > 1 && !strings.Contains(words[1], "=") { // Tab completes a path with its blanks, and without quotes
-		words = append([]string{words[0] + " " + words[1]}, words[2:]...)
-	}
-	inferred, err := sh.sc.Files().Infer(ctx, complete.ExpandHome(words[0]), words[1:]...)
+	inferred, err := sh.inferFile(ctx, argument)
 	if err != nil {
 		return err
 	}
@@ -39,6 +36,15 @@ func (sh *Shell) infer(ctx context.Context, argument string) error {
 	sh.out.say("%s", sh.out.Highlight(termtext.EscapeLines(notes.String()+code)))
 	sh.remember(binding) // so that an option can be added with Up
 	return nil
+}
+
+// inferFile takes a path, and any options after it.
+func (sh *Shell) inferFile(ctx context.Context, argument string) (files.Inferred, error) {
+	words := splitWords(argument)
+	for len(words) > 1 && !strings.Contains(words[1], "=") { // Tab completes a path with its blanks, and without quotes
+		words = append([]string{words[0] + " " + words[1]}, words[2:]...)
+	}
+	return sh.sc.Files().Infer(ctx, complete.ExpandHome(words[0]), words[1:]...)
 }
 
 // variableFor names the RDD of data that is called name. It hides no package and nothing that the user has declared,

@@ -5,10 +5,8 @@ import (
 	"errors"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/ferro/ferro/core/files"
-	"github.com/ferro/ferro/core/units"
 	"github.com/ferro/ferro/internal/termtext"
 	"github.com/ferro/ferro/interp"
 	"github.com/ferro/ferro/interp/complete"
@@ -83,14 +81,4 @@ func (sh *Shell) paste(ctx context.Context, argument string) error {
 	}
 	sh.remember(code)
 	return sh.runAndEcho(ctx, code)
-}
-
-func (sh *Shell) time(ctx context.Context, code string) error {
-	before, start := sh.sc.Status().Application(), time.Now()
-	err := sh.runAndEcho(ctx, code)
-	if took, after := time.Since(start), sh.sc.Status().Application(); err == nil {
-		sh.out.say("took %s, with %s and %s", units.Duration(took),
-			units.Plural(after.Jobs-before.Jobs, "job"), units.Plural(after.Tasks-before.Tasks, "task"))
-	}
-	return err
 }

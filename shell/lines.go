@@ -61,5 +61,5 @@ func unfinished(input string) bool {
 		return syntax.Unfinished(input)
 	}
 	c, err := findCommand(name)
-	return err == nil && c.takes == takesCode && syntax.Unfinished(argument)
+	return err == nil && (c.takes == takesCode || c.takes == takesPathOrCode) && syntax.Unfinished(argument)
 }

@@ -6,44 +6,79 @@ import (
 	"errors"
 	"fmt"
 	"go/types"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/interp/complete"
 	"github.com/ferro/ferro/shell/plot"
 )
 
-// plot runs the expression as it was typed, and after it code that reduces its value to a few rows.
-func (sh *Shell) plot(ctx context.Context, expr string) error {
-	expr = sh.withLead(expr)
-	name, err := sh.session.TypeOf(expr)
+// plot draws a chart in the terminal, or in the file that follows a final >.
+func (sh *Shell) plot(ctx context.Context, argument string) error {
+	expr, file := splitRedirection(argument)
+	chart, err := sh.chart(ctx, expr)
 	if err != nil {
 		return err
 	}
-	recipe, err := plot.For(sh.typeOfValue(expr), sh.session.NextResult())
+	if chart.IsCut {
+		sh.out.say("the %d largest:", len(chart.Bars))
+	}
+	if file == "" {
+		sh.out.say("%s", chart.Text(min(cmp.Or(sh.out.width(), 80), 120), sh.out.Palette))
+		return nil
+	}
+	picture, err := chart.Picture(plot.Format(strings.ToLower(filepath.Ext(file)[1:])))
+	if err == nil {
+		err = os.WriteFile(complete.ExpandHome(file), picture, 0o666)
+	}
+	if err == nil {
+		sh.out.say("wrote %s", file)
+	}
+	return err
+}
+
+// splitRedirection takes "EXPR > FILE" apart. A comparison cannot be plotted, so a last > is never one, unless it is
+// inside the expression's brackets or strings.
+func splitRedirection(argument string) (expr, file string) {
+	match := regexp.MustCompile(`(?s)^(.*[^=])>\s*(?:"([^"]+\.\w+)"|([^()"` + "`" + `]+\.\w+))$`).
+		FindStringSubmatch(argument)
+	if match == nil {
+		return argument, ""
+	}
+	return strings.TrimSpace(match[1]), match[2] + match[3]
+}
+
+// chart runs the expression as it was typed, and after it code that reduces its value to a few rows.
+func (sh *Shell) chart(ctx context.Context, argument string) (plot.Chart, error) {
+	kind, expr := plot.CutKind(argument)
+	expr = sh.withLead(expr)
+	name, err := sh.session.TypeOf(expr)
 	if err != nil {
-		return fmt.Errorf("cannot plot %s: %w", name, err)
+		return plot.Chart{}, err
+	}
+	recipe, err := plot.For(kind, sh.typeOfValue(expr), sh.session.NextResult())
+	if err != nil {
+		return plot.Chart{}, fmt.Errorf("cannot plot %s: %w", name, err)
 	}
 	values, err := sh.session.Inspect(ctx, sh.nextCellName(), expr+"\n"+recipe.Code)
 	if failure, ok := err.(*kernel.Failure); ok { //nolint:errorlint // a task's failure lies further in
-		return &kernel.Failure{Cause: failure.Cause,
+		err = &kernel.Failure{Cause: failure.Cause,
 			Frames: slices.DeleteFunc(slices.Clone(failure.Frames), func(f kernel.Frame) bool {
 				return f.File == failure.Frames[len(failure.Frames)-1].File && f.Line > strings.Count(expr, "\n")+1
 			})}
 	}
 	if err != nil {
-		return err
+		return plot.Chart{}, err
 	}
-	bars, isCut := recipe.Read(values[len(values)-1].Reflect())
-	if isCut && recipe.Counts && bars[0].Value == 1 {
-		return errors.New("no two elements are the same, so there is nothing to count; Map them to one field first")
+	chart := recipe.Read(values[len(values)-1].Reflect())
+	if chart.IsCut && recipe.Counts && chart.Bars[0].Value == 1 {
+		err = errors.New("no two elements are the same, so there is nothing to count; Map them to one field first")
 	}
-	if isCut {
-		sh.out.say("the %d largest:", len(bars))
-	}
-	sh.out.say("%s", cmp.Or(plot.Draw(bars, min(cmp.Or(sh.out.width(), 80), 120), sh.out.Palette),
-		"there is nothing to plot"))
-	return nil
+	return chart, err
 }
 
 // typeOfValue is nil unless expr is one value.

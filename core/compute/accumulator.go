@@ -25,6 +25,9 @@ type Contribution struct {
 // DroppedRecords stands in a Contribution for an accumulator of ints that counts what mode=DROPMALFORMED has skipped.
 const DroppedRecords = -1
 
+// ProfileSamples stands in a Contribution for a list of profile.Sample.
+const ProfileSamples = -2
+
 // partial starts as the first value that is added, so the accumulator's zero counts once, on the driver.
 type partial struct {
 	id     int

@@ -143,7 +143,7 @@ func (a *sharingAnalysis) traceArgument(n, parent *sharingNode, access kernel.Ac
 	}
 	// A broadcast may be too large to copy for each task, and a function of whole partitions has no order to keep.
 	_, inBroadcast := parent.points[kernel.Broadcasts]
-	if access == kernel.Writes && (inBroadcast || plan.Is[plan.MapPartitions](n.Node)) {
+	if access == kernel.Writes && (inBroadcast || plan.Is[plan.MapPartitions](n.Node) || plan.Is[plan.MapSeq](n.Node)) {
 		parent.detaches = true
 		return
 	}
@@ -169,6 +169,8 @@ func (n *sharingNode) access(i int) kernel.Access {
 	switch op := n.Op.(type) {
 	case plan.MapPartitions:
 		return n.Closures[0].Access(op.Argument(i))
+	case plan.MapSeq: // Its function is given a stream, and says nothing of the rows in that.
+		return kernel.Writes
 	case plan.Format, plan.Save: // their closures only bring the variables of methods
 		return kernel.Reads
 	}

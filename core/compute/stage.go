@@ -10,6 +10,7 @@ import (
 	"github.com/ferro/ferro/core/executor"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
+	"github.com/ferro/ferro/core/profile"
 )
 
 // Stage is a stage's plan on an executor. A task's Result has a batch.Slice as its Value and []Contribution as its
@@ -30,6 +31,16 @@ func (s *Stage) Run(tc *executor.TaskContext) (result executor.Result, err error
 	t := &task{TaskContext: tc, env: s.Env, action: s.Action}
 	s.analyse.Do(func() { s.sharing = findSharing(&s.Stage) })
 	t.sharing, t.copies = s.sharing, &kernel.Copies{Private: s.sharing.private}
+	if userFiles := tc.Stage.Properties[profile.Property]; userFiles != "" {
+		t.isProfiled = true
+		end := profile.Begin(userFiles)
+		defer func() {
+			samples := Contribution{Accumulator: ProfileSamples, Value: batch.Of(end())}
+			if err == nil {
+				result.Updates = append(t.contributions, samples)
+			}
+		}()
+	}
 	t.stdout = lineWriter{to: s.Env.Stdout, shared: &s.Env.printing}
 	t.stderr = lineWriter{to: s.Env.Stderr, shared: &s.Env.printing}
 	defer t.stderr.flush()

@@ -24,6 +24,7 @@ type task struct {
 	action         int64
 	stdout, stderr lineWriter
 	contributions  []Contribution
+	isProfiled     bool
 	passed         int64 // An estimate of the bytes that sources and functions have made so far.
 	sharing        *sharing
 	copies         *kernel.Copies // of captured values, for all its functions

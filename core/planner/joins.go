@@ -14,7 +14,7 @@ func filterJoins(job Job) *plan.Node {
 	sizes, fixed := estimateSizes(job.Root), downstreamOf(job.Root, unrepeatable)
 	return rewrite(job.Root, func(n, original *plan.Node) {
 		join, ok := n.Op.(plan.Join)
-		if !ok || join.WholeKey || n.Parents[0] == n.Parents[1] {
+		if !ok || join.WholeKey || join.Broadcast || n.Parents[0] == n.Parents[1] {
 			return
 		}
 		for side, large := range original.Parents {
@@ -63,7 +63,7 @@ func estimateSizes(root *plan.Node) map[*plan.Node]float64 {
 			size = max(float64(op.End)-float64(op.Start), 0) * float64(n.Type.Size)
 		case plan.Filter:
 			size *= selectivity
-		case plan.Combine:
+		case plan.Combine, plan.Aggregate:
 			if !plan.Is[plan.Exchange](n.Parents[0]) {
 				size *= selectivity
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/ferro/ferro/core/conf"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
+	"github.com/ferro/ferro/core/profile"
 	"github.com/ferro/ferro/core/scheduler"
 )
 
@@ -62,6 +63,9 @@ func (r *RDD) begin(ctx context.Context, site CallSite, own ...function) (*actio
 	a := &action{sc: sc, site: site, id: int64(next(&sc.actions)), properties: r.properties()}
 	cancellable, remove := sc.running.add(ctx, site, a.properties[scheduler.GroupProperty])
 	a.ctx = cancellable
+	if recording := a.recording(); recording != nil && recording.ProfiledFiles != "" {
+		a.properties = with(a.properties, profile.Property, recording.ProfiledFiles)
+	}
 	a.unregister = func() {
 		remove()
 		a.ctx = ctx // a save commits after its action has ended
@@ -205,6 +209,7 @@ func (a *action) run(j job) ([]batch.Slice, error) {
 		a.onSubmit = nil
 	}
 	values, err := a.handle.Wait()
+	a.recording().addJob(a.sc, a.handle.ID())
 	if mergeErr := a.accumulate(a.handle.Updates()); err == nil {
 		err = mergeErr
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/ferro/ferro/core/compute"
 	"github.com/ferro/ferro/core/event"
 	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/profile"
 	"github.com/ferro/ferro/core/scheduler"
 )
 
@@ -173,6 +174,9 @@ func (a *action) accumulateStage(updates []scheduler.Update) error {
 	for _, update := range updates {
 		for _, c := range update.Value.([]compute.Contribution) {
 			key, acc := countKey{c.Node, c.Partition, c.Accumulator}, a.sc.accumulators[c.Accumulator].Value()
+			if c.Accumulator == compute.ProfileSamples {
+				a.recording().addSamples(batch.As[profile.Sample](c.Value))
+			}
 			if c.Accumulator == compute.DroppedRecords && !a.counted[key] {
 				a.counted[key] = true
 				a.dropped += batch.As[int](c.Value)[0]

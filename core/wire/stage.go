@@ -10,6 +10,7 @@ import (
 	"github.com/ferro/ferro/core/executor"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
+	"github.com/ferro/ferro/core/profile"
 )
 
 // sharedFrom is the size from which the elements of Parallelize, or a captured variable, go to an executor once, and
@@ -167,8 +168,11 @@ func (d *Decoder) Contributions() (list []compute.Contribution) {
 }
 
 func (c *Codec) accumulatorType(id int) *batch.Type {
-	if id == compute.DroppedRecords {
+	switch id {
+	case compute.DroppedRecords:
 		return batch.For[int]()
+	case compute.ProfileSamples:
+		return batch.For[profile.Sample]()
 	}
 	t, known := c.accumulators.Load(id)
 	if !known {

@@ -35,6 +35,14 @@ func TestTutorialPrintsWhatItShows(t *testing.T) { checkTranscript(t, "docs/tuto
 
 func TestReadmePrintsWhatItShows(t *testing.T) { checkTranscript(t, "README.md", ".") }
 
+func TestCookbookPrintsWhatItShows(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("scripts/data")); err != nil {
+		t.Fatal(err)
+	}
+	checkTranscript(t, "docs/cookbook.md", dir)
+}
+
 // checkTranscript types a page's inputs into a shell that runs in dir.
 func checkTranscript(t *testing.T, path, dir string) {
 	t.Parallel()

@@ -31,7 +31,8 @@ const calendarCode = `func() map[string]int {
 }()`
 
 func calendar(times string) Recipe {
-	return Recipe{Code: fmt.Sprintf(calendarCode, times, maxBars), Read: func(rows reflect.Value) (bars []Bar, _ bool) {
+	return Recipe{Code: fmt.Sprintf(calendarCode, times, maxBars), Read: func(rows reflect.Value) Chart {
+		var bars []Bar
 		counts, _ := reflect.TypeAssert[map[string]int](rows)
 		for _, label := range withoutGaps(slices.Sorted(maps.Keys(counts))) {
 			bars = append(bars, Bar{label, float64(counts[label])})
@@ -39,7 +40,7 @@ func calendar(times string) Recipe {
 		if len(bars) == 1 {
 			bars[0].Label = strings.TrimSuffix(bars[0].Label, " 00:00:00")
 		}
-		return bars, false
+		return Chart{Kind: Bars, Bars: bars}
 	}}
 }
 

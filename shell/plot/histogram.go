@@ -41,12 +41,12 @@ func histogram(numbers string, areWhole bool, spell speller) Recipe {
 	if areWhole {
 		leastPower = 0
 	}
-	return Recipe{Code: fmt.Sprintf(histogramCode, numbers, leastPower), Read: func(rows reflect.Value) ([]Bar, bool) {
+	return Recipe{Code: fmt.Sprintf(histogramCode, numbers, leastPower), Read: func(rows reflect.Value) Chart {
 		byPower, _ := reflect.TypeAssert[map[int]map[int]int](rows)
 		for power, bins := range byPower {
-			return buckets(power, bins, areWhole, spell), false
+			return Chart{Kind: Bars, Bars: buckets(power, bins, areWhole, spell)}
 		}
-		return nil, false
+		return Chart{}
 	}}
 }
 

@@ -7,20 +7,21 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ferro/ferro/core/scalar"
 	"github.com/ferro/ferro/interp/render"
 )
 
 const maxLabel = 200
 
-// pairBars makes at most limit bars of a slice of Pairs, and reports whether it left any out. The largest come first,
+// pairBars makes at most limit bars of a slice of Pairs. The largest come first,
 // unless all are there and their keys are numbers or times, which then give the order.
-func pairBars(pairs reflect.Value, limit int) (bars []Bar, isCut bool) {
+func pairBars(pairs reflect.Value, limit int) Chart {
 	type row struct {
 		Bar
 		place float64
 	}
 	var rows []row
-	isCut = pairs.Len() > limit
+	isCut := pairs.Len() > limit
 	for _, pair := range pairs.Seq2() {
 		key := pair.Field(0)
 		value, _ := asNumber(pair.Field(1))
@@ -33,10 +34,11 @@ func pairBars(pairs reflect.Value, limit int) (bars []Bar, isCut bool) {
 	slices.SortFunc(rows, func(a, b row) int {
 		return cmp.Or(cmp.Compare(a.place, b.place), strings.Compare(a.Label, b.Label))
 	})
+	var bars []Bar
 	for _, r := range rows[:min(len(rows), limit)] {
 		bars = append(bars, r.Bar)
 	}
-	return bars, isCut
+	return Chart{Kind: Bars, Bars: bars, IsCut: isCut}
 }
 
 func asNumber(v reflect.Value) (float64, bool) {
@@ -47,6 +49,8 @@ func asNumber(v reflect.Value) (float64, bool) {
 		return float64(v.Uint()), true
 	case v.CanFloat():
 		return v.Float(), true
+	case scalar.IsDate(v.Type()):
+		return float64(v.Field(0).Int()), true
 	}
 	instant, ok := reflect.TypeAssert[time.Time](v)
 	return float64(instant.UnixMicro()), ok

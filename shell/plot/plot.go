@@ -1,14 +1,63 @@
-// Package plot draws counts as bars, and numbers as a histogram.
+// Package plot draws bars, histograms, lines and scatters, as text or as a picture.
+//
+// The type of a value chooses a Recipe: code that has the engine reduce the value, which may be far too large for the
+// driver, to a few bars or points. The shell runs that code, and the recipe reads its result as a Chart.
 package plot
 
 import (
 	"math"
-	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/ferro/ferro/internal/termtext"
+	"github.com/ferro/ferro/interp/render"
 	"github.com/ferro/ferro/shell/display"
 )
+
+// Kind is a way to draw a chart. A histogram has bars.
+type Kind string
+
+// The kinds. With Automatic, the type of the value chooses.
+const (
+	Automatic Kind = ""
+	Bars      Kind = "bars"
+	Line      Kind = "line"
+	Scatter   Kind = "scatter"
+)
+
+// CutKind takes the name of a kind from the start of what follows :plot. No expression starts with two names.
+func CutKind(argument string) (kind Kind, expr string) {
+	word, rest, _ := strings.Cut(argument, " ")
+	rest = strings.TrimSpace(rest)
+	startsValue := strings.IndexFunc(rest, unicode.IsLetter) == 0 || strings.HasPrefix(rest, "[]")
+	if kind := Kind(word); startsValue && (kind == Bars || kind == Line || kind == Scatter) {
+		return kind, rest
+	}
+	return Automatic, argument
+}
+
+// Chart is what is drawn. It has either bars or points.
+type Chart struct {
+	Kind     Kind
+	Bars     []Bar
+	IsCut    bool    // Only the largest bars are there.
+	Points   []Point // They are in the order of x.
+	HasTimes bool    // Each x is a time.
+}
+
+// IsEmpty reports whether there is nothing to draw.
+func (c Chart) IsEmpty() bool { return len(c.Bars)+len(c.Points) == 0 }
+
+// Text draws the chart in that many columns.
+func (c Chart) Text(columns int, palette display.Palette) string {
+	switch {
+	case c.IsEmpty():
+		return ErrEmpty.Error()
+	case c.Kind == Bars:
+		return drawBars(c.Bars, columns, palette)
+	}
+	return c.drawPoints(columns, palette)
+}
 
 // Bar is one row of a chart.
 type Bar struct {
@@ -16,12 +65,12 @@ type Bar struct {
 	Value float64
 }
 
-// Draw draws bars in that many columns. A negative value gets a shaded bar of its size.
-func Draw(bars []Bar, columns int, palette display.Palette) string {
+// drawBars gives a negative value a shaded bar of its size.
+func drawBars(bars []Bar, columns int, palette display.Palette) string {
 	labelWidth, numberWidth, largest := 0, 0, 0.0
 	for _, bar := range bars {
 		labelWidth = min(max(labelWidth, termtext.Width(termtext.Escape(bar.Label))), columns/3)
-		numberWidth = max(numberWidth, len(number(bar.Value, 6)))
+		numberWidth = max(numberWidth, len(render.Number(bar.Value, 6)))
 		if isFinite(bar.Value) {
 			largest = max(largest, math.Abs(bar.Value))
 		}
@@ -30,7 +79,7 @@ func Draw(bars []Bar, columns int, palette display.Palette) string {
 	var out strings.Builder
 	for _, bar := range bars {
 		out.WriteString(termtext.Pad(termtext.Fit(termtext.Escape(bar.Label), labelWidth), labelWidth))
-		out.WriteString("  " + termtext.PadLeft(number(bar.Value, 6), numberWidth))
+		out.WriteString("  " + termtext.PadLeft(render.Number(bar.Value, 6), numberWidth))
 		if isFinite(bar.Value) && bar.Value != 0 {
 			out.WriteString(" " + palette.Paint(display.Type, blocks(bar.Value/largest*room)))
 		}
@@ -48,11 +97,3 @@ func blocks(length float64) string {
 }
 
 func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
-
-// number spells whole numbers in full, and others to so many digits.
-func number(x float64, digits int) string {
-	if math.Abs(x) < 1e15 && (x == math.Trunc(x) || math.Abs(x) >= math.Pow10(digits)) {
-		return strconv.FormatFloat(x, 'f', 0, 64)
-	}
-	return strconv.FormatFloat(x, 'g', digits, 64)
-}

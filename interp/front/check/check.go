@@ -41,6 +41,8 @@ type Cell struct {
 	Functions  []*ast.FuncDecl
 	Statements []ast.Stmt // in the order in which they run
 	Bindings   []Binding
+	// Dropped has the transformations whose result is not used. They do not keep the cell from running.
+	Dropped []*source.Error
 
 	Names      map[string]*decl.Symbol // what it changes in the scope
 	Methods    *decl.Methods
@@ -77,6 +79,7 @@ func Check(parsed *syntax.Cell, options Options) (*Cell, error) {
 	if err := c.run(); err != nil {
 		return nil, err
 	}
+	c.Dropped = c.droppedResults()
 	return &c.Cell, nil
 }
 

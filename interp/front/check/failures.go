@@ -6,6 +6,8 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+
+	"github.com/ferro/ferro/interp/front/api"
 )
 
 // Some of what go/types reports is no error in a shell. Its messages are not an API, and change between Go releases. So
@@ -16,7 +18,7 @@ func (c *checker) withoutHarmless(failures []types.Error, files []*ast.File) []t
 	if len(failures) == 0 {
 		return nil
 	}
-	variables, labels := map[token.Pos]bool{}, map[token.Pos]bool{}
+	variables, labels, hidden := map[token.Pos]bool{}, map[token.Pos]bool{}, map[token.Pos]bool{}
 	noteLabel := func(label *ast.Ident) {
 		if label != nil && c.labels[label.Name] { // top-level statements are checked one by one, apart from their labels
 			labels[label.Pos()] = true
@@ -30,6 +32,11 @@ func (c *checker) withoutHarmless(failures []types.Error, files []*ast.File) []t
 				if obj, defines := c.round.Defs[n]; defines && (obj == nil || is[*types.Var](obj)) {
 					variables[n.Pos()] = true
 				}
+			case *ast.SelectorExpr:
+				// The rewriting of Summarize and MapSeq calls the API's unexported functions.
+				if pkg, ok := n.X.(*ast.Ident); ok && pkg.Name == api.PackageName && !n.Sel.IsExported() {
+					hidden[n.Sel.Pos()] = true
+				}
 			case *ast.LabeledStmt:
 				noteLabel(n.Label)
 			case *ast.BranchStmt:
@@ -38,7 +45,8 @@ func (c *checker) withoutHarmless(failures []types.Error, files []*ast.File) []t
 		}
 	}
 	return slices.DeleteFunc(failures, func(failure types.Error) bool {
-		return failure.Soft && variables[failure.Pos] || labels[failure.Pos] || followsAnother(failure.Msg)
+		return failure.Soft && variables[failure.Pos] || labels[failure.Pos] || hidden[failure.Pos] ||
+			followsAnother(failure.Msg)
 	})
 }
 

@@ -61,6 +61,9 @@ func (c *checker) explain(failure types.Error) error {
 	if strings.HasPrefix(message, "cannot define new methods on non-local type") {
 		message = strings.Replace(message, "non-local type", "the library's type", 1)
 	}
+	if before, _, ok := strings.Cut(message, "does not satisfy Numeric"); ok {
+		message = before + "does not satisfy Numeric" // The rest lists every type of number.
+	}
 	if match := argumentCount.FindStringSubmatch(message); match != nil && c.callsOperator(match[1]) {
 		message = fmt.Sprintf("%s\tit takes %s", match[0], api.Arguments(match[1]))
 	}
@@ -97,6 +100,8 @@ func (c *checker) hintFor(failure types.Error, message string) string {
 	switch {
 	case confusesTwoLoads(message):
 		return "the package was reloaded, and what was made earlier keeps the old one; enter that again too"
+	case strings.Contains(message, "does not satisfy Numeric"):
+		return "this takes integers, floats or Decimals; convert the value first"
 	case strings.Contains(message, "as declared in"):
 		return "the type was declared again, and what was made earlier keeps the old one; enter that again too"
 	case strings.Contains(message, "mismatched types int and float64") && c.startsFromInteger(failure):
@@ -104,7 +109,7 @@ func (c *checker) hintFor(failure types.Error, message string) string {
 	case strings.HasPrefix(message, "too many return values") && strings.Contains(message, "error)"):
 		return "take the values in a block: s => { n, _ := strconv.Atoi(s); return n }"
 	}
-	return ""
+	return c.hintForOperands(failure)
 }
 
 var twoTypes = regexp.MustCompile(`type (\S+\.\S+)\) as (\S+) value|mismatched types (\S+\.\S+) and ([^\s)]+)`)
@@ -180,7 +185,10 @@ func exportedNames(pkg *types.Package) []string {
 func (c *checker) hintForSelector(selector *ast.SelectorExpr) string {
 	name := selector.Sel.Name
 	if qualifier, ok := selector.X.(*ast.Ident); ok {
-		if imported, ok := c.round.Uses[qualifier].(*types.PkgName); ok {
+		imported, ok := c.round.Uses[qualifier].(*types.PkgName)
+		if ok && imported.Imported() == api.Aggregates() {
+			return "agg has " + strings.Join(exportedNames(api.Aggregates()), ", ")
+		} else if ok {
 			return didYouMean(name, exportedNames(imported.Imported()))
 		}
 	}
@@ -191,6 +199,10 @@ func (c *checker) hintForSelector(selector *ast.SelectorExpr) string {
 	if !api.IsReceiver(t) {
 		if _, isSlice := t.Underlying().(*types.Slice); isSlice && strings.EqualFold(name, "foreach") {
 			return "this is a slice: write for _, x := range items { … }, or Show() on the RDD"
+		}
+		if api.IsOperator(api.Lookup(name)) && c.isInTask(selector.Pos()) {
+			return name + " is for RDDs, and a task has none; write a for loop or use package slices, " +
+				"or aggregate with Summarize or TopByKey"
 		}
 		if api.IsOperator(api.Lookup(name)) {
 			return fmt.Sprintf("%s is for RDDs, and this is %s; sc.Parallelize makes an RDD of a slice", name, c.show(t))

@@ -53,7 +53,9 @@ var promptHabits = sync.OnceValue(func() []syntaxHabit {
 		habit(`^\s*(?:[%\\]\w|\.help\s*$|\?\s*$)`, "commands start with a colon; :help lists them"),
 		habit(`^\s*(?:\?+\s*([\w.]+)|([\w.]+)\?+)\s*$`, "write :doc $1$2"),
 		habit(`^\s*type\((.*)\)\s*$`, "write :type $1"),
-		habit(`(?i)^\s*select\s.*\bfrom\s`, "there is no SQL: :infer PATH gives an RDD of structs, for Filter, Map and Show"),
+		habit(`(?i)^\s*select\s.*\bfrom\s`,
+			"there is no SQL: :infer PATH gives an RDD of structs, for Filter, Summarize and Show"),
+		habit(`(?i)\.group_?by\(.*\)\s*\.agg\(`, summarizeAdvice),
 		habit(`^\s*_\s*$`, "results are named res0, res1 and so on; a line that starts with a dot continues the last"),
 	}
 })
@@ -63,6 +65,8 @@ var typeHabits = sync.OnceValue(func() []syntaxHabit {
 	return []syntaxHabit{
 		habit(`cannot call (\w+) \(variable of type (?:\[|map\[)`, "index with square brackets: $1[0]"),
 		habit(`index -\d+ .*must not be negative`, "count from the end with len: a[len(a)-1]"),
+		habit(`^too many arguments in call to agg\.Count\n`,
+			"agg.Count() counts rows; agg.CountIf(x.OK) counts those in which an Option has a value"),
 		habit(`^cannot index .* type Pair\[`, pairAdvice),
 		habit(`^cannot index .* type RDD\[`, "an RDD has no index: write First() or Take(n)"),
 		habit(`^cannot range over (\w+) .* type RDD\[`, "range over $1.Collect(), or $1.ToLocalIterator() if it is large"),

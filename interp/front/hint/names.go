@@ -22,6 +22,8 @@ func ForName(name string) string {
 
 const pairAdvice = "a Pair has the fields Key and Value, and a lambda can take it apart: (k, v) => …"
 
+const summarizeAdvice = "write Summarize(t => struct{Zone: t.Zone, Trips: agg.Count(), Fare: agg.Mean(t.Fare)})"
+
 var nameHabits = []struct{ names, advice string }{
 	{"println print puts", "write fmt.Println(x)"},
 	{"printf", `write fmt.Printf("%v\n", x)`},
@@ -56,8 +58,18 @@ var nameHabits = []struct{ names, advice string }{
 	{"Select withColumn WithColumn", "write Map(row => …)"},
 	{"OrderBy orderBy", "write SortBy"},
 	{"Avg avg", "write Mean"},
-	{"Describe describe", "write Stats() on an RDD of numbers"},
-	{"DropDuplicates dropDuplicates", "write Distinct"},
+	{"describe summary", "write Describe() on an RDD, or type :describe PATH"},
+	{"DropDuplicates dropDuplicates", "write Distinct(), or DistinctBy(row => row.ID) to compare some fields"},
+	{"Median median", "write Quantiles(0.5)[0], or agg.Median(x) in Summarize"},
+	{"Quantile quantile Percentile percentile ApproxQuantile approxQuantile",
+		"write Quantiles(0.95), or agg.Quantile(x, 0.95) in Summarize"},
+	{"Agg agg Summarise summarise summarize", summarizeAdvice},
+	{"DropNA DropNa dropna DropNulls", "write Present() on Options, or Filter(row => row.Field.OK)"},
+	{"FillNA FillNa fillna", "write OrElse(fallback) on an Option"},
+	{"ValueCounts value_counts", "write CountBy(row => row.Field), or CountByValue()"},
+	{"Nunique nunique countDistinct", "write Distinct().Count(), or agg.CountDistinct(x) in Summarize"},
+	{"Std std Stddev stddev", "write SampleStdev, or Stdev for a whole population"},
+	{"ToCSV to_csv to_parquet to_excel", `write WriteFile("out.csv"); the extension chooses the format`},
 	{"ToCSV toCSV to_csv to_excel to_parquet WriteCSV write_csv", `write WriteFile("out.csv")`},
 	{"printSchema PrintSchema", "type :type NAME, and :doc for its element type"},
 	{"getConf GetConf", `write sc.Conf("key"), or type :conf`},

@@ -9,9 +9,9 @@ import (
 	"sync"
 )
 
-// keyPrefix starts the file name that //line directives give a text. It is absolute so that no tool resolves it
+// KeyPrefix starts the file name that //line directives give a text. It is absolute so that no tool resolves it
 // against a folder, and it leaves the script's path out of a unit's hash.
-const keyPrefix = "/ferro-input/"
+const KeyPrefix = "/ferro-input/"
 
 // ModuleFile goes before the name of a file of an imported package, in a backtrace.
 const ModuleFile = "/ferro-module:"
@@ -33,14 +33,14 @@ type Set struct {
 func (s *Set) Add(name, content string) *Text {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	text := &Text{Key: keyPrefix + strconv.Itoa(len(s.texts)), Name: name, Content: content}
+	text := &Text{Key: KeyPrefix + strconv.Itoa(len(s.texts)), Name: name, Content: content}
 	s.texts = append(s.texts, text)
 	return text
 }
 
 // ByKey finds the text that a position's file name stands for. It is nil for generated and library code.
 func (s *Set) ByKey(key string) *Text {
-	number, typed := strings.CutPrefix(key, keyPrefix)
+	number, typed := strings.CutPrefix(key, KeyPrefix)
 	i, err := strconv.Atoi(number)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -87,4 +87,4 @@ func (e *Error) Error() string {
 }
 
 // IsTyped reports whether a position's file name stands for something that the user typed.
-func IsTyped(file string) bool { return strings.HasPrefix(file, keyPrefix) }
+func IsTyped(file string) bool { return strings.HasPrefix(file, KeyPrefix) }

@@ -78,7 +78,10 @@ func disguise(content string) (plain string, heads []string) {
 			}
 			edits = append(edits, head)
 			i = arrowAt
-		case l.kind == token.STRUCT && r.lexemes[i+2].kind == token.IDENT && r.lexemes[i+3].kind == token.COLON:
+		case r.startsStructValue(i):
+			if closing := r.lexemes[i+1].partner; r.lexemes[closing-1].isNewline() {
+				insertAfter(closing-2, ",")
+			}
 			edits = append(edits, edit{l.pos.Offset, l.endIn(content), recordName})
 		case l.kind == token.PERIOD && strings.Contains(content[r.lexemes[i-1].endIn(content):l.pos.Offset], "\n"):
 			insertAfter(i-1, " .") // The blank keeps it from joining a number.

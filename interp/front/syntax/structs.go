@@ -23,11 +23,21 @@ func IsStructValue(n ast.Node) bool {
 	return ok
 }
 
-// startsStructValue reports whether lexeme i starts one. No struct type has a colon after its first name.
+// startsStructValue reports whether lexeme i starts one. No struct type has a colon between its braces, outside other
+// brackets, or a comma after a selector.
 func (r *rewriter) startsStructValue(i int) bool {
-	next := r.lexemes[i:]
-	return next[0].kind == token.STRUCT && next[1].kind == token.LBRACE && next[2].kind == token.IDENT &&
-		next[3].kind == token.COLON
+	if r.lexemes[i].kind != token.STRUCT || r.lexemes[i+1].kind != token.LBRACE {
+		return false
+	}
+	for j := i + 2; j < r.lexemes[i+1].partner; j++ {
+		switch l := r.lexemes[j]; {
+		case l.opens():
+			j = l.partner
+		case l.kind == token.COLON, l.kind == token.COMMA && r.lexemes[j-2].kind == token.PERIOD:
+			return true
+		}
+	}
+	return false
 }
 
 // structValue writes the struct value that starts at from, and returns the index after it.
@@ -53,7 +63,7 @@ func (c *Cell) placeStructValues(file *ast.File) error {
 			continue
 		}
 		lit.Type = &ast.BadExpr{From: lit.Pos(), To: lit.Lbrace}
-		if err := c.checkFieldNames(lit); err != nil {
+		if err := c.nameFields(lit); err != nil {
 			return err
 		}
 	}
@@ -69,21 +79,31 @@ func isMadeUp(typ ast.Expr) bool {
 	return len(names) == 1 && names[0].Name == structValueField
 }
 
-func (c *Cell) checkFieldNames(lit *ast.CompositeLit) error {
+// nameFields calls a field that is only x or x.Name after that, and checks the names.
+func (c *Cell) nameFields(lit *ast.CompositeLit) error {
 	seen := map[string]bool{}
-	for _, element := range lit.Elts {
+	for i, element := range lit.Elts {
 		var name *ast.Ident
-		if field, ok := element.(*ast.KeyValueExpr); ok {
-			name, _ = field.Key.(*ast.Ident)
+		value := element
+		switch element := element.(type) {
+		case *ast.KeyValueExpr:
+			name, _ = element.Key.(*ast.Ident)
+			value = element.Value
+		case *ast.SelectorExpr:
+			name = element.Sel
+		case *ast.Ident:
+			name = element
 		}
 		at := c.Fset.Position(element.Pos())
 		if name == nil || name.Name == "_" {
-			return source.Errorf(at, "each field of struct{…} needs a name").WithHint("write Name: value")
+			return source.Errorf(at, "this field of struct{…} needs a name").WithHint("write Name: value")
 		}
 		if seen[name.Name] {
 			return source.Errorf(at, "this struct has two fields called %s", name.Name)
 		}
 		seen[name.Name] = true
+		key := &ast.Ident{NamePos: element.Pos(), Name: name.Name}
+		lit.Elts[i] = &ast.KeyValueExpr{Key: key, Colon: element.Pos(), Value: value}
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ import (
 func (r *runner) interpret() {
 	codes, pacer := r.closure.codes, &r.closure.pacer
 	for !r.refresh() && !r.isDone() {
-		if pacer.ShouldWait(r.itemsInNextCall(), r.closure.isRestartable()) {
+		if r.isProfiled() || pacer.ShouldWait(r.itemsInNextCall(), r.closure.isRestartable()) {
 			r.metered(waitTime, func() { codes.AwaitBuild(r.scope.Context()) })
 			if r.refresh() {
 				return
@@ -28,6 +28,11 @@ func (r *runner) interpret() {
 		pacer.Took(size, took)
 		codes.Interpreted(took)
 	}
+}
+
+func (r *runner) isProfiled() bool {
+	task, ok := r.scope.Task.(interface{ IsProfiled() bool })
+	return ok && task.IsProfiled()
 }
 
 // isRestartable reports whether a call leaves no trace, so that it can be dropped midway and made again.
@@ -87,8 +92,9 @@ func waitTime(m *event.Metrics) *time.Duration        { return &m.CompileWaitTim
 // metered adds the time that run takes to one of the task's totals, if it keeps any.
 func (r *runner) metered(total func(*event.Metrics) *time.Duration, run func()) {
 	start := time.Since(epoch)
-	run()
 	if task, ok := r.scope.Task.(interface{ Metrics() *event.Metrics }); ok {
-		*total(task.Metrics()) += time.Since(epoch) - start
+		// A call that fails or is killed took its time too.
+		defer func() { *total(task.Metrics()) += time.Since(epoch) - start }()
 	}
+	run()
 }

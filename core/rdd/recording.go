@@ -1,0 +1,74 @@
+package rdd
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/ferro/ferro/core/profile"
+)
+
+// Recording notes what the actions that are given one context do, whatever else runs beside them.
+type Recording struct {
+	// ProfiledFiles, if it is set, has their tasks profiled. It is how the names of the user's files start.
+	ProfiledFiles string
+
+	mu          sync.Mutex
+	jobs, tasks int
+	samples     []profile.Sample
+}
+
+type recordingKey struct{}
+
+// Attach returns a context whose actions r records.
+func (r *Recording) Attach(ctx context.Context) context.Context {
+	return context.WithValue(ctx, recordingKey{}, r)
+}
+
+// WithRecordingOf returns ctx with the recording that other has, if it has one.
+func WithRecordingOf(ctx, other context.Context) context.Context {
+	if r, ok := other.Value(recordingKey{}).(*Recording); ok {
+		return r.Attach(ctx)
+	}
+	return ctx
+}
+
+// Counts returns how many jobs have ended, and how many tasks those launched.
+func (r *Recording) Counts() (jobs, tasks int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.jobs, r.tasks
+}
+
+// Samples returns where the tasks of those jobs spent their time. A place may occur more than once.
+func (r *Recording) Samples() []profile.Sample {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.samples)
+}
+
+// recording is nil if the action is not recorded. The methods below then do nothing.
+func (a *action) recording() *Recording {
+	r, _ := a.ctx.Value(recordingKey{}).(*Recording)
+	return r
+}
+
+func (r *Recording) addJob(sc *Context, id int) {
+	if r == nil {
+		return
+	}
+	job, _ := sc.Status().Job(id)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.jobs++
+	r.tasks += job.Tasks.Active + job.Tasks.Completed + job.Tasks.Failed + job.Tasks.Killed
+}
+
+func (r *Recording) addSamples(samples []profile.Sample) {
+	if r == nil {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.samples = append(r.samples, samples...)
+}

@@ -1,0 +1,101 @@
+package interp
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ferro/ferro/core/profile"
+	"github.com/ferro/ferro/interp/front/abi"
+)
+
+// ProfileEntry is the time that tasks spent in one of the user's functions, or in a part of the engine.
+// It leaves out the user's other functions that it calls.
+type ProfileEntry struct {
+	Name  string
+	Time  time.Duration
+	Lines []ProfileLine // The longest is first. The engine has none.
+}
+
+// ProfileLine is the part of a function's time that one line took.
+type ProfileLine struct {
+	Place, Text string
+	Time        time.Duration
+	Callee      string // This library function took more than half of that, if it is set.
+}
+
+// Profile puts samples in the user's terms, longest first.
+func (s *Session) Profile(samples []profile.Sample) (entries []ProfileEntry) {
+	for name, own := range groupSamples(samples, s.functionOf) {
+		entry := ProfileEntry{Name: name, Time: totalTime(own)}
+		for place, onLine := range groupSamples(own, s.placeOf) {
+			if place != "" {
+				entry.Lines = append(entry.Lines, s.profileLine(place, onLine))
+			}
+		}
+		slices.SortFunc(entry.Lines, func(a, b ProfileLine) int { return cmp.Compare(b.Time, a.Time) })
+		entries = append(entries, entry)
+	}
+	slices.SortFunc(entries, func(a, b ProfileEntry) int { return cmp.Compare(b.Time, a.Time) })
+	return entries
+}
+
+func (s *Session) profileLine(place string, samples []profile.Sample) ProfileLine {
+	text := s.sources.ByKey(samples[0].File).Line(samples[0].Line)
+	line := ProfileLine{Place: place, Text: strings.TrimSpace(text), Time: totalTime(samples)}
+	byCallee := groupSamples(samples, func(sample profile.Sample) string { return sample.Callee })
+	for _, callee := range slices.Sorted(maps.Keys(byCallee)) {
+		if 2*totalTime(byCallee[callee]) > line.Time && !strings.HasPrefix(callee, "main.") {
+			line.Callee = abi.Unmark(callee[strings.LastIndex(callee, "/")+1:])
+		}
+	}
+	return line
+}
+
+func (s *Session) placeOf(sample profile.Sample) string {
+	if text := s.sources.ByKey(sample.File); text != nil {
+		return fmt.Sprint(text.Name, ":", sample.Line)
+	}
+	return ""
+}
+
+// functionOf gives a function the name that was typed. A literal goes by the function around it, or else by its place.
+func (s *Session) functionOf(sample profile.Sample) string {
+	if sample.File == "" {
+		return "(" + sample.Function + ")"
+	}
+	// Inlining puts callers' names first. The match is the last name that lowering marked, with a method's after it.
+	declared := regexp.MustCompile(`.*[.*(]_?([\pL\pN_]+)` + abi.Mark + `[0-9v]+(?:\[\.\.\.\])?\)?(\.\pL[\pL\pN_]*)?`)
+	match := declared.FindStringSubmatch(sample.Function)
+	if match == nil {
+		return "lambda at " + s.placeOf(sample)
+	}
+	if regexp.MustCompile(`^\.func\d+$`).MatchString(match[2]) {
+		return match[1]
+	}
+	return match[1] + match[2]
+}
+
+func groupSamples(samples []profile.Sample, key func(profile.Sample) string) map[string][]profile.Sample {
+	groups, keys := map[string][]profile.Sample{}, map[profile.Place]string{}
+	for _, sample := range samples {
+		name, isKnown := keys[sample.Place]
+		if !isKnown {
+			name = key(sample)
+			keys[sample.Place] = name
+		}
+		groups[name] = append(groups[name], sample)
+	}
+	return groups
+}
+
+func totalTime(samples []profile.Sample) (total time.Duration) {
+	for _, sample := range samples {
+		total += sample.Time
+	}
+	return total
+}
