@@ -54,6 +54,10 @@ type variable struct {
 	address unsafe.Pointer
 	region  *region
 
+	// earlier lists the variables that were copied before it, and that it has memory in common with. A slice shares the
+	// copy of a longer one only if that is made first, so every later copy of the snapshot keeps this order.
+	earlier []*variable
+
 	isAliased bool // it has memory in common with another variable
 	mayChange bool // a function of the action may write to it, or hand it to one that does
 }

@@ -32,10 +32,7 @@ func Encode(e *wire.Encoder, sender *site.Sender, given kernel.Closure) {
 		}
 		var values []wire.Variable
 		mention := func(v *variable) {
-			e.Once(v, func() {
-				e.Int(int(v.region.id))
-				values = append(values, wire.Variable{Type: v.layout, Address: v.address, Overlaps: v.isAliased})
-			})
+			encodeVariable(e, v, &values)
 			wire.Put(e, c.uses[v])
 		}
 		for _, n := range c.nodes {
@@ -49,6 +46,30 @@ func Encode(e *wire.Encoder, sender *site.Sender, given kernel.Closure) {
 			}
 		}
 		e.Variables(values)
+	})
+}
+
+// encodeVariable writes all of a variable but its value. If it is new to the message, it is added to values, after the
+// earlier variables that it has memory in common with.
+func encodeVariable(e *wire.Encoder, v *variable, values *[]wire.Variable) {
+	e.Once(v, func() {
+		e.Int(int(v.region.id))
+		e.Int(len(v.earlier))
+		for _, earlier := range v.earlier {
+			e.Layout(earlier.layout) // the closure's own code may not mention it
+			encodeVariable(e, earlier, values)
+		}
+		*values = append(*values, wire.Variable{Type: v.layout, Address: v.address, Overlaps: v.isAliased})
+	})
+}
+
+func decodeVariable(d *wire.Decoder, layout reflect.Type, unread *[]*variable) *variable {
+	return wire.Once(d, func(v *variable) {
+		v.layout, v.region = layout, &region{id: kernel.Region(d.Int())}
+		for range d.Int() {
+			v.earlier = append(v.earlier, decodeVariable(d, d.Type(), unread))
+		}
+		*unread = append(*unread, v)
 	})
 }
 
@@ -77,10 +98,7 @@ func Decode(d *wire.Decoder, receiver *site.Receiver) kernel.Closure {
 func (c *closure) decodeVariables(d *wire.Decoder) (captured [][]*variable, unread []*variable) {
 	c.uses = map[*variable]kernel.Use{}
 	mentioned := func(layout reflect.Type) *variable {
-		v := wire.Once(d, func(v *variable) {
-			v.layout, v.region = layout, &region{id: kernel.Region(d.Int())}
-			unread = append(unread, v)
-		})
+		v := decodeVariable(d, layout, &unread)
 		c.uses[v] = wire.Get[kernel.Use](d)
 		return v
 	}

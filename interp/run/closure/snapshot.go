@@ -232,6 +232,7 @@ func (s *snapshot) copy(layout reflect.Type, address unsafe.Pointer, use decl.Us
 	v.region = &region{id: kernel.Region(lastRegion.Add(1)), variables: []*variable{v.variable}}
 	for _, earlier := range v.overlaps {
 		merge(v.variable, earlier.variable)
+		v.earlier = append(v.earlier, earlier.variable)
 		v.isAliased, earlier.isAliased = true, true
 	}
 	s.variables, s.byAddress[key] = append(s.variables, v), v

@@ -17,9 +17,10 @@ type taskCopies struct {
 
 	mu sync.Mutex
 	// Each region has a copier of its own. An executor keeps equal large values once, and their copies must be apart.
-	copiers  map[kernel.Region]*batch.Copier
-	nodes    map[*node]*node
-	unfilled []*node // copies that do not have their variables yet
+	copiers   map[kernel.Region]*batch.Copier
+	nodes     map[*node]*node
+	addresses map[*variable]unsafe.Pointer
+	unfilled  []*node // copies that do not have their variables yet
 }
 
 // copiesFor returns the task's copies, or nil if it needs none.
@@ -41,7 +42,10 @@ func (c *closure) copiesFor(task kernel.Task) *taskCopies {
 		return nil
 	}
 	return copies.Values(func() any {
-		return &taskCopies{private: copies.Private, copiers: map[kernel.Region]*batch.Copier{}, nodes: map[*node]*node{}}
+		return &taskCopies{
+			private: copies.Private, copiers: map[kernel.Region]*batch.Copier{}, nodes: map[*node]*node{},
+			addresses: map[*variable]unsafe.Pointer{},
+		}
 	}).(*taskCopies)
 }
 
@@ -96,8 +100,14 @@ func (t *taskCopies) address(v *variable) unsafe.Pointer {
 	if !t.isPrivate(v) {
 		return v.address
 	}
-	own, _ := t.copier(v.region.id).Variable(v.layout, v.address) // it cannot fail, since the snapshot is a copy too
-	return own
+	if t.addresses[v] == nil {
+		for _, earlier := range v.earlier {
+			t.address(earlier)
+		}
+		// It cannot fail, since the snapshot is a copy too.
+		t.addresses[v], _ = t.copier(v.region.id).Variable(v.layout, v.address)
+	}
+	return t.addresses[v]
 }
 
 func (t *taskCopies) copier(region kernel.Region) *batch.Copier {

@@ -68,6 +68,7 @@ set, get := pair()`
 		closures := shelltest.Closures(t, declarations, expression)
 		closures = newLink(t).send(t, closures)
 		task, other := shelltest.NewTask(closures), shelltest.NewTask(closures)
+		task.Call(t, closures[1], 0) // a task opens its last function first
 		task.Call(t, closures[0], 5)
 		if own, others := task.Call(t, closures[1], 0), other.Call(t, closures[1], 0); own != want || others != 0 {
 			t.Errorf("%s: the task reads %d and another reads %d, want %d and 0", expression, own, others, want)
