@@ -12,9 +12,9 @@ func plainly(declaration string) string {
 		" ")
 }
 
-func wantInferred(t *testing.T, path, declaration, read string, options ...string) {
+func wantInferred(t *testing.T, path, declaration, read string) {
 	t.Helper()
-	got, err := local.Infer(t.Context(), path, options...)
+	got, err := local.Infer(t.Context(), path)
 	must(t, err)
 	equal(t, plainly(got.Declaration), declaration)
 	equal(t, got.Read, read)

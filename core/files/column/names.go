@@ -2,6 +2,7 @@ package column
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -20,26 +21,30 @@ func Fold(name string) string {
 
 // Index finds columns among a file's names.
 type Index struct {
-	names         []string
-	exact, folded map[string][]int
+	names  []string
+	folded map[string][]int
 }
 
 // NewIndex keeps names.
 func NewIndex(names []string) Index {
-	index := Index{names, make(map[string][]int, len(names)), make(map[string][]int, len(names))}
+	index := Index{names, make(map[string][]int, len(names))}
 	for i, name := range names {
 		folded := Fold(name)
-		index.exact[name], index.folded[folded] = append(index.exact[name], i), append(index.folded[folded], i)
+		index.folded[folded] = append(index.folded[folded], i)
 	}
 	return index
 }
 
 // matches returns the names that are exactly this one or, if there are none, those that fold to the same.
 func (x Index) matches(name string) []int {
-	if exact := x.exact[name]; exact != nil {
+	loose := x.folded[Fold(name)]
+	if len(loose) <= 1 {
+		return loose
+	}
+	if exact := slices.DeleteFunc(slices.Clone(loose), func(i int) bool { return x.names[i] != name }); len(exact) > 0 {
 		return exact
 	}
-	return x.folded[Fold(name)]
+	return loose
 }
 
 // Has reports whether the column is among the names, even if more than once.
@@ -47,15 +52,15 @@ func (x Index) Has(c Column) bool { return len(x.matches(c.Name)) >= max(c.Nth, 
 
 // Find returns the position of the column, or -1. It is an error if several names match and no tag chooses one.
 func (x Index) Find(c Column) (int, error) {
-	switch found := x.matches(c.Name); {
-	case !x.Has(c):
+	found := x.matches(c.Name)
+	if len(found) < max(c.Nth, 1) {
 		return -1, nil
-	case c.Nth > 0 || len(found) == 1:
-		return found[max(c.Nth, 1)-1], nil
-	default:
+	}
+	if c.Nth == 0 && len(found) > 1 {
 		return -1, fmt.Errorf("columns %d (%q) and %d (%q) both match the field %s",
 			found[0]+1, x.names[found[0]], found[1]+1, x.names[found[1]], c.Name)
 	}
+	return found[max(c.Nth, 1)-1], nil
 }
 
 // Find is Index.Find for one name.

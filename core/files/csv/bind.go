@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ferro/ferro/core/files/column"
+	"github.com/ferro/ferro/core/files/option"
 )
 
 // binding says where each of an element's columns comes from in one file.
@@ -34,15 +35,15 @@ type field struct {
 	isInt64    bool
 }
 
-func (s *Schema) newField(c column.Column, cell int, convention column.Convention) field {
+// newField fills in what is the same in every file: all but the cell and its parser.
+func newField(c column.Column, options *option.Set) field {
 	t := cellType(c)
 	f := field{
-		Column: c, cell: cell, valueType: t, parse: convention.Parser(t, s.options),
-		isString: column.Reading.IsString(t), isFreeText: isFreeText(column.Reading, t),
+		Column: c, valueType: t, isString: column.Reading.IsString(t), isFreeText: isFreeText(column.Reading, t),
 		isInt64: column.IsSigned(c.Type) && c.Type.Size() == 8 && !column.Reading.IsText(c.Type),
 	}
 	if f.nullable, f.isNullable = column.AsNullable(c.Type); f.isNullable {
-		f.isNull = column.NullTest(t, s.options)
+		f.isNull = column.NullTest(t, options)
 	}
 	return f
 }
@@ -55,8 +56,9 @@ func (s *Schema) bind(d *Dialect, path string) (b binding, err error) {
 		names[i] = guardOf(s.options).remove(name)
 	}
 	header := column.NewIndex(names)
-	b.keepsBlank = true
-	for _, c := range s.Columns {
+	b.fields, b.keepsBlank = make([]field, 0, len(s.fields)), true
+	for _, f := range s.fields {
+		c := f.Column
 		cell, err := header.Find(c)
 		if err != nil {
 			return b, err
@@ -79,8 +81,8 @@ func (s *Schema) bind(d *Dialect, path string) (b binding, err error) {
 		case cell < 0:
 			return b, fmt.Errorf("no column for %s; the header has %s", c.Name, column.Excerpt(fmt.Sprintf("%q", names)))
 		}
-		b.fields = append(b.fields, s.newField(c, cell, d.Convention(cell)))
-		b.keepsBlank = b.keepsBlank && column.IsNullable(c.Type)
+		f.cell = cell
+		b.fields, b.keepsBlank = append(b.fields, f), b.keepsBlank && f.isNullable
 	}
 	return b, nil
 }

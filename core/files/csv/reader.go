@@ -68,6 +68,11 @@ func (s *Schema) newReader(d *Dialect, path string) (_ *Reader, err error) {
 	if r.binding, err = s.bind(d, path); err != nil {
 		return nil, err
 	}
+	for i := range r.fields {
+		if f := &r.fields[i]; !f.isString {
+			f.parse = d.Convention(f.cell).Parser(f.valueType, s.options)
+		}
+	}
 	if d.Header == nil {
 		r.width = len(r.fields)
 	}

@@ -11,6 +11,7 @@ import (
 // Schema is an element type as CSV columns.
 type Schema struct {
 	Columns []column.Column // nil for []string, which takes any cells
+	fields  []field         // for reading the columns
 	elem    reflect.Type
 	options *option.Set
 }
@@ -21,7 +22,13 @@ func NewSchema(use column.Use, elem reflect.Type, options *option.Set) (*Schema,
 		return &Schema{elem: elem, options: options}, nil
 	}
 	columns, err := flatten(use, nil, column.Column{Type: elem}, options)
-	return &Schema{columns, elem, options}, err
+	s := &Schema{Columns: columns, elem: elem, options: options}
+	if use == column.Reading {
+		for _, c := range columns {
+			s.fields = append(s.fields, newField(c, options))
+		}
+	}
+	return s, err
 }
 
 func flatten(use column.Use, flat []column.Column, parent column.Column, options *option.Set) ([]column.Column, error) {

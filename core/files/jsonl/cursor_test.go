@@ -37,7 +37,7 @@ func sameAsTheLibrary(t *testing.T, text string) {
 	}
 }
 
-const sampleValue = `{"a": [1, -0.5e+3, true, null, "sixteen letters.\u00e9\ud83d\ude00\n\\"], "é": {"": false}, "b": []}`
+const sampleValue = `{"a": [1, -0.5e+3, true, null, "eight or more\u00e9\ud83d\ude00\n\\"], "é": {"": false}, "b": []}`
 
 func TestDamagedValuesAreJudgedAsByTheLibrary(t *testing.T) {
 	const odd = "{}[]\",:\\ \t\x00\x1f\x7f0.-+eEu/tn"

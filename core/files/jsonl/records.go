@@ -150,7 +150,7 @@ func (d *document) readMore() error {
 	n := copy(block, rest)
 	for n < len(block) && !d.ended {
 		read, err := d.in.Read(block[n:])
-		n, d.ended = n+read, err == io.EOF //nolint:errorlint // a wrapped EOF is a failure
+		n, d.ended = n+read, err == io.EOF
 		if err != nil && !d.ended {
 			return err
 		}

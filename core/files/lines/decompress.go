@@ -69,7 +69,7 @@ func (s *streams) Read(p []byte) (int, error) {
 		}
 	}
 	n, err := s.current.Read(p)
-	if err == io.EOF { //nolint:errorlint // a wrapped EOF is a failure
+	if err == io.EOF {
 		s.current, err = nil, nil
 	}
 	return n, err

@@ -150,7 +150,7 @@ func (s *Source) decompress(stored io.Reader) (text io.Reader, head []byte, laye
 	const mostLayers = 3 // an archive can be made to hold itself
 	for bufferSize := int(min(max(s.Size, headSize), 64<<10)); layers <= mostLayers; layers++ {
 		in := bufio.NewReaderSize(stored, bufferSize)
-		if head, err = in.Peek(headSize); err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a failure
+		if head, err = in.Peek(headSize); err != nil && err != io.EOF {
 			return nil, nil, 0, err
 		}
 		mediaType := identify(head)
