@@ -45,6 +45,16 @@ func (d Decimal) Places() int { return int(d.places) }
 // FromInt64 returns unscaled / 10^scale. The scale must be from 0 to MaxDigits.
 func FromInt64(unscaled int64, scale int) Decimal { return normalized(unscaled, scale, scale) }
 
+// SetInt64 is FromInt64 in place, which spares a loop over a column the copying of each result.
+func (d *Decimal) SetInt64(unscaled int64, scale int) {
+	fields, places := (*decimalFields)(unsafe.Pointer(d)), scale
+	for places > 0 && unscaled%10 == 0 {
+		unscaled /= 10
+		places--
+	}
+	fields.low, fields.high, fields.places, fields.scale = uint64(unscaled), unscaled>>63, uint8(places), uint8(scale)
+}
+
 func normalized(coefficient int64, places, scale int) Decimal {
 	for places > 0 && coefficient%10 == 0 {
 		coefficient /= 10

@@ -75,6 +75,12 @@ func bigUnscaled(value []byte) *big.Int {
 func decimalConverter(shape *Shape) converter {
 	c, scale := shape.column, shape.column.Logical.Scale
 	ordinary := scale >= 0 && scale <= scalar.MaxDigits
+	switch plain := ordinary && shape.shownScale == scale; {
+	case plain && c.Physical == meta.Int32:
+		return integerDecimals[int32](scale)
+	case plain && c.Physical == meta.Int64:
+		return integerDecimals[int64](scale)
+	}
 	return converter{ordered: true, convert: func(dst batch.Column, src page.Values, reject rejectFunc) {
 		for i := range src.Len {
 			var decimal scalar.Decimal
@@ -93,6 +99,14 @@ func decimalConverter(shape *Shape) converter {
 					decimalText(c, src.At(i))))
 			}
 			*(*scalar.Decimal)(dst.At(i)) = decimal.WithScale(shape.shownScale)
+		}
+	}}
+}
+
+func integerDecimals[T int32 | int64](scale int) converter {
+	return converter{ordered: true, convert: func(dst batch.Column, src page.Values, _ rejectFunc) {
+		for i, digits := range page.As[T](src) {
+			(*scalar.Decimal)(dst.At(i)).SetInt64(int64(digits), scale)
 		}
 	}}
 }

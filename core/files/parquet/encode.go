@@ -9,7 +9,6 @@ import (
 	"reflect"
 	"strings"
 	"time"
-	"unicode/utf8"
 	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
@@ -35,10 +34,15 @@ type encodeFunc func(src batch.Column) (_ batch.Column, failed int, _ error)
 
 func (c *outputColumn) write(e entries) error {
 	values, failed, err := c.encode(e.values)
+	if err == nil {
+		if failed = c.pages.Write(e.rows, e.repetitions, e.definitions, values); failed >= 0 {
+			err = fmt.Errorf("%.100q is not UTF-8; make the field a []byte, or mend it with strings.ToValidUTF8",
+				*(*string)(values.At(failed)))
+		}
+	}
 	if err != nil {
 		return fmt.Errorf("row %d of a file: column %s: %w", c.rowOf(e, failed), strings.Join(c.Path, "."), err)
 	}
-	c.pages.Write(e.rows, e.repetitions, e.definitions, values)
 	c.rows += int64(e.rows)
 	return nil
 }
@@ -69,7 +73,7 @@ func (b *schemaBuilder) newColumn(at site, t reflect.Type) (*outputColumn, error
 	case b.use.IsText(t):
 		c.Physical, c.Logical.Kind, c.encode = meta.ByteArray, meta.String, marshalled(t)
 	case kind == reflect.String:
-		c.Physical, c.Logical.Kind, c.encode = meta.ByteArray, meta.String, checkUTF8
+		c.Physical, c.Logical.Kind = meta.ByteArray, meta.String
 	case kind == reflect.Bool:
 		c.Physical = meta.Boolean
 	case kind == reflect.Float32:
@@ -118,17 +122,6 @@ func (c *outputColumn) holdIntegers(t reflect.Type) {
 
 func widen[T integer](n *T) (int32, error) { return int32(*n), nil }
 
-// checkUTF8 refuses other bytes in a string, for which other readers would refuse the whole file.
-func checkUTF8(src batch.Column) (batch.Column, int, error) {
-	for i := range src.Len {
-		if text := *(*string)(src.At(i)); !utf8.ValidString(text) {
-			return src, i, fmt.Errorf("%.100q is not UTF-8; make the field a []byte, or mend it with strings.ToValidUTF8",
-				text)
-		}
-	}
-	return src, 0, nil
-}
-
 func marshalled(t reflect.Type) encodeFunc {
 	format := column.NewFormatter(t, &option.Set{})
 	var texts []string
@@ -140,7 +133,7 @@ func marshalled(t reflect.Type) encodeFunc {
 			buffer = format(buffer, src.At(i))
 			texts[i] = unsafe.String(unsafe.SliceData(buffer[start:]), len(buffer)-start)
 		}
-		return checkUTF8(columnOf(texts))
+		return columnOf(texts), 0, nil
 	}
 }
 

@@ -38,16 +38,17 @@ func newDictionary(c *Column) *dictionary {
 	return &dictionary{table: batch.NewTable(key).Within(maxDictionaryBytes), key: key}
 }
 
-// addIndexes adds values to the current page as indexes.
-func (w *Writer) addIndexes(values batch.Column) {
+// addIndexes adds values to the current page as indexes, and returns those that are new to the dictionary.
+func (w *Writer) addIndexes(values batch.Column) (fresh batch.Column) {
 	d, known := w.dictionary, w.dictionary.table.Len()
 	start := len(w.indexes)
 	w.indexes = extend(w.indexes, values.Len)
 	d.table.Insert(values, w.indexes[start:])
 	d.seen += values.Len
-	fresh := d.table.Keys().Sub(known, d.table.Len())
+	fresh = d.table.Keys().Sub(known, d.table.Len())
 	d.page = appendPlain(d.page, fresh, w.column.Width())
 	d.bounds.widen(w.boundsOf(fresh), w.order)
+	return fresh
 }
 
 // useless reports whether the rest of the chunk would be better written without the dictionary.

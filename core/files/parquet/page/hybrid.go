@@ -54,8 +54,8 @@ func (h *hybrid) startRepeat(count int) {
 	stored, h.data = cut(h.data, (h.width+7)/8)
 	copy(value[:], stored)
 	h.value, h.left = int32(binary.LittleEndian.Uint32(value[:])), count
-	if count > 0 {
-		checkBelow([]int32{h.value}, h.limit)
+	if count > 0 && int(uint32(h.value)) >= h.limit {
+		outOfRange()
 	}
 }
 
@@ -83,6 +83,9 @@ func (h *hybrid) unpack(dst []int32) int {
 		dst = dst[:min(len(dst), 8-within)]
 		bitpack.Unpack(values[:within+len(dst)], group, uint(h.width))
 		copy(dst, values[within:])
+	}
+	if h.width == 32 && slices.Min(dst) < 0 {
+		outOfRange()
 	}
 	if 1<<h.width > h.limit {
 		checkBelow(dst, h.limit)
@@ -113,25 +116,27 @@ func fill(dst []int32, value int32) {
 	}
 }
 
-// checkBelow fails unless every value is from 0 to limit-1. Adding 2^31-limit sets the top bit of a value that is too
-// large, which is tested without a branch, for two values in each word.
+// checkBelow fails unless every value, none of which may be negative, is below limit. Adding 2^31-limit sets the top bit
+// of a value that is too large. This is tested without a branch, for two values in each word.
 func checkBelow(values []int32, limit int) {
 	const topBits = 1<<63 | 1<<31
 	bias := uint64(1<<31-limit) * (1<<32 + 1)
+	blocks := unsafe.Slice((*[8]uint64)(unsafe.Pointer(unsafe.SliceData(values))), len(values)/16)
 	var seen uint64
-	for ; len(values) >= 8; values = values[8:] {
-		a, b, c, d := pair(values, 0), pair(values, 2), pair(values, 4), pair(values, 6)
-		seen |= a | b | c | d | (a + bias) | (b + bias) | (c + bias) | (d + bias)
+	for i := range blocks {
+		b := &blocks[i]
+		seen |= (b[0] + bias) | (b[1] + bias) | (b[2] + bias) | (b[3] + bias) |
+			(b[4] + bias) | (b[5] + bias) | (b[6] + bias) | (b[7] + bias)
 	}
-	for _, value := range values {
-		seen |= uint64(uint32(value)) | (uint64(uint32(value)) + bias)
+	for _, value := range values[16*len(blocks):] {
+		seen |= uint64(value) + bias
 	}
 	if seen&topBits != 0 {
-		Damaged("a page has a level or a dictionary index that is out of range")
+		outOfRange()
 	}
 }
 
-func pair(values []int32, i int) uint64 { return *(*uint64)(unsafe.Pointer(&values[i : i+2][0])) }
+func outOfRange() { Damaged("a page has a level or a dictionary index that is out of range") }
 
 // minRepeat is the shortest run that is worth ending a bit-packed one for.
 const minRepeat = 16

@@ -5,6 +5,7 @@ import (
 	"hash/crc32"
 	"io"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/parquet/meta"
@@ -52,19 +53,39 @@ func NewWriter(column *Column, codec meta.Codec, scratch *Scratch) *Writer {
 
 // Write adds the entries of whole rows, and keeps no hold on them. The column's levels are nil where its greatest is
 // 0. Each value is a string if the column is of byte arrays, and is otherwise the bytes of its physical type.
-func (w *Writer) Write(rows int, repetitions, definitions []int32, values batch.Column) {
+//
+// It returns the position of the first string that is not UTF-8, or -1. Other readers would refuse the whole file for
+// one, so the Writer must then be abandoned. It is checked here since a dictionary has each string checked only once.
+func (w *Writer) Write(rows int, repetitions, definitions []int32, values batch.Column) (notUTF8 int) {
 	entries := max(values.Len, len(definitions))
 	w.repetitions, w.definitions = append(w.repetitions, repetitions...), append(w.definitions, definitions...)
 	w.pageRows, w.pageEntries, w.pageNulls = w.pageRows+rows, w.pageEntries+entries, w.pageNulls+entries-values.Len
+	unchecked := values
+	if w.dictionary != nil {
+		unchecked = w.addIndexes(values)
+	}
+	if w.column.Logical.Kind == meta.String && firstNotUTF8(unchecked) >= 0 {
+		return firstNotUTF8(values)
+	}
 	if w.dictionary == nil {
 		w.plain = appendPlain(w.plain, values, w.column.Width())
 		w.pageBounds.widen(w.boundsOf(values), w.order)
-	} else if w.addIndexes(values); w.dictionary.useless() {
+	} else if w.dictionary.useless() {
 		w.dropDictionary()
 	}
 	if len(w.plain) >= pageBytes || w.pageEntries >= pageEntries {
 		w.endPage()
 	}
+	return -1
+}
+
+func firstNotUTF8(strings batch.Column) int {
+	for i := range strings.Len {
+		if !utf8.ValidString(*(*string)(strings.At(i))) {
+			return i
+		}
+	}
+	return -1
 }
 
 // Buffered is roughly the memory that Flush would free.
