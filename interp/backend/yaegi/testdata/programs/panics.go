@@ -76,7 +76,9 @@ func mistakes() {
 		func() { s = make([]int, minus) }, func() { s = make([]int, five, 2) }, func() { s = make([]int, 1, math.MaxInt-zero) },
 		func() { _ = any(five).(string) }, func() { _ = any(T{}).(error) }, func() { _ = e.(fmt.Stringer) }, func() { _ = any(e).(T) },
 		func() { _ = errors.New("").(*runtime.TypeAssertionError) }, func() { nilReceiver.Value() },
-		func() { panic(nil) }, func() { panic(T{1, 2}) }, func() { _ = strings.Repeat(text, minus) },
+		// The text of this error depends on the release, so only its type is printed.
+		func() { defer func() { panic(fmt.Sprintf("%T", recover())) }(); panic(nil) },
+		func() { panic(T{1, 2}) }, func() { _ = strings.Repeat(text, minus) },
 		func() { _ = unsafe.Slice(&five, minus) }, func() { _ = unsafe.Slice(p, five) },
 		func() {
 			for range func(yield func() bool) { yield(); yield() } {
