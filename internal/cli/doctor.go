@@ -14,9 +14,9 @@ import (
 
 	"github.com/ferro/ferro/core/conf"
 	"github.com/ferro/ferro/core/rdd"
+	"github.com/ferro/ferro/internal/termtext"
 	"github.com/ferro/ferro/interp"
 	"github.com/ferro/ferro/shell"
-	"github.com/ferro/ferro/shell/display"
 )
 
 func doctorCommand() *cobra.Command {
@@ -80,7 +80,7 @@ func printFinding(finding interp.Finding) {
 	}
 	heading := fmt.Sprintf("%-8s %-11s ", verdict, finding.Subject)
 	indent := "\n" + strings.Repeat(" ", len(heading))
-	fmt.Println(heading + strings.ReplaceAll(display.EscapeLines(text), "\n", indent))
+	fmt.Println(heading + strings.ReplaceAll(termtext.EscapeLines(text), "\n", indent))
 }
 
 // trialJob has a closure, a shuffle and enough tasks to reach the executors that have come by then.
