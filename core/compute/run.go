@@ -16,6 +16,8 @@ func (o *operator) run() error {
 		return o.integers(op)
 	case plan.Scan:
 		return o.readFile(op)
+	case plan.Query:
+		return o.query(op)
 	case plan.Exchange:
 		return o.readShuffle(op)
 	case plan.Lost:
@@ -106,6 +108,8 @@ func (o *operator) run() error {
 		return o.sampleKeys(op)
 	case plan.KeyHashes:
 		return o.keyHashes(op)
+	case plan.Insert:
+		return o.insert(op)
 	case plan.Save:
 		return o.save(op)
 	default:

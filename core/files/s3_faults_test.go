@@ -35,10 +35,10 @@ func isComplete(r *http.Request) bool {
 
 func isListing(r *http.Request) bool { return r.URL.Query().Has("list-type") }
 
-// contents returns the sorted contents of everything below a folder.
-func (b *bucket) contents(t *testing.T, dir string) []string {
+// saved returns the sorted contents of everything below s3://data/out.
+func (b *bucket) saved(t *testing.T) []string {
 	b.intercept.Store(nil)
-	return slices.Sorted(maps.Values(b.snapshot(t, dir)))
+	return slices.Sorted(maps.Values(b.snapshot(t, "out")))
 }
 
 func TestS3RetriesAnErrorInsideASuccessfulDelete(t *testing.T) {
@@ -53,7 +53,7 @@ func TestS3RetriesAnErrorInsideASuccessfulDelete(t *testing.T) {
 		return true
 	})
 	must(t, save(b.System, Text, "s3://data/out", [][]string{{"new"}}, "mode=overwrite"))
-	equal(t, b.contents(t, "out"), []string{"", "new\n"})
+	equal(t, b.saved(t), []string{"", "new\n"})
 }
 
 func TestS3KeepsASaveWhoseResponsesWereLost(t *testing.T) {
@@ -72,7 +72,7 @@ func TestS3KeepsASaveWhoseResponsesWereLost(t *testing.T) {
 		return answer(w, http.StatusInternalServerError, "InternalError")
 	})
 	must(t, save(b.System, Text, "s3://data/out", [][]string{{"a"}, {"b"}}))
-	equal(t, b.contents(t, "out"), []string{"", "a\n", "b\n"})
+	equal(t, b.saved(t), []string{"", "a\n", "b\n"})
 }
 
 func TestS3SavesAndAppendsWithNoRightToDelete(t *testing.T) {
@@ -117,7 +117,7 @@ func TestS3OverwriteClearsTheMarkerOfAKilledEarlierRelease(t *testing.T) {
 		wantError(t, errorOf(collect[zoned](b.System, input[zoned](CSV, path))), "s3://data/out is incomplete")
 	}
 	must(t, save(b.System, CSV, "s3://data/out", [][]zoned{{{"a", 2}}}, "mode=overwrite", "partitionBy=Zone"))
-	equal(t, b.contents(t, "out"), []string{"", "N\n2\n"})
+	equal(t, b.saved(t), []string{"", "N\n2\n"})
 }
 
 func TestS3AbortsUploadsWhereOnlyWholeKeysCanBeListed(t *testing.T) {
@@ -139,7 +139,7 @@ func TestS3AbortsUploadsWhereOnlyWholeKeysCanBeListed(t *testing.T) {
 			job, _ = stage(t, b.System, "s3://data/out", [][]zoned{{{"failed", 0}}}, "mode=append")
 			job.Partitions = 1
 			must(t, b.Abort(t.Context(), job))
-			equal(t, b.contents(t, "out"), []string{"", "Zone,N\na,1\n"})
+			equal(t, b.saved(t), []string{"", "Zone,N\na,1\n"})
 		})
 	}
 }
@@ -285,7 +285,7 @@ func TestS3SavesWhereWritesCannotBeConditional(t *testing.T) {
 		return conditional && answer(w, http.StatusNotImplemented, minio.NotImplemented)
 	})
 	must(t, save(b.System, Text, "s3://data/out", [][]string{{"a"}}))
-	equal(t, b.contents(t, "out"), []string{"", "a\n"})
+	equal(t, b.saved(t), []string{"", "a\n"})
 }
 
 func TestS3EncryptsEveryObjectAsAsked(t *testing.T) {
@@ -319,5 +319,5 @@ func TestS3RefusesSettingsThatItCannotHonour(t *testing.T) {
 	} {
 		wantError(t, save(b.with(change).System, Text, "s3://data/out", [][]string{{"a"}}), want)
 	}
-	equal(t, b.contents(t, "out"), nil)
+	equal(t, b.saved(t), nil)
 }

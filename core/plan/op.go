@@ -5,6 +5,7 @@ import (
 
 	"github.com/ferro/ferro/core/aggregate"
 	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/database"
 	"github.com/ferro/ferro/core/event"
 	"github.com/ferro/ferro/core/files"
 	"github.com/ferro/ferro/core/kernel"
@@ -16,13 +17,13 @@ type Op interface{ isOp() }
 
 // Ops lists every operator. Its position in the list names an operator between processes.
 var Ops = []Op{
-	Parallelize{}, Range{}, Scan{}, Exchange{}, Lost{},
+	Parallelize{}, Range{}, Scan{}, Query{}, Exchange{}, Lost{},
 	Map{}, Filter{}, FlatMap{}, MapValues{}, FlatMapValues{}, KeyBy{}, Keys{}, Values{}, NormalizeKeys{}, Format{},
 	Parse{}, Lookup{}, KeyFilter{}, Project{}, Present{}, RankValues{}, FloatKeys{}, Finish{},
 	MapPartitions{}, Glom{}, Sample{}, Pipe{}, ZipWithIndex{}, ZipWithUniqueID{}, Union{}, UnionAligned{}, Coalesce{},
 	Cartesian{}, Zip{}, Combine{}, Aggregate{}, Group{}, Join{}, Sort{}, MapSeq{},
 	Count{}, Fold{}, Foreach{}, Top{}, Sum{}, Stats{}, Histogram{}, Registers{}, Pick{}, SampleKeys{}, KeyHashes{},
-	Save{},
+	Save{}, Insert{},
 }
 
 // These are embedded to make a struct an Op.
@@ -66,6 +67,12 @@ type (
 		Splits []files.Split
 		// WholeFor says why every field is read, if the planner found that they must be.
 		WholeFor Reader
+	}
+	// Query reads from a database, a range for each partition.
+	Query struct {
+		op
+		Query  database.Query
+		Ranges database.Ranges
 	}
 	// Exchange reads a shuffle. In a job's plan its parent is what is shuffled; in a stage it has none.
 	Exchange struct {
@@ -301,6 +308,11 @@ type (
 	Save struct {
 		op
 		Job files.Job
+	}
+	// Insert puts a partition into a staging table and gives a database.Part.
+	Insert struct {
+		op
+		Job database.Job
 	}
 )
 

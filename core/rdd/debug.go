@@ -69,6 +69,8 @@ func (v *vertex) class() string {
 		return "ParallelCollectionRDD"
 	case plan.Scan:
 		return "FileRDD"
+	case plan.Query:
+		return "JdbcRDD"
 	case plan.Exchange:
 		return "ShuffledRDD"
 	case plan.Lost:

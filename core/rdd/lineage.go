@@ -129,9 +129,9 @@ func ancestry(v *vertex, skip func(*vertex) bool) (order []*vertex) {
 func (v *vertex) resolve(ctx context.Context) error {
 	v.sc.lineage.Lock()
 	order := ancestry(v, func(v *vertex) bool { return v.pending == nil })
-	var readers []*fileReader
+	var readers []lister
 	for _, each := range order {
-		if reader, ok := each.pending.(*fileReader); ok {
+		if reader, ok := each.pending.(lister); ok {
 			readers = append(readers, reader)
 		}
 	}
@@ -166,4 +166,9 @@ func (r *RDD) GetNumPartitions(ctx context.Context) (int, error) {
 
 func mostPartitions(vertices []*vertex) int {
 	return slices.MaxFunc(vertices, func(a, b *vertex) int { return a.partitions - b.partitions }).partitions
+}
+
+// lister is an operation that must look at files or a database before it can be resolved.
+type lister interface {
+	list(ctx context.Context, sc *Context) error
 }

@@ -55,7 +55,7 @@ func TestURLsAreReadEverywhereAndTheirPasswordsShownNowhere(t *testing.T) {
 	code := fmt.Sprintf(`r := sc.CSVFile[int]("%s/ranges.csv,%[1]s/whole.csv?token=hush")
 		fmt.Println(r.Sum(), strings.Contains(r.ToDebugString(), "ranges.csv"))
 		fmt.Fprintln(os.Stderr, r.ToDebugString())
-		sc.CSVFile[Date]("%[1]s/ranges.csv").Count()`, address)
+		sc.CSVFile[Date]("%[1]s/ranges.csv").Collect()`, address)
 	for _, master := range []string{"local[2]", "local-cluster[2,1,1024]"} {
 		dir := t.TempDir()
 		write(t, filepath.Join(dir, "job.ferro"), code)

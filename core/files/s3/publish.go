@@ -135,7 +135,7 @@ func (f *FS) put(ctx context.Context, at location, content []byte, options minio
 	options.DisableContentSha256 = true
 	return f.call(ctx, at, func(c *client) error {
 		options.ServerSideEncryption = c.encryption
-		_, err := c.Core.PutObject(ctx, at.bucket, at.key, bytes.NewReader(content), int64(len(content)),
+		_, err := c.PutObject(ctx, at.bucket, at.key, bytes.NewReader(content), int64(len(content)),
 			digest(content), "", options)
 		return err
 	})

@@ -76,7 +76,8 @@ func (r *requester) get(ctx context.Context, address, byteRange string) (*http.R
 		if byteRange != "" {
 			request.Header.Set("Range", byteRange)
 		}
-		limit, pause := 0, firstPause<<retries
+		var limit int
+		pause := firstPause << retries
 		response, err := r.client.Do(request)
 		if err != nil {
 			limit, err = networkFailure(err)

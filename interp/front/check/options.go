@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ferro/ferro/core/database"
 	"github.com/ferro/ferro/core/files"
 )
 
@@ -75,8 +76,13 @@ func (c *checker) literalFile(args []ast.Expr, elem reflect.Type) error {
 
 // OptionsOf lists the keys of the options that a reader or a save takes.
 func OptionsOf(operator string) []string {
-	if operator == "WriteFile" {
+	switch operator {
+	case "WriteFile":
 		return files.FileOptions()
+	case "SQLQuery":
+		return database.QueryOptions()
+	case "SaveToTable":
+		return database.OutputOptions()
 	}
 	if format := saveFormats[operator]; format != "" {
 		return format.SaveOptions()

@@ -30,7 +30,7 @@ type operations map[string]func(c *call)
 
 var table = sync.OnceValue(func() operations {
 	all := operations{}
-	for _, part := range []operations{contextOperations(), sources(), transformations(),
+	for _, part := range []operations{contextOperations(), sources(), databaseOperations(), transformations(),
 		pairOperations(), tableOperations(), actions(), handles()} {
 		maps.Copy(all, part)
 	}

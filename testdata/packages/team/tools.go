@@ -6,6 +6,7 @@ package team
 import (
 	_ "example.com/shared/stats"
 	_ "github.com/google/uuid"
+	_ "github.com/jackc/pgx/v5/stdlib"
 	_ "github.com/klauspost/compress/zstd"
 	_ "github.com/mattn/go-sqlite3"
 	_ "github.com/tidwall/gjson"
