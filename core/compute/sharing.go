@@ -171,7 +171,7 @@ func (n *sharingNode) access(i int) kernel.Access {
 		return n.Closures[0].Access(op.Argument(i))
 	case plan.MapSeq: // Its function is given a stream, and says nothing of the rows in that.
 		return kernel.Writes
-	case plan.Format, plan.Save: // their closures only bring the variables of methods
+	case plan.Format, plan.Save, plan.Insert: // their closures only bring the variables of methods
 		return kernel.Reads
 	}
 	switch {
