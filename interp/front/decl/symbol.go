@@ -71,6 +71,10 @@ type Shape struct {
 	Element    string // of the one result, if that is a slice
 	Appender   string // a function like append that adds the result for an argument to a slice; may be empty
 	IsTest     bool   // the one result is a bool
+	// Function differs from Signature where these are set: it takes the address of a parameter in place of its value,
+	// and stores its result through a last parameter in place of returning it.
+	ByAddress    []bool
+	StoresResult bool
 
 	Captures    []Capture
 	Prologue    string    // fetches the top-level variables that Function uses

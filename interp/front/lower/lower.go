@@ -217,6 +217,7 @@ type printer struct {
 	variables  map[*decl.Symbol]bool // the top-level ones used
 	byPointer  []*types.Var          // the captured ones, in a site's own text
 	invariants []*types.Var          // those of either kind that it reads from a copy
+	result     types.Type            // if set, a return stores its value of this type, as inPlace has arranged
 	inTask     bool                  // it is a site's own text, whose function values can reach no operator
 	isOpen     bool                  // a type parameter has been written
 	depth      int                   // of function literals

@@ -70,8 +70,17 @@ func (p *printer) newSite(e ast.Expr, signature *types.Signature, goes destinati
 	}
 	own.byPointer = made.captured
 	own.at(e.Pos())
-	own.plainFunction(e)
+	var chosen passing
+	if lit, ok := e.(*ast.FuncLit); ok && goes == goesToTask {
+		chosen = p.choosePassing(lit, signature)
+	}
+	if chosen.isPlain() {
+		own.plainFunction(e)
+	} else {
+		own.inPlace(e.(*ast.FuncLit), signature, chosen)
+	}
 	made.symbol = own.declareSite(e, signature, made.captured, found, goes)
+	made.symbol.Shape.ByAddress, made.symbol.Shape.StoresResult = chosen.byAddress, chosen.storesResult
 	return made
 }
 
@@ -155,7 +164,8 @@ func (l *lowerer) markTypeScopes() {
 	for changed := l.describes; changed; {
 		changed = false
 		for _, fn := range l.Functions {
-			if s := l.Symbols[l.Info.Defs[fn.Name]]; fn.Type.TypeParams != nil && !s.TakesTypeScopes && l.needsTypeScopes(fn.Body) {
+			if s := l.Symbols[l.Info.Defs[fn.Name]]; fn.Type.TypeParams != nil && !s.TakesTypeScopes &&
+				l.needsTypeScopes(fn.Body) {
 				s.TakesTypeScopes, changed = true, true
 			}
 		}

@@ -38,6 +38,10 @@ func (p *printer) statement(stmt ast.Stmt) {
 		p.write("defer ")
 		p.call(s.Call, true)
 	case *ast.ReturnStmt:
+		if p.result != nil {
+			p.storeResult(s.Results[0])
+			break
+		}
 		p.write("return ")
 		p.expressions(s.Results)
 	case *ast.BranchStmt:

@@ -62,8 +62,7 @@ $openScopes$trusted$captures$generated${prologue}f := $function
 $trusted
 l := (*loop$mark)(request)
 if l.kind == $giveFunction {
-*(*$signature)(l.out) = f
-return
+${give}return
 }
 $loop$closeScopes}
 $generated
@@ -94,11 +93,36 @@ func Text(name string, shape *decl.Shape, typeScopes []string, variables []*decl
 	parts := map[string]string{
 		"run": run, "layouts": layouts, "types": types.String(), "captures": captures.String(), "loop": loopText(shape),
 		"openScopes": openScopes.String(), "closeScopes": strings.Repeat("}", len(typeScopes)),
-		"prologue": shape.Prologue, "function": shape.Function, "signature": shape.Signature,
+		"prologue": shape.Prologue, "function": shape.Function, "give": giveText(shape),
 		"generated": decl.Generated, "trusted": "/*line " + abi.Trusted + ":1:1*/",
 		"mark": abi.Mark, "pointer": "unsafe" + abi.Mark + ".Pointer", "giveFunction": fmt.Sprint(int(GiveFunction)),
 	}
 	return os.Expand(siteText, func(part string) string { return parts[part] })
+}
+
+// giveText stores the function, unless it has a signature of its own. Nothing but its loop can call such a one.
+func giveText(shape *decl.Shape) string {
+	if shape.ByAddress != nil || shape.StoresResult {
+		return ""
+	}
+	return "*(*" + shape.Signature + ")(l.out) = f\n"
+}
+
+// callText calls the function with some elements, and assigns the result to target unless that is empty.
+func callText(shape *decl.Shape, target string, arguments ...string) string {
+	for i := range arguments {
+		if shape.ByAddress != nil && shape.ByAddress[i] {
+			arguments[i] = "&" + arguments[i]
+		}
+	}
+	switch list := strings.Join(arguments, ", "); {
+	case target == "":
+		return "f(" + list + ")"
+	case shape.StoresResult:
+		return "f(" + list + ", &" + target + ")"
+	default:
+		return target + " = f(" + list + ")"
+	}
 }
 
 // loopText serves every kind that fits the function's signature with one loop.
@@ -109,12 +133,14 @@ func loopText(shape *decl.Shape) string {
 	switch {
 	case shape.Variadic:
 	case len(params) == 1 && len(results) == 0:
-		return slice("in", params[0]) + "for i, to := l.from, l.to; i < to; i++ {\nl.at = i\nf(in[i])\n}\n"
+		return slice("in", params[0]) + "for i, to := l.from, l.to; i < to; i++ {\nl.at = i\n" +
+			callText(shape, "", "in[i]") + "\n}\n"
 	case len(params) == 1 && shape.IsTest:
-		return slice("in", params[0]) + fmt.Sprintf(`out, tests, filters, count := *(*[]%s)(l.out), *(*[]bool)(l.out), l.kind == %d, l.count
+		return slice("in", params[0]) + fmt.Sprintf(`out, tests := *(*[]%s)(l.out), *(*[]bool)(l.out)
+filters, count := l.kind == %d, l.count
 for i, to := l.from, l.to; i < to; i++ {
 l.at = i
-if passes := f(in[i]); !filters {
+if passes := %s; !filters {
 tests[i] = passes
 } else if passes {
 out[count] = in[i]
@@ -122,13 +148,14 @@ count++
 }
 }
 l.count = count
-`, params[0], Filter)
+`, params[0], Filter, callText(shape, "", "in[i]"))
 	case len(params) == 1 && shape.Element != "":
-		return slice("in", params[0]) + slice("out", results[0]) + fmt.Sprintf(`flat, flattens := *(*[]%s)(l.out), l.kind == %d
+		return slice("in", params[0]) + slice("out", results[0]) + fmt.Sprintf(`flat := *(*[]%s)(l.out)
+flattens := l.kind == %d
 for i, to := l.from, l.to; i < to; i++ {
 l.at = i
 before := len(flat)
-if %s result := f(in[i]); flattens {
+if %s result := %s; flattens {
 flat = append(flat, result...)
 } else {
 out[i] = result
@@ -140,10 +167,10 @@ break
 }
 }
 *(*[]%[1]s)(l.out) = flat
-`, shape.Element, FlatMap, appending(shape))
+`, shape.Element, FlatMap, appending(shape), callText(shape, "", "in[i]"))
 	case len(params) == 1 && len(results) == 1:
 		return slice("in", params[0]) + slice("out", results[0]) +
-			"for i, to := l.from, l.to; i < to; i++ {\nl.at = i\nout[i] = f(in[i])\n}\n"
+			"for i, to := l.from, l.to; i < to; i++ {\nl.at = i\n" + callText(shape, "out[i]", "in[i]") + "\n}\n"
 	case len(params) == 2 && len(results) == 1:
 		return slice("left", params[0]) + slice("in", params[1]) + slice("out", results[0]) + pairLoop(shape)
 	}
@@ -153,9 +180,11 @@ break
 // pairLoop serves folds and zips. Where it can, it takes a run of elements at a time, so that the accumulator stays in
 // registers.
 func pairLoop(shape *decl.Shape) string {
-	run := "acc := left[slot]\nfor {\nl.at = i\nacc = f(acc, in[i])\nif i++; i >= end {\nbreak\n}\n}\nout[slot] = acc\n"
-	if shape.Parameters[0] != shape.Results[0] { // two type parameters may still stand for one type
-		run = "l.at, _ = i, end\nout[slot] = f(left[slot], in[i])\ni++\n"
+	run := "acc := left[slot]\nfor {\nl.at = i\n" + callText(shape, "acc", "acc", "in[i]") +
+		"\nif i++; i >= end {\nbreak\n}\n}\nout[slot] = acc\n"
+	// Two type parameters may still stand for one type.
+	if shape.Parameters[0] != shape.Results[0] || shape.StoresResult || shape.ByAddress != nil && shape.ByAddress[0] {
+		run = "l.at, _ = i, end\n" + callText(shape, "out[slot]", "left[slot]", "in[i]") + "\ni++\n"
 	}
 	return fmt.Sprintf(`kind, slots := l.kind, l.numbers
 for i, to := l.from, l.to; i < to; {
