@@ -25,13 +25,15 @@ func (b Bloom) Add(hashes []uint64) {
 
 // Select fills rows with the positions of the hashes that may have been added, and returns that part of it.
 func (b Bloom) Select(hashes []uint64, rows []int32) []int32 {
-	n := 0
-	for i, hash := range hashes {
+	rows = rows[:len(hashes)]
+	for i, hash := range hashes { // apart from the next loop, so that its cache misses overlap
 		word, bits := b.place(hash)
+		rows[i] = int32(bit(*word&bits == bits))
+	}
+	n := 0
+	for i, passed := range rows {
 		rows[n] = int32(i)
-		if *word&bits == bits {
-			n++
-		}
+		n += int(passed)
 	}
 	return rows[:n]
 }

@@ -85,19 +85,17 @@ func (t *Table) reserveTexts(n int) {
 	recycle(old)
 }
 
-// Both probes look at each key's home first, in a loop without branches, and list the rows that were not found there.
-// Its loads do not depend on each other, so their cache misses overlap. Only the listed rows are then probed one by
-// one. Each probe reports whether its matches are certain, or only have equal hashes.
+// Both probes look at each key's home first, in a loop that has no branches and whose addresses depend on no load, so
+// that its cache misses overlap. Only the rows that were not found there are then probed one by one.
+// Each probe reports whether its matches are certain, or only have equal hashes.
 
 func (t *Table) probeWords(keys Column, words []uint64, slots []int32, insert bool) (isCertain bool) {
 	entries, shift := t.words, t.shift&63
-	misses, count, distrust := t.missList(len(words)), 0, bit(t.collides)
 	for i, word := range words {
 		e := &entries[wordHash(word)>>shift]
-		slots[i], misses[count] = e.next-1, int32(i)
-		count += bit(e.word != word) | bit(e.next == 0) | distrust
+		slots[i] = (e.next - 1) | -int32(bit(e.word != word))
 	}
-	for _, row := range misses[:count] {
+	for _, row := range t.notFound(slots) {
 		i, word := int(row), words[row]
 		for at := wordHash(word) >> shift; ; at = (at + 1) & uint64(len(entries)-1) {
 			e := &entries[at]
@@ -122,9 +120,15 @@ func bit(set bool) (n int) {
 	return n
 }
 
-func (t *Table) missList(n int) []int32 {
-	t.misses = slices.Grow(t.misses[:0], n)
-	return t.misses[:n]
+// notFound lists the rows whose slot is negative, or all rows if equal hashes cannot be trusted.
+func (t *Table) notFound(slots []int32) []int32 {
+	t.misses = slices.Grow(t.misses[:0], len(slots))
+	rows, count, distrust := t.misses[:len(slots)], 0, bit(t.collides)
+	for row, slot := range slots {
+		rows[count] = int32(row)
+		count += bit(slot < 0) | distrust
+	}
+	return rows[:count]
 }
 
 // digestAll returns an entry for each key, with its home as next, and whether any digest is only a hash.
@@ -152,13 +156,12 @@ func (e *textEntry) differs(d *textEntry) bool {
 
 func (t *Table) probeTexts(keys Column, slots []int32, insert bool) (isCertain bool) {
 	digests, anyLong := t.digestAll(keys)
-	entries, misses, count, distrust := t.texts, t.missList(keys.Len), 0, bit(t.collides)
+	entries := t.texts
 	for i := range digests {
 		e := &entries[digests[i].next]
-		slots[i], misses[count] = e.next-1, int32(i)
-		count += bit(e.differs(&digests[i])) | bit(e.next == 0) | distrust
+		slots[i] = (e.next - 1) | -int32(bit(e.differs(&digests[i])))
 	}
-	for _, row := range misses[:count] {
+	for _, row := range t.notFound(slots) {
 		i, d := int(row), &digests[row]
 		for at := uint32(d.next); ; at = (at + 1) & uint32(len(entries)-1) {
 			e := &entries[at]
