@@ -121,7 +121,7 @@ func firstLines(piece *openPiece, most int) (found []string, _ error) {
 	return found, scanner.Err()
 }
 
-// compareParquet counts the kind of each column, but not its width, its place or whether it may be null.
+// compareParquet counts the type of each column, but not its place or whether it may be null.
 func (n newFiles) compareParquet(old *openPiece) (*mismatch, error) {
 	existing, err := parquet.Open(old.File, old.Size, old.Name)
 	if err != nil {
@@ -146,7 +146,7 @@ func (n newFiles) compareParquet(old *openPiece) (*mismatch, error) {
 func describeParts(shape *parquet.Shape) string {
 	var parts []string
 	for _, part := range shape.Parts {
-		text := part.Kind.String()
+		text := part.Type()
 		if len(part.Parts) > 0 {
 			text += " of (" + describeParts(part) + ")"
 		}

@@ -241,3 +241,28 @@ func TestFieldsThatNoColumnFillsAreZeroInEveryBatch(t *testing.T) {
 		first.Left, first.Absent = 1, 1
 	}
 }
+
+func TestStatisticsInAnOldOrderAreNotUsed(t *testing.T) {
+	type row struct {
+		Name  string
+		Price scalar.Decimal
+	}
+	rows := []row{{"é", scalar.FromInt64(1, 0)}}
+	// Each edit gives a column statistics that would rule its row out, and the reason not to believe them.
+	for column, edit := range []func(*format.FileMetaData, *format.Statistics){
+		func(_ *format.FileMetaData, s *format.Statistics) {
+			*s = format.Statistics{Min: []byte("a"), Max: []byte("b")}
+		},
+		func(footer *format.FileMetaData, s *format.Statistics) {
+			footer.CreatedBy, s.MinValue, s.MaxValue = "parquet-cpp version 1.5.1-SNAPSHOT", make([]byte, 16), make([]byte, 16)
+		},
+	} {
+		path := savedFile(t, rows)
+		rewriteFooter(t, path, func(footer *format.FileMetaData) {
+			edit(footer, &footer.RowGroups[0].Columns[column].MetaData.Statistics)
+		})
+		spec := scan.Spec{Bounds: []scan.Bound{bound(scan.Equal, "é", 0), bound(scan.Equal, rows[0].Price, 1)}}
+		got, _ := scanAll[row](t, input[row](Parquet, path), spec)
+		equal(t, len(got), 1)
+	}
+}

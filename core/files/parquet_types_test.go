@@ -191,3 +191,13 @@ func TestParquetMapsWithAnyKeyReadAsPairs(t *testing.T) {
 	path := libraryFile(t, []row{{map[float64]string{1.5: "a"}}, {}})
 	wantRead(t, []pairs{{[]Pair[float64, string]{{1.5, "a"}}}, {}}, Parquet, path)
 }
+
+func TestAnAppendKeepsTheDigitsOfDecimals(t *testing.T) {
+	type cents struct {
+		Price scalar.Decimal `parquet:",precision=9,scale=2"`
+	}
+	type unlimited struct{ Price scalar.Decimal }
+	dir := t.TempDir() + "/out"
+	must(t, save(local, Parquet, dir, [][]cents{{{}}}))
+	wantError(t, save(local, Parquet, dir, [][]unlimited{{{}}}, "mode=append"), "decimal(9,2)", "decimal(38,18)")
+}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strings"
 	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
@@ -25,7 +26,6 @@ type filter struct {
 	tablePasses  []uint8 // for each entry of the current chunk's dictionary, 1 if it passes; empty until needed
 	values       batch.Slice
 	valuesPasses []uint8
-	sieve        scan.Sieve
 }
 
 // fieldBound is a bound on the whole of a field, or on a part of it such as an Option's Value.
@@ -35,6 +35,7 @@ type fieldBound struct {
 	offset uintptr // in the field
 	// ordered says that the part rises with the column's values, so that statistics bound it.
 	ordered bool
+	sieve   scan.Sieve // nil if single rows are not tested
 }
 
 func (b *fieldBound) valueIn(field unsafe.Pointer) scan.Value {
@@ -48,7 +49,9 @@ func newFilter(file *File, field *flatField, row reflect.Type, bounds []scan.Bou
 		t, offset := bound.Field.Locate(row)
 		within := offset >= field.offset && offset+t.Size() <= field.offset+field.typ.Size
 		if within && field.shareable {
-			f.bounds = append(f.bounds, fieldBound{bound, t, offset - field.offset, followsOrder(field.typ.Reflect, t)})
+			f.bounds = append(f.bounds, fieldBound{
+				bound, t, offset - field.offset, followsOrder(field.typ.Reflect, t), bound.Sieve(t),
+			})
 		}
 	}
 	if f.bounds == nil {
@@ -98,6 +101,12 @@ func (f *filter) convertStatistics(dst batch.Column, statistics meta.Statistics)
 	// Signed numbers have always had one order. Other types have had their own only since footers began to say so.
 	signed := shape.column.Physical < meta.ByteArray && shape.Kind != Uint
 	typeOrdered := !statistics.Signed && shape.index < len(orders) && orders[shape.index]
+	// Several writers compare decimals of varying length wrongly. parquet-cpp did so for any length until Arrow 4, when
+	// it became parquet-cpp-arrow.
+	if shape.Kind == Decimal &&
+		(shape.column.Width() == 0 || strings.HasPrefix(f.file.footer.CreatedBy, "parquet-cpp version")) {
+		typeOrdered = false
+	}
 	low, high, width := statistics.Min, statistics.Max, shape.column.Width()
 	if !f.field.ordered || !signed && !typeOrdered || low == nil || high == nil ||
 		width > 0 && (len(low) != width || len(high) != width) {
@@ -186,7 +195,9 @@ func (f *filter) test(buffer []uint8, values batch.Column) []uint8 {
 		passes[i] = 1
 	}
 	for _, b := range f.bounds {
-		f.sieve.Apply(b.Bound, b.typ, fieldColumn(values, b.offset), passes)
+		if b.sieve != nil {
+			b.sieve(fieldColumn(values, b.offset), passes)
+		}
 	}
 	return passes
 }

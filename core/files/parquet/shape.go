@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -53,6 +54,18 @@ type Shape struct {
 	index      int           // of the column in the file
 	unit       time.Duration // of a Time, TimeOfDay or Duration
 	calendar   *oldCalendar  // of a Date or Time, if it is not the proleptic Gregorian one
+}
+
+// Type names the shape's kind, with what else must be equal for other programs to read two files as one table without
+// rounding.
+func (s *Shape) Type() string {
+	switch {
+	case s.Kind == Decimal:
+		return fmt.Sprintf("decimal(%d,%d)", s.column.Logical.Precision, s.column.Logical.Scale)
+	case s.Kind == Time && s.unit == time.Nanosecond:
+		return "time in nanoseconds"
+	}
+	return s.Kind.String()
 }
 
 // Digits returns the precision and the scale of a Decimal.

@@ -11,66 +11,104 @@ import (
 	"github.com/ferro/ferro/core/scalar"
 )
 
-// Sieve tests a column of values against a bound, with no branch for each value. Its zero value is ready to use.
-type Sieve struct {
-	orders []int64
-}
+// A Sieve sets passes[i] to 0 for values of a column that fail a bound. It is for one goroutine.
+type Sieve func(values batch.Column, passes []uint8)
 
-// Apply sets passes[i] to 0 for each value, of type t, that fails b.
-func (s *Sieve) Apply(b Bound, t reflect.Type, values batch.Column, passes []uint8) {
-	constant := b.Values[0]
+// Sieve returns what tests values of type t. It is nil for the rare bound that has no test faster than the filter which
+// implied it.
+func (b Bound) Sieve(t reflect.Type) Sieve {
 	switch kind := t.Kind(); {
-	case len(b.Values) > 1:
-		applyEach(b, t, values, passes)
 	case kind == reflect.Int || kind == reflect.Int64:
-		compare(b.Op, values, constant.Int, passes)
-	case (kind == reflect.Int32 || scalar.IsDate(t)) && constant.Int == int64(int32(constant.Int)):
-		compare(b.Op, values, int32(constant.Int), passes)
+		return numberSieve[int64](b)
+	case kind == reflect.Int32 || scalar.IsDate(t):
+		return numberSieve[int32](b)
+	case kind == reflect.Int16:
+		return numberSieve[int16](b)
+	case kind == reflect.Int8 || kind == reflect.Bool:
+		return numberSieve[int8](b)
+	case kind == reflect.Uint || kind == reflect.Uint64:
+		return numberSieve[uint64](b)
+	case kind == reflect.Uint32:
+		return numberSieve[uint32](b)
 	case kind == reflect.Float64:
-		compare(b.Op, values, constant.Float, passes)
+		return numberSieve[float64](b)
+	case kind == reflect.Float32:
+		return numberSieve[float32](b)
 	case kind == reflect.String:
-		compare(b.Op, values, constant.Text, passes)
+		texts := make([]string, len(b.Values))
+		for i, constant := range b.Values {
+			texts[i] = constant.Text
+		}
+		return sieveOf(b.Op, texts)
+	case len(b.Values) != 1:
 	case t == timeType:
-		compare(b.Op, s.orderTimes(values, constant.Time), int64(0), passes)
+		return orderSieve(b.Op, timeOrders(b.Values[0].Time))
 	case scalar.IsDecimal(t):
-		compare(b.Op, s.orderDecimals(values, constant.Decimal), int64(0), passes)
-	default:
-		applyEach(b, t, values, passes)
+		return orderSieve(b.Op, decimalOrders(b.Values[0].Decimal))
+	}
+	return nil
+}
+
+// numberSieve returns nil if a T cannot hold one of the constants exactly.
+func numberSieve[T int8 | int16 | int32 | int64 | uint32 | uint64 | float32 | float64](b Bound) Sieve {
+	numbers := make([]T, len(b.Values))
+	for i, constant := range b.Values {
+		numbers[i] = cmp.Or(T(constant.Int), T(constant.Uint), T(constant.Float))
+		if ValueOf(reflect.ValueOf(numbers[i])) != constant {
+			return nil
+		}
+	}
+	return sieveOf(b.Op, numbers)
+}
+
+func sieveOf[T cmp.Ordered](op Op, constants []T) Sieve {
+	if len(constants) == 1 {
+		return func(values batch.Column, passes []uint8) { compare(op, values, constants[0], passes) }
+	}
+	set := make(map[T]uint8, len(constants))
+	for _, constant := range constants {
+		set[constant] = 1
+	}
+	return func(values batch.Column, passes []uint8) {
+		for i := range passes {
+			passes[i] &= set[*(*T)(values.At(i))]
+		}
 	}
 }
 
-func applyEach(b Bound, t reflect.Type, values batch.Column, passes []uint8) {
-	for i := range passes {
-		passes[i] &= bit(b.Holds(ValueAt(t, values.At(i))))
+// An orderFunc finds a number for each value, whose sign says whether the value is below or above a constant.
+type orderFunc func(values batch.Column, orders []int64)
+
+func orderSieve(op Op, order orderFunc) Sieve {
+	var orders []int64
+	return func(values batch.Column, passes []uint8) {
+		orders = slices.Grow(orders[:0], values.Len)[:values.Len]
+		order(values, orders)
+		column := batch.Column{Data: unsafe.Pointer(unsafe.SliceData(orders)), Stride: 8, Len: len(orders)}
+		compare(op, column, int64(0), passes)
 	}
 }
 
-// orderTimes returns a number for each time, whose sign says whether it is before or after the constant.
-func (s *Sieve) orderTimes(values batch.Column, constant time.Time) batch.Column {
+func timeOrders(constant time.Time) orderFunc {
 	seconds, nanoseconds := constant.Unix(), constant.Nanosecond()
-	orders := s.resize(values.Len)
-	for i := range s.orders {
-		t := (*time.Time)(values.At(i))
-		own := t.Unix()
-		order := int64(bit(own > seconds)) - int64(bit(own < seconds))
-		s.orders[i] = order<<32 + int64(t.Nanosecond()-nanoseconds)
+	return func(values batch.Column, orders []int64) {
+		for i := range orders {
+			t := (*time.Time)(values.At(i))
+			bySeconds := int64(bit(t.Unix() > seconds)) - int64(bit(t.Unix() < seconds))
+			orders[i] = bySeconds<<32 + int64(t.Nanosecond()-nanoseconds)
+		}
 	}
-	return orders
 }
 
-func (s *Sieve) orderDecimals(values batch.Column, constant scalar.Decimal) batch.Column {
-	orders := s.resize(values.Len)
-	for i := range s.orders {
-		s.orders[i] = int64((*scalar.Decimal)(values.At(i)).Cmp(constant))
+func decimalOrders(constant scalar.Decimal) orderFunc {
+	return func(values batch.Column, orders []int64) {
+		for i := range orders {
+			orders[i] = int64((*scalar.Decimal)(values.At(i)).Cmp(constant))
+		}
 	}
-	return orders
 }
 
-func (s *Sieve) resize(n int) batch.Column {
-	s.orders = slices.Grow(s.orders[:0], n)[:n]
-	return batch.Column{Data: unsafe.Pointer(unsafe.SliceData(s.orders)), Stride: 8, Len: n}
-}
-
+// compare has a loop for each comparison, with no branch for each value.
 func compare[T cmp.Ordered](op Op, values batch.Column, constant T, passes []uint8) {
 	switch op {
 	case Equal:

@@ -11,6 +11,8 @@ func DecodeFooter(data []byte) (*Footer, error) {
 			d.list(func() { footer.RowGroups = append(footer.RowGroups, d.rowGroup()) })
 		case 5:
 			d.list(func() { d.keyValue(footer.KeyValues) })
+		case 6:
+			footer.CreatedBy = string(d.bytes())
 		case 7:
 			d.list(func() { footer.TypeOrdered = append(footer.TypeOrdered, d.unionMember() == 1) })
 		}

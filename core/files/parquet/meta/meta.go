@@ -13,6 +13,7 @@ type Footer struct {
 	Schema    []Element // the tree, depth first, starting with its root
 	RowGroups []RowGroup
 	KeyValues map[string]string
+	CreatedBy string
 	// TypeOrdered says, for each column, whether its statistics follow the order of its logical type.
 	TypeOrdered []bool
 }

@@ -116,8 +116,9 @@ func fill(dst []int32, value int32) {
 	}
 }
 
-// checkBelow fails unless every value, none of which may be negative, is below limit. Adding 2^31-limit sets the top bit
-// of a value that is too large. This is tested without a branch, for two values in each word.
+// checkBelow fails unless every value, none of which may be negative, is below limit.
+// Adding 2^31-limit sets the top bit of a value that is too large.
+// This is tested without a branch, for two values in each word.
 func checkBelow(values []int32, limit int) {
 	const topBits = 1<<63 | 1<<31
 	bias := uint64(1<<31-limit) * (1<<32 + 1)

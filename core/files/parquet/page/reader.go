@@ -12,6 +12,9 @@ import (
 // MaxRun is the most entries that one call of Read takes.
 const MaxRun = 1024
 
+// skipBytes bounds the values that are decoded at once only to be skipped.
+const skipBytes = 1 << 20
+
 // maxHeader leaves room for writers that put whole values in a page's statistics.
 const maxHeader = 256 << 20
 
@@ -160,7 +163,7 @@ func (r *Reader) load() {
 		r.startValues(r.startLevels())
 	}
 	for r.skipped > 0 {
-		n := min(r.skipped, MaxRun)
+		n := min(r.skipped, MaxRun, 1+skipBytes*r.header.Entries/max(r.expandedSize, 1))
 		r.skipped -= n
 		r.skipRepetitions(n)
 		if _, count := r.readDefinitions(n); r.values == nil {
@@ -202,7 +205,7 @@ func cutLevels(data []byte, encoding meta.Encoding, count int, greatest int32) (
 }
 
 func (r *Reader) startValues(data []byte) {
-	r.values = nil
+	r.values, r.expandedSize = nil, 0
 	switch {
 	case !r.indexed():
 		r.values, r.expandedSize = newValueDecoder(r.column, &r.header, data, &r.buffer)
