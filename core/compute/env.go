@@ -1,5 +1,3 @@
-// Package compute runs a stage's plan in a task. Operators push batches to each other: a batch is read-only and
-// lent for the length of one call, while what its elements point to stays valid for ever.
 package compute
 
 import (
