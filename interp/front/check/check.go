@@ -1,5 +1,14 @@
-// Package check gives a cell its types: it resolves names, turns x.Op(a) into Op(x, a), and makes lambdas into
-// literals.
+// Package check gives a cell its types, and leaves its tree as plain Go.
+//
+// It runs go/types on a little at a time. First come the cell's types, constants and signatures, beside the headers of
+// the earlier declarations that they lead to (declarations.go). Then each function and each top-level statement is
+// checked by itself, so a statement sees just the variables above it.
+//
+// One run of go/types is a round (rounds.go). After a round the checker rewrites whatever the types so far allow: it
+// turns x.Op(a) into Op(x, a), and gives lambdas their parameters and results (lambdas.go). It repeats that until
+// nothing changes. Only the last round's failures are reported, so go/types has the last word on every cell.
+//
+// The cost of a cell follows what it mentions, and not the age of the shell. Check changes nothing in the scope.
 package check
 
 import (

@@ -1,4 +1,7 @@
 // Package source keeps what the user typed, so that errors can point at it.
+//
+// Each text gets a key that serves as its file name in positions. Units carry those keys in line directives, so a type
+// error, a compiler's message and a frame of a backtrace all lead back to a typed line in the same way, in either tier.
 package source
 
 import (
