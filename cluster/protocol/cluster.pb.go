@@ -91,6 +91,18 @@ type Message struct {
 	//	*Message_ApplicationRemoved
 	//	*Message_Demand
 	//	*Message_Contention
+	//	*Message_ApplicationEnded
+	//	*Message_FindLeader
+	//	*Message_SubmitDriver
+	//	*Message_QueryDriver
+	//	*Message_KillDriver
+	//	*Message_DriverStatus
+	//	*Message_RequestRefused
+	//	*Message_ReadLog
+	//	*Message_LogPiece
+	//	*Message_LaunchDriver
+	//	*Message_StopDriver
+	//	*Message_DriverUpdate
 	//	*Message_Welcome
 	//	*Message_Stage
 	//	*Message_LaunchTasks
@@ -304,6 +316,114 @@ func (x *Message) GetContention() *Contention {
 	if x != nil {
 		if x, ok := x.Body.(*Message_Contention); ok {
 			return x.Contention
+		}
+	}
+	return nil
+}
+
+func (x *Message) GetApplicationEnded() int32 {
+	if x != nil {
+		if x, ok := x.Body.(*Message_ApplicationEnded); ok {
+			return x.ApplicationEnded
+		}
+	}
+	return 0
+}
+
+func (x *Message) GetFindLeader() bool {
+	if x != nil {
+		if x, ok := x.Body.(*Message_FindLeader); ok {
+			return x.FindLeader
+		}
+	}
+	return false
+}
+
+func (x *Message) GetSubmitDriver() *Submission {
+	if x != nil {
+		if x, ok := x.Body.(*Message_SubmitDriver); ok {
+			return x.SubmitDriver
+		}
+	}
+	return nil
+}
+
+func (x *Message) GetQueryDriver() string {
+	if x != nil {
+		if x, ok := x.Body.(*Message_QueryDriver); ok {
+			return x.QueryDriver
+		}
+	}
+	return ""
+}
+
+func (x *Message) GetKillDriver() string {
+	if x != nil {
+		if x, ok := x.Body.(*Message_KillDriver); ok {
+			return x.KillDriver
+		}
+	}
+	return ""
+}
+
+func (x *Message) GetDriverStatus() *DriverStatus {
+	if x != nil {
+		if x, ok := x.Body.(*Message_DriverStatus); ok {
+			return x.DriverStatus
+		}
+	}
+	return nil
+}
+
+func (x *Message) GetRequestRefused() string {
+	if x != nil {
+		if x, ok := x.Body.(*Message_RequestRefused); ok {
+			return x.RequestRefused
+		}
+	}
+	return ""
+}
+
+func (x *Message) GetReadLog() *LogRange {
+	if x != nil {
+		if x, ok := x.Body.(*Message_ReadLog); ok {
+			return x.ReadLog
+		}
+	}
+	return nil
+}
+
+func (x *Message) GetLogPiece() *LogRange {
+	if x != nil {
+		if x, ok := x.Body.(*Message_LogPiece); ok {
+			return x.LogPiece
+		}
+	}
+	return nil
+}
+
+func (x *Message) GetLaunchDriver() *DriverAttempt {
+	if x != nil {
+		if x, ok := x.Body.(*Message_LaunchDriver); ok {
+			return x.LaunchDriver
+		}
+	}
+	return nil
+}
+
+func (x *Message) GetStopDriver() *DriverAttempt {
+	if x != nil {
+		if x, ok := x.Body.(*Message_StopDriver); ok {
+			return x.StopDriver
+		}
+	}
+	return nil
+}
+
+func (x *Message) GetDriverUpdate() *DriverAttempt {
+	if x != nil {
+		if x, ok := x.Body.(*Message_DriverUpdate); ok {
+			return x.DriverUpdate
 		}
 	}
 	return nil
@@ -555,6 +675,55 @@ type Message_Contention struct {
 	Contention *Contention `protobuf:"bytes,27,opt,name=contention,proto3,oneof"`
 }
 
+type Message_ApplicationEnded struct {
+	ApplicationEnded int32 `protobuf:"varint,28,opt,name=application_ended,json=applicationEnded,proto3,oneof"` // the status that the driver exits with
+}
+
+type Message_FindLeader struct {
+	// About submitted drivers.
+	FindLeader bool `protobuf:"varint,100,opt,name=find_leader,json=findLeader,proto3,oneof"` // a client's first message, which the leader sends back
+}
+
+type Message_SubmitDriver struct {
+	SubmitDriver *Submission `protobuf:"bytes,101,opt,name=submit_driver,json=submitDriver,proto3,oneof"` // from a client; the payload is the bundle
+}
+
+type Message_QueryDriver struct {
+	QueryDriver string `protobuf:"bytes,102,opt,name=query_driver,json=queryDriver,proto3,oneof"` // from a client; the driver's id
+}
+
+type Message_KillDriver struct {
+	KillDriver string `protobuf:"bytes,103,opt,name=kill_driver,json=killDriver,proto3,oneof"` // likewise
+}
+
+type Message_DriverStatus struct {
+	DriverStatus *DriverStatus `protobuf:"bytes,104,opt,name=driver_status,json=driverStatus,proto3,oneof"` // the answer to those three
+}
+
+type Message_RequestRefused struct {
+	RequestRefused string `protobuf:"bytes,105,opt,name=request_refused,json=requestRefused,proto3,oneof"` // the answer to a request that cannot be met; why
+}
+
+type Message_ReadLog struct {
+	ReadLog *LogRange `protobuf:"bytes,106,opt,name=read_log,json=readLog,proto3,oneof"` // from a client, through the master, to a worker
+}
+
+type Message_LogPiece struct {
+	LogPiece *LogRange `protobuf:"bytes,107,opt,name=log_piece,json=logPiece,proto3,oneof"` // the answer, by the same way; the payload is the text
+}
+
+type Message_LaunchDriver struct {
+	LaunchDriver *DriverAttempt `protobuf:"bytes,108,opt,name=launch_driver,json=launchDriver,proto3,oneof"` // to a worker; the payload is the bundle
+}
+
+type Message_StopDriver struct {
+	StopDriver *DriverAttempt `protobuf:"bytes,109,opt,name=stop_driver,json=stopDriver,proto3,oneof"` // to a worker
+}
+
+type Message_DriverUpdate struct {
+	DriverUpdate *DriverAttempt `protobuf:"bytes,110,opt,name=driver_update,json=driverUpdate,proto3,oneof"` // from a worker; to a new leader, the payload is a supervised driver's bundle
+}
+
 type Message_Welcome struct {
 	// From a driver to an executor.
 	Welcome *Welcome `protobuf:"bytes,30,opt,name=welcome,proto3,oneof"` // the payload is the driver's time zone
@@ -666,6 +835,30 @@ func (*Message_ApplicationRemoved) isMessage_Body() {}
 func (*Message_Demand) isMessage_Body() {}
 
 func (*Message_Contention) isMessage_Body() {}
+
+func (*Message_ApplicationEnded) isMessage_Body() {}
+
+func (*Message_FindLeader) isMessage_Body() {}
+
+func (*Message_SubmitDriver) isMessage_Body() {}
+
+func (*Message_QueryDriver) isMessage_Body() {}
+
+func (*Message_KillDriver) isMessage_Body() {}
+
+func (*Message_DriverStatus) isMessage_Body() {}
+
+func (*Message_RequestRefused) isMessage_Body() {}
+
+func (*Message_ReadLog) isMessage_Body() {}
+
+func (*Message_LogPiece) isMessage_Body() {}
+
+func (*Message_LaunchDriver) isMessage_Body() {}
+
+func (*Message_StopDriver) isMessage_Body() {}
+
+func (*Message_DriverUpdate) isMessage_Body() {}
 
 func (*Message_Welcome) isMessage_Body() {}
 
@@ -2323,7 +2516,7 @@ var File_cluster_proto protoreflect.FileDescriptor
 
 const file_cluster_proto_rawDesc = "" +
 	"\n" +
-	"\rcluster.proto\x12\x10ferro.cluster.v1\x1a\fmaster.proto\"\xd3\x10\n" +
+	"\rcluster.proto\x12\x10ferro.cluster.v1\x1a\rdrivers.proto\x1a\fmaster.proto\"\xec\x15\n" +
 	"\aMessage\x12\x18\n" +
 	"\apayload\x18\x01 \x01(\fR\apayload\x12!\n" +
 	"\fpayload_size\x18\x02 \x01(\x03R\vpayloadSize\x12\x12\n" +
@@ -2347,7 +2540,22 @@ const file_cluster_proto_rawDesc = "" +
 	"\x06demand\x18\x1a \x01(\v2\x18.ferro.cluster.v1.DemandH\x00R\x06demand\x12>\n" +
 	"\n" +
 	"contention\x18\x1b \x01(\v2\x1c.ferro.cluster.v1.ContentionH\x00R\n" +
-	"contention\x125\n" +
+	"contention\x12-\n" +
+	"\x11application_ended\x18\x1c \x01(\x05H\x00R\x10applicationEnded\x12!\n" +
+	"\vfind_leader\x18d \x01(\bH\x00R\n" +
+	"findLeader\x12C\n" +
+	"\rsubmit_driver\x18e \x01(\v2\x1c.ferro.cluster.v1.SubmissionH\x00R\fsubmitDriver\x12#\n" +
+	"\fquery_driver\x18f \x01(\tH\x00R\vqueryDriver\x12!\n" +
+	"\vkill_driver\x18g \x01(\tH\x00R\n" +
+	"killDriver\x12E\n" +
+	"\rdriver_status\x18h \x01(\v2\x1e.ferro.cluster.v1.DriverStatusH\x00R\fdriverStatus\x12)\n" +
+	"\x0frequest_refused\x18i \x01(\tH\x00R\x0erequestRefused\x127\n" +
+	"\bread_log\x18j \x01(\v2\x1a.ferro.cluster.v1.LogRangeH\x00R\areadLog\x129\n" +
+	"\tlog_piece\x18k \x01(\v2\x1a.ferro.cluster.v1.LogRangeH\x00R\blogPiece\x12F\n" +
+	"\rlaunch_driver\x18l \x01(\v2\x1f.ferro.cluster.v1.DriverAttemptH\x00R\flaunchDriver\x12B\n" +
+	"\vstop_driver\x18m \x01(\v2\x1f.ferro.cluster.v1.DriverAttemptH\x00R\n" +
+	"stopDriver\x12F\n" +
+	"\rdriver_update\x18n \x01(\v2\x1f.ferro.cluster.v1.DriverAttemptH\x00R\fdriverUpdate\x125\n" +
 	"\awelcome\x18\x1e \x01(\v2\x19.ferro.cluster.v1.WelcomeH\x00R\awelcome\x12/\n" +
 	"\x05stage\x18\x1f \x01(\v2\x17.ferro.cluster.v1.StageH\x00R\x05stage\x12<\n" +
 	"\flaunch_tasks\x18  \x01(\v2\x17.ferro.cluster.v1.TasksH\x00R\vlaunchTasks\x129\n" +
@@ -2561,6 +2769,10 @@ var file_cluster_proto_goTypes = []any{
 	(*Activity)(nil),              // 38: ferro.cluster.v1.Activity
 	(*Demand)(nil),                // 39: ferro.cluster.v1.Demand
 	(*Contention)(nil),            // 40: ferro.cluster.v1.Contention
+	(*Submission)(nil),            // 41: ferro.cluster.v1.Submission
+	(*DriverStatus)(nil),          // 42: ferro.cluster.v1.DriverStatus
+	(*LogRange)(nil),              // 43: ferro.cluster.v1.LogRange
+	(*DriverAttempt)(nil),         // 44: ferro.cluster.v1.DriverAttempt
 }
 var file_cluster_proto_depIdxs = []int32{
 	28, // 0: ferro.cluster.v1.Message.register_worker:type_name -> ferro.cluster.v1.RegisterWorker
@@ -2576,52 +2788,59 @@ var file_cluster_proto_depIdxs = []int32{
 	38, // 10: ferro.cluster.v1.Message.activity:type_name -> ferro.cluster.v1.Activity
 	39, // 11: ferro.cluster.v1.Message.demand:type_name -> ferro.cluster.v1.Demand
 	40, // 12: ferro.cluster.v1.Message.contention:type_name -> ferro.cluster.v1.Contention
-	2,  // 13: ferro.cluster.v1.Message.welcome:type_name -> ferro.cluster.v1.Welcome
-	4,  // 14: ferro.cluster.v1.Message.stage:type_name -> ferro.cluster.v1.Stage
-	5,  // 15: ferro.cluster.v1.Message.launch_tasks:type_name -> ferro.cluster.v1.Tasks
-	7,  // 16: ferro.cluster.v1.Message.kill_task:type_name -> ferro.cluster.v1.KillTask
-	8,  // 17: ferro.cluster.v1.Message.uncache:type_name -> ferro.cluster.v1.CacheID
-	11, // 18: ferro.cluster.v1.Message.reply:type_name -> ferro.cluster.v1.Reply
-	23, // 19: ferro.cluster.v1.Message.transfer:type_name -> ferro.cluster.v1.Transfer
-	3,  // 20: ferro.cluster.v1.Message.register_executor:type_name -> ferro.cluster.v1.RegisterExecutor
-	9,  // 21: ferro.cluster.v1.Message.block_update:type_name -> ferro.cluster.v1.BlockUpdate
-	0,  // 22: ferro.cluster.v1.Message.output:type_name -> ferro.cluster.v1.Stream
-	10, // 23: ferro.cluster.v1.Message.request:type_name -> ferro.cluster.v1.Request
-	24, // 24: ferro.cluster.v1.Message.transferred:type_name -> ferro.cluster.v1.Transferred
-	37, // 25: ferro.cluster.v1.Welcome.key:type_name -> ferro.cluster.v1.ExecutorKey
-	26, // 26: ferro.cluster.v1.Welcome.settings:type_name -> ferro.cluster.v1.Welcome.SettingsEntry
-	14, // 27: ferro.cluster.v1.Welcome.files:type_name -> ferro.cluster.v1.GivenFile
-	6,  // 28: ferro.cluster.v1.Tasks.tasks:type_name -> ferro.cluster.v1.Task
-	8,  // 29: ferro.cluster.v1.BlockUpdate.id:type_name -> ferro.cluster.v1.CacheID
-	8,  // 30: ferro.cluster.v1.Request.locate:type_name -> ferro.cluster.v1.CacheID
-	12, // 31: ferro.cluster.v1.Request.shared:type_name -> ferro.cluster.v1.Shared
-	13, // 32: ferro.cluster.v1.Request.stamp_file:type_name -> ferro.cluster.v1.File
-	15, // 33: ferro.cluster.v1.Request.read_file:type_name -> ferro.cluster.v1.ReadFile
-	16, // 34: ferro.cluster.v1.Request.create_draft:type_name -> ferro.cluster.v1.CreateDraft
-	13, // 35: ferro.cluster.v1.GivenFile.file:type_name -> ferro.cluster.v1.File
-	13, // 36: ferro.cluster.v1.ReadFile.file:type_name -> ferro.cluster.v1.File
-	8,  // 37: ferro.cluster.v1.CacheRequest.id:type_name -> ferro.cluster.v1.CacheID
-	8,  // 38: ferro.cluster.v1.Block.cached:type_name -> ferro.cluster.v1.CacheID
-	21, // 39: ferro.cluster.v1.BlockRequest.block:type_name -> ferro.cluster.v1.Block
-	20, // 40: ferro.cluster.v1.Transfer.from:type_name -> ferro.cluster.v1.Place
-	21, // 41: ferro.cluster.v1.Transfer.blocks:type_name -> ferro.cluster.v1.Block
-	27, // 42: ferro.cluster.v1.MovedOutputs.by_task:type_name -> ferro.cluster.v1.MovedOutputs.ByTaskEntry
-	20, // 43: ferro.cluster.v1.MovedOutputs.ByTaskEntry.value:type_name -> ferro.cluster.v1.Place
-	1,  // 44: ferro.cluster.v1.Master.Join:input_type -> ferro.cluster.v1.Message
-	1,  // 45: ferro.cluster.v1.Executor.Attach:input_type -> ferro.cluster.v1.Message
-	17, // 46: ferro.cluster.v1.Executor.FetchShuffle:input_type -> ferro.cluster.v1.ShuffleRequest
-	18, // 47: ferro.cluster.v1.Executor.FetchCached:input_type -> ferro.cluster.v1.CacheRequest
-	22, // 48: ferro.cluster.v1.Executor.FetchBlock:input_type -> ferro.cluster.v1.BlockRequest
-	1,  // 49: ferro.cluster.v1.Master.Join:output_type -> ferro.cluster.v1.Message
-	1,  // 50: ferro.cluster.v1.Executor.Attach:output_type -> ferro.cluster.v1.Message
-	19, // 51: ferro.cluster.v1.Executor.FetchShuffle:output_type -> ferro.cluster.v1.Chunk
-	19, // 52: ferro.cluster.v1.Executor.FetchCached:output_type -> ferro.cluster.v1.Chunk
-	19, // 53: ferro.cluster.v1.Executor.FetchBlock:output_type -> ferro.cluster.v1.Chunk
-	49, // [49:54] is the sub-list for method output_type
-	44, // [44:49] is the sub-list for method input_type
-	44, // [44:44] is the sub-list for extension type_name
-	44, // [44:44] is the sub-list for extension extendee
-	0,  // [0:44] is the sub-list for field type_name
+	41, // 13: ferro.cluster.v1.Message.submit_driver:type_name -> ferro.cluster.v1.Submission
+	42, // 14: ferro.cluster.v1.Message.driver_status:type_name -> ferro.cluster.v1.DriverStatus
+	43, // 15: ferro.cluster.v1.Message.read_log:type_name -> ferro.cluster.v1.LogRange
+	43, // 16: ferro.cluster.v1.Message.log_piece:type_name -> ferro.cluster.v1.LogRange
+	44, // 17: ferro.cluster.v1.Message.launch_driver:type_name -> ferro.cluster.v1.DriverAttempt
+	44, // 18: ferro.cluster.v1.Message.stop_driver:type_name -> ferro.cluster.v1.DriverAttempt
+	44, // 19: ferro.cluster.v1.Message.driver_update:type_name -> ferro.cluster.v1.DriverAttempt
+	2,  // 20: ferro.cluster.v1.Message.welcome:type_name -> ferro.cluster.v1.Welcome
+	4,  // 21: ferro.cluster.v1.Message.stage:type_name -> ferro.cluster.v1.Stage
+	5,  // 22: ferro.cluster.v1.Message.launch_tasks:type_name -> ferro.cluster.v1.Tasks
+	7,  // 23: ferro.cluster.v1.Message.kill_task:type_name -> ferro.cluster.v1.KillTask
+	8,  // 24: ferro.cluster.v1.Message.uncache:type_name -> ferro.cluster.v1.CacheID
+	11, // 25: ferro.cluster.v1.Message.reply:type_name -> ferro.cluster.v1.Reply
+	23, // 26: ferro.cluster.v1.Message.transfer:type_name -> ferro.cluster.v1.Transfer
+	3,  // 27: ferro.cluster.v1.Message.register_executor:type_name -> ferro.cluster.v1.RegisterExecutor
+	9,  // 28: ferro.cluster.v1.Message.block_update:type_name -> ferro.cluster.v1.BlockUpdate
+	0,  // 29: ferro.cluster.v1.Message.output:type_name -> ferro.cluster.v1.Stream
+	10, // 30: ferro.cluster.v1.Message.request:type_name -> ferro.cluster.v1.Request
+	24, // 31: ferro.cluster.v1.Message.transferred:type_name -> ferro.cluster.v1.Transferred
+	37, // 32: ferro.cluster.v1.Welcome.key:type_name -> ferro.cluster.v1.ExecutorKey
+	26, // 33: ferro.cluster.v1.Welcome.settings:type_name -> ferro.cluster.v1.Welcome.SettingsEntry
+	14, // 34: ferro.cluster.v1.Welcome.files:type_name -> ferro.cluster.v1.GivenFile
+	6,  // 35: ferro.cluster.v1.Tasks.tasks:type_name -> ferro.cluster.v1.Task
+	8,  // 36: ferro.cluster.v1.BlockUpdate.id:type_name -> ferro.cluster.v1.CacheID
+	8,  // 37: ferro.cluster.v1.Request.locate:type_name -> ferro.cluster.v1.CacheID
+	12, // 38: ferro.cluster.v1.Request.shared:type_name -> ferro.cluster.v1.Shared
+	13, // 39: ferro.cluster.v1.Request.stamp_file:type_name -> ferro.cluster.v1.File
+	15, // 40: ferro.cluster.v1.Request.read_file:type_name -> ferro.cluster.v1.ReadFile
+	16, // 41: ferro.cluster.v1.Request.create_draft:type_name -> ferro.cluster.v1.CreateDraft
+	13, // 42: ferro.cluster.v1.GivenFile.file:type_name -> ferro.cluster.v1.File
+	13, // 43: ferro.cluster.v1.ReadFile.file:type_name -> ferro.cluster.v1.File
+	8,  // 44: ferro.cluster.v1.CacheRequest.id:type_name -> ferro.cluster.v1.CacheID
+	8,  // 45: ferro.cluster.v1.Block.cached:type_name -> ferro.cluster.v1.CacheID
+	21, // 46: ferro.cluster.v1.BlockRequest.block:type_name -> ferro.cluster.v1.Block
+	20, // 47: ferro.cluster.v1.Transfer.from:type_name -> ferro.cluster.v1.Place
+	21, // 48: ferro.cluster.v1.Transfer.blocks:type_name -> ferro.cluster.v1.Block
+	27, // 49: ferro.cluster.v1.MovedOutputs.by_task:type_name -> ferro.cluster.v1.MovedOutputs.ByTaskEntry
+	20, // 50: ferro.cluster.v1.MovedOutputs.ByTaskEntry.value:type_name -> ferro.cluster.v1.Place
+	1,  // 51: ferro.cluster.v1.Master.Join:input_type -> ferro.cluster.v1.Message
+	1,  // 52: ferro.cluster.v1.Executor.Attach:input_type -> ferro.cluster.v1.Message
+	17, // 53: ferro.cluster.v1.Executor.FetchShuffle:input_type -> ferro.cluster.v1.ShuffleRequest
+	18, // 54: ferro.cluster.v1.Executor.FetchCached:input_type -> ferro.cluster.v1.CacheRequest
+	22, // 55: ferro.cluster.v1.Executor.FetchBlock:input_type -> ferro.cluster.v1.BlockRequest
+	1,  // 56: ferro.cluster.v1.Master.Join:output_type -> ferro.cluster.v1.Message
+	1,  // 57: ferro.cluster.v1.Executor.Attach:output_type -> ferro.cluster.v1.Message
+	19, // 58: ferro.cluster.v1.Executor.FetchShuffle:output_type -> ferro.cluster.v1.Chunk
+	19, // 59: ferro.cluster.v1.Executor.FetchCached:output_type -> ferro.cluster.v1.Chunk
+	19, // 60: ferro.cluster.v1.Executor.FetchBlock:output_type -> ferro.cluster.v1.Chunk
+	56, // [56:61] is the sub-list for method output_type
+	51, // [51:56] is the sub-list for method input_type
+	51, // [51:51] is the sub-list for extension type_name
+	51, // [51:51] is the sub-list for extension extendee
+	0,  // [0:51] is the sub-list for field type_name
 }
 
 func init() { file_cluster_proto_init() }
@@ -2629,6 +2848,7 @@ func file_cluster_proto_init() {
 	if File_cluster_proto != nil {
 		return
 	}
+	file_drivers_proto_init()
 	file_master_proto_init()
 	file_cluster_proto_msgTypes[0].OneofWrappers = []any{
 		(*Message_RegisterWorker)(nil),
@@ -2646,6 +2866,18 @@ func file_cluster_proto_init() {
 		(*Message_ApplicationRemoved)(nil),
 		(*Message_Demand)(nil),
 		(*Message_Contention)(nil),
+		(*Message_ApplicationEnded)(nil),
+		(*Message_FindLeader)(nil),
+		(*Message_SubmitDriver)(nil),
+		(*Message_QueryDriver)(nil),
+		(*Message_KillDriver)(nil),
+		(*Message_DriverStatus)(nil),
+		(*Message_RequestRefused)(nil),
+		(*Message_ReadLog)(nil),
+		(*Message_LogPiece)(nil),
+		(*Message_LaunchDriver)(nil),
+		(*Message_StopDriver)(nil),
+		(*Message_DriverUpdate)(nil),
 		(*Message_Welcome)(nil),
 		(*Message_Stage)(nil),
 		(*Message_LaunchTasks)(nil),

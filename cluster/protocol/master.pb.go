@@ -88,6 +88,7 @@ type RegisterWorker struct {
 	UiUrl         string                 `protobuf:"bytes,5,opt,name=ui_url,json=uiUrl,proto3" json:"ui_url,omitempty"`
 	Executors     []*RunningExecutor     `protobuf:"bytes,6,rep,name=executors,proto3" json:"executors,omitempty"` // left from an earlier registration
 	Draining      bool                   `protobuf:"varint,7,opt,name=draining,proto3" json:"draining,omitempty"`
+	Drivers       []*DriverAttempt       `protobuf:"bytes,8,rep,name=drivers,proto3" json:"drivers,omitempty"` // those that run, and the latest to have ended
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -169,6 +170,13 @@ func (x *RegisterWorker) GetDraining() bool {
 		return x.Draining
 	}
 	return false
+}
+
+func (x *RegisterWorker) GetDrivers() []*DriverAttempt {
+	if x != nil {
+		return x.Drivers
+	}
+	return nil
 }
 
 type RunningExecutor struct {
@@ -304,6 +312,8 @@ type Application struct {
 	FirstExecutorId int32                  `protobuf:"varint,9,opt,name=first_executor_id,json=firstExecutorId,proto3" json:"first_executor_id,omitempty"` // above 0 when a driver registers again
 	Demand          *Demand                `protobuf:"bytes,10,opt,name=demand,proto3" json:"demand,omitempty"`                                            // unset for all that it can get
 	Id              string                 `protobuf:"bytes,11,opt,name=id,proto3" json:"id,omitempty"`                                                    // of its last registration, which a new leader may carry on
+	MemoryPerCore   int64                  `protobuf:"varint,12,opt,name=memory_per_core,json=memoryPerCore,proto3" json:"memory_per_core,omitempty"`      // if set, an executor gets up to this for each core, and executor_memory is the least
+	DriverId        string                 `protobuf:"bytes,13,opt,name=driver_id,json=driverId,proto3" json:"driver_id,omitempty"`                        // set if its driver was submitted
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache
 }
@@ -411,6 +421,20 @@ func (x *Application) GetDemand() *Demand {
 func (x *Application) GetId() string {
 	if x != nil {
 		return x.Id
+	}
+	return ""
+}
+
+func (x *Application) GetMemoryPerCore() int64 {
+	if x != nil {
+		return x.MemoryPerCore
+	}
+	return 0
+}
+
+func (x *Application) GetDriverId() string {
+	if x != nil {
+		return x.DriverId
 	}
 	return ""
 }
@@ -591,7 +615,7 @@ type LaunchExecutor struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Key           *ExecutorKey           `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
 	Cores         int32                  `protobuf:"varint,2,opt,name=cores,proto3" json:"cores,omitempty"`
-	Application   *Application           `protobuf:"bytes,3,opt,name=application,proto3" json:"application,omitempty"`
+	Application   *Application           `protobuf:"bytes,3,opt,name=application,proto3" json:"application,omitempty"` // its executor_memory is that of this executor
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -975,7 +999,7 @@ var File_master_proto protoreflect.FileDescriptor
 
 const file_master_proto_rawDesc = "" +
 	"\n" +
-	"\fmaster.proto\x12\x10ferro.cluster.v1\"\xd6\x01\n" +
+	"\fmaster.proto\x12\x10ferro.cluster.v1\x1a\rdrivers.proto\"\x91\x02\n" +
 	"\x0eRegisterWorker\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04host\x18\x02 \x01(\tR\x04host\x12\x14\n" +
@@ -983,7 +1007,8 @@ const file_master_proto_rawDesc = "" +
 	"\x06memory\x18\x04 \x01(\x03R\x06memory\x12\x15\n" +
 	"\x06ui_url\x18\x05 \x01(\tR\x05uiUrl\x12?\n" +
 	"\texecutors\x18\x06 \x03(\v2!.ferro.cluster.v1.RunningExecutorR\texecutors\x12\x1a\n" +
-	"\bdraining\x18\a \x01(\bR\bdraining\"\x8a\x01\n" +
+	"\bdraining\x18\a \x01(\bR\bdraining\x129\n" +
+	"\adrivers\x18\b \x03(\v2\x1f.ferro.cluster.v1.DriverAttemptR\adrivers\"\x8a\x01\n" +
 	"\x0fRunningExecutor\x12/\n" +
 	"\x03key\x18\x01 \x01(\v2\x1d.ferro.cluster.v1.ExecutorKeyR\x03key\x12\x14\n" +
 	"\x05cores\x18\x02 \x01(\x05R\x05cores\x12\x16\n" +
@@ -991,7 +1016,7 @@ const file_master_proto_rawDesc = "" +
 	"\aaddress\x18\x04 \x01(\tR\aaddress\"J\n" +
 	"\x10RegisteredWorker\x12\"\n" +
 	"\rmaster_ui_url\x18\x01 \x01(\tR\vmasterUiUrl\x12\x12\n" +
-	"\x04term\x18\x02 \x01(\x03R\x04term\"\xce\x03\n" +
+	"\x04term\x18\x02 \x01(\x03R\x04term\"\x93\x04\n" +
 	"\vApplication\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04user\x18\x02 \x01(\tR\x04user\x12\x12\n" +
@@ -1004,7 +1029,9 @@ const file_master_proto_rawDesc = "" +
 	"\x11first_executor_id\x18\t \x01(\x05R\x0ffirstExecutorId\x120\n" +
 	"\x06demand\x18\n" +
 	" \x01(\v2\x18.ferro.cluster.v1.DemandR\x06demand\x12\x0e\n" +
-	"\x02id\x18\v \x01(\tR\x02id\x1a>\n" +
+	"\x02id\x18\v \x01(\tR\x02id\x12&\n" +
+	"\x0fmemory_per_core\x18\f \x01(\x03R\rmemoryPerCore\x12\x1b\n" +
+	"\tdriver_id\x18\r \x01(\tR\bdriverId\x1a>\n" +
 	"\x10ExecutorEnvEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"Q\n" +
@@ -1087,22 +1114,24 @@ var file_master_proto_goTypes = []any{
 	(*Leadership)(nil),            // 13: ferro.cluster.v1.Leadership
 	(*WorkerDraining)(nil),        // 14: ferro.cluster.v1.WorkerDraining
 	nil,                           // 15: ferro.cluster.v1.Application.ExecutorEnvEntry
+	(*DriverAttempt)(nil),         // 16: ferro.cluster.v1.DriverAttempt
 }
 var file_master_proto_depIdxs = []int32{
 	2,  // 0: ferro.cluster.v1.RegisterWorker.executors:type_name -> ferro.cluster.v1.RunningExecutor
-	7,  // 1: ferro.cluster.v1.RunningExecutor.key:type_name -> ferro.cluster.v1.ExecutorKey
-	15, // 2: ferro.cluster.v1.Application.executor_env:type_name -> ferro.cluster.v1.Application.ExecutorEnvEntry
-	11, // 3: ferro.cluster.v1.Application.demand:type_name -> ferro.cluster.v1.Demand
-	7,  // 4: ferro.cluster.v1.LaunchExecutor.key:type_name -> ferro.cluster.v1.ExecutorKey
-	4,  // 5: ferro.cluster.v1.LaunchExecutor.application:type_name -> ferro.cluster.v1.Application
-	7,  // 6: ferro.cluster.v1.KillExecutor.key:type_name -> ferro.cluster.v1.ExecutorKey
-	7,  // 7: ferro.cluster.v1.ExecutorUpdate.key:type_name -> ferro.cluster.v1.ExecutorKey
-	0,  // 8: ferro.cluster.v1.ExecutorUpdate.state:type_name -> ferro.cluster.v1.ExecutorState
-	9,  // [9:9] is the sub-list for method output_type
-	9,  // [9:9] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	16, // 1: ferro.cluster.v1.RegisterWorker.drivers:type_name -> ferro.cluster.v1.DriverAttempt
+	7,  // 2: ferro.cluster.v1.RunningExecutor.key:type_name -> ferro.cluster.v1.ExecutorKey
+	15, // 3: ferro.cluster.v1.Application.executor_env:type_name -> ferro.cluster.v1.Application.ExecutorEnvEntry
+	11, // 4: ferro.cluster.v1.Application.demand:type_name -> ferro.cluster.v1.Demand
+	7,  // 5: ferro.cluster.v1.LaunchExecutor.key:type_name -> ferro.cluster.v1.ExecutorKey
+	4,  // 6: ferro.cluster.v1.LaunchExecutor.application:type_name -> ferro.cluster.v1.Application
+	7,  // 7: ferro.cluster.v1.KillExecutor.key:type_name -> ferro.cluster.v1.ExecutorKey
+	7,  // 8: ferro.cluster.v1.ExecutorUpdate.key:type_name -> ferro.cluster.v1.ExecutorKey
+	0,  // 9: ferro.cluster.v1.ExecutorUpdate.state:type_name -> ferro.cluster.v1.ExecutorState
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_master_proto_init() }
@@ -1110,6 +1139,7 @@ func file_master_proto_init() {
 	if File_master_proto != nil {
 		return
 	}
+	file_drivers_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

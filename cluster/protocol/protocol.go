@@ -13,7 +13,7 @@ import (
 //go:generate go run ./internal/gen
 
 // Version is compared when a connection opens.
-const Version = 2
+const Version = 3
 
 // Name is the executor's id as its application knows it.
 func (k *ExecutorKey) Name() string { return strconv.Itoa(int(k.GetId())) }
@@ -26,3 +26,11 @@ func (s ExecutorState) Ended() bool { return s >= ExecutorState_EXITED }
 
 // Text makes s fit for a string field, which must hold UTF-8.
 func Text(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
+
+// Ended reports whether the process of an attempt in this state is gone.
+func (s AttemptState) Ended() bool { return s >= AttemptState_ATTEMPT_FINISHED }
+
+// Path names the attempt in the whole cluster.
+func (a *DriverAttempt) Path() string {
+	return a.GetSubmission().GetId() + "/" + strconv.Itoa(int(a.GetNumber()))
+}

@@ -19,7 +19,7 @@ import (
 )
 
 // Each comes after those that it imports.
-var sources = []string{"master.proto", "cluster.proto"}
+var sources = []string{"drivers.proto", "master.proto", "cluster.proto"}
 
 func main() {
 	files, err := generate(".")
