@@ -200,7 +200,12 @@ func (c *combiner) add(in batch.Slice) (fits bool, err error) {
 func (c *combiner) addBatch(in batch.Slice) (fits bool, err error) {
 	rows := c.in().Column(in)
 	c.slots = sized(c.slots, rows.Len)
-	fresh := c.table.Insert(rows.Field(c.key), c.slots)
+	keys := rows.Field(c.key)
+	if c.key.Size == 0 { // All rows have the first one's key, and so slot 0.
+		clear(c.slots)
+		keys = keys.Sub(0, 1)
+	}
+	fresh := c.table.Insert(keys, c.slots)
 	c.rows += rows.Len
 	switch {
 	case c.aggregator != nil:

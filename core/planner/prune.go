@@ -112,7 +112,7 @@ func isAggregated(n *plan.Node) bool {
 	if plan.Is[plan.NormalizeKeys](n) {
 		n = n.Parents[0]
 	}
-	return plan.Is[plan.Combine](n)
+	return plan.Is[plan.Combine](n) || plan.Is[plan.Aggregate](n)
 }
 
 // markUnread follows the fields that scans and shuffles leave out, so that an error does not show them as zeros.

@@ -38,6 +38,8 @@ func useOf(n *plan.Node, parent int) use {
 		return copying(key, nil)
 	case plan.Values:
 		return copying(value, nil)
+	case plan.Present:
+		return merge(reading(kernel.Path{1}), copying(kernel.Path{0}, nil)) // an Option's OK and Value
 	case plan.Lookup:
 		return merge(reading(key), copying(value, nil))
 	case plan.Union, plan.UnionAligned, plan.Coalesce, plan.Pick:

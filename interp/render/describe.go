@@ -51,6 +51,9 @@ func describeColumn(s rdd.ColumnSummary, rows int) []string {
 		name = "value"
 	}
 	cells := []string{name, typeName(s.Type), strconv.Itoa(rows - s.Present), "", "", "", "", "", "", ""}
+	if kind := s.Type.Kind(); kind == reflect.Pointer || kind == reflect.Interface {
+		cells[2] = "" // Only None is counted, and these would be nil.
+	}
 	if !s.Min.IsValid() {
 		return cells
 	}

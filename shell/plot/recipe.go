@@ -47,8 +47,9 @@ func For(kind Kind, t types.Type, variable string) (Recipe, error) {
 	case isContinuous(element):
 		return histogram(source, is(element, types.IsInteger), render.Number), nil
 	case isRecord(element):
-		first := element.Underlying().(*types.Struct).Field(0).Name()
-		return Recipe{}, fmt.Errorf("its elements have many fields; Map them to one, as in Map(x => x.%s)", first)
+		fields := element.Underlying().(*types.Struct)
+		return Recipe{}, fmt.Errorf("its elements have many fields; Map them to one or two, as in Map(x => KV(x.%s, x.%s))",
+			fields.Field(0).Name(), fields.Field(fields.NumFields()-1).Name())
 	case types.Comparable(element) && !api.Is(element, "Pair"):
 		recipe := largest(source + ".CountBy(x => x)")
 		recipe.Counts = true
@@ -142,10 +143,14 @@ func is(t types.Type, info types.BasicInfo) bool {
 	return ok && basic.Info()&info != 0
 }
 
-// isRecord reports whether t has too many fields to be a label.
+// isRecord reports whether t has too many fields to be a label. Three are too many if the last is a number, as in the
+// result of a Summarize.
 func isRecord(t types.Type) bool {
 	structure, ok := t.Underlying().(*types.Struct)
-	return ok && structure.NumFields() > 3 && types.NewMethodSet(t).Lookup(nil, "String") == nil
+	if !ok || structure.NumFields() < 3 || types.NewMethodSet(t).Lookup(nil, "String") != nil {
+		return false
+	}
+	return structure.NumFields() > 3 || isNumber(withoutOption(structure.Field(2).Type()))
 }
 
 func isTime(t types.Type, name string) bool {
