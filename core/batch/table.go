@@ -19,12 +19,15 @@ type Table struct {
 	exact  bool        // a key's word identifies it
 	// collides is set once two keys have had the same word, so that probing must compare them.
 	collides bool
+	// packs is set if keys that fit are packed into their words, and allPacked if those of the latest batch all were.
+	packs, allPacked bool
 
 	spare int // bytes that it may spend on speed
 
 	scratch []uint64
 	digests []textEntry
 	misses  []int32
+	widths  []int // of packed keys, in bits
 	touched int32 // keeps the loads that warm the cache from being optimised away
 }
 
@@ -114,7 +117,7 @@ func (t *Table) Find(keys Column, slots []int32) {
 	}
 }
 
-// wordsOf gives each key itself if it is a number, and else its hash.
+// wordsOf gives each key itself if it is a number, and else its packed form or its hash.
 func (t *Table) wordsOf(keys Column) []uint64 {
 	if cap(t.scratch) < keys.Len {
 		t.scratch = make([]uint64, keys.Len)
@@ -123,7 +126,7 @@ func (t *Table) wordsOf(keys Column) []uint64 {
 	if t.exact {
 		t.key.leaves[0].words(keys, words)
 	} else {
-		t.key.Hash(keys, words)
+		t.wordsOfKeys(keys, words)
 	}
 	return words
 }

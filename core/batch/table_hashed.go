@@ -110,7 +110,7 @@ func (t *Table) probeWords(keys Column, words []uint64, slots []int32, insert bo
 			break
 		}
 	}
-	return t.exact
+	return t.exact || t.allPacked
 }
 
 func bit(set bool) (n int) {

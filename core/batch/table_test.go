@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -24,6 +25,37 @@ func TestKeysThatShareAHashKeepTheirOwnSlots(t *testing.T) {
 	got := insert([]key{{"c", 1}, {"a", 2}, {"d", 1}, {"a", 1}, {"a", 2}}, []uint64{8, 7, 9, 7, 7})
 	if want := []int32{1, 2, 3, 0, 2}; !slices.Equal(got, want) {
 		t.Errorf("got the slots %v, want %v", got, want)
+	}
+}
+
+func TestPackedAndHashedKeysShareATable(t *testing.T) {
+	type key struct {
+		A, B string
+		N    int
+		M    int16
+	}
+	random, table, want := rand.New(rand.NewPCG(1, 2)), NewTable(For[key]()), map[key]int32{}
+	texts := []string{"", "a", "\x00", "a\x00", "aa", "\x01", "abcdefg", "abcdefgh", "a string that is hashed"}
+	numbers := []int{0, 1, 2, 3, 64, 65, -1, 1 << 40, 1 << 57}
+	for round := range 20 {
+		choices := min(4+round, len(texts)) // the first batch packs, and later ones only in part
+		keys, slots := make([]key, 500), make([]int32, 500)
+		for i := range keys {
+			pick := func() int { return random.IntN(choices) }
+			keys[i] = key{texts[pick()], texts[pick()], numbers[pick()], int16(numbers[pick()])}
+		}
+		table.Insert(table.key.Column(Of(keys)), slots)
+		for i, k := range keys {
+			if _, known := want[k]; !known {
+				want[k] = int32(len(want))
+			}
+			if slots[i] != want[k] {
+				t.Fatalf("%+v has the slot %d, want %d", k, slots[i], want[k])
+			}
+		}
+	}
+	if !table.packs || table.collides {
+		t.Errorf("packs is %v and collides is %v", table.packs, table.collides)
 	}
 }
 
