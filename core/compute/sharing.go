@@ -243,6 +243,9 @@ func (a *sharingAnalysis) decide(n *sharingNode) {
 	switch {
 	case plan.Is[plan.Combine](n.Node):
 		n.splits = n.isVolatile || len(n.touches) == 2 && n.touches[0].conflictsWith(n.touches[1])
+	case plan.Is[plan.MapSeq](n.Node):
+		n.splits = own.conflictsWith(n.downstream)
+		n.trickles = n.trickles || n.splits
 	case plan.ElementWise(n.Op) && len(n.Closures) > 0:
 		n.splits = n.isVolatile || own.conflictsWith(n.downstream)
 		n.trickles = n.trickles || n.splits

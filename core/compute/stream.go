@@ -33,7 +33,7 @@ func (o *operator) mapSeq() error {
 	}
 	s := &streamer{operator: o}
 	argument := stream{s.read, s.write, batch.Rows}
-	if o.node.Type.Mutable() {
+	if o.node.Type.Mutable() || o.rule.splits {
 		argument.limit = 1 // An iterator may use an element's memory again as soon as it has yielded it.
 	}
 	k.Each(batch.Of([]stream{argument}))
@@ -87,7 +87,7 @@ func (s *streamer) write(rows batch.Slice) bool {
 		}
 		s.copies = typ.Append(s.copies, typ.Column(rows))
 		err := typ.Detach(typ.Column(s.copies).Sub(s.copies.Len-rows.Len, s.copies.Len))
-		if err == nil && s.copies.Len >= batch.Rows {
+		if err == nil && (s.copies.Len >= batch.Rows || s.rule.splits) {
 			err = s.emit(s.copies)
 			s.copies.Len = 0
 		}
