@@ -47,15 +47,30 @@ func (s *Session) prepare(name, code string, mode Mode) (_ *cell, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	defer survive(&err)
-	text := s.sources.Add(name, code)
+	parsed, err := s.parse(s.sources.Add(name, code))
+	if err != nil {
+		return nil, err
+	}
+	return s.checkAndLower(parsed, s.checkOptions(name, mode), mode)
+}
+
+func (s *Session) parse(text *source.Text) (*syntax.Cell, error) {
 	parsed, err := syntax.Parse(text, s.lead)
 	if failure, ok := errors.AsType[*source.Error](err); ok {
 		if habit := hint.ForMistake(failure.Message, text.Line(failure.Pos.Line)); habit != "" {
 			failure.Hint = habit
 		}
-		return nil, err
 	}
-	return s.checkAndLower(parsed, s.checkOptions(name, mode), mode)
+	return parsed, err
+}
+
+// withHint adds to a checker's error what the text of its line suggests.
+func (s *Session) withHint(err error) error {
+	if failure, ok := errors.AsType[*source.Error](err); ok && source.IsTyped(failure.Pos.Filename) {
+		line := s.sources.ByKey(failure.Pos.Filename).Line(failure.Pos.Line)
+		failure.Hint = hint.Improve(failure.Hint, failure.Message, line)
+	}
+	return err
 }
 
 func (s *Session) prepareTogether(group []*heldCell) (_ *cell, err error) {
@@ -78,11 +93,7 @@ func (s *Session) prepareTogether(group []*heldCell) (_ *cell, err error) {
 func (s *Session) checkAndLower(parsed *syntax.Cell, options check.Options, mode Mode) (*cell, error) {
 	checked, err := check.Check(parsed, options)
 	if err != nil {
-		if failure, ok := errors.AsType[*source.Error](err); ok && source.IsTyped(failure.Pos.Filename) {
-			failure.Hint = hint.Improve(failure.Hint, failure.Message,
-				s.sources.ByKey(failure.Pos.Filename).Line(failure.Pos.Line))
-		}
-		return nil, err
+		return nil, s.withHint(err)
 	}
 	lowered, err := lower.Lower(checked, s.table, mode == Script && !s.hasCode)
 	if err != nil {

@@ -2,27 +2,28 @@ package interp
 
 import (
 	"errors"
-	"fmt"
 	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/redact"
 	"github.com/ferro/ferro/core/scheduler"
-	"github.com/ferro/ferro/internal/termtext"
 	"github.com/ferro/ferro/interp/front/abi"
 	"github.com/ferro/ferro/interp/front/source"
 	"github.com/ferro/ferro/interp/run/control"
 )
 
 const (
-	maxQuotedLine  = 160 // bytes on either side of a caret
 	maxMessage     = 4000
 	maxFramesShown = 10
 )
 
-// Explain writes an error for the user: what happened, at which of their lines, and what to do about it.
-func (s *Session) Explain(err error) string {
+// Explain is the plain text of DiagnosticOf.
+func (s *Session) Explain(err error) string { return s.DiagnosticOf(err).String() }
+
+// DiagnosticOf says for the user what an error means: what happened, at which of their lines, and what to do about it.
+func (s *Session) DiagnosticOf(err error) Diagnostic {
 	r := &report{sources: s.sources}
 	var driver []kernel.Frame
 	if failure, ok := err.(*kernel.Failure); ok { //nolint:errorlint // a task's failure lies further in
@@ -58,7 +59,7 @@ func (s *Session) Explain(err error) string {
 	if errors.Is(err, scheduler.ErrStopped) {
 		r.note("hint", "at the prompt, :connect URL starts a new application, and keeps your names and RDDs")
 	}
-	return strings.TrimSuffix(r.out.String(), "\n")
+	return r.Diagnostic
 }
 
 func sameLine(file string, line int) func(kernel.Frame) bool {
@@ -73,32 +74,29 @@ func causeText(cause error) string {
 	return cause.Error()
 }
 
+// report builds a Diagnostic. It hides the passwords of URLs, since diagnostics often go to a log.
 type report struct {
+	Diagnostic
 	sources *source.Set
-	out     strings.Builder
 }
 
 func (r *report) headline(message string) {
 	if len(message) > maxMessage {
 		message = strings.ToValidUTF8(message[:maxMessage], "") + "…"
 	}
-	for i, line := range strings.Split(abi.Unmark(message), "\n") {
-		r.out.WriteString(map[bool]string{true: "error: ", false: "  "}[i == 0] + printable(line) + "\n")
-	}
+	r.Message = redact.URLs(abi.Unmark(message))
 }
-
-func printable(line string) string { return termtext.Escape(strings.ReplaceAll(line, "\t", "    ")) }
 
 func (r *report) note(label, text string) {
 	if text != "" {
-		fmt.Fprintf(&r.out, "  %s: %s\n", label, printable(abi.Unmark(text)))
+		r.Details = append(r.Details, Detail{Label: label, Text: redact.URLs(abi.Unmark(text))})
 	}
 }
 
 func (r *report) frames(label string, frames []kernel.Frame) {
 	for i, frame := range slices.Compact(slices.Clone(frames)) {
 		if i == maxFramesShown {
-			r.out.WriteString("  …\n")
+			r.Details = append(r.Details, Detail{Text: "…"})
 			return
 		}
 		r.quote(label, frame.File, frame.Line, 0)
@@ -106,30 +104,12 @@ func (r *report) frames(label string, frames []kernel.Frame) {
 	}
 }
 
-// quote shows a line of the user's, with a caret under column unless that is 0.
-func (r *report) quote(label, key string, number, column int) {
+// quote adds a place in the user's code or in a module. Column is 0 if only the line is known.
+func (r *report) quote(label, key string, line, column int) {
 	if file, ok := strings.CutPrefix(key, source.ModuleFile); ok {
-		fmt.Fprintf(&r.out, "  %s %s:%d\n", label, printable(file), number)
-		return
+		r.Details = append(r.Details, Detail{Label: label, Place: &Place{File: file, Line: line}})
+	} else if text := r.sources.ByKey(key); text != nil {
+		place := &Place{File: text.Name, Line: line, Column: column, Code: text.Line(line)}
+		r.Details = append(r.Details, Detail{Label: label, Place: place})
 	}
-	text := r.sources.ByKey(key)
-	if text == nil {
-		return
-	}
-	line := text.Line(number)
-	split := min(max(column-1, 0), len(line))
-	before, after := line[:split], line[split:]
-	if len(before) > maxQuotedLine {
-		before = "…" + strings.ToValidUTF8(before[len(before)-maxQuotedLine:], "")
-	}
-	if len(after) > maxQuotedLine {
-		after = strings.ToValidUTF8(after[:maxQuotedLine], "") + "…"
-	}
-	if column == 0 {
-		fmt.Fprintf(&r.out, "  %s %s:%d\n    %s\n", label, text.Name, number, printable(strings.TrimSpace(after)))
-		return
-	}
-	before = printable(strings.TrimLeft(before, " \t"))
-	fmt.Fprintf(&r.out, "  %s %s:%d:%d\n    %s%s\n    %s^\n",
-		label, text.Name, number, column, before, printable(after), strings.Repeat(" ", termtext.Width(before)))
 }

@@ -85,6 +85,7 @@ func New(options Options) *Session {
 	s.host = &host.Host{
 		Context: options.Context, Sources: s.sources, Version: Version(), Width: options.Width, WebURL: options.WebURL,
 	}
+	s.host.Explain = s.Explain
 	if options.Context != nil {
 		options.Context.SetQuoter(s.host.QuoteFrame)
 	}

@@ -130,7 +130,7 @@ func (sh *Shell) announce(session *interp.Session, job *backgroundJob) {
 		sh.err.say("[%s] cancelled", job.name)
 	case job.err != nil:
 		sh.err.say("[%s] failed after %s", job.name, units.Duration(job.took))
-		sh.err.fail(session.Explain(job.err))
+		sh.err.diagnose(session.DiagnosticOf(job.err))
 	default:
 		sh.err.say("[%s] done in %s", job.name, units.Duration(job.took))
 		for _, value := range job.values {

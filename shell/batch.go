@@ -71,10 +71,19 @@ func checkScript(options Options, script File, errs stream) (needsCompiler []str
 	defer session.Close()
 	check := func(file File, mode interp.Mode) bool {
 		needs, err := session.Check(file.Path, file.Code, mode)
-		if needsCompiler = append(needsCompiler, needs...); err != nil {
-			errs.fail(session.Explain(err))
+		needsCompiler = append(needsCompiler, needs...)
+		if err == nil {
+			return true
 		}
-		return err == nil
+		// Check stops at the first error, and an analysis goes on to the others.
+		diagnostics := session.Analyze(context.Background(), file.Path, file.Code).Diagnostics
+		if len(diagnostics) < 2 {
+			diagnostics = []interp.Diagnostic{session.DiagnosticOf(err)}
+		}
+		for _, diagnostic := range diagnostics {
+			errs.diagnose(diagnostic)
+		}
+		return false
 	}
 	for _, file := range options.Includes {
 		if !check(file, interp.Include) {

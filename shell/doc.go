@@ -12,6 +12,7 @@ import (
 	"github.com/ferro/ferro/interp/front/abi"
 	"github.com/ferro/ferro/interp/front/api"
 	"github.com/ferro/ferro/interp/front/hint"
+	"github.com/ferro/ferro/interp/godoc"
 )
 
 func (sh *Shell) doc(_ context.Context, name string) error {
@@ -71,8 +72,8 @@ func (sh *Shell) sayParagraphs(text string) {
 // sayComment prints what the source of an imported package says of a name, or of the package if name is empty.
 func (sh *Shell) sayComment(pkg *types.Package, name string) {
 	if dir := sh.session.SourceDir(pkg); dir != "" {
-		if comment := strings.TrimSpace(docComments(dir)[name]); comment != "" {
-			sh.sayParagraphs(termtext.EscapeLines(comment))
+		if entry, _ := godoc.Find(dir, "", name); entry.Doc != "" {
+			sh.sayParagraphs(termtext.EscapeLines(entry.Doc))
 		}
 	}
 }

@@ -2,13 +2,6 @@ package shell
 
 import (
 	"context"
-	"go/ast"
-	"go/build"
-	"go/doc"
-	"go/parser"
-	"go/token"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/ferro/ferro/interp"
@@ -39,41 +32,4 @@ func (sh *Shell) reload(ctx context.Context, _ string) error {
 		sh.err.say("reloaded %s; what was made earlier keeps the old code", strings.Join(changed, ", "))
 	}
 	return nil
-}
-
-// docComments reads the sources in dir, and returns their comments by the names that they describe. The package's own
-// is under "".
-func docComments(dir string) map[string]string {
-	fset := token.NewFileSet()
-	var files []*ast.File
-	listed, err := build.ImportDir(dir, 0)
-	if err != nil {
-		return nil
-	}
-	for _, name := range slices.Concat(listed.GoFiles, listed.CgoFiles) {
-		if file, err := parser.ParseFile(fset, filepath.Join(dir, name), nil, parser.ParseComments); err == nil {
-			files = append(files, file)
-		}
-	}
-	pkg, err := doc.NewFromFiles(fset, files, "")
-	if err != nil {
-		return nil
-	}
-	comments := map[string]string{"": pkg.Synopsis(pkg.Doc)}
-	add := func(functions []*doc.Func, values ...[]*doc.Value) {
-		for _, function := range functions {
-			comments[function.Name] = function.Doc
-		}
-		for _, group := range slices.Concat(values...) {
-			for _, name := range group.Names {
-				comments[name] = group.Doc
-			}
-		}
-	}
-	add(pkg.Funcs, pkg.Consts, pkg.Vars)
-	for _, t := range pkg.Types {
-		comments[t.Name] = t.Doc
-		add(t.Funcs, t.Consts, t.Vars)
-	}
-	return comments
 }

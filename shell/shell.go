@@ -165,7 +165,7 @@ func (sh *Shell) report(err error) int {
 	case errors.Is(err, errInterrupted):
 		sh.err.say("interrupted")
 	case !isSignalled:
-		sh.err.fail(sh.session.Explain(err))
+		sh.err.diagnose(sh.session.DiagnosticOf(err))
 	case !signal.isQuiet():
 		sh.err.fail(signal.Error())
 	}

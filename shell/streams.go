@@ -7,13 +7,11 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/ferro/ferro/core/redact"
 	"github.com/ferro/ferro/internal/termtext"
+	"github.com/ferro/ferro/interp"
 	"github.com/ferro/ferro/shell/console"
 	"github.com/ferro/ferro/shell/display"
 )
-
-const quoteIndent = "    "
 
 // stream is standard output or standard error.
 type stream struct {
@@ -124,43 +122,18 @@ func (s stream) warn(format string, args ...any) {
 	s.say("%s", s.fold(s.Paint(display.Warning, "warning:")+" "+termtext.EscapeLines(fmt.Sprintf(format, args...))))
 }
 
-// fail prints a report whose first line starts with "error: ".
-func (s stream) fail(report string) {
-	report = redact.URLs(report) // it quotes the user's code, and standard error often goes to a log
-	lines := strings.Split(termtext.EscapeLines(strings.TrimPrefix(report, "error: ")), "\n")
-	for i, line := range lines {
-		if marks := strings.Trim(line, " \t|"); marks != "" && strings.Trim(marks, "^~") == "" {
-			if i > 0 && strings.Contains(lines[i-1], redact.Mask) {
-				line = "" // the mask has moved what the marks point at
-			} else if i > 0 && marks == "^" {
-				lines[i-1], line = aroundCaret(lines[i-1], termtext.Width(line)-1, s.width())
-			}
-			lines[i] = strings.Replace(line, marks, s.Paint(display.Failure, marks), 1)
-		}
-	}
-	s.say("%s", s.fold(s.Paint(display.Failure, "error:")+" "+strings.Join(lines, "\n")))
-}
+// fail prints an error of the shell's own.
+func (s stream) fail(message string) { s.diagnose(interp.Diagnostic{Message: message}) }
+
+func (s stream) diagnose(d interp.Diagnostic) { s.say("%s", d.Render(diagnosticStyle{s})) }
 
 // fold keeps a terminal from breaking words. Lines that are indented as quoted code is stay as they are.
 func (s stream) fold(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		if !strings.HasPrefix(line, quoteIndent) {
+		if !strings.HasPrefix(line, interp.QuoteIndent) {
 			lines[i] = termtext.Fold(line, s.width())
 		}
 	}
 	return strings.Join(lines, "\n")
-}
-
-// aroundCaret cuts quoted code to one row that holds the column, since a caret cannot point into a line that wraps.
-func aroundCaret(code string, column, columns int) (quoted, caret string) {
-	if columns > 4*len(quoteIndent) && termtext.Width(code) > columns {
-		if excess := min(column-columns/2, termtext.Width(code)-columns); excess > 0 {
-			start := quoteIndent + "…"
-			dropped := termtext.Wrap(code, excess+termtext.Width(start)+1)[0]
-			code, column = start+code[len(dropped):], column-termtext.Width(dropped)+termtext.Width(start)
-		}
-		code = termtext.Fit(code, columns)
-	}
-	return code, termtext.PadLeft("^", column+1)
 }

@@ -30,10 +30,10 @@ func (e exitError) Error() string { return fmt.Sprint("exit status ", e.status) 
 func Execute(args []string) int {
 	stderr := os.Stderr // the shell may put a pipe in its place
 	root := shellCommand()
-	root.AddCommand(runCommand(), checkCommand(), formatCommand())
+	root.AddCommand(runCommand(), checkCommand(), testCommand(), formatCommand(), lspCommand())
 	root.AddCommand(masterCommand(), workerCommand(), historyCommand(), doctorCommand(), tokenCommand())
 	root.AddCommand(executorCommand(), toolexecCommand())
-	root.SetArgs(args)
+	root.SetArgs(withGoTestFlags(args))
 	root.SilenceErrors, root.SilenceUsage = true, true
 	cobra.EnableCommandSorting = false
 

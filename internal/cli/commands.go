@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ferro/ferro/interp"
 	"github.com/ferro/ferro/interp/front/hint"
 	"github.com/ferro/ferro/shell"
 )
@@ -69,6 +70,9 @@ func runCommand() *cobra.Command {
 			script, err := shell.ReadFile(args[0])
 			if err != nil {
 				return exitError{exitUsage, err}
+			}
+			if interp.OnlyDeclaresTests(script.Code) {
+				return exitError{exitUsage, fmt.Errorf("%s only declares tests; to run them, write: ferro test %[1]s", args[0])}
 			}
 			return drive(&flags, shell.Batch, args, func(sh *shell.Shell) int { return sh.RunScript(script) })
 		},

@@ -38,8 +38,8 @@ func TestCode(t *testing.T) {
 	session := newSession(t)
 	// The bar marks where the candidates go.
 	for code, want := range map[string]string{
-		"numbers.|Su":                             "Subtract,Sum",
-		"trips.|Su":                               "Subtract",
+		"numbers.|Su":                             "Subtract,Sum,Summarize",
+		"trips.|Su":                               "Subtract,Summarize",
 		"numbers.|ReduceB":                        "",
 		"pairs.|mapv":                             "MapValues",
 		".|MapV":                                  "MapValues",

@@ -65,6 +65,9 @@ func (c *Compiler) Available() (description string, missing error) {
 	return release(), nil
 }
 
+// Root is the GOROOT of the release that built ferro, or is empty if that is not on this machine.
+func (c *Compiler) Root() string { return c.toolchain().root }
+
 // fileName names a file of the cache by all that its content depends on.
 func fileName(text, suffix string) string {
 	sum := sha256.Sum256(fmt.Appendln(nil, recipe, HostID(), text))

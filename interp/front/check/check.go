@@ -80,6 +80,7 @@ type checker struct {
 	fitted    map[*ast.CallExpr]bool
 	labels    map[string]bool // those at top level
 	round     *types.Info     // the latest
+	recovery  *recovery       // It is nil if the first error ends the check.
 }
 
 // Check checks a parsed cell. Its error is a *source.Error.
@@ -95,6 +96,7 @@ func Check(parsed *syntax.Cell, options Options) (*Cell, error) {
 // Probe returns the type of the x in x.selector, or nil. The cell may have errors.
 func Probe(parsed *syntax.Cell, options Options, selector string) (found types.Type) {
 	c := newChecker(parsed, options)
+	c.recovery = &recovery{unknown: map[string]bool{}}
 	_ = c.run() // the made-up selector is one
 	for _, item := range parsed.Items {
 		ast.Inspect(item, func(n ast.Node) bool {
@@ -138,7 +140,7 @@ func (c *checker) run() error {
 	if c.InGoOrder || c.isProgram() {
 		check = c.program
 	}
-	if err := check(); err != nil {
+	if err := check(); err != nil || c.recovery != nil && len(c.recovery.errs) > 0 {
 		return err
 	}
 	return cmp.Or(c.refuseUntypedStructs(), c.operatorRules(), c.literalOptions())
@@ -160,8 +162,10 @@ func (c *checker) script() error {
 		case ast.Stmt:
 			err = c.statement(item, i == len(c.parsed.Items)-1)
 		}
-		if err != nil {
+		if err != nil && c.recovery == nil {
 			return err
+		} else if err != nil {
+			c.recoverFrom(item, err)
 		}
 	}
 	return nil

@@ -53,6 +53,9 @@ func (c *checker) settle(fn *ast.FuncDecl, bare ast.Expr) error {
 			failures = c.withoutSurplusReturns(failures, fn)
 		}
 		if len(failures) > 0 {
+			if stuck == nil { // A lambda without its types would give errors that are not the user's.
+				c.noteOthers(failures)
+			}
 			return c.explain(failures[0])
 		}
 		if stuck != nil {
@@ -164,11 +167,14 @@ func (c *checker) keep() {
 
 // typeOf is e's type in the latest round, or nil while any part of it is unknown.
 func (c *checker) typeOf(e ast.Expr) types.Type {
-	t := c.round.Types[e].Type
-	if t == nil || unify.Contains(t, func(part types.Type) bool { return part == types.Typ[types.Invalid] }) {
-		return nil
+	if t := c.round.Types[e].Type; t != nil && isKnown(t) {
+		return t
 	}
-	return t
+	return nil
+}
+
+func isKnown(t types.Type) bool {
+	return !unify.Contains(t, func(part types.Type) bool { return part == types.Typ[types.Invalid] })
 }
 
 // advance makes every change that the latest round allows. stuck explains the first lambda that is still waiting.

@@ -17,6 +17,7 @@ import (
 var standIns = map[string]string{
 	"os.Exit": "hostExit", "time.Sleep": "hostSleep",
 	"log.Fatal": "logFatal", "log.Fatalf": "logFatalf", "log.Fatalln": "logFatalln",
+	"testing.RunTests": "runTests",
 }
 
 // startGoroutine lists the functions whose last argument runs in a goroutine, where a panic would end the process.
@@ -158,6 +159,10 @@ func (p *printer) argument(call *ast.CallExpr, i int) {
 	}
 	if slices.Contains(startGoroutine, fn.FullName()) && i == fn.Signature().Params().Len()-1 {
 		p.write(p.api("hostGuarded"), "(")
+		defer p.write(")")
+	}
+	if fn.FullName() == "(*testing.T).Run" && i == 1 {
+		p.write(p.api("guardTest"), "(")
 		defer p.write(")")
 	}
 	if !p.makesFunction(arg) {

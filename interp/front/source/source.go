@@ -7,6 +7,8 @@ package source
 import (
 	"fmt"
 	"go/token"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -51,6 +53,30 @@ func (s *Set) ByKey(key string) *Text {
 		return nil
 	}
 	return s.texts[i]
+}
+
+// ByName finds the latest text that was added under a name, or returns nil.
+func (s *Set) ByName(name string) *Text {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, text := range slices.Backward(s.texts) {
+		if text.Name == name {
+			return text
+		}
+	}
+	return nil
+}
+
+var anyKey = regexp.MustCompile(KeyPrefix + `\d+`)
+
+// NameFiles replaces each text's key by its name.
+func (s *Set) NameFiles(output string) string {
+	return anyKey.ReplaceAllStringFunc(output, func(key string) string {
+		if text := s.ByKey(key); text != nil {
+			return text.Name
+		}
+		return key
+	})
 }
 
 // Line returns line n, counting from 1, without its terminator.

@@ -31,7 +31,7 @@ type operations map[string]func(c *call)
 var table = sync.OnceValue(func() operations {
 	all := operations{}
 	for _, part := range []operations{contextOperations(), sources(), databaseOperations(), transformations(),
-		pairOperations(), tableOperations(), actions(), handles()} {
+		pairOperations(), tableOperations(), actions(), handles(), testOperations()} {
 		maps.Copy(all, part)
 	}
 	return all

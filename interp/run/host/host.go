@@ -32,6 +32,7 @@ type Host struct {
 	WebURL   string
 	Width    func() int // of the terminal; may be nil
 
+	Explain  func(error) string                // It writes a failure for the user.
 	FilePath func(name string) (string, error) // in an executor, which has no Context
 
 	variables sync.Map // number to address
