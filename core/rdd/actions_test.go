@@ -56,11 +56,11 @@ func TestTakeComputesNoMoreThanItNeeds(t *testing.T) {
 
 func TestTheZeroCountsOnceForEachPartitionAndOnTheDriver(t *testing.T) {
 	sc := start(t)
-	equal(t, value[int](numbers(sc, 1, 5, 8).Fold(bg, here, address(100), plain(foldLoop(plus[int])))), 910)
+	equal(t, value[int](numbers(sc, 1, 5, 8).Fold(bg, here, one(100), plain(foldLoop(plus[int])))), 910)
 	zero := make([]int, 3)
 	add := plain(foldLoop(func(h []int, x int) []int { h[x%3]++; return h }))
-	equal(t, value[[]int](numbers(sc, 0, 2000, 500).TreeAggregate(bg, here, address(zero),
-		add, plain(foldLoop(addInto[int])), reflect.TypeOf(zero))), []int{667, 667, 666})
+	equal(t, value[[]int](numbers(sc, 0, 2000, 500).TreeAggregate(bg, here, one(zero),
+		add, plain(foldLoop(addInto[int])), batch.TypeOf(reflect.TypeOf(zero)))), []int{667, 667, 666})
 	equal(t, zero, []int{0, 0, 0})
 }
 
@@ -81,7 +81,7 @@ func TestOrderedActions(t *testing.T) {
 	equal(t, elements[int](shuffled.Top(bg, here, 3)), []int{9999, 9998, 9997})
 	equal(t, elements[int](shuffled.TakeOrdered(bg, here, math.MaxInt)), numbers(sc, 0, 10_000).collect())
 	digit := plain(mapLoop(func(x int) int8 { return int8(x % 10) }))
-	equal(t, elements[int](numbers(sc, 0, 5000, 2).TopBy(bg, here, 3, digit, reflect.TypeFor[int8]())), []int{9, 19, 29})
+	equal(t, elements[int](numbers(sc, 0, 5000, 2).TopBy(bg, here, 3, digit, batch.For[int8]())), []int{9, 19, 29})
 	reals := parallelize(sc, []float64{2, math.NaN(), -1}, 2)
 	equal(t, []float64{value[float64](reals.Min(bg, here)), value[float64](reals.Max(bg, here))},
 		[]float64{-1, math.NaN()})

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/rdd"
 )
@@ -94,7 +95,7 @@ func BenchmarkPageRank(b *testing.B) {
 		ranks := mapValues(links, func([]int) float64 { return 1 })
 		for range 10 {
 			received := typed[Pair[int, float64]](values(join(links, ranks)).FlatMap(here, shares,
-				reflect.TypeFor[Pair[int, float64]]()))
+				batch.For[Pair[int, float64]]()))
 			ranks = mapValues(reduceByKey(received, plus, 4), func(sum float64) float64 { return 0.15 + 0.85*sum })
 		}
 		must(values(ranks).Max(bg, here))
@@ -128,8 +129,8 @@ func BenchmarkLogisticRegression(b *testing.B) {
 			return p
 		}).cache()
 		for range 20 {
-			for j, g := range value[[]float64](points.Aggregate(bg, here, address(make([]float64, 10)),
-				add, plain(foldLoop(addInto[float64])), reflect.TypeOf(w))) {
+			for j, g := range value[[]float64](points.Aggregate(bg, here, one(make([]float64, 10)),
+				add, plain(foldLoop(addInto[float64])), batch.TypeOf(reflect.TypeOf(w)))) {
 				w[j] -= g / 2_000_000
 			}
 		}

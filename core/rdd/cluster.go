@@ -2,9 +2,9 @@ package rdd
 
 import (
 	"cmp"
-	"reflect"
 	"unsafe"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/compute"
 	"github.com/ferro/ferro/core/conf"
 	"github.com/ferro/ferro/core/memory"
@@ -70,17 +70,17 @@ func (localCluster) Unshare(unsafe.Pointer)             {}
 func (b *Broadcast) Encode(e *wire.Encoder) {
 	e.Shared(unsafe.Pointer(b), func(e *wire.Encoder) {
 		e.Int(b.ID)
-		e.Layout(b.Type)
-		e.Value(b.Type, b.value)
+		e.Layout(b.Type.Reflect)
+		e.Value(b.Type.Reflect, b.value.Data)
 	})
 }
 
 // DecodeBroadcast reads what Broadcast.Encode wrote.
 func DecodeBroadcast(d *wire.Decoder) *Broadcast {
 	return wire.Shared(d, func(d *wire.Decoder) *Broadcast {
-		b := &Broadcast{ID: d.Int(), Type: d.Type()}
-		b.value = reflect.New(b.Type).UnsafePointer()
-		d.Value(b.Type, b.value)
+		b := &Broadcast{ID: d.Int(), Type: batch.TypeOf(d.Type())}
+		b.value = b.Type.Make(1)
+		d.Value(b.Type.Reflect, b.value.Data)
 		return b
 	})
 }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"reflect"
-	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/compute"
@@ -17,15 +15,12 @@ import (
 // ErrEmpty is the cause of the error of an action that needs an element, on an RDD that has none.
 var ErrEmpty = errors.New("empty collection")
 
-// only returns the address of the first element.
-func only(site CallSite, elements batch.Slice, err error) (unsafe.Pointer, error) {
+// only passes on a result that must have an element.
+func only(site CallSite, elements batch.Slice, err error) (batch.Slice, error) {
 	if err == nil && elements.Len == 0 {
 		err = fmt.Errorf("%s: %w", site.Operation, ErrEmpty)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return elements.Data, nil
+	return elements, err
 }
 
 func (a *action) collect() (batch.Slice, error) {
@@ -112,8 +107,8 @@ func (r *RDD) Take(ctx context.Context, site CallSite, n int) (batch.Slice, erro
 	return perform(ctx, r, site, func(a *action) (batch.Slice, error) { return a.take(n) })
 }
 
-// First returns the address of the first element.
-func (r *RDD) First(ctx context.Context, site CallSite) (unsafe.Pointer, error) {
+// First returns the first element.
+func (r *RDD) First(ctx context.Context, site CallSite) (batch.Slice, error) {
 	first, err := r.Take(ctx, site, 1)
 	return only(site, first, err)
 }
@@ -150,24 +145,24 @@ func (r *RDD) TakeOrdered(ctx context.Context, site CallSite, n int) (batch.Slic
 	return r.ordered(ctx, site, n, false)
 }
 
-// Max returns the address of the greatest element.
-func (r *RDD) Max(ctx context.Context, site CallSite) (unsafe.Pointer, error) {
+// Max returns the greatest element.
+func (r *RDD) Max(ctx context.Context, site CallSite) (batch.Slice, error) {
 	greatest, err := r.Top(ctx, site, 1)
 	return only(site, greatest, err)
 }
 
-// Min returns the address of the least element.
-func (r *RDD) Min(ctx context.Context, site CallSite) (unsafe.Pointer, error) {
+// Min returns the least element.
+func (r *RDD) Min(ctx context.Context, site CallSite) (batch.Slice, error) {
 	least, err := r.TakeOrdered(ctx, site, 1)
 	return only(site, least, err)
 }
 
 // TopBy returns the n elements for which f, a func(T) K, is greatest. Key is K.
 func (r *RDD) TopBy(
-	ctx context.Context, site CallSite, n int, f kernel.Function, key reflect.Type,
+	ctx context.Context, site CallSite, n int, f kernel.Function, key *batch.Type,
 ) (batch.Slice, error) {
 	typ := r.v.typ
-	pair := batch.PairOf(batch.TypeOf(key), typ)
+	pair := batch.PairOf(key, typ)
 	return perform(ctx, r, site, func(a *action) (batch.Slice, error) {
 		keyed := a.then(a.final.node, pair, plan.KeyBy{}, a.closures...)
 		best, err := a.top(keyed, plan.Top{N: n, Descending: true})
@@ -175,13 +170,13 @@ func (r *RDD) TopBy(
 	}, function{f, kernel.Map})
 }
 
-// Lookup returns the values, a []V, of the K at key. If the RDD is partitioned by hash it reads one partition.
-func (r *RDD) Lookup(ctx context.Context, site CallSite, key unsafe.Pointer) (batch.Slice, error) {
+// Lookup returns the values, a []V, of the K in key. If the RDD is partitioned by hash it reads one partition.
+func (r *RDD) Lookup(ctx context.Context, site CallSite, key batch.Slice) (batch.Slice, error) {
 	typ := r.v.typ
 	if err := checkKey(site, typ.Key.Type); err != nil {
 		return batch.Slice{}, err
 	}
-	wanted := typ.Key.Append(batch.Slice{}, batch.Repeat(key, 1))
+	wanted := typ.Key.Append(batch.Slice{}, typ.Key.Column(key))
 	return perform(ctx, r, site, func(a *action) (batch.Slice, error) {
 		lookup := plan.Lookup{Key: plan.Rows{Type: typ.Key.Type, Slice: wanted}}
 		j := job{node: a.then(a.final.node, typ.Value.Type, lookup)}

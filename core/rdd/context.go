@@ -1,10 +1,3 @@
-// Package rdd is the driver's side of the engine: the Context, RDDs and their lineage, transformations and actions.
-//
-// It is untyped. Elements are described by a reflect.Type, users' functions are kernel.Functions, and values come and
-// go by address or as a batch.Slice. A parameter named result is the type of the new RDD's elements, such as a whole
-// Pair. A parameter n ...int is an optional number of partitions. What is passed in by address is copied, and what
-// comes back belongs to the caller. Errors are written for users; when a task fails, errors.As finds a
-// *scheduler.JobError and, if a user's function was the cause, a *kernel.Failure.
 package rdd
 
 import (

@@ -56,7 +56,7 @@ func (r *RDD) SaveToTable(
 	if err != nil {
 		return err
 	}
-	output := database.Output{Source: source, Table: table, Options: options, Elem: r.Elem()}
+	output := database.Output{Source: source, Table: table, Options: options, Elem: r.Elem().Reflect}
 	save, err := output.Begin(ctx, a.sc.env.Files.Skips)
 	if save == nil {
 		return a.endUnstarted(err)

@@ -5,11 +5,12 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/ferro/ferro/core/batch"
 )
 
 func TestSlicingFollowsSpark(t *testing.T) {
@@ -27,7 +28,7 @@ func TestSlicingFollowsSpark(t *testing.T) {
 func TestZipsAndProducts(t *testing.T) {
 	sc := start(t)
 	type pair = Pair[int, int]
-	result, odd := reflect.TypeFor[pair](), numbers(sc, 0, 7, 3).filter(func(x int) bool { return x%2 == 1 })
+	result, odd := batch.For[pair](), numbers(sc, 0, 7, 3).filter(func(x int) bool { return x%2 == 1 })
 	equal(t, fmt.Sprint(typed[pair](odd.ZipWithIndex(here, result)).collect()), "[{1 0} {3 1} {5 2}]")
 	equal(t, fmt.Sprint(typed[pair](numbers(sc, 0, 4, 2).ZipWithUniqueID(here, result)).collect()),
 		"[{0 0} {1 2} {2 1} {3 3}]")
@@ -54,7 +55,7 @@ func TestDefaultPartitionersFollowSpark(t *testing.T) {
 		join(hashed, pairs(30)).partitions()}, []int{7, 3, 30})
 	equal(t, shuffles(join(hashed, mapValues(reduceByKey(hashed, plus), func(n int) int { return -n }))), 1)
 	equal(t, typed[Pair[int, int]](hashed.Union(here, hashed.RDD)).partitions(), 3)
-	equal(t, elements[int](hashed.Lookup(bg, here, address(3))), []int{3, 8, 13})
+	equal(t, elements[int](hashed.Lookup(bg, here, one(3))), []int{3, 8, 13})
 	placed := typed[Pair[int, int]](pairs(2).PartitionByFunc(here, 3, plain(mapLoop(func(k int) int { return k / 2 }))))
 	equal(t, fmt.Sprint(glom(values(placed))), "[[0 1 5 6 10 11] [2 3 7 8 12 13] [4 9]]")
 	equal(t, join(placed, hashed).count(), 40)
@@ -79,7 +80,7 @@ func TestSortingALargeFileGivesEvenRanges(t *testing.T) {
 	}
 	check(os.WriteFile(name, []byte(text.String()), 0o600))
 	itself := plain(mapLoop(func(line string) string { return line }))
-	parts := glom(typed[string](must(sc.TextFile(here, name)).SortBy(here, itself, reflect.TypeFor[string](), 4)))
+	parts := glom(typed[string](must(sc.TextFile(here, name)).SortBy(here, itself, batch.For[string](), 4)))
 	for i, part := range parts {
 		if len(part) < lines/5 || len(part) > lines/3 {
 			t.Errorf("range %d has %d lines", i, len(part))

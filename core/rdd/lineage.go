@@ -2,7 +2,6 @@ package rdd
 
 import (
 	"context"
-	"reflect"
 	"slices"
 
 	"github.com/ferro/ferro/core/batch"
@@ -24,7 +23,7 @@ func (r *RDD) Context() *Context { return r.v.sc }
 func (r *RDD) ID() int { return r.v.id }
 
 // Elem is the type of the RDD's elements.
-func (r *RDD) Elem() reflect.Type { return r.v.typ.Reflect }
+func (r *RDD) Elem() *batch.Type { return r.v.typ }
 
 // function is a user's function with the loop that its operator needs.
 type function struct {

@@ -4,11 +4,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"reflect"
 	"runtime"
 	"slices"
 	"testing"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/rdd"
 )
 
@@ -52,7 +52,7 @@ func TestAJoinStreamsAHotKeyButAGroupCannot(t *testing.T) {
 	hot := keyBy(numbers(sc, 0, 200_000), func(x int) string { return []string{"cold", "hot"}[min(x, 1)] })
 	few := parallelize(sc, []Pair[string, int]{{"hot", 1}, {"hot", 2}, {"alone", 3}})
 	equal(t, []int{join(hot, few).count(), join(few, hot).count()}, []int{399_998, 399_998})
-	full := must(few.FullOuterJoin(here, hot.RDD, reflect.TypeFor[Pair[string, Pair[Option[int], Option[int]]]]()))
+	full := must(few.FullOuterJoin(here, hot.RDD, batch.For[Pair[string, Pair[Option[int], Option[int]]]]()))
 	equal(t, must(full.Count(bg, here)), 400_000)
 	fails(t, errorOf(groupByKey(hot).Count(bg, here)), `the group of the key "hot" does not fit in memory`)
 }

@@ -1,8 +1,6 @@
 package rdd
 
 import (
-	"reflect"
-
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
@@ -11,13 +9,13 @@ import (
 func one(f kernel.Function, kind kernel.Kind) []function { return []function{{f, kind}} }
 
 // Map applies f, a func(T) U, to each element.
-func (r *RDD) Map(site CallSite, f kernel.Function, result reflect.Type) (*RDD, error) {
-	return r.derive(site, batch.TypeOf(result), narrow{op: plan.Map{}, functions: one(f, kernel.Map)}), nil
+func (r *RDD) Map(site CallSite, f kernel.Function, result *batch.Type) (*RDD, error) {
+	return r.derive(site, result, narrow{op: plan.Map{}, functions: one(f, kernel.Map)}), nil
 }
 
 // FlatMap gives the elements of what f, a func(T) []U, returns for each element.
-func (r *RDD) FlatMap(site CallSite, f kernel.Function, result reflect.Type) (*RDD, error) {
-	return r.derive(site, batch.TypeOf(result), narrow{op: plan.FlatMap{}, functions: one(f, kernel.FlatMap)}), nil
+func (r *RDD) FlatMap(site CallSite, f kernel.Function, result *batch.Type) (*RDD, error) {
+	return r.derive(site, result, narrow{op: plan.FlatMap{}, functions: one(f, kernel.FlatMap)}), nil
 }
 
 // Filter keeps the elements that f, a func(T) bool, accepts.
@@ -26,40 +24,40 @@ func (r *RDD) Filter(site CallSite, f kernel.Function) (*RDD, error) {
 }
 
 // MapPartitions applies f, a func([]T) []U, to each partition.
-func (r *RDD) MapPartitions(site CallSite, f kernel.Function, result reflect.Type) (*RDD, error) {
-	return r.derive(site, batch.TypeOf(result), narrow{op: plan.MapPartitions{}, functions: one(f, kernel.Map)}), nil
+func (r *RDD) MapPartitions(site CallSite, f kernel.Function, result *batch.Type) (*RDD, error) {
+	return r.derive(site, result, narrow{op: plan.MapPartitions{}, functions: one(f, kernel.Map)}), nil
 }
 
 // MapPartitionsWithIndex is MapPartitions with a func(int, []T) []U.
-func (r *RDD) MapPartitionsWithIndex(site CallSite, f kernel.Function, result reflect.Type) (*RDD, error) {
-	return r.derive(site, batch.TypeOf(result),
+func (r *RDD) MapPartitionsWithIndex(site CallSite, f kernel.Function, result *batch.Type) (*RDD, error) {
+	return r.derive(site, result,
 		narrow{op: plan.MapPartitions{WithIndex: true}, functions: one(f, kernel.Zip)}), nil
 }
 
 // MapPartitionsWithTask is MapPartitions with a func(TaskInfo, []T) []U.
-func (r *RDD) MapPartitionsWithTask(site CallSite, f kernel.Function, result reflect.Type) (*RDD, error) {
-	return r.derive(site, batch.TypeOf(result),
+func (r *RDD) MapPartitionsWithTask(site CallSite, f kernel.Function, result *batch.Type) (*RDD, error) {
+	return r.derive(site, result,
 		narrow{op: plan.MapPartitions{WithTask: true}, functions: one(f, kernel.Zip)}), nil
 }
 
 // MapSeq calls f, a func(stream), once for each partition. Package compute describes a stream.
-func (r *RDD) MapSeq(site CallSite, f kernel.Function, result reflect.Type) (*RDD, error) {
-	return r.derive(site, batch.TypeOf(result), narrow{op: plan.MapSeq{}, functions: one(f, kernel.Each)}), nil
+func (r *RDD) MapSeq(site CallSite, f kernel.Function, result *batch.Type) (*RDD, error) {
+	return r.derive(site, result, narrow{op: plan.MapSeq{}, functions: one(f, kernel.Each)}), nil
 }
 
 // Present gives the value of each Option that has one. Result is the type of those.
-func (r *RDD) Present(site CallSite, result reflect.Type) (*RDD, error) {
-	return r.derive(site, batch.TypeOf(result), narrow{op: plan.Present{}}), nil
+func (r *RDD) Present(site CallSite, result *batch.Type) (*RDD, error) {
+	return r.derive(site, result, narrow{op: plan.Present{}}), nil
 }
 
 // Glom turns each partition into one element, a []T.
-func (r *RDD) Glom(site CallSite, result reflect.Type) (*RDD, error) {
-	return r.derive(site, batch.TypeOf(result), narrow{op: plan.Glom{}}), nil
+func (r *RDD) Glom(site CallSite, result *batch.Type) (*RDD, error) {
+	return r.derive(site, result, narrow{op: plan.Glom{}}), nil
 }
 
 // KeyBy pairs f(element) with each element. Result is Pair[K, T].
-func (r *RDD) KeyBy(site CallSite, f kernel.Function, result reflect.Type) (*RDD, error) {
-	return r.keyBy(site, f, batch.TypeOf(result), false), nil
+func (r *RDD) KeyBy(site CallSite, f kernel.Function, result *batch.Type) (*RDD, error) {
+	return r.keyBy(site, f, result, false), nil
 }
 
 func (r *RDD) keyBy(site CallSite, f kernel.Function, pair *batch.Type, keepsPartitioner bool) *RDD {
@@ -79,14 +77,14 @@ func (r *RDD) values(site CallSite, keepsPartitioner bool) *RDD {
 }
 
 // MapValues applies f, a func(V) W, to each value. Result is Pair[K, W].
-func (r *RDD) MapValues(site CallSite, f kernel.Function, result reflect.Type) (*RDD, error) {
-	return r.derive(site, batch.TypeOf(result),
+func (r *RDD) MapValues(site CallSite, f kernel.Function, result *batch.Type) (*RDD, error) {
+	return r.derive(site, result,
 		narrow{op: plan.MapValues{}, functions: one(f, kernel.Map), keepsKeys: true}), nil
 }
 
 // FlatMapValues pairs each key with everything that f, a func(V) []W, returns for its value. Result is Pair[K, W].
-func (r *RDD) FlatMapValues(site CallSite, f kernel.Function, result reflect.Type) (*RDD, error) {
-	return r.derive(site, batch.TypeOf(result),
+func (r *RDD) FlatMapValues(site CallSite, f kernel.Function, result *batch.Type) (*RDD, error) {
+	return r.derive(site, result,
 		narrow{op: plan.FlatMapValues{}, functions: one(f, kernel.FlatMap), keepsKeys: true}), nil
 }
 
@@ -105,30 +103,30 @@ func (r *RDD) Coalesce(site CallSite, n int) (*RDD, error) {
 }
 
 // Cartesian pairs every element of r with every element of other. Result is Pair[T, U].
-func (r *RDD) Cartesian(site CallSite, other *RDD, result reflect.Type) (*RDD, error) {
-	return r.derive(site, batch.TypeOf(result), cartesian{}, other), nil
+func (r *RDD) Cartesian(site CallSite, other *RDD, result *batch.Type) (*RDD, error) {
+	return r.derive(site, result, cartesian{}, other), nil
 }
 
 // Zip pairs the elements of two RDDs that have the same partitions of the same sizes. Result is Pair[T, U].
-func (r *RDD) Zip(site CallSite, other *RDD, result reflect.Type) (*RDD, error) {
-	return r.derive(site, batch.TypeOf(result), narrow{op: plan.Zip{}}, other), nil
+func (r *RDD) Zip(site CallSite, other *RDD, result *batch.Type) (*RDD, error) {
+	return r.derive(site, result, narrow{op: plan.Zip{}}, other), nil
 }
 
 // ZipPartitions applies f, a func([]T, []U) []V, to like partitions of two RDDs.
-func (r *RDD) ZipPartitions(site CallSite, other *RDD, f kernel.Function, result reflect.Type) (*RDD, error) {
+func (r *RDD) ZipPartitions(site CallSite, other *RDD, f kernel.Function, result *batch.Type) (*RDD, error) {
 	zip := narrow{op: plan.MapPartitions{}, functions: one(f, kernel.Zip)}
-	return r.derive(site, batch.TypeOf(result), zip, other), nil
+	return r.derive(site, result, zip, other), nil
 }
 
 // ZipWithIndex pairs each element with its position. Result is Pair[T, int].
 // An action on it first counts the partitions.
-func (r *RDD) ZipWithIndex(site CallSite, result reflect.Type) (*RDD, error) {
-	return r.derive(site, batch.TypeOf(result), narrow{op: plan.ZipWithIndex{}}), nil
+func (r *RDD) ZipWithIndex(site CallSite, result *batch.Type) (*RDD, error) {
+	return r.derive(site, result, narrow{op: plan.ZipWithIndex{}}), nil
 }
 
 // ZipWithUniqueID pairs element k of partition i, of n, with k*n+i. Result is Pair[T, int].
-func (r *RDD) ZipWithUniqueID(site CallSite, result reflect.Type) (*RDD, error) {
-	return r.derive(site, batch.TypeOf(result), narrow{op: plan.ZipWithUniqueID{}}), nil
+func (r *RDD) ZipWithUniqueID(site CallSite, result *batch.Type) (*RDD, error) {
+	return r.derive(site, result, narrow{op: plan.ZipWithUniqueID{}}), nil
 }
 
 // Pipe runs a command for each partition, with the elements as its input, and gives the lines that it prints.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"unsafe"
 
 	"github.com/ferro/ferro/core/aggregate"
 	"github.com/ferro/ferro/core/batch"
@@ -26,21 +25,21 @@ func numeric[T any](ctx context.Context, r *RDD, site CallSite, body func(*actio
 	return perform(ctx, r, site, body)
 }
 
-// Sum returns the address of the sum, in the elements' own type. It fails if an integer sum does not fit.
-func (r *RDD) Sum(ctx context.Context, site CallSite) (unsafe.Pointer, error) {
-	return numeric(ctx, r, site, func(a *action) (unsafe.Pointer, error) {
+// Sum returns the sum, in the elements' own type. It fails if an integer sum does not fit.
+func (r *RDD) Sum(ctx context.Context, site CallSite) (batch.Slice, error) {
+	return numeric(ctx, r, site, func(a *action) (batch.Slice, error) {
 		parts, err := a.reduceEach(batch.For[aggregate.Total](), plan.Sum{})
 		if err != nil {
-			return nil, err
+			return batch.Slice{}, err
 		}
 		var total aggregate.Total
 		for _, part := range batch.As[aggregate.Total](parts) {
 			if err := total.Merge(part); err != nil {
-				return nil, err
+				return batch.Slice{}, err
 			}
 		}
-		sum := r.v.typ.Make(1).Data
-		return sum, aggregate.NumberOf(r.v.typ).Store(sum, total)
+		sum := r.v.typ.Make(1)
+		return sum, aggregate.NumberOf(r.v.typ).Store(sum.Data, total)
 	})
 }
 

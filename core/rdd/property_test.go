@@ -9,7 +9,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +17,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/rdd"
 )
 
@@ -155,7 +155,7 @@ func (d domain[K, V]) step(t *rapid.T, s, other stage[K, V]) stage[K, V] {
 		}
 	case "cogroup":
 		rows = slices.Concat(s.rows, other.rows, other.rows)
-		both := typed[Pair[K, Pair[[]V, []V]]](s.Cogroup(here, other.RDD, reflect.TypeFor[Pair[K, Pair[[]V, []V]]](), n...))
+		both := typed[Pair[K, Pair[[]V, []V]]](s.Cogroup(here, other.RDD, batch.For[Pair[K, Pair[[]V, []V]]](), n...))
 		return stage[K, V]{
 			mapValues(both, func(p Pair[[]V, []V]) V { return d.value(d.total(p.Key) + 2*d.total(p.Value)) }), sums(rows),
 		}
@@ -254,10 +254,10 @@ func (d domain[K, V]) join(t *rapid.T, s, other stage[K, V], n []int) stage[K, V
 	return stage[K, V]{joined[K](s.Join, other.RDD, n, both), rows}
 }
 
-type joiner = func(rdd.CallSite, *rdd.RDD, reflect.Type, ...int) (*rdd.RDD, error)
+type joiner = func(rdd.CallSite, *rdd.RDD, *batch.Type, ...int) (*rdd.RDD, error)
 
 func joined[K, L, R, V any](join joiner, other *rdd.RDD, n []int, f func(L, R) V) data[Pair[K, V]] {
-	all := typed[Pair[K, Pair[L, R]]](join(here, other, reflect.TypeFor[Pair[K, Pair[L, R]]](), n...))
+	all := typed[Pair[K, Pair[L, R]]](join(here, other, batch.For[Pair[K, Pair[L, R]]](), n...))
 	return mapValues(all, func(p Pair[L, R]) V { return f(p.Key, p.Value) })
 }
 

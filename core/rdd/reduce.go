@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"reflect"
-	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/kernel"
@@ -15,15 +13,16 @@ import (
 // treeWidth is the most partial results that the driver merges in a tree action, unless there are more cores than that.
 const treeWidth = 64
 
-// aggregate folds each partition with the first function and merges with the last, in partition order. Zero may be nil.
+// aggregate folds each partition with the first function and merges with the last, in partition order.
+// Zero may be empty.
 func (r *RDD) aggregate(
-	ctx context.Context, site CallSite, typ *batch.Type, zero unsafe.Pointer, tree bool, functions ...kernel.Function,
-) (unsafe.Pointer, error) {
+	ctx context.Context, site CallSite, typ *batch.Type, zero batch.Slice, tree bool, functions ...kernel.Function,
+) (batch.Slice, error) {
 	fold := plan.Fold{Zero: plan.Rows{Type: typ}}
-	if zero != nil {
+	if zero.Len > 0 {
 		var err error
-		if fold.Zero.Slice, err = copyOne(site, typ, zero); err != nil {
-			return nil, err
+		if fold.Zero.Slice, err = copyIn(site, typ, zero); err != nil {
+			return batch.Slice{}, err
 		}
 	}
 	var own []function
@@ -67,33 +66,33 @@ func (a *action) mergedInTasks(j job, merge kernel.Closure) job {
 	return j
 }
 
-// Reduce merges the elements with f, a func(T, T) T, and returns the result's address.
-func (r *RDD) Reduce(ctx context.Context, site CallSite, f kernel.Function) (unsafe.Pointer, error) {
-	return r.aggregate(ctx, site, r.v.typ, nil, false, f)
+// Reduce merges the elements with f, a func(T, T) T, and returns the result.
+func (r *RDD) Reduce(ctx context.Context, site CallSite, f kernel.Function) (batch.Slice, error) {
+	return r.aggregate(ctx, site, r.v.typ, batch.Slice{}, false, f)
 }
 
 // TreeReduce is Reduce that sends the driver fewer partial results when there are many partitions.
-func (r *RDD) TreeReduce(ctx context.Context, site CallSite, f kernel.Function) (unsafe.Pointer, error) {
-	return r.aggregate(ctx, site, r.v.typ, nil, true, f)
+func (r *RDD) TreeReduce(ctx context.Context, site CallSite, f kernel.Function) (batch.Slice, error) {
+	return r.aggregate(ctx, site, r.v.typ, batch.Slice{}, true, f)
 }
 
-// Fold is Reduce that starts from the T at zero in each partition, and once more on the driver.
-func (r *RDD) Fold(ctx context.Context, site CallSite, zero unsafe.Pointer, f kernel.Function) (unsafe.Pointer, error) {
+// Fold is Reduce that starts from the T in zero in each partition, and once more on the driver.
+func (r *RDD) Fold(ctx context.Context, site CallSite, zero batch.Slice, f kernel.Function) (batch.Slice, error) {
 	return r.aggregate(ctx, site, r.v.typ, zero, false, f)
 }
 
 // Aggregate is Fold with add, a func(A, T) A, in partitions, and merge, a func(A, A) A, on the driver. Acc is A.
 func (r *RDD) Aggregate(
-	ctx context.Context, site CallSite, zero unsafe.Pointer, add, merge kernel.Function, acc reflect.Type,
-) (unsafe.Pointer, error) {
-	return r.aggregate(ctx, site, batch.TypeOf(acc), zero, false, add, merge)
+	ctx context.Context, site CallSite, zero batch.Slice, add, merge kernel.Function, acc *batch.Type,
+) (batch.Slice, error) {
+	return r.aggregate(ctx, site, acc, zero, false, add, merge)
 }
 
 // TreeAggregate is to Aggregate as TreeReduce is to Reduce.
 func (r *RDD) TreeAggregate(
-	ctx context.Context, site CallSite, zero unsafe.Pointer, add, merge kernel.Function, acc reflect.Type,
-) (unsafe.Pointer, error) {
-	return r.aggregate(ctx, site, batch.TypeOf(acc), zero, true, add, merge)
+	ctx context.Context, site CallSite, zero batch.Slice, add, merge kernel.Function, acc *batch.Type,
+) (batch.Slice, error) {
+	return r.aggregate(ctx, site, acc, zero, true, add, merge)
 }
 
 func (a *action) foreachIn(node *plan.Node) (struct{}, error) {

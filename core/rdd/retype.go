@@ -1,17 +1,15 @@
 package rdd
 
 import (
-	"reflect"
-
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/kernel"
 )
 
 // As gives the same elements under another type of the same layout, whose methods formatting and saving then use.
 // Methods is of the kind kernel.Methods, or nil if they use no variables.
-func (r *RDD) As(site CallSite, elem reflect.Type, methods kernel.Function) *RDD {
-	if elem != r.Elem() {
-		r = r.derive(site, batch.TypeOf(elem), narrow{op: passThrough})
+func (r *RDD) As(site CallSite, elem *batch.Type, methods kernel.Function) *RDD {
+	if elem.Reflect != r.v.typ.Reflect {
+		r = r.derive(site, elem, narrow{op: passThrough})
 	}
 	return &RDD{r.v, r.pool, r.group, ofMethods(methods)}
 }

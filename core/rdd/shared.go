@@ -22,23 +22,23 @@ import (
 // Broadcast is a read-only value that all tasks share.
 type Broadcast struct {
 	ID    int
-	Type  reflect.Type
-	value unsafe.Pointer
+	Type  *batch.Type
+	value batch.Slice
 	sc    *Context // nil on an executor
 }
 
-// Broadcast takes a deep copy of the value of type t at p.
-func (sc *Context) Broadcast(t reflect.Type, p unsafe.Pointer) (*Broadcast, error) {
+// Broadcast takes a deep copy of one value of type t.
+func (sc *Context) Broadcast(t *batch.Type, original batch.Slice) (*Broadcast, error) {
 	copier := batch.Copier{Func: func(unsafe.Pointer) error { return &batch.CopyError{What: "a function"} }}
-	value, err := copier.Variable(t, p)
+	value, err := copier.Variable(t.Reflect, original.Data)
 	if err != nil {
 		return nil, fmt.Errorf("cannot broadcast the value: %w", err)
 	}
-	return &Broadcast{ID: next(&sc.shared), Type: t, value: value, sc: sc}, nil
+	return &Broadcast{ID: next(&sc.shared), Type: t, value: batch.One(value), sc: sc}, nil
 }
 
-// Value is the address of the value as the given task, or the driver if that is nil, sees it. Nothing may write to it.
-func (b *Broadcast) Value(kernel.Task) unsafe.Pointer { return b.value }
+// Value is the value as the given task, or the driver if that is nil, sees it. Nothing may write to it.
+func (b *Broadcast) Value(kernel.Task) batch.Slice { return b.value }
 
 // Unpersist drops executors' copies of the value. Local tasks use the driver's own, so they have none.
 func (b *Broadcast) Unpersist() {
@@ -69,13 +69,13 @@ func (sc *Context) FloatAccumulator(name string) *Accumulator {
 	return sc.newAccumulator(name, compute.Accumulator{Type: t}, t.Make(1))
 }
 
-// NewAccumulator makes an accumulator that starts as the value of type t at zero.
+// NewAccumulator makes an accumulator that starts as the value of type t in zero.
 // Merge is a func(T, T) T, whose captured values are fixed now.
 func (sc *Context) NewAccumulator(
-	name string, t reflect.Type, zero unsafe.Pointer, merge kernel.Function,
+	name string, t *batch.Type, zero batch.Slice, merge kernel.Function,
 ) (*Accumulator, error) {
-	spec := compute.Accumulator{Type: batch.TypeOf(t)}
-	start, err := copyOne(CallSite{Operation: "NewAccumulator"}, spec.Type, zero)
+	spec := compute.Accumulator{Type: t}
+	start, err := copyIn(CallSite{Operation: "NewAccumulator"}, spec.Type, zero)
 	if err != nil {
 		return nil, err
 	}
@@ -100,13 +100,13 @@ func (sc *Context) newAccumulator(name string, spec compute.Accumulator, zero ba
 	return a
 }
 
-// Add adds the value at p, in the task that a kernel was opened with or, if that is nil, on the driver.
+// Add adds one value, in the task that a kernel was opened with or, if that is nil, on the driver.
 // In a task, a merge function that fails panics as any kernel does.
-func (a *Accumulator) Add(task kernel.Task, p unsafe.Pointer) error {
+func (a *Accumulator) Add(task kernel.Task, value batch.Slice) error {
 	if task != nil {
-		return a.spec.Add(task, p)
+		return a.spec.Add(task, value.Data)
 	}
-	return a.merge(context.Background(), batch.One(p))
+	return a.merge(context.Background(), value)
 }
 
 func (a *Accumulator) merge(ctx context.Context, values batch.Slice) error {
@@ -128,15 +128,14 @@ func (a *Accumulator) merge(ctx context.Context, values batch.Slice) error {
 var errReadInTask = errors.New("a task can only Add to an accumulator: call Value and Reset on the driver, " +
 	"after the action")
 
-// Value returns the address of a copy of the total. It fails unless task is nil.
-func (a *Accumulator) Value(task kernel.Task) (unsafe.Pointer, error) {
+// Value returns a copy of the total. It fails unless task is nil.
+func (a *Accumulator) Value(task kernel.Task) (batch.Slice, error) {
 	if task != nil {
-		return nil, errReadInTask
+		return batch.Slice{}, errReadInTask
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	copied, err := a.spec.Type.Clone(a.spec.Type.Column(a.total))
-	return copied.Data, err
+	return a.spec.Type.Clone(a.spec.Type.Column(a.total))
 }
 
 // Reset sets the total back to the zero. It is for the driver only.

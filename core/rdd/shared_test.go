@@ -5,6 +5,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/rdd"
 )
@@ -49,7 +50,7 @@ func TestAnAsyncActionCapturesBeforeItReturns(t *testing.T) {
 func TestIndexesFollowCapturedValues(t *testing.T) {
 	sc, k := start(t), 1
 	indexed := typed[Pair[int, int]](dividing(numbers(sc, 0, 4, 2),
-		&k).filter(func(x int) bool { return x > 0 }).ZipWithIndex(here, reflect.TypeFor[Pair[int, int]]()))
+		&k).filter(func(x int) bool { return x > 0 }).ZipWithIndex(here, batch.For[Pair[int, int]]()))
 	equal(t, values(indexed).collect(), []int{0, 1, 2})
 	k = 2
 	equal(t, values(indexed).collect(), []int{0, 1})
@@ -58,7 +59,7 @@ func TestIndexesFollowCapturedValues(t *testing.T) {
 func counting(d data[int], calls *rdd.Accumulator) data[int] {
 	return mapWith[int](d, perTask(func(task kernel.Task) *loops {
 		return mapLoop(func(x int) int {
-			check(calls.Add(task, address(1)))
+			check(calls.Add(task, one(1)))
 			return x
 		})
 	}))
@@ -67,7 +68,7 @@ func counting(d data[int], calls *rdd.Accumulator) data[int] {
 func TestAccumulatorsCountOnceForEachActionThatComputesAPartition(t *testing.T) {
 	sc := start(t, "spark.master", "local[2,2]")
 	check(sc.SetCheckpointDir(t.TempDir()))
-	pair := reflect.TypeFor[Pair[int, int]]()
+	pair := batch.For[Pair[int, int]]()
 	sorted := func(d data[int]) *rdd.RDD { return must(keyBy(d, func(x int) int { return x }).SortByKey(here, 2)) }
 	for name, test := range map[string]struct {
 		build func(d data[int]) *rdd.RDD
@@ -99,11 +100,11 @@ func TestCustomAccumulatorsMergeInPartitionOrder(t *testing.T) {
 	sc := start(t)
 	zero := []int{-1}
 	seen := must(sc.NewAccumulator("seen",
-		reflect.TypeOf(zero), address(zero), plain(foldLoop(func(a, b []int) []int { return append(a, b...) }))))
+		batch.TypeOf(reflect.TypeOf(zero)), one(zero), plain(foldLoop(func(a, b []int) []int { return append(a, b...) }))))
 	check(numbers(sc, 0, 6, 4).Foreach(bg, here, perTask(func(task kernel.Task) *loops {
-		return eachLoop(func(x int) { check(seen.Add(task, address([]int{x}))) })
+		return eachLoop(func(x int) { check(seen.Add(task, one([]int{x}))) })
 	})))
-	check(seen.Add(nil, address([]int{9})))
+	check(seen.Add(nil, one([]int{9})))
 	equal(t, value[[]int](seen.Value(nil)), []int{-1, 0, 1, 2, 3, 4, 5, 9})
 	seen.Reset()
 	equal(t, value[[]int](seen.Value(nil)), zero)
@@ -111,9 +112,9 @@ func TestCustomAccumulatorsMergeInPartitionOrder(t *testing.T) {
 
 func TestABroadcastIsACopy(t *testing.T) {
 	table := map[string]int{"a": 1}
-	shared := must(start(t).Broadcast(reflect.TypeOf(table), address(table)))
+	shared := must(start(t).Broadcast(batch.TypeOf(reflect.TypeOf(table)), one(table)))
 	table["a"] = 2
-	equal(t, *(*map[string]int)(shared.Value(nil)), map[string]int{"a": 1})
+	equal(t, *(*map[string]int)(shared.Value(nil).Data), map[string]int{"a": 1})
 }
 
 func TestConcurrentActionsShareOneLineage(t *testing.T) {

@@ -1,8 +1,6 @@
 package rdd
 
 import (
-	"reflect"
-
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
@@ -19,8 +17,8 @@ func (r *RDD) SortByKey(site CallSite, n ...int) (*RDD, error) { return r.sortBy
 // SortByKeyDesc is SortByKey from the greatest key down.
 func (r *RDD) SortByKeyDesc(site CallSite, n ...int) (*RDD, error) { return r.sortByKey(site, true, n) }
 
-func (r *RDD) sortBy(site CallSite, f kernel.Function, key reflect.Type, descending bool, n []int) (*RDD, error) {
-	sorted, err := r.keyBy(site, f, batch.PairOf(batch.TypeOf(key), r.v.typ), false).sortByKey(site, descending, n)
+func (r *RDD) sortBy(site CallSite, f kernel.Function, key *batch.Type, descending bool, n []int) (*RDD, error) {
+	sorted, err := r.keyBy(site, f, batch.PairOf(key, r.v.typ), false).sortByKey(site, descending, n)
 	if err != nil {
 		return nil, err
 	}
@@ -28,12 +26,12 @@ func (r *RDD) sortBy(site CallSite, f kernel.Function, key reflect.Type, descend
 }
 
 // SortBy puts the elements in the order of f, a func(T) K. Key is K.
-func (r *RDD) SortBy(site CallSite, f kernel.Function, key reflect.Type, n ...int) (*RDD, error) {
+func (r *RDD) SortBy(site CallSite, f kernel.Function, key *batch.Type, n ...int) (*RDD, error) {
 	return r.sortBy(site, f, key, false, n)
 }
 
 // SortByDesc is SortBy from the greatest key down.
-func (r *RDD) SortByDesc(site CallSite, f kernel.Function, key reflect.Type, n ...int) (*RDD, error) {
+func (r *RDD) SortByDesc(site CallSite, f kernel.Function, key *batch.Type, n ...int) (*RDD, error) {
 	return r.sortBy(site, f, key, true, n)
 }
 
@@ -43,8 +41,8 @@ func (r *RDD) RepartitionAndSortWithinPartitions(site CallSite, n int) (*RDD, er
 }
 
 // SortWithinPartitions puts each partition in the order of f, a func(T) K. Key is K.
-func (r *RDD) SortWithinPartitions(site CallSite, f kernel.Function, key reflect.Type) (*RDD, error) {
-	pair := batch.PairOf(batch.TypeOf(key), r.v.typ)
+func (r *RDD) SortWithinPartitions(site CallSite, f kernel.Function, key *batch.Type) (*RDD, error) {
+	pair := batch.PairOf(key, r.v.typ)
 	if err := checkKey(site, pair.Key.Type); err != nil {
 		return nil, err
 	}

@@ -3,9 +3,7 @@ package rdd
 import (
 	"context"
 	"fmt"
-	"reflect"
 	"sync"
-	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files"
@@ -37,18 +35,13 @@ func copyIn(site CallSite, t *batch.Type, values batch.Slice) (batch.Slice, erro
 	return copied, nil
 }
 
-func copyOne(site CallSite, t *batch.Type, p unsafe.Pointer) (batch.Slice, error) {
-	return copyIn(site, t, batch.One(p))
-}
-
 // Parallelize makes an RDD of a copy of items, which is a []elem.
-func (sc *Context) Parallelize(site CallSite, elem reflect.Type, items batch.Slice, n ...int) (*RDD, error) {
-	t := batch.TypeOf(elem)
-	data, err := copyIn(site, t, items)
+func (sc *Context) Parallelize(site CallSite, elem *batch.Type, items batch.Slice, n ...int) (*RDD, error) {
+	data, err := copyIn(site, elem, items)
 	if err != nil {
 		return nil, err
 	}
-	return sc.sliced(site, t, plan.Parallelize{Rows: plan.Rows{Type: t, Slice: data}}, n)
+	return sc.sliced(site, elem, plan.Parallelize{Rows: plan.Rows{Type: elem, Slice: data}}, n)
 }
 
 // Range makes an RDD of the ints from start to end, which is excluded.
@@ -57,8 +50,8 @@ func (sc *Context) Range(site CallSite, start, end int, n ...int) (*RDD, error) 
 }
 
 // EmptyRDD makes an RDD with no partitions.
-func (sc *Context) EmptyRDD(site CallSite, elem reflect.Type) (*RDD, error) {
-	return sc.source(site, batch.TypeOf(elem), plan.Parallelize{}, 0), nil
+func (sc *Context) EmptyRDD(site CallSite, elem *batch.Type) (*RDD, error) {
+	return sc.source(site, elem, plan.Parallelize{}, 0), nil
 }
 
 var stringType = batch.For[string]()
@@ -69,20 +62,20 @@ func (sc *Context) TextFile(site CallSite, path string, minPartitions ...int) (*
 	if err != nil {
 		return nil, err
 	}
-	return sc.ReadFiles(site, files.Input{Format: files.Text, Path: path, MinPartitions: count}, stringType.Reflect, nil)
+	return sc.ReadFiles(site, files.Input{Format: files.Text, Path: path, MinPartitions: count}, stringType, nil)
 }
 
 // ReadFiles is every other reader: WholeTextFiles, CSVFile, ObjectFile and so on.
 // Result is what the format's batches hold. Methods is as for As.
 // It checks the options at once, and lists the files when partitions are first needed.
 func (sc *Context) ReadFiles(
-	site CallSite, input files.Input, result reflect.Type, methods kernel.Function,
+	site CallSite, input files.Input, result *batch.Type, methods kernel.Function,
 ) (*RDD, error) {
 	input, err := files.Declare(input)
 	if err != nil {
 		return nil, err
 	}
-	v := sc.newVertex(site, batch.TypeOf(result), &fileReader{input: input, methods: ofMethods(methods)}, recipe{})
+	v := sc.newVertex(site, result, &fileReader{input: input, methods: ofMethods(methods)}, recipe{})
 	v.name = files.Shown(input.Path)
 	return &RDD{v: v}, nil
 }

@@ -2,7 +2,6 @@ package rdd
 
 import (
 	"cmp"
-	"reflect"
 
 	"github.com/ferro/ferro/core/aggregate"
 	"github.com/ferro/ferro/core/batch"
@@ -50,17 +49,17 @@ func (r *RDD) summarize(site CallSite, op summarization, result *batch.Type, n [
 type Summarization struct {
 	// Split, a func(T) Pair[K, A], gives a row's key and a struct of the arguments of all requests.
 	Split     kernel.Function
-	Arguments reflect.Type // Pair[K, A]
+	Arguments *batch.Type // Pair[K, A]
 	Requests  []aggregate.Request
 	Quantiles []float64 // There is one for each request.
 	// Assemble, a func(Pair[K, R]) S, makes a summary from a key and a struct with a result for each request.
 	Assemble         kernel.Function
-	Results, Summary reflect.Type // Pair[K, R] and S
+	Results, Summary *batch.Type // Pair[K, R] and S
 }
 
 // Summarize gives one summary for each group of rows.
 func (r *RDD) Summarize(site CallSite, s Summarization, n ...int) (*RDD, error) {
-	arguments, results := batch.TypeOf(s.Arguments), batch.TypeOf(s.Results)
+	arguments, results := s.Arguments, s.Results
 	split := r.derive(site, arguments, narrow{op: plan.Map{}, functions: one(s.Split, kernel.Map)})
 	calls := aggregate.Calls(s.Requests, s.Quantiles, *arguments.Value, results.Value.Reflect)
 	groups, err := split.summarize(site, summarization{key: *arguments.Key, calls: calls}, results, n)
@@ -84,16 +83,16 @@ func (r *RDD) SumByKey(site CallSite, n ...int) (*RDD, error) {
 }
 
 // CountBy counts the elements for each key that f, a func(T) K, gives. Result is Pair[K, int].
-func (r *RDD) CountBy(site CallSite, f kernel.Function, result reflect.Type, n ...int) (*RDD, error) {
-	counts := batch.TypeOf(result)
+func (r *RDD) CountBy(site CallSite, f kernel.Function, result *batch.Type, n ...int) (*RDD, error) {
+	counts := result
 	keys := r.derive(site, counts.Key.Type, narrow{op: plan.Map{}, functions: one(f, kernel.Map)})
 	count := aggregate.Call{Func: aggregate.Count, Name: site.Operation, Result: *intType.Whole()}
 	return keys.summarize(site, summarization{key: *counts.Key.Whole(), calls: []aggregate.Call{count}}, counts, n)
 }
 
 // DistinctBy keeps the first element for each key that f, a func(T) K, gives. Key is K.
-func (r *RDD) DistinctBy(site CallSite, f kernel.Function, key reflect.Type, n ...int) (*RDD, error) {
-	pair := batch.PairOf(batch.TypeOf(key), r.v.typ)
+func (r *RDD) DistinctBy(site CallSite, f kernel.Function, key *batch.Type, n ...int) (*RDD, error) {
+	pair := batch.PairOf(key, r.v.typ)
 	first := aggregate.Call{Func: aggregate.First, Name: site.Operation, X: *pair.Value, Result: *r.v.typ.Whole()}
 	firsts, err := r.keyBy(site, f, pair, false).summarizeValues(site, first, pair, n)
 	if err != nil {
@@ -105,10 +104,10 @@ func (r *RDD) DistinctBy(site CallSite, f kernel.Function, key reflect.Type, n .
 // TopByKey gives each key with the count values to which f, a func(V) R, gives the largest ranks. Rank is R, and result
 // is Pair[K, []V].
 func (r *RDD) TopByKey(
-	site CallSite, count int, f kernel.Function, rank, result reflect.Type, n ...int,
+	site CallSite, count int, f kernel.Function, rank, result *batch.Type, n ...int,
 ) (*RDD, error) {
-	tops := batch.TypeOf(result)
-	pair := batch.PairOf(r.v.typ.Key.Type, batch.PairOf(batch.TypeOf(rank), r.v.typ.Value.Type))
+	tops := result
+	pair := batch.PairOf(r.v.typ.Key.Type, batch.PairOf(rank, r.v.typ.Value.Type))
 	ranked := r.derive(site, pair, narrow{op: plan.RankValues{}, functions: one(f, kernel.Map), keepsKeys: true})
 	top := aggregate.Call{
 		Func: aggregate.Top, Name: site.Operation, N: count, Result: *tops.Value.Whole(),

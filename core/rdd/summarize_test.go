@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/ferro/ferro/core/aggregate"
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/rdd"
 	"github.com/ferro/ferro/core/scalar"
 )
@@ -167,7 +167,7 @@ func summarize[A, R any](
 		Split: plain(mapLoop(func(row Pair[int, A]) Pair[int, A] { return row })), Arguments: rows.Elem(),
 		Requests: requests, Quantiles: quantiles,
 		Assemble: plain(mapLoop(func(group Pair[int, R]) Pair[int, R] { return group })),
-		Results:  reflect.TypeFor[Pair[int, R]](), Summary: reflect.TypeFor[Pair[int, R]](),
+		Results:  batch.For[Pair[int, R]](), Summary: batch.For[Pair[int, R]](),
 	}, n...))
 }
 
@@ -288,13 +288,13 @@ func TestKeyedShortcutsMatchAPlainModel(t *testing.T) {
 			slices.SortStableFunc(values, func(a, b int) int { return b/100 - a/100 })
 			tops[key] = [][]int{values[:min(3, len(values))]}
 		}
-		pairs, intType := parallelize(sc, rows, 3), reflect.TypeFor[int]()
+		pairs, intType := parallelize(sc, rows, 3), batch.For[int]()
 		keyOf := plain(mapLoop(func(row Pair[int, int]) int { return row.Key }))
 		equal(t, byKey(typed[Pair[int, int]](pairs.SumByKey(here)).collect()), sums)
 		equal(t, byKey(typed[Pair[int, int]](must(pairs.PartitionBy(here, 2)).SumByKey(here)).collect()), sums)
 		equal(t, byKey(typed[Pair[int, int]](pairs.CountBy(here, keyOf, pairs.Elem())).collect()), counts)
 		equal(t, byKey(typed[Pair[int, int]](pairs.DistinctBy(here, keyOf, intType)).collect()), firsts)
-		rank, result := plain(mapLoop(func(value int) int { return value / 100 })), reflect.TypeFor[Pair[int, []int]]()
+		rank, result := plain(mapLoop(func(value int) int { return value / 100 })), batch.For[Pair[int, []int]]()
 		equal(t, byKey(typed[Pair[int, []int]](pairs.TopByKey(here, 3, rank, intType, result)).collect()), tops)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"io"
 	"reflect"
 	"testing"
-	"unsafe"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -81,9 +80,9 @@ func typed[T any](r *rdd.RDD, err error) data[T] { return data[T]{must(r, err)} 
 
 func elements[T any](s batch.Slice, err error) []T { return batch.As[T](must(s, err)) }
 
-func value[T any](p unsafe.Pointer, err error) T { return *(*T)(must(p, err)) }
+func value[T any](one batch.Slice, err error) T { return elements[T](one, err)[0] }
 
-func address[T any](x T) unsafe.Pointer { return unsafe.Pointer(&x) }
+func one[T any](x T) batch.Slice { return batch.Of([]T{x}) }
 
 func (d data[T]) collect() []T    { return elements[T](d.Collect(bg, here)) }
 func (d data[T]) count() int      { return must(d.Count(bg, here)) }
@@ -96,10 +95,10 @@ func (d data[T]) filter(f func(T) bool) data[T] {
 
 func (d data[T]) reduce(f func(T, T) T) T { return value[T](d.Reduce(bg, here, plain(foldLoop(f)))) }
 
-func glom[T any](d data[T]) [][]T { return typed[[]T](d.Glom(here, reflect.TypeFor[[]T]())).collect() }
+func glom[T any](d data[T]) [][]T { return typed[[]T](d.Glom(here, batch.For[[]T]())).collect() }
 
 func parallelize[T any](sc *rdd.Context, items []T, n ...int) data[T] {
-	return typed[T](sc.Parallelize(here, reflect.TypeFor[T](), batch.Of(items), n...))
+	return typed[T](sc.Parallelize(here, batch.For[T](), batch.Of(items), n...))
 }
 
 func numbers(sc *rdd.Context, start, end int, n ...int) data[int] {
@@ -107,21 +106,21 @@ func numbers(sc *rdd.Context, start, end int, n ...int) data[int] {
 }
 
 func mapWith[U, T any](d data[T], f *compiled) data[U] {
-	return typed[U](d.Map(here, f, reflect.TypeFor[U]()))
+	return typed[U](d.Map(here, f, batch.For[U]()))
 }
 
 func mapped[T, U any](d data[T], f func(T) U) data[U] { return mapWith[U](d, plain(mapLoop(f))) }
 
 func flatMap[T, U any](d data[T], f func(T) []U) data[U] {
-	return typed[U](d.FlatMap(here, plain(flatMapLoop(f)), reflect.TypeFor[U]()))
+	return typed[U](d.FlatMap(here, plain(flatMapLoop(f)), batch.For[U]()))
 }
 
 func keyBy[T, K any](d data[T], f func(T) K) data[Pair[K, T]] {
-	return typed[Pair[K, T]](d.KeyBy(here, plain(mapLoop(f)), reflect.TypeFor[Pair[K, T]]()))
+	return typed[Pair[K, T]](d.KeyBy(here, plain(mapLoop(f)), batch.For[Pair[K, T]]()))
 }
 
 func mapValues[K, V, W any](d data[Pair[K, V]], f func(V) W) data[Pair[K, W]] {
-	return typed[Pair[K, W]](d.MapValues(here, plain(mapLoop(f)), reflect.TypeFor[Pair[K, W]]()))
+	return typed[Pair[K, W]](d.MapValues(here, plain(mapLoop(f)), batch.For[Pair[K, W]]()))
 }
 
 func values[K, V any](d data[Pair[K, V]]) data[V] { return typed[V](d.Values(here)) }
@@ -133,16 +132,16 @@ func reduceByKey[K, V any](d data[Pair[K, V]], f func(V, V) V, n ...int) data[Pa
 func aggregateByKey[K, V, A any](
 	d data[Pair[K, V]], zero A, add func(A, V) A, merge func(A, A) A, n ...int,
 ) data[Pair[K, A]] {
-	return typed[Pair[K, A]](d.AggregateByKey(here, address(zero), plain(foldLoop(add)),
-		plain(foldLoop(merge)), reflect.TypeFor[Pair[K, A]](), n...))
+	return typed[Pair[K, A]](d.AggregateByKey(here, one(zero), plain(foldLoop(add)),
+		plain(foldLoop(merge)), batch.For[Pair[K, A]](), n...))
 }
 
 func groupByKey[K, V any](d data[Pair[K, V]], n ...int) data[Pair[K, []V]] {
-	return typed[Pair[K, []V]](d.GroupByKey(here, reflect.TypeFor[Pair[K, []V]](), n...))
+	return typed[Pair[K, []V]](d.GroupByKey(here, batch.For[Pair[K, []V]](), n...))
 }
 
 func join[K, V, W any](d data[Pair[K, V]], other data[Pair[K, W]], n ...int) data[Pair[K, Pair[V, W]]] {
-	return typed[Pair[K, Pair[V, W]]](d.Join(here, other.RDD, reflect.TypeFor[Pair[K, Pair[V, W]]](), n...))
+	return typed[Pair[K, Pair[V, W]]](d.Join(here, other.RDD, batch.For[Pair[K, Pair[V, W]]](), n...))
 }
 
 func plus[T int | float64](a, b T) T { return a + b }

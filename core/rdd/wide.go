@@ -3,8 +3,6 @@ package rdd
 import (
 	"cmp"
 	"fmt"
-	"reflect"
-	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/kernel"
@@ -49,89 +47,88 @@ func (r *RDD) ReduceByKey(site CallSite, f kernel.Function, n ...int) (*RDD, err
 		aggregation{op: plan.Combine{Start: plan.FromFirst}, functions: one(f, kernel.Fold)}, n)
 }
 
-// FoldByKey is ReduceByKey that starts from the V at zero for each key in each partition.
-func (r *RDD) FoldByKey(site CallSite, zero unsafe.Pointer, f kernel.Function, n ...int) (*RDD, error) {
-	return r.AggregateByKey(site, zero, f, nil, r.Elem(), n...)
+// FoldByKey is ReduceByKey that starts from the V in zero for each key in each partition.
+func (r *RDD) FoldByKey(site CallSite, zero batch.Slice, f kernel.Function, n ...int) (*RDD, error) {
+	return r.AggregateByKey(site, zero, f, nil, r.v.typ, n...)
 }
 
-// AggregateByKey folds the values of each key into the A at zero with add, a func(A, V) A, and merges
+// AggregateByKey folds the values of each key into the A in zero with add, a func(A, V) A, and merges
 // across partitions with merge, a func(A, A) A. Result is Pair[K, A].
 func (r *RDD) AggregateByKey(
-	site CallSite, zero unsafe.Pointer, add, merge kernel.Function, result reflect.Type, n ...int,
+	site CallSite, zero batch.Slice, add, merge kernel.Function, result *batch.Type, n ...int,
 ) (*RDD, error) {
-	t := batch.TypeOf(result)
-	data, err := copyOne(site, t.Value.Type, zero)
+	data, err := copyIn(site, result.Value.Type, zero)
 	if err != nil {
 		return nil, err
 	}
 	op := aggregation{
-		op:        plan.Combine{Start: plan.FromZero, Zero: plan.Rows{Type: t.Value.Type, Slice: data}},
+		op:        plan.Combine{Start: plan.FromZero, Zero: plan.Rows{Type: result.Value.Type, Slice: data}},
 		functions: one(add, kernel.Fold),
 	}
 	if merge != nil {
 		op.merge = one(merge, kernel.Fold)
 	}
-	return r.combine(site, t, op, n)
+	return r.combine(site, result, op, n)
 }
 
 // CombineByKey is AggregateByKey that starts from create, a func(V) A, of the first value.
 func (r *RDD) CombineByKey(
-	site CallSite, create, add, merge kernel.Function, result reflect.Type, n ...int,
+	site CallSite, create, add, merge kernel.Function, result *batch.Type, n ...int,
 ) (*RDD, error) {
-	return r.combine(site, batch.TypeOf(result), aggregation{
+	return r.combine(site, result, aggregation{
 		op:        plan.Combine{Start: plan.FromCreate},
 		functions: []function{{add, kernel.Fold}, {create, kernel.Map}}, merge: one(merge, kernel.Fold),
 	}, n)
 }
 
 // GroupByKey gives each key with its values, in their order. Result is Pair[K, []V].
-func (r *RDD) GroupByKey(site CallSite, result reflect.Type, n ...int) (*RDD, error) {
-	return r.byKey(site, batch.TypeOf(result), plan.Group{}, n)
+func (r *RDD) GroupByKey(site CallSite, result *batch.Type, n ...int) (*RDD, error) {
+	return r.byKey(site, result, plan.Group{}, n)
 }
 
 // GroupBy groups the elements by f, a func(T) K. Result is Pair[K, []T].
-func (r *RDD) GroupBy(site CallSite, f kernel.Function, result reflect.Type, n ...int) (*RDD, error) {
-	keyed := r.keyBy(site, f, batch.PairOf(batch.TypeOf(result).Key.Type, r.v.typ), false)
+func (r *RDD) GroupBy(site CallSite, f kernel.Function, result *batch.Type, n ...int) (*RDD, error) {
+	keyed := r.keyBy(site, f, batch.PairOf(result.Key.Type, r.v.typ), false)
 	return keyed.GroupByKey(site, result, n...)
 }
 
 // Cogroup gives each key of either RDD with its values in both. Result is Pair[K, Pair[[]V, []W]].
-func (r *RDD) Cogroup(site CallSite, other *RDD, result reflect.Type, n ...int) (*RDD, error) {
-	return r.byKey(site, batch.TypeOf(result), plan.Group{}, n, other)
+func (r *RDD) Cogroup(site CallSite, other *RDD, result *batch.Type, n ...int) (*RDD, error) {
+	return r.byKey(site, result, plan.Group{}, n, other)
 }
 
-func (r *RDD) join(site CallSite, kind plan.JoinKind, other *RDD, result reflect.Type, n []int) (*RDD, error) {
-	return r.byKey(site, batch.TypeOf(result), plan.Join{Kind: kind}, n, other)
+func (r *RDD) join(site CallSite, kind plan.JoinKind, other *RDD, result *batch.Type, n []int) (*RDD, error) {
+	return r.byKey(site, result, plan.Join{Kind: kind}, n, other)
 }
 
 // Join pairs the values that have the same key. Result is Pair[K, Pair[V, W]].
-func (r *RDD) Join(site CallSite, other *RDD, result reflect.Type, n ...int) (*RDD, error) {
+func (r *RDD) Join(site CallSite, other *RDD, result *batch.Type, n ...int) (*RDD, error) {
 	return r.join(site, plan.Inner, other, result, n)
 }
 
 // LeftOuterJoin is Join that keeps unmatched rows of r. Result is Pair[K, Pair[V, Option[W]]].
-func (r *RDD) LeftOuterJoin(site CallSite, other *RDD, result reflect.Type, n ...int) (*RDD, error) {
+func (r *RDD) LeftOuterJoin(site CallSite, other *RDD, result *batch.Type, n ...int) (*RDD, error) {
 	return r.join(site, plan.LeftOuter, other, result, n)
 }
 
 // RightOuterJoin is Join that keeps unmatched rows of other. Result is Pair[K, Pair[Option[V], W]].
-func (r *RDD) RightOuterJoin(site CallSite, other *RDD, result reflect.Type, n ...int) (*RDD, error) {
+func (r *RDD) RightOuterJoin(site CallSite, other *RDD, result *batch.Type, n ...int) (*RDD, error) {
 	return r.join(site, plan.RightOuter, other, result, n)
 }
 
 // FullOuterJoin is Join that keeps all unmatched rows. Result is Pair[K, Pair[Option[V], Option[W]]].
-func (r *RDD) FullOuterJoin(site CallSite, other *RDD, result reflect.Type, n ...int) (*RDD, error) {
+func (r *RDD) FullOuterJoin(site CallSite, other *RDD, result *batch.Type, n ...int) (*RDD, error) {
 	return r.join(site, plan.FullOuter, other, result, n)
 }
 
 // BroadcastJoin is Join that gives all of small to each task, and so keeps the partitions and the order of r.
-func (r *RDD) BroadcastJoin(site CallSite, small *RDD, result reflect.Type) (*RDD, error) {
-	return r.deriveIf(checkKey(site, r.v.typ.Key.Type), site, batch.TypeOf(result), broadcastJoin{plan.Inner}, small)
+func (r *RDD) BroadcastJoin(site CallSite, small *RDD, result *batch.Type) (*RDD, error) {
+	return r.deriveIf(checkKey(site, r.v.typ.Key.Type), site, result, broadcastJoin{plan.Inner}, small)
 }
 
 // BroadcastLeftOuterJoin is BroadcastJoin that keeps unmatched rows of r.
-func (r *RDD) BroadcastLeftOuterJoin(site CallSite, small *RDD, result reflect.Type) (*RDD, error) {
-	return r.deriveIf(checkKey(site, r.v.typ.Key.Type), site, batch.TypeOf(result), broadcastJoin{plan.LeftOuter}, small)
+func (r *RDD) BroadcastLeftOuterJoin(site CallSite, small *RDD, result *batch.Type) (*RDD, error) {
+	return r.deriveIf(checkKey(site, r.v.typ.Key.Type), site, result, broadcastJoin{plan.LeftOuter}, small)
 }
 
 // SubtractByKey keeps the Pairs whose key is not in other.

@@ -3,8 +3,6 @@ package host
 import (
 	"context"
 	"os"
-	"reflect"
-	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files"
@@ -16,7 +14,7 @@ func giving[T any](method func(*rdd.RDD, context.Context, rdd.CallSite) (T, erro
 	return func(c *call) { give(c, must(method(c.rdd(0), c.ctx, c.site))) }
 }
 
-func picking(method func(*rdd.RDD, context.Context, rdd.CallSite) (unsafe.Pointer, error)) func(*call) {
+func picking(method func(*rdd.RDD, context.Context, rdd.CallSite) (batch.Slice, error)) func(*call) {
 	return func(c *call) { c.giveValue(method(c.rdd(0), c.ctx, c.site)) }
 }
 
@@ -25,17 +23,17 @@ func taking(method func(*rdd.RDD, context.Context, rdd.CallSite, int) (batch.Sli
 }
 
 func reducing(
-	method func(*rdd.RDD, context.Context, rdd.CallSite, kernel.Function) (unsafe.Pointer, error),
+	method func(*rdd.RDD, context.Context, rdd.CallSite, kernel.Function) (batch.Slice, error),
 ) func(*call) {
 	return func(c *call) { c.giveValue(method(c.rdd(0), c.ctx, c.site, c.function(1))) }
 }
 
 func aggregating(
-	method func(*rdd.RDD, context.Context, rdd.CallSite, unsafe.Pointer, kernel.Function,
-		kernel.Function, reflect.Type) (unsafe.Pointer, error),
+	method func(*rdd.RDD, context.Context, rdd.CallSite, batch.Slice, kernel.Function,
+		kernel.Function, *batch.Type) (batch.Slice, error),
 ) func(*call) {
 	return func(c *call) {
-		c.giveValue(method(c.rdd(0), c.ctx, c.site, c.address(1), c.function(2), c.function(3), c.typeOf(1)))
+		c.giveValue(method(c.rdd(0), c.ctx, c.site, c.value(1), c.function(2), c.function(3), c.layout(1)))
 	}
 }
 
@@ -62,7 +60,7 @@ func writeFile(c *call) {
 // interpreted, and so have known only the layout, or have come before a String method was declared.
 func (c *call) typedRDD(methods []string) *rdd.RDD {
 	elem := elementOf(c.typeOf(0))
-	return c.rdd(0).As(c.site, elem, c.Closures.Methods(c.site, elem, methods))
+	return c.rdd(0).As(c.site, batch.TypeOf(elem), c.Closures.Methods(c.site, elem, methods))
 }
 
 func actions() operations {
@@ -96,10 +94,10 @@ func actions() operations {
 		"Mean":             func(c *call) { give(c, stats(c).Mean) },
 		"Variance":         func(c *call) { give(c, stats(c).Variance) },
 		"Stdev":            func(c *call) { give(c, stats(c).Stdev) },
-		"Fold":             func(c *call) { c.giveValue(c.rdd(0).Fold(c.ctx, c.site, c.address(1), c.function(2))) },
+		"Fold":             func(c *call) { c.giveValue(c.rdd(0).Fold(c.ctx, c.site, c.value(1), c.function(2))) },
 		"Foreach":          func(c *call) { check(c.rdd(0).Foreach(c.ctx, c.site, c.function(1))) },
 		"ForeachPartition": func(c *call) { check(c.rdd(0).ForeachPartition(c.ctx, c.site, c.function(1))) },
-		"Lookup":           func(c *call) { c.giveSlice(c.rdd(0).Lookup(c.ctx, c.site, c.address(1))) },
+		"Lookup":           func(c *call) { c.giveSlice(c.rdd(0).Lookup(c.ctx, c.site, c.value(1))) },
 		"TopBy": func(c *call) {
 			c.giveSlice(c.rdd(0).TopBy(c.ctx, c.site, c.number(1), c.function(2), c.orderedBy()))
 		},

@@ -106,13 +106,17 @@ func (c *call) address(i int) unsafe.Pointer {
 
 func (c *call) typeOf(i int) reflect.Type { return reflect.TypeOf(c.values[c.index(i)]).Elem() }
 
+// layout and value give the type of value i, and the value itself, as the engine takes them.
+func (c *call) layout(i int) *batch.Type { return batch.TypeOf(c.typeOf(i)) }
+func (c *call) value(i int) batch.Slice  { return batch.One(c.address(i)) }
+
 // argument reads value i as a T, which must have its layout.
 func argument[T any](c *call, i int) T { return *(*T)(c.address(i)) }
 
-func (c *call) text(i int) string       { return argument[string](c, i) }
-func (c *call) number(i int) int        { return argument[int](c, i) }
-func (c *call) partitions(i int) []int  { return argument[[]int](c, i) }
-func (c *call) orderedBy() reflect.Type { return c.typeOf(-2) }
+func (c *call) text(i int) string      { return argument[string](c, i) }
+func (c *call) number(i int) int       { return argument[int](c, i) }
+func (c *call) partitions(i int) []int { return argument[[]int](c, i) }
+func (c *call) orderedBy() *batch.Type { return c.layout(-2) }
 
 func (c *call) rdd(i int) *rdd.RDD { return made(argument[*rdd.RDD](c, i)) }
 
@@ -135,7 +139,7 @@ func (c *call) function(i int) kernel.Function {
 func elementOf(handle reflect.Type) reflect.Type { return handle.Field(0).Type.Elem().Elem() }
 
 // element is the type of the elements of the RDD that the call returns.
-func (c *call) element() reflect.Type { return elementOf(c.typeOf(-1)) }
+func (c *call) element() *batch.Type { return batch.TypeOf(elementOf(c.typeOf(-1))) }
 
 // give sets the last result, which must have the layout of a T.
 func give[T any](c *call, value T) { *(*T)(c.address(-1)) = value }
@@ -144,10 +148,10 @@ func (c *call) giveRDD(r *rdd.RDD, err error) { give(c, must(r, err)) }
 
 func (c *call) giveSlice(s batch.Slice, err error) { give(c, must(s, err)) }
 
-// giveValue sets the last result to what is at p.
-func (c *call) giveValue(p unsafe.Pointer, err error) {
+// giveValue sets the last result to the element of one.
+func (c *call) giveValue(one batch.Slice, err error) {
 	check(err)
-	reflect.ValueOf(c.values[len(c.values)-1]).Elem().Set(reflect.NewAt(c.typeOf(-1), p).Elem())
+	reflect.ValueOf(c.values[len(c.values)-1]).Elem().Set(reflect.NewAt(c.typeOf(-1), one.Data).Elem())
 }
 
 // giveBoth sets two results.

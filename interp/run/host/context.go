@@ -49,10 +49,10 @@ func sources() operations {
 			c.Closures.Methods(c.site, record, format.ReadingMethods())))
 	}
 	plain := func(format files.Format) func(*call) {
-		return func(c *call) { read(c, format, nil, c.element()) }
+		return func(c *call) { read(c, format, nil, c.element().Reflect) }
 	}
 	withOptions := func(format files.Format) func(*call) {
-		return func(c *call) { read(c, format, c.options(), c.element()) }
+		return func(c *call) { read(c, format, c.options(), c.element().Reflect) }
 	}
 	rejects := func(format files.Format) func(*call) {
 		return func(c *call) { read(c, format, c.options(), c.typeOf(3).Elem().Elem()) }

@@ -7,7 +7,9 @@ func databaseOperations() operations {
 	source := func(c *call) database.Source { return database.Source{Driver: c.text(1), DSN: c.text(2)} }
 	return operations{
 		"SQLQuery": func(c *call) {
-			query := database.Query{Source: source(c), Text: c.text(3), Options: argument[[]string](c, 4), Elem: c.element()}
+			query := database.Query{
+				Source: source(c), Text: c.text(3), Options: argument[[]string](c, 4), Elem: c.element().Reflect,
+			}
 			c.giveRDD(c.Context.SQLQuery(c.site, query, c.Closures.Methods(c.site, query.Elem, []string{"UnmarshalText"})))
 		},
 		"SaveToTable": func(c *call) {

@@ -3,24 +3,24 @@ package host
 import (
 	"context"
 	"errors"
-	"unsafe"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/rdd"
 	"github.com/ferro/ferro/interp/run/control"
 )
 
 // future is an rdd.Future of any type.
 type future struct {
-	get    func(context.Context) (unsafe.Pointer, error)
+	get    func(context.Context) (batch.Slice, error)
 	done   func() bool
 	cancel func()
 }
 
 func untyped[T any](f *rdd.Future[T], err error) *future {
 	check(err)
-	get := func(ctx context.Context) (unsafe.Pointer, error) {
+	get := func(ctx context.Context) (batch.Slice, error) {
 		value, err := f.Get(ctx)
-		return unsafe.Pointer(&value), err
+		return batch.Of([]T{value}), err
 	}
 	return &future{get, f.Done, f.Cancel}
 }
@@ -66,12 +66,12 @@ func handles() operations {
 		"futureIsDone": func(c *call) { give(c, handle[future](c).done()) },
 		"cancelFuture": func(c *call) { handle[future](c).cancel() },
 
-		"Broadcast":        func(c *call) { give(c, must(c.Context.Broadcast(c.typeOf(1), c.address(1)))) },
+		"Broadcast":        func(c *call) { give(c, must(c.Context.Broadcast(c.layout(1), c.value(1)))) },
 		"unpersistShared":  func(c *call) { handle[rdd.Broadcast](c).Unpersist() },
 		"IntAccumulator":   func(c *call) { give(c, c.Context.IntAccumulator(c.text(1))) },
 		"FloatAccumulator": func(c *call) { give(c, c.Context.FloatAccumulator(c.text(1))) },
 		"NewAccumulator": func(c *call) {
-			give(c, must(c.Context.NewAccumulator(c.text(1), c.typeOf(2), c.address(2), c.function(3))))
+			give(c, must(c.Context.NewAccumulator(c.text(1), c.layout(2), c.value(2), c.function(3))))
 		},
 		"accumulatorValue": func(c *call) { c.giveValue(handle[rdd.Accumulator](c).Value(control.Current().Task)) },
 		"resetAccumulator": func(c *call) {

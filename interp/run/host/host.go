@@ -15,6 +15,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/rdd"
 	"github.com/ferro/ferro/core/scalar"
 	"github.com/ferro/ferro/interp/front/source"
@@ -116,18 +117,18 @@ func sharedValue(handle unsafe.Pointer) unsafe.Pointer {
 		panic(errors.New("this Shared has no value; make one with sc.Broadcast"))
 	}
 	broadcast, scope := (*rdd.Broadcast)(handle), control.Current()
-	value := broadcast.Value(scope.Task)
+	value := broadcast.Value(scope.Task).Data
 	if scope.Kernel == nil {
 		return value
 	}
-	return scope.Kernel.Broadcast(broadcast.Type, value)
+	return scope.Kernel.Broadcast(broadcast.Type.Reflect, value)
 }
 
 func accumulate(handle, value unsafe.Pointer) {
 	if handle == nil {
 		panic(errors.New("this Accumulator has no value; make one with sc.IntAccumulator"))
 	}
-	check((*rdd.Accumulator)(handle).Add(control.Current().Task, value))
+	check((*rdd.Accumulator)(handle).Add(control.Current().Task, batch.One(value)))
 }
 
 // TakeEcho returns the variable that a cell has shown for echoing. It is not valid if there is none.

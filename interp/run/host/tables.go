@@ -33,8 +33,8 @@ func tableOperations() operations {
 
 func summarize(c *call) {
 	s := rdd.Summarization{
-		Split: c.function(1), Arguments: c.typeOf(2), Quantiles: argument[[]float64](c, 4),
-		Assemble: c.function(5), Results: c.typeOf(6), Summary: c.element(),
+		Split: c.function(1), Arguments: c.layout(2), Quantiles: argument[[]float64](c, 4),
+		Assemble: c.function(5), Results: c.layout(6), Summary: c.element(),
 	}
 	check(json.Unmarshal([]byte(c.text(3)), &s.Requests))
 	c.giveRDD(c.rdd(0).Summarize(c.site, s, c.partitions(7)...))

@@ -1,8 +1,6 @@
 package host
 
 import (
-	"reflect"
-
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files"
 	"github.com/ferro/ferro/core/kernel"
@@ -11,15 +9,15 @@ import (
 
 // Each of these functions turns the RDD methods that have one signature into operations.
 
-func mapping(method func(*rdd.RDD, rdd.CallSite, kernel.Function, reflect.Type) (*rdd.RDD, error)) func(*call) {
+func mapping(method func(*rdd.RDD, rdd.CallSite, kernel.Function, *batch.Type) (*rdd.RDD, error)) func(*call) {
 	return func(c *call) { c.giveRDD(method(c.rdd(0), c.site, c.function(1), c.element())) }
 }
 
-func reshaping(method func(*rdd.RDD, rdd.CallSite, reflect.Type) (*rdd.RDD, error)) func(*call) {
+func reshaping(method func(*rdd.RDD, rdd.CallSite, *batch.Type) (*rdd.RDD, error)) func(*call) {
 	return func(c *call) { c.giveRDD(method(c.rdd(0), c.site, c.element())) }
 }
 
-func sorting(method func(*rdd.RDD, rdd.CallSite, kernel.Function, reflect.Type, ...int) (*rdd.RDD, error)) func(*call) {
+func sorting(method func(*rdd.RDD, rdd.CallSite, kernel.Function, *batch.Type, ...int) (*rdd.RDD, error)) func(*call) {
 	return func(c *call) { c.giveRDD(method(c.rdd(0), c.site, c.function(1), c.orderedBy(), c.partitions(2)...)) }
 }
 
@@ -35,11 +33,11 @@ func comparing(method func(*rdd.RDD, rdd.CallSite, *rdd.RDD, ...int) (*rdd.RDD, 
 	return func(c *call) { c.giveRDD(method(c.rdd(0), c.site, c.rdd(1), c.partitions(2)...)) }
 }
 
-func pairing(method func(*rdd.RDD, rdd.CallSite, *rdd.RDD, reflect.Type) (*rdd.RDD, error)) func(*call) {
+func pairing(method func(*rdd.RDD, rdd.CallSite, *rdd.RDD, *batch.Type) (*rdd.RDD, error)) func(*call) {
 	return func(c *call) { c.giveRDD(method(c.rdd(0), c.site, c.rdd(1), c.element())) }
 }
 
-func joining(method func(*rdd.RDD, rdd.CallSite, *rdd.RDD, reflect.Type, ...int) (*rdd.RDD, error)) func(*call) {
+func joining(method func(*rdd.RDD, rdd.CallSite, *rdd.RDD, *batch.Type, ...int) (*rdd.RDD, error)) func(*call) {
 	return func(c *call) { c.giveRDD(method(c.rdd(0), c.site, c.rdd(1), c.element(), c.partitions(2)...)) }
 }
 
@@ -111,11 +109,11 @@ func pairOperations() operations {
 		"GroupByKey":  func(c *call) { c.giveRDD(c.rdd(0).GroupByKey(c.site, c.element(), c.partitions(1)...)) },
 		"ReduceByKey": func(c *call) { c.giveRDD(c.rdd(0).ReduceByKey(c.site, c.function(1), c.partitions(2)...)) },
 		"FoldByKey": func(c *call) {
-			c.giveRDD(c.rdd(0).FoldByKey(c.site, c.address(1), c.function(2), c.partitions(3)...))
+			c.giveRDD(c.rdd(0).FoldByKey(c.site, c.value(1), c.function(2), c.partitions(3)...))
 		},
 		"PartitionByFunc": func(c *call) { c.giveRDD(c.rdd(0).PartitionByFunc(c.site, c.number(1), c.function(2))) },
 		"AggregateByKey": func(c *call) {
-			c.giveRDD(c.rdd(0).AggregateByKey(c.site, c.address(1), c.function(2), c.function(3),
+			c.giveRDD(c.rdd(0).AggregateByKey(c.site, c.value(1), c.function(2), c.function(3),
 				c.element(), c.partitions(4)...))
 		},
 		"CombineByKey": func(c *call) {
@@ -131,7 +129,7 @@ func pairOperations() operations {
 
 func parsing(format files.Format) func(*call) {
 	return func(c *call) {
-		parsing := files.Parsing{Format: format, Options: argument[[]string](c, 1), Elem: c.element()}
+		parsing := files.Parsing{Format: format, Options: argument[[]string](c, 1), Elem: c.element().Reflect}
 		c.giveRDD(c.rdd(0).Parse(c.site, parsing, c.Closures.Methods(c.site, parsing.Elem, format.ReadingMethods())))
 	}
 }
