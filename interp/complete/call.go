@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ferro/ferro/interp"
+	"github.com/ferro/ferro/interp/front/abi"
 	"github.com/ferro/ferro/interp/front/api"
 )
 
@@ -36,7 +37,7 @@ func Call(session *interp.Session, code string) *OpenCall {
 	}
 	name := before[nameAt]
 	typeText := typeOfCallee(session, code[:name.offset+len(name.text)], name.text)
-	signature, ok := strings.CutPrefix(typeText, "func")
+	signature, ok := strings.CutPrefix(abi.Unmark(typeText), "func")
 	if !ok {
 		return nil
 	}

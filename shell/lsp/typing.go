@@ -12,7 +12,8 @@ import (
 // at the text before the cursor, as the prompt does, together with the declarations after it.
 
 // laterDeclaration matches a type, a function or a constant that starts a line, in text that is laid out as usual.
-var laterDeclaration = regexp.MustCompile(`(?m)^(?:type|func|const) (?:.*[{(]\r?\n(?:(?:[ \t].*|\r?)\n)*[})]|.*[^{(\s])`)
+var laterDeclaration = regexp.MustCompile(
+	`(?m)^(?:type|func|const) (?:.*[{(]\r?\n(?:(?:[ \t].*|\r?)\n)*[})]|.*[^{(\s])`)
 
 // leadingClause matches what only the very start of a script may have.
 var leadingClause = regexp.MustCompile(`\A#!|(?m)^package main\b`)
