@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/parquet-go/parquet-go/format"
+
 	"github.com/ferro/ferro/core/scalar"
 )
 
@@ -47,4 +49,16 @@ func TestInferWidensParquetColumnsBetweenFiles(t *testing.T) {
 	}
 	wantDeclared(t, savedFile(t, []first{{}})+","+savedFile(t, []second{{}}),
 		"Amount Decimal `parquet:\",precision=11,scale=4\"`", "Day time.Time", "Code string")
+}
+
+func TestAParquetColumnWithNoTypeTakesThatOfOtherFiles(t *testing.T) {
+	untyped := libraryFile(t, []struct{ Tags *int32 }{{}})
+	rewriteFooter(t, untyped, func(footer *format.FileMetaData) {
+		footer.Schema[1].LogicalType.Value = &format.NullType{}
+	})
+	wantDeclared(t, untyped, "Tags Option[string]")
+	type row struct{ Tags []int }
+	both := untyped + "," + savedFile(t, []row{{[]int{1}}})
+	wantDeclared(t, both, "Tags []int")
+	wantRead(t, []row{{}, {[]int{1}}}, Parquet, both)
 }

@@ -44,8 +44,8 @@ func scanAll[T any](t testing.TB, in Input, spec scan.Spec) (rows []T, skipped s
 	return rows, skipped
 }
 
-func bound(op scan.Op, value any, path ...int) scan.Bound {
-	return scan.Bound{Field: path, Op: op, Values: []scan.Value{scan.ValueOf(reflect.ValueOf(value))}}
+func equals(value any, path ...int) scan.Bound {
+	return scan.Bound{Field: path, Op: scan.Equal, Values: []scan.Value{scan.ValueOf(reflect.ValueOf(value))}}
 }
 
 type scanned struct {
@@ -198,10 +198,10 @@ func TestAScanSkipsFilesRowGroupsAndPages(t *testing.T) {
 	must(t, local.Commit(t.Context(), job, []Part{part}))
 
 	in := input[row](Parquet, dir)
-	got, skipped := scanAll[row](t, in, scan.Spec{Bounds: []scan.Bound{bound(scan.Equal, 1, 0)}})
+	got, skipped := scanAll[row](t, in, scan.Spec{Bounds: []scan.Bound{equals(1, 0)}})
 	equal(t, len(got), 100_000)
 	equal(t, skipped, scan.Skipped{Files: 1, RowGroups: 1})
-	got, skipped = scanAll[row](t, in, scan.Spec{Bounds: []scan.Bound{bound(scan.Equal, 40_000, 1)}})
+	got, skipped = scanAll[row](t, in, scan.Spec{Bounds: []scan.Bound{equals(40_000, 1)}})
 	equal(t, got, rows[40_000:40_001])
 	equal(t, skipped, scan.Skipped{Files: 1, RowGroups: 1, Pages: 6})
 }
@@ -261,7 +261,7 @@ func TestStatisticsInAnOldOrderAreNotUsed(t *testing.T) {
 		rewriteFooter(t, path, func(footer *format.FileMetaData) {
 			edit(footer, &footer.RowGroups[0].Columns[column].MetaData.Statistics)
 		})
-		spec := scan.Spec{Bounds: []scan.Bound{bound(scan.Equal, "é", 0), bound(scan.Equal, rows[0].Price, 1)}}
+		spec := scan.Spec{Bounds: []scan.Bound{equals("é", 0), equals(rows[0].Price, 1)}}
 		got, _ := scanAll[row](t, input[row](Parquet, path), spec)
 		equal(t, len(got), 1)
 	}

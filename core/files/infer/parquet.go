@@ -28,6 +28,8 @@ func AddParquet(t *Type, file *parquet.File, shape *parquet.Shape) (err error) {
 		return nil
 	case parquet.List, parquet.Map:
 		return addCollection(t, file, shape)
+	case parquet.Null: // it has no values, so another file may give it any type
+		return nil
 	}
 	if err := t.stated.add(file, shape); err != nil {
 		return err
@@ -83,14 +85,13 @@ func (s *statedTypes) add(file *parquet.File, shape *parquet.Shape) (err error) 
 	return err
 }
 
-// only reports whether some file has given the column a type, and all that have gave one of these.
+// only reports whether every file has given the column one of these kinds.
 func (s *statedTypes) only(kinds ...parquet.Kind) bool {
-	given := s.kinds &^ (1 << parquet.Null)
-	others := given
+	others := s.kinds
 	for _, kind := range kinds {
 		others &^= 1 << kind
 	}
-	return given != 0 && others == 0
+	return others == 0
 }
 
 // goType returns the narrowest type that holds the column of every file, and the options of the tag that saves it as it

@@ -46,7 +46,8 @@ const maxDecimalBytes = 512
 
 // decimalText spells a decimal exactly.
 func decimalText(c *page.Column, value []byte) string {
-	digits, scale := "", c.Logical.Scale
+	var digits string
+	scale := c.Logical.Scale
 	if small, ok := unscaled(c.Physical, value); ok {
 		digits = strconv.FormatInt(small, 10)
 	} else {

@@ -110,7 +110,7 @@ type DamageError struct{ Reason string }
 
 func (e *DamageError) Error() string { return e.Reason }
 
-// Catch, when deferred, passes the error of Fail or Damaged to report. Other panics go on.
+// Catch must be deferred. It passes the error of Fail or Damaged to report. Other panics go on.
 func Catch(report func(error)) {
 	switch recovered := recover().(type) {
 	case nil:
