@@ -125,3 +125,15 @@ func FuzzFormatKeepsMeaning(f *testing.F) {
 		}
 	})
 }
+
+func TestTheRepositorysScriptsAreFormatted(t *testing.T) {
+	for path, content := range repositoryFiles(t, ".", ".ferro") {
+		got, err := formatted(content)
+		if err != nil && strings.Contains(path, "go1.") {
+			continue // It is written in the language of a later Go release.
+		}
+		if got != content || err != nil {
+			t.Errorf("%s is not formatted (%v): run go run . fmt -w .", path, err)
+		}
+	}
+}
