@@ -191,7 +191,7 @@ func (r *rowReader) opaque() unsafe.Pointer {
 	defer opaques.Unlock()
 	if process != opaques.process || number < 0 || number >= len(opaques.pointers) {
 		panic(codecFailure{
-			fmt.Errorf("the data holds a value, such as a broadcast or an accumulator, " +
+			fmt.Errorf("the data holds a value, such as an unsafe.Pointer, a broadcast or an accumulator, " +
 				"that only the process that stored it can read"),
 		})
 	}
