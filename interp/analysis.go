@@ -99,7 +99,8 @@ func (a *Analysis) SymbolAt(line, column int) *Symbol {
 	case pkg.Path() != "main":
 		a.describeImported(symbol, obj)
 	default:
-		if symbol.Definition = a.definitionOf(obj); symbol.Definition != nil {
+		symbol.Definition = a.definitionOf(obj)
+		if symbol.Definition != nil {
 			symbol.Doc = commentAbove(a.session.sources.ByName(symbol.Definition.File), symbol.Definition.Line)
 		}
 	}

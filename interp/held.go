@@ -71,7 +71,8 @@ func (s *Session) accept(ctx context.Context, name, code string, mode Mode, appl
 	c, err := until(ctx, func() (*cell, error) { return s.prepare(name, code, mode) })
 	var typed *heldCell
 	if err != nil {
-		if typed = s.hold(err, mode); typed == nil || typed.hasFailed {
+		typed = s.hold(err, mode)
+		if typed == nil || typed.hasFailed {
 			return s.held.explain(err)
 		}
 	} else if err := apply(c); err != nil {
@@ -81,7 +82,8 @@ func (s *Session) accept(ctx context.Context, name, code string, mode Mode, appl
 	}
 	released, err := s.release(ctx, typed, apply)
 	for _, h := range released {
-		if applied = append(applied, h.text.Name); h != typed {
+		applied = append(applied, h.text.Name)
+		if h != typed {
 			fmt.Fprintf(s.stderr, "note: %s is now declared\n", h.title())
 		}
 	}
@@ -138,7 +140,8 @@ func (s *Session) release(
 		c, err := until(ctx, func() (*cell, error) { return s.prepareTogether(group) })
 		if err == nil {
 			s.held.remove(group...)
-			if err = apply(c); err == nil {
+			err = apply(c)
+			if err == nil {
 				return inScriptOrder(group, c), nil
 			}
 			if _, exits := errors.AsType[*ExitError](err); exits || slices.Contains(group, typed) || ctx.Err() != nil {
@@ -154,7 +157,8 @@ func (s *Session) release(
 		}
 		h := group[i]
 		s.held.update(h, failure)
-		if failed = append(failed, h); h.isBroken && h == typed {
+		failed = append(failed, h)
+		if h.isBroken && h == typed {
 			return nil, err
 		} else if h.isBroken && !h.hasFailed {
 			s.reportOrphan(err)

@@ -56,7 +56,8 @@ func (s *Session) warnOfOutdatedValues(c *cell) {
 			names = append(names, holder.Name)
 		}
 		delete(s.holders, t)
-		if slices.Sort(names); len(names) > 0 {
+		slices.Sort(names)
+		if len(names) > 0 {
 			s.warn(fmt.Errorf("a %s that is already inside an interface, as in %s, "+
 				"keeps its old methods and no longer matches .(%[1]s); assign it again",
 				t.Name, strings.Join(names, ", ")))

@@ -81,7 +81,8 @@ func (sh *Shell) bg(ctx context.Context, code string) error {
 	go func() {
 		defer close(job.done)
 		job.values, job.err = run(jobContext)
-		if job.took = time.Since(job.started); sh.options.Kind == Interactive {
+		job.took = time.Since(job.started)
+		if sh.options.Kind == Interactive {
 			sh.announce(session, job)
 		}
 	}()
@@ -141,10 +142,12 @@ func (sh *Shell) announce(session *interp.Session, job *backgroundJob) {
 
 // settle waits for a job and forgets it. A pipe is told of its end only now, so that its output has one order.
 func (sh *Shell) settle(job *backgroundJob) {
-	if <-job.done; sh.options.Kind != Interactive {
+	<-job.done
+	if sh.options.Kind != Interactive {
 		sh.announce(sh.session, job)
 	}
-	if job.values = nil; job.err == nil {
+	job.values = nil
+	if job.err == nil {
 		sh.beginInJournal(job.code, interp.Cell)
 		sh.journal.End(true)
 	}

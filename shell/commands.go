@@ -119,7 +119,8 @@ func findCommand(prefix string) (command, error) {
 		if c.name == prefix {
 			return c, nil
 		}
-		if names = append(names, c.name); prefix != "" && strings.HasPrefix(c.name, prefix) {
+		names = append(names, c.name)
+		if prefix != "" && strings.HasPrefix(c.name, prefix) {
 			match, matches = c, append(matches, ":"+c.name)
 		}
 	}

@@ -23,7 +23,8 @@ func (sh *Shell) doc(_ context.Context, name string) error {
 	}
 	known := api.Package().Scope().Names()
 	for _, value := range sh.session.Names() {
-		if known = append(known, value.Name); value.Name == name {
+		known = append(known, value.Name)
+		if value.Name == name {
 			sh.out.say("%s", describeValue(sh.out, value))
 			if !strings.HasPrefix(value.Type, "type ") {
 				sh.listMembers(name)
@@ -136,7 +137,8 @@ func (sh *Shell) docOfMember(pkg *types.Package, name string) error {
 	} else {
 		sh.out.say("%s", sh.out.Highlight(types.ObjectString(member, (*types.Package).Name)))
 	}
-	if sh.sayComment(pkg, name); sh.session.SourceDir(pkg) == "" {
+	sh.sayComment(pkg, name)
+	if sh.session.SourceDir(pkg) == "" {
 		sh.out.say("  https://pkg.go.dev/%s#%s", pkg.Path(), name)
 	}
 	return nil

@@ -53,7 +53,8 @@ func (sh *Shell) edit(ctx context.Context, argument string) error {
 	if err != nil {
 		return err
 	}
-	if input, err = sh.editText(ctx, input); err != nil || input == "" {
+	input, err = sh.editText(ctx, input)
+	if err != nil || input == "" {
 		return err
 	}
 	sh.screen().print(input)
@@ -85,7 +86,8 @@ func (sh *Shell) editText(ctx context.Context, text string) (string, error) {
 	}
 	defer func() { _ = os.Remove(draft.Name()) }()
 	_, err = draft.WriteString(text + "\n")
-	if err = errors.Join(err, draft.Close()); err != nil {
+	err = errors.Join(err, draft.Close())
+	if err != nil {
 		return "", err
 	}
 	if err := sh.openEditor(ctx, draft.Name()); err != nil {

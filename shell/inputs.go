@@ -16,7 +16,8 @@ import (
 func (*Shell) quit(context.Context, string) error { return errQuit }
 
 func (sh *Shell) toggleSilent(context.Context, string) error {
-	if sh.isSilent = !sh.isSilent; sh.isSilent {
+	sh.isSilent = !sh.isSilent
+	if sh.isSilent {
 		sh.err.say("values are not echoed")
 	} else {
 		sh.err.say("values are echoed")

@@ -50,7 +50,8 @@ func (sh *Shell) Serve() int {
 func (sh *Shell) leave(status int) int {
 	isInteractive := sh.options.Kind == Interactive
 	if !isInteractive {
-		if sh.awaitBackground(); sh.background.hasFailed {
+		sh.awaitBackground()
+		if sh.background.hasFailed {
 			status = 1
 		}
 	}

@@ -156,7 +156,8 @@ func (sh *Shell) listSettings(_ context.Context, part string) error {
 	var keys []string
 	found := false
 	for _, row := range conf.Rows() {
-		if keys = append(keys, row.Key); strings.Contains(strings.ToLower(row.Key), strings.ToLower(part)) {
+		keys = append(keys, row.Key)
+		if strings.Contains(strings.ToLower(row.Key), strings.ToLower(part)) {
 			found = true
 			sh.describeSetting(row, values)
 		}

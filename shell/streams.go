@@ -46,7 +46,8 @@ func openStreams(colour, capture bool) (*streams, error) {
 		return s, nil
 	}
 	var err error
-	if s.captured, err = screen.Capture(); err != nil {
+	s.captured, err = screen.Capture()
+	if err != nil {
 		return nil, err
 	}
 	if s.out.console != nil {

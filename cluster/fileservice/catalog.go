@@ -46,7 +46,8 @@ func recount[K comparable](counts map[K]int, keys []K, by int) map[K]int {
 		counts = map[K]int{}
 	}
 	for _, key := range keys {
-		if counts[key] += by; counts[key] == 0 {
+		counts[key] += by
+		if counts[key] == 0 {
 			delete(counts, key)
 		}
 	}

@@ -18,10 +18,12 @@ import (
 // Give lists the files of --files, with those inside its folders, and allows them for good.
 func (c *Catalog) Give(paths []string) (given []*protocol.GivenFile, err error) {
 	for _, root := range paths {
-		if root, err = filepath.Abs(root); err != nil {
+		root, err = filepath.Abs(root)
+		if err != nil {
 			return nil, err
 		}
-		if given, err = c.give(given, root, filepath.Base(root), 0); err != nil {
+		given, err = c.give(given, root, filepath.Base(root), 0)
+		if err != nil {
 			return nil, fmt.Errorf("--files: %w", err)
 		}
 	}

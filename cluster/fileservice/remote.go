@@ -101,7 +101,8 @@ func (d *remoteDraft) flush(keep int) {
 }
 
 func (d *remoteDraft) Finish() (vfs.Staged, error) {
-	if d.flush(0); d.err != nil {
+	d.flush(0)
+	if d.err != nil {
 		d.Abandon()
 		return vfs.Staged{}, d.err
 	}

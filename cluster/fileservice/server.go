@@ -69,7 +69,8 @@ func (d *Drafts) Handle(
 	case draft == nil:
 		return reply, errNoDraft
 	case request.GetWriteDraft() != 0:
-		if _, err = draft.Write(payload); err == nil {
+		_, err = draft.Write(payload)
+		if err == nil {
 			return reply, nil
 		}
 	case request.GetFinishDraft() != 0:

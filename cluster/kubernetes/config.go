@@ -34,7 +34,8 @@ func loadAccess(c *conf.Conf) (access, error) {
 		return access{}, err
 	}
 	var a access
-	if a.Config, err = rest.InClusterConfig(); err == nil && len(kubeconfig.Contexts) == 0 && !conf.KubeContext.IsSet(c) {
+	a.Config, err = rest.InClusterConfig()
+	if err == nil && len(kubeconfig.Contexts) == 0 && !conf.KubeContext.IsSet(c) {
 		a.namespace, _, err = clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules,
 			&clientcmd.ConfigOverrides{}).Namespace()
 		a.Host, a.asPod = server, conf.KubeNamespace.GetOr(c, a.namespace) == a.namespace
@@ -62,7 +63,8 @@ func fromKubeconfig(
 		overrides.ClusterInfo.TLSServerName = own.TLSServerName // overriding the server would drop it
 	}
 	loader := clientcmd.NewNonInteractiveClientConfig(*kubeconfig, context, overrides, files)
-	if a.Config, err = loader.ClientConfig(); err != nil {
+	a.Config, err = loader.ClientConfig()
+	if err != nil {
 		return a, err
 	}
 	if a.ExecProvider != nil {
@@ -109,7 +111,8 @@ func overrideCredentials(config *rest.Config, c *conf.Conf) error {
 
 // driverPodName is the pod that the driver may be running in, and whether the user has said that it is.
 func (a access) driverPodName(c *conf.Conf) (name string, certain bool) {
-	if name = conf.KubeDriverPod.Get(c); name != "" || !a.asPod {
+	name = conf.KubeDriverPod.Get(c)
+	if name != "" || !a.asPod {
 		return name, true
 	}
 	name, _ = os.Hostname() // without one, pods have no owner

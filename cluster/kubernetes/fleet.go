@@ -98,7 +98,8 @@ func (f *fleet) step() time.Duration {
 	}
 	wait := time.Hour
 	if over := f.within(ended, ended); len(over) > 0 {
-		if wait = time.Until(f.deletions.until); wait <= 0 {
+		wait = time.Until(f.deletions.until)
+		if wait <= 0 {
 			f.delete(over[0])
 			return 0
 		}
@@ -106,7 +107,8 @@ func (f *fleet) step() time.Duration {
 	if missing <= 0 {
 		f.refusal = obstacle{}
 	} else if len(waiting) < conf.KubeMaxPendingPods.GetOr(f.conf, math.MaxInt) {
-		if wait = min(wait, max(time.Until(f.crashes.until), time.Until(f.creations.until))); wait <= 0 {
+		wait = min(wait, max(time.Until(f.crashes.until), time.Until(f.creations.until)))
+		if wait <= 0 {
 			f.create()
 		}
 	}
@@ -210,7 +212,8 @@ func (f *fleet) end(e *executor, how ending, fault bool) {
 		return
 	}
 	started := e.stage == registered
-	if e.stage, e.draining = ended, false; e.contact != nil {
+	e.stage, e.draining = ended, false
+	if e.contact != nil {
 		e.contact.stop()
 	}
 	f.log.Infof("executor %d, in pod %s, has ended: %s", e.id, e.name, how.reason)

@@ -22,7 +22,8 @@ func (b *blueprint) setImage(driver *corev1.Pod) error {
 	executor.Image = cmp.Or(conf.KubeExecutorImage.Get(b.conf), conf.KubeImage.Get(b.conf), executor.Image)
 	if executor.Image == "" && driver != nil {
 		mounts, _ := os.ReadFile("/proc/self/mountinfo") // Without it, ownImage has other clues.
-		if executor.Image = ownImage(driver, string(mounts)); executor.Image == "" {
+		executor.Image = ownImage(driver, string(mounts))
+		if executor.Image == "" {
 			return fmt.Errorf("cannot tell which container of the pod %s has ferro's image: set %s",
 				driver.Name, conf.KubeImage.Key)
 		}

@@ -96,12 +96,14 @@ func (m *Manager) prepare(ctx context.Context, application *protocol.Application
 	if err != nil {
 		return err
 	}
-	if m.api, err = newClient(access, m.log); err != nil {
+	m.api, err = newClient(access, m.log)
+	if err != nil {
 		return fmt.Errorf("the credentials for %s: %w", access.Host, err)
 	}
 	var driver *corev1.Pod
 	if name, certain := access.driverPodName(m.conf); name != "" {
-		if driver, err = m.api.getPod(ctx, name); apierrors.IsNotFound(err) && !certain {
+		driver, err = m.api.getPod(ctx, name)
+		if apierrors.IsNotFound(err) && !certain {
 			driver = nil
 		} else if err != nil {
 			return fmt.Errorf("%s: %w", conf.KubeDriverPod.Key, err)

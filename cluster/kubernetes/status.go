@@ -131,7 +131,8 @@ func (p podStatus) deletion() ending {
 func describeExit(exit *corev1.ContainerStateTerminated) string {
 	var last string
 	for line := range strings.Lines(strings.TrimSpace(exit.Message)) {
-		if last = ": " + oneLine(line); strings.HasPrefix(line, "fatal error: ") || strings.HasPrefix(line, "panic: ") {
+		last = ": " + oneLine(line)
+		if strings.HasPrefix(line, "fatal error: ") || strings.HasPrefix(line, "panic: ") {
 			break
 		}
 	}

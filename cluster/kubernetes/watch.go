@@ -18,7 +18,8 @@ func (m *Manager) watch(ctx context.Context) {
 	for failures := 0; ctx.Err() == nil; transport.Pause(ctx, transport.Backoff(failures)) {
 		began := time.Now()
 		err := m.watchOnce(ctx)
-		if failures++; err == nil && time.Since(began) > time.Second {
+		failures++
+		if err == nil && time.Since(began) > time.Second {
 			failures = 0
 		}
 		if err != nil && ctx.Err() == nil {

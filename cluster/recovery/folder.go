@@ -53,7 +53,8 @@ func (f folder) Campaign(ctx context.Context, address string, follow func(string
 		lock.Close()
 	}}
 	var records Records
-	if err = awaitLock(ctx, lock, address, follow); err == nil {
+	err = awaitLock(ctx, lock, address, follow)
+	if err == nil {
 		records, term.State, err = f.read()
 	}
 	if err != nil {

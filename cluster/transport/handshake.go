@@ -126,7 +126,8 @@ func (s Security) connect(raw net.Conn, host string, service Service) (conn net.
 	if err := own.agree(peer); err != nil {
 		return nil, err
 	}
-	if conn, err = s.encryptAsClient(raw, host); err != nil {
+	conn, err = s.encryptAsClient(raw, host)
+	if err != nil {
 		return nil, err
 	}
 	if s.Secret == nil {

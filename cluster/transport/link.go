@@ -253,7 +253,8 @@ func (l *Link) watch(pulse Pulse) {
 		case pulse = <-l.pulses:
 			ticker.Reset(pulse.Interval)
 		case <-ticker.C:
-			if silence += pulse.Interval; l.heard.Swap(false) || l.handling.Load() {
+			silence += pulse.Interval
+			if l.heard.Swap(false) || l.handling.Load() {
 				silence = 0
 			}
 			l.Send(&protocol.Message{Ping: true})

@@ -67,7 +67,8 @@ func (s Security) clientTLS(host string) (*tls.Config, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", conf.TLSTrustStore.Key, err)
 	}
-	if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
+	config.RootCAs = x509.NewCertPool()
+	if !config.RootCAs.AppendCertsFromPEM(pem) {
 		return nil, fmt.Errorf("%s: %s holds no PEM certificate", conf.TLSTrustStore.Key, s.TrustStore)
 	}
 	return config, nil

@@ -68,7 +68,8 @@ func (s workerSite) showLog(w http.ResponseWriter, r *http.Request) {
 	defer log.file.Close()
 	from, err := strconv.ParseInt(r.FormValue("offset"), 10, 64)
 	frame := workerFrame(log.Type+" of executor "+log.ID, &state)
-	if frame.Live = err != nil; frame.Live {
+	frame.Live = err != nil
+	if frame.Live {
 		from = log.Size - logWindow
 	}
 	from = min(max(from, 0), log.Size)

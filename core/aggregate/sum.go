@@ -134,7 +134,8 @@ func (decimals) total(sum unsafe.Pointer) Total { return Total{Decimal: *(*scala
 
 func (decimals) AddTo(total *Total, values batch.Slice) (err error) {
 	for _, x := range batch.As[scalar.Decimal](values) {
-		if total.Decimal, err = total.Decimal.Add(x); err != nil {
+		total.Decimal, err = total.Decimal.Add(x)
+		if err != nil {
 			return err
 		}
 	}
@@ -148,7 +149,8 @@ func (d decimals) add(states batch.Column, slots []int32, x, _ batch.Column) err
 func (decimals) merge(states batch.Column, slots []int32, others batch.Column) (err error) {
 	for i, slot := range slots {
 		sum := at[scalar.Decimal](states, slot)
-		if *sum, err = sum.Add(*at[scalar.Decimal](others, i)); err != nil {
+		*sum, err = sum.Add(*at[scalar.Decimal](others, i))
+		if err != nil {
 			return err
 		}
 	}

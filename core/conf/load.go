@@ -98,7 +98,8 @@ func (s Sources) merge() (map[string]sourced, error) {
 	}
 	for _, pair := range s.Conf {
 		key, text, ok := strings.Cut(pair, "=")
-		if key = strings.TrimSpace(key); !ok || key == "" {
+		key = strings.TrimSpace(key)
+		if !ok || key == "" {
 			return nil, fmt.Errorf("--conf takes KEY=VALUE, not %q", pair)
 		}
 		values[key] = sourced{text: text}
@@ -114,7 +115,8 @@ func (s Sources) merge() (map[string]sourced, error) {
 func (s Sources) mergeFile(values map[string]sourced) error {
 	path := s.PropertiesFile
 	if path == "" {
-		if path = inDir("spark-defaults.conf"); path == "" {
+		path = inDir("spark-defaults.conf")
+		if path == "" {
 			return nil
 		}
 	}

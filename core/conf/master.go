@@ -69,7 +69,8 @@ func parseLocal(m *Master, rest string) bool {
 	if retried {
 		cores, m.MaxFailures = strings.TrimRight(cores, " "), count(strings.TrimLeft(failures, " "))
 	}
-	if m.Cores = count(cores); cores == "*" {
+	m.Cores = count(cores)
+	if cores == "*" {
 		m.Cores = runtime.GOMAXPROCS(0) // unlike NumCPU, it heeds a container's limit
 	}
 	return closed && m.Cores > 0 && m.MaxFailures > 0

@@ -63,7 +63,8 @@ func define[T any](key, defaultText string, values syntax[T], doc string) Settin
 	setting := Setting[T]{Key: key, parse: values.parse}
 	if defaultText != "" {
 		var ok bool
-		if setting.fallback, ok = values.parse(defaultText); !ok {
+		setting.fallback, ok = values.parse(defaultText)
+		if !ok {
 			panic("conf: bad default for " + key)
 		}
 	}

@@ -31,7 +31,8 @@ func list(of string) syntax[[]string] {
 	return syntax[[]string]{of + " separated by commas", func(s string) ([]string, bool) {
 		var items []string
 		for item := range strings.SplitSeq(s, ",") {
-			if item = strings.TrimSpace(item); item != "" {
+			item = strings.TrimSpace(item)
+			if item != "" {
 				items = append(items, item)
 			}
 		}

@@ -71,7 +71,8 @@ func isS3Tuning(name string) bool {
 func splitS3Key(key string) (bucket, name string, ok bool) {
 	name, ok = strings.CutPrefix(key, s3Prefix)
 	if rest, isBucket := strings.CutPrefix(name, "bucket."); ok && isBucket {
-		if bucket, name, isBucket = strings.Cut(rest, "."); !isBucket { // such as bucket.probe
+		bucket, name, isBucket = strings.Cut(rest, ".")
+		if !isBucket { // such as bucket.probe
 			return "", rest, true
 		}
 		for i := range rest {

@@ -34,10 +34,12 @@ func fieldsOf(use column.Use, elem reflect.Type) ([]field, error) {
 	fields, options := make([]field, len(columns)), &option.Set{TimeZone: time.UTC}
 	for i, c := range columns {
 		f := field{Column: c, inner: c.Type}
-		if f.nullable, f.isNullable = column.AsNullable(c.Type); f.isNullable {
+		f.nullable, f.isNullable = column.AsNullable(c.Type)
+		if f.isNullable {
 			f.inner = f.nullable.Inner
 		}
-		if f.kind = kindOf(use, f.inner); use == column.Reading {
+		f.kind = kindOf(use, f.inner)
+		if use == column.Reading {
 			f.parse = column.NewParser(f.inner, options)
 		} else {
 			f.format = column.NewFormatter(f.inner, options)
@@ -144,7 +146,8 @@ func textOf(value any) string {
 func (f *field) load(element unsafe.Pointer, d *dialect) (any, error) {
 	p := f.At(element)
 	if f.isNullable {
-		if p = f.nullable.Get(p); p == nil {
+		p = f.nullable.Get(p)
+		if p == nil {
 			return nil, nil
 		}
 	}

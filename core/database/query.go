@@ -63,7 +63,8 @@ func (q Query) partitioning(parallelism int) (p partitioning, err error) {
 		return p, errors.New(`to read in parallel, give "partitionColumn=" and a column of numbers, dates or times`)
 	}
 	if text, given := options["numPartitions"]; given {
-		if p.count, err = strconv.Atoi(text); err != nil || p.count < 1 || p.count > maxPartitions {
+		p.count, err = strconv.Atoi(text)
+		if err != nil || p.count < 1 || p.count > maxPartitions {
 			return p, fmt.Errorf("numPartitions is %q; want a number from 1 to %d", text, maxPartitions)
 		}
 	}
@@ -171,7 +172,8 @@ func (q Query) Open(ctx context.Context, ranges Ranges, partition int) (*Reader,
 	}
 	var whileOpen context.Context
 	whileOpen, r.cancel = context.WithCancel(ctx)
-	if r.rows, err = conn.QueryContext(whileOpen, statement, arguments...); err == nil {
+	r.rows, err = conn.QueryContext(whileOpen, statement, arguments...)
+	if err == nil {
 		err = r.match()
 	}
 	if err != nil {

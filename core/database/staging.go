@@ -62,7 +62,8 @@ func createStaging(
 	}
 	if d.isFile {
 		s.Table = "ferro_staging.staged"
-		if s.File, err = createStagingFile(ctx, conn, owner); err != nil {
+		s.File, err = createStagingFile(ctx, conn, owner)
+		if err != nil {
 			return s, err
 		}
 		err = s.attach(ctx, conn)

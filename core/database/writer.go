@@ -75,12 +75,14 @@ func (w *Writer) flush() (err error) {
 		return nil
 	}
 	if w.conn == nil {
-		if w.conn, err = w.job.connectToStaging(w.ctx); err != nil {
+		w.conn, err = w.job.connectToStaging(w.ctx)
+		if err != nil {
 			return err
 		}
 	}
 	if w.isFull() && w.full == nil {
-		if w.full, err = w.conn.PrepareContext(w.ctx, w.statement()); err != nil {
+		w.full, err = w.conn.PrepareContext(w.ctx, w.statement())
+		if err != nil {
 			return err
 		}
 	}

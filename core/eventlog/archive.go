@@ -138,7 +138,8 @@ func (a *Archive) replayOf(id string, file fs.FileInfo) *replay {
 		r = &replay{id: id, reader: Reader{Path: a.path(id)}, store: status.New(a.settings)}
 	}
 	r.file = file
-	if a.opened = append(a.opened, r); len(a.opened) > conf.HistoryRetained.Get(a.settings) {
+	a.opened = append(a.opened, r)
+	if len(a.opened) > conf.HistoryRetained.Get(a.settings) {
 		a.opened = slices.Delete(a.opened, 0, 1)
 	}
 	return r

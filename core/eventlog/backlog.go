@@ -32,7 +32,8 @@ func (b *backlog) add(e event.Event) {
 	switch {
 	case b.closed:
 	case b.admits(e):
-		if b.events = append(b.events, e); len(b.events) == 1 {
+		b.events = append(b.events, e)
+		if len(b.events) == 1 {
 			b.wake()
 		}
 		_, b.closed = e.(*event.ApplicationEnd)

@@ -70,7 +70,8 @@ func (en *encoder) encode(e event.Event) *record {
 	case *event.TaskEnd:
 		r.setTaskEnd(e)
 		if stage, ok := en.running[stageKey{e.Task.StageID, e.Task.StageAttempt}]; ok {
-			if r.TaskType = "ResultTask"; stage.ShuffleID != nil {
+			r.TaskType = "ResultTask"
+			if stage.ShuffleID != nil {
 				r.TaskType = "ShuffleMapTask"
 			}
 		}

@@ -28,7 +28,8 @@ func csvRecords(elem reflect.Type, options *option.Set) (recordOpener, error) {
 		dialect := piece.dialect.CSV
 		if dialect == nil {
 			var err error
-			if dialect, err = schema.Settle(piece.Source); err != nil {
+			dialect, err = schema.Settle(piece.Source)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -35,7 +35,8 @@ func (f Format) isText() bool {
 
 // settle returns a file's dialect, and whether the file can be read in pieces.
 func settle(in Input, options *option.Set, source *lines.Source) (d Dialect, canCut bool, err error) {
-	if canCut, err = source.Seekable(); err != nil || !canCut {
+	canCut, err = source.Seekable()
+	if err != nil || !canCut {
 		return d, false, err
 	}
 	if in.Format.isJSON() {

@@ -112,7 +112,8 @@ func expandBraces(patterns []string, pattern string) []string {
 		case c == '\\':
 			i++
 		case c == '{':
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				open = i
 			}
 		case c == '}' && depth > 1:

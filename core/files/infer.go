@@ -39,7 +39,8 @@ func (s *System) Infer(ctx context.Context, written string, options ...string) (
 	if err != nil {
 		return Inferred{}, err
 	}
-	if found = slices.DeleteFunc(found, func(file vfs.Info) bool { return file.Size == 0 }); len(found) == 0 {
+	found = slices.DeleteFunc(found, func(file vfs.Info) bool { return file.Size == 0 })
+	if len(found) == 0 {
 		return Inferred{}, fmt.Errorf("%s is empty", written)
 	}
 	in.Options = slices.Clone(options)

@@ -69,7 +69,8 @@ func (in Input) prepare() (readFormat, *option.Set, opener, error) {
 func (s *System) prepare(in Input) (readFormat, *option.Set, opener, error) {
 	format, options, open, err := in.prepare()
 	if err == nil && options.Encoding == nil && !options.KeepStrayBytes && slices.Contains(format.options, "encoding") {
-		if options.Encoding, err = option.Encoding(s.settings.Encoding); err != nil {
+		options.Encoding, err = option.Encoding(s.settings.Encoding)
+		if err != nil {
 			err = fmt.Errorf("ferro.files.encoding: %w", err)
 		}
 	}

@@ -25,7 +25,8 @@ func jsonRecords(elem reflect.Type, options *option.Set) (recordOpener, error) {
 	return func(piece *openPiece) (_ recordReader, err error) {
 		dialect := piece.dialect.JSON
 		if dialect == nil {
-			if dialect, err = jsonl.Settle(piece.Source, elem, options, lines.NoEnd); err != nil {
+			dialect, err = jsonl.Settle(piece.Source, elem, options, lines.NoEnd)
+			if err != nil {
 				return nil, err
 			}
 		}

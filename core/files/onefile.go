@@ -65,7 +65,8 @@ func fileKinds() []fileKind {
 // kind returns the kind of the file, and the compression that its name asks for.
 func (out FileOutput) kind() (_ fileKind, compression string, _ error) {
 	name := strings.ToLower(path.Base(out.Path))
-	if compression = map[string]string{".gz": "gzip", ".zst": "zstd"}[path.Ext(name)]; compression != "" {
+	compression = map[string]string{".gz": "gzip", ".zst": "zstd"}[path.Ext(name)]
+	if compression != "" {
 		name = strings.TrimSuffix(name, path.Ext(name))
 	}
 	name = strings.TrimPrefix(path.Ext(name), ".")
@@ -104,7 +105,8 @@ func (out FileOutput) Check() error {
 func (out FileOutput) prepare() (whole oneFile, err error) {
 	var compression string
 	whole.elem = out.Elem
-	if whole.kind, compression, err = out.kind(); err != nil {
+	whole.kind, compression, err = out.kind()
+	if err != nil {
 		return whole, err
 	}
 	format, _ := whole.kind.format.saving() // each kind has a format that can be saved
@@ -115,10 +117,12 @@ func (out FileOutput) prepare() (whole oneFile, err error) {
 	rules := option.Rules{
 		Operation: writeFile, Saving: true, Keys: fileOptions(format.options), Compressions: format.compressions,
 	}
-	if whole.options, err = option.Parse(rules, whole.given); err != nil {
+	whole.options, err = option.Parse(rules, whole.given)
+	if err != nil {
 		return whole, err
 	}
-	if whole.layout, err = format.prepare(out.Elem, whole.options); err == nil {
+	whole.layout, err = format.prepare(out.Elem, whole.options)
+	if err == nil {
 		err = whole.settle(out.Path, compression)
 	}
 	if err != nil {
@@ -171,7 +175,8 @@ func (w oneFile) fragmentOptions() []string {
 
 // BeginFile starts a WriteFile before any task runs. The job must end with CommitFile or Abort.
 func (s *System) BeginFile(ctx context.Context, out FileOutput) (job FileJob, err error) {
-	if job.whole, err = out.prepare(); err != nil {
+	job.whole, err = out.prepare()
+	if err != nil {
 		return job, err
 	}
 	job.Output = Output{
@@ -180,7 +185,8 @@ func (s *System) BeginFile(ctx context.Context, out FileOutput) (job FileJob, er
 	job.target = StandardOutput
 	fragments := vfs.Save{Dir: s.settings.ScratchDir, Mode: vfs.Scratch}
 	if out.Path != StandardOutput {
-		if job.target, err = s.checkFile(ctx, out.Path, job.whole.options); err != nil {
+		job.target, err = s.checkFile(ctx, out.Path, job.whole.options)
+		if err != nil {
 			return job, err
 		}
 		if filepath.IsAbs(job.target) { // where the file is to fit, its fragments do
@@ -245,10 +251,12 @@ func (s *System) CommitFile(ctx context.Context, job FileJob, parts []Part, stdo
 		return err
 	}
 	var staged vfs.Staged
-	if err = job.whole.write(ctx, draft, fragments); err == nil {
+	err = job.whole.write(ctx, draft, fragments)
+	if err == nil {
 		staged, err = draft.Finish()
 	}
-	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+	err = cmp.Or(context.Cause(ctx), err)
+	if err != nil {
 		draft.Abandon()
 		return fmt.Errorf("cannot write %s: %w", job.target, err)
 	}

@@ -51,7 +51,8 @@ func (f *fragments) next() (err error) {
 	}
 	path := vfs.Local{}.DraftPath(f.save, f.parts[0].Files[0])
 	f.parts = f.parts[1:]
-	if f.current, err = os.Open(path); err != nil {
+	f.current, err = os.Open(path)
+	if err != nil {
 		return err
 	}
 	return os.Remove(path)

@@ -141,7 +141,8 @@ func (r *Reader) openNext() (err error) {
 		return err
 	}
 	r.Close()
-	if r.piece, err = r.system.openPiece(r.ctx, r.pending[0], r.options, &r.stats); err != nil {
+	r.piece, err = r.system.openPiece(r.ctx, r.pending[0], r.options, &r.stats)
+	if err != nil {
 		return err
 	}
 	r.pending = r.pending[1:]

@@ -124,7 +124,8 @@ func (r records) decodeGood(dst batch.Slice) (int, error) {
 func (r records) decodeBad(dst batch.Slice) (int, error) {
 	scratch, rejects := reflect.New(r.elem), batch.As[BadRecord](dst)[:0]
 	for size := 0; len(rejects) < dst.Len && size < maxBatchText; {
-		if scratch.Elem().SetZero(); r.readRun(scratch.UnsafePointer(), 1) > 0 {
+		scratch.Elem().SetZero()
+		if r.readRun(scratch.UnsafePointer(), 1) > 0 {
 			continue
 		}
 		err := r.reader.Read(scratch.UnsafePointer())

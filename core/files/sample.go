@@ -206,7 +206,8 @@ func (s *sample) discoverCSV(source *lines.Source) (*csv.Dialect, error) {
 		var err error
 		in := s.in
 		in.Options = append(slices.Clone(in.Options), "header=true")
-		if _, options, _, err = s.system.prepare(in); err != nil {
+		_, options, _, err = s.system.prepare(in)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -186,7 +186,8 @@ func (s *System) Commit(ctx context.Context, job Job, parts []Part) error {
 		staged = append(staged, part.Files...)
 	}
 	store, err := s.store(job.Save.Dir)
-	if err = cmp.Or(err, context.Cause(ctx)); err == nil {
+	err = cmp.Or(err, context.Cause(ctx))
+	if err == nil {
 		// Another save may have written to the folder since Begin.
 		check := func() error { return s.checkCompatible(context.WithoutCancel(ctx), store, job) }
 		err = commit.Run(ctx, store, job.Save, staged, check)

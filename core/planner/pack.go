@@ -29,7 +29,8 @@ func packShuffle(n *plan.Node, carried Fields) {
 		flows, types = append(flows, kernel.Flow{From: path, To: into.Then(i)}), append(types, wide.FieldAt(path).Type)
 	}
 	exchange := *n
-	if exchange.Type = batch.StructOf(types); isKeyed {
+	exchange.Type = batch.StructOf(types)
+	if isKeyed {
 		exchange.Type = batch.PairOf(wide.Key.Type, exchange.Type)
 	}
 	exchange.Parents = []*plan.Node{projected(n.Parents[0], exchange.Type, plan.Project{Flows: flows, Packs: true})}
@@ -91,7 +92,8 @@ func unpackAfterJoin(n *plan.Node, kind plan.JoinKind) {
 	var values [2]*batch.Type
 	for side, parent := range n.Parents {
 		var unpacking []kernel.Flow
-		if inner.Parents[side], unpacking = packedRows(parent); unpacking == nil {
+		inner.Parents[side], unpacking = packedRows(parent)
+		if unpacking == nil {
 			unpacking = []kernel.Flow{{From: key, To: key}, {From: value, To: value}}
 		}
 		values[side] = inner.Parents[side].Type.Value.Type

@@ -83,7 +83,8 @@ func (a *action) capture(final *vertex, own []function) (err error) {
 		return err
 	}
 	values := &kernel.Snapshot{Context: a.ctx}
-	if a.closures, err = captureAll(values, own); err != nil {
+	a.closures, err = captureAll(values, own)
+	if err != nil {
 		return err
 	}
 	a.sc.lineage.Lock()
@@ -91,7 +92,8 @@ func (a *action) capture(final *vertex, own []function) (err error) {
 	order := ancestry(final, func(*vertex) bool { return false })
 	a.members = make(map[int]*member, len(order))
 	for _, v := range order {
-		if a.final, err = snapshot(v, a.members, values); err != nil {
+		a.final, err = snapshot(v, a.members, values)
+		if err != nil {
 			return err
 		}
 		a.members[v.id], a.lineage = a.final, append(a.lineage, a.final)

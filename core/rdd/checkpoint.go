@@ -25,7 +25,8 @@ const (
 // SetCheckpointDir names the folder for checkpoints, which every executor must be able to reach. Nothing removes them.
 func (sc *Context) SetCheckpointDir(dir string) (err error) {
 	if !strings.Contains(dir, "://") {
-		if dir, err = filepath.Abs(dir); err != nil {
+		dir, err = filepath.Abs(dir)
+		if err != nil {
 			return err
 		}
 	}

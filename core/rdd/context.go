@@ -88,7 +88,8 @@ func NewContext(settings *conf.Conf, options Options) (*Context, error) {
 		return nil, fmt.Errorf("this build of ferro cannot run tasks on %s: use a local master, such as local[*]", master)
 	}
 	var err error
-	if sc.given, err = findGivenFiles(conf.Files.Get(sc.conf)); err != nil {
+	sc.given, err = findGivenFiles(conf.Files.Get(sc.conf))
+	if err != nil {
 		return nil, err
 	}
 	sc.status = status.New(sc.conf)
@@ -98,7 +99,8 @@ func NewContext(settings *conf.Conf, options Options) (*Context, error) {
 	}
 	budget := conf.DriverMemory.GetOr(sc.conf, memory.DefaultBudget())
 	sc.env = sc.newEnv(options, taskMemory(sc.conf, budget))
-	if sc.scheduler, err = scheduler.New(sc.conf, sc.bus, sc.env.Log); err == nil {
+	sc.scheduler, err = scheduler.New(sc.conf, sc.bus, sc.env.Log)
+	if err == nil {
 		sc.cluster, err = sc.connect(options, budget)
 	}
 	if err == nil {
@@ -220,7 +222,8 @@ func (sc *Context) SetLocalProperty(key, value string) {
 func with(properties map[string]string, key, value string) map[string]string {
 	changed := map[string]string{}
 	maps.Copy(changed, properties)
-	if changed[key] = value; value == "" {
+	changed[key] = value
+	if value == "" {
 		delete(changed, key)
 	}
 	return changed

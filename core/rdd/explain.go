@@ -76,7 +76,8 @@ func (p *explainer) plan(ctx context.Context, sc *Context, lineage []*vertex) er
 	values := &kernel.Snapshot{Context: ctx}
 	for _, v := range lineage {
 		var err error
-		if last, err = snapshot(v, p.members, values); err != nil {
+		last, err = snapshot(v, p.members, values)
+		if err != nil {
 			return err
 		}
 		p.members[v.id] = last

@@ -79,7 +79,8 @@ func releasePins(order []*member) {
 			continue
 		}
 		m.v.holds--
-		if m.v.fixed = m.v.fixed || m.stored; !m.v.pinned() {
+		m.v.fixed = m.v.fixed || m.stored
+		if !m.v.pinned() {
 			m.v.unpin()
 		}
 	}

@@ -21,7 +21,8 @@ func (r *RDD) aggregate(
 	fold := plan.Fold{Zero: plan.Rows{Type: typ}}
 	if zero.Len > 0 {
 		var err error
-		if fold.Zero.Slice, err = copyIn(site, typ, zero); err != nil {
+		fold.Zero.Slice, err = copyIn(site, typ, zero)
+		if err != nil {
 			return batch.Slice{}, err
 		}
 	}
@@ -40,7 +41,8 @@ func (r *RDD) aggregate(
 			return batch.Slice{}, err
 		}
 		all, err := typ.Clone(typ.Column(fold.Zero.Slice))
-		if all = typ.Append(all, typ.Column(partials)); err != nil || all.Len < 2 {
+		all = typ.Append(all, typ.Column(partials))
+		if err != nil || all.Len < 2 {
 			return all, err
 		}
 		if err := onDriver(a.ctx, merge,

@@ -102,7 +102,8 @@ func (a *action) pick(counts, positions []int) (batch.Slice, error) {
 		for ; len(positions) > 0 && positions[0] < first+count; positions = positions[1:] {
 			picks[partition] = append(picks[partition], positions[0]-first)
 		}
-		if first += count; picks[partition] != nil {
+		first += count
+		if picks[partition] != nil {
 			partitions = append(partitions, partition)
 		}
 	}

@@ -79,7 +79,8 @@ func (sc *Context) NewAccumulator(
 	if err != nil {
 		return nil, err
 	}
-	if spec.Merge, err = merge.Capture(new(kernel.Snapshot), kernel.Fold); err != nil {
+	spec.Merge, err = merge.Capture(new(kernel.Snapshot), kernel.Fold)
+	if err != nil {
 		return nil, err
 	}
 	return sc.newAccumulator(name, spec, start), nil
@@ -183,7 +184,8 @@ func (a *action) accumulateStage(updates []scheduler.Update) error {
 			if a.counted[key] || acc == nil {
 				continue
 			}
-			if a.counted[key] = true; added[acc].Len == 0 {
+			a.counted[key] = true
+			if added[acc].Len == 0 {
 				order = append(order, acc)
 			}
 			added[acc] = acc.spec.Type.Append(added[acc], acc.spec.Type.Column(c.Value))

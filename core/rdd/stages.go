@@ -84,7 +84,8 @@ func (a *action) prepare(root *plan.Node, limit int) (stage, error) {
 			parents = append(parents, cut[parent])
 		}
 		var err error
-		if cut[n], err = a.cut(*n, parents); err != nil {
+		cut[n], err = a.cut(*n, parents)
+		if err != nil {
 			return stage{}, err
 		}
 	}
@@ -148,7 +149,8 @@ func (a *action) cutShuffle(reader stage, op plan.Exchange, writer stage) (err e
 	// The keys are not needed once the shuffle has been written.
 	if n := writer.node.KeyFilter(); n != nil && a.sc.scheduler.MapOutputs(spec.ID) < n.Partitions {
 		filter := n.Op.(plan.KeyFilter)
-		if filter.Keys, err = a.keysOf(a.members[filter.Source]); err != nil {
+		filter.Keys, err = a.keysOf(a.members[filter.Source])
+		if err != nil {
 			return err
 		}
 		n.Op = filter

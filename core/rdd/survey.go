@@ -78,7 +78,8 @@ func (a *action) keysOf(m *member) (batch.Bloom, error) {
 	}
 	count := 0
 	for _, part := range parts {
-		if count += part.Len; part.Len > limit {
+		count += part.Len
+		if part.Len > limit {
 			return nil, nil
 		}
 	}

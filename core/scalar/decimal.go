@@ -109,7 +109,8 @@ func FromBig(unscaled *big.Int, scale int) (Decimal, error) {
 	}
 	places := scale
 	for quotient, digit := new(big.Int), new(big.Int); places > 0; places-- {
-		if quotient.QuoRem(coefficient, big.NewInt(10), digit); digit.Sign() != 0 {
+		quotient.QuoRem(coefficient, big.NewInt(10), digit)
+		if digit.Sign() != 0 {
 			break
 		}
 		coefficient.Set(quotient)

@@ -27,14 +27,16 @@ func shift[T any](queue *[]T) T {
 
 func (s *Store) retireJob(id int) {
 	r := &s.retention
-	if r.jobs = append(r.jobs, id); len(r.jobs) > r.maxJobs {
+	r.jobs = append(r.jobs, id)
+	if len(r.jobs) > r.maxJobs {
 		delete(s.jobs, shift(&r.jobs))
 	}
 }
 
 func (s *Store) retireExecutor(id string) {
 	r := &s.retention
-	if r.deadExecutors = append(r.deadExecutors, id); len(r.deadExecutors) > r.maxDeadExecutors {
+	r.deadExecutors = append(r.deadExecutors, id)
+	if len(r.deadExecutors) > r.maxDeadExecutors {
 		delete(s.executors, shift(&r.deadExecutors))
 	}
 }
@@ -78,7 +80,8 @@ func (s *Store) retainTask(attempt *attemptRecord, end *event.TaskEnd) {
 		r.withTasks = append(r.withTasks, attempt)
 	}
 	attempt.ended = append(attempt.ended, end)
-	if r.tasks++; r.tasks <= r.maxTasks {
+	r.tasks++
+	if r.tasks <= r.maxTasks {
 		return
 	}
 	oldest := r.withTasks[0]

@@ -117,7 +117,8 @@ func (s *Store) dropBlocks(rddID int, match func(event.Block) bool) {
 // account adds a block to the totals, or with a sign of -1 takes it off them.
 func (s *Store) account(rdd *rddRecord, block event.Block, sign int) {
 	memory, disk := int64(sign)*block.MemoryBytes, int64(sign)*block.DiskBytes
-	if rdd.copies[block.Partition] += sign; rdd.copies[block.Partition] == 0 {
+	rdd.copies[block.Partition] += sign
+	if rdd.copies[block.Partition] == 0 {
 		delete(rdd.copies, block.Partition)
 	}
 	rdd.CachedPartitions = len(rdd.copies)

@@ -28,7 +28,8 @@ func (l TaskList) All() iter.Seq[*Task] {
 	return func(yield func(*Task) bool) {
 		var task Task
 		for _, events := range l.tasks {
-			if events.fill(&task); !yield(&task) {
+			events.fill(&task)
+			if !yield(&task) {
 				return
 			}
 		}

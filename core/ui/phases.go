@@ -33,7 +33,8 @@ func splitTime(m *event.Metrics, total time.Duration) (phases []phase) {
 		sum += p.Time
 	}
 	for _, p := range all {
-		if p.Percent = web.Percent(int64(p.Time), int64(sum)); p.Time > 0 {
+		p.Percent = web.Percent(int64(p.Time), int64(sum))
+		if p.Time > 0 {
 			phases = append(phases, p)
 		}
 	}

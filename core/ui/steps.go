@@ -95,7 +95,8 @@ func callLength(text string) int {
 		case c == '(':
 			depth++
 		case c == ')':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		}

@@ -127,7 +127,8 @@ func addBar(lane *[]*bar, task *status.Task, end time.Time, narrow time.Duration
 	if n := len(*lane); n > 0 {
 		b = (*lane)[n-1]
 	}
-	if joined = b != nil && b.State == task.State && end.Sub(b.start) < narrow; !joined {
+	joined = b != nil && b.State == task.State && end.Sub(b.start) < narrow
+	if !joined {
 		b = &bar{State: task.State, start: task.LaunchTime, example: task.Partition}
 		*lane = append(*lane, b)
 	}

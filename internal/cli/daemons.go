@@ -153,10 +153,12 @@ func workerCommand() *cobra.Command {
 		Args: needsMasterURL,
 		RunE: func(_ *cobra.Command, args []string) (err error) {
 			url, _ := conf.ParseMaster(args[0]) // it has been checked
-			if options.Masters = url.Addresses; options.Cores < 1 {
+			options.Masters = url.Addresses
+			if options.Cores < 1 {
 				return fmt.Errorf("--cores must be at least 1, not %d", options.Cores)
 			}
-			if options.Memory, err = workerMemory(size); err != nil {
+			options.Memory, err = workerMemory(size)
+			if err != nil {
 				return err
 			}
 			return flags.serve(func(ctx context.Context, d daemon) error { return d.runWorker(ctx, options) })

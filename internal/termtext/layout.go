@@ -73,7 +73,8 @@ func Fold(line string, columns int) string {
 			used++
 		}
 		out.WriteString(word)
-		if used += Width(word); used > columns {
+		used += Width(word)
+		if used > columns {
 			used = (used-1)%columns + 1
 		}
 	}

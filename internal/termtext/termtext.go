@@ -60,7 +60,8 @@ func Fit(s string, columns int) string {
 	}
 	used := 0
 	for i, w := range glyphs(s) {
-		if used += w; used >= columns {
+		used += w
+		if used >= columns {
 			s = s[:i]
 			break
 		}

@@ -17,7 +17,8 @@ func enclosing(before []lexeme) int {
 		case token.RPAREN, token.RBRACK, token.RBRACE:
 			depth++
 		case token.LPAREN, token.LBRACK, token.LBRACE:
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				return i
 			}
 		}

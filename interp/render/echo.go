@@ -61,7 +61,8 @@ func echoLines(text string, room int) string {
 	var out strings.Builder
 	shown := 0
 	for line := range strings.Lines(text) {
-		if shown++; shown > 2*echoRows {
+		shown++
+		if shown > 2*echoRows {
 			return fmt.Sprintf("%s\n%s%s (len %d)", &out, indent, ellipsis, len(text))
 		}
 		line = Value(reflect.ValueOf(strings.TrimSuffix(line, "\n")), 4*max(room, 1))

@@ -90,7 +90,8 @@ func (c *Console) Echoed() {
 func (c *Console) EndUnseenLine() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.drain(); c.footer == nil && !c.midLine {
+	c.drain()
+	if c.footer == nil && !c.midLine {
 		columns, _ := c.Size()
 		_, _ = c.terminal.WriteString(strings.Repeat(" ", columns) + "\r\x1b[K")
 	}

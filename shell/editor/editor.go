@@ -90,7 +90,8 @@ func (e *Editor) begin(in *input) (err error) {
 	if e.closed {
 		return os.ErrClosed
 	}
-	if e.cooked, err = readline.MakeRaw(int(e.terminal.Fd())); err != nil {
+	e.cooked, err = readline.MakeRaw(int(e.terminal.Fd()))
+	if err != nil {
 		return fmt.Errorf("preparing the terminal: %w", err)
 	}
 	e.console.Control(bracketPastes)

@@ -18,7 +18,8 @@ func indentation(code string, closing bool) (levels int, ok bool) {
 	var openLines []int
 	last := token.SEMICOLON
 	for pos, kind, _ := s.Scan(); kind != token.EOF; pos, kind, _ = s.Scan() {
-		switch last = kind; kind {
+		last = kind
+		switch kind {
 		case token.LPAREN, token.LBRACK, token.LBRACE:
 			openLines = append(openLines, file.PositionFor(pos, false).Line)
 		case token.RPAREN, token.RBRACK, token.RBRACE:

@@ -34,7 +34,8 @@ func (in *input) press(k key) error {
 	case keyTyped, keyPasted:
 		in.write(k.text, wasAutoIndent)
 	case readline.CharEnter, readline.CharCtrlJ:
-		if in.isAccepted = !in.isBlock && !in.Unfinished(in.String()); !in.isAccepted {
+		in.isAccepted = !in.isBlock && !in.Unfinished(in.String())
+		if !in.isAccepted {
 			in.newline()
 		}
 	case keyNewline:

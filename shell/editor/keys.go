@@ -61,7 +61,8 @@ func readKey(in *bufio.Reader) (key, error) {
 	}
 	text := []rune{r}
 	for in.Buffered() > 0 {
-		if r, _, err = in.ReadRune(); err != nil || unicode.IsControl(r) {
+		r, _, err = in.ReadRune()
+		if err != nil || unicode.IsControl(r) {
 			_ = in.UnreadRune()
 			break
 		}

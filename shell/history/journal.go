@@ -47,7 +47,8 @@ func (j *Journal) open() (err error) {
 		return nil
 	}
 	name := fmt.Sprintf("%s-%d", time.Now().UTC().Format("20060102T150405.000000"), os.Getpid())
-	if j.file, err = openPrivate(filepath.Join(j.dir, journalFolder, name)); err != nil {
+	j.file, err = openPrivate(filepath.Join(j.dir, journalFolder, name))
+	if err != nil {
 		return err
 	}
 	return syscall.Flock(int(j.file.Fd()), syscall.LOCK_EX)

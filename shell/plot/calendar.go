@@ -62,7 +62,8 @@ func withoutGaps(labels []string) []string {
 		}
 		t, err := time.Parse(layout, labels[0])
 		for all := []string(nil); err == nil && len(all) < 2*maxBars; t = next(t) {
-			if all = append(all, t.Format(layout)); all[len(all)-1] == labels[len(labels)-1] {
+			all = append(all, t.Format(layout))
+			if all[len(all)-1] == labels[len(labels)-1] {
 				return all
 			}
 		}

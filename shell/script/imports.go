@@ -37,7 +37,8 @@ func Relocate(code, dir string, directives []string) string {
 	lines := strings.Split(code, "\n")
 	for _, directive := range slices.Backward(syntax.Directives(code, syntax.RequireDirective)) {
 		at := directive.Pos.Line - 1
-		if lines[at] = lines[at][:directive.Pos.Column-1]; lines[at] == "" {
+		lines[at] = lines[at][:directive.Pos.Column-1]
+		if lines[at] == "" {
 			lines = slices.Delete(lines, at, at+1)
 		}
 	}

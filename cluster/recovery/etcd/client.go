@@ -77,7 +77,8 @@ func checkEndpoints(endpoints []string) error {
 
 func (s *store) readPassword(c *conf.Conf) (err error) {
 	path := conf.EtcdPasswordFile.Get(c)
-	if s.config.Username = conf.EtcdUser.Get(c); (s.config.Username == "") != (path == "") {
+	s.config.Username = conf.EtcdUser.Get(c)
+	if (s.config.Username == "") != (path == "") {
 		return fmt.Errorf("%s and %s go together", conf.EtcdUser.Key, conf.EtcdPasswordFile.Key)
 	}
 	if path != "" {
@@ -101,7 +102,8 @@ func (s *store) readCertificates(c *conf.Conf) (err error) {
 		return fmt.Errorf("%s has an http:// address, on which the certificates that are set would not be used",
 			conf.EtcdEndpoints.Key)
 	}
-	if s.config.TLS, err = files.ClientConfig(); err != nil {
+	s.config.TLS, err = files.ClientConfig()
+	if err != nil {
 		return fmt.Errorf("cannot read the certificates for etcd: %w", err)
 	}
 	return nil

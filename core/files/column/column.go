@@ -73,7 +73,8 @@ func (u Use) appendFields(columns []Column, t reflect.Type, tag string, base uin
 		case err != nil:
 			return nil, err
 		case field.Anonymous && !named && u.IsRecord(field.Type):
-			if columns, err = u.appendFields(columns, field.Type, tag, base+field.Offset); err != nil {
+			columns, err = u.appendFields(columns, field.Type, tag, base+field.Offset)
+			if err != nil {
 				return nil, err
 			}
 		case !field.IsExported():

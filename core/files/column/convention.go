@@ -57,7 +57,8 @@ func (s *Survey) Add(column int, text string) {
 		e.numbers++
 		return
 	}
-	if text = strings.TrimSpace(text); text == "" || IsNull(text, s.options) {
+	text = strings.TrimSpace(text)
+	if text == "" || IsNull(text, s.options) {
 		return
 	}
 	byPoint, byComma := readings(text)

@@ -164,7 +164,8 @@ func folderNamer(c Column, options *option.Set) FolderNamer {
 		if isNullable {
 			p = nullable.Get(p)
 		}
-		if text = text[:0]; p != nil {
+		text = text[:0]
+		if p != nil {
 			text = format(text, p)
 		}
 		if len(text) == 0 {

@@ -69,7 +69,8 @@ func (u Use) mayCall(t reflect.Type, seen map[reflect.Type]bool) bool {
 	if seen[t] || IsTime(t) || isStandardText(t) {
 		return false
 	}
-	if seen[t] = true; u.IsText(t) || u.IsJSON(t) {
+	seen[t] = true
+	if u.IsText(t) || u.IsJSON(t) {
 		return true
 	}
 	switch t.Kind() {

@@ -45,7 +45,8 @@ func signedParser[T int | int8 | int16 | int32 | int64](marks notation) Parser {
 			if err != nil {
 				return err
 			}
-			if n, err = strconv.ParseInt(digits, 10, 64); err != nil {
+			n, err = strconv.ParseInt(digits, 10, 64)
+			if err != nil {
 				return outOfRange[T]()
 			}
 		}
@@ -103,7 +104,8 @@ func decimalParser(marks notation) Parser {
 		if err != nil {
 			return err
 		}
-		if *(*scalar.Decimal)(p), err = scalar.ParseDecimal(plain); err != nil {
+		*(*scalar.Decimal)(p), err = scalar.ParseDecimal(plain)
+		if err != nil {
 			return fmt.Errorf("has more than the %d digits of a Decimal", scalar.MaxDigits)
 		}
 		return nil

@@ -97,7 +97,8 @@ func parseBool(text string, p unsafe.Pointer) error {
 }
 
 func parseBytes(text string, p unsafe.Pointer) (err error) {
-	if *(*[]byte)(p), err = base64.StdEncoding.DecodeString(text); err != nil {
+	*(*[]byte)(p), err = base64.StdEncoding.DecodeString(text)
+	if err != nil {
 		return errNotBase64
 	}
 	return nil
@@ -105,7 +106,8 @@ func parseBytes(text string, p unsafe.Pointer) (err error) {
 
 func durationParser(nanoseconds Parser) Parser {
 	return func(text string, p unsafe.Pointer) (err error) {
-		if *(*time.Duration)(p), err = time.ParseDuration(strings.TrimSpace(text)); err == nil {
+		*(*time.Duration)(p), err = time.ParseDuration(strings.TrimSpace(text))
+		if err == nil {
 			return nil
 		}
 		if nanoseconds(text, p) != nil {

@@ -26,7 +26,8 @@ func parseTag(field reflect.StructField, key string) (c Column, named bool, err 
 		case option == "string" && key == "json":
 			c.Quoted = true
 		case isNth && key == "csv":
-			if c.Nth, err = strconv.Atoi(nth); err != nil || c.Nth < 1 {
+			c.Nth, err = strconv.Atoi(nth)
+			if err != nil || c.Nth < 1 {
 				return c, named, fmt.Errorf("the csv tag of the field %s has %s, which needs a number from 1", field.Name, option)
 			}
 		case key == "parquet":

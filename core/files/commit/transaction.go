@@ -37,7 +37,8 @@ func lock(ctx context.Context, store vfs.Store, dir string, owner vfs.Owner) (*t
 			watched, since = file, time.Now().Add(-max(file.Age(), 0))
 		}
 		if err == nil && (t.stored == nil || t.record.abandoned(time.Since(since))) {
-			if err = t.takeOver(context.WithoutCancel(ctx), owner); err == nil {
+			err = t.takeOver(context.WithoutCancel(ctx), owner)
+			if err == nil {
 				return t, nil
 			}
 		}

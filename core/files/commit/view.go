@@ -30,7 +30,8 @@ func Read[T any](ctx context.Context, store vfs.Store, list func(*View) (T, erro
 		if changed == nil || err != nil && !errors.Is(changed, errMoving) {
 			return result, err
 		}
-		if err = changed; !errors.Is(err, errMoving) {
+		err = changed
+		if !errors.Is(err, errMoving) {
 			break
 		}
 	}
@@ -91,7 +92,8 @@ func (v *View) List(ctx context.Context, dir string) ([]vfs.Info, error) {
 		visible := !v.hidden[entry.Path]
 		// A column=value folder whose files are all hidden adds no rows, so it need not be searched.
 		if base := path.Base(entry.Path); entry.Dir && base[0] != '.' && !strings.Contains(base, "=") {
-			if visible, err = v.hasVisibleFile(ctx, entry.Path); err != nil {
+			visible, err = v.hasVisibleFile(ctx, entry.Path)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -42,7 +42,8 @@ func newField(c column.Column, options *option.Set) field {
 		Column: c, valueType: t, isString: column.Reading.IsString(t), isFreeText: isFreeText(column.Reading, t),
 		isInt64: column.IsSigned(c.Type) && c.Type.Size() == 8 && !column.Reading.IsText(c.Type),
 	}
-	if f.nullable, f.isNullable = column.AsNullable(c.Type); f.isNullable {
+	f.nullable, f.isNullable = column.AsNullable(c.Type)
+	if f.isNullable {
 		f.isNull = column.NullTest(t, options)
 	}
 	return f

@@ -71,7 +71,8 @@ func (s *Schema) Settle(source *lines.Source) (*Dialect, error) {
 		return d, nil
 	}
 	if d.Header == nil {
-		if d.OwnFolderColumns, err = s.hasOwnFolderColumns(source.Name, found.rows[0]); err != nil {
+		d.OwnFolderColumns, err = s.hasOwnFolderColumns(source.Name, found.rows[0])
+		if err != nil {
 			return nil, err
 		}
 	}

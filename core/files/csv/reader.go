@@ -45,7 +45,8 @@ func (s *Schema) NewReader(source *lines.Source, d *Dialect, start, end int64, m
 		r.scanner = new(lines.ScanText(""))
 		return r, nil
 	case !seekable || start == 0 && end == lines.NoEnd:
-		if r.scanner, err = source.Top(); err == nil {
+		r.scanner, err = source.Top()
+		if err == nil {
 			r.scanner.SkipTo(d.Start)
 		}
 		return r, err
@@ -65,7 +66,8 @@ func (s *Schema) newReader(d *Dialect, path string) (_ *Reader, err error) {
 	if r.rawCells || s.options.Header && d.Header == nil {
 		return r, nil
 	}
-	if r.binding, err = s.bind(d, path); err != nil {
+	r.binding, err = s.bind(d, path)
+	if err != nil {
 		return nil, err
 	}
 	for i := range r.fields {

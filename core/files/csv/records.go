@@ -28,7 +28,8 @@ func (r *records) next() error {
 			continue
 		}
 		r.raw = line
-		if r.feed(line, ending); r.open {
+		r.feed(line, ending)
+		if r.open {
 			return r.finish(ending)
 		}
 		return nil

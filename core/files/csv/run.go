@@ -73,7 +73,8 @@ func (r *Reader) ReadRun(elements unsafe.Pointer, room int) int {
 // splitRun finds the cells of text, and reports whether there are any.
 func (r *Reader) splitRun(text string) bool {
 	run, quote := &r.run, byte(0)
-	if run.hasQuotes = r.hasQuote(text); run.hasQuotes {
+	run.hasQuotes = r.hasQuote(text)
+	if run.hasQuotes {
 		quote = r.Quote
 		if escape := strings.IndexByte(text, r.Escape); r.Escape != r.Quote && escape >= 0 {
 			text = text[:strings.LastIndexByte(text[:escape], '\n')+1]
@@ -163,7 +164,8 @@ func (r *Reader) fillColumn(f *field, elements unsafe.Pointer, n int) int {
 	direct := !f.isString && !f.isNullable && !f.isFreeText && r.NullValues == nil
 	for i := 0; i < n; i++ {
 		if digits {
-			if i += int(from(i).fillIntegers(at(i), size, uintptr(n-i)*size) / size); i == n {
+			i += int(from(i).fillIntegers(at(i), size, uintptr(n-i)*size) / size)
+			if i == n {
 				break
 			}
 		}

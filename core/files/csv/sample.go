@@ -134,7 +134,8 @@ func (f *settler) sample(options option.Set, from int64) (*table, error) {
 	r, err := f.recordsFrom(&t.options, from)
 	afterBlank := false
 	for err == nil && len(t.rows) < f.rows && (len(t.rows) < 2 || r.scanner.Offset()-from < sampleBytes) {
-		if err = r.next(); err != nil {
+		err = r.next()
+		if err != nil {
 			break
 		}
 		if r.blank() {

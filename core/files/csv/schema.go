@@ -37,12 +37,14 @@ func flatten(use column.Use, flat []column.Column, parent column.Column, options
 		return nil, err
 	}
 	for _, c := range columns {
-		if c.Offset += parent.Offset; parent.Name != "" {
+		c.Offset += parent.Offset
+		if parent.Name != "" {
 			c.Name = parent.Name + "." + c.Name
 		}
 		switch {
 		case use.IsRecord(c.Type):
-			if flat, err = flatten(use, flat, c, options); err != nil {
+			flat, err = flatten(use, flat, c, options)
+			if err != nil {
 				return nil, err
 			}
 		case use == column.Reading && column.NewParser(cellType(c), options) == nil, use == column.Saving &&

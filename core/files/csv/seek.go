@@ -19,7 +19,8 @@ const maxCutSpan = 1 << 20
 func (r *records) seek(source *lines.Source, start, end int64) (err error) {
 	first := r.scanner.Offset()
 	for back := int64(32 << 10); start-back > first; back = max(2*back, maxCutSpan+maxCutSpan/8) {
-		if r.scanner, err = source.Scan(start-back, end); err != nil {
+		r.scanner, err = source.Scan(start-back, end)
+		if err != nil {
 			return err
 		}
 		if found, err := r.findRecordStart(start); found || err != nil {
@@ -73,7 +74,8 @@ func (r *records) findRecordStart(start int64) (bool, error) {
 				possible = append(possible, g)
 			}
 		}
-		switch readings = possible; {
+		readings = possible
+		switch {
 		case len(readings) == 0:
 			r.raw = line
 			return false, r.fatal(spanReason(maxCutSpan))

@@ -33,7 +33,8 @@ func Discover(source *lines.Source, options *option.Set, most int) (d *Dialect, 
 	if !options.Given("header") && found.startsWithData() {
 		found.hasHeader = false
 	}
-	if tableLine, err = file.lineAt(found.start); err != nil {
+	tableLine, err = file.lineAt(found.start)
+	if err != nil {
 		return nil, 0, err
 	}
 	d = found.dialect()
@@ -226,7 +227,8 @@ func (t *table) startsWithData() bool {
 	}
 	var values []int // the first row's cells that are
 	for i, cell := range t.rows[0].cells {
-		switch cell = strings.TrimSpace(cell); {
+		cell = strings.TrimSpace(cell)
+		switch {
 		case isValue(cell):
 			values = append(values, i)
 		case cell != "" && !column.IsNull(cell, &t.options) && !column.IsNonFinite(cell) && t.isValueColumn(i, 1):

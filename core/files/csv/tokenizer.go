@@ -43,11 +43,13 @@ func (t *tokenizer) feed(line, ending string) {
 		var cell, after string
 		quoted := t.open
 		if quoted {
-			if cell, line = t.readQuoted(line); t.open {
+			cell, line = t.readQuoted(line)
+			if t.open {
 				t.text = append(t.text, ending...)
 				return
 			}
-			if after, line, more = strings.Cut(line, t.Sep); t.stray == 0 && strings.Trim(after, " \t") != "" {
+			after, line, more = strings.Cut(line, t.Sep)
+			if t.stray == 0 && strings.Trim(after, " \t") != "" {
 				t.stray = len(t.cells) + 1
 			}
 		} else if cell, line, more = strings.Cut(line, t.Sep); t.TrimRight {

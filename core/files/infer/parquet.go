@@ -13,7 +13,8 @@ import (
 func AddParquet(t *Type, file *parquet.File, shape *parquet.Shape) (err error) {
 	t.values++
 	if shape.Optional && !t.null {
-		if t.null, err = file.HasNulls(shape); err != nil {
+		t.null, err = file.HasNulls(shape)
+		if err != nil {
 			return err
 		}
 	}
@@ -45,11 +46,13 @@ var mapKeys = map[parquet.Kind]string{
 
 // addCollection makes a map with other keys a slice of its entries.
 func addCollection(t *Type, file *parquet.File, shape *parquet.Shape) error {
-	if t.kinds |= list; t.element == nil {
+	t.kinds |= list
+	if t.element == nil {
 		t.element = &Type{}
 	}
 	if shape.Kind == parquet.Map {
-		if t.key = mapKeys[shape.Parts[0].Kind]; t.key == "" {
+		t.key = mapKeys[shape.Parts[0].Kind]
+		if t.key == "" {
 			shape = shape.AsPairs()
 		}
 	}

@@ -183,14 +183,16 @@ func numberLength(text string) (n int, ok bool) {
 		return n, false
 	}
 	if n < len(text) && text[n] == '.' {
-		if n, ok = passDigits(text, n+1); !ok {
+		n, ok = passDigits(text, n+1)
+		if !ok {
 			return n, false
 		}
 	}
 	if n == len(text) || text[n]|0x20 != 'e' {
 		return n, true
 	}
-	if n++; n < len(text) && (text[n] == '+' || text[n] == '-') {
+	n++
+	if n < len(text) && (text[n] == '+' || text[n] == '-') {
 		n++
 	}
 	return passDigits(text, n)
@@ -210,7 +212,8 @@ func (c *Cursor) enter(closing byte) (more bool, err error) {
 		c.at++
 		return false, nil
 	}
-	if c.depth++; c.depth > maxNesting {
+	c.depth++
+	if c.depth > maxNesting {
 		return false, syntaxError(fmt.Sprintf("values are nested more than %d deep", maxNesting))
 	}
 	return true, nil

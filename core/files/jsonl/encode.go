@@ -68,7 +68,8 @@ func (w *Writer) put(text string) { w.buffer = append(w.buffer, text...) }
 
 func (w *Writer) quote(text []byte) {
 	var err error
-	if w.buffer, err = jsontext.AppendQuote(w.buffer, text); err != nil {
+	w.buffer, err = jsontext.AppendQuote(w.buffer, text)
+	if err != nil {
 		w.err = fmt.Errorf("the string %q is not UTF-8, which JSON needs; mend it with strings.ToValidUTF8, "+
 			"or read its file with the right encoding", column.Excerpt(string(text)))
 	}
@@ -81,12 +82,14 @@ func (w *Writer) encoder(t reflect.Type) (encodeFunc, error) {
 	if !known {
 		encode = new(encodeFunc)
 		w.encoders[t] = encode
-		if *encode, err = w.build(t); err != nil {
+		*encode, err = w.build(t)
+		if err != nil {
 			delete(w.encoders, t)
 		}
 	}
 	return func(p unsafe.Pointer) {
-		if w.depth++; w.depth > maxDepth {
+		w.depth++
+		if w.depth > maxDepth {
 			w.err = errors.New("an element holds itself, or is nested too deeply for JSON")
 		} else if w.err == nil {
 			(*encode)(p)
@@ -99,7 +102,8 @@ func (w *Writer) build(t reflect.Type) (encodeFunc, error) {
 	if nullable, ok := column.AsNullable(t); ok {
 		inner, err := w.encoder(nullable.Inner)
 		return func(p unsafe.Pointer) {
-			if p = nullable.Get(p); p == nil {
+			p = nullable.Get(p)
+			if p == nil {
 				w.put("null")
 			} else {
 				inner(p)
@@ -150,7 +154,8 @@ func (w *Writer) single(t reflect.Type, format column.Formatter) encodeFunc {
 	}
 	return func(p unsafe.Pointer) {
 		// NaN and Infinity go in quotes, as Spark writes them.
-		if w.text = format(w.text[:0], p); bare || float && w.text[len(w.text)-1] <= '9' {
+		w.text = format(w.text[:0], p)
+		if bare || float && w.text[len(w.text)-1] <= '9' {
 			w.buffer = append(w.buffer, w.text...)
 		} else {
 			w.quote(w.text)
@@ -178,7 +183,8 @@ func (w *Writer) object(columns []column.Column) (encodeFunc, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", c.Name, err)
 		}
-		if keys[i] = string(key) + ":"; c.Quoted {
+		keys[i] = string(key) + ":"
+		if c.Quoted {
 			encoders[i] = w.quoted(encoders[i])
 		}
 	}
@@ -199,7 +205,8 @@ func (w *Writer) object(columns []column.Column) (encodeFunc, error) {
 func (w *Writer) quoted(encode encodeFunc) encodeFunc {
 	return func(p unsafe.Pointer) {
 		start := len(w.buffer)
-		if encode(p); w.err == nil && !bytes.ContainsAny(w.buffer[start:start+1], `"{[n`) {
+		encode(p)
+		if w.err == nil && !bytes.ContainsAny(w.buffer[start:start+1], `"{[n`) {
 			w.buffer = append(slices.Insert(w.buffer, start, '"'), '"')
 		}
 	}

@@ -41,7 +41,8 @@ func newParser(elem reflect.Type, options *option.Set, dialect *Dialect, file st
 	}
 	folders := make([]column.Setter, len(columns))
 	for i, c := range columns {
-		if folders[i], err = column.FromFolder(file, c, options); err != nil {
+		folders[i], err = column.FromFolder(file, c, options)
+		if err != nil {
 			return nil, err
 		}
 		if slices.Contains(dialect.FolderColumns, c.Name) {
@@ -131,7 +132,8 @@ func (r *Reader) Read(p unsafe.Pointer) error {
 		return err
 	}
 	r.text = text
-	if err = r.parser.Parse(text, p); err == nil {
+	err = r.parser.Parse(text, p)
+	if err == nil {
 		return nil
 	}
 	if bad, ok := errors.AsType[*column.Malformed](err); ok {

@@ -150,7 +150,8 @@ func (s *Source) decompress(stored io.Reader) (text io.Reader, head []byte, laye
 	const mostLayers = 3 // an archive can be made to hold itself
 	for bufferSize := int(min(max(s.Size, headSize), 64<<10)); layers <= mostLayers; layers++ {
 		in := bufio.NewReaderSize(stored, bufferSize)
-		if head, err = in.Peek(headSize); err != nil && err != io.EOF {
+		head, err = in.Peek(headSize)
+		if err != nil && err != io.EOF {
 			return nil, nil, 0, err
 		}
 		mediaType := identify(head)
@@ -175,7 +176,8 @@ func (s *Source) decompress(stored io.Reader) (text io.Reader, head []byte, laye
 // not go back. It reads the file again from its start, which is why only bad records have line numbers.
 func (s *Source) LineAt(offset int64) (_ int, err error) {
 	if s.counter == nil {
-		if s.counter, err = s.Scan(0, NoEnd); err != nil {
+		s.counter, err = s.Scan(0, NoEnd)
+		if err != nil {
 			return 0, err
 		}
 	}

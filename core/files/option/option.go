@@ -112,15 +112,18 @@ func (s *Set) apply(rules Rules, key, value string) (err error) {
 	case "escape":
 		s.Escape, err = parseByte(value)
 	case "comment":
-		if s.Comment = value; utf8.RuneCountInString(value) > 1 {
+		s.Comment = value
+		if utf8.RuneCountInString(value) > 1 {
 			err = errors.New("want one character")
 		}
 	case "skipRows":
-		if s.SkipRows, err = strconv.Atoi(value); err != nil || s.SkipRows < 0 {
+		s.SkipRows, err = strconv.Atoi(value)
+		if err != nil || s.SkipRows < 0 {
 			err = errors.New("want a number of lines")
 		}
 	case "decimal":
-		if _, err = choose(value, ".", ","); err == nil {
+		_, err = choose(value, ".", ",")
+		if err == nil {
 			s.Decimal = value[0]
 		}
 	case "encoding":
@@ -133,7 +136,8 @@ func (s *Set) apply(rules Rules, key, value string) (err error) {
 	case "timeZone":
 		s.TimeZone, err = parseZone(value)
 	case "timeUnit":
-		if value, err = choose(value, "ms", "us", "ns"); err == nil {
+		value, err = choose(value, "ms", "us", "ns")
+		if err == nil {
 			s.TimeUnit, err = time.ParseDuration("1" + value)
 		}
 	case "mode":

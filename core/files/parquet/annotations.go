@@ -22,7 +22,8 @@ func (f *File) readAnnotations() {
 			leaf.calendar = calendarOf(keys, leaf)
 		case Decimal:
 			scale, known := scales[strings.Join(leaf.column.Path, ".")]
-			if leaf.shownScale = scale; !known {
+			leaf.shownScale = scale
+			if !known {
 				leaf.shownScale = leaf.column.Logical.Scale
 			}
 		}

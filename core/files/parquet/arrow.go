@@ -92,7 +92,8 @@ func (b *flatBuffer) follow(field int) int {
 func (b *flatBuffer) vector(field int) (start, length int) {
 	header := b.follow(field)
 	start, length = header+4, b.uint(header, 4)
-	if b.visits -= length; b.visits < 0 || start+length > len(b.data) {
+	b.visits -= length
+	if b.visits < 0 || start+length > len(b.data) {
 		return 0, 0
 	}
 	return start, length

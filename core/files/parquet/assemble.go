@@ -49,7 +49,8 @@ func withNulls(probe *nestedLeaf, shape *Shape, t *batch.Type, path string, allo
 				total, count = total+1, count+bit(definition >= shape.definition)
 			}
 		}
-		if checkCount(total, dst.Len); count == total {
+		checkCount(total, dst.Len)
+		if count == total {
 			present(dst)
 			return
 		}

@@ -34,7 +34,8 @@ func (b *binder) bindRow() error {
 	} else if len(root.Parts) == 1 {
 		columns[0].Name = root.Parts[0].Name
 	}
-	if columns, err = b.bindFolders(root, columns); err != nil {
+	columns, err = b.bindFolders(root, columns)
+	if err != nil {
 		return err
 	}
 	return b.bindStruct(root, columns, 0, "", nil)

@@ -99,7 +99,8 @@ func eachValue[T any](convert func(value []byte) (T, error)) convertFunc {
 	return func(dst batch.Column, src page.Values, reject rejectFunc) {
 		for i := range src.Len {
 			var err error
-			if *(*T)(dst.At(i)), err = convert(src.At(i)); err != nil {
+			*(*T)(dst.At(i)), err = convert(src.At(i))
+			if err != nil {
 				reject(i, err)
 			}
 		}
@@ -114,7 +115,8 @@ func through[From, To any](first converter, then func(From) (To, error)) convert
 		first.convert(columnOf(between), src, reject)
 		for i, value := range between {
 			var err error
-			if *(*To)(dst.At(i)), err = then(value); err != nil {
+			*(*To)(dst.At(i)), err = then(value)
+			if err != nil {
 				reject(i, err)
 			}
 		}

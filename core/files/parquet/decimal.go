@@ -127,7 +127,8 @@ func decimalFloatConverter(shape *Shape) converter {
 				continue
 			}
 			var err error
-			if *float, err = strconv.ParseFloat(decimalText(c, src.At(i)), 64); err != nil {
+			*float, err = strconv.ParseFloat(decimalText(c, src.At(i)), 64)
+			if err != nil {
 				reject(i, err)
 			}
 		}

@@ -35,7 +35,8 @@ type encodeFunc func(src batch.Column) (_ batch.Column, failed int, _ error)
 func (c *outputColumn) write(e entries) error {
 	values, failed, err := c.encode(e.values)
 	if err == nil {
-		if failed = c.pages.Write(e.rows, e.repetitions, e.definitions, values); failed >= 0 {
+		failed = c.pages.Write(e.rows, e.repetitions, e.definitions, values)
+		if failed >= 0 {
 			err = fmt.Errorf("%.100q is not UTF-8; make the field a []byte, or mend it with strings.ToValidUTF8",
 				*(*string)(values.At(failed)))
 		}
@@ -96,7 +97,8 @@ func encodeEach[From, To any](encode func(*From) (To, error)) encodeFunc {
 	return func(src batch.Column) (_ batch.Column, failed int, err error) {
 		encoded = page.Resize(encoded, src.Len)
 		for i := range encoded {
-			if encoded[i], err = encode((*From)(src.At(i))); err != nil {
+			encoded[i], err = encode((*From)(src.At(i)))
+			if err != nil {
 				return batch.Column{}, i, err
 			}
 		}

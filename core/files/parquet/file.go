@@ -49,7 +49,8 @@ func Open(r io.ReaderAt, size int64, name string) (_ *File, err error) {
 	}
 	length := int64(binary.LittleEndian.Uint32(tail))
 	footer := f.data.Bytes(meta.Range{Offset: size - tailLength - length, Length: length})
-	if f.footer, err = meta.DecodeFooter(footer); err != nil {
+	f.footer, err = meta.DecodeFooter(footer)
+	if err != nil {
 		page.Damaged("%v", err)
 	}
 	f.readSchema()

@@ -55,7 +55,8 @@ func (j *Joiner) copyGroup(f *File, group meta.RowGroup) error {
 		if _, err := io.Copy(&j.file, io.NewSectionReader(f.data, chunk.Start(), chunk.Size)); err != nil {
 			return err
 		}
-		if chunk.DataOffset += shift; chunk.DictionaryOffset > 0 {
+		chunk.DataOffset += shift
+		if chunk.DictionaryOffset > 0 {
 			chunk.DictionaryOffset += shift
 		}
 		chunk.Physical, chunk.Path = f.columns[i].column.Physical, f.columns[i].column.Path

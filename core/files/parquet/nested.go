@@ -98,7 +98,8 @@ func (l *nestedLeaf) load(rows int) {
 		if slices.Contains(repetitions, 0) {
 			rowBytes = 0
 		}
-		if l.bytes, rowBytes = l.bytes+size, rowBytes+size; rowBytes-size > l.maxRowBytes {
+		l.bytes, rowBytes = l.bytes+size, rowBytes+size
+		if rowBytes-size > l.maxRowBytes {
 			page.Fail(fmt.Errorf("a row of column %s is larger than ferro.files.maxRecordSize", l.path))
 		}
 		l.repetitions = append(l.repetitions, repetitions...)
@@ -152,7 +153,8 @@ func (p place) has(definition, repetition int32) bool {
 func (l *nestedLeaf) rowsOf(p place) (rows []int) {
 	row := -1
 	for i, repetition := range l.repetitions {
-		if row += bit(repetition == 0); p.has(l.definitions[i], repetition) {
+		row += bit(repetition == 0)
+		if p.has(l.definitions[i], repetition) {
 			rows = append(rows, row)
 		}
 	}

@@ -75,7 +75,8 @@ func (r *Reader) chooseGroups() (err error) {
 		// The first piece counts the file as skipped, so it looks at the other pieces' groups until one is wanted.
 		if group.Rows > 0 && (own || first && !anyWanted) {
 			wanted := !r.excludes(group)
-			if anyWanted = anyWanted || wanted; own && wanted {
+			anyWanted = anyWanted || wanted
+			if own && wanted {
 				r.groups = append(r.groups, rowGroup{group, rows})
 			} else if own {
 				r.request.Skipped.RowGroups++
@@ -210,7 +211,8 @@ func (r *Reader) selectRows(n int) (selected selection) {
 		return nil
 	}
 	for _, f := range r.filters {
-		if selected = f.narrow(n, selected, r.selection); len(selected) == 0 {
+		selected = f.narrow(n, selected, r.selection)
+		if len(selected) == 0 {
 			break
 		}
 	}

@@ -77,7 +77,8 @@ func (b *schemaBuilder) record(at site, columns []column.Column) (shredder, erro
 		child := at.child(c.Name)
 		child.flags = c.Flags
 		var err error
-		if fields[i], err = b.field(child, c.Type); err != nil {
+		fields[i], err = b.field(child, c.Type)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", c.Name, err)
 		}
 	}
@@ -127,7 +128,8 @@ func (r *nullRemover) remove(e entries, parent int32) entries {
 	definitions, present := page.Resize(r.definitions, e.count()), page.Resize(r.present, e.values.Len)
 	next, count := 0, 0
 	for i := range definitions {
-		if definitions[i] = level(e.definitions, i); definitions[i] < parent {
+		definitions[i] = level(e.definitions, i)
+		if definitions[i] < parent {
 			continue
 		}
 		var has int

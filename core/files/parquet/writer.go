@@ -54,7 +54,8 @@ func CheckReading(elem reflect.Type, options *option.Set) error {
 func NewWriter(out io.Writer, elem reflect.Type, columns []column.Column, options *option.Set) (*Writer, error) {
 	w := &Writer{file: output{out: out}, rowType: batch.TypeOf(elem), schema: newSchemaBuilder(column.Saving, options)}
 	var err error
-	if w.shred, err = w.schema.root(columns); err != nil {
+	w.shred, err = w.schema.root(columns)
+	if err != nil {
 		return nil, err
 	}
 	scratch := &page.Scratch{}
@@ -77,7 +78,8 @@ func (w *Writer) encode(rows batch.Column) error {
 	if err := w.shred(entries{rows: rows.Len, values: rows}); err != nil {
 		return err
 	}
-	if w.groupRows += int64(rows.Len); w.groupRows >= groupRows || w.Buffered() >= groupBytes {
+	w.groupRows += int64(rows.Len)
+	if w.groupRows >= groupRows || w.Buffered() >= groupBytes {
 		return w.Flush()
 	}
 	return nil
@@ -99,7 +101,8 @@ func (w *Writer) Flush() error {
 	chunks := make([]page.Flushed, len(w.schema.columns))
 	for i, c := range w.schema.columns {
 		var err error
-		if chunks[i], err = c.pages.Flush(&w.file, w.file.offset); err != nil {
+		chunks[i], err = c.pages.Flush(&w.file, w.file.offset)
+		if err != nil {
 			return err
 		}
 	}

@@ -81,7 +81,8 @@ func (f *File) fill(p []byte, offset int64) error {
 		if n > 0 {
 			breaks = 0
 		}
-		if breaks++; breaks == maxBreaks || f.ctx.Err() != nil {
+		breaks++
+		if breaks == maxBreaks || f.ctx.Err() != nil {
 			// Not wrapped: an unexpected EOF here does not mean that the file is cut short.
 			return fmt.Errorf("%s: the response broke off: %s", f.info.Path, err.Error())
 		}

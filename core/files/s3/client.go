@@ -104,7 +104,8 @@ func newClient(settings Settings) (_ *client, err error) {
 		return nil, err
 	}
 	c := client{settings: settings}
-	if c.encryption, err = settings.encryption(); err != nil {
+	c.encryption, err = settings.encryption()
+	if err != nil {
 		return nil, err
 	}
 	c.keys, err = findCredentials(settings)

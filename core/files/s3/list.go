@@ -126,7 +126,8 @@ func (f *FS) objects(
 					continue
 				}
 				options.StartAfter = max(options.StartAfter, object.Key)
-				if stopped = !yield(object, nil); stopped {
+				stopped = !yield(object, nil)
+				if stopped {
 					return nil
 				}
 			}

@@ -169,7 +169,8 @@ func (f *FS) WriteRecord(ctx context.Context, dir string, previous, next []byte)
 		return err
 	}
 	// The conflict may be with an earlier try of this very write, whose response was lost.
-	if present, _, err = f.readRecord(ctx, at); err == nil && !bytes.Equal(present, next) {
+	present, _, err = f.readRecord(ctx, at)
+	if err == nil && !bytes.Equal(present, next) {
 		return vfs.ErrConflict
 	}
 	return err

@@ -62,7 +62,8 @@ func (c *Client) Close() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	downloads := c.downloads
-	if c.downloads = nil; downloads == nil {
+	c.downloads = nil
+	if downloads == nil {
 		return nil
 	}
 	return downloads.Remove()
@@ -80,7 +81,8 @@ func (c *Client) Find(ctx context.Context, address string) (vfs.Info, error) {
 	}
 	if response.StatusCode != http.StatusOK { // an empty file, or a range of a file of unknown size
 		response.Body.Close()
-		if response, err = c.requests.get(ctx, address, ""); err != nil {
+		response, err = c.requests.get(ctx, address, "")
+		if err != nil {
 			return vfs.Info{}, err
 		}
 	}
@@ -99,7 +101,8 @@ func (c *Client) download(ctx context.Context, body io.Reader) (vfs.Info, error)
 		return vfs.Info{}, err
 	}
 	_, err = io.Copy(file, body)
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		os.Remove(file.Name())
 		return vfs.Info{}, err
 	}
@@ -111,7 +114,8 @@ func (c *Client) createDownload() (_ *os.File, err error) {
 	defer c.mu.Unlock()
 	if c.downloads == nil {
 		scratch.Sweep(c.scratchRoot, downloadsPrefix)
-		if c.downloads, err = scratch.Make(c.scratchRoot, downloadsPrefix); err != nil {
+		c.downloads, err = scratch.Make(c.scratchRoot, downloadsPrefix)
+		if err != nil {
 			return nil, err
 		}
 	}

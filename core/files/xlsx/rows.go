@@ -62,7 +62,8 @@ func NewSheet(columns []column.Column, options *option.Set) (*Sheet, error) {
 	s := &Sheet{header: options.Header, zone: options.TimeZone}
 	for i, c := range columns {
 		next, t := cell{Column: c, letters: letters(i)}, c.Type
-		if next.nullable, next.isNullable = column.AsNullable(t); next.isNullable {
+		next.nullable, next.isNullable = column.AsNullable(t)
+		if next.isNullable {
 			t = next.nullable.Inner
 		}
 		next.kind, next.width = kindOf(t)
@@ -122,7 +123,8 @@ func (s *Sheet) NewRowWriter(out io.Writer) *RowWriter { return &RowWriter{Sheet
 
 // Write adds the element at p. None leaves its cell empty.
 func (w *RowWriter) Write(element unsafe.Pointer) error {
-	if w.rows++; w.rows > MaxRows {
+	w.rows++
+	if w.rows > MaxRows {
 		return ErrTooManyRows
 	}
 	w.buffer = append(w.buffer, `<row r="`+rowNumber+`">`...)
@@ -139,7 +141,8 @@ func (w *RowWriter) Write(element unsafe.Pointer) error {
 			return fmt.Errorf("column %s: %q %w", c.Name, column.Excerpt(string(w.value)), err)
 		}
 	}
-	if w.buffer = append(w.buffer, "</row>\n"...); len(w.buffer) < 64<<10 {
+	w.buffer = append(w.buffer, "</row>\n"...)
+	if len(w.buffer) < 64<<10 {
 		return nil
 	}
 	return w.Close()

@@ -48,7 +48,8 @@ func Routes(mux *http.ServeMux, catalog status.Catalog, version string) {
 		"/environment":                          always(environment),
 	} {
 		route("/applications/{app}"+path, func(r *request) (_ any, err error) {
-			if r.View, err = catalog.Open(r.PathValue("app")); errors.Is(err, status.ErrUnknown) {
+			r.View, err = catalog.Open(r.PathValue("app"))
+			if errors.Is(err, status.ErrUnknown) {
 				return nil, unknown("app", r.PathValue("app"))
 			} else if err != nil {
 				return nil, err

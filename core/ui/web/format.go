@@ -50,7 +50,8 @@ func Duration(d time.Duration) string {
 // Clip keeps the first limit characters of a text, and marks the cut.
 func Clip(limit int, text string) string {
 	for i := range text {
-		if limit--; limit < 0 {
+		limit--
+		if limit < 0 {
 			return text[:i] + "…"
 		}
 	}
@@ -62,7 +63,8 @@ func clock(t time.Time) string {
 	if t.IsZero() {
 		return ""
 	}
-	if t = t.Local(); t.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
+	t = t.Local()
+	if t.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
 		return t.Format(time.TimeOnly)
 	}
 	return t.Format(time.DateTime)

@@ -77,7 +77,8 @@ func (b *build) run(ctx context.Context, p project, paths []string) (*Library, e
 	}
 	packages := make([]Package, len(found))
 	for i, pkg := range found {
-		if packages[i], err = b.describe(pkg); err != nil {
+		packages[i], err = b.describe(pkg)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -37,7 +37,8 @@ func (l *linkPaths) name(packages []Package) {
 	identities := map[string]string{}
 	for i := range packages {
 		pkg := &packages[i]
-		if pkg.LinkPath = pkg.Path; pkg.Standard {
+		pkg.LinkPath = pkg.Path
+		if pkg.Standard {
 			continue
 		}
 		sum := sha256.New()

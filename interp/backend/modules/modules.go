@@ -75,7 +75,8 @@ func NewResolver(compiler *plugin.Compiler, notify func(string)) *Resolver {
 func (r *Resolver) Build(ctx context.Context, dir string, paths []string) (*Library, error) {
 	var p project
 	if i := slices.IndexFunc(paths, isOutsideStandardLibrary); i >= 0 {
-		if p = findProject(dir); p.dir == "" && len(r.requirements) == 0 {
+		p = findProject(dir)
+		if p.dir == "" && len(r.requirements) == 0 {
 			return nil, notProvided(paths[i], p)
 		}
 	}

@@ -53,7 +53,8 @@ func (r *Resolver) Versions(paths []string) (modules []Requirement) {
 // command only if the version is not exact.
 func (r *Resolver) Require(ctx context.Context, wanted Requirement) (err error) {
 	if module.CanonicalVersion(wanted.Version) != wanted.Version || module.Check(wanted.Path, wanted.Version) != nil {
-		if wanted, err = r.Resolve(ctx, wanted); err != nil {
+		wanted, err = r.Resolve(ctx, wanted)
+		if err != nil {
 			return err
 		}
 	}

@@ -73,7 +73,8 @@ func (c *Compiler) fetch(ctx context.Context, t toolchain) toolchain {
 	// The go command changes release only in module mode. In the root folder, no go.mod asks for another.
 	env := []string{"GOROOT=", "GOTOOLCHAIN=" + t.fetchSetting, "GO111MODULE=on", "GOWORK=off", neutralFlags}
 	out, err := run(ctx, atOnce, "/", env, t.fetcher, "env", "GOROOT")
-	if t.root = strings.TrimSpace(out); err == nil && releaseAt(t.root) != release() {
+	t.root = strings.TrimSpace(out)
+	if err == nil && releaseAt(t.root) != release() {
 		err = fmt.Errorf("it answered %s", t.root)
 	}
 	if err != nil {

@@ -70,7 +70,8 @@ func (w *workspace) compileInits(ctx context.Context, pluginPath string, paths, 
 	if err != nil {
 		return err
 	}
-	if archive, err = goruntime.RenameInitTask(archive, own, pluginPath); err != nil {
+	archive, err = goruntime.RenameInitTask(archive, own, pluginPath)
+	if err != nil {
 		return fmt.Errorf("%w. %s", err, goruntime.Remedy())
 	}
 	return os.WriteFile(filepath.Join(w.dir, initsArchive), archive, 0o600)

@@ -117,10 +117,12 @@ func (c *Compiler) Build(ctx context.Context, source string) ([]byte, error) {
 func (c *Compiler) Open(image []byte) (loaded *Loaded, err error) {
 	for range 2 {
 		var dir string
-		if dir, err = c.cache.open(); err != nil {
+		dir, err = c.cache.open()
+		if err != nil {
 			return nil, err
 		}
-		if loaded, err = Open(image, dir); err == nil || exists(dir) {
+		loaded, err = Open(image, dir)
+		if err == nil || exists(dir) {
 			break
 		}
 	}

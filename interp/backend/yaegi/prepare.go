@@ -67,11 +67,13 @@ func check(source string) (*checked, error) {
 	c := &checked{fset: token.NewFileSet(), info: generic.NewInfo()}
 	c.fset.AddFile("", generic.UnitBase, 0)
 	var err error
-	if c.file, err = parser.ParseFile(c.fset, "unit.go", source, parser.SkipObjectResolution); err != nil {
+	c.file, err = parser.ParseFile(c.fset, "unit.go", source, parser.SkipObjectResolution)
+	if err != nil {
 		return nil, err
 	}
 	config := types.Config{Importer: generic.Importer{}, GoVersion: goruntime.Language()}
-	if c.pkg, err = config.Check("main", c.fset, []*ast.File{c.file}, c.info); err != nil {
+	c.pkg, err = config.Check("main", c.fset, []*ast.File{c.file}, c.info)
+	if err != nil {
 		return nil, err
 	}
 	const entryType = "func(func(string, unsafe.Pointer))"

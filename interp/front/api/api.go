@@ -79,7 +79,8 @@ var loaded = sync.OnceValue(func() *declarations {
 	}
 	// The path is the users' own, so that their cells and the API agree on unexported fields, as they will in a unit.
 	config := types.Config{IgnoreFuncBodies: true, Importer: stdlib.Importer{}}
-	if d.pkg, err = config.Check("main", fset, []*ast.File{visible}, nil); err != nil {
+	d.pkg, err = config.Check("main", fset, []*ast.File{visible}, nil)
+	if err != nil {
 		panic(err)
 	}
 	return d

@@ -152,7 +152,8 @@ func (c *checker) script() error {
 		switch item := item.(type) {
 		case *ast.FuncDecl:
 			c.bindAgain(item.Name)
-			if err = c.function(item); isInit(item) {
+			err = c.function(item)
+			if isInit(item) {
 				c.call(item)
 			}
 		case *ast.GenDecl:

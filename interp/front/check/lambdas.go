@@ -60,7 +60,8 @@ func (c *checker) advanceLambdas(call *ast.CallExpr) (changed bool, waiting, err
 		results, fixed := bindings.Apply(signature.Results()).(*types.Tuple)
 		if !fixed && wasSeen {
 			var why error
-			if results, why = c.inferResults(lambda, signature.Results().Len()); why != nil {
+			results, why = c.inferResults(lambda, signature.Results().Len())
+			if why != nil {
 				waiting = cmp.Or(waiting, why)
 				continue
 			}

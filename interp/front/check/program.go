@@ -146,7 +146,8 @@ func inOrder(statements []ast.Stmt, needs func(i int) []int) (ordered []ast.Stmt
 		next := ready[0]
 		ordered, ready = append(ordered, statements[next]), ready[1:]
 		for _, i := range neededBy[next] {
-			if waits[i]--; waits[i] == 0 {
+			waits[i]--
+			if waits[i] == 0 {
 				at, _ := slices.BinarySearch(ready, i)
 				ready = slices.Insert(ready, at, i)
 			}

@@ -61,7 +61,8 @@ func (c *checker) settle(fn *ast.FuncDecl, bare ast.Expr) error {
 		if stuck != nil {
 			return stuck
 		}
-		if changed, err = c.expand(fn); err != nil {
+		changed, err = c.expand(fn)
+		if err != nil {
 			return err
 		} else if !changed {
 			c.keep()
@@ -199,7 +200,8 @@ func (c *checker) advance(root ast.Node) (changed bool, stuck, err error) {
 	if changed {
 		return true, nil, nil
 	}
-	if changed, stuck, err = c.advanceStructs(root); err != nil {
+	changed, stuck, err = c.advanceStructs(root)
+	if err != nil {
 		return false, nil, err
 	}
 	for _, call := range calls {

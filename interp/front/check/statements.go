@@ -29,7 +29,8 @@ func (c *checker) statement(stmt ast.Stmt, isLast bool) error {
 		if err := c.settle(enclose(bare), bare.X); err != nil {
 			return err
 		}
-		if stmt, isResult = c.keepValues(bare); stmt == bare {
+		stmt, isResult = c.keepValues(bare)
+		if stmt == bare {
 			c.Statements = append(c.Statements, bare)
 			return nil
 		}

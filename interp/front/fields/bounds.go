@@ -184,7 +184,8 @@ func contains(list, x value) (c condition) {
 	values := make([]scan.Value, k.Len())
 	for i := range values {
 		var ok bool
-		if values[i], ok = constantOf(known{k.Index(i)}); !ok {
+		values[i], ok = constantOf(known{k.Index(i)})
+		if !ok {
 			return c
 		}
 	}

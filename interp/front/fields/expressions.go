@@ -168,7 +168,8 @@ func (t *translator) binary(e *ast.BinaryExpr) expression {
 	operator, kind, isRisky := e.Op, basicKind(t.Info.TypeOf(e)), t.canPanic(e)
 	return func(f *frame) value {
 		a, b := x(f), y(f)
-		if f.read(record{a, b}, at); isRisky {
+		f.read(record{a, b}, at)
+		if isRisky {
 			f.mayPanic()
 		}
 		return arithmetic(a, operator, b, kind)

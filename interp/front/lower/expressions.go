@@ -181,7 +181,8 @@ func (l *lowerer) makesFunction(e ast.Expr) bool {
 const maxLiteralDepth = 50
 
 func (p *printer) literal(lit *ast.FuncLit) {
-	if p.depth++; p.depth > maxLiteralDepth {
+	p.depth++
+	if p.depth > maxLiteralDepth {
 		p.fail(lit.Pos(), "declare some of them as functions", "function literals are nested more than %d deep",
 			maxLiteralDepth)
 		return

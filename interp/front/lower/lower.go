@@ -243,7 +243,8 @@ func (p *printer) write(texts ...string) {
 // at makes what follows belong to the user's line.
 func (p *printer) at(pos token.Pos) {
 	if position := p.Fset.Position(pos); position.IsValid() {
-		if p.pos = pos; position.Line != p.line {
+		p.pos = pos
+		if position.Line != p.line {
 			fmt.Fprintf(p.out, " /*line %s:%d:1*/ ", position.Filename, position.Line)
 			p.line = position.Line
 		}
@@ -256,7 +257,8 @@ func (p *printer) text(write func()) string {
 	p.out, p.line = &strings.Builder{}, 0
 	write()
 	text := p.out.String()
-	if p.out, p.line = outer, line; strings.Contains(text, "/*line") {
+	p.out, p.line = outer, line
+	if strings.Contains(text, "/*line") {
 		p.line = 0
 	}
 	return text

@@ -121,7 +121,8 @@ func (p *printer) declareSite(
 			Name: v.Name(), Ref: variableName(v), TypeText: p.typeText(v.Type()),
 		})
 	}
-	if s.Shape.IsOpen = p.isOpen; p.isOpen && !p.Symbols[p.enclosing].TakesTypeScopes {
+	s.Shape.IsOpen = p.isOpen
+	if p.isOpen && !p.Symbols[p.enclosing].TakesTypeScopes {
 		s.Shape.Unavailable = "it uses the type parameters of a method's receiver; make the method a generic function"
 	}
 	s.Uses = p.uses

@@ -48,7 +48,8 @@ func (p *printer) statement(stmt ast.Stmt) {
 		if s.Tok == token.GOTO {
 			p.write(p.poll())
 		}
-		if p.write(s.Tok.String()); s.Label != nil {
+		p.write(s.Tok.String())
+		if s.Label != nil {
 			p.write(" ", s.Label.Name, decl.Local)
 		}
 	case *ast.IfStmt:

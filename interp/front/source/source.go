@@ -82,7 +82,8 @@ func (s *Set) NameFiles(output string) string {
 // Line returns line n, counting from 1, without its terminator.
 func (t *Text) Line(n int) string {
 	for line := range strings.Lines(t.Content) {
-		if n--; n == 0 {
+		n--
+		if n == 0 {
 			return strings.TrimRight(line, "\r\n")
 		}
 	}

@@ -187,7 +187,8 @@ func (r *rewriter) lambda(from, arrowAt int) (end int, err error) {
 		return 0, source.Errorf(r.lexemes[arrowAt].pos, "=> has no body after it")
 	}
 	lambda := &Lambda{IsExpr: r.lexemes[body].kind != token.LBRACE}
-	if lambda.Params, err = r.parameters(from); err != nil {
+	lambda.Params, err = r.parameters(from)
+	if err != nil {
 		return 0, err
 	}
 	r.moveTo(r.lexemes[from].pos)
@@ -256,7 +257,8 @@ func (r *rewriter) parameters(i int) ([]*Pattern, error) {
 			return nil, badParameter(l)
 		}
 		patterns = append(patterns, pattern)
-		if i++; i < end && r.lexemes[i].kind != token.COMMA {
+		i++
+		if i < end && r.lexemes[i].kind != token.COMMA {
 			return nil, badParameter(r.lexemes[i])
 		}
 	}

@@ -81,7 +81,8 @@ func compiledFrames() (frames []kernel.Frame) {
 	iterator := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
 	for more := true; more && len(frames) < maxFrames; {
 		var frame runtime.Frame
-		if frame, more = iterator.Next(); source.IsTyped(frame.File) {
+		frame, more = iterator.Next()
+		if source.IsTyped(frame.File) {
 			frames = append(frames, kernel.Frame{File: frame.File, Line: frame.Line})
 		}
 	}

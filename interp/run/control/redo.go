@@ -15,7 +15,8 @@ func (s *Scope) RunUnless(ctx context.Context, f func()) {
 	s.dropWhen = ctx
 	disarm := context.AfterFunc(ctx, func() { atomic.AddInt32(&Alert, 1) })
 	defer func() {
-		if s.dropWhen = nil; !disarm() {
+		s.dropWhen = nil
+		if !disarm() {
 			atomic.AddInt32(&Alert, -1)
 		}
 		// Any other panic must go on undisturbed, for its backtrace.

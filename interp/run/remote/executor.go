@@ -142,7 +142,8 @@ func (x *executor) fetchLibrary(ctx context.Context, key string, d description) 
 func (x *executor) fetchPlugin(ctx context.Context, key string, d description) (unit *tier.Unit, err error) {
 	text, unfit := d.Text, d.misfit()
 	if unfit == nil {
-		if unit, unfit = x.download(ctx, key, text); unfit == nil {
+		unit, unfit = x.download(ctx, key, text)
+		if unfit == nil {
 			return unit, nil
 		}
 	}

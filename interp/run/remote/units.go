@@ -71,7 +71,8 @@ func (u *units) get(key string) *tier.Origin {
 func (u *units) sourceOf(t reflect.Type) (found provenance, ok bool) {
 	u.mu.RLock()
 	defer u.mu.RUnlock()
-	if found, ok = u.forged[t]; ok {
+	found, ok = u.forged[t]
+	if ok {
 		return found, true
 	}
 	address := uintptr(goruntime.DescriptorOf(t))

@@ -55,7 +55,8 @@ func eachLine(name string, use func(worker int, line string)) {
 		lines := bufio.NewScanner(io.NewSectionReader(file, at, info.Size()))
 		lines.Buffer(make([]byte, 1<<20), 1<<20)
 		for isOurs := worker == 0; at <= end && lines.Scan(); isOurs = true {
-			if at += int64(len(lines.Bytes())) + 1; isOurs {
+			at += int64(len(lines.Bytes())) + 1
+			if isOurs {
 				use(worker, lines.Text())
 			}
 		}

@@ -19,7 +19,8 @@ func sortRecords(run int) string {
 	check(err)
 	out, first := bufio.NewWriterSize(file, 1<<20), ""
 	for {
-		if shares = slices.DeleteFunc(shares, func(share []string) bool { return len(share) == 0 }); len(shares) == 0 {
+		shares = slices.DeleteFunc(shares, func(share []string) bool { return len(share) == 0 })
+		if len(shares) == 0 {
 			break
 		}
 		least := 0
@@ -29,7 +30,8 @@ func sortRecords(run int) string {
 			}
 		}
 		line := shares[least][0]
-		if shares[least] = shares[least][1:]; first == "" {
+		shares[least] = shares[least][1:]
+		if first == "" {
 			first = line[:10]
 		}
 		_, _ = out.WriteString(line) // Flush reports it

@@ -115,7 +115,8 @@ func (e *encoder) columnMetaData(c *Chunk) {
 		e.int64(11, c.DictionaryOffset)
 	}
 	e.fields(12, func() {
-		if e.int64(3, c.Statistics.Nulls); c.Statistics.Max != nil {
+		e.int64(3, c.Statistics.Nulls)
+		if c.Statistics.Max != nil {
 			e.bytes(5, c.Statistics.Max)
 			e.bytes(6, c.Statistics.Min)
 		}
@@ -136,7 +137,8 @@ func AppendPageHeader(dst []byte, h PageHeader) []byte {
 		}
 		e.fields(id, func() {
 			e.int(1, h.Entries)
-			if e.int(2, int(h.Encoding)); h.Type == DataPage {
+			e.int(2, int(h.Encoding))
+			if h.Type == DataPage {
 				e.int(3, int(RLE))
 				e.int(4, int(RLE))
 			}

@@ -128,7 +128,8 @@ func (d *decoder) fields(read func(id int)) {
 		if header == 0 {
 			break
 		}
-		if id += int(header >> 4); header>>4 == 0 {
+		id += int(header >> 4)
+		if header>>4 == 0 {
 			id = int(d.signed())
 		}
 		d.next = wireType(header & 15)
@@ -154,7 +155,8 @@ func (d *decoder) list(read func()) {
 
 // element reads one member of a collection, which always takes at least a byte.
 func (d *decoder) element(t wireType, read func()) {
-	switch d.next = t; t {
+	d.next = t
+	switch t {
 	case wireStop:
 		d.fail(errSyntax)
 	case wireTrue, wireFalse:
@@ -169,7 +171,8 @@ func (d *decoder) skip() {
 	if d.next == wireStop {
 		return
 	}
-	if d.depth++; d.depth > maxNesting {
+	d.depth++
+	if d.depth > maxNesting {
 		d.fail(errSyntax)
 	}
 	switch d.next {
@@ -242,7 +245,8 @@ func (e *encoder) bool(id int, value bool) {
 	if value {
 		t = wireTrue
 	}
-	if e.header(id, t); id == inList {
+	e.header(id, t)
+	if id == inList {
 		e.data = append(e.data, byte(t))
 	}
 }

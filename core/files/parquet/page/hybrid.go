@@ -95,7 +95,8 @@ func (h *hybrid) unpack(dst []int32) int {
 
 // skipRepeats passes the next n values if they are all within one run of value, and reports whether they were.
 func (h *hybrid) skipRepeats(value int32, n int) bool {
-	if h.nextRun(); h.packed != nil || h.value != value || h.left < n {
+	h.nextRun()
+	if h.packed != nil || h.value != value || h.left < n {
 		return false
 	}
 	h.left -= n

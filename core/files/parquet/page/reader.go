@@ -93,7 +93,8 @@ func (r *Reader) Left() int {
 			r.readDictionary()
 		case meta.DataPage, meta.DataPageV2:
 			r.left, r.skipped, r.loaded, r.ahead = r.header.Entries, 0, false, nil
-			if r.unseen -= int64(r.left); r.unseen < 0 {
+			r.unseen -= int64(r.left)
+			if r.unseen < 0 {
 				Damaged("a column has more values than its metadata says")
 			}
 		}
@@ -238,9 +239,11 @@ func (r *Reader) Repetitions() []int32 {
 	if r.Left() == 0 {
 		return nil
 	}
-	if r.load(); len(r.ahead) == 0 {
+	r.load()
+	if len(r.ahead) == 0 {
 		r.repetitionBuffer = Resize(r.repetitionBuffer, min(r.left, MaxRun))
-		if r.ahead = r.repetitionBuffer; r.column.MaxRepetition > 0 {
+		r.ahead = r.repetitionBuffer
+		if r.column.MaxRepetition > 0 {
 			r.repetitions.read(r.ahead)
 		}
 	}
@@ -249,7 +252,8 @@ func (r *Reader) Repetitions() []int32 {
 
 func (r *Reader) skipRepetitions(n int) {
 	known := min(n, len(r.ahead))
-	if r.ahead = r.ahead[known:]; r.column.MaxRepetition > 0 {
+	r.ahead = r.ahead[known:]
+	if r.column.MaxRepetition > 0 {
 		r.repetitions.skip(n - known)
 	}
 }

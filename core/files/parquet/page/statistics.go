@@ -145,7 +145,8 @@ func roundUp(value []byte, text bool) []byte {
 		if text {
 			last, size = utf8.DecodeLastRune(short)
 		}
-		switch short = short[:len(short)-size]; {
+		short = short[:len(short)-size]
+		switch {
 		case text && utf8.ValidRune(last+1):
 			return utf8.AppendRune(short, last+1)
 		case !text && last < math.MaxUint8:
@@ -157,7 +158,8 @@ func roundUp(value []byte, text bool) []byte {
 
 // widen makes b cover other too.
 func (b *bounds) widen(other bounds, by order) {
-	if b.unknown = b.unknown || other.unknown; b.unknown || other.high == nil {
+	b.unknown = b.unknown || other.unknown
+	if b.unknown || other.high == nil {
 		return
 	}
 	if b.high == nil || by.compare(other.low, b.low) < 0 {

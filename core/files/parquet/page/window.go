@@ -62,7 +62,8 @@ func (w *window) at(offset int64, n int) []byte {
 	w.file.check(offset, int64(n))
 	var held []byte
 	if skipped := offset - w.offset; skipped >= 0 && skipped <= int64(len(w.data)) {
-		if held = w.data[skipped:]; len(held) >= n {
+		held = w.data[skipped:]
+		if len(held) >= n {
 			return held
 		}
 	}

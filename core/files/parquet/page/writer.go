@@ -200,7 +200,8 @@ type Flushed struct {
 
 // Flush writes the chunk, which is to start at offset in the file, and begins the next.
 func (w *Writer) Flush(out io.Writer, offset int64) (Flushed, error) {
-	if w.endPage(); w.dictionary != nil && w.dictionary.table.Len() > 0 {
+	w.endPage()
+	if w.dictionary != nil && w.dictionary.table.Len() > 0 {
 		w.endDictionary()
 	}
 	chunk := w.chunk

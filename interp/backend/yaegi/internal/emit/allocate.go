@@ -17,7 +17,8 @@ func (b *body) spans(params int) (live []span, jumpedTo []bool) {
 	const unused = -2
 	live, jumpedTo = make([]span, len(b.shapes)), make([]bool, b.labels)
 	for r := range live {
-		if live[r] = (span{unused, unused}); r < params {
+		live[r] = (span{unused, unused})
+		if r < params {
 			live[r] = span{-1, -1}
 		}
 	}
@@ -27,7 +28,8 @@ func (b *body) spans(params int) (live []span, jumpedTo []bool) {
 		eachMark(line, func(string) {}, func(mark byte, n int) {
 			switch mark {
 			case registerMark:
-				if live[n].last = at; live[n].first == unused {
+				live[n].last = at
+				if live[n].first == unused {
 					live[n].first = at
 				}
 			case labelMark:

@@ -104,7 +104,8 @@ func (b *body) render(out *strings.Builder, variables []string, jumpedTo []bool)
 		if statement == "}" {
 			depth--
 		}
-		if afterLabel = isLabel; !isLabel {
+		afterLabel = isLabel
+		if !isLabel {
 			out.WriteString(strings.Repeat("\t", depth))
 		}
 		out.WriteString(statement + "\n")

@@ -92,7 +92,8 @@ func (f *frame) callValue(fn operand, args []operand, out []reflect.Type) []oper
 func (f *frame) callInterpreted(fn *ssa.Function, args []operand, out []reflect.Type) []operand {
 	described := f.function(fn)
 	for i, arg := range args {
-		if args[i] = f.realise(arg); described.ByAddress[i] {
+		args[i] = f.realise(arg)
+		if described.ByAddress[i] {
 			args[i].text = "&" + f.inRegister(arg).text
 		}
 	}
@@ -131,7 +132,8 @@ const (
 func (f *frame) shouldInline(fn *ssa.Function, args []operand) bool {
 	depth := 0
 	for at := f; at != nil; at = at.caller {
-		if depth++; at.fn == fn || depth > inlineDepth {
+		depth++
+		if at.fn == fn || depth > inlineDepth {
 			return false
 		}
 	}

@@ -98,7 +98,8 @@ func (f *frame) choose(v *ssa.Select) []operand {
 	var args []operand
 	for _, state := range v.States {
 		cases = append(cases, support.Case{Elem: f.shape(elem(state.Chan.Type())), Sends: state.Send != nil})
-		if args = append(args, f.value(state.Chan)); state.Send != nil {
+		args = append(args, f.value(state.Chan))
+		if state.Send != nil {
 			args = append(args, f.value(state.Send))
 		}
 	}

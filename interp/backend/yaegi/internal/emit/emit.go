@@ -117,7 +117,8 @@ func (e *emitter) symbol(prefix string, key any, define func() Symbol) string {
 	name, known := e.names[qualified{prefix, key}]
 	if !known {
 		value := define()
-		if name = prefix; key != nil {
+		name = prefix
+		if key != nil {
 			name += strconv.Itoa(len(e.Symbols))
 		}
 		e.names[qualified{prefix, key}], e.Symbols[name] = name, value

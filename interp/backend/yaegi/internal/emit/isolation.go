@@ -28,7 +28,8 @@ func (e *emitter) noteKey(t types.Type) {
 // noteContents is for a type that the host will walk, and build values of.
 func (e *emitter) noteContents(t types.Type) {
 	e.types.Walk(t, func(part types.Type) {
-		if e.noteKey(part); types.IsInterface(part) {
+		e.noteKey(part)
+		if types.IsInterface(part) {
 			e.noteInInterface(part)
 		}
 	})

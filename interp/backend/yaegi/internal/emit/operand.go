@@ -97,7 +97,8 @@ func (f *frame) realise(o operand) operand {
 
 // inRegister copies a constant into a register. yaegi folds, or rejects, many operations on constants.
 func (f *frame) inRegister(o operand) operand {
-	if o = f.realise(o); o.text[0] != registerMark {
+	o = f.realise(o)
+	if o.text[0] != registerMark {
 		return f.set(o.shape, "%s", o)
 	}
 	return o

@@ -30,7 +30,8 @@ func (f *frame) addView(v ssa.Value) {
 		default:
 			continue
 		}
-		if uses++; use.Block() != f.block && f.repeats[use.Block().Index] {
+		uses++
+		if use.Block() != f.block && f.repeats[use.Block().Index] {
 			uses++
 		}
 	}

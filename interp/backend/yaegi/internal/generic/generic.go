@@ -99,11 +99,13 @@ func check(path string) (*Bodies, error) {
 		return nil, err
 	}
 	b := &Bodies{Info: NewInfo(), Merged: types.NewPackage(path, original.Name())}
-	if b.File, err = parser.ParseFile(fset, path, source, parser.SkipObjectResolution); err != nil {
+	b.File, err = parser.ParseFile(fset, path, source, parser.SkipObjectResolution)
+	if err != nil {
 		return nil, err
 	}
 	config := types.Config{Importer: Importer{Self: path}, GoVersion: goruntime.Language()}
-	if b.Package, err = config.Check(path, fset, []*ast.File{b.File}, b.Info); err != nil {
+	b.Package, err = config.Check(path, fset, []*ast.File{b.File}, b.Info)
+	if err != nil {
 		return nil, fmt.Errorf("the bodies of %s: %w", path, err)
 	}
 	for _, scope := range []*types.Scope{b.Package.Scope(), original.Scope()} {

@@ -178,7 +178,8 @@ func newSlots(count int) []goruntime.Slot {
 	slots := make([]goruntime.Slot, count)
 	for i := range slots {
 		var err error
-		if slots[i], err = goruntime.NewSlot(); err != nil {
+		slots[i], err = goruntime.NewSlot()
+		if err != nil {
 			panic(Unsupported(err.Error()))
 		}
 	}

@@ -262,7 +262,8 @@ func (r *rewriter) collect(walk func()) []ast.Expr {
 	r.early = nil
 	r.depth++
 	walk()
-	if r.depth--; r.depth == 0 {
+	r.depth--
+	if r.depth == 0 {
 		r.watched = nil
 	}
 	found := r.early

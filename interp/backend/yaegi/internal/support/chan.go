@@ -63,7 +63,8 @@ type Case struct {
 func Selector(cases []Case, blocks bool) reflect.Value {
 	in, out := typeList(), typeList(intType, boolType)
 	for _, c := range cases {
-		if in = append(in, pointerType); c.Sends {
+		in = append(in, pointerType)
+		if c.Sends {
 			in = append(in, c.Elem)
 		} else {
 			out = append(out, c.Elem)
@@ -73,7 +74,8 @@ func Selector(cases []Case, blocks bool) reflect.Value {
 		var offers []reflect.SelectCase
 		for _, c := range cases {
 			offer := reflect.SelectCase{Dir: reflect.SelectRecv, Chan: pointerAs(chanOf(c.Elem), args[0].UnsafePointer())}
-			if args = args[1:]; c.Sends {
+			args = args[1:]
+			if c.Sends {
 				offer.Dir, offer.Send, args = reflect.SelectSend, args[0], args[1:]
 			}
 			offers = append(offers, offer)

@@ -40,7 +40,8 @@ func Converter(from, to reflect.Type) func(Iface) Iface {
 			word = TypeWord(to, dynamicType(x, from))
 			words.Store(x.Type, word)
 		}
-		if x.Type = word.(unsafe.Pointer); x.Type == nil {
+		x.Type = word.(unsafe.Pointer)
+		if x.Type == nil {
 			return Iface{}
 		}
 		return x
