@@ -35,7 +35,8 @@ func TestChangingTierLosesAndRepeatsNothing(t *testing.T) {
 	sh := newShell(t)
 	sh.expect(`calls := sc.IntAccumulator("calls")
 		slow := func(x int) int { calls.Add(1); time.Sleep(100 * time.Microsecond); return x }
-		r := sc.Range(0, 3000, 2).Filter(x => slow(x)%3 > 0).FlatMap(x => []int{slow(x), -x, x}).Map(x => KV(x%2 == 0, x))`, "")
+		r := sc.Range(0, 3000, 2).Filter(x => slow(x)%3 > 0).FlatMap(x => []int{slow(x), -x, x})`+
+		`.Map(x => KV(x%2 == 0, x))`, "")
 	sh.expect("fmt.Println(r.ReduceByKey((a, b) => a + b).SortByKey().Collect(), calls.Value())",
 		"[{false 1500000} {true 1500000}] 5000")
 }

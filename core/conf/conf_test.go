@@ -156,8 +156,9 @@ func TestLoadErrorsSayWhereTheValueCameFrom(t *testing.T) {
 	dir := confDir(t, map[string]string{"spark-defaults.conf": "ferro.tier fast"})
 	for want, sources := range map[string]Sources{
 		`spark-defaults.conf: ferro.tier cannot be "fast": it takes auto, native or interpreted`: {},
-		`--conf takes KEY=VALUE, not "ferro.tier"`:                                               {Conf: []string{"ferro.tier"}},
-		"absent: no such file": {PropertiesFile: filepath.Join(dir, "absent")},
+
+		`--conf takes KEY=VALUE, not "ferro.tier"`: {Conf: []string{"ferro.tier"}},
+		"absent: no such file":                     {PropertiesFile: filepath.Join(dir, "absent")},
 	} {
 		_, _, err := Load(sources)
 		mentions(t, err, want)

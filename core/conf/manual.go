@@ -19,12 +19,14 @@ The first of these that has a key wins:
 
 1. A flag of its own, such as '--master' or '--driver-memory'.
 2. '--conf KEY=VALUE'.
-3. The file given with '--properties-file', or else 'spark-defaults.conf' in '$FERRO_CONF_DIR' (by default '~/.config/ferro').
+3. The file given with '--properties-file', or else 'spark-defaults.conf' in '$FERRO_CONF_DIR' ` +
+	`(by default '~/.config/ferro').
    Both are Java properties files, with a key and a value on each line.
 4. The environment variables 'MASTER', 'SPARK_DRIVER_MEMORY', 'SPARK_EXECUTOR_MEMORY' and 'SPARK_EXECUTOR_CORES'.
 5. The default below.
 
-A bad value or an unknown 'ferro.' key is an error. An unknown 'spark.' key is kept and has no effect, with a warning if it
+A bad value or an unknown 'ferro.' key is an error. An unknown 'spark.' key is kept and has no effect, ` +
+	`with a warning if it
 is nearly a known one. Any other key is dropped with a warning.
 
 ## Units

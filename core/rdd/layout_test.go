@@ -113,7 +113,8 @@ func TestToDebugString(t *testing.T) {
 	counts := reduceByKey(keyBy(numbers(sc, 0, 4, 3), func(x int) int { return x }), plus, 2).cache()
 	must(counts.SetName("counts"))
 	counts.count()
-	equal(t, must(counts.ToDebugString(bg)), `(2) counts MapPartitionsRDD[2] at Test at test.ferro:1 [Memory Deserialized 1x Replicated]
+	equal(t, must(counts.ToDebugString(bg)),
+		`(2) counts MapPartitionsRDD[2] at Test at test.ferro:1 [Memory Deserialized 1x Replicated]
  |      CachedPartitions: 2; MemorySize: 64.0 B; DiskSize: 0.0 B
  |  ShuffledRDD[4] at Test at test.ferro:1 []
  +-(3) MapPartitionsRDD[3] at Test at test.ferro:1 []

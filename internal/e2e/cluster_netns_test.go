@@ -54,12 +54,14 @@ func TestADriverWithPrivateFilesOnAnotherHost(t *testing.T) {
 	r.check(os.Mkdir(home, 0o700))
 	r.check(os.WriteFile(filepath.Join(home, "words.txt"), []byte(strings.Repeat("decoy ", 1<<20)), 0o600))
 	shell := r.start(r.dir, slices.Concat(onLaptop, []string{"unshare", "--mount", "sh", "-c",
-		`mount -t tmpfs private home && cd home && yes "to be or not to be $(printf %999s)" | head -n 2000 > words.txt && echo secret > note.txt &&
+		`mount -t tmpfs private home && cd home && yes "to be or not to be $(printf %999s)" | head -n 2000 > words.txt &&
+		echo secret > note.txt &&
 		exec ferro --files note.txt --master ` + r.url})...)
 	shell.say(`words := sc.TextFile("words.txt", 4).FlatMap(strings.Fields)`)
 	shell.say(`fmt.Println(words.Map(w => KV(w, 1)).ReduceByKey((a, b) => a + b).SortByKey().Collect())`)
 	shell.await("[{be 4000} {not 2000} {or 2000} {to 4000}]")
-	shell.say(`fmt.Printf("%q\n", sc.Range(0, 1).Map(x => { note, _ := os.ReadFile(FilePath("note.txt")); return string(note) }).First())`)
+	shell.say(`fmt.Printf("%q\n", sc.Range(0, 1).Map(x => { ` +
+		`note, _ := os.ReadFile(FilePath("note.txt")); return string(note) }).First())`)
 	shell.await(`"secret\n"`)
 	if listening, err := exec.Command("ip", "netns", "exec", laptop, "ss", "-Hltu").Output(); err != nil ||
 		len(listening) > 0 {

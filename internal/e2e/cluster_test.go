@@ -151,7 +151,8 @@ func TestAJobOutlivesItsMaster(t *testing.T) {
 
 func TestPoolsShareAClusterAndGroupsAreCancelled(t *testing.T) {
 	r := newRack(t, "spark.scheduler.mode FAIR")
-	r.ferro("--master", localCluster, "-e", `long := sc.Range(0, 100000, 100000).InGroup("long").ForeachAsync(x => time.Sleep(10*time.Millisecond))
+	r.ferro("--master", localCluster, "-e",
+		`long := sc.Range(0, 100000, 100000).InGroup("long").ForeachAsync(x => time.Sleep(10*time.Millisecond))
 		fmt.Println(sc.Range(0, 4, 4).Count(), long.Done())
 		sc.CancelJobGroup("long")
 		fmt.Println(Try(() => long.Get()) != nil)`).prints("4 false\ntrue\n")

@@ -18,7 +18,9 @@ func (r *rack) shell(executors int, args ...string) *running {
 	p.awaitTimes("added, with", executors)
 	p.say(`func wait(name string) {
 		fmt.Println("at gate", name)
-		for _, err := os.Stat("` + r.dir + `/" + name); err != nil; _, err = os.Stat("` + r.dir + `/" + name) { time.Sleep(5e6) }
+		for _, err := os.Stat("` + r.dir + `/" + name); err != nil; _, err = os.Stat("` + r.dir + `/" + name) {
+			time.Sleep(5e6)
+		}
 	}`)
 	return p
 }
@@ -66,7 +68,8 @@ func (p *running) answers(expression, want string) {
 // sayShuffle defines dealt, whose six map tasks each say that they ran, and digest, which depends on the order of rows.
 func (p *running) sayShuffle() {
 	p.say(`rows := sc.IntAccumulator("rows")`)
-	p.say(`dealt := sc.Range(0, 600000, 6).Map(x => { if x%100000 == 0 { fmt.Println("map task"); rows.Add(100000) }; return x }).Repartition(4)`)
+	p.say(`dealt := sc.Range(0, 600000, 6).Map(x => { ` +
+		`if x%100000 == 0 { fmt.Println("map task"); rows.Add(100000) }; return x }).Repartition(4)`)
 	p.say(`func digest(all []int) (d int) { for _, x := range all { d = d*31 + x }; return d }`)
 }
 

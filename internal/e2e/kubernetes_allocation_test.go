@@ -3,7 +3,8 @@ package e2e
 import "testing"
 
 // whoMapped is a shuffle whose keys are the executors that ran its map tasks.
-const whoMapped = `mapped := sc.Parallelize([]int{1, 2, 3, 4}, 4).Map(n => KV(os.Getenv("FERRO_EXECUTOR_ID"), n)).ReduceByKey((a, b) => a + b, 2)`
+const whoMapped = `mapped := sc.Parallelize([]int{1, 2, 3, 4}, 4).Map(n => KV(os.Getenv("FERRO_EXECUTOR_ID"), n))` +
+	`.ReduceByKey((a, b) => a + b, 2)`
 
 func aDeletedPodDrains(t *testing.T, n *namespace) {
 	s := n.shell(with("spark.executor.instances=1", "ferro.drain.peerTimeout=2min", "ferro.drain.timeout=3min")...)

@@ -98,7 +98,8 @@ func aQuotaIsWaitedFor(t *testing.T, n *namespace) {
 }
 
 func runningOutOfMemory(_ *testing.T, n *namespace) {
-	const job = `sc.Parallelize([]int{1}, 1).Foreach(n => { self, _ := os.FindProcess(os.Getpid()); self.Kill(); time.Sleep(time.Minute) })`
+	const job = `sc.Parallelize([]int{1}, 1).Foreach(n => { ` +
+		`self, _ := os.FindProcess(os.Getpid()); self.Kill(); time.Sleep(time.Minute) })`
 	n.expectFailure(job, []string{
 		"spark.executor.instances=1", "spark.task.maxFailures=2", "spark.standalone.executorRemoveDelayOnDisconnection=1min",
 	},

@@ -29,7 +29,9 @@ func (s *apiServer) newNamespace(t *testing.T) *namespace {
 	n.kubeconfig = writeFile(t, "kubeconfig", fmt.Sprintf(`
 current-context: other
 contexts: [{name: other, context: {cluster: other}}, {name: test, context: {cluster: test, user: test, namespace: %q}}]
-clusters: [{name: other, cluster: {server: "https://127.0.0.1:1"}}, {name: test, cluster: {server: %q, certificate-authority: %q}}]
+clusters:
+- {name: other, cluster: {server: "https://127.0.0.1:1"}}
+- {name: test, cluster: {server: %q, certificate-authority: %q}}
 users: [{name: test, user: {token: %q}}]`, n.name, s.url, s.ca, token))
 	eventually(t, func() error { // the authorizer learns of the binding a moment later
 		var review struct{ Status struct{ Allowed bool } }

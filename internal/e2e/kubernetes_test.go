@@ -62,7 +62,9 @@ type gate struct {
 func newGate(t *testing.T) gate {
 	dir := t.TempDir()
 	return gate{t, dir, fmt.Sprintf(`os.WriteFile(%q+os.Getenv("FERRO_EXECUTOR_ID"), nil, 0o600)
-		for _, err := os.Stat(%[1]q+"open"); err != nil; _, err = os.Stat(%[1]q+"open") { time.Sleep(20 * time.Millisecond) }`, dir+"/")}
+		for _, err := os.Stat(%[1]q+"open"); err != nil; _, err = os.Stat(%[1]q+"open") {
+			time.Sleep(20 * time.Millisecond)
+		}`, dir+"/")}
 }
 
 func (g gate) await(executors ...string) {

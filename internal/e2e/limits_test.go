@@ -12,7 +12,9 @@ func TestFewOpenFilesAreEnough(t *testing.T) {
 		"a sort of over 1,000 runs": {"sc.Range(0, 3_000_000, " +
 			"2).ZipWithIndex().SortByKeyDesc(1).Keys().ZipWithIndex().Lookup(1_000_000)", "[1999999]"},
 		"a save to 500 folders": {
-			`sc.Range(0, 500, 2).ZipWithIndex().SaveAsCSV("out", "partitionBy=Key"); sc.CSVFile[Pair[int, int]]("out").Keys().Sum()`, "124750",
+			`sc.Range(0, 500, 2).ZipWithIndex().SaveAsCSV("out", "partitionBy=Key"); ` +
+				`sc.CSVFile[Pair[int, int]]("out").Keys().Sum()`,
+			"124750",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

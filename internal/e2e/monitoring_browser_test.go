@@ -189,8 +189,8 @@ func TestAnOpenTabFollowsWhatChanges(t *testing.T) {
 func (b *browser) tourApplication() {
 	b.t.Helper()
 	b.click("#job-1 a", "group "+markup, "pool "+markup, "skipped", "cached", "pairs.ReduceByKey((a, b) => a + b, 2)")
-	if got := evaluate[string](b,
-		`[...document.querySelectorAll(".node mark")].map(m => m.innerText.split("(")[0]).join(" ")`); got != "Parallelize Map ReduceByKey ReduceByKey Count" {
+	const nodeNames = `[...document.querySelectorAll(".node mark")].map(m => m.innerText.split("(")[0]).join(" ")`
+	if got := evaluate[string](b, nodeNames); got != "Parallelize Map ReduceByKey ReduceByKey Count" {
 		b.t.Errorf("the graph's nodes are %s", got)
 	}
 	b.click(".stage.complete a", "Timeline", "Median", "Shuffle rows read")

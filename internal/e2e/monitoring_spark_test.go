@@ -16,7 +16,8 @@ const (
 	leftOutFields = `Merge|Push|BlocksFetched|ReqsDuration|ReadToDisk|Heap|^(peak(Memory|Executor)|memory)Metrics$|` +
 		`InStages$|ForStage$|^(java|scala)`
 	addedFields = `^ferro`
-	equalFields = `^num|[Rr]ecords|Tasks$|^(status|jobId|jobGroup|description|stageIds?|attemptId|taskId|index|partitionId|attempt|executorId|` +
+	equalFields = `^num|[Rr]ecords|Tasks$|^(status|jobId|jobGroup|description|stageIds?|attemptId|` +
+		`taskId|index|partitionId|attempt|executorId|` +
 		`completed|isActive|totalCores|rddBlocks|storageLevel|quantiles|spark)$`
 )
 

@@ -16,7 +16,8 @@ import (
 const ctrlC, ctrlD, ctrlL, ctrlR, upArrow = "\x03", "\x04", "\x0c", "\x12", "\x1b[A"
 
 // gatedTask declares a function that returns once the test has made the file named gate.
-const gatedTask = `func wait(n int) int { for _, err := os.Stat("gate"); err != nil; _, err = os.Stat("gate") { time.Sleep(1e6) }; return n }`
+const gatedTask = `func wait(n int) int { ` +
+	`for _, err := os.Stat("gate"); err != nil; _, err = os.Stat("gate") { time.Sleep(1e6) }; return n }`
 
 // user is someone at ferro's prompt.
 type user struct {

@@ -32,7 +32,8 @@ func TestASaveToS3SurvivesAKilledExecutor(t *testing.T) {
 	}
 	// The executor kills itself, once, when it has written some batches of a partition.
 	killed := filepath.Join(dir, "killed")
-	job := fmt.Sprintf(`sc.TextFile("s3://data/in").Map(s => { n, _ := strconv.Atoi(s); return n }).SortBy(n => n, 4).Map(n => {
+	job := fmt.Sprintf(`sc.TextFile("s3://data/in").Map(s => { n, _ := strconv.Atoi(s); return n })`+
+		`.SortBy(n => n, 4).Map(n => {
 		if n == 15_000 && os.Mkdir(%q, 0o700) == nil {
 			self, _ := os.FindProcess(os.Getpid())
 			self.Kill()

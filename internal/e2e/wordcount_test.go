@@ -12,7 +12,8 @@ import (
 	"testing"
 )
 
-const mainJob = `sc.TextFile("README.md").FlatMap(strings.Fields).Map(w => KV(w, 1)).ReduceByKey((a, b) => a + b).SortByDesc((w, n) => n).Take(5)`
+const mainJob = `sc.TextFile("README.md").FlatMap(strings.Fields).Map(w => KV(w, 1))` +
+	`.ReduceByKey((a, b) => a + b).SortByDesc((w, n) => n).Take(5)`
 
 func TestTheMainJobRunsInEveryWay(t *testing.T) {
 	dir := t.TempDir()
@@ -65,7 +66,8 @@ func TestWordsOfGoSourceMatchAPlainProgram(t *testing.T) {
 	}
 	job := fmt.Sprintf(`import "bufio"
 		out := bufio.NewWriter(os.Stdout)
-		for _, p := range sc.TextFile(%q).FlatMap(strings.Fields).Map(w => KV(w, 1)).ReduceByKey((a, b) => a + b).SortByKey().Collect() {
+		for _, p := range sc.TextFile(%q).FlatMap(strings.Fields).Map(w => KV(w, 1))`+
+		`.ReduceByKey((a, b) => a + b).SortByKey().Collect() {
 			fmt.Fprintln(out, p.Key, p.Value)
 		}
 		_ = out.Flush()`, root+"/**/*.go")

@@ -207,8 +207,8 @@ func HostFunctions() []string {
 // AutoImports maps the package names that need no import to their paths. The caller must not change it.
 var AutoImports = sync.OnceValue(func() map[string]string {
 	byName := map[string]string{"rand": "math/rand/v2"}
-	for _, p := range strings.Fields(`fmt strings strconv math sort slices maps cmp iter time os regexp errors bytes unicode
-		unicode/utf8 encoding/json encoding/csv math/big net/netip net/url path/filepath flag sync`) {
+	for _, p := range strings.Fields(`fmt strings strconv math sort slices maps cmp iter time os regexp errors
+		bytes unicode unicode/utf8 encoding/json encoding/csv math/big net/netip net/url path/filepath flag sync`) {
 		byName[path.Base(p)] = p
 	}
 	return byName

@@ -125,9 +125,9 @@ func storesOnly(info *types.Info, fn *types.Func, call *ast.CallExpr) bool {
 }
 
 // These packages do no I/O, so a call into them can be restarted.
-var calculating = strings.Fields(`strings strconv bytes unicode unicode/utf8 math math/bits math/big math/cmplx math/rand
-	math/rand/v2 cmp slices maps sort errors regexp time net/netip path container/heap container/list encoding/hex
-	encoding/binary crypto/sha256 hash/fnv`)
+var calculating = strings.Fields(`strings strconv bytes unicode unicode/utf8 math math/bits math/big
+	math/cmplx math/rand math/rand/v2 cmp slices maps sort errors regexp time net/netip path container/heap
+	container/list encoding/hex encoding/binary crypto/sha256 hash/fnv`)
 
 var calculatingAPI = pattern(`\.(KV|Some|None|OrElse|Value)$|Date|Decimal`)
 

@@ -75,15 +75,20 @@ var typeHabits = sync.OnceValue(func() []syntaxHabit {
 		habit(`^cannot use '(.*)' \(untyped rune constant \d+\) as string`, `strings take double quotes: "$1"`),
 		habit(`^cannot convert .* type string\) to type u?int`, "write strconv.Atoi(s), which also gives an error"),
 		habit(`^cannot convert .* type string\) to type float`, "write strconv.ParseFloat(s, 64), which also gives an error"),
-		habit(`mismatched types (?:(?:untyped )?string and (?:untyped )?(?:int|float)|(?:untyped )?(?:int|float)\w* and (?:untyped )?string)`, "turn a number into text with fmt.Sprint(n), and text into a number with strconv.Atoi(s)"),
-		habit(`float constant\) truncated to u?int|mismatched types (?:int\d* and float64|float64 and int\d*)|type int\d*\) as float64 value`, "numbers never convert themselves: write float64(n)"),
+		habit(`mismatched types (?:(?:untyped )?string and (?:untyped )?(?:int|float)|`+
+			`(?:untyped )?(?:int|float)\w* and (?:untyped )?string)`,
+			"turn a number into text with fmt.Sprint(n), and text into a number with strconv.Atoi(s)"),
+		habit(`float constant\) truncated to u?int|mismatched types (?:int\d* and float64|float64 and int\d*)|`+
+			`type int\d*\) as float64 value`,
+			"numbers never convert themselves: write float64(n)"),
 		habit(`is not used\n.*=>\s*\{`, "a block gives its value with return"),
 		habit(`^cannot use (?:true|false) .* argument to SortBy`, "SortBy ascends; write SortByDesc for the other way"),
 		habit(`^not enough arguments in call to (Fold|Aggregate|FoldByKey|AggregateByKey)\b[^\n]*\n(?s:.*)\)\s*\(`,
 			"the arguments go in one list: $1(zero, f)"),
 		habit(`^(?:not enough|too many) arguments in call to ([A-Z][\w]*|[a-z]+\.[A-Z]\w*)\n`, ":doc $1 says what it takes"),
 		habit(`mismatched types time\.Time and`,
-			`compare with a time: t.After(time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)), or t.Format(time.DateOnly) > "2026-03-01"`),
+			`compare with a time: t.After(time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)), `+
+				`or t.Format(time.DateOnly) > "2026-03-01"`),
 		habit(`operator [<>]=? not defined on struct\)?\n`,
 			"compare times with Before and After, and other structs by a field"),
 		habit(`^in call to ((?:CSV|JSON|Parquet)File), cannot infer`,
@@ -114,7 +119,9 @@ var typeHabits = sync.OnceValue(func() []syntaxHabit {
 		habit(`mismatched types Pair\[`, pairAdvice),
 		habit(`^cannot use generic function None\b`, "compare a pointer, slice or map with nil; an Option has OK"),
 		habit(`^StorageLevel\.\w+ undefined`, "write MemoryOnly, MemoryAndDisk or DiskOnly"),
-		habit(`\(type string has no field or method (Split|Fields|Contains|HasPrefix|HasSuffix|ToLower|ToUpper|TrimSpace|Trim|Replace|ReplaceAll|Index)\)`, "write strings.$1(s, …)"),
+		habit(`\(type string has no field or method (Split|Fields|Contains|HasPrefix|HasSuffix|`+
+			`ToLower|ToUpper|TrimSpace|Trim|Replace|ReplaceAll|Index)\)`,
+			"write strings.$1(s, …)"),
 	}
 })
 

@@ -81,7 +81,8 @@ var nameHabits = []struct{ names, advice string }{
 	{"doubleAccumulator", `write sc.FloatAccumulator("name")`},
 	{"partitions", "write GetNumPartitions()"},
 	{"spark SparkContext SparkSession", `the context is ready as sc: sc.TextFile("path"), sc.CSVFile[Row]("path")`},
-	{"read", `the readers are sc.TextFile(path), and sc.CSVFile, JSONFile and ParquetFile, whose struct :infer PATH writes`},
+	{"read", `the readers are sc.TextFile(path), and sc.CSVFile, JSONFile and ParquetFile, ` +
+		`whose struct :infer PATH writes`},
 	{"toDF createDataFrame", "there are no DataFrames: use an RDD of structs, and Show() to see it as a table"},
 	{"exit quit", "leave the shell with :quit or Ctrl-D, and a script with os.Exit(0)"},
 	{"help", "type :help, or :doc NAME"},
