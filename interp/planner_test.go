@@ -112,6 +112,7 @@ var (
 		`KeyBy(r => r.S).ReduceByKey((a, b) => { a.X += b.X; a.ID = b.K; return a }).Values()`,
 		`GroupBy(r => r.ID / 9).Map((_, all) => all[len(all)-1])`,
 		`KeyBy(r => r.ID).Join(<source>.Filter(r => <test>).KeyBy(r => r.ID)).Map((_, (r, o)) => { r.Note = o.S; return r })`,
+		`KeyBy(r => r.ID).Join(<source>.KeyBy(r => r.ID).PartitionBy(3).Filter((id, _) => id < limit)).Values().Keys()`,
 		`KeyBy(r => r.T).Join(<source>.Filter(r => r.ID < <40>).KeyBy(r => r.T)).Map((_, (_, o)) => o)`,
 		`Filter(r => <test>).KeyBy(r => r.ID).LeftOuterJoin(<source>.KeyBy(r => r.ID + 9)).Map((_, (_, o)) => o.Value)`,
 		`KeyBy(r => r.ID).RightOuterJoin(<source>.Filter(r => <test>).KeyBy(r => r.K)).Map((_, (o, _)) => o.Value)`,

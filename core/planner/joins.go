@@ -1,6 +1,11 @@
 package planner
 
-import "github.com/ferro/ferro/core/plan"
+import (
+	"slices"
+
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/plan"
+)
 
 // filterJoins puts a KeyFilter before the shuffle of a join's larger side, if the join drops that side's unmatched
 // rows. The driver fills it with the smaller side's keys. The join gives the same rows in the same order, but shuffles
@@ -11,7 +16,7 @@ func filterJoins(job Job) *plan.Node {
 	if !anywhere(job.Root, plan.Is[plan.Join]) {
 		return job.Root
 	}
-	sizes, fixed := estimateSizes(job.Root), downstreamOf(job.Root, unrepeatable)
+	sizes, noticed, varying := estimateSizes(job.Root), downstreamOf(job.Root, unrepeatable), mayVary(job.Root)
 	return rewrite(job.Root, func(n, original *plan.Node) {
 		join, ok := n.Op.(plan.Join)
 		if !ok || join.WholeKey || join.Broadcast || n.Parents[0] == n.Parents[1] {
@@ -19,7 +24,7 @@ func filterJoins(job Job) *plan.Node {
 		}
 		for side, large := range original.Parents {
 			small := original.Parents[1-side]
-			if dropsUnmatched(join.Kind, side) && plan.Is[plan.Exchange](large) && !fixed[small] &&
+			if dropsUnmatched(join.Kind, side) && plan.Is[plan.Exchange](large) && !noticed[small] && !varying[small] &&
 				sizes[large] >= float64(job.MinFiltered) && sizes[large] > 2*sizes[small] {
 				exchange := *n.Parents[side] // no other node reads it
 				exchange.Parents = []*plan.Node{above(exchange.Parents[0], plan.KeyFilter{Source: small.ID})}
@@ -27,6 +32,21 @@ func filterJoins(job Job) *plan.Node {
 			}
 		}
 	})
+}
+
+// mayVary finds the nodes that may give other rows in a later action, which would reuse the filtered shuffle. They run
+// a function that has captured variables, and no shuffle after it has fixed their values.
+func mayVary(root *plan.Node) map[*plan.Node]bool {
+	varying := map[*plan.Node]bool{}
+	for n := range root.Lineage {
+		// A Combine that reads a shuffle has its function from the map side.
+		if plan.Is[plan.Exchange](n) || plan.Is[plan.Combine](n) && plan.Is[plan.Exchange](n.Parents[0]) {
+			continue
+		}
+		varying[n] = slices.ContainsFunc(n.Parents, func(parent *plan.Node) bool { return varying[parent] }) ||
+			slices.ContainsFunc(n.Closures, func(c kernel.Closure) bool { return len(c.Uses()) > 0 })
+	}
+	return varying
 }
 
 func dropsUnmatched(kind plan.JoinKind, side int) bool {

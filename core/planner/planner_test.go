@@ -39,6 +39,7 @@ type function struct {
 }
 
 func (f function) Facts() kernel.Facts { return f.facts }
+func (f function) Uses() []kernel.Use  { return nil }
 
 // reading is a harmless function that reads some paths.
 func reading(paths ...kernel.Path) function {
