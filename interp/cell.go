@@ -25,8 +25,9 @@ import (
 // cell is a cell that has been checked and lowered, and has changed nothing yet.
 type cell struct {
 	*check.Cell
-	lowered *lower.Cell
-	mode    Mode
+	lowered   *lower.Cell
+	mode      Mode
+	continues bool // It starts with a dot.
 }
 
 func (s *Session) checkOptions(name string, mode Mode) check.Options {
@@ -51,11 +52,15 @@ func (s *Session) prepare(name, code string, mode Mode) (_ *cell, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.checkAndLower(parsed, s.checkOptions(name, mode), mode)
+	c, err := s.checkAndLower(parsed, s.checkOptions(name, mode), mode)
+	if err == nil {
+		c.continues = syntax.Continues(code)
+	}
+	return c, err
 }
 
 func (s *Session) parse(text *source.Text) (*syntax.Cell, error) {
-	parsed, err := syntax.Parse(text, s.lead)
+	parsed, err := syntax.Parse(text, s.leadFor(text.Content))
 	if failure, ok := errors.AsType[*source.Error](err); ok {
 		if habit := hint.ForMistake(failure.Message, text.Line(failure.Pos.Line)); habit != "" {
 			failure.Hint = habit
@@ -99,7 +104,7 @@ func (s *Session) checkAndLower(parsed *syntax.Cell, options check.Options, mode
 	if err != nil {
 		return nil, err
 	}
-	c := &cell{checked, lowered, mode}
+	c := &cell{Cell: checked, lowered: lowered, mode: mode}
 	s.pin(c)
 	return c, nil
 }
@@ -162,20 +167,6 @@ func (c *cell) declaredNames() []string {
 	return names
 }
 
-func (s *Session) noteLead(c *cell) {
-	last := slices.DeleteFunc(slices.Clone(c.Bindings), func(b check.Binding) bool { return !b.IsLast })
-	switch {
-	case len(last) != 1 || c.mode != Cell:
-		if len(c.Statements) > 0 {
-			s.lead = ""
-		}
-	case last[0].IsResult:
-		s.lead = last[0].Variable.Name()
-	default:
-		s.lead = fmt.Sprintf("%s := %[1]s", last[0].Variable.Name())
-	}
-}
-
 // Check declares a text's names without running it, and lists the places that need the Go compiler.
 func (s *Session) Check(name, code string, mode Mode) (needsCompiler []string, err error) {
 	if err := s.importAll(context.Background(), name, code, mode, toCheck); err != nil {
@@ -216,7 +207,7 @@ func (s *Session) TypeOf(expr string) (_ string, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	defer survive(&err)
-	parsed, err := syntax.Parse(s.sources.Add("expression", expr), s.lead)
+	parsed, err := syntax.Parse(s.sources.Add("expression", expr), s.leadFor(expr))
 	if err != nil {
 		return "", err
 	}

@@ -11,13 +11,6 @@ import (
 	"github.com/ferro/ferro/interp/front/syntax"
 )
 
-// Lead is what a cell that starts with a dot would continue now, such as "x := x" or "res3".
-func (s *Session) Lead() string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.lead
-}
-
 // NextResult is the name that the next bare expression will get.
 func (s *Session) NextResult() string {
 	s.mu.Lock()
@@ -36,7 +29,7 @@ func (s *Session) Outline(name, code string, mode Mode) (results []Result, err e
 	if err := s.importAll(context.Background(), name, code, mode, toCheck); err != nil {
 		return nil, err
 	}
-	lead := s.Lead()
+	lead := s.Lead(code)
 	var c *cell
 	err = s.accept(context.Background(), name, code, mode, func(accepted *cell) error {
 		c = cmp.Or(c, accepted) // any other was held, and has no results

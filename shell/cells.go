@@ -86,7 +86,7 @@ func (sh *Shell) finish(ctx context.Context) (status int) {
 
 // withLead spells out what code that starts with a dot continues, so that it means the same wherever it is run again.
 func (sh *Shell) withLead(code string) string {
-	lead := sh.session.Lead()
+	lead := sh.session.Lead(code)
 	if lead == "" || !syntax.Continues(code) {
 		return code
 	}

@@ -120,25 +120,40 @@ var engineParts = []struct{ function, activity string }{
 
 // placeOf says where a goroutine is. It reports false for one that is not working for a task.
 func placeOf(stack []uintptr, userFiles string) (place Place, isAtWork bool) {
+	isWaiting, inTask, inFiles, callee := false, false, false, ""
 	frames := runtime.CallersFrames(stack)
-	isWaiting, inFiles, callee := false, false, ""
 	for more := len(stack) > 0; more; {
 		var frame runtime.Frame
 		frame, more = frames.Next()
-		if strings.HasPrefix(frame.File, userFiles) {
-			return Place{frame.Function, frame.File, frame.Line, callee}, true
-		}
-		for _, part := range engineParts {
-			if strings.Contains(frame.Function, part.function) {
-				return Place{Function: part.activity}, true
-			}
+		if strings.Contains(frame.Function, "/core/rdd.") && !inTask {
+			return Place{}, false // This is the driver, waiting for its job.
 		}
 		isWaiting = isWaiting || frame.Function == "runtime.gopark"
+		inTask = inTask || strings.Contains(frame.Function, "/core/compute.")
 		inFiles = inFiles || strings.Contains(frame.Function, "/core/files")
-		if !strings.HasPrefix(frame.Function, "runtime.asyncPreempt") {
-			callee = frame.Function
+		switch {
+		case place.Function != "":
+		case strings.HasPrefix(frame.File, userFiles):
+			place = Place{frame.Function, frame.File, frame.Line, callee}
+		default:
+			place.Function = activityOf(frame.Function)
+			if !strings.HasPrefix(frame.Function, "runtime.asyncPreempt") {
+				callee = frame.Function
+			}
 		}
 	}
-	// A reader may have goroutines of its own, or so many frames that its operator's is not recorded.
-	return Place{Function: "reading files"}, inFiles && !isWaiting
+	if place.Function == "" && inFiles { // A reader may have goroutines of its own.
+		place.Function = "reading files"
+	}
+	// A record holds only the innermost frames, so a task's own may be missing from a deep stack.
+	return place, place.Function != "" && (inTask || !isWaiting)
+}
+
+func activityOf(function string) string {
+	for _, part := range engineParts {
+		if strings.Contains(function, part.function) {
+			return part.activity
+		}
+	}
+	return ""
 }

@@ -8,7 +8,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/ferro/ferro/core/aggregate"
 	"github.com/ferro/ferro/core/batch"
@@ -42,13 +41,6 @@ type describedColumn struct {
 	present []uintptr
 }
 
-var (
-	timeType    = reflect.TypeFor[time.Time]()
-	addressType = reflect.TypeFor[netip.Addr]()
-)
-
-func isTemporal(t reflect.Type) bool { return scalar.IsDate(t) || t.ConvertibleTo(timeType) }
-
 // columnsOf lists the columns within a field. It looks inside Options and structs.
 func columnsOf(f batch.Field, present []uintptr) (columns []describedColumn) {
 	t := f.Reflect
@@ -57,7 +49,8 @@ func columnsOf(f batch.Field, present []uintptr) (columns []describedColumn) {
 		value.Name = f.Name
 		return columnsOf(value, append(slices.Clip(present), f.Offset+f.OK.Offset))
 	}
-	if t.Kind() != reflect.Struct || isTemporal(t) || scalar.IsDecimal(t) || t.ConvertibleTo(addressType) {
+	isAddress := t.ConvertibleTo(reflect.TypeFor[netip.Addr]())
+	if t.Kind() != reflect.Struct || scalar.IsTemporal(t) || scalar.IsDecimal(t) || isAddress {
 		return []describedColumn{{f, present}}
 	}
 	for i := range t.NumField() {
@@ -82,7 +75,7 @@ func (c describedColumn) calls() []aggregate.Call {
 	calls = append(calls,
 		call(aggregate.ApproxCountDistinct, intType, 0), call(aggregate.Min, c.Type, 0), call(aggregate.Max, c.Type, 0))
 	isNumber, float := aggregate.NumberOf(c.Type) != nil, batch.For[float64]()
-	if isNumber || isTemporal(c.Reflect) {
+	if isNumber || scalar.IsTemporal(c.Reflect) {
 		for _, q := range []float64{0.25, 0.5, 0.75} {
 			calls = append(calls, call(aggregate.ApproxQuantile, float, q))
 		}

@@ -23,6 +23,11 @@ func IsDate(t reflect.Type) bool { return firstTag(t) == "date" }
 // IsDecimal reports whether t has the layout and the meaning of Decimal.
 func IsDecimal(t reflect.Type) bool { return firstTag(t) == "decimal" }
 
+// IsTemporal reports whether t is a Date or has the layout of a time.Time.
+func IsTemporal(t reflect.Type) bool {
+	return IsDate(t) || t.ConvertibleTo(reflect.TypeFor[time.Time]())
+}
+
 func firstTag(t reflect.Type) string {
 	if t.Kind() != reflect.Struct || t.NumField() == 0 {
 		return ""

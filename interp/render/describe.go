@@ -3,8 +3,8 @@ package render
 import (
 	"math"
 	"reflect"
-	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/ferro/ferro/core/aggregate"
@@ -62,7 +62,7 @@ func describeColumn(s rdd.ColumnSummary, rows int) []string {
 	for i, quartile := range s.Quartiles {
 		cells[5+i] = marked(statistic(s.Type, quartile), s.Present > aggregate.MaxExactQuantile)
 	}
-	if s.Quartiles != nil && !isTemporal(s.Type) {
+	if s.Quartiles != nil && !scalar.IsTemporal(s.Type) {
 		cells[9] = statistic(s.Type, s.Mean)
 	}
 	return cells
@@ -86,16 +86,12 @@ func extreme(v reflect.Value) string {
 	return text
 }
 
-func isTemporal(t reflect.Type) bool {
-	return scalar.IsDate(t) || t.ConvertibleTo(reflect.TypeFor[time.Time]())
-}
-
 // statistic writes a quartile or a mean of a column of type t.
 func statistic(t reflect.Type, x float64) string {
 	switch {
 	case scalar.IsDate(t):
 		return scalar.Date{Days: int32(math.Floor(x))}.String()
-	case isTemporal(t):
+	case scalar.IsTemporal(t):
 		return shortTime(time.UnixMicro(int64(x)).UTC().Truncate(time.Second))
 	case t == reflect.TypeFor[time.Duration]():
 		return time.Duration(x).String()
@@ -122,5 +118,5 @@ func typeName(t reflect.Type) string {
 	case t.Kind() == reflect.Struct && t.Name() == "":
 		return "struct"
 	}
-	return regexp.MustCompile(`\bmain\.`).ReplaceAllString(abi.Unmark(t.String()), "")
+	return strings.ReplaceAll(abi.Unmark(t.String()), "main.", "")
 }
