@@ -30,6 +30,13 @@ type ProfileLine struct {
 
 // Profile puts samples in the user's terms, longest first.
 func (s *Session) Profile(samples []profile.Sample) (entries []ProfileEntry) {
+	samples = slices.Clone(samples)
+	for i, sample := range samples {
+		// Code that lowering adds after a line, such as the end of a loop, can count for the next one.
+		if text := s.sources.ByKey(sample.File); text != nil && sample.Line > 1 && text.Line(sample.Line) == "" {
+			samples[i].Line--
+		}
+	}
 	for name, own := range groupSamples(samples, s.functionOf) {
 		entry := ProfileEntry{Name: name, Time: totalTime(own)}
 		for place, onLine := range groupSamples(own, s.placeOf) {
