@@ -127,7 +127,11 @@ func (w *rowWriter) shared(t *Type, p unsafe.Pointer) {
 	case regexpType:
 		w.text((*regexp.Regexp)(p).String())
 		longest := reflect.ValueOf((*regexp.Regexp)(p)).Elem().FieldByName("longest")
-		w.number(map[bool]int{true: 1}[longest.IsValid() && longest.Bool()])
+		if longest.IsValid() && longest.Bool() {
+			w.number(1)
+		} else {
+			w.number(0)
+		}
 	case sentinelType:
 		w.plainSentinel(p)
 	case replacerType:

@@ -279,12 +279,12 @@ func hasPointers(r reflect.Type) bool {
 func (t *Type) finish() {
 	t.slice = reflect.SliceOf(t.Reflect)
 	t.mover = moverFor(t.Reflect)
-	t.survey(t, map[*Type]bool{})
+	t.addTraits(t, map[*Type]bool{})
 	t.keyErr = t.addLeaves(t, 0)
 }
 
-// survey notes in t the traits of part. A type is true in open while its own parts are being visited.
-func (t *Type) survey(part *Type, open map[*Type]bool) {
+// addTraits records in t the traits of part. A type is true in open while its own parts are being visited.
+func (t *Type) addTraits(part *Type, open map[*Type]bool) {
 	if part == nil || part.kind == kindFlat {
 		return
 	}
@@ -305,10 +305,10 @@ func (t *Type) survey(part *Type, open map[*Type]bool) {
 	case kindShared:
 		t.scattered = true
 	}
-	t.survey(part.elem, open)
-	t.survey(part.mapKey, open)
+	t.addTraits(part.elem, open)
+	t.addTraits(part.mapKey, open)
 	for _, f := range part.fields {
-		t.survey(f.Type, open)
+		t.addTraits(f.Type, open)
 	}
 	open[part] = false
 }

@@ -22,7 +22,7 @@ import (
 	"github.com/ferro/ferro/core/plan"
 )
 
-// Job is a plan with what the planner must know of its surroundings.
+// Job is a plan with the facts about its job that the planner needs.
 type Job struct {
 	Root     *plan.Node
 	Limit    int // if not 0, only the first so many rows are wanted

@@ -2,7 +2,7 @@
 //
 // It goes by layout, names and tags, because users' types have no identity that the host could know. A Parser reads
 // every spelling of a value that has one meaning. Some spellings, such as 1.200 and 04/03/2026, have one only in the
-// light of their column's other values: a Survey of those gives the column's Convention, and its Parser reads by that.
+// light of their column's other values: a Detector finds the column's Convention in those, and its Parser follows it.
 // What a Formatter writes, a Parser with the same options reads back equal.
 package column
 

@@ -28,8 +28,8 @@ func (c Convention) PlainNumber(text string, options *option.Set) (string, error
 	return c.notation(options).plain(text)
 }
 
-// Survey works out the conventions of a file's columns from their values, in the order of the file.
-type Survey struct {
+// Detector works out the conventions of a file's columns from their values, in the order of the file.
+type Detector struct {
 	options *option.Set
 	columns []evidence
 	askAt   int // the number of records at which NeedsMore next looks at the evidence
@@ -44,11 +44,11 @@ type evidence struct {
 	orders          datetime.Orders
 }
 
-// NewSurvey takes the options of the file, with its separator settled.
-func NewSurvey(options *option.Set) *Survey { return &Survey{options: options} }
+// NewDetector takes the options of the file, with its separator settled.
+func NewDetector(options *option.Set) *Detector { return &Detector{options: options} }
 
-// Add shows the survey a value of a column. Columns are numbered from 0.
-func (s *Survey) Add(column int, text string) {
+// Add records the evidence of one value of a column. Columns are numbered from 0.
+func (s *Detector) Add(column int, text string) {
 	for len(s.columns) <= column {
 		s.columns = append(s.columns, evidence{})
 	}
@@ -101,7 +101,7 @@ func (e evidence) mark() byte {
 }
 
 // Shared is what the columns that show a convention agree on. It serves the columns that show none.
-func (s *Survey) Shared() (shared Convention) {
+func (s *Detector) Shared() (shared Convention) {
 	var point, comma bool
 	for _, e := range s.columns {
 		point, comma = point || e.mark() == '.', comma || e.mark() == ','
@@ -121,7 +121,7 @@ func (s *Survey) Shared() (shared Convention) {
 }
 
 // Conventions returns one for each column that has had a value added.
-func (s *Survey) Conventions() []Convention {
+func (s *Detector) Conventions() []Convention {
 	shared, conventions := s.Shared(), make([]Convention, len(s.columns))
 	for i, e := range s.columns {
 		conventions[i] = Convention{cmp.Or(e.mark(), shared.Decimal), shared.CommaLikely, e.orders.Narrow(shared.Orders)}
@@ -133,12 +133,12 @@ func (s *Survey) Conventions() []Convention {
 // many, so a type that it chooses can be read.
 const SampledRecords = 20_000
 
-// NeedsMore reports whether the survey should go on after so many records. Types has what each column will be read as:
+// NeedsMore reports whether to go on reading after so many records. Types has what each column will be read as:
 // nil if it is not read, or Unknown.
 //
 // It goes on to the end of the file while a column has a value that cannot be read unless a later one settles it.
 // It goes on for a while if a column has not shown its convention, since such a value may still come.
-func (s *Survey) NeedsMore(types []reflect.Type, records int) bool {
+func (s *Detector) NeedsMore(types []reflect.Type, records int) bool {
 	if records < s.askAt {
 		return true
 	}
@@ -156,7 +156,7 @@ func (s *Survey) NeedsMore(types []reflect.Type, records int) bool {
 	return false
 }
 
-func (s *Survey) lacks(e evidence, c Convention, t reflect.Type) (inDoubt, unshown bool) {
+func (s *Detector) lacks(e evidence, c Convention, t reflect.Type) (inDoubt, unshown bool) {
 	if (t == Unknown || IsCalendar(t)) && s.options.TimePatterns == nil {
 		inDoubt, unshown = e.orders != 0 && !c.Orders.Settled(), e.numbers+e.others == 0
 	}

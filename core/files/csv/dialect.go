@@ -84,7 +84,7 @@ func (s *Schema) Settle(source *lines.Source) (*Dialect, error) {
 	for _, f := range bound.fields {
 		types[f.cell] = f.valueType
 	}
-	return d, file.survey(found, d, types, lines.NoEnd)
+	return d, file.detectConventions(found, d, types, lines.NoEnd)
 }
 
 // refine settles what does not depend on the header's names, and samples the table again if that changes it.
@@ -157,7 +157,7 @@ func countFaults(text string, options *option.Set) (strays, uneven int) {
 	return strays, uneven
 }
 
-// dialect holds all but what the survey adds.
+// dialect holds all but the conventions.
 func (t *table) dialect() *Dialect {
 	d := &Dialect{
 		Sep: t.options.Sep, Comment: t.options.Comment, Escape: t.options.Escape, TrimLeft: t.options.TrimLeft,
@@ -191,15 +191,15 @@ func allBlank(cells []string) bool {
 	return !slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) != "" })
 }
 
-// survey sets the dialect's conventions. It reads past the sample only while the survey needs more, and no more than
-// most records. Types is as for Survey.NeedsMore.
-func (f *settler) survey(t *table, d *Dialect, types []reflect.Type, most int64) error {
-	survey, seen, next := column.NewSurvey(&t.options), 0, d.Start
+// detectConventions sets the dialect's conventions. It reads past the sample only while the detector needs more, and
+// reads no more than most records. Types is as for Detector.NeedsMore.
+func (f *settler) detectConventions(t *table, d *Dialect, types []reflect.Type, most int64) error {
+	detector, seen, next := column.NewDetector(&t.options), 0, d.Start
 	add := func(cells []string) {
 		seen++
 		if len(cells) == d.Width || d.Header == nil || t.options.NullPadding {
 			for i, cell := range cells[:min(len(cells), len(types))] {
-				survey.Add(i, cell)
+				detector.Add(i, cell)
 			}
 		}
 	}
@@ -209,16 +209,16 @@ func (f *settler) survey(t *table, d *Dialect, types []reflect.Type, most int64)
 			next = r.end
 		}
 	}
-	if !t.isWhole && survey.NeedsMore(types, seen) {
+	if !t.isWhole && detector.NeedsMore(types, seen) {
 		r, err := f.recordsFrom(&t.options, next)
 		if err != nil {
 			return err
 		}
 		// What ends the records early will be reported by the task that reads them.
-		for int64(seen) < most && survey.NeedsMore(types, seen) && r.nextFilled() == nil {
+		for int64(seen) < most && detector.NeedsMore(types, seen) && r.nextFilled() == nil {
 			add(r.cells)
 		}
 	}
-	d.Conventions = survey.Conventions()
+	d.Conventions = detector.Conventions()
 	return nil
 }

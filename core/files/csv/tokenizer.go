@@ -52,8 +52,11 @@ func (t *tokenizer) feed(line, ending string) {
 			if t.stray == 0 && strings.Trim(after, " \t") != "" {
 				t.stray = len(t.cells) + 1
 			}
-		} else if cell, line, more = strings.Cut(line, t.Sep); t.TrimRight {
-			cell = strings.TrimRight(cell, " \t")
+		} else {
+			cell, line, more = strings.Cut(line, t.Sep)
+			if t.TrimRight {
+				cell = strings.TrimRight(cell, " \t")
+			}
 		}
 		if len(t.cells) <= maxCells {
 			t.cells, t.quoted = append(t.cells, cell), append(t.quoted, quoted)

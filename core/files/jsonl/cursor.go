@@ -179,8 +179,11 @@ func numberLength(text string) (n int, ok bool) {
 	}
 	if n < len(text) && text[n] == '0' {
 		n++
-	} else if n, ok = passDigits(text, n); !ok {
-		return n, false
+	} else {
+		n, ok = passDigits(text, n)
+		if !ok {
+			return n, false
+		}
 	}
 	if n < len(text) && text[n] == '.' {
 		n, ok = passDigits(text, n+1)

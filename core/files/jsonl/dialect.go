@@ -65,7 +65,7 @@ func Settle(source *lines.Source, elem reflect.Type, options *option.Set, most i
 	if options.TimePatterns != nil || elem != nil && len(timeKeys) == 0 {
 		return d, nil
 	}
-	return d, d.survey(source, options, timeKeys, most)
+	return d, d.detectDateOrders(source, options, timeKeys, most)
 }
 
 func isAnnotation(text string) bool {
@@ -188,10 +188,10 @@ func innerType(t reflect.Type) (reflect.Type, bool) {
 	return nil, false
 }
 
-// survey settles the order of day and month under each key. It reads on only while that is in doubt for one of
+// detectDateOrders finds the order of day and month under each key. It reads on only while that is in doubt for one of
 // timeKeys or, if there are none, for any key.
-func (d *Dialect) survey(source *lines.Source, options *option.Set, timeKeys map[string]bool, most int64) error {
-	s := keySurvey{Survey: column.NewSurvey(options), numbers: map[string]int{}, wantsAll: len(timeKeys) == 0}
+func (d *Dialect) detectDateOrders(source *lines.Source, options *option.Set, timeKeys map[string]bool, most int64) error {
+	s := keyDetector{Detector: column.NewDetector(options), numbers: map[string]int{}, wantsAll: len(timeKeys) == 0}
 	for key := range timeKeys {
 		s.Add(s.number(key, true), "")
 	}
@@ -211,15 +211,15 @@ func (d *Dialect) survey(source *lines.Source, options *option.Set, timeKeys map
 	return err
 }
 
-// keySurvey takes each key for a column, wherever in a record it is.
-type keySurvey struct {
-	*column.Survey
+// keyDetector takes each key for a column, wherever in a record it is.
+type keyDetector struct {
+	*column.Detector
 	numbers  map[string]int
 	types    []reflect.Type
 	wantsAll bool
 }
 
-func (s *keySurvey) number(key string, wanted bool) int {
+func (s *keyDetector) number(key string, wanted bool) int {
 	i, known := s.numbers[key]
 	if !known {
 		i = len(s.types)
@@ -231,7 +231,7 @@ func (s *keySurvey) number(key string, wanted bool) int {
 	return i
 }
 
-func (s *keySurvey) walk(in *Cursor, key string) error {
+func (s *keyDetector) walk(in *Cursor, key string) error {
 	switch in.Peek() {
 	case '{':
 		return in.Members(func(key string) error { return s.walk(in, key) })

@@ -98,8 +98,11 @@ func (o *object) read(in *Cursor, p unsafe.Pointer) error {
 		if k.next != nil && strings.HasPrefix(in.text[in.at:], k.next.spelling) {
 			k = k.next
 			in.at += len(k.spelling)
-		} else if k, err = o.readKey(in, k); err != nil {
-			return err
+		} else {
+			k, err = o.readKey(in, k)
+			if err != nil {
+				return err
+			}
 		}
 		if k.field < 0 || filled[k.field] > k.match {
 			if err := in.skip(); err != nil {

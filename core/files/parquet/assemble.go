@@ -136,7 +136,10 @@ func (b *binder) bindRecord(field *nestedField, shape *Shape, t reflect.Type, pa
 	for i, part := range parts {
 		if part == nil {
 			assemblers[i] = func(batch.Column) {}
-		} else if assemblers[i], err = b.bindNested(field, part, columns[i].Type, path+"."+part.Name); err != nil {
+			continue
+		}
+		assemblers[i], err = b.bindNested(field, part, columns[i].Type, path+"."+part.Name)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -81,9 +81,11 @@ func (r *requester) get(ctx context.Context, address, byteRange string) (*http.R
 		response, err := r.client.Do(request)
 		if err != nil {
 			limit, err = networkFailure(err)
-		} else if err = statusError(response, byteRange != ""); err == nil {
-			return response, nil
 		} else {
+			err = statusError(response, byteRange != "")
+			if err == nil {
+				return response, nil
+			}
 			response.Body.Close()
 			limit, pause = serverRetries(response, pause)
 		}

@@ -30,7 +30,7 @@ func Analyze(parsed *syntax.Cell, options Options) (*Cell, []error) {
 	return &c.Cell, nil
 }
 
-// recovery lets the checker go on after an error.
+// recovery is the state that lets the checker go on after an error.
 type recovery struct {
 	errs    []error
 	unknown map[string]bool // The variables whose declarations failed before they had a type.
@@ -62,7 +62,8 @@ func (c *checker) recoverFrom(item ast.Node, err error) {
 	}
 }
 
-// noteOthers keeps the failures after the first that are on lines of their own. Those on one line are often one fault.
+// noteOthers records the failures after the first, at most one for each line, since several failures on one line
+// usually have a single cause.
 func (c *checker) noteOthers(failures []types.Error) {
 	if c.recovery == nil {
 		return

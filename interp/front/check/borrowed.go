@@ -11,16 +11,19 @@ import (
 // len(array) does. Such a variable is declared at package level for that check alone, which is called
 // borrowing it here.
 
-// variableSpecs gives, by name, each declaration of the cell's variables as a var would write it.
+// variableSpecs returns the declarations of the cell's variables by name, each rewritten as a var that declares only
+// that name.
 func (c *checker) variableSpecs() map[string][]*ast.ValueSpec {
 	specs := map[string][]*ast.ValueSpec{}
 	add := func(names []*ast.Ident, typ ast.Expr, values []ast.Expr) {
 		for i, name := range names {
 			spec := &ast.ValueSpec{Type: typ, Values: values}
 			for j := range names {
-				spec.Names = append(spec.Names, &ast.Ident{
-					NamePos: name.Pos(), Name: map[bool]string{true: name.Name, false: "_"}[i == j],
-				})
+				declared := "_"
+				if i == j {
+					declared = name.Name
+				}
+				spec.Names = append(spec.Names, ident(declared, name.Pos()))
 			}
 			if typ != nil {
 				spec.Values = nil
@@ -77,7 +80,8 @@ func (c *checker) checkBorrowing(header, file *ast.File, fill func(*ast.File)) e
 	}
 }
 
-// refuseOlderVariables finds a use of an earlier cell's variable where this cell's own is meant.
+// refuseOlderVariables returns an error if a type or constant has resolved a name to an earlier cell's variable,
+// although this cell declares that name again above it.
 func (c *checker) refuseOlderVariables(file *ast.File) error {
 	var specs map[string][]*ast.ValueSpec
 	for n := range ast.Preorder(file) {

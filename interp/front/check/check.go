@@ -29,11 +29,11 @@ import (
 type Options struct {
 	Table       *decl.Table
 	Scope       *decl.Scope
-	Origin      string          // the cell's name
-	Interactive bool            // names may be declared again, and bare expressions are kept
-	NextResult  int             // the number of the next resN
-	InGoOrder   bool            // the cell has only declarations, and they see each other as those of a Go file do
-	Withheld    map[string]bool // names that the user has taken, and that mean nothing yet
+	Origin      string          // The cell's name.
+	Interactive bool            // Names may be declared again, and a bare expression is bound to resN.
+	NextResult  int             // The number of the next resN.
+	InGoOrder   bool            // The cell has only declarations, which see each other as in a Go file.
+	Withheld    map[string]bool // Names that must stay undefined, even if the API or a package has them.
 
 	// Import finds a package by the path that the user typed.
 	Import func(path string) (*types.Package, error)
@@ -44,25 +44,25 @@ type Cell struct {
 	Fset       *token.FileSet
 	Info       *types.Info
 	Origin     string
-	Symbols    map[types.Object]*decl.Symbol // every top-level name and method that it can see, old or new
-	Declared   []types.Object                // the new ones, in order
+	Symbols    map[types.Object]*decl.Symbol // Every top-level name and method that the cell sees, old or new.
+	Declared   []types.Object                // The objects that this cell declares, in order.
 	Types      []*ast.TypeSpec
 	Functions  []*ast.FuncDecl
-	Statements []ast.Stmt // in the order in which they run
+	Statements []ast.Stmt // They are in the order in which they run.
 	Bindings   []Binding
 	// Dropped has the transformations whose result is not used. They do not keep the cell from running.
 	Dropped []*source.Error
 
-	Names      map[string]*decl.Symbol // what it changes in the scope
+	Names      map[string]*decl.Symbol // The names that the cell adds to the scope, or replaces there.
 	Methods    *decl.Methods
 	NextResult int
 }
 
-// Binding is a variable to echo.
+// Binding is a variable that a top-level statement declares or assigns with :=. The prompt echoes its value.
 type Binding struct {
 	Variable *types.Var
-	IsResult bool // of a bare expression
-	IsLast   bool // of the cell's last statement
+	IsResult bool // It is the resN that holds a bare expression's value.
+	IsLast   bool // The cell's last statement binds it.
 }
 
 type checker struct {
@@ -74,12 +74,12 @@ type checker struct {
 	// decide who may set an unexported field.
 	pkg       *types.Package
 	bound     map[string]types.Object
-	spelled   map[string]*types.TypeName      // made-up names for inferred types
-	operators []*ast.CallExpr                 // the calls that were written as methods
-	unwrapped map[*ast.CallExpr]*ast.CallExpr // agg calls on Options, to the calls as they were typed
+	spelled   map[string]*types.TypeName      // The generated names of inferred types. See spell.
+	operators []*ast.CallExpr                 // The operator calls that were typed as method calls.
+	unwrapped map[*ast.CallExpr]*ast.CallExpr // It maps each rewritten agg call on Options to the call as typed.
 	fitted    map[*ast.CallExpr]bool
-	labels    map[string]bool // those at top level
-	round     *types.Info     // the latest
+	labels    map[string]bool // The labels of top-level statements.
+	round     *types.Info     // What go/types recorded in the latest round.
 	recovery  *recovery       // It is nil if the first error ends the check.
 }
 
@@ -97,7 +97,7 @@ func Check(parsed *syntax.Cell, options Options) (*Cell, error) {
 func Probe(parsed *syntax.Cell, options Options, selector string) (found types.Type) {
 	c := newChecker(parsed, options)
 	c.recovery = &recovery{unknown: map[string]bool{}}
-	_ = c.run() // the made-up selector is one
+	_ = c.run() // An error is certain, because the caller has made the selector up.
 	for _, item := range parsed.Items {
 		ast.Inspect(item, func(n ast.Node) bool {
 			if s, ok := n.(*ast.SelectorExpr); ok && s.Sel.Name == selector && c.round != nil {
@@ -172,7 +172,8 @@ func (c *checker) script() error {
 	return nil
 }
 
-// bindAgain lets a declaration take its name back from a variable that came before it.
+// bindAgain binds a name to its function, type or constant once more, in case a variable earlier in the cell has taken
+// that name.
 func (c *checker) bindAgain(name *ast.Ident) {
 	if obj := c.Info.Defs[name]; obj != nil && c.Symbols[obj] != nil && c.Symbols[obj].Kind != decl.Method {
 		c.bind(obj)
@@ -200,7 +201,7 @@ func (c *checker) function(fn *ast.FuncDecl) error {
 		return c.errorAt(fn.Name, "func %s has no body", fn.Name.Name)
 	}
 	c.Functions = append(c.Functions, fn)
-	// Under its own name it would be declared a second time.
+	// The signature is in the scope already. The body is checked under the name _, or it would be a redeclaration.
 	return c.settle(&ast.FuncDecl{Recv: fn.Recv, Name: &ast.Ident{NamePos: fn.Name.Pos(), Name: "_"},
 		Type: fn.Type, Body: fn.Body}, nil)
 }

@@ -83,8 +83,8 @@ func (c *checker) declarations() error {
 	return c.declareAll(file.Decls)
 }
 
-// header writes out the earlier declarations that some names lead to, so that the cost of a cell does not grow with the
-// shell's age.
+// header returns the earlier declarations that the mentioned names depend on, and a Go file that declares them without
+// bodies. Leaving out all others keeps the cost of a cell from growing with the shell's age.
 func (c *checker) header(mentioned []string, own map[string]bool) (earlier []*decl.Symbol, text string) {
 	var roots []*decl.Symbol
 	for _, name := range mentioned {

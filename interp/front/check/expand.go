@@ -13,8 +13,8 @@ import (
 // without errors, each call of those two is rewritten into a call of a hidden operator, and the function is checked
 // again.
 
-// expand rewrites the calls in root, and reports whether there were any. If there were none, it refuses what is left
-// of the functions that have no meaning outside such a call.
+// expand rewrites the calls of Summarize and MapSeq in root, and reports whether there were any. Once there are none,
+// any remaining use of those two or of an agg function is an error.
 func (c *checker) expand(root ast.Node) (changed bool, err error) {
 	var calls []*ast.CallExpr
 	for n := range ast.Preorder(root) {
@@ -53,8 +53,8 @@ func (c *checker) refuseUnexpanded(root ast.Node) error {
 	return nil
 }
 
-// expandMapSeq turns MapSeq(r, f) into mapSeq(r, func(s stream[T, U]) { runStream(s, f) }). Unless f is a literal, it
-// is first passed to a function around that, so that it is evaluated once and in the driver, as any argument is.
+// expandMapSeq turns MapSeq(r, f) into mapSeq(r, func(s stream[T, U]) { runStream(s, f) }). If f is not a literal, that
+// call is wrapped in a function that takes r and f, so that f is evaluated once and in the driver, as any argument is.
 func (c *checker) expandMapSeq(call *ast.CallExpr) {
 	name := Callee(call.Fun)
 	instance, at := c.round.Instances[name], call.Args[1].Pos()

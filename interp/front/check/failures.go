@@ -10,8 +10,9 @@ import (
 	"github.com/ferro/ferro/interp/front/api"
 )
 
-// Some of what go/types reports is no error in a shell. Its messages are not an API, and change between Go releases. So
-// this file tells those failures by their place in the tree and by what the round has recorded there.
+// Some of what go/types reports, such as an unused variable, is no error in a shell. Its messages are not an API, and
+// change between Go releases. So this file recognises those failures by their place in the tree and by what the round
+// has recorded there.
 
 // withoutHarmless drops the failures that only say that something is not used, and those that follow from others.
 func (c *checker) withoutHarmless(failures []types.Error, files []*ast.File) []types.Error {
@@ -115,7 +116,8 @@ func isInLiteralWithoutResults(enclosing []ast.Node) bool {
 	return false
 }
 
-// undefinedAt returns the name that failure is at, if it stands by itself and nothing in scope declares it.
+// undefinedAt returns the identifier at the failure's position if it is unqualified and nothing in scope declares it.
+// Otherwise it returns "".
 func (c *checker) undefinedAt(failure types.Error) (undefined string) {
 	for _, item := range c.parsed.Items {
 		ast.PreorderStack(item, nil, func(n ast.Node, enclosing []ast.Node) bool {
@@ -129,7 +131,7 @@ func (c *checker) undefinedAt(failure types.Error) (undefined string) {
 	return undefined
 }
 
-// isLookedUp reports whether Go looks for a name in the scopes around it, as it does not for a field or a label.
+// isLookedUp reports whether Go resolves a name through the enclosing scopes. It does not for a field or a label.
 func (c *checker) isLookedUp(name *ast.Ident, enclosing []ast.Node) bool {
 	switch parent := enclosing[len(enclosing)-1].(type) {
 	case *ast.SelectorExpr:

@@ -22,6 +22,8 @@ func (c *checker) lambdaAt(e ast.Expr) *syntax.Lambda {
 	return c.parsed.Lambdas[placeholder]
 }
 
+// advanceLambdas moves each lambda among the call's arguments to its next state, if the types so far allow. Waiting is
+// the error to report if a lambda never gets further.
 func (c *checker) advanceLambdas(call *ast.CallExpr) (changed bool, waiting, err error) {
 	first := slices.IndexFunc(call.Args, func(arg ast.Expr) bool { return c.lambdaAt(arg) != nil })
 	if first < 0 {
@@ -75,7 +77,8 @@ func (c *checker) advanceLambdas(call *ast.CallExpr) (changed bool, waiting, err
 	return changed, waiting, nil
 }
 
-// asNamed gives a lambda the named result that the call wants, such as iter.Seq[U], if what it returns has no name.
+// asNamed returns the named result type that the call expects, such as iter.Seq[U], if the lambda's inferred result is
+// an unnamed type that fits it. Otherwise it returns the inferred results.
 func asNamed(inferred, wanted *types.Tuple, bindings *unify.Bindings) *types.Tuple {
 	if wanted.Len() != 1 {
 		return inferred
@@ -96,8 +99,8 @@ func (c *checker) unknownParameters(lambda ast.Expr) error {
 		WithHint("give the other arguments types, as in []string(nil), or write a function literal")
 }
 
-// expectations gives the parameter type for each argument, and what the other arguments say of the type parameters.
-// It is nil while one of those has no type.
+// expectations returns the parameter type for each argument, and the type arguments that follow from the arguments that
+// are not lambdas. It returns nil while the function or one of those arguments has no type.
 func (c *checker) expectations(call *ast.CallExpr) ([]types.Type, *unify.Bindings) {
 	signature, explicit := c.calledSignature(call)
 	if signature == nil {
@@ -196,7 +199,7 @@ func isUntyped(t types.Type) bool {
 	return ok && basic.Info()&types.IsUntyped != 0
 }
 
-// width orders the kinds of constant: integer, rune, float, complex.
+// width ranks the kinds of untyped constant, from integer through rune and float to complex.
 func width(untyped types.Type) int { return int(untyped.(*types.Basic).Kind()) }
 
 func (c *checker) bindParameters(lambda *syntax.Lambda, params *types.Tuple, variadic bool) error {
@@ -265,7 +268,8 @@ func (c *checker) bindResults(lambda *syntax.Lambda, results *types.Tuple) {
 	}
 }
 
-// inferResults reads a lambda's returns: the first typed value wins, else the widest kind of constant.
+// inferResults infers a lambda's result types from its return statements. Each result takes the type of the first typed
+// value or, if all are untyped constants, the default type of the widest kind.
 func (c *checker) inferResults(lambda *syntax.Lambda, count int) (*types.Tuple, error) {
 	unknown := c.errorAt(lambda.Lit, "this lambda returns no value whose type could be its result").
 		WithHint("return a typed value, as in []int(nil), or write a function literal")
@@ -282,8 +286,10 @@ func (c *checker) inferResults(lambda *syntax.Lambda, count int) (*types.Tuple, 
 			t := c.typeOf(value)
 			if tuple, ok := t.(*types.Tuple); ok {
 				given = append(given, unify.Parts(tuple)...)
-			} else if given = append(given, t); t == nil {
+			} else if t == nil {
 				return nil, unknown
+			} else {
+				given = append(given, t)
 			}
 		}
 		if len(given) > count {

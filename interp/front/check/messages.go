@@ -19,7 +19,8 @@ import (
 	"github.com/ferro/ferro/interp/front/stdlib"
 )
 
-// Show writes a type as the user would. One whose name has since been taken says where it was declared.
+// Show writes a type as the user would. If a later declaration has taken a type's name, the text also says in which
+// cell the type was declared.
 func Show(table *decl.Table, t types.Type) string {
 	return plain(table, types.TypeString(t, (*types.Package).Name))
 }
@@ -37,7 +38,8 @@ func plain(table *decl.Table, text string) string {
 	}))
 }
 
-// clean takes out of a message all that the user did not type.
+// clean removes the checker's rewrites and generated names from a go/types message, so that it shows what the user
+// typed.
 func (c *checker) clean(message string) string {
 	for _, call := range slices.Backward(c.operators) {
 		message = strings.ReplaceAll(message, types.ExprString(call), Callee(call.Fun).Name+"(…)")
@@ -73,7 +75,8 @@ func (c *checker) explain(failure types.Error) error {
 	}
 }
 
-// The checker would list the receiver among an operator's arguments, and give no names.
+// argumentCount matches a message about the number of arguments. For an operator its details are replaced, because
+// go/types would count the receiver as an argument and give no parameter names.
 var argumentCount = regexp.MustCompile(`^(?:not enough|too many) arguments in call to (\w+)\n`)
 
 func (c *checker) callsOperator(name string) bool {
@@ -168,7 +171,7 @@ func isVisible(obj types.Object, at token.Pos) bool {
 	return found == obj
 }
 
-// onlyLongerName suggests the user's one name that starts with name.
+// onlyLongerName suggests a name of the user's that starts with name, if there is exactly one.
 func (c *checker) onlyLongerName(name string) string {
 	longer := slices.DeleteFunc(slices.Collect(maps.Keys(c.Scope.Names)),
 		func(known string) bool { return !strings.HasPrefix(known, name) })

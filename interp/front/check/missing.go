@@ -37,7 +37,7 @@ func Declarations(parsed *syntax.Cell) (names []string) {
 	return names
 }
 
-// APINames lists the API's names that a cell uses by themselves, and so may mean as the user's own.
+// APINames lists the API's names that a cell uses unqualified. The user may mean to declare any of them later.
 func APINames(parsed *syntax.Cell) []string {
 	c := &checker{parsed: parsed}
 	return slices.DeleteFunc(c.mentions(parsed.Items...), func(name string) bool { return api.Lookup(name) == nil })
@@ -57,7 +57,8 @@ var (
 	word          = regexp.MustCompile(`[\pL\pN_.]+`)
 )
 
-// missing is the name, or the .method of one of the user's types, that failure is about the lack of. It may be empty.
+// missing returns the undefined name that caused a failure, or ".method" if one of the user's types lacks that method.
+// It returns "" for a failure that no later declaration could mend.
 func (c *checker) missing(failure types.Error, message string) string {
 	if name := c.undefinedAt(failure); name != "" {
 		return name
@@ -79,7 +80,7 @@ func (c *checker) missing(failure types.Error, message string) string {
 	return ""
 }
 
-// hasMember is also true of a name that is ambiguous, or that needs a pointer.
+// hasMember reports whether t has a field or method of that name, even an ambiguous one or one that needs a pointer.
 func (c *checker) hasMember(t types.Type, name string) bool {
 	obj, index, _ := types.LookupFieldOrMethod(t, true, c.pkg, name)
 	return obj != nil || index != nil
@@ -96,7 +97,7 @@ func (c *checker) mayGainMethods(t types.Type) bool {
 	return ok && slices.ContainsFunc(slices.Collect(structure.Fields()), (*types.Var).Embedded)
 }
 
-// selectorAt finds the x.name at whose name failure is.
+// selectorAt returns the expression x.name whose name is at the failure's position, or nil.
 func (c *checker) selectorAt(failure types.Error) *ast.SelectorExpr {
 	for _, item := range c.parsed.Items {
 		for n := range ast.Preorder(item) {

@@ -11,7 +11,7 @@ import (
 // Go has no overloading, so the functions that also take Options are declared for plain values only. The checker
 // adapts each call that gives them Options.
 
-// skipNone adapts one call, and reports whether it changed it.
+// skipNone rewrites a call that passes Options so that it ignores None, and reports whether it changed the call.
 func (c *checker) skipNone(call *ast.CallExpr) bool {
 	fn, _ := c.round.Uses[Callee(call.Fun)].(*types.Func)
 	if fn == nil || len(call.Args) == 0 {

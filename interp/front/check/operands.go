@@ -38,7 +38,8 @@ func (c *checker) hintForOperands(failure types.Error) string {
 	return ""
 }
 
-// operationAt finds the innermost binary operation, or assignment such as +=, around a position that has no type.
+// operationAt finds the innermost operation around a position that may have failed to check: a binary expression that
+// has no type, or an assignment such as +=.
 func (c *checker) operationAt(at token.Pos) (op token.Token, operands []ast.Expr) {
 	for _, item := range c.parsed.Items {
 		for n := range ast.Preorder(item) {

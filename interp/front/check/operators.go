@@ -20,7 +20,7 @@ func Callee(fun ast.Expr) *ast.Ident {
 	return nil
 }
 
-// Selector is Callee for the whole of x.Name. It is nil if what is called is not a selector.
+// Selector is like Callee, but returns the whole of x.Name. It returns nil if what is called is not a selector.
 func Selector(fun ast.Expr) *ast.SelectorExpr {
 	base, _ := splitIndex(fun)
 	selector, _ := base.(*ast.SelectorExpr)
@@ -54,7 +54,8 @@ func (c *checker) asOperator(call *ast.CallExpr, givesRDD map[ast.Expr]bool) *ty
 	return api.Lookup(selector.Sel.Name).(*types.Func)
 }
 
-// checkReceiver says in plain words that an operator does not fit its RDD, before go/types says it in its own.
+// checkReceiver returns a clear error if an operator does not fit its receiver. The message of go/types would only say
+// that type inference failed.
 func (c *checker) checkReceiver(call *ast.CallExpr) error {
 	name := Callee(call.Fun)
 	if name == nil || c.fitted[call] || len(call.Args) == 0 || !api.IsOperator(c.round.Uses[name]) {

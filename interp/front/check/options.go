@@ -41,7 +41,7 @@ func (c *checker) literalOptions() error {
 			if value := c.Info.Types[arg].Value; value != nil {
 				options = append(options, constant.StringVal(value))
 			}
-			// That one can be judged only against the real record.
+			// partitionBy names fields, so it can be checked only against the real record type.
 			options = slices.DeleteFunc(options, func(option string) bool {
 				return strings.HasPrefix(strings.ToLower(option), "partitionby")
 			})

@@ -10,10 +10,12 @@ import (
 	"github.com/ferro/ferro/interp/front/unify"
 )
 
-// A round settles only one of a series of lambdas that take their types from each other, and costs as much as the whole
-// function. So a long series is settled call by call, each in a little function that declares just the variables that
-// the call mentions. That only saves time: what cannot be done so is left to later rounds, and the last of them judges
-// the whole.
+// pieces is the state of checking a function one call at a time.
+//
+// When each lambda of a chain takes its types from the one before, a round infers only one of them, and yet costs as
+// much as the whole function. So each call of a long chain is checked in a small function that declares just the
+// variables that the call mentions. This only saves time: a call that cannot be checked so is left to later rounds, and
+// the last round checks the whole function.
 
 type pieces struct {
 	*checker
@@ -110,8 +112,8 @@ func (p *pieces) scopeAt(path []ast.Node) *types.Scope {
 	return nil
 }
 
-// localType is the type of the local variable that name means, or nil if it means nothing local.
-// It reports false if it cannot be sure of either.
+// localType returns the type of the local variable that name refers to, or nil if name refers to nothing local. It
+// reports false if it cannot tell which, or if the type cannot be used outside the function.
 func (p *pieces) localType(scope *types.Scope, name string, at token.Pos) (_ types.Type, ok bool) {
 	owner, obj := scope.LookupParent(name, token.NoPos)
 	if obj == nil || owner == p.pkg.Scope() || owner == types.Universe {

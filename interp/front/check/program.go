@@ -38,8 +38,8 @@ func (c *checker) call(fn *ast.FuncDecl) {
 
 func (c *checker) program() error {
 	variables := c.singleDeclarations()
-	// A variable's type may come from a later one. A name that only looks like a use can close a cycle, which is harmless
-	// here.
+	// A variable's type may come from a later variable, so they are checked in the order of their dependencies. Names are
+	// matched by spelling alone, which can give a false cycle, so cycles are ignored until the types are known.
 	declaring := map[string][]int{}
 	for i, stmt := range variables {
 		for _, name := range variablesOf(stmt) {
@@ -125,8 +125,9 @@ func (c *checker) singleDeclarations() (variables []ast.Stmt) {
 	return variables
 }
 
-// inOrder sorts declarations as Go initialises them: the next is always the earliest that needs none of those left.
-// If all need one, there is a cycle. It then goes on with the earliest, and also returns that as cycle.
+// inOrder sorts declarations as Go initialises them: the next is always the earliest one whose dependencies are done.
+// If there is no such declaration there is a cycle. It then goes on with the earliest one left, and also returns that
+// as cycle.
 func inOrder(statements []ast.Stmt, needs func(i int) []int) (ordered []ast.Stmt, cycle ast.Stmt) {
 	waits, neededBy := make([]int, len(statements)), make([][]int, len(statements))
 	var ready []int // sorted

@@ -34,8 +34,8 @@ func newInfo() *types.Info {
 	}
 }
 
-// settle checks one function again and again, changing its tree wherever the types so far allow, until it is plain Go.
-// bare is an expression that may stand unused, or nil.
+// settle runs rounds on one function until it is plain Go, and after each rewrites whatever the types so far allow.
+// Bare is a top-level expression whose value need not be used, or nil.
 func (c *checker) settle(fn *ast.FuncDecl, bare ast.Expr) error {
 	for round := 1; round <= maxRounds; round++ {
 		failures, changed, stuck, err := c.runRound(fn)
@@ -146,13 +146,13 @@ func (c *checker) lookup(name string) types.Object {
 	return types.NewPkgName(token.NoPos, c.pkg, name, imported)
 }
 
-// check runs go/types once, and returns the errors that are errors in ferro too.
+// check runs go/types once, and returns those of its errors that also count in a shell.
 func (c *checker) check(ignoreBodies bool, files ...*ast.File) (failures []types.Error) {
 	config := &types.Config{IgnoreFuncBodies: ignoreBodies, GoVersion: goruntime.Language(), Error: func(err error) {
 		failures = append(failures, err.(types.Error)) //nolint:errorlint // go/types passes the value itself
 	}}
 	c.round = newInfo()
-	_ = types.NewChecker(config, c.Fset, c.pkg, c.round).Files(files) // the same errors again
+	_ = types.NewChecker(config, c.Fset, c.pkg, c.round).Files(files) // The Error callback has collected the errors.
 	return c.withoutHarmless(failures, files)
 }
 
@@ -178,7 +178,8 @@ func isKnown(t types.Type) bool {
 	return !unify.Contains(t, func(part types.Type) bool { return part == types.Typ[types.Invalid] })
 }
 
-// advance makes every change that the latest round allows. stuck explains the first lambda that is still waiting.
+// advance makes every rewrite that the latest round allows. If a lambda or a struct value still lacks its types, stuck
+// is the error to report should no later round supply them.
 func (c *checker) advance(root ast.Node) (changed bool, stuck, err error) {
 	var calls []*ast.CallExpr
 	for n := range ast.Preorder(root) {

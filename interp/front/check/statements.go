@@ -13,7 +13,8 @@ import (
 	"github.com/ferro/ferro/interp/front/unify"
 )
 
-// maxTypeSize stops a type that doubles with each statement, as the time to check it would.
+// maxTypeSize limits a variable's type. A type can double in size with each statement, and so would the time to check
+// it.
 const maxTypeSize = 10_000
 
 // statement checks a top-level statement against the names so far, and binds those that it declares.
@@ -37,7 +38,8 @@ func (c *checker) statement(stmt ast.Stmt, isLast bool) error {
 	}
 	names := variablesOf(stmt)
 	assigned := c.assignedAgain(stmt, names)
-	// Declaring them just before lets go/types apply Go's own rule for a := with some old names.
+	// The existing variables of a := are declared just above it, so that go/types applies Go's own rule and assigns to
+	// them.
 	var opening []ast.Stmt
 	standIns := map[*ast.Ident]*types.Var{}
 	for _, old := range assigned {
@@ -117,7 +119,7 @@ func (c *checker) assignedAgain(stmt ast.Stmt, names []*ast.Ident) (existing []*
 	return existing
 }
 
-// keepValues turns a bare expression into an assignment: to resN at the prompt, else to nothing.
+// keepValues turns a bare expression into an assignment of its values: to resN at the prompt, and otherwise to _.
 func (c *checker) keepValues(bare *ast.ExprStmt) (stmt ast.Stmt, isResult bool) {
 	count := 1
 	if tuple, ok := c.Info.TypeOf(bare.X).(*types.Tuple); ok {

@@ -8,8 +8,8 @@ import (
 	"github.com/ferro/ferro/interp/front/syntax"
 )
 
-// advanceStructs gives each struct{Name: value} whose values all have types a type of its own.
-// Waiting explains the first that has to wait.
+// advanceStructs infers the type of each struct{Name: value} whose values all have types. Waiting is the error to
+// report for the first one that still lacks some.
 func (c *checker) advanceStructs(root ast.Node) (changed bool, waiting, err error) {
 	for n := range ast.Preorder(root) {
 		if !syntax.IsStructValue(n) {
@@ -59,7 +59,8 @@ func (c *checker) untypedStruct(lit ast.Node) error {
 		WithHint("declare a struct type for it")
 }
 
-// refuseUntypedStructs finds a struct value in a constant or a type, which are checked in one round.
+// refuseUntypedStructs returns an error for a struct{Name: value} that was never given a type. That happens inside a
+// constant or a type declaration, because those get only one round.
 func (c *checker) refuseUntypedStructs() error {
 	for _, item := range c.parsed.Items {
 		for n := range ast.Preorder(item) {

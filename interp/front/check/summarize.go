@@ -37,7 +37,7 @@ type splitter struct {
 	quantiles                []ast.Expr
 }
 
-// columns is the fields of a struct that is being made up, with their values where those are known.
+// columns holds the fields of a generated struct, with their values where those are known.
 type columns struct {
 	fields []*types.Var
 	values []ast.Expr
@@ -256,8 +256,8 @@ func (s *splitter) key(at token.Pos) (types.Type, ast.Expr) {
 	return t, s.composite(t, at, s.keys.values...)
 }
 
-// hiddenArguments returns what the hidden operator takes between the RDD and the number of partitions.
-// It makes lit into split.
+// hiddenArguments returns the arguments that the hidden operator takes between the RDD and the number of partitions. It
+// rewrites lit in place into the split function shown at the top of this file.
 func (s *splitter) hiddenArguments(lit *ast.FuncLit, summary ast.Expr, summaryType types.Type) []ast.Expr {
 	at := summary.Pos()
 	keyType, key := s.key(at)

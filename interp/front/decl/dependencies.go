@@ -29,7 +29,7 @@ func Union(lists ...Dependencies) (all Dependencies) {
 	return all
 }
 
-// Reach lists, in order of declaration, roots and all that next leads to from them.
+// Reach returns the roots and every symbol that can be reached from them through next, in order of declaration.
 func Reach(roots []*Symbol, next func(*Symbol) []*Symbol) []*Symbol {
 	seen := map[*Symbol]bool{}
 	var reached []*Symbol

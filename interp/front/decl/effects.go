@@ -17,19 +17,20 @@ type Effects struct {
 	// memory belongs to is known only when an action captures the function.
 	Dynamic Use
 
-	// Acts is set if the function may do what must not be done twice, such as print, or may notice being dropped midway.
+	// Acts is set if the function may have a side effect that must not be repeated, such as printing, or may notice being
+	// abandoned midway.
 	Acts   bool
 	Faults []Fault // why it cannot run in a task
 }
 
 // Use is what a function does with one variable and with the memory that the variable refers to.
 type Use struct {
-	// These four may be set needlessly, but are never missing.
+	// The next four fields are conservative: each may be true needlessly, but none is ever wrongly false.
 
 	Writes     bool
-	Overwrites bool // it writes other than by adding or deleting a map's entries, or taking a lock
-	Escapes    bool // its results or arguments may come to point into the memory
-	Aliased    bool // another variable from outside the function may
+	Overwrites bool // It writes other than by adding or deleting a map's entries, or taking a lock.
+	Escapes    bool // Its results or arguments may come to point into the memory.
+	Aliased    bool // Another variable from outside the function may come to point into the memory.
 
 	// Reads is false only if nothing that the function does can depend on what it has written there.
 	Reads bool

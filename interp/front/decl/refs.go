@@ -9,7 +9,8 @@ import (
 	"github.com/ferro/ferro/interp/front/abi"
 )
 
-// Local follows the name of a local variable, parameter or type parameter, so that it can hide nothing.
+// Local is the suffix of every local variable, parameter and type parameter. It keeps them from shadowing any name that
+// lowering writes.
 const Local = abi.Mark + "0"
 
 // Ref is a unique name in some text.

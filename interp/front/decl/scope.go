@@ -14,7 +14,7 @@ type Scope struct {
 // NewScope makes an empty scope.
 func NewScope() *Scope { return &Scope{Names: map[string]*Symbol{}, Methods: &Methods{}} }
 
-// Methods is the methods of every type at one moment. It never changes.
+// Methods is an immutable snapshot of the methods that have been declared, by receiver type.
 type Methods struct {
 	byType map[*Symbol][]*Symbol
 	latest int
@@ -37,8 +37,8 @@ func (m *Methods) With(added []*Symbol) *Methods {
 // Of lists a type's methods, those that were declared again included.
 func (m *Methods) Of(t *Symbol) []*Symbol { return m.byType[t] }
 
-// Named lists the current methods that have one of the names.
-// Of those that also share their type's name, it gives the latest.
+// Named lists the methods that have one of the names. If T.m has been declared several times, even on different types
+// named T, only the latest is listed.
 func (m *Methods) Named(names []string) []*Symbol {
 	latest := map[[2]string]*Symbol{}
 	for receiver, methods := range m.byType {

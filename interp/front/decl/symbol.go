@@ -38,51 +38,52 @@ type Symbol struct {
 	Name   string
 	Origin string // the cell or script that declared it
 
-	Header   string   // the declaration as later cells are checked against it
-	Code     string   // the declaration as units hold it; empty for a constant, and for a variable that the host keeps
+	Header   string   // The declaration without a body, which later cells are checked against.
+	Code     string   // The declaration in a unit. Constants and variables that the host keeps have none.
 	TypeText string   // of a variable
-	StandIn  string   // of a variable that holds nothing and whose type has no name: a pointer that serves for it
+	StandIn  string   // For a zero-size variable whose type has no name, a pointer to use as its address.
 	Path     string   // of an import
 	Errors   []string // of an import from the standard library: its exported variables that are errors
 	Receiver *Symbol  // of a method
 
-	Uses       Dependencies // of Code, TypeText and Shape
+	Uses       Dependencies // What Code, TypeText and Shape refer to.
 	HeaderUses []*Symbol
 
-	Predeclared     bool // sc or args
-	TakesTypeScopes bool // a generic function that is also told its type arguments, for its sites
+	Predeclared     bool // It is sc or args.
+	TakesTypeScopes bool // It is a generic function with a hidden parameter for its sites' type arguments.
 	Effects         Effects
 	Fields          *fields.Function // of a function, method or site that may reach a task
 	Work            Work             // of a function or method
 	Shape           *Shape           // of a site
 }
 
-// Work estimates how many turns of a loop some code makes: by its constant bounds alone, and with guesses for the rest.
+// Work estimates how many loop iterations some code runs. Certain counts only loops with constant bounds, and Likely
+// adds guesses for the others.
 type Work struct{ Certain, Likely float64 }
 
 // Shape describes the function values that a site makes.
 type Shape struct {
 	Pos        token.Position
-	Function   string   // an expression that makes one
-	Signature  string   // its type
-	Parameters []string // their types
+	Function   string   // A Go expression whose value is the function.
+	Signature  string   // The function's type.
+	Parameters []string // The types of its parameters.
 	Results    []string
 	Variadic   bool
-	Element    string // of the one result, if that is a slice
-	Appender   string // a function like append that adds the result for an argument to a slice; may be empty
-	IsTest     bool   // the one result is a bool
+	Element    string // The element type of the only result, if that is a slice.
+	Appender   string // If set, a function that appends the result for an argument to a given slice.
+	IsTest     bool   // The only result is a bool.
 	// Function differs from Signature where these are set: it takes the address of a parameter in place of its value,
 	// and stores its result through a last parameter in place of returning it.
 	ByAddress    []bool
 	StoresResult bool
 
 	Captures    []Capture
-	Prologue    string    // fetches the top-level variables that Function uses
-	IsOpen      bool      // it uses type parameters, which the declarations that each value carries give meaning to
-	Unavailable string    // why no unit can be made for it, or empty
-	Methods     *Methods  // as of its own cell
-	IsDirect    bool      // it is an operator's argument, and so sure to reach a task
-	Siblings    []*Symbol // the sites of the same cell, which are compiled together
+	Prologue    string    // Statements that fetch the top-level variables that Function uses.
+	IsOpen      bool      // It uses type parameters, so each function value carries its type scopes.
+	Unavailable string    // Why the function cannot go to a task, or empty if it can.
+	Methods     *Methods  // The methods as they were after the site's own cell.
+	IsDirect    bool      // It is an operator's argument, and so is sure to reach a task.
+	Siblings    []*Symbol // The sites of the same cell, which are compiled together.
 }
 
 // Capture is a local variable that a site's function uses. Function has it as a pointer named Ref.
@@ -126,7 +127,7 @@ func (t *Table) ByID(id int) *Symbol {
 	return t.byID[id]
 }
 
-// Predeclare makes a variable that every shell starts with. APINames lists those in its type.
+// Predeclare makes a variable that every shell starts with. APINames lists the API's names that its type mentions.
 func (t *Table) Predeclare(name, typeText string, apiNames ...string) *Symbol {
 	v := t.New(Variable, name, "")
 	v.TypeText, v.Header, v.Predeclared = typeText, "var "+v.Ref()+" "+typeText, true

@@ -15,8 +15,8 @@ import (
 // Generated is the line directive for code that the user did not type.
 const Generated = "/*line /ferro-generated:1:1*/"
 
-// Unit makes a whole file of some code and all that its dependencies lead to. Each of exports names a function that the
-// code declares, and that Link shares under the same name.
+// Unit returns a whole Go file that holds some code and all that it depends on. Each of exports names a function that
+// the code declares, and that the unit's entry function hands to the host under the same name.
 func (t *Table) Unit(code string, uses Dependencies, exports []string, methods *Methods) string {
 	var f unitFile
 	apiUses := Dependencies{API: []string{"unsafe"}}
@@ -30,7 +30,7 @@ func (t *Table) Unit(code string, uses Dependencies, exports []string, methods *
 		fmt.Fprintf(&f.link, "\t%sValue := %[1]s\n\tlink(%[1]q, %s(&%[1]sValue))\n", name, unsafePointer)
 	}
 	f.support.WriteString(abi.Interpreted)
-	for i := 0; i < len(apiUses.API); i++ { // the list grows
+	for i := 0; i < len(apiUses.API); i++ { // The loop appends to the list, so it cannot be a range.
 		piece := api.PieceNamed(apiUses.API[i])
 		f.addPiece(apiUses.API[i], piece)
 		apiUses.AddAPI(piece.Uses...)
@@ -76,8 +76,8 @@ func (f *unitFile) addPiece(name string, piece api.Piece) {
 	}
 }
 
-// unexported hides functions and variables from the plugin loader, which would look each exported one up under the
-// plugin's own path.
+// unexported puts an underscore before the names of exported functions and variables. The plugin loader would otherwise
+// look each one up under the plugin's own path, and fail to find it.
 func (t *Table) unexported(text string) string {
 	return t.Rename(text, func(ref Ref) string {
 		_, isHidden := api.Lookup(ref.Name).(*types.Func)
@@ -92,8 +92,8 @@ func (t *Table) unexported(text string) string {
 	})
 }
 
-// withVersions gives methods their plain names, and types a name that tells which methods they have.
-// The runtime takes two plugins' types of one name for one type, and keeps the methods of only one of them.
+// withVersions gives methods their plain names, and adds to each type's name a version that tells which methods it has.
+// The runtime treats two plugins' types of one name as one type, and keeps the methods of only one of them.
 func (t *Table) withVersions(text string, methods *Methods) string {
 	typeNames := map[*Symbol]string{}
 	return t.Rename(text, func(ref Ref) string {
@@ -113,7 +113,7 @@ func (t *Table) withVersions(text string, methods *Methods) string {
 	})
 }
 
-// version names the latest method that a type can reach.
+// version returns the suffix of a type's name: the number of the latest method that the type can reach, if any.
 func version(typ *Symbol, methods *Methods) string {
 	if methods.latest == 0 {
 		return ""

@@ -252,8 +252,11 @@ func (t *translator) ranging(s *ast.RangeStmt) statement {
 		if collection := over(f); isSlice {
 			f.read(f.part(collection, kernel.Length), at)
 			element = f.part(collection, kernel.Elements)
-		} else if f.read(collection, at); !isOrdered {
-			f.act() // a map's order is random, and a channel or a function may do anything
+		} else {
+			f.read(collection, at)
+			if !isOrdered {
+				f.act() // A map's order is random, and a channel or a function may do anything.
+			}
 		}
 		setKey(f, nil)
 		setValue(f, element)

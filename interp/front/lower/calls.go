@@ -13,7 +13,8 @@ import (
 	"github.com/ferro/ferro/interp/front/unify"
 )
 
-// standIns replace the functions that would end the process, or that Ctrl-C could not interrupt.
+// standIns names the API's replacement for each function that would end the process, or that Ctrl-C could not
+// interrupt.
 var standIns = map[string]string{
 	"os.Exit": "hostExit", "time.Sleep": "hostSleep",
 	"log.Fatal": "logFatal", "log.Fatalf": "logFatalf", "log.Fatalln": "logFatalln",
@@ -23,7 +24,8 @@ var standIns = map[string]string{
 // startGoroutine lists the functions whose last argument runs in a goroutine, where a panic would end the process.
 var startGoroutine = []string{"(*sync.WaitGroup).Go", "time.AfterFunc", "context.AfterFunc"}
 
-// callee writes a function that is about to be called. hidden is an argument that must go before the user's, or empty.
+// callee writes the function of a call. It returns the hidden argument that must go before the user's arguments, or "".
+// That is an operator's call site, or a generic function's type scopes.
 func (p *printer) callee(e ast.Expr) (hidden string) {
 	fn := p.namedFunction(e)
 	switch lit, isLiteral := ast.Unparen(e).(*ast.FuncLit); {
@@ -70,7 +72,8 @@ func (p *printer) instantiate(e ast.Expr) (hidden string) {
 	return ""
 }
 
-// plainFunction writes a function value whose signature is the one that the user sees.
+// plainFunction writes a function value with the signature that the user sees, wrapping the function if it takes a
+// hidden argument. The value does not describe itself to the host.
 func (p *printer) plainFunction(e ast.Expr) {
 	var hidden string
 	text := p.text(func() { hidden = p.callee(e) })
@@ -214,6 +217,9 @@ func (p *printer) goStatement(call *ast.CallExpr) {
 		p.write("\n")
 	}
 	p.at(call.Lparen)
-	spread := map[bool]string{true: " ..."}[call.Ellipsis.IsValid()]
+	spread := ""
+	if call.Ellipsis.IsValid() {
+		spread = " ..."
+	}
 	p.write(p.api("hostGo"), "(func() { ", function, "(", strings.Join(arguments, ", "), spread, ") })\n}")
 }

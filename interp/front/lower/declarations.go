@@ -43,13 +43,14 @@ func (p *printer) variableDeclaration(s *decl.Symbol, t types.Type) {
 	s.TypeText = p.typeText(t)
 	s.Header, s.HeaderUses, s.Uses = fmt.Sprintf("var %s %s", s.Ref(), s.TypeText), p.uses.Symbols, p.uses
 	if !p.describes {
-		// Only so does the compiler order its reads and writes as it does in the program itself.
+		// With no tasks, this can be a real package variable. Only then does the compiler order its reads and writes as it
+		// would in an ordinary Go program.
 		s.Code = s.Header
 	}
 }
 
-// emptyTwin finds the library's variable, such as binary.BigEndian, whose type is t, has no name outside its package,
-// and holds nothing.
+// emptyTwin handles a type of size zero that has no name outside its package, such as that of binary.BigEndian. It
+// returns an exported variable of that type, which a unit can use in place of the type's name, or nil.
 func emptyTwin(t types.Type) types.Object {
 	named, ok := types.Unalias(t).(*types.Named)
 	if !ok || isNameable(t) || types.SizesFor("gc", "amd64").Sizeof(t) > 0 {
@@ -142,9 +143,9 @@ func variableName(v *types.Var) string {
 	return v.Name() + decl.Local
 }
 
-// depthCheck guards a function that may be part of a recursion.
-// Every cycle of calls holds one that is made through a value, or by the standard library, or to a function that is not
-// declared before its caller.
+// depthCheck returns the stack check that opens a function which may recurse, or just a newline. Every cycle of calls
+// includes a call through a func value, a call back from the standard library, or a call of a function that is not
+// declared before its caller. So only functions with such a call need the check.
 func (p *printer) depthCheck(body *ast.BlockStmt, own *types.Func) string {
 	for n := range ast.Preorder(body) {
 		call, ok := n.(*ast.CallExpr)

@@ -83,7 +83,8 @@ func (p *printer) bracketed(before string, e ast.Expr, after string) {
 	p.write(after)
 }
 
-// binary rounds a floating-point product. Some processors would fuse it with a sum, and the interpreter never does.
+// binary writes a binary expression. It wraps a floating-point product in a conversion, because the compiler would fuse
+// it with a sum on some processors, and so get another result than the interpreter.
 func (p *printer) binary(e *ast.BinaryExpr, t types.Type) {
 	rounds := e.Op == token.MUL && mayBeFloat(t)
 	if rounds {
@@ -177,7 +178,8 @@ func (l *lowerer) makesFunction(e ast.Expr) bool {
 	return isLiteral || l.namedFunction(e) != nil
 }
 
-// maxLiteralDepth bounds the text, which holds a literal once more for each site around it.
+// maxLiteralDepth limits the nesting of function literals. Each enclosing site keeps its own copy of a literal's text,
+// so the text grows with the square of the depth.
 const maxLiteralDepth = 50
 
 func (p *printer) literal(lit *ast.FuncLit) {

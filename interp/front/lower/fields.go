@@ -8,8 +8,8 @@ import (
 	"github.com/ferro/ferro/interp/front/fields"
 )
 
-// translateForFields keeps what the field analysis needs of the cell's functions and sites. It runs the analysis only
-// when an action is planned, which may be in a later cell.
+// translateForFields saves the cell's functions and sites in the form that the field analysis reads. The analysis
+// itself runs only when an action is planned, which may be in a later cell.
 func (l *lowerer) translateForFields() {
 	if !l.describes {
 		return

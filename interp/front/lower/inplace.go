@@ -18,7 +18,7 @@ import (
 
 // passing says which parameters a literal takes by address, and whether it stores its result.
 type passing struct {
-	byAddress    []bool // nil if it takes none so
+	byAddress    []bool // It is nil if all parameters are passed by value.
 	storesResult bool
 }
 
@@ -44,8 +44,8 @@ func (l *lowerer) choosePassing(lit *ast.FuncLit, signature *types.Signature) (c
 	return chosen
 }
 
-// changedVariables finds the variables that a body may assign to or take the address of. It reports false if some of
-// the body runs in a function of its own.
+// changedVariables finds the variables that a body may assign to or take the address of. It reports false if the body
+// has a function literal, a defer, a go statement or a range over a function.
 func (l *lowerer) changedVariables(body *ast.BlockStmt) (changed map[types.Object]bool, isSimple bool) {
 	changed = map[types.Object]bool{}
 	for n := range ast.Preorder(body) {

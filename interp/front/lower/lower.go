@@ -36,13 +36,14 @@ const Run = "run"
 // Cell is a lowered cell. The text of its declarations is in their symbols.
 type Cell struct {
 	Sites []*decl.Symbol
-	Work  decl.Work // in the driver
+	Work  decl.Work // The estimated work of the cell's statements, apart from that of tasks.
 
 	prologue, echo, body string
 	uses, echoUses       decl.Dependencies
 }
 
-// Code declares Run, and lists what that uses. With echo, it also shows the host each variable that it binds.
+// Code returns the declaration of the function Run, and its dependencies. With echo, Run also passes the host each
+// variable that the cell binds, to be printed.
 func (c *Cell) Code(echo bool) (string, decl.Dependencies) {
 	if echo {
 		return "func " + Run + "() {\n" + c.prologue + c.echo + c.body + "}", decl.Union(c.uses, c.echoUses)
@@ -53,19 +54,20 @@ func (c *Cell) Code(echo bool) (string, decl.Dependencies) {
 type lowerer struct {
 	*check.Cell
 	table     *decl.Table
-	describes bool // some function value may reach a task
+	describes bool // Function values must describe themselves, since some may reach a task.
 	read      map[types.Object]bool
-	brief     map[ast.Expr]bool // what is called for a result that goes nowhere
+	brief     map[ast.Expr]bool // The callees of calls whose result does not escape. See splitting.go.
 	hoisted   map[*types.TypeName]*decl.Symbol
-	isInner   map[*types.TypeParam]bool // of a local type, so its name may be one of its function's too
+	isInner   map[*types.TypeParam]bool // A local type's parameters, whose names may clash with its function's.
 	sites     map[ast.Expr]*site
 	made      []*decl.Symbol
 	err       error
 }
 
-// Lower writes the cell. isAlone says that no other cell can see its functions or lend it any, so that if it
-// calls no operator, nothing in it needs to be made ready for tasks, and its variables are the unit's own.
-// The error is a *source.Error.
+// Lower writes the cell as text. Its error is a *source.Error.
+//
+// isAlone says that the cell shares no functions with any other cell. If such a cell also calls no operator, nothing in
+// it can reach a task. It then gets no sites, and its variables become ordinary package variables of the unit.
 func Lower(cell *check.Cell, table *decl.Table, isAlone bool) (*Cell, error) {
 	l := &lowerer{Cell: cell, table: table, describes: !isAlone,
 		read: map[types.Object]bool{}, isInner: map[*types.TypeParam]bool{},
@@ -205,23 +207,23 @@ func (p *printer) ref(s *decl.Symbol) string {
 // Every unit imports unsafe.
 const unsafePointer = "unsafe" + abi.Mark + ".Pointer"
 
-// printer writes one function's worth of text.
+// printer writes the text of one declaration or site, and records what that text refers to.
 type printer struct {
 	*lowerer
 	out        *strings.Builder
-	uses       decl.Dependencies     // of all the text that it has written or returned
-	isListed   map[*decl.Symbol]bool // in uses
-	line       int                   // of the user's text, as the last directive set it; 0 after a newline
+	uses       decl.Dependencies     // What is referred to by all the text that it has written or returned.
+	isListed   map[*decl.Symbol]bool // The symbols that are in uses already.
+	line       int                   // The user's line that the last line directive set, or 0 after a newline.
 	pos        token.Pos
-	enclosing  *types.Func           // the top-level function, if any
-	variables  map[*decl.Symbol]bool // the top-level ones used
-	byPointer  []*types.Var          // the captured ones, in a site's own text
-	invariants []*types.Var          // those of either kind that it reads from a copy
-	result     types.Type            // if set, a return stores its value of this type, as inPlace has arranged
-	inTask     bool                  // it is a site's own text, whose function values can reach no operator
-	isOpen     bool                  // a type parameter has been written
-	depth      int                   // of function literals
-	defers     bool                  // a defer has been written outside them
+	enclosing  *types.Func           // The top-level function that holds the text, or nil.
+	variables  map[*decl.Symbol]bool // The top-level variables that the text uses.
+	byPointer  []*types.Var          // Variables reached by pointer: a site's captures and wide parameters.
+	invariants []*types.Var          // Variables that cannot change, and are read from a copy.
+	result     types.Type            // If set, a return stores a value of this type. See inPlace.
+	inTask     bool                  // The text is a site's own, so its function values can reach no operator.
+	isOpen     bool                  // The text mentions a type parameter.
+	depth      int                   // How many function literals enclose the current position.
+	defers     bool                  // The text has a defer outside any function literal.
 }
 
 func (l *lowerer) newPrinter(enclosing *types.Func) *printer {
@@ -240,7 +242,7 @@ func (p *printer) write(texts ...string) {
 	}
 }
 
-// at makes what follows belong to the user's line.
+// at writes a line directive if one is needed, so that backtraces show the user's line for the text that follows.
 func (p *printer) at(pos token.Pos) {
 	if position := p.Fset.Position(pos); position.IsValid() {
 		p.pos = pos
@@ -251,7 +253,7 @@ func (p *printer) at(pos token.Pos) {
 	}
 }
 
-// text returns what write writes, for use at another place.
+// text runs write and returns its output, without adding that to the printer's own text.
 func (p *printer) text(write func()) string {
 	outer, line := p.out, p.line
 	p.out, p.line = &strings.Builder{}, 0

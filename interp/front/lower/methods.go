@@ -18,7 +18,7 @@ func (l *lowerer) isMethodValue(e ast.Expr) bool {
 	return selection != nil && selection.Kind() == types.MethodVal
 }
 
-// method is callee for a method.
+// method writes the function of a method call, and returns its hidden argument as callee does.
 func (p *printer) method(e ast.Expr) (hidden string) {
 	text := p.text(func() {
 		p.selector(check.Selector(e))
@@ -54,7 +54,8 @@ func (p *printer) methodOf(receiver string, e ast.Expr) string {
 	return p.boundWithHidden(text, hidden, p.signatureOf(e))
 }
 
-// methodValue binds the receiver where Go would, and describes the result as a function that has captured it.
+// methodValue writes x.M. It evaluates the receiver at once, as Go does, and describes the result to the host as a
+// closure that has captured the receiver.
 func (p *printer) methodValue(e ast.Expr, goes destination) {
 	selector, signature := check.Selector(e), p.signatureOf(e)
 	text, t := p.receiver(selector)

@@ -18,8 +18,8 @@ type destination int
 
 const (
 	mayEscape  destination = iota
-	goesToTask             // it is an operator's argument, so the driver's own unit needs no code for it
-	staysHere              // the standard library calls it
+	goesToTask             // It is an operator's argument, so the driver's unit needs no code for it.
+	staysHere              // It is passed to a library function or to Try, which only calls it.
 )
 
 type site struct {
@@ -62,7 +62,7 @@ func (p *printer) newSite(e ast.Expr, signature *types.Signature, goes destinati
 	if lit, ok := e.(*ast.FuncLit); ok {
 		made.captured = p.freeVariables(lit)
 		found = effects.OfLiteral(p.Cell, lit, made.captured)
-		if goes == goesToTask { // any other may be called by a function that writes
+		if goes == goesToTask { // Any other literal may be called by a function that writes to the variables.
 			own.invariants = effects.Invariants(p.Cell, lit, made.captured, found)
 		}
 	} else {
@@ -156,9 +156,10 @@ func (l *lowerer) freeVariables(lit *ast.FuncLit) (free []*types.Var) {
 	return free
 }
 
-// A site in a generic function can be compiled only once its type arguments are known, which is at run time.
-// So such a function takes a hidden parameter, which lists the numbers of some decl.TypeScope symbols. Each holds
-// declarations for a scope inside the last, and together they make the function's type parameters aliases.
+// typeScopesParameter names a hidden parameter of generic functions. A site in such a function can be compiled only
+// once its type arguments are known, which is at run time. The parameter lists the numbers of decl.TypeScope symbols.
+// Each of those holds type aliases for a block that is nested in the one before, and together they declare every type
+// parameter as an alias of its argument.
 const typeScopesParameter = "typeScopes"
 
 func (l *lowerer) markTypeScopes() {

@@ -11,7 +11,7 @@ import (
 	"github.com/ferro/ferro/interp/front/unify"
 )
 
-// poll lets the host stop a loop. The flag is almost never set, so it costs one load.
+// poll returns the statement that lets the host stop a loop. The flag is almost never set, so it costs one load.
 func (p *printer) poll() string {
 	return fmt.Sprintf("if %s.LoadInt32(%s) != 0 { %s() }\n", p.api("atomic"), p.api("hostAlert"), p.api("hostPoll"))
 }
@@ -79,7 +79,8 @@ func (p *printer) statement(stmt ast.Stmt) {
 	p.write("\n")
 }
 
-// isJumpedTo matters at top level, where the checker sees one statement at a time and cannot tell.
+// isJumpedTo reports whether a label is used, since the compiler refuses one that is not. Inside a function go/types
+// has made sure of that, but it sees top-level statements only one at a time.
 func (p *printer) isJumpedTo(label *ast.Ident) bool {
 	if p.enclosing != nil || p.depth > 0 {
 		return true
@@ -96,8 +97,8 @@ func (p *printer) isJumpedTo(label *ast.Ident) bool {
 	return found
 }
 
-// simple writes a statement that could stand in a header, and returns statements that read what it declares and nothing
-// else reads.
+// simple writes a simple statement, which is one that can stand in the header of an if, for or switch. It returns a "_
+// = x" for each variable that the statement declares and nothing reads, which the compiler would otherwise refuse.
 func (p *printer) simple(stmt ast.Stmt) (unread string) {
 	switch s := stmt.(type) {
 	case *ast.ExprStmt:
@@ -258,6 +259,14 @@ func (p *printer) typeSwitch(s *ast.TypeSwitchStmt) {
 	p.clauses(unread, s.Body)
 }
 
+func (p *printer) clauseKeyword(isDefault bool) {
+	if isDefault {
+		p.write("default")
+	} else {
+		p.write("case ")
+	}
+}
+
 func (p *printer) clauses(unread string, body *ast.BlockStmt) {
 	p.write(" {\n")
 	if len(body.List) == 0 && unread != "" {
@@ -268,11 +277,11 @@ func (p *printer) clauses(unread string, body *ast.BlockStmt) {
 		p.at(clause.Pos())
 		switch c := clause.(type) {
 		case *ast.CaseClause:
-			p.write(map[bool]string{true: "default", false: "case "}[c.List == nil])
+			p.clauseKeyword(c.List == nil)
 			p.expressions(c.List)
 			statements = c.Body
 		case *ast.CommClause:
-			p.write(map[bool]string{true: "default", false: "case "}[c.Comm == nil])
+			p.clauseKeyword(c.Comm == nil)
 			unread, statements = p.simple(c.Comm), c.Body
 		}
 		p.write(":\n", unread)

@@ -15,10 +15,11 @@ import (
 	"github.com/ferro/ferro/interp/front/unify"
 )
 
-// maxTypeText stops a type that doubles in length with each line of a cell.
+// maxTypeText limits the text of a type, which can double in length with each line of a cell.
 const maxTypeText = 1 << 16
 
-// resolved looks through users' aliases. Those of the standard library stay, since they may be all the name a type has.
+// resolved follows the user's aliases to their types. A package's alias is kept, since it may be the only exported name
+// of its type.
 func resolved(t types.Type) types.Type {
 	for {
 		alias, ok := t.(*types.Alias)
@@ -77,7 +78,8 @@ func (p *printer) spell(t types.Type) string {
 		if t.Obj().Name() == "_" {
 			return p.blankName(t)
 		}
-		return strings.TrimSuffix(t.Obj().Name(), decl.Local) + decl.Local // an earlier cell's has it already
+		// A parameter from an earlier cell has the suffix already.
+		return strings.TrimSuffix(t.Obj().Name(), decl.Local) + decl.Local
 	case *types.Pointer:
 		return "*" + p.typeText(t.Elem())
 	case *types.Slice:
@@ -97,7 +99,11 @@ func (p *printer) spell(t types.Type) string {
 	case *types.Union:
 		var terms []string
 		for term := range t.Terms() {
-			terms = append(terms, map[bool]string{true: "~"}[term.Tilde()]+p.typeText(term.Type()))
+			text := p.typeText(term.Type())
+			if term.Tilde() {
+				text = "~" + text
+			}
+			terms = append(terms, text)
 		}
 		return strings.Join(terms, " | ")
 	}

@@ -12,8 +12,9 @@ import (
 	"github.com/ferro/ferro/interp/front/unify"
 )
 
-// These are guesses at the turns of a loop whose bound is not constant. With them, two nested counted loops come to
-// millions of turns, as do three over collections. Package tier decides from the total whether to compile a cell.
+// These are guesses at the iterations of a loop whose bound is not constant. With them, two nested counted loops come
+// to millions of iterations, as do three loops over collections. Package tier decides from the total whether to compile
+// a cell.
 const (
 	countedTurns    = 1500
 	collectionTurns = 200
@@ -37,7 +38,7 @@ func (l *lowerer) estimateWork() (total decl.Work) {
 
 type estimator struct {
 	*lowerer
-	bodies  map[*decl.Symbol]*ast.BlockStmt // not yet read
+	bodies  map[*decl.Symbol]*ast.BlockStmt // The functions whose work is not yet estimated.
 	running map[*decl.Symbol]bool
 }
 
@@ -85,14 +86,14 @@ func (e *estimator) of(root ast.Node) (total decl.Work) {
 	return total
 }
 
-// ofLoop takes what the loop ranges over or counts up to, which may be nil.
+// ofLoop estimates the work of a loop. Bound is what the loop ranges over or counts up to, and may be nil.
 func (e *estimator) ofLoop(bound ast.Expr, body *ast.BlockStmt) decl.Work {
 	turns := decl.Work{Certain: 1, Likely: countedTurns}
 	if tv := e.Info.Types[bound]; tv.Value != nil && tv.Value.Kind() == constant.Int {
 		turns.Certain, _ = constant.Float64Val(tv.Value)
 		turns.Likely = turns.Certain
 	} else if e.usesOperator(body) {
-		turns.Likely = 1 // its jobs outweigh it
+		turns.Likely = 1 // The loop's own time is small beside that of its jobs.
 	} else if tv.Type != nil {
 		if basic, ok := unify.Core(tv.Type).(*types.Basic); !ok || basic.Info()&types.IsString != 0 {
 			turns.Likely = collectionTurns

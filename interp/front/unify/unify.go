@@ -28,7 +28,8 @@ func (b *Bindings) indexOf(t types.Type) int {
 	return -1
 }
 
-// Match learns what it can from a value of type actual being passed as pattern. Mismatches are left to go/types.
+// Match binds the type parameters in pattern, given that a value of type actual is passed for it. Mismatches are left
+// for go/types to report.
 func (b *Bindings) Match(pattern, actual types.Type) {
 	pattern = types.Unalias(pattern)
 	if i := b.indexOf(pattern); i >= 0 {

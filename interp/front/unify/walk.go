@@ -38,7 +38,7 @@ func Parts(t types.Type) []types.Type {
 
 // Contains reports whether test is true of t or of anything written inside it.
 func Contains(t types.Type, test func(types.Type) bool) bool {
-	seen := map[types.Type]bool{} // Pair[T, T] of Pair[T, T] doubles in length at each level
+	seen := map[types.Type]bool{} // Without this, nested Pair[T, T] would take exponential time.
 	var visit func(types.Type) bool
 	visit = func(t types.Type) bool {
 		if seen[t] {

@@ -153,7 +153,10 @@ func DescribeHandle(typeName string, v reflect.Value) string {
 	case typeName == "Shared":
 		return fmt.Sprintf("Broadcast %d", (*rdd.Broadcast)(handle).ID)
 	case typeName == "Future":
-		return map[bool]string{false: "running", true: "done"}[(*future)(handle).done()]
+		if (*future)(handle).done() {
+			return "done"
+		}
+		return "running"
 	}
 	sc := *(**rdd.Context)(handle)
 	return fmt.Sprintf("Context(master=%s, app=%s)", sc.Master(), sc.ApplicationID())

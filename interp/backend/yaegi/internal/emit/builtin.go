@@ -97,7 +97,10 @@ func (f *frame) measure(name string, v ssa.Value) operand {
 	x, isLen := f.variable(v), name == "len"
 	switch t := v.Type().Underlying().(type) {
 	case *types.Slice:
-		return f.set(intShape, "%s.%s", x, map[bool]string{true: "Len", false: "Cap"}[isLen])
+		if isLen {
+			return f.set(intShape, "%s.Len", x)
+		}
+		return f.set(intShape, "%s.Cap", x)
 	case *types.Map:
 		return f.set(intShape, "%s(%s)", f.helper("MapLen", support.MapLen), x)
 	case *types.Chan:
