@@ -33,22 +33,25 @@ func (s *Server) FetchShuffle(request *protocol.ShuffleRequest, stream chunkStre
 	if request.Session != s.Session {
 		return ErrOtherApplication
 	}
+	sender := &outputSender{stream: stream}
+	wanted := shuffle.Request{ShuffleID: int(request.ShuffleId), Part: int(request.Part), Source: &executor.MapStatus{}}
 	for _, taskID := range request.TaskIds {
-		wanted := shuffle.Request{
-			ShuffleID: int(request.ShuffleId), Part: int(request.Part), Source: &executor.MapStatus{TaskID: taskID},
-		}
-		err := s.Env.Outputs.Fetch(stream.Context(), wanted,
-			func(data []byte, rows int) error { return send(stream, 0, data, rows) })
+		wanted.Source.TaskID = taskID
+		err := s.Env.Outputs.Fetch(stream.Context(), wanted, sender.sendChunk)
 		if err == nil {
-			err = stream.Send(&protocol.Chunk{End: true})
+			err = sender.endOutput()
 		}
+		if err == nil {
+			continue
+		}
+		// The reducer blames the first output that it lacks, so it must get all those before this one.
+		_ = sender.flush()
 		if missing, ok := errors.AsType[*executor.FetchError](err); ok {
 			return status.Error(codes.NotFound, missing.Cause.Error())
-		} else if err != nil {
-			return err
 		}
+		return err
 	}
-	return nil
+	return sender.flush()
 }
 
 // FetchCached implements the gRPC service.

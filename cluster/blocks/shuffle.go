@@ -14,6 +14,7 @@ import (
 	"github.com/ferro/ferro/cluster/transport"
 	"github.com/ferro/ferro/core/executor"
 	"github.com/ferro/ferro/core/shuffle"
+	"github.com/ferro/ferro/core/storage"
 )
 
 // FetchAll implements shuffle.Fetcher. It has one stream to each of a few executors at a time, which send
@@ -46,6 +47,7 @@ type source struct {
 	*fetching
 	wanted   []shuffle.Request
 	download *download
+	bundle   []byte // What is left of the frames that came with the end of an output. See outputSender.
 	failures int
 }
 
@@ -127,25 +129,42 @@ func (s *source) open() {
 // readOutput passes on the first of the outputs that are wanted.
 func (s *source) readOutput() error {
 	for {
-		start := time.Now()
-		chunk, err := s.download.next()
-		s.tc.Metrics.FetchWaitTime += time.Since(start)
+		data, rows, err := s.next()
 		switch {
 		case err != nil:
 			if err := s.retry(err); err != nil {
 				return err
 			}
 			s.received = 0
-		case chunk.End:
+		case rows == 0:
 			s.wanted = s.wanted[1:]
 			return nil
 		default:
-			s.tc.Metrics.ShuffleRemoteBytes += int64(len(chunk.Data))
-			if err := s.pass(chunk.Data, int(chunk.Rows)); err != nil {
+			s.tc.Metrics.ShuffleRemoteBytes += int64(len(data))
+			if err := s.pass(data, rows); err != nil {
 				return err
 			}
 		}
 	}
+}
+
+// next returns a chunk, or no rows at the end of an output.
+func (s *source) next() (data []byte, rows int, err error) {
+	if len(s.bundle) > 0 {
+		_, rows, data, s.bundle = storage.CutFrame(s.bundle)
+		return data, rows, nil
+	}
+	start := time.Now()
+	chunk, err := s.download.next()
+	s.tc.Metrics.FetchWaitTime += time.Since(start)
+	if err != nil {
+		return nil, 0, err
+	}
+	if chunk.End {
+		s.bundle = chunk.Data
+		return nil, 0, nil
+	}
+	return chunk.Data, int(chunk.Rows), nil
 }
 
 // retry opens the download again, or returns the error that ends the round.

@@ -9,7 +9,6 @@ import (
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/executor"
 	"github.com/ferro/ferro/core/plan"
-	"github.com/ferro/ferro/core/shuffle"
 )
 
 func (o *operator) readShuffle(op plan.Exchange) error {
@@ -29,7 +28,12 @@ func (o *operator) readPart(n *plan.Node, part int, yield sink) error {
 	if err != nil {
 		return err
 	}
-	var buffer batch.Slice
+	var buffer, gathered batch.Slice
+	flush := func() error {
+		rows := gathered
+		gathered.Len = 0
+		return o.inBatches(n.Type, rows, yield)
+	}
 	receive := func(encoded []byte, count int) error {
 		o.Metrics.ShuffleReadBytes += int64(len(encoded))
 		o.Metrics.ShuffleReadRecords += int64(count)
@@ -37,18 +41,28 @@ func (o *operator) readPart(n *plan.Node, part int, yield sink) error {
 		if err != nil {
 			return err
 		}
-		return o.inBatches(n.Type, rows, yield)
-	}
-	var requests []shuffle.Request
-	for i, output := range outputs {
-		if output.Sizes == nil || output.Sizes[o.partition] > 0 || n.Type.Size == 0 {
-			requests = append(requests, shuffle.Request{
-				ShuffleID: spec.ID, MapPartition: i, Part: o.partition*spec.Parts + part, Source: output,
-			})
+		isTiny := len(encoded) <= maxGatheredChunk
+		if !isTiny || gathered.Len+count > batch.Rows {
+			if err := flush(); err != nil {
+				return err
+			}
 		}
+		if !isTiny {
+			return o.inBatches(n.Type, rows, yield)
+		}
+		gathered = n.Type.Append(gathered, n.Type.Column(rows))
+		return nil
 	}
-	return o.env.Fetcher.FetchAll(o.TaskContext, requests, receive)
+	index := o.stage.inputs.Of(spec.ID, outputs, spec.N)
+	requests := index.Requests(spec.ID, o.partition, o.partition*spec.Parts+part)
+	if err := o.env.Fetcher.FetchAll(o.TaskContext, requests, receive); err != nil {
+		return err
+	}
+	return flush()
 }
+
+// maxGatheredChunk is the size up to which chunks are gathered into batches, since operators have a cost for each batch.
+const maxGatheredChunk = 512
 
 func (t *task) writeShuffle(n *plan.Node, spec *plan.Shuffle) (status *executor.MapStatus, err error) {
 	// The partitioner's function gets a scope of its own, under a number that no node has.
@@ -87,7 +101,7 @@ func (t *task) writeShuffle(n *plan.Node, spec *plan.Shuffle) (status *executor.
 	}
 	t.Metrics.ShuffleWriteBytes += writer.Bytes
 	t.Metrics.ShuffleWriteRecords += writer.Rows
-	return t.env.Outputs.Add(spec.ID, t.ID, writer.Block, spec.N, spec.Parts), nil
+	return t.env.Outputs.Add(spec.ID, t.ID, writer, spec.N, spec.Parts), nil
 }
 
 func (t *task) countShuffleTime(start time.Time) { t.Metrics.ShuffleTime += time.Since(start) }
@@ -103,7 +117,8 @@ func (o *operator) router(typ *batch.Type, spec *plan.Shuffle) (router, error) {
 	case spec.N*spec.Parts <= 1:
 		return func(batch.Column, []int32) error { return nil }, nil
 	case spec.Rule == plan.ByRange:
-		return byRange(key, spec), nil
+		o.stage.makeRanges.Do(func() { o.stage.ranges = byRange(key, spec) })
+		return o.stage.ranges, nil
 	case spec.Rule == plan.RoundRobin:
 		return roundRobin(o.partition, spec.N), nil
 	}

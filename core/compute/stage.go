@@ -11,6 +11,7 @@ import (
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
 	"github.com/ferro/ferro/core/profile"
+	"github.com/ferro/ferro/core/shuffle"
 )
 
 // Stage is a stage's plan on an executor. A task's Result has a batch.Slice as its Value and []Contribution as its
@@ -21,6 +22,11 @@ type Stage struct {
 
 	analyse sync.Once
 	sharing *sharing
+
+	// These take time in proportion to the maps or the reducers, so they are made once and not by each task.
+	inputs     shuffle.Indexes
+	makeRanges sync.Once
+	ranges     router
 }
 
 // Run implements executor.Plan.
@@ -28,7 +34,7 @@ func (s *Stage) Run(tc *executor.TaskContext) (result executor.Result, err error
 	if s.Env.MeasuresCPU {
 		defer measureCPU(&tc.Metrics.CPUTime)()
 	}
-	t := &task{TaskContext: tc, env: s.Env, action: s.Action}
+	t := &task{TaskContext: tc, env: s.Env, stage: s, action: s.Action}
 	s.analyse.Do(func() { s.sharing = findSharing(&s.Stage) })
 	t.sharing, t.copies = s.sharing, &kernel.Copies{Private: s.sharing.private}
 	if userFiles := tc.Stage.Properties[profile.Property]; userFiles != "" {

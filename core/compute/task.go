@@ -21,6 +21,7 @@ type (
 type task struct {
 	*executor.TaskContext
 	env            *Env
+	stage          *Stage
 	action         int64
 	stdout, stderr lineWriter
 	contributions  []Contribution

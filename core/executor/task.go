@@ -23,9 +23,19 @@ type Result struct {
 	Updates   any        // what it added to accumulators, or nil
 }
 
-// MapStatus says where the output of one map task is. The plan sets Sizes and Checksum, and the scheduler the rest.
+// LocalityWidth is the number of map or reduce tasks from which a shuffle is too wide for one host to be likely to hold
+// much of a reducer's input.
+const LocalityWidth = 1000
+
+// MapStatus says where the output of one map task is. The plan sets the fields up to Checksum, and the scheduler the
+// rest.
 type MapStatus struct {
-	Sizes []int64 // bytes for each reduce partition; may be nil, at the cost of locality
+	// If IsListed is set, Reducers has the reduce partitions for which the output has rows, in order. Otherwise it is
+	// empty, and every reducer must ask.
+	IsListed bool
+	Reducers []int32
+	// Sizes has the bytes for each of Reducers. It is only used for locality, and is empty in a wide shuffle.
+	Sizes []int64
 	// Checksum covers the output, order included. When a lost output is computed again and its checksum differs,
 	// whatever was computed from the old one is discarded. 0 means unknown, which differs from everything.
 	Checksum uint64

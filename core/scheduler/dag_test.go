@@ -141,13 +141,17 @@ func TestResultsAreBoundedByMaxResultSize(t *testing.T) {
 	h.expectEmptyTables()
 }
 
-func TestOnlyASmallShuffleKeepsTheSizesOfItsBlocks(t *testing.T) {
-	for maps, want := range map[int]int{1024: 1024, 1025: 0} {
-		h, status := newHarness(t).add(1, "a"), &executor.MapStatus{Sizes: make([]int64, 1024)}
-		h.run(h.shuffled(h.source(maps), 1024))
+func TestTheDriverBoundsWhatItKeepsOfAShufflesBlocks(t *testing.T) {
+	const reducers = maxListed / 1024
+	for maps, want := range map[int][2]int{999: {reducers, reducers}, 1024: {reducers, 0}, 1025: {0, 0}} {
+		status := &executor.MapStatus{IsListed: true, Reducers: make([]int32, reducers), Sizes: make([]int64, reducers)}
+		h := newHarness(t).add(1, "a")
+		h.run(h.shuffled(h.source(maps), 2))
 		for range maps {
 			h.end(h.task("0/"), executor.Result{MapStatus: status}, nil)
 		}
-		equal(t, len(h.task("1/").Stage.Inputs[1][0].Sizes), want)
+		kept := h.task("1/").Stage.Inputs[1][0]
+		equal(t, [2]int{len(kept.Reducers), len(kept.Sizes)}, want)
+		equal(t, kept.IsListed, want[0] > 0)
 	}
 }

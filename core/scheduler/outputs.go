@@ -134,8 +134,9 @@ func (o *shuffleOutputs) snapshot() []*executor.MapStatus {
 	return o.statuses
 }
 
-// maxSizes bounds the sizes of one shuffle's blocks, which the driver keeps and sends to every executor.
-const maxSizes = 1 << 20
+// maxListed bounds the blocks that the statuses of one shuffle list, since the driver keeps the lists and sends them to
+// every executor. Each map task gets an equal share.
+const maxListed = 1 << 24
 
 // acceptMapOutput registers the output of a map task, and reports whether it counts toward the stage.
 func (d *dagScheduler) acceptMapOutput(s *stage, task *runningTask, result *executor.Result) bool {
@@ -147,8 +148,12 @@ func (d *dagScheduler) acceptMapOutput(s *stage, task *runningTask, result *exec
 		return false // it may have been written before the executor's data was found unreadable
 	}
 	status := *result.MapStatus
-	if len(s.outputs.statuses)*len(status.Sizes) > maxSizes {
+	maps := len(s.outputs.statuses)
+	if maps >= executor.LocalityWidth {
 		status.Sizes = nil
+	}
+	if maps*len(status.Reducers) > maxListed {
+		status.IsListed, status.Reducers, status.Sizes = false, nil, nil
 	}
 	status.TaskID = task.ID
 	status.ExecutorID, status.Host, status.Address = task.executor.ID, task.executor.Host, task.executor.Address

@@ -7,10 +7,7 @@ import (
 )
 
 // A reduce task prefers hosts with this share of its input, unless the shuffle is too wide for that to be likely.
-const (
-	reduceLocalityShare = 0.2
-	reduceLocalityWidth = 1000
-)
+const reduceLocalityShare = 0.2
 
 // preferences returns where each task would like to run, or nil if that makes no difference.
 func (d *dagScheduler) preferences(s *stage, tasks []taskState) [][]Location {
@@ -29,7 +26,7 @@ func (d *dagScheduler) mayHaveLocations(node *Node) bool {
 }
 
 func (d *dagScheduler) prefersShuffleHosts(node *Node) bool {
-	return d.reduceLocality && len(node.Shuffles) > 0 && node.NumPartitions < reduceLocalityWidth &&
+	return d.reduceLocality && len(node.Shuffles) > 0 && node.NumPartitions < executor.LocalityWidth &&
 		len(d.tasks.executors.perHost) > 1
 }
 
@@ -79,15 +76,18 @@ func (d *dagScheduler) ownLocations(node *Node, partition int) (locations []Loca
 
 // mainHosts returns the hosts that hold much of a reduce partition.
 func mainHosts(outputs []*executor.MapStatus, partition int) (hosts []Location) {
-	if len(outputs) >= reduceLocalityWidth {
+	if len(outputs) >= executor.LocalityWidth {
 		return nil
 	}
 	var total int64
 	bytes := map[string]int64{}
 	for _, output := range outputs {
-		if output != nil && partition < len(output.Sizes) {
-			bytes[output.Host] += output.Sizes[partition]
-			total += output.Sizes[partition]
+		if output == nil || len(output.Sizes) == 0 {
+			continue
+		}
+		if i, found := slices.BinarySearch(output.Reducers, int32(partition)); found {
+			bytes[output.Host] += output.Sizes[i]
+			total += output.Sizes[i]
 		}
 	}
 	for host, n := range bytes {

@@ -119,7 +119,9 @@ func simShuffle(id int, parent *Node, random bool) *Shuffle {
 		output.from = maps.Clone(output.from)
 		output.from[mapOutput{id, t.Partition}] = output.digest
 		t.executor.outputs[t.ID] = output
-		status := &executor.MapStatus{Checksum: output.digest, Sizes: []int64{1, int64(t.Partition), 50}}
+		status := &executor.MapStatus{
+			Checksum: output.digest, Reducers: []int32{0, 1, 2}, Sizes: []int64{1, int64(t.Partition), 50},
+		}
 		return executor.Result{MapStatus: status, Updates: mapOutput{id, t.Partition}}, nil
 	}}}
 }

@@ -79,8 +79,11 @@ func TestTasksDoNotWaitForPlacesThatAreGone(t *testing.T) {
 func TestReducersPreferTheHostWithTheirInput(t *testing.T) {
 	h := newHarness(t).add(1, "a", "b")
 	h.run(h.shuffled(h.source(2), 2))
-	h.end(h.task("0/0@a"), executor.Result{MapStatus: &executor.MapStatus{Sizes: []int64{1, 99}}}, nil)
-	h.end(h.task("0/1@b"), executor.Result{MapStatus: &executor.MapStatus{Sizes: []int64{99, 1}}}, nil)
+	wrote := func(sizes ...int64) executor.Result {
+		return executor.Result{MapStatus: &executor.MapStatus{Reducers: []int32{0, 1}, Sizes: sizes}}
+	}
+	h.end(h.task("0/0@a"), wrote(1, 99), nil)
+	h.end(h.task("0/1@b"), wrote(99, 1), nil)
 	h.expect("1/1@a 1/0@b")
 }
 

@@ -1,4 +1,9 @@
 // Package shuffle keeps the output of map tasks and hands each reducer its part.
+//
+// A map task writes one storage block, whose parts are in order of reducer. Its status lists the reducers for which it
+// has rows. A stage that reads the shuffle turns those lists into an Index, once on each executor, and a reducer asks
+// only for the outputs that the index names. So the cost follows the rows, and not maps times reducers.
+// A reducer always reads the outputs in map order.
 package shuffle
 
 import (
@@ -36,16 +41,29 @@ func NewOutputs() *Outputs {
 	return &Outputs{blocks: map[int]map[int64]*storage.Block{}, released: map[int]bool{}}
 }
 
-// maxSizes is the most reducers for which a status lists sizes, since the driver keeps one status for each map task.
-const maxSizes = 2000
-
-// Add takes over the sealed block that a task wrote, with the given number of parts for each reducer.
-func (o *Outputs) Add(shuffleID int, taskID int64, block *storage.Block, reducers, parts int) *executor.MapStatus {
-	status := &executor.MapStatus{Checksum: block.Checksum()}
-	if reducers <= maxSizes {
-		status.Sizes = block.Sizes(reducers, parts)
+// Add takes over the block that a task has written and sealed, with the given number of parts for each reducer.
+func (o *Outputs) Add(shuffleID int, taskID int64, writer *storage.Writer, reducers, parts int) *executor.MapStatus {
+	status := &executor.MapStatus{Checksum: writer.Block.Checksum()}
+	o.Keep(shuffleID, taskID, writer.Block)
+	isWide := reducers >= executor.LocalityWidth
+	if isWide && 2*len(writer.Filled) > reducers*parts {
+		return status // A list would save fewer than half of the requests.
 	}
-	o.Keep(shuffleID, taskID, block)
+	status.IsListed, status.Reducers = true, make([]int32, 0, len(writer.Filled))
+	if !isWide {
+		status.Sizes = make([]int64, 0, len(writer.Filled))
+	}
+	for i, filled := range writer.Filled {
+		if i == 0 || filled.Part/parts != writer.Filled[i-1].Part/parts {
+			status.Reducers = append(status.Reducers, int32(filled.Part/parts))
+			if !isWide {
+				status.Sizes = append(status.Sizes, 0)
+			}
+		}
+		if !isWide {
+			status.Sizes[len(status.Sizes)-1] += filled.Bytes
+		}
+	}
 	return status
 }
 

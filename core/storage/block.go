@@ -64,6 +64,7 @@ type chunk struct {
 	offset, size int64
 	sum          uint64
 	isBundle     bool
+	earlierParts int32 // How far before part a bundle's first frame is.
 }
 
 func (c *chunk) inMemory() bool { return c.data != nil || c.values.Data != nil }
@@ -76,6 +77,13 @@ func encodedChunk(part, rows int, data []byte) chunk {
 
 // diskOnlyBuffer is how much a DiskOnly block gathers for one write.
 const diskOnlyBuffer = 1 << 20
+
+// reserve makes room in the index for n more chunks.
+func (b *Block) reserve(n int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.chunks = slices.Grow(b.chunks, n)
+}
 
 func (b *Block) add(c chunk) (err error) {
 	b.mu.Lock()
@@ -94,18 +102,35 @@ func (b *Block) add(c chunk) (err error) {
 	return err
 }
 
-// seal ends writing.
-func (b *Block) seal() error {
+// PartSize is the bytes of encoded rows in one part of a block.
+type PartSize struct {
+	Part  int
+	Bytes int64
+}
+
+// seal ends writing, and returns the parts that have rows, in order.
+func (b *Block) seal() (parts []PartSize, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if !slices.IsSortedFunc(b.chunks, byPart) {
 		slices.SortStableFunc(b.chunks, byPart)
 		b.written = 0
 	}
-	if b.level == DiskOnly {
-		return b.moveToDiskLocked()
+	parts = make([]PartSize, 0, len(b.chunks))
+	for i := range b.chunks {
+		c := &b.chunks[i]
+		if i == 0 || c.part != b.chunks[i-1].part {
+			parts = append(parts, PartSize{Part: int(c.part)})
+		}
+		parts[len(parts)-1].Bytes += c.size
 	}
-	return nil
+	if b.isScattered {
+		b.bundleTinyLocked()
+	}
+	if b.level == DiskOnly {
+		err = b.moveToDiskLocked()
+	}
+	return parts, err
 }
 
 // Checksum covers the rows and their order. It is never 0.
@@ -120,17 +145,6 @@ func (b *Block) Size() (memory, disk int64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.memory, b.disk
-}
-
-// Sizes returns the bytes in each of n runs of that many parts.
-func (b *Block) Sizes(n, parts int) []int64 {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	sizes := make([]int64, n)
-	for i := range b.chunks {
-		sizes[int(b.chunks[i].part)/parts] += b.chunks[i].size
-	}
-	return sizes
 }
 
 // Remove frees the block's memory and file, once those who are reading it have finished. It may be called again.

@@ -2,23 +2,14 @@ package storage
 
 import (
 	"bufio"
-	"encoding/binary"
 	"errors"
 	"os"
 	"path/filepath"
 	"slices"
-
-	"github.com/zeebo/xxh3"
 )
 
-// A block's file is its chunks, one after another. Small chunks of one part go as a bundle, which has one entry in
-// the block's index and takes one read: each chunk in it follows its rows and its size, as two uint32s.
-const (
-	maxBundle   = 128 << 10
-	frameHeader = 8
-)
-
-// moveToDiskLocked appends the chunks that are in memory to the file. If it fails they stay where they were.
+// moveToDiskLocked appends the chunks that are in memory to the block's file, which is its chunks one after another.
+// If it fails they stay where they were.
 func (b *Block) moveToDiskLocked() (err error) {
 	if b.memory == 0 {
 		return nil
@@ -60,11 +51,12 @@ func (b *Block) writeChunks(file *os.File) (moved []chunk, end int64, err error)
 	for len(rest) > 0 {
 		c, count := rest[0], 1
 		if bundles {
-			count = max(bundleLength(rest), 1)
+			count, _ = bundleLength(rest, maxBundle, false)
+			count = max(count, 1)
 		}
 		if count > 1 {
-			buffer = appendFrames(buffer[:0], rest[:count])
-			c = chunk{part: c.part, data: buffer, size: int64(len(buffer)), sum: xxh3.Hash(buffer), isBundle: true}
+			c = bundleOf(buffer[:0], rest[:count])
+			buffer = c.data
 		} else if c.values.Data != nil {
 			data, err := b.typ.Encode(b.typ.Column(c.values))
 			if err != nil {
@@ -80,32 +72,4 @@ func (b *Block) writeChunks(file *os.File) (moved []chunk, end int64, err error)
 		moved, rest = append(moved, c), rest[count:]
 	}
 	return moved, end, out.Flush()
-}
-
-// bundleLength is how many of the first chunks fit in one bundle.
-func bundleLength(chunks []chunk) int {
-	var size int64
-	for i := range chunks {
-		c := &chunks[i]
-		if size += frameHeader + c.size; size > maxBundle || c.data == nil || c.part != chunks[0].part {
-			return i
-		}
-	}
-	return len(chunks)
-}
-
-func appendFrames(bundle []byte, chunks []chunk) []byte {
-	for i := range chunks {
-		bundle = binary.LittleEndian.AppendUint32(bundle, uint32(chunks[i].rows))
-		bundle = binary.LittleEndian.AppendUint32(bundle, uint32(chunks[i].size))
-		bundle = append(bundle, chunks[i].data...)
-	}
-	return bundle
-}
-
-// cutFrame takes the first chunk off a bundle whose checksum has matched.
-func cutFrame(bundle []byte, part int32) (first chunk, rest []byte) {
-	end := frameHeader + binary.LittleEndian.Uint32(bundle[4:])
-	return chunk{part: part, rows: int32(binary.LittleEndian.Uint32(bundle)), data: bundle[frameHeader:end:end]},
-		bundle[end:]
 }

@@ -34,7 +34,7 @@ func TestPartsKeepTheirOrderWheneverABlockMovesToDisk(t *testing.T) {
 	store := NewStore(memory.NewManager(1<<30, 1), []string{t.TempDir()}, nil)
 	defer store.Close()
 	rapid.Check(t, func(t *rapid.T) {
-		w := store.NewWriter(batch.For[int](), rapid.IntRange(2, 5).Draw(t, "parts"))
+		w := store.NewWriter(batch.For[int](), rapid.SampledFrom([]int{2, 3, 5, 40, 700}).Draw(t, "parts"))
 		defer w.Block.Remove()
 		perhapsMove := func() {
 			if rapid.IntRange(0, 3).Draw(t, "move") == 3 {
@@ -73,6 +73,24 @@ func TestPartsKeepTheirOrderWheneverABlockMovesToDisk(t *testing.T) {
 			t.Fatal("the rows differ")
 		}
 	})
+}
+
+func TestTheIndexOfAWideBlockIsSmallerThanItsRows(t *testing.T) {
+	store := NewStore(memory.NewManager(1<<30, 1), []string{t.TempDir()}, nil)
+	defer store.Close()
+	w := store.NewWriter(batch.For[int](), 1<<24)
+	scatter(t, w, 5000, 6000)
+	check(t, w.Seal())
+	if len(w.Filled) != 1000 || w.Filled[0] != (PartSize{5000, 8}) {
+		t.Errorf("%d parts are filled, and the first is %v", len(w.Filled), w.Filled[0])
+	}
+	if len(w.Block.chunks) > 20 {
+		t.Errorf("1,000 rows have %d entries", len(w.Block.chunks))
+	}
+	w.Block.Remove()
+	if _, held := store.memory.Used(); held != 0 {
+		t.Errorf("%d bytes are held after the block was removed", held)
+	}
 }
 
 func TestSmallChunksOnDiskShareAnEntryAndAChecksum(t *testing.T) {

@@ -7,18 +7,12 @@ func (r *Reader) Kind() (*batch.Type, Level) { return r.block.typ, r.block.level
 
 // EachEncoded passes every chunk of every part to yield, as Cursor.NextEncoded gives it.
 func (r *Reader) EachEncoded(yield func(part int, data []byte, rows int) error) error {
-	for cursor := (Cursor{reader: r}); ; {
-		data, rows, err := cursor.NextEncoded()
-		if err == nil && rows > 0 {
-			err = yield(int(cursor.part), data, rows)
-		} else if err == nil {
-			next, _, ok := r.chunk(cursor.next)
-			if !ok {
-				return nil
-			}
-			cursor.part = next.part
+	for cursor := (Cursor{reader: r, part: allParts}); ; {
+		next, err := cursor.advanceEncoded()
+		if err != nil || next.rows == 0 {
+			return err
 		}
-		if err != nil {
+		if err := yield(int(next.part), next.data, int(next.rows)); err != nil {
 			return err
 		}
 	}

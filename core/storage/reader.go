@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -115,11 +116,14 @@ type Cursor struct {
 	// Buffer is where rows are decoded. It can be handed on from a finished cursor to a new one.
 	Buffer batch.Slice
 
-	reader *Reader
-	part   int32
-	next   int
-	bundle []byte // what is left of the one before next
+	reader   *Reader
+	part     int32 // or allParts
+	next     int
+	bundle   []byte // The frames that are left of the entry before next.
+	isCopied bool   // Whether frames are copied out of bundle.
 }
+
+const allParts = -1
 
 // Cursor starts at the first row of a part.
 func (r *Reader) Cursor(part int) Cursor {
@@ -131,14 +135,31 @@ func (r *Reader) Cursor(part int) Cursor {
 }
 
 // advance returns the next chunk, in memory. It has no rows at the end.
-func (c *Cursor) advance() (next chunk, err error) {
-	if len(c.bundle) == 0 {
+func (c *Cursor) advance() (chunk, error) {
+	for {
+		for len(c.bundle) > 0 {
+			part, rows, data, rest := CutFrame(c.bundle)
+			if c.isPast(int32(part)) {
+				return chunk{}, nil
+			}
+			c.bundle = rest
+			if int32(part) < c.part {
+				continue
+			}
+			if c.isCopied {
+				data = bytes.Clone(data)
+			}
+			return chunk{part: int32(part), rows: int32(rows), data: data}, nil
+		}
 		next, path, ok := c.reader.chunk(c.next)
-		if !ok || next.part != c.part {
+		if !ok || c.isPast(next.part-next.earlierParts) {
 			return chunk{}, nil
 		}
 		c.next++
+		// Rows point into their chunk, and must not keep alive what was read from disk for other parts.
+		c.isCopied = !next.inMemory() && next.earlierParts > 0
 		if !next.inMemory() {
+			var err error
 			if next.data, err = c.reader.load(&next, path); err != nil {
 				return chunk{}, err
 			}
@@ -148,18 +169,24 @@ func (c *Cursor) advance() (next chunk, err error) {
 		}
 		c.bundle = next.data
 	}
-	next, c.bundle = cutFrame(c.bundle, c.part)
-	return next, nil
 }
+
+// isPast reports whether a part comes after all that the cursor reads.
+func (c *Cursor) isPast(part int32) bool { return c.part != allParts && part > c.part }
 
 // NextEncoded returns the next chunk as batch.Type.Decode takes it, for sending to another executor.
 // It returns 0 rows at the end.
 func (c *Cursor) NextEncoded() (data []byte, rows int, err error) {
+	next, err := c.advanceEncoded()
+	return next.data, int(next.rows), err
+}
+
+func (c *Cursor) advanceEncoded() (chunk, error) {
 	next, err := c.advance()
 	if t := c.reader.block.typ; next.values.Data != nil {
 		next.data, err = t.Encode(t.Column(next.values))
 	}
-	return next.data, int(next.rows), err
+	return next, err
 }
 
 // Next returns the next rows, or none at the end. They are valid until the next call, what they point to for ever,

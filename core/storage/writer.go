@@ -1,6 +1,8 @@
 package storage
 
 import (
+	"slices"
+
 	"github.com/ferro/ferro/core/batch"
 )
 
@@ -21,6 +23,8 @@ type Writer struct {
 	Block *Block
 	Rows  int64 // written so far
 	Bytes int64 // in the chunks made so far
+	// Filled lists the parts that have rows, in order. Seal sets it.
+	Filled []PartSize
 
 	parts      int
 	staged     batch.Slice
@@ -87,12 +91,14 @@ func (w *Writer) Flush() error {
 	}
 	t := w.Block.typ
 	start := 0
-	for part, end := range w.sortByPart(targets) {
+	ends := w.sortByPart(targets)
+	w.Block.reserve(len(ends))
+	for _, end := range ends {
 		for start < int(end) {
 			rows := w.order[start:min(int(end), start+maxChunkRows)]
 			data, err := t.EncodeRows(t.Column(staged), rows, &w.scratch)
 			if err == nil {
-				err = w.add(encodedChunk(part, len(rows), data))
+				err = w.add(encodedChunk(int(targets[rows[0]]), len(rows), data))
 			}
 			if err != nil {
 				return err
@@ -103,8 +109,17 @@ func (w *Writer) Flush() error {
 	return w.Block.store.makeRoom(w.Block)
 }
 
-// sortByPart fills w.order with the staged rows by part, and returns where each part ends in it.
+// sparseRatio is the number of parts for each row above which sorting the rows is cheaper than counting by part.
+const sparseRatio = 32
+
+// sortByPart fills w.order with the staged rows by part, and returns where each part that has rows ends in it.
 func (w *Writer) sortByPart(targets []int32) (ends []int32) {
+	if len(w.order) < len(targets) {
+		w.order = make([]int32, cap(targets))
+	}
+	if len(targets)*sparseRatio < w.parts {
+		return sortSparse(targets, w.order)
+	}
 	ends = make([]int32, w.parts)
 	for _, part := range targets {
 		ends[part]++
@@ -113,13 +128,30 @@ func (w *Writer) sortByPart(targets []int32) (ends []int32) {
 	for part, n := range ends {
 		ends[part], total = total, total+n
 	}
-	if len(w.order) < len(targets) {
-		w.order = make([]int32, cap(targets))
-	}
 	order := w.order
 	for row, part := range targets {
 		order[ends[part]] = int32(row)
 		ends[part]++
+	}
+	if ends = slices.Compact(ends); ends[0] == 0 {
+		return ends[1:]
+	}
+	return ends
+}
+
+// sortSparse is sortByPart at a cost that does not depend on the number of parts.
+func sortSparse(targets, order []int32) (ends []int32) {
+	keys := make([]uint64, len(targets))
+	for row, part := range targets {
+		keys[row] = uint64(part)<<32 | uint64(row)
+	}
+	slices.Sort(keys)
+	ends = make([]int32, 0, len(keys))
+	for i, key := range keys {
+		order[i] = int32(uint32(key))
+		if i == len(keys)-1 || keys[i+1]>>32 != key>>32 {
+			ends = append(ends, int32(i+1))
+		}
 	}
 	return ends
 }
@@ -157,7 +189,8 @@ func (w *Writer) add(c chunk) error {
 func (w *Writer) Seal() error {
 	err := w.Flush()
 	w.staged, w.scratch, w.targets, w.order = batch.Slice{}, batch.Slice{}, nil, nil
-	if sealErr := w.Block.seal(); sealErr != nil {
+	var sealErr error
+	if w.Filled, sealErr = w.Block.seal(); sealErr != nil {
 		return sealErr
 	}
 	return err
