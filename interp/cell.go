@@ -35,7 +35,7 @@ func (s *Session) checkOptions(name string, mode Mode) check.Options {
 		Withheld: s.held.names(nil), Import: s.importPackage}
 }
 
-// survive turns a fault of ferro's own front end into an error, so that it does not cost the user the shell.
+// survive must be deferred. It turns a panic in ferro's own front end into an error, so that the shell goes on.
 func survive(err *error) {
 	if recovered := recover(); recovered != nil {
 		_, stack, _ := strings.Cut(string(debug.Stack()), "\npanic(")
@@ -109,7 +109,7 @@ func (s *Session) checkAndLower(parsed *syntax.Cell, options check.Options, mode
 	return c, nil
 }
 
-// pin keeps the variables that a cell's functions use, even if their names are declared again.
+// pin marks the variables that a cell's functions use, so that they are not freed when their names are declared again.
 func (s *Session) pin(c *cell) {
 	var uses []*decl.Symbol
 	for _, obj := range c.Declared {
@@ -130,7 +130,8 @@ func (s *Session) unit(c *cell, echo bool) string {
 	return s.table.Unit(code, uses, []string{lower.Run}, c.Methods)
 }
 
-// conclude gives a cell's names to the cells after it, if it succeeded, and frees the variables that have lost theirs.
+// conclude ends a cell. If the cell succeeded, its names enter the scope. Either way, the variables that no longer have
+// a name are freed, unless they are pinned.
 func (s *Session) conclude(c *cell, succeeded bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -156,7 +157,7 @@ func (s *Session) conclude(c *cell, succeeded bool) {
 	}
 }
 
-// declaredNames gives a method as T.m.
+// declaredNames lists the names that the cell declares, with a method as T.m.
 func (c *cell) declaredNames() []string {
 	names := slices.Collect(maps.Keys(c.Names))
 	for _, obj := range c.Declared {

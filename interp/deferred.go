@@ -9,15 +9,16 @@ import (
 	"github.com/ferro/ferro/core/kernel"
 )
 
-// A defer that is typed by itself is meant for the cells after it, as if they were the statements of one function.
-// So its cell does not return: the goroutine lingers after the statement until the shell ends.
+// A defer that is typed by itself is meant for the cells after it, as if they were all statements of one function. So
+// its cell does not return. Its goroutine blocks after the statement, which is called lingering, until Finish lets it
+// run the deferred call.
 
 func (c *cell) mayLinger() bool { return c.mode == Cell && len(c.Statements) == 1 }
 
 // lingering is a cell's goroutine that waits to run its deferred calls.
 type lingering struct {
 	*execution
-	resume chan any // what to panic with, or nil
+	resume chan any // It receives the value to panic with, or nil to return normally.
 }
 
 // Finish runs the calls that cells have deferred, the latest first. It returns their failures, and those of the cells
@@ -37,7 +38,7 @@ func (s *Session) Finish(ctx context.Context) (failures []error) {
 			break
 		}
 		if panicking == nil || result.panicked == nil || fmt.Sprint(result.panicked) != fmt.Sprint(panicking) {
-			failure = result.err // otherwise it is the one that came in
+			failure = result.err // Otherwise the same panic has just passed through.
 		}
 		if _, stopped := errors.AsType[*kernel.Failure](failure); stopped && result.panicked == nil {
 			failures, failure = append(failures, failure), nil
@@ -59,6 +60,6 @@ func (s *Session) noteOutcome(e *execution, result outcome) {
 		s.lingering = append(s.lingering, lingering{e, result.resume})
 	}
 	if _, exits := errors.AsType[*ExitError](result.err); exits {
-		s.lingering = nil // as in Go
+		s.lingering = nil // As in Go, os.Exit skips the deferred calls.
 	}
 }

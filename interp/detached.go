@@ -78,7 +78,8 @@ func (s *Session) Detach(name, code string) (run func(context.Context) ([]Value,
 	}, nil
 }
 
-// holdFor keeps the variables that a detached cell uses, though later cells may take their names.
+// holdFor checks that a cell can run in the background. It pins the variables that the cell uses, because later cells
+// may take their names meanwhile.
 func (s *Session) holdFor(c *cell) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -96,13 +97,14 @@ func (s *Session) holdFor(c *cell) error {
 	return nil
 }
 
-// bindLate binds a cell's names, and leaves the rest as later cells have made it.
+// bindLate binds the names of a detached cell. Unlike conclude, it keeps the rest of the session's state, which later
+// cells may have changed.
 func (s *Session) bindLate(c *cell) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for name, symbol := range c.Names {
 		if old := s.scope.Names[name]; old != nil && old != symbol && old.Kind == decl.Variable {
-			s.pinned[old] = true // a cell that has been checked against it may be about to run
+			s.pinned[old] = true // A cell that was checked against it may be about to run.
 		}
 		s.scope.Names[name] = symbol
 	}

@@ -14,18 +14,20 @@ import (
 	"github.com/ferro/ferro/interp/front/syntax"
 )
 
-// Go lets a declaration use one that comes later. So a cell of declarations that names something unknown is held,
-// and is checked again, together with the other held cells, once that has been declared.
-// A cell that fails on the API's Map may have meant the user's, so it is checked again if the user takes that name.
+// heldCell is a cell of declarations that does not check yet.
+//
+// Go lets a declaration use one that comes later. So a cell of declarations that uses an unknown name is held, and is
+// checked again, together with the other held cells, once that name has been declared. A cell that fails for another
+// reason is held too if it uses a name of the API, such as Map, since the user may be about to declare their own.
 
 type heldCell struct {
 	text      *source.Text
-	names     []string      // as check.Declarations gives them
-	apiNames  []string      // those that it uses
-	why       *source.Error // from its latest check
-	isAwake   bool          // what it waited for has been declared
-	isBroken  bool          // it has an error other than the lack of a name
-	hasFailed bool          // Run has returned that error
+	names     []string      // What it declares, as check.Declarations lists that.
+	apiNames  []string      // The names of the API that it uses.
+	why       *source.Error // The error of its latest check.
+	isAwake   bool          // What it waited for has been declared.
+	isBroken  bool          // It has an error other than an undefined name.
+	hasFailed bool          // Run has returned that error to the user.
 }
 
 func (h *heldCell) title() string {
@@ -49,8 +51,8 @@ func (h *heldCell) state() string {
 	return h.title() + " waits for " + h.why.Missing
 }
 
-// Applied names the texts that the latest Run gave effect to, in an order that suits a script: the one that it was
-// given, unless that failed or is held, and the held ones that it completed.
+// Applied names the texts that took effect in the latest Run, in an order that suits a script. Those are the text that
+// Run was given, unless it failed or is held, and any held cells that it released.
 func (s *Session) Applied() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -63,8 +65,8 @@ func (s *Session) noteApplied(names []string) {
 	s.applied = names
 }
 
-// accept checks a text and gives it to apply, unless it has to wait.
-// Then it does the same for the cells that need wait no longer.
+// accept checks a text and passes it to apply, or holds it if it uses a name that is not yet declared. It then applies
+// the held cells that can now be checked.
 func (s *Session) accept(ctx context.Context, name, code string, mode Mode, apply func(*cell) error) error {
 	var applied []string
 	defer func() { s.noteApplied(applied) }()
@@ -97,8 +99,8 @@ func (s *Session) accept(ctx context.Context, name, code string, mode Mode, appl
 	return nil
 }
 
-// hold returns nil if the text that err is about cannot wait.
-// One that declares a name again cannot, or the name would have two meanings.
+// hold puts the cell that failed with err on the waiting list. It returns nil if the cell cannot be held. For example,
+// a cell that declares an existing name cannot, because that name would have two meanings meanwhile.
 func (s *Session) hold(err error, mode Mode) *heldCell {
 	failure, ok := errors.AsType[*source.Error](err)
 	if !ok || !source.IsTyped(failure.Pos.Filename) || mode != Cell {
@@ -126,8 +128,9 @@ func (s *Session) hold(err error, mode Mode) *heldCell {
 	return h
 }
 
-// release applies, as one cell, the most held cells that check together. It reports the errors of all but typed itself,
-// since the cell that has just run is not to blame for them.
+// release finds the largest group of held cells that check together, and applies them as one cell. Typed is the cell
+// that was just entered, if that is held. Errors that do not involve it are printed and not returned, since the latest
+// cell is not to blame for them.
 func (s *Session) release(
 	ctx context.Context, typed *heldCell, apply func(*cell) error,
 ) (released []*heldCell, _ error) {
@@ -166,7 +169,8 @@ func (s *Session) release(
 	}
 }
 
-// inScriptOrder puts variables first, as they were initialised, because a script's functions see only those above them.
+// inScriptOrder sorts the cells that declare variables first, in the order of their initialisation, because a script's
+// functions see only the variables above them.
 func inScriptOrder(group []*heldCell, c *cell) []*heldCell {
 	ranks := map[string]int{}
 	for i, stmt := range c.Statements {

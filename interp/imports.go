@@ -28,7 +28,8 @@ type importer struct {
 	requirements []syntax.Directive
 }
 
-// readImports finds nothing in a text that does not parse, whose error the checker will give.
+// readImports parses a text for its imports and requirements. If the text does not parse it finds none, and leaves the
+// error for the checker to report.
 func readImports(name, code string, mode Mode) *importer {
 	text := &importer{name: name, code: code, dir: "."}
 	if mode != Cell {

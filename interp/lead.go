@@ -13,14 +13,15 @@ import (
 	"github.com/ferro/ferro/interp/front/syntax"
 )
 
-// Lead is what code would continue now if it starts with a dot, such as "x := x" or "res3".
+// Lead returns the text that is put before code if that starts with a dot, such as "x := x" or "res3". It lets a chain
+// of calls go on from the previous cell.
 func (s *Session) Lead(code string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.leadFor(code)
 }
 
-// leadFor binds no variable again for a line such as .Show(), which gives no value.
+// leadFor is Lead for a caller that holds the lock. It drops the "x :=" for a call such as .Show(), which has no value.
 func (s *Session) leadFor(code string) string {
 	variable, _, binds := strings.Cut(s.lead, " := ")
 	if !binds || !syntax.Continues(code) {

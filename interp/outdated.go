@@ -10,9 +10,9 @@ import (
 	"github.com/ferro/ferro/interp/front/unify"
 )
 
-// A type's methods are part of what the runtime knows it by.
-// Variables follow a new method, because they are reached by address, but a value inside an interface carries the type
-// that it was put there with. The user is told which variables those may be.
+// Declaring a method makes its type a new type to the runtime. Variables get the new method, because they are reached
+// by address, but a value inside an interface keeps the type that it was stored with. This file tracks the variables
+// that may hold such values, and warns the user about them.
 
 func (s *Session) noteHolders(c *cell) {
 	var used, holders []*decl.Symbol

@@ -32,14 +32,15 @@ func (s *Session) Outline(name, code string, mode Mode) (results []Result, err e
 	lead := s.Lead(code)
 	var c *cell
 	err = s.accept(context.Background(), name, code, mode, func(accepted *cell) error {
-		c = cmp.Or(c, accepted) // any other was held, and has no results
+		c = cmp.Or(c, accepted) // Any later one was held, and has no results.
 		s.conclude(accepted, true)
 		return nil
 	})
 	if err != nil || c == nil {
 		return nil, err
 	}
-	parsed, err := syntax.Parse(&source.Text{Key: "/outline", Content: code}, lead) // checking has changed the first tree
+	// The checker has rewritten the first tree.
+	parsed, err := syntax.Parse(&source.Text{Key: "/outline", Content: code}, lead)
 	if err != nil {
 		return nil, err
 	}

@@ -47,5 +47,5 @@ func findTests(code string) (names []string, acts bool) {
 	return names, acts
 }
 
-// NameFiles replaces, in text that compiled code has printed, ferro's own names for the user's files by the user's.
+// NameFiles rewrites text that compiled code has printed, replacing the internal keys of source files by their names.
 func (s *Session) NameFiles(text string) string { return s.sources.NameFiles(text) }

@@ -18,7 +18,7 @@ type waitingList struct {
 // maxHeld bounds the work that each later cell does for the held ones.
 const maxHeld = 1000
 
-// add reports whether there was room.
+// add holds a cell in place of any that declare the same names. It reports false if the list is full.
 func (w *waitingList) add(h *heldCell) bool {
 	w.supersede(h.names)
 	w.mu.Lock()
@@ -53,7 +53,7 @@ func (w *waitingList) supersede(names []string) {
 	})
 }
 
-// noteDeclared is told of the names that a cell has given a meaning.
+// noteDeclared drops the held cells that declare any of these new names, and wakes those that wait for one.
 func (w *waitingList) noteDeclared(names []string) {
 	w.supersede(names)
 	w.mu.Lock()
@@ -66,15 +66,16 @@ func (w *waitingList) noteDeclared(names []string) {
 	}
 }
 
-// update records why h did not check beside the others. It is broken if it lacks nothing, or only what it declares
-// itself.
+// update records why h failed to check with the others. It is broken if no later declaration can help: either no name
+// is missing, or the missing name is one that it declares itself.
 func (w *waitingList) update(h *heldCell, why *source.Error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	h.why, h.isAwake, h.isBroken = why, false, why.Missing == "" || slices.Contains(h.names, why.Missing)
 }
 
-// candidates lists the cells, but for those that failed, that may check if they are taken together.
+// candidates returns the held cells that may check if they are taken together, apart from the failed ones. Each is
+// awake, or waits for a name that another candidate declares.
 func (w *waitingList) candidates(failed []*heldCell) []*heldCell {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -102,7 +103,8 @@ func (w *waitingList) candidates(failed []*heldCell) []*heldCell {
 	return group
 }
 
-// names is what the cells outside group would declare, but for those that the user has seen fail.
+// names returns the set of names that held cells outside group would declare. It leaves out the cells whose failure the
+// user has seen.
 func (w *waitingList) names(group []*heldCell) map[string]bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -131,7 +133,7 @@ func (w *waitingList) firstCause(missing string) *heldCell {
 	}
 }
 
-// explain says so if what err misses is held.
+// explain adds a hint to err if the name that it finds undefined is declared in a held cell.
 func (w *waitingList) explain(err error) error {
 	if failure, ok := errors.AsType[*source.Error](err); ok {
 		if cause := w.firstCause(failure.Missing); cause != nil {

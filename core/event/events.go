@@ -1,6 +1,11 @@
 // Package event is what happens in an application: the events, the bus that carries them, and the log.
 //
-// Events have Spark's names and hold only plain data, so that they can be written to a file and replayed.
+// Events have Spark's names and hold only plain data, so that they can be written to a file and replayed. An event
+// never changes once it is posted, because all listeners share it.
+//
+// The Bus delivers events in the order of posting. An attached listener runs within Post and misses nothing. A
+// subscribed listener runs on its own goroutine, and misses events while its queue is full, so that it can never hold
+// up the scheduler.
 package event
 
 import "time"

@@ -43,6 +43,6 @@ func (tc *TaskContext) Fail(err error) {
 	}
 }
 
-// SetAlarm has *alarm called if the task is killed or fails from now on. It replaces any earlier one.
-// A tiny task would spend a sixth of its time on context.AfterFunc.
+// SetAlarm registers a function to call if the task is killed or fails from now on, in place of any earlier one. It is
+// a cheaper context.AfterFunc, on which a tiny task would spend a sixth of its time.
 func (tc *TaskContext) SetAlarm(alarm *func()) { tc.alarm.Store(alarm) }

@@ -6,7 +6,7 @@ import "fmt"
 type FetchError struct {
 	ShuffleID    int
 	MapPartition int
-	Source       *MapStatus // the output that could not be read; nil if the shuffle was known to be incomplete
+	Source       *MapStatus // The unreadable output, or nil if the shuffle was known to be incomplete.
 	Cause        error
 }
 
@@ -23,7 +23,7 @@ func (e *FetchError) Unwrap() error { return e.Cause }
 // KilledError ends a task that the scheduler no longer wanted.
 type KilledError struct {
 	Reason    string
-	Abandoned bool // it did not stop in time, and its goroutine may still be there
+	Abandoned bool // The task did not stop in time, and its goroutine may still be running.
 }
 
 func (e *KilledError) Error() string { return "task killed: " + e.Reason }

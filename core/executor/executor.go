@@ -1,4 +1,12 @@
 // Package executor runs tasks on goroutines, and defines what passes between the scheduler and a stage's plan.
+//
+// The scheduler gives Tasks to Executor.Launch. Each runs its stage's Plan on a pooled goroutine, and its Outcome goes
+// to Driver.TaskEnded. The same Executor serves a local master and an executor process. It knows nothing of rows or of
+// the network, and it does not count cores.
+//
+// Every task that starts is reported exactly once, whether it returns, panics, calls runtime.Goexit or is killed. A
+// killed task never reports a result. One that ignores the kill is reported after half a second, and its goroutine is
+// left behind.
 package executor
 
 import (
@@ -22,20 +30,20 @@ type Executor struct {
 	driver   Driver
 
 	mu      sync.Mutex
-	running map[int64]*attempt // started and not yet reported
-	idle    []worker           // the most recently used last
+	running map[int64]*attempt // The tasks that have started and are not yet reported.
+	idle    []worker           // The most recently used is last.
 	stopped bool
-	active  sync.WaitGroup // counts running
+	active  sync.WaitGroup // It counts the entries of running.
 }
 
 // attempt is a task on this executor.
 type attempt struct {
 	TaskContext
 	outcome Outcome
-	abandon *time.Timer // set once it is killed
+	abandon *time.Timer // It is set once the task is killed.
 }
 
-// worker is the inbox, with room for one, of a goroutine that runs tasks. Reusing goroutines keeps their grown stacks.
+// worker is a channel with room for one task, which one goroutine reads. Reusing goroutines keeps their grown stacks.
 type worker chan *attempt
 
 // New returns an executor that reports to driver.

@@ -57,8 +57,8 @@ func (a *attempt) run() {
 	}
 }
 
-// vetError calls the methods of the task's error, which may be a user's code, and replaces it if they do not return.
-// Here they can harm one task; on the scheduler's loop they would harm every job.
+// vetError calls the methods of the task's error, which may be a user's code, and replaces the error if they panic or
+// exit. Here that harms one task, while on the scheduler's loop it would harm every job.
 func (a *attempt) vetError() {
 	err := a.outcome.Err
 	a.outcome.Err = errBrokenError

@@ -10,7 +10,7 @@ import (
 type Snapshot struct {
 	// Context ends a capture that is waiting for the compiler. If it is nil, only stopping the calling cell does.
 	Context context.Context
-	// Values belongs to the maker of closures, whose first Capture sets it.
+	// Values holds the copies. It belongs to the implementation of Function, whose first Capture sets it.
 	Values interface{ Check() error }
 }
 
@@ -49,7 +49,7 @@ type Copies struct {
 	values any
 }
 
-// Values returns what the maker of closures keeps for the task. The first call makes that with create.
+// Values returns the state that the implementation of Closure keeps for the task. The first call makes it with create.
 func (c *Copies) Values(create func() any) any {
 	c.once.Do(func() { c.values = create() })
 	return c.values

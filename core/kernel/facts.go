@@ -11,7 +11,8 @@ import (
 type Facts struct {
 	// Uses has an entry for each argument. If it is empty, the function may read all of every argument.
 	Uses []FieldUse
-	// Bounds hold, on the first argument, whenever the function returns true, panics or has an effect.
+	// Bounds are conditions on the first argument. For a row that fails one, the function returns false, with no panic and
+	// no effect, so a reader may skip that row.
 	Bounds []scan.Bound
 	// Repeatable is set if the function has no effects, and always does the same for the same arguments.
 	Repeatable bool
@@ -19,7 +20,7 @@ type Facts struct {
 	Harmless bool
 }
 
-// FieldUse is what a function does with one argument. The function cannot tell what any other field holds.
+// FieldUse lists the fields of one argument that a function uses. No other field can affect what it does.
 type FieldUse struct {
 	Reads  []Read
 	Passes []Flow // fields that it may copy into its result without looking at them
@@ -55,7 +56,8 @@ func (p Path) Contains(other Path) bool {
 	return len(p) <= len(other) && slices.Equal(p, other[:len(p)])
 }
 
-// Move follows p through a copy of the part at from to the part at to. It reports false if p and from do not overlap.
+// Move returns where the part at p ends up when the part at from is copied to to. It reports false if p and from do not
+// overlap.
 func (p Path) Move(from, to Path) (Path, bool) {
 	if from.Contains(p) {
 		return to.Then(p[len(from):]...), true

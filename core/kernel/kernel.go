@@ -1,4 +1,12 @@
 // Package kernel is all that the engine knows of users' code: functions that run over whole batches.
+//
+// A user's function takes three forms. An operator is given a Function. Each action captures that into a Closure, which
+// fixes the values of its free variables. Each task opens the Closure into a Kernel, which is the function inside a
+// loop, so that the engine makes one indirect call for a batch and none for a row. Package interp/run/closure
+// implements all three.
+//
+// A Closure is safe for concurrent use, and a Kernel belongs to one goroutine. What a closure says of itself (Access,
+// Use and Facts) is conservative: the engine relies on it to skip copies and to prune fields.
 package kernel
 
 import (
@@ -22,7 +30,7 @@ const (
 	Methods             // no function, but the methods of an element's types; its Kernel is a Caller
 )
 
-// Access is the most that a function may do with the slices, maps and pointers inside an argument.
+// Access is an upper bound on what a function does with the slices, maps and pointers inside an argument.
 type Access int
 
 // Each level includes those before it.
@@ -53,7 +61,7 @@ type Closure interface {
 type Task interface {
 	Stdout() io.Writer
 	Stderr() io.Writer
-	// Copies is nil if the kernel is to share what it writes with no other.
+	// Copies returns the task's copies of captured values. If it is nil, no other kernel sees what this one writes.
 	Copies() *Copies
 }
 
@@ -81,7 +89,8 @@ type Kernel interface {
 	Close()
 }
 
-// Caller runs the engine's code that calls users' methods, so that those find the variables that they use.
+// Caller runs engine code that calls users' methods, such as String, in a context where those methods can reach the
+// variables that they use.
 type Caller interface{ Call(run func()) }
 
 // Frame is a place in the user's code.
@@ -92,9 +101,9 @@ type Frame struct {
 
 // Failure is a panic, or another abrupt end, of a user's function.
 type Failure struct {
-	Cause   error   // the panic's value if it was an error, else its text
-	Frames  []Frame // the user's own, innermost first
-	Element string  // the argument that it failed on, printed and cut short; may be empty
+	Cause   error   // The panic's value if that was an error, or else its text.
+	Frames  []Frame // The frames in the user's code, innermost first.
+	Element string  // The argument that it failed on, printed and cut short. It may be empty.
 }
 
 func (f *Failure) Error() string { return f.Cause.Error() }

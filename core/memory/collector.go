@@ -10,13 +10,15 @@ import (
 
 var collectorTime atomic.Int64
 
-// CollectorTime is what the garbage collector has taken from each core, on average, up to the last collection since
-// Pace. Time that a core would have spent idle does not count. It is cheap enough to ask for every task.
+// CollectorTime returns the CPU time that the garbage collector has used since Pace, divided by the number of cores. It
+// is updated after each collection, and leaves out the work done on idle cores. It is cheap enough to call for every
+// task.
 func CollectorTime() time.Duration { return time.Duration(collectorTime.Load()) }
 
 var timeCollector = sync.OnceFunc(func() { afterCollection(0) })
 
-// afterCollection is given the collector's CPU seconds as they stood the last time.
+// afterCollection adds the collector's latest CPU time to the total, and arranges to run again after the next
+// collection. Before is the collector's CPU seconds at the previous call.
 func afterCollection(before float64) {
 	samples := []metrics.Sample{
 		{Name: "/cpu/classes/gc/total:cpu-seconds"}, {Name: "/cpu/classes/gc/mark/idle:cpu-seconds"},

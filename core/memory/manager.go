@@ -1,4 +1,15 @@
 // Package memory divides one budget between operators and stored blocks, and paces the garbage collector from it.
+//
+// Half of the budget is the pool, which a Manager accounts for. An operator that holds rows reports their size through
+// a Reservation, and must spill once that passes its share. Stored blocks may use whatever operators leave, and are
+// evicted when a reservation overfills the pool. The Manager only counts: it allocates nothing, and never makes an
+// operator wait for another to release memory.
+//
+// An operator's share is fixed by the budget and the number of cores. So the points at which it spills, and with them
+// the order of its rows, do not depend on what else is running.
+//
+// Pace is separate, and affects the whole process. It sets Go's memory limit, and adjusts the collector's target after
+// each collection.
 package memory
 
 import "sync/atomic"

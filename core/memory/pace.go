@@ -54,7 +54,8 @@ func (p *pacer) adjust() {
 		{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}, {Name: "/gc/heap/allocs:bytes"},
 	}
 	metrics.Read(samples)
-	if samples[0].Value.Uint64() > headroom || samples[2].Value.Uint64() > 8*headroom { // light work is spared the cost
+	// Light work is spared the cost.
+	if samples[0].Value.Uint64() > headroom || samples[2].Value.Uint64() > 8*headroom {
 		adviseHugePages(p.budget)
 		metrics.Read(samples)
 	}
@@ -66,9 +67,9 @@ func (p *pacer) adjust() {
 	runtime.AddCleanup(new(*int), (*pacer).adjust, p)
 }
 
-// gcPercent allows garbage in proportion to the work of a collection.
-// Blocks hold no pointers, so they add little to that, but a pool that is full of small ones is still worth some of the
-// budget that is left.
+// gcPercent chooses GOGC so that the garbage allowed between collections is in proportion to the cost of a collection.
+// That cost follows the scanned bytes, to which blocks add little because they hold no pointers. A large heap of small
+// blocks still takes time to collect, so it may use some of the remaining budget for garbage too.
 func gcPercent(live, scanned, budget int64) int {
 	const smallestHeap = 4 << 20 // Go scales this by the percentage too
 	live = max(live, smallestHeap)

@@ -1,4 +1,7 @@
-// Package redact hides passwords in text that is shown on a web page or written to an event log.
+// Package redact hides passwords in text that is shown on a web page, written to an event log or quoted in an error.
+//
+// It works on any text, by regular expressions, because an address may stand anywhere in a line of code or a message.
+// It knows URLs and the address formats of database drivers. A secret in any other form is not recognised.
 package redact
 
 import (

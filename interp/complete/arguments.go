@@ -26,7 +26,7 @@ func enclosing(before []lexeme) int {
 	return -1
 }
 
-// callee names the function of which an argument starts at the cursor, or is empty.
+// callee returns the name of the function being called if one of its arguments starts at the cursor, or else "".
 func (c cursor) callee() string {
 	open := enclosing(c.before)
 	if open < 1 || c.before[open].kind != token.LPAREN || open != len(c.before)-1 && c.back(1).kind != token.COMMA {

@@ -49,14 +49,14 @@ func Call(session *interp.Session, code string) *OpenCall {
 	return call
 }
 
-// typeOfCallee takes code that ends with the name of a function.
+// typeOfCallee returns the type of the function whose name ends the code, or "".
 func typeOfCallee(session *interp.Session, code, name string) string {
 	for _, ending := range locate(code).endings() {
 		if t := session.Probe(code+"."+selector+ending, selector); t != nil {
 			return types.TypeString(t.Underlying(), qualify)
 		}
 	}
-	// An operator or a generic function is no value, but completion knows it.
+	// An operator or a generic function has no type as an expression, but its completion shows its signature.
 	_, candidates := Code(session, code)
 	if i := slices.IndexFunc(candidates, func(c Candidate) bool { return c.Text == name }); i >= 0 {
 		return candidates[i].Detail

@@ -1,4 +1,11 @@
 // Package complete says what could follow the text before the cursor, from the types of what has been declared.
+//
+// The text is usually unfinished, so it is first only scanned, to find whether the cursor is in a name, a string or a
+// comment (cursor.go). After a dot, a made-up selector is put at the cursor, the open brackets are closed, and the
+// session's checker gives the type to the left of the dot. In a string, the candidates are paths, import paths,
+// settings or options, according to the call around it.
+//
+// Completion never runs the user's code, and declares nothing in the session.
 package complete
 
 import (
@@ -13,13 +20,13 @@ import (
 	"github.com/ferro/ferro/interp/front/stdlib"
 )
 
-// Candidate is one way to go on.
+// Candidate is one possible completion.
 type Candidate struct {
 	Text   string
 	Detail string // such as its type
 }
 
-// selector stands at the cursor while the code around it is checked.
+// selector is the made-up name that stands at the cursor while the code around it is checked.
 const selector = "SelectorAtTheCursor"
 
 // Code returns what could replace code from byte offset start to its end.
@@ -93,7 +100,7 @@ func afterDot(session *interp.Session, code string, at cursor) []Candidate {
 	return nil
 }
 
-// inScope lists the user's own names, and with everything set, the language's and the API's too.
+// inScope lists the names that the user has declared. With everything set, it adds those of packages, the API and Go.
 func inScope(session *interp.Session, at cursor, everything bool) []Candidate {
 	var names []Candidate
 	for _, value := range session.Names() {

@@ -13,12 +13,12 @@ type lexeme struct {
 	offset int
 }
 
-// cursor is what the text before the cursor says about the place.
+// cursor describes where the cursor is, as far as scanning the text before it can tell.
 type cursor struct {
-	before   []lexeme // those that precede the word or string
-	start    int      // of the word, or of what the string holds
+	before   []lexeme // The tokens before the word or string that the cursor is in.
+	start    int      // The offset of the word, or of the string's contents.
 	inString bool
-	isInert  bool // it is in a comment or a number
+	isInert  bool // The cursor is in a comment or a number, so nothing is completed.
 }
 
 func locate(code string) cursor {
@@ -59,8 +59,8 @@ func (c cursor) back(n int) lexeme {
 	return c.before[len(c.before)-n]
 }
 
-// endings returns ways to close what is open, likeliest first.
-// Any of the open blocks may have the cursor in the header of an if or a for, which still needs its body.
+// endings returns texts that could finish the code, likeliest first. Each closes the open brackets. The cursor may be
+// in the header of an if, a for or a switch, so some also add a body.
 func (c cursor) endings() []string {
 	closers := map[token.Token]string{token.LPAREN: ")", token.LBRACK: "]", token.LBRACE: "}"}
 	var open []string

@@ -1,4 +1,7 @@
 // Package godoc reads comments and the places of declarations from the source of a Go package.
+//
+// Export data has neither, so each look-up parses the package's files. It keeps nothing between calls, and skips a file
+// that does not parse.
 package godoc
 
 import (

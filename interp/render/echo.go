@@ -14,11 +14,12 @@ import (
 const (
 	echoRows  = 10
 	indent    = "  "
-	shortItem = 20 // columns; a list of such items reads well as running text
+	shortItem = 20 // A list of items up to this wide reads well as running text.
 )
 
-// Echo prints the value of a cell. Off a terminal, where width is nil or gives 0, that is Value.
-// On one, records or long items that do not fit in a line get a line each, and the text then starts with a line break.
+// Echo prints the value of a cell. Without a terminal, when width is nil or returns 0, it is the same as Value. On a
+// terminal, records or long items that do not fit in a line get a line each, and the text then starts with a line
+// break.
 func Echo(v reflect.Value, limit int, width func() int) string {
 	if width == nil || width() == 0 {
 		return Value(v, limit)
@@ -71,7 +72,7 @@ func echoLines(text string, room int) string {
 	return out.String()
 }
 
-// isText allows the last character to be cut short.
+// isText reports whether data is printable UTF-8. Its last character may be cut short.
 func isText(data []byte) bool {
 	data = bytes.TrimRight(data, string(utf8.RuneError))
 	return len(data) > 0 && !bytes.ContainsFunc(data, func(r rune) bool {

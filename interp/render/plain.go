@@ -10,10 +10,10 @@ import (
 
 const (
 	manyFields    = 4
-	pointersDepth = 2 // of an element, or of a field of one; deeper ones may well form a ring
+	pointersDepth = 2 // Pointers are followed only this deep, since deeper ones often form a cycle.
 )
 
-// plainly prints v if %v would be hard to read, and reports whether it did.
+// plainly prints v in a more readable form than that of %v, if it has one, and reports whether it did.
 func (p *printer) plainly(v reflect.Value, depth int) bool {
 	switch kind := v.Kind(); {
 	case v.Type() == reflect.TypeFor[time.Time]() && v.CanInterface():
@@ -51,7 +51,8 @@ func namesItsFields(t reflect.Type) bool {
 	return t.NumField() >= manyFields && !isHandle(t) && !isDateOrDecimal(t)
 }
 
-// shortTime leaves out UTC, and then midnight too, and the name of a zone that has only an offset.
+// shortTime formats a time briefly. It omits the zone if that is UTC, and then the clock too if it is midnight. For a
+// zone without a name, it prints the offset only once.
 func shortTime(t time.Time) string {
 	text, isUTC := strings.CutSuffix(t.Round(0).String(), " +0000 UTC")
 	if isUTC {

@@ -1,4 +1,12 @@
 // Package render prints users' values for people: as fmt's %v does, but within a limit and without control characters.
+//
+// Value, Cell and Data print one value by reflection, and stop once the text passes the limit, so a huge or cyclic
+// value is safe to print. Table lays out a slice with a column for each field, and Echo chooses between the two forms
+// for the prompt.
+//
+// Control characters are escaped, so that data cannot send commands to the terminal. Whole is the one exception, and
+// has no limit either. Data and Partial run none of the user's methods, so they can print the element on which a task
+// has failed.
 package render
 
 import (
@@ -16,7 +24,7 @@ import (
 const (
 	ellipsis = "…"
 	none     = "None"
-	maxDepth = 50 // a slice or map can hold itself
+	maxDepth = 50 // A slice or a map can contain itself.
 )
 
 // Value prints v in about limit bytes at most, using its String or Error methods.
@@ -53,7 +61,7 @@ func bounded(v reflect.Value, s style) string {
 type style struct {
 	limit      int
 	useMethods bool
-	isPlain    bool // leave %v where it is hard to read
+	isPlain    bool // Depart from %v where that is hard to read. See plainly.
 }
 
 type printer struct {
@@ -153,7 +161,8 @@ func (p *printer) list(opening string, count int, closing string, item func(i in
 	p.out.WriteString(closing)
 }
 
-// sortedEntries returns the entries with the least keys, no fewer than count of them unless the map is smaller.
+// sortedEntries returns at least the count entries with the smallest keys, in order, without sorting all of a large
+// map.
 func sortedEntries(m reflect.Value, count int) (entries [][2]reflect.Value) {
 	byKey := func(a, b [2]reflect.Value) int { return compare(a[0], b[0]) }
 	var bound reflect.Value

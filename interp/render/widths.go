@@ -28,7 +28,7 @@ func widthsOf(columns []*column) (widths []int) {
 	return widths
 }
 
-// shortenNames keeps the least of a nested field's name that no other ends in: Value.Value.Rider may be Rider.
+// shortenNames cuts each nested field's name to its shortest unique suffix, so Value.Value.Rider may become Rider.
 func shortenNames(columns []*column, widest int) {
 	uses := map[string]int{}
 	for _, c := range columns {
@@ -57,7 +57,7 @@ func endingsOf(name string) (endings []string) {
 	return endings
 }
 
-// narrow keeps the first columns that can fit, and takes room from the widest of text until they do.
+// narrow keeps as many leading columns as can fit in width, and shrinks the widest text columns until they do.
 func narrow(columns []*column, width int) (shown, leftOut []*column) {
 	if width == 0 {
 		return columns, nil

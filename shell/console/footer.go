@@ -10,7 +10,7 @@ import (
 // Footer is what stays below the output. The terminal wraps its lines, so that they can be copied whole.
 type Footer struct {
 	Lines []string // may hold colours, but no other control characters
-	// The cursor is on line CursorLine, at the character that follows BeforeCursor columns. There must be one.
+	// The cursor is on line CursorLine, after BeforeCursor columns of text. The line must have a character there.
 	CursorLine, BeforeCursor int
 }
 
@@ -51,7 +51,8 @@ func (f Footer) draw(columns int) string {
 	return text + "\r" + move(len(rows)-1-row, 'A') + move(column, 'C')
 }
 
-// erase lays f out afresh, because a terminal that has been resized has wrapped it afresh.
+// erase returns the sequence that clears f from the screen. It lays f out again for the current width, because a
+// terminal wraps its lines again when it is resized.
 func (f Footer) erase(columns int) string {
 	if len(f.Lines) == 0 {
 		return ""

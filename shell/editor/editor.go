@@ -1,4 +1,11 @@
 // Package editor reads one input of any number of lines from a terminal, with colours, history and completion.
+//
+// Editor decodes keys (keys.go) and applies each to an input, which holds the whole state of one Read and does no I/O
+// (input.go). It then draws the input as the console's footer (draw.go), so output from running jobs appears above it.
+// Edits within one line are done by chzyer/readline's buffer (line.go). All that depends on the language comes in
+// through Options.
+//
+// The terminal is in raw mode only during a Read. It is restored when Read returns, on Ctrl-Z and by Close.
 package editor
 
 import (
@@ -26,7 +33,7 @@ type Candidate struct {
 	Detail string // such as its type
 }
 
-// Options say what the editor does not know: the language and the past.
+// Options supply the prompts, the rules of the language, and the history.
 type Options struct {
 	Prompt, MorePrompt string // of the first line and the others
 	Palette            display.Palette
@@ -46,7 +53,7 @@ type Editor struct {
 
 	mu     sync.Mutex      // Close and a change of size come from other goroutines
 	input  *input          // nil between reads
-	cooked *readline.State // the terminal's mode to go back to; nil if it is in it
+	cooked *readline.State // The terminal's mode to restore, or nil if it is not in raw mode.
 	closed bool
 }
 

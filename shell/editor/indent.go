@@ -6,8 +6,9 @@ import (
 	"slices"
 )
 
-// indentation returns the levels by which to indent the line that follows code: one for each line that has left
-// a bracket open, less one if the line will start by closing it. In a raw string or comment it reports false.
+// indentation returns how many levels to indent the line that follows code. Each line that has left a bracket open adds
+// a level, and one is taken off if the new line starts with a closing bracket. It reports false inside a raw string or
+// a comment.
 func indentation(code string, closing bool) (levels int, ok bool) {
 	file := token.NewFileSet().AddFile("", -1, len(code))
 	var s scanner.Scanner

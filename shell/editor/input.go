@@ -15,7 +15,7 @@ type input struct {
 	isBlock bool // only Ctrl-D ends it
 
 	isAccepted   bool
-	isAutoIndent bool // the blanks before the cursor are the editor's, and give way to the user's own
+	isAutoIndent bool // The editor put the blanks before the cursor, so typed blanks replace them.
 	recall       *recall
 	search       *search
 	menu         *menu
@@ -98,7 +98,7 @@ func (in *input) endOrDelete() error {
 	return nil
 }
 
-// editLine serves the keys that cross from one line to the next, and leaves the rest to readline.
+// editLine handles the keys that cross from one line to the next, and passes the others to readline.
 func (in *input) editLine(code rune) {
 	start, end := in.lineAt(in.cursor)
 	atStart, atEnd := in.cursor == start && start > 0, in.cursor == end && end < len(in.text)
@@ -112,7 +112,7 @@ func (in *input) editLine(code rune) {
 	case atEnd && code == readline.CharKill:
 		in.deleteForward()
 	case code == readline.CharCtrlW || code == readline.MetaBackspace:
-		// In the line's first word readline would erase what follows the cursor too, so it is not shown that.
+		// In the line's first word, readline would also erase the text after the cursor, so it is not given that text.
 		in.pressLine(code, start, in.cursor)
 	case lineKeys[code] != nil:
 		in.pressLine(code, start, end)

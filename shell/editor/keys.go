@@ -48,7 +48,7 @@ var escapes = map[string]rune{
 	"[3~": keyDelete, "[Z": keyBackTab, "\r": keyNewline, "\n": keyNewline,
 }
 
-// readKey takes all the plain text that has already arrived as one key, so that it is drawn once.
+// readKey reads one key. All the plain text that has already arrived counts as one key, so that it is drawn once.
 func readKey(in *bufio.Reader) (key, error) {
 	r, _, err := in.ReadRune()
 	switch {
@@ -72,7 +72,7 @@ func readKey(in *bufio.Reader) (key, error) {
 }
 
 func readEscape(in *bufio.Reader) (key, error) {
-	if in.Buffered() == 0 { // a terminal sends a sequence in one piece
+	if in.Buffered() == 0 { // A terminal sends a sequence in one piece, so this is Esc itself.
 		return key{code: keyEscape}, nil
 	}
 	var sequence []byte

@@ -44,7 +44,8 @@ func sharedPrefix(candidates []Candidate) string {
 	return shared
 }
 
-// pressInMenu reports whether the key was the menu's. Any other closes it.
+// pressInMenu handles a key while the menu is open, and reports whether it consumed the key. Keys other than Tab and
+// Shift-Tab close the menu.
 func (in *input) pressInMenu(k key) bool {
 	m, n := in.menu, len(in.menu.candidates)
 	switch {

@@ -7,13 +7,14 @@ import (
 	"github.com/chzyer/readline"
 )
 
-// recall is a walk through the earlier inputs that start with what had been typed.
+// recall is the state of stepping through the earlier inputs that start with the text typed so far.
 type recall struct {
 	draft string
 	index int
 }
 
-// moveVertically moves between the lines of the input, and past them, or straight after a recall, through the history.
+// moveVertically handles Up and Down. In an input of several lines they move the cursor. In an input of one line, or
+// straight after a recall, they step through the history.
 func (in *input) moveVertically(up bool) {
 	if in.recall == nil && (in.moveLine(up) || strings.Contains(in.String(), "\n")) {
 		return
@@ -39,14 +40,15 @@ func (in *input) moveVertically(up bool) {
 	}
 }
 
-// search is Ctrl-R.
+// search is the state of a Ctrl-R search through the history.
 type search struct {
 	draft, query string
 	index        int // of the entry that is shown
 	isFailing    bool
 }
 
-// pressInSearch reports whether the key was the search's. Any other ends it and keeps what it found.
+// pressInSearch handles a key during a search, and reports whether it consumed the key. A key that it does not consume
+// ends the search, and keeps the entry that was found.
 func (in *input) pressInSearch(k key) bool {
 	s := in.search
 	switch k.code {

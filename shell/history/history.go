@@ -1,5 +1,11 @@
-// Package history keeps what was typed, in files that only the user can read:
-// the inputs of every shell, and a journal of each running one to recover from after a crash.
+// Package history keeps what was typed, in files that only the user can read.
+//
+// History is one file that all shells append their inputs to. A Journal is a file for each running shell, with its
+// cells and how each ended. The shell locks its journal and removes it on exit, so an unlocked journal shows a crash,
+// whose cells can be run again.
+//
+// Both hold each input as a Go string literal on one line, and a line that does not parse is skipped. After a failed
+// write the shell goes on without the file.
 package history
 
 import (

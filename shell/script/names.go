@@ -10,8 +10,8 @@ import (
 
 // names gives each declaration of a name after the first a spelling of its own: f, f_2, f_3.
 type names struct {
-	taken     map[string]bool // anywhere in the script
-	used      map[string]bool // so far, whether as the user's own, the API's or Go's
+	taken     map[string]bool // The names that occur anywhere in the script.
+	used      map[string]bool // The names used so far, whether the user's, the API's or Go's.
 	spellings map[string]string
 }
 
@@ -25,7 +25,8 @@ func (n *names) use(name string) { n.used[name] = true }
 
 func (n *names) current(name string) string { return cmp.Or(n.spellings[name], name) }
 
-// declareHoisted also respells a name that earlier cells knew as the API's or Go's, which it would hide from them.
+// declareHoisted declares a function, type or constant, which the whole script sees. It is renamed if the name was
+// declared before, or if earlier cells used the API's or Go's meaning of it, which this would shadow.
 func (n *names) declareHoisted(name string) {
 	n.declare(name, n.spellings[name] != "" || n.used[name] && isPredeclared(name))
 }

@@ -77,8 +77,8 @@ func (p *part) text() string {
 	return ""
 }
 
-// eachName visits the names under root, but for those of fields and methods.
-// Local names are visited too: respelling every use of a name alike cannot change what any refers to.
+// eachName visits the identifiers under root, except those of fields and methods. Local names are visited too, since
+// renaming every occurrence of a name alike cannot change what any of them refers to.
 func (p *part) eachName(root ast.Node, visit func(*ast.Ident)) {
 	ast.PreorderStack(root, nil, func(n ast.Node, stack []ast.Node) bool {
 		switch n := n.(type) {

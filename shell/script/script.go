@@ -1,4 +1,12 @@
 // Package script joins the cells of a shell into one script that does what they did.
+//
+// A script's rules differ from those of the prompt: its functions and types are declared before any statement runs,
+// most names cannot be declared twice, and a bare expression prints nothing. So Join renames each later declaration of
+// a name, as f_2 or f_3, together with its uses (names.go). It also turns each result that was echoed into an
+// assignment and a print.
+//
+// The changes are edits to the text at the parser's positions (part.go), so comments and layout are kept. Where a
+// script cannot do the same as the cells, Join returns a warning.
 package script
 
 import (
@@ -54,7 +62,7 @@ func Join(cells []Cell) (script string, warnings []string, err error) {
 type joiner struct {
 	parts    []*part
 	names    *names
-	methods  map[string]func() // by type and name; removes the latest declaration
+	methods  map[string]func() // By T.m, a function that removes the method's latest declaration.
 	warnings []string
 }
 
@@ -137,7 +145,8 @@ func (j *joiner) echo(p *part, statement *ast.ExprStmt, index int) {
 	}
 }
 
-// keepLatestMethod drops a method that is declared again, since a method cannot be told apart by its name.
+// keepLatestMethod drops the earlier declaration of a method that is declared again. It cannot be renamed, because
+// without types its calls cannot be told from those of other methods with that name.
 func (j *joiner) keepLatestMethod(p *part, fn *ast.FuncDecl) {
 	if fn.Recv.NumFields() != 1 {
 		return

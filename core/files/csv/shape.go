@@ -38,7 +38,8 @@ func Discover(source *lines.Source, options *option.Set, most int) (d *Dialect, 
 		return nil, 0, err
 	}
 	d = found.dialect()
-	return d, tableLine, file.detectConventions(found, d, slices.Repeat([]reflect.Type{column.Unknown}, d.Width), int64(most))
+	types := slices.Repeat([]reflect.Type{column.Unknown}, d.Width)
+	return d, tableLine, file.detectConventions(found, d, types, int64(most))
 }
 
 func (f *settler) discoveredTable() (*table, error) {

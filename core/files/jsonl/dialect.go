@@ -190,7 +190,9 @@ func innerType(t reflect.Type) (reflect.Type, bool) {
 
 // detectDateOrders finds the order of day and month under each key. It reads on only while that is in doubt for one of
 // timeKeys or, if there are none, for any key.
-func (d *Dialect) detectDateOrders(source *lines.Source, options *option.Set, timeKeys map[string]bool, most int64) error {
+func (d *Dialect) detectDateOrders(
+	source *lines.Source, options *option.Set, timeKeys map[string]bool, most int64,
+) error {
 	s := keyDetector{Detector: column.NewDetector(options), numbers: map[string]int{}, wantsAll: len(timeKeys) == 0}
 	for key := range timeKeys {
 		s.Add(s.number(key, true), "")

@@ -1,4 +1,8 @@
 // Package option parses the "key=value" options of readers and saves.
+//
+// Each format lists the keys that it takes in Rules, and Parse gives one Set with the values of them all. A key that
+// the operation does not take is an error, so a typo is never ignored. Set.Given tells an option that the user chose
+// from one that is at its default, which a reader may then detect from the file.
 package option
 
 import (
@@ -29,7 +33,7 @@ type Set struct {
 	TrimRight      bool
 	Decimal        byte // 0 when not given
 	Encoding       encoding.Encoding
-	KeepStrayBytes bool // the encoding was given as UTF-8
+	KeepStrayBytes bool // The encoding was given as UTF-8, and so invalid bytes are kept.
 	MultiLine      bool
 	DropMalformed  bool
 	NullValues     []string            // nil when not given; a save writes the last

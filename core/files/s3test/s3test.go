@@ -1,4 +1,7 @@
 // Package s3test starts a real S3 server for tests, on loopback.
+//
+// The server is SeaweedFS, with fixed keys and one bucket in a temporary folder. It ends with the test, and a test is
+// skipped on a machine where FERRO_TEST_WEED does not name the program.
 package s3test
 
 import (

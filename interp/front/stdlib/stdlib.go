@@ -1,4 +1,8 @@
 // Package stdlib holds the types of Go's standard library, so that code can be checked on a machine without Go.
+//
+// The binary embeds a zip file of export data for each Go release that it knows, which go generate makes. A package is
+// decoded when it is first imported, so start-up pays nothing. Every import of a path gives the same *types.Package,
+// which is complete before it is returned and never changes, so concurrent type checks can share it.
 package stdlib
 
 //go:generate go run ./internal/gen
