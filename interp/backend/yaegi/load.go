@@ -34,7 +34,9 @@ func (p *Program) Load(onPanic func(token.Position)) (abi.Entry, error) {
 			funcOf[func()](p.normal.Init.Value(unit, nil))()
 		}
 		entry(link)
-		p.bindMethods(unit) // not before: other goroutines may call them, and they may call the host
+		// Methods are bound only now, because other goroutines may call them at once, and they may call the host, which the
+		// entry has just linked.
+		p.bindMethods(unit)
 	}, nil
 }
 

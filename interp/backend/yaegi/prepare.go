@@ -26,8 +26,8 @@ type checked struct {
 	info *types.Info
 }
 
-// Prepare normalises a unit. The error is a *Refusal if the unit needs the compiler; any other means that it is not a
-// unit.
+// Prepare translates a unit for the interpreter. The error is a *Refusal if the unit needs the compiler. Any other
+// error means that the source is not a valid unit.
 func (u *Universe) Prepare(source string) (*Program, error) {
 	if mismatch := goruntime.Check(); mismatch != nil {
 		return nil, &Refusal{Why: mismatch.Error(), Instead: "use a ferro that knows its Go release"}
@@ -99,7 +99,7 @@ func (c *checked) build() (pkg *ssa.Package, err error) {
 	if err := createImports(program, c.pkg, map[string]bool{}); err != nil {
 		return nil, err
 	}
-	c.pkg.SetImports(nil) // their initialisers have run
+	c.pkg.SetImports(nil) // The imports are compiled in, so their initialisers have run already.
 	pkg = program.CreatePackage(c.pkg, []*ast.File{c.file}, c.info, false)
 	pkg.Build()
 	return pkg, nil

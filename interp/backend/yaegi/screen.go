@@ -10,7 +10,7 @@ import (
 	"github.com/ferro/ferro/interp/front/unify"
 )
 
-// seesTheStack lists the parts of the standard library that would see yaegi's stack, or its hold on memory, and not the
+// seesTheStack lists the parts of the standard library that would report on yaegi's own stack or memory, and not on the
 // user's.
 var seesTheStack = map[string]bool{
 	"runtime.Caller": true, "runtime.Callers": true, "runtime.FuncForPC": true, "runtime.Stack": true,
@@ -19,7 +19,7 @@ var seesTheStack = map[string]bool{
 	"log.Lshortfile": true, "log.Llongfile": true,
 }
 
-// screen refuses what is plain from the names that a unit uses.
+// screen refuses a unit that needs the compiler, if that shows in the names and types that it uses.
 func (c *checked) screen() *Refusal {
 	return cmp.Or(c.screenStackUsers(), c.screenImportedGenerics())
 }

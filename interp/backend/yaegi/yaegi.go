@@ -1,7 +1,12 @@
 // Package yaegi is the interpreted tier: it runs a unit in yaegi exactly as the Go compiler would, or refuses it.
 //
-// Prepare checks the unit, builds its SSA form and normalises that into a small subset of Go.
-// Load gives the result to yaegi. docs/interpreter.md says how, and what needs the compiler.
+// yaegi gets many corners of Go wrong, so it is never given the user's code. Prepare type-checks the unit, fixes its
+// order of evaluation (package order), builds its SSA form, and translates that into a small subset of Go (package
+// emit). The subset works on the memory layouts of compiled Go (package layout), and calls compiled helpers for all
+// else (package support). Load gives the result to a fresh interpreter.
+//
+// So the two tiers can share values. Whatever cannot be reproduced exactly is a Refusal, and never an approximation.
+// docs/interpreter.md has the details, and lists what needs the compiler.
 package yaegi
 
 import (
@@ -34,12 +39,12 @@ type Program struct {
 	isolated *Refusal
 }
 
-// Isolated is not nil if the program's values must not meet compiled units or be hashed by the host.
-// They may still meet those of other programs of the same Universe.
+// Isolated returns the reason, or nil, why the program's values must not be passed to compiled units or be hashed by
+// the host. They may still be passed to other programs of the same Universe.
 func (p *Program) Isolated() *Refusal { return p.isolated }
 
-// Types returns the program's own types, under keys that are the same in every process.
-// Once it is linked, every method works that can be reached from those that it exposes.
+// Types returns the program's own types, under keys that are the same in every process. The exposed ones are those
+// whose methods have code, and so can be called through interfaces once the program is linked.
 func (p *Program) Types() (all map[string]reflect.Type, exposed map[reflect.Type]bool) {
 	return p.normal.Types, p.normal.Exposed
 }

@@ -38,8 +38,8 @@ func CanBeMissing(aggregate *types.Func) bool {
 	return !isAlwaysPresent
 }
 
-// UnfitForAggregate is Unfit for the type arguments, which may be nil, of an aggregate function. It returns the first
-// that is unfit.
+// UnfitForAggregate applies Unfit to the type arguments of an aggregate function, which may be nil. It returns the
+// first one that is unfit, and why.
 func UnfitForAggregate(name string, arguments *types.TypeList) (_ types.Type, why string) {
 	declared := declaredAggregate(name)
 	for i := range arguments.Len() {

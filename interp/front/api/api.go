@@ -70,7 +70,7 @@ var loaded = sync.OnceValue(func() *declarations {
 	visible := &ast.File{Name: file.Name, FileStart: file.FileStart, FileEnd: file.FileEnd}
 	for _, decl := range file.Decls {
 		if fn, ok := decl.(*ast.FuncDecl); ok {
-			// A generic function must have one.
+			// The checker requires a generic function to have a body.
 			decl = &ast.FuncDecl{Recv: fn.Recv, Name: fn.Name, Type: fn.Type, Body: &ast.BlockStmt{}}
 		}
 		if !isVariable(decl) {

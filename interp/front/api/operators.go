@@ -68,7 +68,8 @@ func Fits(operator *types.Func, receiver types.Type) bool {
 	return true
 }
 
-// HandleName names the API's type that t is, if that holds nothing but a handle. Otherwise it is empty.
+// HandleName returns the name of t if it is one of the API's types that only refer to an object in the host, such as
+// RDD. Otherwise it returns "".
 func HandleName(t types.Type) string {
 	for _, name := range []string{"RDD", "Shared", "Accumulator", "Future"} {
 		if Is(t, name) {

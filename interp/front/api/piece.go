@@ -38,7 +38,7 @@ func PieceNamed(name string) Piece {
 	return Piece{Text: text + "\n", Uses: w.uses, IsLinked: isVariable(decl)}
 }
 
-// pieceWriter notes the names that it marks.
+// pieceWriter writes the text of a Piece, and records the API's names that it uses.
 type pieceWriter struct {
 	*declarations
 	uses []string
@@ -89,8 +89,8 @@ func (d *pieceWriter) marked(node ast.Node) string {
 	return out.String()
 }
 
-// withHostBody writes a function that hands the host the addresses of its arguments, of a value of the type that
-// it orders by, if any, and of its results.
+// withHostBody gives a bodiless function a body that calls the host. The call passes the addresses of the arguments,
+// then a pointer to a zero value of the type that it orders by, if any, and then the addresses of the results.
 func (d *pieceWriter) withHostBody(fn *ast.FuncDecl) string {
 	var values, results []string
 	ref := abi.LayoutRef

@@ -82,8 +82,8 @@ func kindOf(t types.Type) string {
 	return "a " + t.Underlying().String()
 }
 
-// firstPart finds a part of t for which bad is true. With throughReferences it looks behind pointers, slices and maps,
-// and leaves the inside of the standard library's types to the engine.
+// firstPart returns the first type within t for which bad is true, or nil. With throughReferences it also looks behind
+// pointers, slices and maps, but not inside the types of other packages, which the engine checks.
 func firstPart(t types.Type, throughReferences bool, bad func(types.Type) bool) types.Type {
 	seen := map[types.Type]bool{}
 	for queue := []types.Type{t}; len(queue) > 0; queue = queue[1:] {

@@ -9,7 +9,8 @@ import (
 	"sync"
 )
 
-// Improve returns the best advice for the checker's message about a line, given the checker's own, which may be empty.
+// Improve returns the best hint for an error with the given message in a line. Own is the checker's hint, and may be
+// empty.
 func Improve(own, message, line string) string {
 	declaration := forAssignment(message, line)
 	if nearest, ok := strings.CutPrefix(own, "did you mean "); ok && declaration != "" && !token.IsExported(nearest) {
@@ -60,7 +61,7 @@ var promptHabits = sync.OnceValue(func() []syntaxHabit {
 	}
 })
 
-// typeHabits match the message, a line break and the code.
+// typeHabits are matched against the checker's message, followed by a line break and the line of code.
 var typeHabits = sync.OnceValue(func() []syntaxHabit {
 	return []syntaxHabit{
 		habit(`cannot call (\w+) \(variable of type (?:\[|map\[)`, "index with square brackets: $1[0]"),

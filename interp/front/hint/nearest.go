@@ -34,7 +34,7 @@ func Nearest(name string, known []string) string {
 	return best
 }
 
-// isBetterTie makes the answer independent of the order of the known names.
+// isBetterTie chooses between two names at the same distance, so that the answer does not depend on their order.
 func isBetterTie(name, candidate, best string) bool {
 	a, b := spelling.Distance([]rune(name), []rune(candidate)), spelling.Distance([]rune(name), []rune(best))
 	return a < b || a == b && candidate < best

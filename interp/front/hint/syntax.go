@@ -10,7 +10,7 @@ import (
 func ForSyntax(line string) string {
 	code := stringsAndComments().ReplaceAllString(line, `""`)
 	var advice []string
-	if strings.Contains(code, ".map(") { // a keyword of Go's, so this is where the parser stops
+	if strings.Contains(code, ".map(") { // The parser stops here first, because map is a keyword of Go.
 		advice = append(advice, "operators start with a capital: .Map(…)")
 	}
 	if habit := firstHabit(syntaxHabits(), code); habit != "" {

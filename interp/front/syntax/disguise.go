@@ -11,7 +11,8 @@ import (
 	"github.com/ferro/ferro/interp/front/abi"
 )
 
-// The disguises in which ferro's own forms pass through gofmt. No name of a user's can hold abi.Mark.
+// gofmt does not know ferro's additions to Go, so each is disguised as the Go on the right while it is formatted.
+// The names cannot clash with a user's, because they hold abi.Mark.
 //
 //	x => value        expressionName{value}    A literal, unlike a function, is never broken into more lines.
 //	x => { … }        func(blockName) { … }
@@ -182,7 +183,8 @@ func trailingComments(content string) (comments []trailingComment) {
 	return comments
 }
 
-// realignComments lines up again the comments that gofmt lined up, where a disguise was not as wide as what it hid.
+// realignComments aligns trailing comments again. gofmt aligned them for the disguised code, whose width may differ
+// from that of the restored code.
 func realignComments(disguised, restored string) string {
 	was, now := trailingComments(disguised), trailingComments(restored)
 	if len(was) != len(now) {

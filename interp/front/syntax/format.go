@@ -127,8 +127,8 @@ func sections(content string) (cut []section) {
 	return append(cut, section{content[start:], hasStatements})
 }
 
-// endOfLine returns the offset after the line that semicolon ends. It is that of next if they share a line, or if a
-// general comment between them may span that line's end.
+// endOfLine returns the offset after the line that semicolon ends. It returns the offset of next instead if the two are
+// on one line, or if a /* comment */ between them may span the line's end.
 func endOfLine(content string, semicolon, next lexeme) int {
 	between := content[semicolon.pos.Offset:next.pos.Offset]
 	line, _, found := strings.Cut(between, "\n")

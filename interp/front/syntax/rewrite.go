@@ -20,7 +20,7 @@ const (
 type rewriter struct {
 	lexemes []lexeme
 	out     strings.Builder
-	at      token.Position // where in the source the output stands; Line is 0 after text of our own
+	at      token.Position // The source position that the output has reached. Line is 0 after inserted text.
 	lambdas []*Lambda
 }
 
@@ -216,7 +216,7 @@ func (r *rewriter) lambda(from, arrowAt int) (end int, err error) {
 		r.insert("}")
 	}
 	r.insert(")")
-	// Nobody remembers Go's trailing comma after a lambda.
+	// Go wants a comma before a closing bracket on a new line, but after a lambda it may be left out.
 	if r.lexemes[end].isNewline() && end+1 < len(r.lexemes) && r.lexemes[end+1].kind == token.RPAREN {
 		end++
 	}

@@ -8,9 +8,9 @@ import (
 	"github.com/ferro/ferro/interp/front/source"
 )
 
-// A struct value, struct{Name: value}, is a composite literal whose type comes from its values. The rewriter gives it
-// a made-up struct type, so that go/parser accepts it. In the tree its type is an *ast.BadExpr until the checker knows
-// better.
+// A struct value, struct{Name: value}, is a composite literal whose type comes from its values. The rewriter gives it a
+// made-up struct type, so that go/parser accepts it. In the tree its type is an *ast.BadExpr until the checker has
+// inferred it.
 
 const structValueField = abi.Mark + "value"
 
@@ -23,8 +23,8 @@ func IsStructValue(n ast.Node) bool {
 	return ok
 }
 
-// startsStructValue reports whether lexeme i starts one. No struct type has a colon between its braces, outside other
-// brackets, or a comma after a selector.
+// startsStructValue reports whether a struct value starts at lexeme i. It differs from a struct type by having,
+// directly inside its braces, a colon or a comma after a selector.
 func (r *rewriter) startsStructValue(i int) bool {
 	if r.lexemes[i].kind != token.STRUCT || r.lexemes[i+1].kind != token.LBRACE {
 		return false
@@ -79,7 +79,7 @@ func isMadeUp(typ ast.Expr) bool {
 	return len(names) == 1 && names[0].Name == structValueField
 }
 
-// nameFields calls a field that is only x or x.Name after that, and checks the names.
+// nameFields gives every element a key, and checks the keys. An element x or v.x gets the key x.
 func (c *Cell) nameFields(lit *ast.CompositeLit) error {
 	seen := map[string]bool{}
 	for i, element := range lit.Elts {

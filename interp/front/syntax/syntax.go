@@ -114,7 +114,7 @@ func (c *Cell) add(text *source.Text, lead string) error {
 	return nil
 }
 
-// limitArrows refuses a => b => c, which is no lambda of ours and would nest without brackets.
+// limitArrows refuses a => b => c. That is never valid, and could nest deeply without counting towards MaxNesting.
 func limitArrows(lexemes []lexeme) error {
 	for i := 2; i < len(lexemes); i++ {
 		if lexemes[i].kind == arrow && lexemes[i-2].kind == arrow {

@@ -16,7 +16,7 @@ type lexeme struct {
 	kind    token.Token
 	text    string
 	pos     token.Position
-	partner int // of a bracket, the index of the one that matches it
+	partner int // For a bracket, the index of the matching one.
 }
 
 func (l lexeme) isNewline() bool { return l.kind == token.SEMICOLON && l.text == "\n" }

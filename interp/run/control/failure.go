@@ -13,11 +13,11 @@ import (
 	"github.com/ferro/ferro/interp/front/source"
 )
 
-// maxFrames is as many of the innermost frames as a backtrace keeps.
+// maxFrames is how many of the innermost frames a backtrace keeps.
 const maxFrames = 32
 
-// Unwinding is told by the interpreter of each frame that a panic leaves.
-// Go's own backtrace shows only the interpreter's.
+// Unwinding records a frame that a panic is leaving. The interpreter calls it for each of the user's frames, since Go's
+// own backtrace would show only the interpreter's functions.
 func Unwinding(at token.Position) {
 	t := current()
 	t.mu.Lock()
@@ -36,7 +36,7 @@ func (t *thread) takeUnwound() []kernel.Frame {
 	return frames
 }
 
-// Recovered is given what the user's recover returned.
+// Recovered wraps each call of recover in the user's code. If that has ended a panic, it forgets the panic's frames.
 func Recovered(value any) any {
 	if value != nil {
 		current().takeUnwound()

@@ -26,18 +26,18 @@ import (
 
 // Scope is one cell's run, or one kernel's, with all the goroutines that it starts.
 type Scope struct {
-	Methods *decl.Methods // as of the cell
+	Methods *decl.Methods // The methods as they were when the cell was checked.
 	Kernel  Kernel        // nil in a cell
 	Task    kernel.Task   // nil in the driver
-	Orphan  func(error)   // is told of a goroutine's failure once the scope has finished; may be nil
-	Linger  func()        // is called between a cell's last statement and the calls that it has deferred; may be nil
+	Orphan  func(error)   // If set, it is told of a goroutine's failure after Finish.
+	Linger  func()        // If set, it is called between a cell's last statement and its deferred calls.
 
 	parent   context.Context
 	derive   sync.Once
-	own      atomic.Pointer[ownContext] // most scopes in tasks never need one
+	own      atomic.Pointer[ownContext] // It is made on demand, since most scopes in tasks never need one.
 	finished atomic.Bool
 
-	dropWhen   context.Context // during RunUnless
+	dropWhen   context.Context // It is set during RunUnless.
 	isDropping bool
 }
 
@@ -55,12 +55,12 @@ type ownContext struct {
 	disarm func() bool
 }
 
-// alarmed is a task that calls a function when it is killed. That saves its scopes a context of their own.
+// alarmed is a task that can call a function when it is killed. Its scopes then need no context of their own.
 type alarmed interface{ SetAlarm(*func()) }
 
 var alarm = raiseAlert
 
-// Start makes the scope ready. It stops when ctx ends, which in a task is the task's own.
+// Start makes the scope ready. The scope stops when ctx ends. In a task, ctx must be the task's own context.
 func (s *Scope) Start(ctx context.Context) *Scope {
 	s.parent = ctx
 	if task, ok := s.Task.(alarmed); ok {
@@ -112,7 +112,7 @@ func (s *Scope) Close() {
 // Alert is not zero while some scope has just been stopped. Every loop in a unit reads it.
 var Alert int32
 
-// alertTime is long enough for any goroutine that is running to get round its loop.
+// alertTime is how long Alert stays raised. It is long enough for any running goroutine to reach its next poll.
 const alertTime = 3 * time.Second
 
 func raiseAlert() {
@@ -124,7 +124,7 @@ func raiseAlert() {
 type thread struct {
 	scope *Scope
 
-	mu      sync.Mutex     // goroutines that the standard library starts share their parent's thread
+	mu      sync.Mutex     // Goroutines that a library starts share their parent's thread.
 	unwound []kernel.Frame // the interpreted frames that the present panic has left
 }
 
@@ -145,7 +145,7 @@ func (t Thread) Enter() Thread {
 	return outer
 }
 
-// nobody is the thread of every goroutine that runs no cell and no kernel.
+// nobody is the thread of all goroutines that belong to no cell and no kernel.
 var nobody = sync.OnceValue(func() Thread { return new(Scope).Start(context.Background()).NewThread() })
 
 func current() *thread {

@@ -88,7 +88,8 @@ func (b *body) allocate(live []span) (names []string, variables []*variable) {
 	return names, variables
 }
 
-// freeVariable prefers a variable that is last read on the very line, since a copy from it then disappears.
+// freeVariable returns a variable that is free at a line, or nil. It prefers the one that was used last, because if
+// that is the source of a copy on this very line, the copy disappears.
 func freeVariable(candidates []*variable, line int) (best *variable) {
 	for _, v := range candidates {
 		if v.busy.first < line && v.busy.last <= line && (best == nil || v.busy.last > best.busy.last) {

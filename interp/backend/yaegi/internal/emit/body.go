@@ -12,7 +12,7 @@ type body struct {
 	lines  []string
 	shapes []reflect.Type // of the registers
 	labels int
-	// escape leaves the function while it panics.
+	// escape is the statement that leaves the function during a panic.
 	escape string
 }
 
@@ -96,8 +96,8 @@ func (b *body) render(out *strings.Builder, variables []string, jumpedTo []bool)
 			continue
 		}
 		opens := strings.HasSuffix(statement, "{")
-		// yaegi loses a jump to a label from inside the statement that the label is on,
-		// and recurses without end at a return that is reached in two ways.
+		// A label gets a statement of its own that does nothing, to avoid two bugs in yaegi. It loses a jump to a label from
+		// inside the labelled statement, and it recurses without end at a return that is reached in two ways.
 		if afterLabel && (jumps || opens || isLabel || statement == "return") {
 			out.WriteString("\tg = g\n")
 		}

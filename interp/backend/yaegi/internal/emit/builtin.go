@@ -73,7 +73,7 @@ func (f *frame) builtinValue(name string, args []ssa.Value, result types.Type) o
 
 func (f *frame) unsafeBuiltin(name string, args []ssa.Value, result types.Type) operand {
 	switch name {
-	case "Sizeof": // of a type parameter; the checker folds the others
+	case "Sizeof": // The operand has a type parameter's type. Other sizes are constants.
 		return f.constant(f.shape(args[0].Type()).Size())
 	case "Alignof":
 		return f.constant(uintptr(f.shape(args[0].Type()).Align()))

@@ -25,7 +25,7 @@ func (f *frame) callPlain(callee string, args []operand, out ...reflect.Type) []
 	return results
 }
 
-// callGuarded calls something that takes the thread first.
+// callGuarded calls a function that takes the thread as its first argument, and then checks whether it panicked.
 func (f *frame) callGuarded(callee string, args []operand, out ...reflect.Type) []operand {
 	results := f.callPlain(callee, append([]operand{{text: "g"}}, args...), out...)
 	f.checkFailed()
@@ -110,18 +110,19 @@ func (f *frame) callInterpreted(fn *ssa.Function, args []operand, out []reflect.
 func (f *frame) makeClosure(v *ssa.MakeClosure) operand {
 	closure := operand{shape: layout.Pointer, fn: v.Fn.(*ssa.Function), free: f.valueList(v.Bindings), nonNil: true}
 	for _, use := range *v.Referrers() {
-		if f.isTrusted(use) { // it is seldom reached
+		if f.isTrusted(use) { // Such a use is seldom reached, so the func value is made there.
 			continue
 		}
 		if call, ok := use.(*ssa.Call); !ok || slices.Contains(call.Call.Args, ssa.Value(v)) {
-			return f.realise(closure) // once, so that it has one address
+			return f.realise(closure) // The func value is made once, so that it has one address.
 		}
 	}
 	return closure
 }
 
-// A call costs yaegi as much as thirty operations, so small functions are inlined, and larger ones in loops
-// or where that turns a call of a func value, which costs three times as much, into a direct one.
+// These are the limits on inlining. A call costs yaegi as much as thirty operations, so small functions are always
+// inlined. Medium ones are inlined in loops, and where that turns a call of a func value into a direct call, which
+// costs a third as much.
 const (
 	smallFunction  = 10  // instructions
 	mediumFunction = 100 // instructions

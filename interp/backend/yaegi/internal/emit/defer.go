@@ -11,7 +11,8 @@ import (
 	"github.com/ferro/ferro/interp/internal/goruntime"
 )
 
-// writeWithDefers writes a function whose panics run its deferred calls and, if one recovers, return its results.
+// writeWithDefers writes a function that has a defer. A panic jumps to a block that runs the deferred calls, and that
+// returns the function's results if one of them recovers.
 func (f *frame) writeWithDefers() {
 	panicked := f.newLabel()
 	f.escape = panicked.jump()
@@ -30,8 +31,8 @@ func (f *frame) runDefers() {
 	}
 }
 
-// omitsDefers reports whether the current block returns without running the deferred calls.
-// Package ssa leaves that out when they are all made in loops over functions.
+// omitsDefers reports whether the current block returns without a RunDefers instruction that it needs. Package ssa
+// omits that if all of a function's defers are in the bodies of loops over functions.
 func (f *frame) omitsDefers() bool {
 	return f.fn.Recover != nil && f.block != f.fn.Recover &&
 		!slices.ContainsFunc(f.block.Instrs, func(i ssa.Instruction) bool {
@@ -48,7 +49,8 @@ func (f *frame) postpone(i *ssa.Defer) {
 	f.later("Defer", support.Deferrer, &i.Call, list)
 }
 
-// forwardPanic lets the method that a deferred wrapper calls recover, by deferring that call in turn.
+// forwardPanic handles a method wrapper that was deferred. The method must be able to recover, which only a deferred
+// function can, so during a panic the wrapper defers its call of the method.
 func (f *frame) forwardPanic(call *ssa.CallCommon) {
 	ordinary := f.newLabel()
 	f.line("if %s { %s }", f.set(boolShape, "!%s(g, direct)", f.helper("CanRecover", support.CanRecover)), ordinary.jump())
@@ -60,7 +62,8 @@ func (f *frame) forwardPanic(call *ssa.CallCommon) {
 
 func (f *frame) start(i *ssa.Go) { f.later("Go", support.Starter, &i.Call) }
 
-// later evaluates the operands of a call and hands them to a helper.
+// later translates a defer or go statement. It evaluates the function and its arguments now, and hands them to a helper
+// that makes the call later.
 func (f *frame) later(
 	name string, helper func(*goruntime.Convention) reflect.Value, call *ssa.CallCommon, first ...operand,
 ) {

@@ -1,7 +1,15 @@
-// Package emit is the normaliser: it turns a unit's SSA form into the small, dull Go that yaegi runs correctly.
+// Package emit translates a unit's SSA form into the small subset of Go that yaegi runs correctly. This step is called
+// normalising.
 //
-// The output has only top-level functions, variables declared once, one operation to a statement, if and goto.
-// Its types are shapes (see package layout). Everything else is a call of a compiled helper.
+// The output has only top-level functions, variables declared once, one operation to a statement, if and goto. Its
+// types are shapes (see package layout). Everything else is a call of a compiled helper (see package support).
+//
+// Unit starts at the entry function, and translates each function that it reaches. A frame turns one function's
+// instructions into lines with numbered registers (instruction.go), inlining small callees as it goes (call.go). The
+// registers are then assigned to variables (allocate.go).
+//
+// yaegi must never panic, so the output makes its own checks for nil, bounds and division by zero, and tests g.Failed
+// after each call that can panic. What cannot be translated is refused with an Objection.
 package emit
 
 import (
@@ -38,7 +46,7 @@ type Program struct {
 	Isolated *Objection
 }
 
-// Symbol gives the value of a helper, constant, variable or type for one loading.
+// Symbol returns the value of a helper, constant, variable or type, for one loaded instance of the program.
 type Symbol func(*support.Unit) reflect.Value
 
 // Method is the code for a slot of a forged type.
@@ -62,7 +70,7 @@ type emitter struct {
 	functions map[*ssa.Function]*support.Function
 	queue     []queued
 	exposed   map[reflect.Type]bool
-	pos       token.Pos // the user's code that is being translated, or that led here
+	pos       token.Pos // The user's code that is being translated, or that led to this function.
 }
 
 type queued struct {
@@ -149,7 +157,8 @@ var typeNames = map[reflect.Type]string{
 	support.ThreadType.Elem(): "thread", reflect.TypeFor[support.AtomicInt32](): "atomicInt32",
 }
 
-// typeName spells a shape. The name is not exported, or yaegi would allocate a value of it, however large.
+// typeName returns the name of a shape in the output. It is not exported, because yaegi allocates a value of each
+// exported type, however large.
 func (e *emitter) typeName(shape reflect.Type) string {
 	define := func() Symbol { return fixed(reflect.Zero(reflect.PointerTo(shape))) }
 	if name, ok := typeNames[shape]; ok {

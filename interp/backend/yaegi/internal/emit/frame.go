@@ -12,20 +12,20 @@ import (
 	"github.com/ferro/ferro/interp/front/abi"
 )
 
-// frame translates one function into a body, which it shares with those that are inlined.
+// frame is the state of translating one function. The frame of an inlined function writes to its caller's body.
 type frame struct {
 	*emitter
 	*body
 	fn      *ssa.Function
 	values  map[ssa.Value][]operand
-	early   map[int64][]operand // see package order
-	starts  []label             // of the blocks
+	early   map[int64][]operand // The values that markers have saved. See package order.
+	starts  []label             // The label of each block.
 	results []operand
 	// nilChecks has the blocks in which each pointer was checked.
 	nilChecks map[ssa.Value][]*ssa.BasicBlock
 	block     *ssa.BasicBlock
-	following *ssa.BasicBlock // in the text
-	repeats   []bool          // by block, whether it is in one of this function's loops
+	following *ssa.BasicBlock // The block that is written after the current one.
+	repeats   []bool          // By block, whether it is inside one of this function's loops.
 	inLoop    bool
 	at        token.Pos
 	current   ssa.Instruction
@@ -116,7 +116,7 @@ func (f *frame) phi(phi *ssa.Phi) operand {
 	return f.values[phi][0]
 }
 
-// edge sets the phis of a successor, all at once, and goes there.
+// edge assigns the phis of a successor block as one parallel assignment, and jumps to that block.
 func (f *frame) edge(successor int) {
 	next := f.block.Succs[successor]
 	var targets, sources []operand
@@ -139,7 +139,8 @@ func (f *frame) edge(successor int) {
 
 func (f *frame) branch(instruction *ssa.If) {
 	condition, taken := f.variable(instruction.Cond).text, 0
-	// A comparison that is used only here moves into the if, turned round if that lets the first successor follow on.
+	// A comparison that is used only here moves into the if. It is negated if that lets control fall through to the first
+	// successor, except for floats, where NaN would make that wrong.
 	if test, ok := instruction.Cond.(*ssa.BinOp); ok && len(*test.Referrers()) == 1 && test.Block() == f.block {
 		last := len(f.lines) - 1
 		comparison, isLast := strings.CutPrefix(f.lines[last], condition+" = ")
@@ -163,7 +164,7 @@ var opposites = map[token.Token]token.Token{
 
 func (f *frame) leave(instruction *ssa.Return) {
 	if f.omitsDefers() {
-		f.line("%s", f.escape) // which runs them and returns the results
+		f.line("%s", f.escape) // The escape runs the deferred calls and returns the results.
 		return
 	}
 	for i, result := range f.valueList(instruction.Results) {
@@ -180,7 +181,7 @@ func (f *frame) isTrusted(instruction ssa.Instruction) bool {
 	return instruction != nil && f.pkg.Prog.Fset.Position(instruction.Pos()).Filename == abi.Trusted
 }
 
-// site numbers the place that is being translated.
+// site returns the index in Sites of the place that is being translated, and adds the place if need be.
 func (f *frame) site() int {
 	var positions []token.Position
 	for at := f; at != nil; at = at.caller {
@@ -203,12 +204,12 @@ func (f *frame) raise(name string, helper any, args ...operand) string {
 	return call + "); " + f.escape
 }
 
-// failIf runs what raise returned if a condition holds.
+// failIf writes an if that runs the statements from raise when a condition holds.
 func (f *frame) failIf(condition, raise string) {
 	f.line("if %s { %s }", condition, raise)
 }
 
-// checkFailed follows a call that may have panicked.
+// checkFailed writes the check that must follow each call that may have panicked.
 func (f *frame) checkFailed() {
 	f.line("if g.Failed { %s }", f.raise("Unwind", support.Unwind))
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/ferro/ferro/interp/backend/yaegi/internal/support"
 )
 
-// function returns the description of a function that has a body, and sees that it is written.
+// function returns the description of a function that has a body, and queues it to be translated if it is new.
 func (e *emitter) function(fn *ssa.Function) *support.Function {
 	if known := e.functions[fn]; known != nil {
 		return known
@@ -42,8 +42,8 @@ func inputs(fn *ssa.Function) (all []ssa.Value) {
 	return all
 }
 
-// hasFloat finds the arguments that go by address: yaegi does not copy one that equals zero, and so loses the sign of
-// -0.
+// hasFloat reports whether a shape contains a float. Such arguments are passed by address, because yaegi does not copy
+// an argument that equals zero, and so would lose the sign of -0.
 func hasFloat(shape reflect.Type) bool {
 	switch shape.Kind() {
 	case reflect.Float32, reflect.Float64, reflect.Complex64, reflect.Complex128:
@@ -159,7 +159,8 @@ func (e *emitter) writeHeading(fn *ssa.Function, params []*variable, results []o
 	e.source.WriteString(") {\n")
 }
 
-// writeDeclarations jumps over them: yaegi has made the variables on entry, and would make them again.
+// writeDeclarations declares the local variables, behind a goto that skips the declarations. yaegi allocates the
+// variables on entry, and running the declarations would allocate them again.
 func (e *emitter) writeDeclarations(locals []*variable) {
 	if len(locals) == 0 {
 		return

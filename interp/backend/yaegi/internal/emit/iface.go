@@ -14,7 +14,7 @@ import (
 
 func isEmptyInterface(t types.Type) bool { return t.Underlying().(*types.Interface).NumMethods() == 0 }
 
-// typeWord returns the first word of an iface that holds a concrete.
+// typeWord returns the first word of a value of type iface that holds a value of type concrete.
 func (f *frame) typeWord(iface, concrete types.Type) operand {
 	word := support.TypeWord(f.types.Real(iface), f.types.Real(concrete))
 	if word == nil {
@@ -47,7 +47,7 @@ func (f *frame) box(x, word operand) operand {
 	return boxed
 }
 
-// soleWord spells the pointer that is all there is in a variable.
+// soleWord returns the expression for the pointer inside a variable whose shape holds nothing but that pointer.
 func soleWord(variable string, shape reflect.Type) string {
 	switch shape.Kind() {
 	case reflect.Array:
@@ -62,7 +62,7 @@ func soleWord(variable string, shape reflect.Type) string {
 	return variable
 }
 
-// expose provides the code of every method that can be reached from a t in an interface.
+// expose translates every method that can be reached from a value of type t once that is in an interface.
 func (f *frame) expose(t types.Type) {
 	f.types.Walk(t, func(part types.Type) {
 		named, isNamed := part.(*types.Named)
@@ -83,7 +83,7 @@ func (f *frame) expose(t types.Type) {
 func (f *frame) method(selection *types.Selection) *support.Function {
 	fn := f.pkg.Prog.MethodValue(selection)
 	if fn.Blocks == nil {
-		f.compiled(fn) // refuses
+		f.compiled(fn) // This refuses a method that has neither a body nor compiled code.
 	}
 	return f.function(fn)
 }
@@ -137,10 +137,11 @@ func (f *frame) assert(v *ssa.TypeAssert) []operand {
 	return []operand{result, ok}
 }
 
-// assertedWord is the type word that an assertion looks for. In an instance of a generic function it may be impossible.
+// assertedWord returns the type word that an assertion compares with. In an instance of a generic function, the
+// asserted type may not implement the interface. It then returns a word that can never match.
 func (f *frame) assertedWord(v *ssa.TypeAssert) operand {
 	if !types.Implements(v.AssertedType, v.X.Type().Underlying().(*types.Interface)) {
-		return f.constant(goruntime.DescriptorOf(f.types.Real(v.AssertedType))) // no method table is there
+		return f.constant(goruntime.DescriptorOf(f.types.Real(v.AssertedType))) // No method table has this address.
 	}
 	return f.typeWord(v.X.Type(), v.AssertedType)
 }

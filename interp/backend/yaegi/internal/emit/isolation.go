@@ -9,8 +9,9 @@ import (
 	"github.com/ferro/ferro/interp/backend/yaegi/internal/layout"
 )
 
-// Compiled units have their own descriptors for the types that they declare or spell out, and their own hash functions
-// for composite keys. The functions here notice values for which that matters.
+// A compiled unit has its own descriptors for the types that it declares or writes out, and its own hash functions for
+// composite keys. So some values that the interpreter makes would misbehave in compiled code. The functions here detect
+// those, and set Program.Isolated.
 
 func (e *emitter) isolate(why, instead string) {
 	if e.Isolated == nil {
@@ -25,7 +26,7 @@ func (e *emitter) noteKey(t types.Type) {
 	}
 }
 
-// noteContents is for a type that the host will walk, and build values of.
+// noteContents checks a type whose values the host will walk and build.
 func (e *emitter) noteContents(t types.Type) {
 	e.types.Walk(t, func(part types.Type) {
 		e.noteKey(part)
@@ -55,7 +56,7 @@ func (e *emitter) noteInInterface(t types.Type) {
 	}
 }
 
-// noteBoxing is for a new interface value that holds a concrete, or nil if that is not known.
+// noteBoxing checks a new interface value. Concrete is the type that it holds, or nil if that is not known.
 func (e *emitter) noteBoxing(v ssa.Value, concrete types.Type) {
 	if concrete != nil {
 		e.types.Walk(concrete, e.noteKey)

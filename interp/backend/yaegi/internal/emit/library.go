@@ -55,7 +55,7 @@ func (f *frame) callCompiled(fn *ssa.Function, args []operand, out []reflect.Typ
 	return f.callValue(f.constant(support.FuncPointer(code)), args, out)
 }
 
-// intrinsic translates a call of a function that means something to the interpreter.
+// intrinsic translates a call of one of the functions that get special code, and reports whether fn is one.
 func (f *frame) intrinsic(fn *ssa.Function, args []ssa.Value) ([]operand, bool) {
 	object, ok := fn.Object().(*types.Func)
 	if !ok || object.Signature().Recv() != nil {

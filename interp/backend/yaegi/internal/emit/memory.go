@@ -15,7 +15,7 @@ import (
 
 func (f *frame) alloc(v *ssa.Alloc) operand {
 	if v.Comment == madeSlice {
-		return operand{} // see slice
+		return operand{} // The slice instruction that follows makes the array.
 	}
 	shape := f.shape(elem(v.Type()))
 	if v.Heap && !f.isAppended(v) {
@@ -40,7 +40,7 @@ func (e *emitter) global(v *ssa.Global) operand {
 	})}
 }
 
-// nonNil returns a pointer, after any check that it needs.
+// nonNil returns a pointer, and writes a check for nil unless one is known to be needless.
 func (f *frame) nonNil(v ssa.Value) operand {
 	pointer := f.known(v)
 	dominates := func(checked *ssa.BasicBlock) bool { return checked.Dominates(f.block) }
@@ -51,7 +51,7 @@ func (f *frame) nonNil(v ssa.Value) operand {
 	return pointer
 }
 
-// base spells a pointer so that a field or an index can follow.
+// base returns the expression for a pointer that a field selector or an index can follow.
 func (f *frame) base(pointer operand, shape reflect.Type) string {
 	if pointer.place != "" {
 		return pointer.place
@@ -62,7 +62,7 @@ func (f *frame) base(pointer operand, shape reflect.Type) string {
 	return fmt.Sprintf("(*%s)(%s)", f.typeName(shape), pointer)
 }
 
-// target spells the variable that a pointer points to.
+// target returns the expression for the variable that a pointer points to.
 func (f *frame) target(pointer operand, shape reflect.Type) string {
 	if pointer.place != "" {
 		return pointer.place
@@ -92,7 +92,7 @@ func (f *frame) field(v *ssa.Field) operand {
 	return f.set(f.shape(v.Type()), "%s.%s", f.variable(v.X), f.types.FieldName(structOf(v.X.Type()), v.Field))
 }
 
-// inside returns a pointer to a part of what another points to. It is computed only where it is used.
+// inside returns a pointer to a part of what whole points to. Its address is computed only if something needs it.
 func inside(whole operand, place string) operand {
 	return operand{shape: layout.Pointer, place: place, isLocal: whole.isLocal, nonNil: true}
 }
@@ -135,13 +135,15 @@ func (f *frame) indexAddress(v *ssa.IndexAddr) operand {
 // elementAt returns a pointer to element i of what starts at data.
 func (f *frame) elementAt(data string, shape reflect.Type, i operand) operand {
 	pointer := inside(operand{}, f.element(data, shape, i))
-	pointer.addressable = func() string { // yaegi takes the address of a field there, but not of an element
+	// yaegi cannot take the address of such an element, but it can take that of a field. So the element is wrapped in a
+	// struct.
+	pointer.addressable = func() string {
 		return f.element(data, reflect.StructOf([]reflect.StructField{{Name: "F0", Type: shape}}), i) + ".F0"
 	}
 	return pointer
 }
 
-// element spells an element of what starts at data.
+// element returns the expression for element i of the array that starts at data.
 func (f *frame) element(data string, shape reflect.Type, i operand) string {
 	return fmt.Sprintf("(*%s)(%s)[%s]", f.typeName(endless(shape)), data, i)
 }

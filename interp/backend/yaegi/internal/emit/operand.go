@@ -20,10 +20,10 @@ type operand struct {
 	text     string
 	shape    reflect.Type
 	constant reflect.Value
-	// place is the variable that a pointer points to. isLocal says that it is part of a register.
+	// For a pointer, place is the expression for what it points to. isLocal says that this lies within a register.
 	place   string
 	isLocal bool
-	// addressable, if set, spells place so that & may precede it.
+	// addressable, if set, returns another form of place that & can be applied to.
 	addressable func() string
 	// fn is the function that a func value runs, with its free variables.
 	fn     *ssa.Function
@@ -134,8 +134,8 @@ func (e *emitter) ssaConstant(c *ssa.Const) operand {
 	return e.constant(value.Interface())
 }
 
-// constant spells a number, bool, string or pointer. Only the plainest become literals, which yaegi may give a wrong
-// type.
+// constant returns the operand for a number, bool, string or pointer. Only the simplest become literals, because yaegi
+// may give a literal the wrong type. The others become symbols.
 func (e *emitter) constant(value any) operand {
 	o := operand{shape: reflect.TypeOf(value), constant: reflect.ValueOf(value)}
 	n, isInteger := o.integer()

@@ -8,14 +8,14 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
-// view is a register that holds a pointer, or a slice's data, with the type that yaegi needs to reach into it.
-// It saves a conversion at each field or element.
+// view is a register that holds a pointer, or a slice's data, already converted to the type that yaegi needs for
+// selecting a field or an element. It saves a conversion at each access.
 type view struct {
 	text string
 	of   reflect.Type
 }
 
-// addView gives a view to a value that has just been set, if it is reached into more than once.
+// addView gives a view to a value that has just been set, if its fields or elements are accessed more than once.
 func (f *frame) addView(v ssa.Value) {
 	uses, target := 0, reflect.Type(nil)
 	for _, use := range *v.Referrers() {
@@ -50,7 +50,7 @@ func (f *frame) addView(v ssa.Value) {
 	f.values[v] = []operand{o}
 }
 
-// endless is an array as large as memory.
+// endless returns an array type as large as the address space, so that yaegi accepts any index into a slice's data.
 func endless(element reflect.Type) reflect.Type {
 	length := math.MaxInt
 	if element.Size() > 0 {

@@ -1,5 +1,9 @@
-// Package generic supplies the standard library's generic functions, which exist only as source and so cannot be linked
-// in. Plain bodies of our own stand in for them, and are interpreted along with the unit.
+// Package generic supplies the standard library's generic functions to the interpreter.
+//
+// A generic function has no compiled code until it is instantiated, so it cannot be linked into ferro. The files in
+// bodies hold simple implementations of our own, which are interpreted along with the unit. Importer gives each package
+// with those declarations in place of the real ones. A package's bodies are checked once, when it is first imported,
+// and are then shared by all units.
 package generic
 
 import (
@@ -17,7 +21,7 @@ import (
 	"github.com/ferro/ferro/interp/internal/goruntime"
 )
 
-// Functions of the bodies that the normaliser replaces by compiled code.
+// These are functions in the bodies whose calls package emit replaces by compiled code.
 const (
 	SortIntrinsic = "sortOrdered"
 	PullIntrinsic = "pullPointers"
@@ -73,7 +77,7 @@ func NewInfo() *types.Info {
 
 // Importer imports packages, with the bodies in place of what they stand in for.
 type Importer struct {
-	// Self is imported as it is, by its own bodies.
+	// Self is the path whose bodies are being checked. Importing it gives the real package.
 	Self string
 }
 
@@ -110,7 +114,7 @@ func check(path string) (*Bodies, error) {
 	}
 	for _, scope := range []*types.Scope{b.Package.Scope(), original.Scope()} {
 		for _, name := range scope.Names() {
-			b.Merged.Scope().Insert(scope.Lookup(name)) // the first of a name stays
+			b.Merged.Scope().Insert(scope.Lookup(name)) // Insert keeps the first, so the bodies win.
 		}
 	}
 	b.Merged.MarkComplete()

@@ -114,7 +114,8 @@ func braces(keyword string, members []string) string {
 	return keyword + " { " + strings.Join(members, "; ") + " }"
 }
 
-// identity returns a text that is the same in two units only if they declare t, and all that it mentions, alike.
+// identity returns t's key in the Universe. Two units get the same key only if they declare t alike, and also every
+// type that t mentions.
 func (ts *Types) identity(t types.Type) string {
 	var key strings.Builder
 	key.WriteString(spell(t, (*types.Package).Path))

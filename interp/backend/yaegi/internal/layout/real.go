@@ -10,7 +10,7 @@ import (
 	"github.com/ferro/ferro/interp/internal/goruntime"
 )
 
-// Universe holds forged types. Units that share one agree on the identity of the types that they declare alike.
+// Universe holds forged types. Units that share a Universe get the same type for declarations that are alike.
 type Universe struct {
 	mu     sync.Mutex
 	forged map[string]*forged
@@ -33,7 +33,7 @@ func (ts *Types) Real(t types.Type) reflect.Type {
 	u := ts.universe
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	defer func() { // a refusal leaves no half-made type behind
+	defer func() { // After a panic, this removes the types that were only half made.
 		for _, key := range u.recent {
 			delete(u.forged, key)
 		}
@@ -203,9 +203,8 @@ func (ts *Types) describeMethod(m *types.Func, signature types.Type) goruntime.M
 	return described
 }
 
-// methodSet lists a concrete type's methods in the runtime's order.
-// The standard library's unexported ones are left out, since their code is out of reach.
-// So are generic ones, which the runtime does not know.
+// methodSet lists a concrete type's methods in the runtime's order. It leaves out the unexported methods of compiled
+// packages, whose code cannot be reached, and generic methods, which the runtime does not know.
 func (ts *Types) methodSet(t types.Type) []*types.Selection {
 	if types.IsInterface(t) {
 		return nil
@@ -226,7 +225,7 @@ func (ts *Types) methodSet(t types.Type) []*types.Selection {
 
 func isGeneric(method *types.Func) bool { return method.Signature().TypeParams().Len() > 0 }
 
-// like returns a type that has t's kind, layout and equality, and refers to no forged type.
+// like returns a template for forging t: a type that has t's kind, layout and equality, and refers to no forged type.
 func (ts *Types) like(t types.Type) reflect.Type {
 	switch u := t.Underlying().(type) {
 	case *types.Pointer:

@@ -1,7 +1,12 @@
 // Package layout turns the checker's types into run-time types.
 //
-// A type's shape is all that yaegi sees of it: the same bytes, pointers and argument registers, with no names,
-// methods or cycles. Its real type is what goes into an interface or a map.
+// Each type has two forms. Its shape is all that yaegi sees of it: a type with the same bytes, pointers and argument
+// registers, but with no names, methods or cycles (shape.go). Its real type is the descriptor that the Go runtime needs
+// when a value goes into an interface or a map (real.go).
+//
+// Package reflect cannot make named types or types with methods, so those are forged: package goruntime builds their
+// descriptors at run time. A forged type is never freed. Within a Universe, types that are declared alike share one
+// descriptor, so a value from one unit passes a type assertion in another.
 package layout
 
 import (
@@ -46,12 +51,12 @@ type Types struct {
 	isOwn    func(*types.Package) bool
 	shapes   typeutil.Map
 	reals    typeutil.Map
-	keys     map[string]bool // of the reals, in the universe
+	keys     map[string]bool // The keys in the universe of this unit's forged types.
 	position func(types.Object) string
 }
 
-// New returns the types of a unit. isOwn tells the packages that are interpreted from those that are compiled in,
-// and position says where the user declared an object.
+// New returns the types of a unit. isOwn reports whether a package is interpreted, as opposed to compiled in. Position
+// says where the user declared an object.
 func New(
 	universe *Universe, imports []string, isOwn func(*types.Package) bool, position func(types.Object) string,
 ) *Types {

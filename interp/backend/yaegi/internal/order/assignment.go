@@ -11,8 +11,8 @@ import (
 // one could change (cmd/compile/internal/walk/assign.go). That shows when an operand panics: the assignments before it
 // are made, and a map already has the key that was to receive it.
 
-// isPiecewise reports whether s is such an assignment, and the syntax of its targets shows every pointer that they go
-// through.
+// isPiecewise reports whether s is such an assignment. It is false if a target goes through a pointer that its syntax
+// does not show, such as an embedded one.
 func (r *rewriter) isPiecewise(s ast.Stmt) bool {
 	assign, ok := s.(*ast.AssignStmt)
 	return ok && assign.Tok == token.ASSIGN && len(assign.Rhs) > 1 &&
@@ -56,11 +56,13 @@ func assignment(target, value ast.Expr, pos token.Pos) ast.Stmt {
 	return &ast.AssignStmt{Lhs: []ast.Expr{target}, TokPos: pos, Tok: token.ASSIGN, Rhs: []ast.Expr{value}}
 }
 
-// changes is what the assignments so far may have changed.
+// changes records what the earlier assignments of the statement may have changed.
 type changes struct {
-	variables  map[*types.Var]bool
-	memory     bool
-	everything bool // a deferred function would see a result, so nothing may panic after it is set
+	variables map[*types.Var]bool
+	memory    bool
+	// A result has been set in a function that defers. A deferred call would see it after a panic, so all later operands
+	// are evaluated first.
+	everything bool
 }
 
 // saveOperands applies save to the operands of target, and returns the name that target is a part of, or nil.
@@ -125,7 +127,8 @@ func (r *rewriter) isAffected(e ast.Expr, written *changes) bool {
 	}) && r.isComputed(e)
 }
 
-// addKey returns the statements that put target's key in its map, if value may then panic.
+// addKey returns statements that add target's key to its map, if value may panic. Compiled code adds the key before it
+// evaluates the value.
 func (r *rewriter) addKey(target, value ast.Expr) []ast.Stmt {
 	entry, ok := ast.Unparen(target).(*ast.IndexExpr)
 	if !ok || !is[*types.Map](r.typeOf(entry.X)) || !holds(value, r.mayPanic) {
@@ -177,7 +180,7 @@ func equalsItself(t types.Type) bool {
 	return !types.IsInterface(t)
 }
 
-// holds reports whether e, or an expression in it, matches. The body of a function literal does not count.
+// holds reports whether e or any expression inside it matches. It does not look into function literals.
 func holds(e ast.Expr, matches func(ast.Expr) bool) (found bool) {
 	ast.Inspect(e, func(n ast.Node) bool {
 		part, ok := n.(ast.Expr)

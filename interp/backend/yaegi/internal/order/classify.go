@@ -14,7 +14,7 @@ func (r *rewriter) isEarly(e ast.Expr) bool {
 		if r.info.Types[e.Fun].IsType() {
 			return is[*types.Slice](r.typeOf(e)) && is[*types.Basic](r.typeOf(e.Args[0])) && !r.info.Types[e.Args[0]].IsNil()
 		}
-		return !token.IsExported(r.builtin(e)) // those of package unsafe wait
+		return !token.IsExported(r.builtin(e)) // The built-ins of package unsafe are not computed early.
 	case *ast.SliceExpr:
 		return true
 	case *ast.UnaryExpr:
@@ -29,7 +29,7 @@ func (r *rewriter) isEarly(e ast.Expr) bool {
 	return false
 }
 
-// countCalls counts what could change a variable while node is evaluated.
+// countCalls counts the calls and channel receives in node, which are the operations that could change a variable.
 func (r *rewriter) countCalls(node ast.Node) int {
 	count := 0
 	ast.Inspect(node, func(n ast.Node) bool {
@@ -63,7 +63,7 @@ func (r *rewriter) builtin(call *ast.CallExpr) string {
 	return ""
 }
 
-// isComputed is false for constants, types, packages and nil.
+// isComputed reports whether e is evaluated at run time. Constants, types, packages and nil are not.
 func (r *rewriter) isComputed(e ast.Expr) bool {
 	tv, ok := r.info.Types[e]
 	return ok && tv.Value == nil && !tv.IsType() && !tv.IsNil()

@@ -54,7 +54,8 @@ func (r *rewriter) watch(e ast.Expr) {
 	}
 }
 
-// checkWatched is called for each later operand of the statement.
+// checkWatched is called for each later operand of the statement. It records a Doubt if that operand is a function
+// which may write to a watched variable.
 func (r *rewriter) checkWatched(e ast.Expr) {
 	_, isLiteral := e.(*ast.FuncLit)
 	for _, v := range r.watched {

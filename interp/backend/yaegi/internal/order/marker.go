@@ -9,8 +9,9 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
-// Go has no expression that assigns, so early values travel through markers:
-// calls of print and println that have no position and whose first argument is a number.
+// Go has no expression that assigns, so an early value is saved and fetched again by markers. A marker is a call of
+// print or println that has no position, and whose first argument is a number. Package ssa passes it through as any
+// other call, and package emit replaces it.
 
 // Kind is what a marker does.
 type Kind int

@@ -2,7 +2,11 @@
 //
 // The specification leaves open whether x is read before or after the call in `x + f()`. Package ssa reads it before.
 // The compiler first runs a statement's calls, and a few other operations, and then reads what is left
-// (cmd/compile/internal/walk/order.go). Rewrite moves those operations to the front of their statement.
+// (cmd/compile/internal/walk/order.go). Rewrite moves those operations, called the early values, to the front of their
+// statement, and leaves markers in their place for package emit to resolve (marker.go).
+//
+// In a few statements the compiler's order depends on its inlining. Rewrite returns a Doubt for those, and the unit
+// then needs the compiler (doubt.go).
 package order
 
 import (
@@ -14,19 +18,20 @@ import (
 
 type rewriter struct {
 	info    *types.Info
-	results *types.Tuple // of the function being rewritten
+	results *types.Tuple // The results of the function being rewritten.
 	early   []ast.Expr   // Put markers, in order
 	numbers int64
-	depth   int // of calls of collect
+	depth   int // How deeply calls of collect are nested.
 
 	usage
-	defers  map[*types.Tuple]bool      // the results of the functions that defer
-	writes  map[*types.Var][]token.Pos // from inside function literals
+	defers  map[*types.Tuple]bool      // The functions that have a defer, identified by their results.
+	writes  map[*types.Var][]token.Pos // Where function literals write to each captured variable.
 	watched []*types.Var
 	doubt   *Doubt
 }
 
-// Rewrite changes file and info together. The result is fit only for package ssa, and only if there is no doubt.
+// Rewrite changes file and info together. The result is no longer valid Go, and is fit only for package ssa. If it
+// returns a Doubt, the result must not be used.
 func Rewrite(file *ast.File, info *types.Info) *Doubt {
 	r := &rewriter{info: info, writes: map[*types.Var][]token.Pos{}, defers: map[*types.Tuple]bool{},
 		usage: usage{map[*types.Var]bool{}, map[*types.Var]bool{}, map[*types.Var]bool{}}}
@@ -137,7 +142,8 @@ func (r *rewriter) loopInit(loop *ast.ForStmt) {
 	}
 }
 
-// rangeOperand drops an array of which only the length is needed: Go does not evaluate it, and package ssa would.
+// rangeOperand rewrites what a loop ranges over. If only an array's length is needed, it replaces the array by a nil
+// pointer, because Go does not evaluate the array then, and package ssa would.
 func (r *rewriter) rangeOperand(loop *ast.RangeStmt) {
 	array := r.typeOf(loop.X).Underlying()
 	if pointer, ok := array.(*types.Pointer); ok {
@@ -153,7 +159,7 @@ func (r *rewriter) rangeOperand(loop *ast.RangeStmt) {
 	loop.X = null
 }
 
-// alone rewrites an expression that is evaluated by itself.
+// alone rewrites an expression that is evaluated separately from the rest of its statement, such as a condition.
 func (r *rewriter) alone(e *ast.Expr) {
 	if *e == nil || r.countCalls(*e) == 0 {
 		return

@@ -23,7 +23,7 @@ func Caller(in, out []reflect.Type) reflect.Value {
 	})
 }
 
-// typedCallers has callers for common signatures, which save two trips through reflection.
+// typedCallers has compiled callers for common signatures. Each avoids two calls through reflection.
 var typedCallers = sync.OnceValue(func() map[reflect.Type]reflect.Value {
 	type pointer = unsafe.Pointer
 	callers := map[reflect.Type]reflect.Value{}

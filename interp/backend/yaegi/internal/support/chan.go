@@ -5,7 +5,7 @@ import (
 	"unsafe"
 )
 
-// A channel needs only the shape of its elements.
+// chanOf returns the channel type for an element's shape. The runtime needs no more than that shape.
 
 func chanOf(elem reflect.Type) reflect.Type { return reflect.ChanOf(reflect.BothDir, elem) }
 

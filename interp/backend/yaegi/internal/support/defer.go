@@ -36,7 +36,8 @@ func Starter(convention *goruntime.Convention) reflect.Value {
 	})
 }
 
-// RunDefers ends the innermost function that defers. Afterwards Failed says whether a panic goes on.
+// RunDefers runs the deferred calls of the innermost function that has any. Afterwards g.Failed says whether a panic is
+// still unwinding.
 func RunDefers(g *Thread) {
 	top := len(g.frames) - 1
 	for f := g.frames[top]; len(f.calls) > 0; {
@@ -50,7 +51,8 @@ func RunDefers(g *Thread) {
 // CanRecover reports whether recover would find a panic.
 func CanRecover(g *Thread, direct bool) bool { return direct && g.catchable != nil }
 
-// ForwardPanic is RunDefers with the panic that recover would find.
+// ForwardPanic is like RunDefers, but first resumes the panic that recover would find, so that the deferred calls can
+// recover it.
 func ForwardPanic(g *Thread) {
 	g.fail(g.catchable)
 	g.catchable = nil

@@ -8,7 +8,8 @@ import (
 	"github.com/ferro/ferro/interp/internal/goruntime"
 )
 
-// The runtime's errors have unexported types, so each is got by making the mistake.
+// provoke returns what a function panics with. The runtime's errors have unexported types, so the way to get one is to
+// make the mistake that causes it.
 
 func provoke(mistake func()) (err any) {
 	defer func() { err = recover() }()
@@ -16,7 +17,7 @@ func provoke(mistake func()) (err any) {
 	return nil
 }
 
-// Operands that the compiler cannot see through.
+// These are variables, so that the compiler cannot reject the mistakes or optimise them away.
 var (
 	nowhere *int
 	zero    int

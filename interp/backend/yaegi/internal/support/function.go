@@ -28,7 +28,9 @@ type Function struct {
 func (f *Function) Value(unit *Unit, free []reflect.Value) unsafe.Pointer {
 	return FuncPointer(reflect.MakeFunc(f.Signature, func(in []reflect.Value) []reflect.Value {
 		g := &Thread{unit: unit}
-		if f.Recovers { // only this frame can, so it takes the panic now, and run puts it back if f does not want it
+		// Only this frame can recover a panic, so it does that now. If f then does not call recover, run panics again with
+		// the same value.
+		if f.Recovers {
 			g.catchable = recover()
 		}
 		return f.run(g, free, in)
@@ -45,8 +47,8 @@ var (
 	methods   = map[goruntime.Slot]*atomic.Pointer[methodCode]{}
 )
 
-// Bind makes f the code of a method. The slot itself is set only once, since the race detector cannot see it being
-// read.
+// Bind makes f the code of a method. The slot itself is set only once, and later calls swap an atomic pointer behind
+// it, because the race detector cannot see the reads of a slot.
 func (f *Function) Bind(unit *Unit, slot goruntime.Slot) {
 	methodsMu.Lock()
 	defer methodsMu.Unlock()
@@ -100,7 +102,8 @@ func (f *Function) run(g *Thread, free, in []reflect.Value) []reflect.Value {
 	return out
 }
 
-// guarded makes a helper that takes the Thread and then in, and stores any panic of body there.
+// guarded makes a helper whose parameters are the Thread and then in. If body panics, the helper stores the panic in
+// the Thread and returns zeros.
 func guarded(in, out []reflect.Type, body func(in []reflect.Value) []reflect.Value) reflect.Value {
 	zeros := make([]reflect.Value, len(out))
 	for i, t := range out {

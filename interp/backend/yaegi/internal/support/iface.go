@@ -8,7 +8,8 @@ import (
 	"github.com/ferro/ferro/interp/internal/goruntime"
 )
 
-// TypeWord returns the first word of an iface that holds a concrete. It is nil if concrete lacks a method.
+// TypeWord returns the first word of a value of type iface that holds a value of type concrete. It returns nil if
+// concrete does not implement iface.
 func TypeWord(iface, concrete reflect.Type) unsafe.Pointer {
 	if iface.NumMethod() == 0 {
 		return goruntime.DescriptorOf(concrete)

@@ -13,7 +13,7 @@ import (
 // The flags of a slice expression.
 const (
 	HasMax  = 1 << iota // it has three indices
-	OfArray             // its errors speak of a length
+	OfArray             // The operand is an array, so errors mention a length and not a capacity.
 )
 
 // Reslice is s[low:high:limit] for elements of a size.

@@ -24,11 +24,12 @@ type Slice struct {
 // Iface is the shape of every interface. Type is a type for the empty interface, and a method table for the others.
 type Iface struct{ Type, Data unsafe.Pointer }
 
-// Unit is one loading of a program.
+// Unit is one loaded instance of a program.
 type Unit struct {
-	// Functions are yaegi's, by number.
+	// Functions holds the interpreted functions, by number.
 	Functions []reflect.Value
-	// Sites are the places that can panic. An inlined one is followed by the calls that lead to it.
+	// Sites lists the places that can panic. Each has its own position and then, if it was inlined, those of the calls
+	// that lead to it.
 	Sites   [][]token.Position
 	OnPanic func(token.Position)
 }
@@ -38,9 +39,9 @@ type Thread struct {
 	// Failed says that a panic is unwinding.
 	Failed bool
 	value  any
-	// catchable is the panic that was in progress when the call was made by a defer, until it is recovered.
+	// catchable is the panic that recover would return. It is set if this call was deferred and made during a panic.
 	catchable any
-	frames    []*frame // of the running functions that defer
+	frames    []*frame // One for each running function that has a defer.
 	unit      *Unit
 }
 
@@ -83,7 +84,8 @@ func Panic(g *Thread, site int, value Iface) {
 	Unwind(g, site)
 }
 
-// Recover is the built-in recover. direct says that the function was called by compiled code, which runs all defers.
+// Recover is the built-in recover. Direct says that compiled code called the function. Only then can it be a deferred
+// call, since compiled code makes all of those, and only then may it recover.
 func Recover(g *Thread, direct bool) Iface {
 	var value any
 	if direct {
@@ -95,7 +97,7 @@ func Recover(g *Thread, direct bool) Iface {
 // as reinterprets a value as a type of the same layout.
 func as[To, From any](from From) To { return *(*To)(unsafe.Pointer(&from)) }
 
-// FuncPointer returns the word that the func value fn is.
+// FuncPointer returns the pointer that represents the func value fn.
 func FuncPointer(fn reflect.Value) unsafe.Pointer { return as[Iface](fn.Interface()).Data }
 
 // pointerAs views a func value, map or channel as another type that works on the same words.
@@ -103,7 +105,7 @@ func pointerAs(t reflect.Type, p unsafe.Pointer) reflect.Value {
 	return reflect.ValueOf(as[any](Iface{goruntime.DescriptorOf(t), p}))
 }
 
-// View returns fn, whose signature has real types, with the signature that has their shapes.
+// View reinterprets fn, whose signature has real types, as a function whose signature has their shapes.
 func View(fn reflect.Value, in, out []reflect.Type) reflect.Value {
 	return pointerAs(reflect.FuncOf(in, out, false), FuncPointer(fn))
 }
