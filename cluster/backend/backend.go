@@ -97,7 +97,7 @@ func (b *Backend) Start(ctx context.Context, driver scheduler.Driver) (appID str
 	}
 	b.driver = driver
 	batch.SetDirectory(typeDirectory{b})
-	if appID, err = b.manager.Start(ctx, describe(b.conf), b); err != nil {
+	if appID, err = b.manager.Start(ctx, Describe(b.conf), b); err != nil {
 		return "", err
 	}
 	b.mu.Lock()
@@ -107,7 +107,8 @@ func (b *Backend) Start(ctx context.Context, driver scheduler.Driver) (appID str
 	return appID, nil
 }
 
-func describe(c *conf.Conf) *protocol.Application {
+// Describe returns what a cluster manager is told of the application that has these settings.
+func Describe(c *conf.Conf) *protocol.Application {
 	host, _ := os.Hostname() // it is only for display
 	name := os.Getenv("USER")
 	if current, err := user.Current(); name == "" && err == nil {
@@ -119,10 +120,21 @@ func describe(c *conf.Conf) *protocol.Application {
 			env[variable] = value
 		}
 	}
-	return &protocol.Application{
+	application := &protocol.Application{
 		Name: protocol.Text(conf.AppName.Get(c)), User: protocol.Text(name), Host: protocol.Text(host), ExecutorEnv: env,
 		MaxCores: int32(conf.CoresMax.Get(c)), ExecutorCores: int32(conf.ExecutorCores.Get(c)),
-		ExecutorMemory: conf.ExecutorMemory.Get(c),
+		ExecutorMemory: conf.ExecutorMemory.Get(c), DriverId: protocol.Text(conf.DriverID.Get(c)),
+	}
+	if !conf.ExecutorMemory.IsSet(c) {
+		application.MemoryPerCore = application.ExecutorMemory
+	}
+	return application
+}
+
+// SetExitStatus gives the status that the driver is about to exit with, for a manager that records it at Stop.
+func (b *Backend) SetExitStatus(status int) {
+	if manager, ok := b.manager.(interface{ SetExitStatus(int) }); ok {
+		manager.SetExitStatus(status)
 	}
 }
 

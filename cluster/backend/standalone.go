@@ -7,6 +7,7 @@ import (
 	"math"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -17,9 +18,8 @@ import (
 	"github.com/ferro/ferro/core/event"
 )
 
-// registrationAttempts is how often a driver tries its masters at the start, unless it meets a standby.
-// Later it tries for as long as it runs.
-const registrationAttempts = 3
+// farewellTimeout is how long an exit waits for the master to hear of it.
+const farewellTimeout = 2 * time.Second
 
 // standaloneAppClient is Spark's StandaloneAppClient, and the Manager for spark:// URLs. It registers the application
 // with a master, passes on news of executors, and registers again if the master is lost.
@@ -35,6 +35,8 @@ type standaloneAppClient struct {
 	granted     int
 	stop        context.CancelFunc
 	done        chan struct{}
+	exitStatus  atomic.Int32
+	isStopping  atomic.Bool
 
 	mu           sync.Mutex
 	link         *transport.Link // nil while there is no master
@@ -62,60 +64,35 @@ func (s *standaloneAppClient) Start(
 	ctx context.Context, application *protocol.Application, listener Listener,
 ) (string, error) {
 	s.application, s.listener = application, listener
-	joined, err := s.firstJoin(ctx)
+	joined, err := s.dialer.FirstJoin(ctx, s.masters, s.registration, s.leaderTimeout, s.log)
 	if err != nil {
 		return "", err
+	}
+	if reason := joined.Answer.GetApplicationRemoved(); reason != "" {
+		joined.Close()
+		return "", fmt.Errorf("the master refused the application: %s", reason)
 	}
 	registered := joined.Answer.GetRegisteredApplication()
 	s.granted, s.done = int(registered.GetCores()), make(chan struct{})
 	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
-	go s.follow(ctx, joined)
+	go s.follow(ctx, joined, s.connect(joined))
 	return registered.GetId(), nil
 }
 
-func (s *standaloneAppClient) firstJoin(ctx context.Context) (*transport.Membership, error) {
-	giveUp, warned := time.Now().Add(s.leaderTimeout), false
-	for attempt := 1; ; attempt++ {
-		joined, err := s.join(ctx)
-		standby, _ := errors.AsType[*transport.Standby](err)
-		switch {
-		case err == nil:
-			return joined, nil
-		case standby != nil && time.Now().After(giveUp):
-			return nil, fmt.Errorf("no master led within %v (%s); does the URL name every master, and can they reach etcd?\n%w",
-				s.leaderTimeout, conf.LeaderTimeout.Key, err)
-		case standby != nil:
-			if attempt = 0; !warned {
-				warned = true
-				s.log.Warnf("waiting for a master to lead: %v", standby)
-			}
-		case attempt >= registrationAttempts && errors.Is(err, transport.ErrRefused):
-			return nil, fmt.Errorf("%w; is `ferro master` running?", err)
-		case attempt >= registrationAttempts || transport.IsPermanent(err):
-			return nil, err
-		}
-		if !transport.Pause(ctx, transport.Backoff(attempt+1)) {
-			return nil, err
-		}
-	}
-}
-
-func (s *standaloneAppClient) join(ctx context.Context) (*transport.Membership, error) {
-	return s.dialer.Join(ctx, s.masters, func(*transport.Conn) *protocol.Message {
-		application := proto.CloneOf(s.application)
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		application.Id, application.FirstExecutorId, application.Demand = s.appID, s.nextExecutor, s.demand
-		return &protocol.Message{Body: &protocol.Message_RegisterApplication{RegisterApplication: application}}
-	})
+func (s *standaloneAppClient) registration(*transport.Conn) *protocol.Message {
+	application := proto.CloneOf(s.application)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	application.Id, application.FirstExecutorId, application.Demand = s.appID, s.nextExecutor, s.demand
+	return &protocol.Message{Body: &protocol.Message_RegisterApplication{RegisterApplication: application}}
 }
 
 // follow listens to the master. When that is lost the executors carry on, and the application registers again.
-func (s *standaloneAppClient) follow(ctx context.Context, joined *transport.Membership) {
+func (s *standaloneAppClient) follow(ctx context.Context, joined *transport.Membership, link *transport.Link) {
 	defer close(s.done)
 	for {
-		err := s.listen(ctx, joined)
-		if ctx.Err() != nil || errors.Is(err, errRemoved) {
+		err := s.listen(ctx, joined, link)
+		if ctx.Err() != nil || s.isStopping.Load() || errors.Is(err, errRemoved) {
 			return
 		}
 		s.log.Warnf("lost the master at %s (%v); running executors carry on while the driver looks for one",
@@ -127,10 +104,11 @@ func (s *standaloneAppClient) follow(ctx context.Context, joined *transport.Memb
 			if !transport.Pause(ctx, transport.Backoff(failures)) {
 				return
 			}
-			if joined, err = s.join(ctx); err != nil {
+			if joined, err = s.dialer.Join(ctx, s.masters, s.registration); err != nil {
 				s.listener.Waiting("the master is gone: " + strings.ReplaceAll(err.Error(), "\n", "; "))
 			}
 		}
+		link = s.connect(joined)
 		s.listener.Waiting("")
 		s.log.Warnf("registered again with the master at %s, as %s",
 			joined.Address, joined.Answer.GetRegisteredApplication().GetId())
@@ -139,16 +117,22 @@ func (s *standaloneAppClient) follow(ctx context.Context, joined *transport.Memb
 
 var errRemoved = errors.New("the master ended the application")
 
-func (s *standaloneAppClient) listen(ctx context.Context, joined *transport.Membership) error {
-	defer joined.Close()
+func (s *standaloneAppClient) connect(joined *transport.Membership) *transport.Link {
 	link := transport.NewLink(joined.Stream, s.pulse)
+	s.setLink(link, joined.Answer.GetRegisteredApplication().GetId())
+	return link
+}
+
+func (s *standaloneAppClient) listen(ctx context.Context, joined *transport.Membership, link *transport.Link) error {
+	defer joined.Close()
 	defer context.AfterFunc(ctx, func() { link.Close(ctx.Err()) })()
 	s.dialer.CloseOnSuccession(link, joined, s.masters, s.pulse)
-	appID := joined.Answer.GetRegisteredApplication().GetId()
-	s.setLink(link, appID)
-	defer s.setLink(nil, appID)
+	defer s.setLink(nil, joined.Answer.GetRegisteredApplication().GetId())
 	defer s.listener.Contended(false)
 	return link.Run(func(message *protocol.Message) {
+		if s.isStopping.Load() {
+			return
+		}
 		switch body := message.Body.(type) {
 		case *protocol.Message_ExecutorUpdate:
 			if s.isNews(body.ExecutorUpdate) {
@@ -259,7 +243,18 @@ func (s *standaloneAppClient) sendDemandLocked() {
 	}
 }
 
+func (s *standaloneAppClient) SetExitStatus(status int) { s.exitStatus.Store(int32(status)) }
+
+// Stop tells the master how the application ended. The master then closes the connection, which shows that it heard.
 func (s *standaloneAppClient) Stop() {
+	s.isStopping.Store(true)
+	s.mu.Lock()
+	link := s.link
+	s.mu.Unlock()
+	if link != nil {
+		link.Send(&protocol.Message{Body: &protocol.Message_ApplicationEnded{ApplicationEnded: s.exitStatus.Load()}})
+		transport.Pause(link.Context(), farewellTimeout)
+	}
 	s.stop()
 	<-s.done
 }

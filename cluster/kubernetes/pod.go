@@ -56,9 +56,10 @@ func newBlueprint(
 ) (*blueprint, error) {
 	name := dnsLabel(application.Name)
 	b := &blueprint{
-		conf: c, appID: appID, cores: max(int(application.ExecutorCores), 1), memory: application.ExecutorMemory,
+		conf: c, appID: appID, cores: max(int(application.ExecutorCores), 1),
 		prefix: conf.KubePodNamePrefix.GetOr(c, name+"-"+appID[len(appID)-10:]),
 	}
+	b.memory = max(application.ExecutorMemory, int64(b.cores)*application.MemoryPerCore)
 	if err := b.readTemplate(); err != nil {
 		return nil, fmt.Errorf("%s: %w", conf.KubePodTemplate.Key, err)
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/ferro/ferro/cluster/protocol"
 	"github.com/ferro/ferro/core/units"
 )
@@ -17,23 +19,25 @@ const (
 	retainedExecutors = 100
 )
 
-func (m *Machine) launch(app *application, w *worker, cores int) {
-	e := m.reserve(app, w, &protocol.ExecutorKey{AppId: app.id, Id: app.nextExecutor}, cores)
+func (m *Machine) launch(app *application, w *worker, cores int, memory int64) {
+	e := m.reserve(app, w, &protocol.ExecutorKey{AppId: app.id, Id: app.nextExecutor}, cores, memory)
+	description := proto.CloneOf(app.Application)
+	description.ExecutorMemory = memory
 	app.nextExecutor++
 	m.log.Infof("launching executor %s with %s on %s", e.key.Path(), units.Plural(cores, "core"), w.Id)
 	m.send(w.peer, &protocol.Message{Body: &protocol.Message_LaunchExecutor{
-		LaunchExecutor: &protocol.LaunchExecutor{Key: e.key, Cores: int32(cores), Application: app.Application},
+		LaunchExecutor: &protocol.LaunchExecutor{Key: e.key, Cores: int32(cores), Application: description},
 	}})
 }
 
 // reserve records an executor, and takes its cores and memory from what its worker has free.
-func (m *Machine) reserve(app *application, w *worker, key *protocol.ExecutorKey, cores int) *executor {
-	e := &executor{key: key, app: app, worker: w, cores: cores}
+func (m *Machine) reserve(app *application, w *worker, key *protocol.ExecutorKey, cores int, memory int64) *executor {
+	e := &executor{key: key, app: app, worker: w, cores: cores, memory: memory}
 	app.executors[key.GetId()], app.cores, app.staying, m.changed = e, app.cores+cores, app.staying+1, true
 	if app.state == Waiting {
 		app.state = Running
 	}
-	w.executors, w.freeCores, w.freeMemory = append(w.executors, e), w.freeCores-cores, w.freeMemory-app.ExecutorMemory
+	w.executors, w.freeCores, w.freeMemory = append(w.executors, e), w.freeCores-cores, w.freeMemory-memory
 	if w.freeCores <= 0 {
 		delete(m.available, w)
 	}
@@ -98,7 +102,7 @@ func (m *Machine) endExecutor(e *executor, state protocol.ExecutorState, reason 
 		m.available[w] = true
 	}
 	w.executors = slices.DeleteFunc(w.executors, func(other *executor) bool { return other == e })
-	w.freeCores, w.freeMemory = w.freeCores+e.cores, w.freeMemory+app.ExecutorMemory
+	w.freeCores, w.freeMemory = w.freeCores+e.cores, w.freeMemory+e.memory
 	delete(app.executors, e.key.Id)
 	app.cores -= e.cores
 	info := e.info()

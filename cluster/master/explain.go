@@ -52,7 +52,6 @@ func (a *application) describeStartFailures() string {
 }
 
 func (m *Machine) whyTooLarge(app *application) string {
-	var memory int64
 	var cores int
 	for _, w := range m.workers {
 		if w.draining {
@@ -61,18 +60,43 @@ func (m *Machine) whyTooLarge(app *application) string {
 		if w.isLargeEnoughFor(app) {
 			return ""
 		}
-		memory, cores = max(memory, w.Memory), max(cores, int(w.Cores))
+		cores = max(cores, int(w.Cores))
 	}
-	switch {
-	case memory < app.ExecutorMemory:
-		return fmt.Sprintf("each executor needs %s (%s), but the largest worker has %s",
-			conf.FormatSize(app.ExecutorMemory), conf.ExecutorMemory.Key, conf.FormatSize(memory))
-	case cores < app.unit():
+	if reason := m.whyNoMemory(app.ExecutorMemory, conf.ExecutorMemory); reason != "" {
+		return "each executor " + reason
+	}
+	if cores < app.unit() {
 		return fmt.Sprintf("each executor needs %s (%s), but the largest worker has %d",
 			units.Plural(app.unit(), "core"), conf.ExecutorCores.Key, cores)
 	}
 	return fmt.Sprintf("no worker has both the %s and the %s that each executor needs",
 		units.Plural(app.unit(), "core"), conf.FormatSize(app.ExecutorMemory))
+}
+
+// whyNoMemory says, as a sentence without its subject, that no worker has as much memory as a setting asks for. It
+// returns "" if one has, or if there are no workers to judge by.
+func (m *Machine) whyNoMemory(needed int64, setting conf.Setting[int64]) string {
+	var largest int64
+	for _, w := range m.awaitedWorkers {
+		largest = max(largest, w.Memory)
+	}
+	for _, w := range m.workers {
+		if largest = max(largest, w.Memory); largest >= needed {
+			break
+		}
+	}
+	if largest == 0 || largest >= needed {
+		return ""
+	}
+	return fmt.Sprintf("needs %s (%s), but the largest worker has %s",
+		conf.FormatSize(needed), setting.Key, conf.FormatSize(largest))
+}
+
+func (a *application) memory() (total int64) {
+	for _, e := range a.executors {
+		total += e.memory
+	}
+	return total
 }
 
 func (m *Machine) whoHolds(app *application) string {
@@ -92,7 +116,7 @@ func (m *Machine) whoHolds(app *application) string {
 			activity = fmt.Sprint("idle for ", m.now.Sub(other.idleSince).Truncate(time.Second))
 		}
 		holders = append(holders, fmt.Sprintf("%s (%s, %s) holds %s and %s", other.id, other.describe(), activity,
-			units.Plural(other.cores, "core"), conf.FormatSize(int64(len(other.executors))*other.ExecutorMemory)))
+			units.Plural(other.cores, "core"), conf.FormatSize(other.memory())))
 	}
 	if len(holders) == 0 {
 		holders = []string{"executors of finished applications are still exiting"}

@@ -45,6 +45,7 @@ type Machine struct {
 	queue        []*application // in the order of registration, but whoever lowers its demand goes to the back
 	deadWorkers  []WorkerInfo
 	finishedApps []ApplicationInfo
+	drivers      []*driver // The submitted ones, oldest first, with the latest to have ended.
 
 	term           int64
 	changes        recovery.Records
@@ -60,6 +61,7 @@ type worker struct {
 	freeCores  int
 	freeMemory int64
 	executors  []*executor
+	drivers    int
 	draining   bool
 }
 
@@ -101,6 +103,7 @@ type executor struct {
 	app        *application
 	worker     *worker
 	cores      int
+	memory     int64
 	state      protocol.ExecutorState
 	registered bool
 	leaving    bool // it no longer counts toward its application's demand
@@ -131,6 +134,8 @@ func (m *Machine) Receive(from Peer, message *protocol.Message) {
 			m.executorChanged(w, update)
 		} else if message.GetWorkerDraining() != nil {
 			m.drain(w)
+		} else {
+			m.aboutDrivers(w, message)
 		}
 	} else if app := m.apps[from]; app != nil {
 		m.fromDriver(app, message)
@@ -138,6 +143,8 @@ func (m *Machine) Receive(from Peer, message *protocol.Message) {
 		m.addWorker(from, registration)
 	} else if description := message.GetRegisterApplication(); description != nil {
 		m.addApplication(from, description)
+	} else {
+		m.fromClient(from, message)
 	}
 }
 
@@ -146,7 +153,7 @@ func (m *Machine) Disconnected(peer Peer, reason string) {
 	if w := m.workers[peer]; w != nil {
 		m.removeWorker(w, reason)
 	} else if app := m.apps[peer]; app != nil {
-		m.removeApplication(app, Finished, reason)
+		m.removeApplication(app, Failed, "its driver was lost: "+reason)
 	}
 }
 
@@ -196,6 +203,7 @@ func (m *Machine) addWorker(peer Peer, registration *protocol.RegisterWorker) {
 	for _, running := range registration.Executors {
 		m.adopt(w, running, awaited)
 	}
+	m.adoptDrivers(w)
 	if registration.Draining {
 		m.drain(w)
 	}
@@ -218,7 +226,7 @@ func (m *Machine) drain(w *worker) {
 const retainedWorkers = 100
 
 func (m *Machine) removeWorker(w *worker, reason string) {
-	if w.draining && len(w.executors) == 0 {
+	if w.draining && len(w.executors)+w.drivers == 0 {
 		reason = "it was drained"
 		m.log.Infof("worker %s has left", w.Id)
 	} else {
@@ -230,6 +238,7 @@ func (m *Machine) removeWorker(w *worker, reason string) {
 	for _, e := range slices.Clone(w.executors) {
 		m.endExecutor(e, protocol.ExecutorState_LOST, fmt.Sprintf("its worker on %s was lost: %s", w.Host, reason))
 	}
+	m.loseDriversOf(w, reason)
 	delete(m.available, w)
 	for _, app := range m.queue {
 		delete(app.backoffs, w)
@@ -268,6 +277,11 @@ func (m *Machine) addApplication(peer Peer, description *protocol.Application) {
 	m.apps[peer], m.changed = app, true
 	m.store(app)
 	m.log.Infof("application %s registered: %s", app.id, app.describe())
+	m.noteApplicationOfDriver(app)
+	// A worker that is large enough may only be slow to come back, if the driver itself has had to register again.
+	if reason := m.whyNoMemory(app.ExecutorMemory, conf.ExecutorMemory); reason != "" && description.Id == "" {
+		m.removeApplication(app, Failed, "each executor "+reason)
+	}
 }
 
 func (m *Machine) fromDriver(app *application, message *protocol.Message) {
@@ -281,6 +295,12 @@ func (m *Machine) fromDriver(app *application, message *protocol.Message) {
 		if e := app.executors[body.KillExecutor.Key.GetId()]; e != nil {
 			m.kill(e, body.KillExecutor.Reason)
 		}
+	case *protocol.Message_ApplicationEnded:
+		state := Finished
+		if body.ApplicationEnded != 0 {
+			state = Failed
+		}
+		m.removeApplication(app, state, fmt.Sprint("its driver exited with code ", body.ApplicationEnded))
 	case *protocol.Message_Demand:
 		m.resize(app, wanted(body.Demand))
 	case *protocol.Message_Activity:

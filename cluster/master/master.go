@@ -109,9 +109,9 @@ func (m *Master) State() State {
 	return state
 }
 
-// KillApplication ends an application, and reports whether it was there.
-func (m *Master) KillApplication(id string) (found bool) {
-	m.step(func(machine *Machine) { found = machine.KillApplication(id) })
+// Kill ends an application or a submitted driver, and reports whether it was there.
+func (m *Master) Kill(id string) (found bool) {
+	m.step(func(machine *Machine) { found = machine.KillApplication(id) || machine.KillDriver(id) })
 	return found
 }
 

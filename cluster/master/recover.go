@@ -1,6 +1,7 @@
 package master
 
 import (
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -30,6 +31,9 @@ func (m *Machine) Recover(term int64, state recovery.State) {
 		})
 		app.state, app.submitted, app.nextExecutor, app.inherited = Unknown, stored.Submitted, stored.NextExecutor, true
 		m.awaitedApps[app.id], m.queue = app, append(m.queue, app)
+	}
+	for _, stored := range state.Drivers {
+		m.drivers = append(m.drivers, newDriver(stored))
 	}
 	m.log.Infof("recovering %s and %s",
 		units.Plural(len(state.Workers), "worker"), units.Plural(len(state.Applications), "application"))
@@ -63,6 +67,11 @@ func (m *Machine) endRecoveryIfDue() time.Time {
 	for _, id := range slices.Sorted(maps.Keys(m.awaitedApps)) {
 		m.removeApplication(m.awaitedApps[id], Finished, notBack)
 	}
+	for _, d := range slices.Clone(m.drivers) {
+		if d.isAwaited() {
+			m.loseAttempt(d, fmt.Sprintf("its worker on %s was lost: %s", d.WorkerHost, notBack))
+		}
+	}
 	clear(m.awaitedWorkers)
 	m.recoverBy, m.changed = time.Time{}, true
 	m.log.Infof("recovery is complete")
@@ -86,7 +95,7 @@ func (m *Machine) adopt(w *worker, running *protocol.RunningExecutor, awaited bo
 		app = newApplication(running.Key.GetAppId(), &protocol.Application{ExecutorMemory: running.Memory})
 		app.state = Finished
 	}
-	e := m.reserve(app, w, running.Key, int(running.Cores))
+	e := m.reserve(app, w, running.Key, int(running.Cores), running.Memory)
 	e.blameless = true
 	if !app.active() {
 		m.kill(e, "the master does not know it")

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/ferro/ferro/cluster/protocol"
+	"github.com/ferro/ferro/core/conf"
 )
 
 // explainEvery keeps the idle times in a waiting application's reason fresh.
@@ -20,6 +21,9 @@ func (m *Machine) Schedule() (outbox []Envelope, wakeAt time.Time) {
 		}
 	}
 	wakeAt = m.endRecoveryIfDue()
+	if m.changed {
+		m.scheduleDrivers()
+	}
 	for _, app := range m.byNeed() {
 		if m.changed || len(app.backoffs) > 0 {
 			m.grant(app)
@@ -88,17 +92,25 @@ func (m *Machine) grant(app *application) {
 	}
 	first := app.nextExecutor
 	for i, units := range m.divide(app, usable) {
+		executors, cores := min(units, 1), units
 		if app.ExecutorCores > 0 {
-			for range units {
-				m.launch(app, usable[i], app.unit())
-			}
-		} else if units > 0 {
-			m.launch(app, usable[i], units)
+			executors, cores = units, app.unit()
+		}
+		for left := executors; left > 0; left-- {
+			m.launch(app, usable[i], cores, app.memoryOn(usable[i], cores, left))
 		}
 	}
 	if app.nextExecutor > first {
 		m.store(app)
 	}
+}
+
+// memoryOn returns the memory for the next of some executors that are about to start on a worker. By default that
+// follows its cores, but stays within their share of the worker, so that the other cores can still be used.
+func (a *application) memoryOn(w *worker, cores, executors int) int64 {
+	share := w.Memory / int64(w.Cores) * int64(cores)
+	wanted := min(a.MemoryPerCore*int64(cores), share, w.freeMemory/int64(executors))
+	return max(a.ExecutorMemory, wanted/conf.MiB*conf.MiB)
 }
 
 // divide returns how many units each worker gives.

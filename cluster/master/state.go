@@ -4,15 +4,18 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/ferro/ferro/cluster/recovery"
 )
 
-// The states of applications, workers and masters, in Spark's words.
+// The states of drivers, applications, workers and masters, in Spark's words.
 const (
-	Waiting  = "WAITING"
-	Running  = "RUNNING"
-	Finished = "FINISHED"
-	Failed   = "FAILED"
-	Killed   = "KILLED"
+	Submitted = "SUBMITTED"
+	Waiting   = "WAITING"
+	Running   = "RUNNING"
+	Finished  = "FINISHED"
+	Failed    = "FAILED"
+	Killed    = "KILLED"
 
 	Alive          = "ALIVE"
 	Decommissioned = "DECOMMISSIONED"
@@ -33,7 +36,11 @@ type State struct {
 	Workers   []WorkerInfo      // the living by id, then the dead
 	Active    []ApplicationInfo // oldest first
 	Completed []ApplicationInfo
+	Drivers   []DriverInfo // oldest first
 }
+
+// DriverInfo describes a submitted driver. While it waits, Reason says why.
+type DriverInfo = recovery.Driver
 
 // WorkerInfo describes a worker.
 type WorkerInfo struct {
@@ -85,6 +92,9 @@ func (m *Machine) State() State {
 	for _, app := range m.queue {
 		state.Active = append(state.Active, app.info())
 	}
+	for _, d := range m.drivers {
+		state.Drivers = append(state.Drivers, m.driverInfo(d))
+	}
 	slices.SortFunc(state.Active, func(x, y ApplicationInfo) int {
 		return cmp.Or(x.Submitted.Compare(y.Submitted), cmp.Compare(x.ID, y.ID))
 	})
@@ -110,6 +120,7 @@ func (a *application) info() ApplicationInfo {
 	}
 	for _, e := range a.sortedExecutors() {
 		info.Executors = append(info.Executors, e.info())
+		info.ExecutorMemory = max(info.ExecutorMemory, e.memory)
 	}
 	info.Executors = append(info.Executors, a.ended...)
 	return info
@@ -118,6 +129,6 @@ func (a *application) info() ApplicationInfo {
 func (e *executor) info() ExecutorInfo {
 	return ExecutorInfo{
 		ID: e.key.Name(), AppID: e.key.AppId, WorkerID: e.worker.Id, Host: e.worker.Host, WorkerUIURL: e.worker.UiUrl,
-		State: e.state.String(), Cores: e.cores, Memory: e.app.ExecutorMemory,
+		State: e.state.String(), Cores: e.cores, Memory: e.memory,
 	}
 }

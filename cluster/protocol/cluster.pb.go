@@ -100,6 +100,8 @@ type Message struct {
 	//	*Message_RequestRefused
 	//	*Message_ReadLog
 	//	*Message_LogPiece
+	//	*Message_KeepBundle
+	//	*Message_DropBundle
 	//	*Message_LaunchDriver
 	//	*Message_StopDriver
 	//	*Message_DriverUpdate
@@ -400,6 +402,24 @@ func (x *Message) GetLogPiece() *LogRange {
 		}
 	}
 	return nil
+}
+
+func (x *Message) GetKeepBundle() string {
+	if x != nil {
+		if x, ok := x.Body.(*Message_KeepBundle); ok {
+			return x.KeepBundle
+		}
+	}
+	return ""
+}
+
+func (x *Message) GetDropBundle() string {
+	if x != nil {
+		if x, ok := x.Body.(*Message_DropBundle); ok {
+			return x.DropBundle
+		}
+	}
+	return ""
 }
 
 func (x *Message) GetLaunchDriver() *DriverAttempt {
@@ -712,16 +732,24 @@ type Message_LogPiece struct {
 	LogPiece *LogRange `protobuf:"bytes,107,opt,name=log_piece,json=logPiece,proto3,oneof"` // the answer, by the same way; the payload is the text
 }
 
+type Message_KeepBundle struct {
+	KeepBundle string `protobuf:"bytes,108,opt,name=keep_bundle,json=keepBundle,proto3,oneof"` // to a worker, and back to a later leader; the driver's id, and the payload
+}
+
+type Message_DropBundle struct {
+	DropBundle string `protobuf:"bytes,109,opt,name=drop_bundle,json=dropBundle,proto3,oneof"` // to a worker
+}
+
 type Message_LaunchDriver struct {
-	LaunchDriver *DriverAttempt `protobuf:"bytes,108,opt,name=launch_driver,json=launchDriver,proto3,oneof"` // to a worker; the payload is the bundle
+	LaunchDriver *DriverAttempt `protobuf:"bytes,110,opt,name=launch_driver,json=launchDriver,proto3,oneof"` // to a worker that keeps the bundle
 }
 
 type Message_StopDriver struct {
-	StopDriver *DriverAttempt `protobuf:"bytes,109,opt,name=stop_driver,json=stopDriver,proto3,oneof"` // to a worker
+	StopDriver *DriverAttempt `protobuf:"bytes,111,opt,name=stop_driver,json=stopDriver,proto3,oneof"` // to a worker
 }
 
 type Message_DriverUpdate struct {
-	DriverUpdate *DriverAttempt `protobuf:"bytes,110,opt,name=driver_update,json=driverUpdate,proto3,oneof"` // from a worker; to a new leader, the payload is a supervised driver's bundle
+	DriverUpdate *DriverAttempt `protobuf:"bytes,112,opt,name=driver_update,json=driverUpdate,proto3,oneof"` // from a worker
 }
 
 type Message_Welcome struct {
@@ -853,6 +881,10 @@ func (*Message_RequestRefused) isMessage_Body() {}
 func (*Message_ReadLog) isMessage_Body() {}
 
 func (*Message_LogPiece) isMessage_Body() {}
+
+func (*Message_KeepBundle) isMessage_Body() {}
+
+func (*Message_DropBundle) isMessage_Body() {}
 
 func (*Message_LaunchDriver) isMessage_Body() {}
 
@@ -2516,7 +2548,7 @@ var File_cluster_proto protoreflect.FileDescriptor
 
 const file_cluster_proto_rawDesc = "" +
 	"\n" +
-	"\rcluster.proto\x12\x10ferro.cluster.v1\x1a\rdrivers.proto\x1a\fmaster.proto\"\xec\x15\n" +
+	"\rcluster.proto\x12\x10ferro.cluster.v1\x1a\rdrivers.proto\x1a\fmaster.proto\"\xb2\x16\n" +
 	"\aMessage\x12\x18\n" +
 	"\apayload\x18\x01 \x01(\fR\apayload\x12!\n" +
 	"\fpayload_size\x18\x02 \x01(\x03R\vpayloadSize\x12\x12\n" +
@@ -2551,11 +2583,15 @@ const file_cluster_proto_rawDesc = "" +
 	"\rdriver_status\x18h \x01(\v2\x1e.ferro.cluster.v1.DriverStatusH\x00R\fdriverStatus\x12)\n" +
 	"\x0frequest_refused\x18i \x01(\tH\x00R\x0erequestRefused\x127\n" +
 	"\bread_log\x18j \x01(\v2\x1a.ferro.cluster.v1.LogRangeH\x00R\areadLog\x129\n" +
-	"\tlog_piece\x18k \x01(\v2\x1a.ferro.cluster.v1.LogRangeH\x00R\blogPiece\x12F\n" +
-	"\rlaunch_driver\x18l \x01(\v2\x1f.ferro.cluster.v1.DriverAttemptH\x00R\flaunchDriver\x12B\n" +
-	"\vstop_driver\x18m \x01(\v2\x1f.ferro.cluster.v1.DriverAttemptH\x00R\n" +
+	"\tlog_piece\x18k \x01(\v2\x1a.ferro.cluster.v1.LogRangeH\x00R\blogPiece\x12!\n" +
+	"\vkeep_bundle\x18l \x01(\tH\x00R\n" +
+	"keepBundle\x12!\n" +
+	"\vdrop_bundle\x18m \x01(\tH\x00R\n" +
+	"dropBundle\x12F\n" +
+	"\rlaunch_driver\x18n \x01(\v2\x1f.ferro.cluster.v1.DriverAttemptH\x00R\flaunchDriver\x12B\n" +
+	"\vstop_driver\x18o \x01(\v2\x1f.ferro.cluster.v1.DriverAttemptH\x00R\n" +
 	"stopDriver\x12F\n" +
-	"\rdriver_update\x18n \x01(\v2\x1f.ferro.cluster.v1.DriverAttemptH\x00R\fdriverUpdate\x125\n" +
+	"\rdriver_update\x18p \x01(\v2\x1f.ferro.cluster.v1.DriverAttemptH\x00R\fdriverUpdate\x125\n" +
 	"\awelcome\x18\x1e \x01(\v2\x19.ferro.cluster.v1.WelcomeH\x00R\awelcome\x12/\n" +
 	"\x05stage\x18\x1f \x01(\v2\x17.ferro.cluster.v1.StageH\x00R\x05stage\x12<\n" +
 	"\flaunch_tasks\x18  \x01(\v2\x17.ferro.cluster.v1.TasksH\x00R\vlaunchTasks\x129\n" +
@@ -2875,6 +2911,8 @@ func file_cluster_proto_init() {
 		(*Message_RequestRefused)(nil),
 		(*Message_ReadLog)(nil),
 		(*Message_LogPiece)(nil),
+		(*Message_KeepBundle)(nil),
+		(*Message_DropBundle)(nil),
 		(*Message_LaunchDriver)(nil),
 		(*Message_StopDriver)(nil),
 		(*Message_DriverUpdate)(nil),

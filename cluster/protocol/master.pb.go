@@ -89,6 +89,7 @@ type RegisterWorker struct {
 	Executors     []*RunningExecutor     `protobuf:"bytes,6,rep,name=executors,proto3" json:"executors,omitempty"` // left from an earlier registration
 	Draining      bool                   `protobuf:"varint,7,opt,name=draining,proto3" json:"draining,omitempty"`
 	Drivers       []*DriverAttempt       `protobuf:"bytes,8,rep,name=drivers,proto3" json:"drivers,omitempty"` // those that run, and the latest to have ended
+	Bundles       []string               `protobuf:"bytes,9,rep,name=bundles,proto3" json:"bundles,omitempty"` // the drivers whose bundles it keeps, and will send next
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -175,6 +176,13 @@ func (x *RegisterWorker) GetDraining() bool {
 func (x *RegisterWorker) GetDrivers() []*DriverAttempt {
 	if x != nil {
 		return x.Drivers
+	}
+	return nil
+}
+
+func (x *RegisterWorker) GetBundles() []string {
+	if x != nil {
+		return x.Bundles
 	}
 	return nil
 }
@@ -999,7 +1007,7 @@ var File_master_proto protoreflect.FileDescriptor
 
 const file_master_proto_rawDesc = "" +
 	"\n" +
-	"\fmaster.proto\x12\x10ferro.cluster.v1\x1a\rdrivers.proto\"\x91\x02\n" +
+	"\fmaster.proto\x12\x10ferro.cluster.v1\x1a\rdrivers.proto\"\xab\x02\n" +
 	"\x0eRegisterWorker\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04host\x18\x02 \x01(\tR\x04host\x12\x14\n" +
@@ -1008,7 +1016,8 @@ const file_master_proto_rawDesc = "" +
 	"\x06ui_url\x18\x05 \x01(\tR\x05uiUrl\x12?\n" +
 	"\texecutors\x18\x06 \x03(\v2!.ferro.cluster.v1.RunningExecutorR\texecutors\x12\x1a\n" +
 	"\bdraining\x18\a \x01(\bR\bdraining\x129\n" +
-	"\adrivers\x18\b \x03(\v2\x1f.ferro.cluster.v1.DriverAttemptR\adrivers\"\x8a\x01\n" +
+	"\adrivers\x18\b \x03(\v2\x1f.ferro.cluster.v1.DriverAttemptR\adrivers\x12\x18\n" +
+	"\abundles\x18\t \x03(\tR\abundles\"\x8a\x01\n" +
 	"\x0fRunningExecutor\x12/\n" +
 	"\x03key\x18\x01 \x01(\v2\x1d.ferro.cluster.v1.ExecutorKeyR\x03key\x12\x14\n" +
 	"\x05cores\x18\x02 \x01(\x05R\x05cores\x12\x16\n" +

@@ -39,7 +39,7 @@ func TestAFolderHasOneLeaderAtATimeAndPassesOnItsState(t *testing.T) {
 	check(t, err)
 	then := time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
 	want := State{
-		2, []Worker{{"w", "rack", 4, 2048, then}}, []Application{{"app-1", "notes", "ada", "laptop", 1024, then, 7}},
+		2, []Worker{{"w", "rack", 4, 2048, then}}, []Application{{"app-1", "notes", "ada", "laptop", 1024, then, 7}}, nil,
 	}
 	if !reflect.DeepEqual(first.State, want) {
 		t.Errorf("got %+v", first.State)
@@ -56,9 +56,27 @@ func TestAFolderHasOneLeaderAtATimeAndPassesOnItsState(t *testing.T) {
 	})
 	check(t, err)
 	defer second.Resign()
-	if want = (State{3, nil, []Application{older, want.Applications[0]}}); followed != "one:1" ||
+	if want = (State{3, nil, []Application{older, want.Applications[0]}, nil}); followed != "one:1" ||
 		!reflect.DeepEqual(second.State, want) {
 		t.Errorf("after following %q, got %+v", followed, second.State)
+	}
+}
+
+func TestDriversAreAddedToAStateOfTheFirstRelease(t *testing.T) {
+	store := folderWith(t, version1)
+	first, err := store.Campaign(t.Context(), "one:1", nil)
+	check(t, err)
+	want, changes := first.State, Records{}
+	want.Drivers = []Driver{{ID: "driver-1", Name: "nightly.ferro", State: "RUNNING", Attempts: 2, Placed: true}}
+	changes.PutDriver(want.Drivers[0])
+	check(t, first.Write(changes))
+	first.Resign()
+
+	second, err := store.Campaign(t.Context(), "two:2", func(string) {})
+	check(t, err)
+	defer second.Resign()
+	if !reflect.DeepEqual(second.State, want) || len(want.Workers) != 1 || len(want.Applications) != 1 {
+		t.Errorf("got %+v", second.State)
 	}
 }
 

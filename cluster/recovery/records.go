@@ -20,6 +20,7 @@ const (
 	counterKey        = "applicationsMet"
 	workerPrefix      = "workers/"
 	applicationPrefix = "applications/"
+	driverPrefix      = "drivers/"
 
 	// longestLabel keeps any batch of records within what etcd takes in one request.
 	longestLabel = 256
@@ -30,6 +31,7 @@ type State struct {
 	ApplicationsMet int
 	Workers         []Worker
 	Applications    []Application // oldest first
+	Drivers         []Driver      // oldest first
 }
 
 // Worker is a registered worker.
@@ -53,10 +55,31 @@ type Application struct {
 	NextExecutor   int32     `json:"nextExecutor"` // so that no id is given twice
 }
 
+// Driver is a submitted driver, which may have ended. Its code, arguments and settings are not stored: workers keep
+// them.
+type Driver struct {
+	ID        string    `json:"id"`
+	Name      string    `json:"name"`
+	User      string    `json:"user"`
+	Host      string    `json:"host"`
+	Supervise bool      `json:"supervise"`
+	Memory    int64     `json:"memory"`
+	State     string    `json:"state"`
+	Reason    string    `json:"reason"`
+	Submitted time.Time `json:"submitted"`
+	Ended     time.Time `json:"ended,omitzero"`
+
+	Attempts   int32  `json:"attempts"`
+	Placed     bool   `json:"placed"` // The latest attempt has been given to a worker, and has not ended.
+	WorkerID   string `json:"workerId"`
+	WorkerHost string `json:"workerHost"`
+	AppID      string `json:"appId"`
+}
+
 // Records is a State as it is stored: JSON by key. Among changes, nil deletes a key.
 type Records map[string]json.RawMessage
 
-func put[T int | Worker | Application](r Records, key string, value T) {
+func put[T int | Worker | Application | Driver](r Records, key string, value T) {
 	r[key], _ = json.Marshal(value) // none of these types can fail
 }
 
@@ -71,15 +94,28 @@ func (r Records) DropWorker(id string) { r[workerPrefix+id] = nil }
 
 // PutApplication adds or replaces an application, and notes how many there have been in all.
 func (r Records) PutApplication(a Application, met int) {
-	for _, label := range []*string{&a.Name, &a.User, &a.Host} {
-		*label = fmt.Sprintf("%.*s", longestLabel, *label)
-	}
+	shorten(&a.Name, &a.User, &a.Host)
 	put(r, applicationPrefix+a.ID, a)
 	put(r, counterKey, met)
 }
 
 // DropApplication deletes an application.
 func (r Records) DropApplication(id string) { r[applicationPrefix+id] = nil }
+
+// PutDriver adds or replaces a driver.
+func (r Records) PutDriver(d Driver) {
+	shorten(&d.Name, &d.User, &d.Host, &d.Reason)
+	put(r, driverPrefix+d.ID, d)
+}
+
+// DropDriver deletes a driver.
+func (r Records) DropDriver(id string) { r[driverPrefix+id] = nil }
+
+func shorten(labels ...*string) {
+	for _, label := range labels {
+		*label = fmt.Sprintf("%.*s", longestLabel, *label)
+	}
+}
 
 // Apply makes the changes.
 func (r Records) Apply(changes Records) {
@@ -111,6 +147,7 @@ func (r Records) Decode(place string) (state State, err error) {
 		}
 	}
 	slices.SortStableFunc(state.Applications, func(x, y Application) int { return x.Submitted.Compare(y.Submitted) })
+	slices.SortStableFunc(state.Drivers, func(x, y Driver) int { return x.Submitted.Compare(y.Submitted) })
 	return state, nil
 }
 
@@ -126,6 +163,12 @@ func (s *State) add(key string, value json.RawMessage) error {
 		err := json.Unmarshal(value, &a)
 		s.Applications = append(s.Applications, a)
 		return cmp.Or(err, sameID(id, a.ID))
+	}
+	if id, ok := strings.CutPrefix(key, driverPrefix); ok {
+		var d Driver
+		err := json.Unmarshal(value, &d)
+		s.Drivers = append(s.Drivers, d)
+		return cmp.Or(err, sameID(id, d.ID))
 	}
 	if key == counterKey {
 		return json.Unmarshal(value, &s.ApplicationsMet)

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/ferro/ferro/cluster/protocol"
+	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/event"
 )
 
 // storeTimeouts is how many timeouts an elected leader has to store a registration.
@@ -56,6 +58,41 @@ func (d Dialer) Join(
 		return nil, errors.Join(failures...)
 	}
 	return first, nil
+}
+
+// registrationAttempts is how often FirstJoin tries the masters, unless it meets a standby.
+const registrationAttempts = 3
+
+// FirstJoin is Join for a user who is waiting. It soon gives up on masters that do not answer, but waits for up to
+// leaderTimeout for a standby to be elected.
+func (d Dialer) FirstJoin(
+	ctx context.Context, masters []string, registration func(*Conn) *protocol.Message,
+	leaderTimeout time.Duration, log *event.Logger,
+) (*Membership, error) {
+	giveUp, warned := time.Now().Add(leaderTimeout), false
+	for attempt := 1; ; attempt++ {
+		joined, err := d.Join(ctx, masters, registration)
+		standby, _ := errors.AsType[*Standby](err)
+		switch {
+		case err == nil:
+			return joined, nil
+		case standby != nil && time.Now().After(giveUp):
+			return nil, fmt.Errorf("no master led within %v (%s); does the URL name every master, and can they reach etcd?\n%w",
+				leaderTimeout, conf.LeaderTimeout.Key, err)
+		case standby != nil:
+			if attempt = 0; !warned {
+				warned = true
+				log.Warnf("waiting for a master to lead: %v", standby)
+			}
+		case attempt >= registrationAttempts && errors.Is(err, ErrRefused):
+			return nil, fmt.Errorf("%w; is `ferro master` running?", err)
+		case attempt >= registrationAttempts || IsPermanent(err):
+			return nil, err
+		}
+		if !Pause(ctx, Backoff(attempt+1)) {
+			return nil, err
+		}
+	}
 }
 
 func (d Dialer) joinOne(

@@ -73,6 +73,15 @@ func LoadSecurity(c *conf.Conf) (Security, error) {
 	return s, nil
 }
 
+// Settings returns the settings from which LoadSecurity gives s again.
+func (s Security) Settings() map[string]string {
+	return map[string]string{
+		conf.Secret.Key: string(s.Secret), conf.Insecure.Key: fmt.Sprint(s.Insecure),
+		conf.Encrypt.Key: fmt.Sprint(s.Encryption != Plain), conf.TLS.Key: fmt.Sprint(s.Encryption == ByCertificate),
+		conf.TLSCertChain.Key: s.CertChain, conf.TLSPrivateKey.Key: s.PrivateKey, conf.TLSTrustStore.Key: s.TrustStore,
+	}
+}
+
 func findSecret(c *conf.Conf) (string, error) {
 	path := conf.SecretFile.Get(c)
 	if path == "" {

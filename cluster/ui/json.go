@@ -38,9 +38,23 @@ type masterJSON struct {
 	usageJSON
 	ActiveApps       []applicationJSON `json:"activeapps"`
 	CompletedApps    []applicationJSON `json:"completedapps"`
-	ActiveDrivers    [0]struct{}       `json:"activedrivers"` // drivers never run in the cluster
-	CompletedDrivers [0]struct{}       `json:"completeddrivers"`
+	ActiveDrivers    []driverJSON      `json:"activedrivers"`
+	CompletedDrivers []driverJSON      `json:"completeddrivers"`
 }
+
+type driverJSON struct {
+	ID         string `json:"id"`
+	StartTime  string `json:"starttime"` // Spark gives this number as text.
+	State      string `json:"state"`
+	Cores      int    `json:"cores"` // It is 0, since a driver takes none.
+	Memory     int64  `json:"memory"`
+	SubmitDate string `json:"submitdate"`
+	Worker     string `json:"worker"`
+	MainClass  string `json:"mainclass"` // The application's name.
+	Reason     string `json:"reason,omitzero"`
+}
+
+const submitDateLayout = "Mon Jan 02 15:04:05 MST 2006"
 
 type knownWorkerJSON struct {
 	ID    string `json:"id"`
@@ -74,6 +88,17 @@ func newMasterJSON(state master.State, now time.Time) masterJSON {
 		URL: state.URL, Status: state.Status, Workers: []knownWorkerJSON{}, AliveWorkers: c.Alive,
 		usageJSON:  newUsageJSON(c.Cores, c.CoresUsed, c.Memory, c.MemoryUsed),
 		ActiveApps: newApplicationsJSON(state.Active, now), CompletedApps: newApplicationsJSON(state.Completed, now),
+		ActiveDrivers: []driverJSON{}, CompletedDrivers: []driverJSON{},
+	}
+	for _, d := range state.Drivers {
+		list := &reply.CompletedDrivers
+		if d.Ended.IsZero() {
+			list = &reply.ActiveDrivers
+		}
+		*list = append(*list, driverJSON{
+			ID: d.ID, StartTime: strconv.FormatInt(d.Submitted.UnixMilli(), 10), State: d.State, Memory: d.Memory / conf.MiB,
+			SubmitDate: d.Submitted.Format(submitDateLayout), Worker: d.WorkerID, MainClass: d.Name, Reason: d.Reason,
+		})
 	}
 	for _, w := range state.Workers {
 		// The master keeps no time of the last heartbeat: a worker is alive for as long as they come.
@@ -96,7 +121,7 @@ func newApplicationsJSON(apps []master.ApplicationInfo, now time.Time) []applica
 		memory := app.ExecutorMemory / conf.MiB
 		replies = append(replies, applicationJSON{
 			ID: app.ID, StartTime: app.Submitted.UnixMilli(), Name: app.Name, Cores: app.Cores, User: app.User,
-			MemoryPerExecutor: memory, MemoryPerSlave: memory, SubmitDate: app.Submitted.Format("Mon Jan 02 15:04:05 MST 2006"),
+			MemoryPerExecutor: memory, MemoryPerSlave: memory, SubmitDate: app.Submitted.Format(submitDateLayout),
 			State: app.State, Duration: lifetime(app.Submitted, app.Ended, now).Milliseconds(), Reason: app.Reason,
 		})
 	}

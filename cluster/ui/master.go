@@ -15,8 +15,8 @@ import (
 //go:embed templates
 var templates embed.FS
 
-// Master is the site of a master. If kill is nil, applications cannot be killed.
-func Master(state func() master.State, kill func(appID string) bool) web.Site {
+// Master is the site of a master. Kill ends an application or a driver. If it is nil, neither can be killed.
+func Master(state func() master.State, kill func(id string) bool) web.Site {
 	m := masterSite{state, kill, web.NewPages(templates)}
 	return web.Site{
 		Routes: func(mux *http.ServeMux) {
@@ -25,6 +25,7 @@ func Master(state func() master.State, kill func(appID string) bool) web.Site {
 			addJSON(mux, func() any { return newMasterJSON(state(), time.Now()) })
 			if kill != nil {
 				mux.HandleFunc("POST /app/kill/{$}", m.killApplication)
+				mux.HandleFunc("POST /driver/kill/{$}", m.killDriver)
 			}
 		},
 		Metrics: func(metrics *web.Metrics) { addMasterMetrics(metrics, state()) },
@@ -33,7 +34,7 @@ func Master(state func() master.State, kill func(appID string) bool) web.Site {
 
 type masterSite struct {
 	state func() master.State
-	kill  func(appID string) bool
+	kill  func(id string) bool
 	pages *web.Pages
 }
 
@@ -78,6 +79,26 @@ func (m masterSite) rows(apps []master.ApplicationInfo) (rows []applicationRow) 
 	return rows
 }
 
+type driverRow struct {
+	master.DriverInfo
+	Duration time.Duration
+	CanKill  bool
+}
+
+// driverRows lists the drivers that have yet to end and then the others, each with the latest first.
+func (m masterSite) driverRows(drivers []master.DriverInfo) []driverRow {
+	var active, ended []driverRow
+	for _, d := range slices.Backward(drivers) {
+		row := driverRow{d, lifetime(d.Submitted, d.Ended, time.Now()), m.kill != nil && d.Ended.IsZero()}
+		if d.Ended.IsZero() {
+			active = append(active, row)
+		} else {
+			ended = append(ended, row)
+		}
+	}
+	return append(active, ended...)
+}
+
 func lifetime(start, end, now time.Time) time.Duration {
 	if end.IsZero() {
 		end = now
@@ -95,9 +116,10 @@ func (m masterSite) showCluster(w http.ResponseWriter, _ *http.Request) {
 		Workers                []master.WorkerInfo
 		Active, Finished       []applicationRow
 		Waiting                int
+		Drivers                []driverRow
 	}{
 		capacityOf(&state), state.URL, state.Status, state.LeaderURL, state.Workers,
-		m.rows(state.Active), finished, countWaiting(&state),
+		m.rows(state.Active), finished, countWaiting(&state), m.driverRows(state.Drivers),
 	})
 }
 
@@ -129,6 +151,15 @@ func (m masterSite) killApplication(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	http.Redirect(w, r, "/app/?appId="+url.QueryEscape(id), http.StatusSeeOther)
+}
+
+func (m masterSite) killDriver(w http.ResponseWriter, r *http.Request) {
+	if id := r.FormValue("id"); !m.kill(id) {
+		state := m.state()
+		m.pages.NotFound(w, masterFrame("", &state), "No driver "+id+" is running.")
+		return
+	}
+	http.Redirect(w, r, "/", http.StatusSeeOther)
 }
 
 func addMasterMetrics(m *web.Metrics, state master.State) {

@@ -71,7 +71,7 @@ func TemporaryWorkDir() (path string, remove func(), err error) {
 func (w *Worker) sweepLogs(cutoff time.Time) {
 	entries, _ := os.ReadDir(w.WorkDir) // A folder that cannot be read is reported when an executor needs it.
 	for _, entry := range entries {
-		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), "app-") {
+		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), "app-") && !strings.HasPrefix(entry.Name(), "driver-") {
 			continue
 		}
 		path := filepath.Join(w.WorkDir, entry.Name())
@@ -79,7 +79,7 @@ func (w *Worker) sweepLogs(cutoff time.Time) {
 		inUse := slices.ContainsFunc(append(state.Executors, state.Finished...), func(e ExecutorInfo) bool {
 			return e.AppID == entry.Name() && (e.Ended.IsZero() || e.Ended.After(cutoff))
 		})
-		if !inUse && holdsOnlyOldLogs(path, cutoff) {
+		if !inUse && !w.runsDriver(entry.Name()) && holdsOnlyOldLogs(path, cutoff) {
 			if err := os.RemoveAll(path); err != nil {
 				w.Log.Warnf("cannot remove old logs: %v", err)
 			}
@@ -93,7 +93,7 @@ func holdsOnlyOldLogs(dir string, cutoff time.Time) bool {
 	logs := 0
 	err := filepath.Walk(dir, func(_ string, info os.FileInfo, err error) error {
 		switch {
-		case err != nil || info.IsDir():
+		case err != nil || info.IsDir() || info.Mode()&os.ModeSymlink != 0: // A driver's --files are links.
 			return err
 		case info.ModTime().After(cutoff) || info.Name() != "stdout" && info.Name() != "stderr":
 			return os.ErrExist

@@ -4,9 +4,12 @@
 // scratch folders and log files, starts `ferro executor`, writes a transport.Launch to its standard input, and reports
 // the address that the process prints. It never sees tasks or data.
 //
+// It runs submitted drivers in the same way, as `ferro driver`, and sends pieces of their logs when the master asks. It
+// keeps their bundles in memory for the master, so that a new leader can still start them.
+//
 // Invariants:
-//   - Executors outlive the master, but not the worker: each exits when its standard input closes.
+//   - Executors and drivers outlive the master, but not the worker: each exits when its pipe from the worker closes.
 //   - An executor is reported as ended only once its process group has been killed and its scratch folders removed.
-//   - The secret is in no executor's command line or environment.
+//   - The secret is in no process's command line or environment.
 //   - Logs and scratch folders are private to the worker's account.
 package worker

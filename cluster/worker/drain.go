@@ -3,6 +3,8 @@ package worker
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"syscall"
 
 	"github.com/ferro/ferro/cluster/protocol"
@@ -11,8 +13,8 @@ import (
 
 var errDraining = errors.New("its worker is draining")
 
-// Drain takes no more executors, and asks those that run to leave.
-// It returns when they have, when their time is up, or when ctx ends.
+// Drain takes no more executors, and asks those that run to leave. It stops supervised drivers, which start again
+// elsewhere, and lets other drivers carry on. It returns when all have gone, when their time is up, or when ctx ends.
 func (w *Worker) Drain(ctx context.Context) {
 	timeout := conf.WorkerDrainTimeout.Get(w.conf)
 	ctx, cancel := context.WithTimeout(ctx, timeout)
@@ -20,7 +22,7 @@ func (w *Worker) Drain(ctx context.Context) {
 	if ctx.Err() != nil {
 		return
 	}
-	leaving := w.beginDrain()
+	leaving, drivers := w.beginDrain()
 	w.Log.Infof("draining: executors have %v to leave; another signal stops them at once", timeout)
 	for _, p := range leaving {
 		select {
@@ -30,9 +32,17 @@ func (w *Worker) Drain(ctx context.Context) {
 			return
 		}
 	}
+	for _, d := range drivers {
+		select {
+		case <-d.ended:
+		case <-ctx.Done():
+			w.Log.Warnf("the drain is cut short: a driver still runs")
+			return
+		}
+	}
 }
 
-func (w *Worker) beginDrain() []*process {
+func (w *Worker) beginDrain() ([]*process, []*driverProcess) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.draining = true
@@ -46,5 +56,10 @@ func (w *Worker) beginDrain() []*process {
 			p.kill(errDraining)
 		}
 	}
-	return w.sortedProcesses()
+	for _, d := range w.drivers {
+		if d.attempt.Submission.GetSupervise() {
+			d.stop(errDraining)
+		}
+	}
+	return w.sortedProcesses(), slices.Collect(maps.Values(w.drivers))
 }

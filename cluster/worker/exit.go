@@ -15,17 +15,20 @@ const (
 
 // describeExit says how a process ended, with its last error.
 func describeExit(exit *os.ProcessState, stderr string) string {
+	if last := lastError(stderr); exit.Exited() && last != "" {
+		return describeStatus(exit) + ": " + last
+	}
+	return describeStatus(exit)
+}
+
+func describeStatus(exit *os.ProcessState) string {
 	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		if status.Signal() == syscall.SIGKILL {
 			return "it was ended by SIGKILL, as happens when its machine or container runs out of memory"
 		}
 		return fmt.Sprintf("it was ended by a signal (%v)", status.Signal())
 	}
-	reason := fmt.Sprintf("it exited with code %d", exit.ExitCode())
-	if last := lastError(stderr); last != "" {
-		reason += ": " + last
-	}
-	return reason
+	return fmt.Sprintf("it exited with code %d", exit.ExitCode())
 }
 
 // lastError is the headline of a crash if the log ends in one, and else its last line.

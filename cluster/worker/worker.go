@@ -50,6 +50,9 @@ type Worker struct {
 	processes                     map[string]*process
 	finished                      []ExecutorInfo
 	draining                      bool
+	bundles                       map[string][]byte         // By driver. They are never written to disk, since settings may hold secrets.
+	drivers                       map[string]*driverProcess // By the path of the attempt.
+	endedDrivers                  []*protocol.DriverAttempt
 }
 
 // New checks the options and makes the work folder.
@@ -66,6 +69,7 @@ func New(c *conf.Conf, options Options) (w *Worker, err error) {
 		id: fmt.Sprintf("worker-%s-%s-%s",
 			time.Now().Format("20060102150405"), options.Host, strings.ToLower(rand.Text()[:6])),
 		registered: make(chan struct{}), processes: map[string]*process{},
+		bundles: map[string][]byte{}, drivers: map[string]*driverProcess{},
 	}
 	if err := w.makeFolder(w.WorkDir); err != nil {
 		return nil, fmt.Errorf("cannot make the work folder: %w", err)
@@ -158,6 +162,10 @@ func (w *Worker) registration(conn *transport.Conn) *protocol.Message {
 	}
 	registration := &protocol.RegisterWorker{
 		Id: w.id, Host: w.advertised, Cores: int32(w.Cores), Memory: w.Memory, UiUrl: w.uiURL, Draining: w.draining,
+		Drivers: slices.Clone(w.endedDrivers), Bundles: slices.Sorted(maps.Keys(w.bundles)),
+	}
+	for _, d := range w.drivers {
+		registration.Drivers = append(registration.Drivers, d.attempt)
 	}
 	for _, p := range w.processes {
 		registration.Executors = append(registration.Executors, &protocol.RunningExecutor{
@@ -178,6 +186,7 @@ func (w *Worker) serve(ctx context.Context, dialer transport.Dialer, joined *tra
 	w.setMaster(link, "spark://"+joined.Address, joined.Answer.GetRegisteredWorker().GetMasterUiUrl())
 	defer w.setMaster(nil, "", "")
 	w.Log.Infof("registered with spark://%s as %s", joined.Address, w.id)
+	w.returnBundles(link)
 	err := link.Run(func(message *protocol.Message) {
 		switch body := message.Body.(type) {
 		case *protocol.Message_LaunchExecutor:
@@ -188,6 +197,8 @@ func (w *Worker) serve(ctx context.Context, dialer transport.Dialer, joined *tra
 			if p := w.processes[body.KillExecutor.Key.Path()]; p != nil {
 				p.kill(errors.New(body.KillExecutor.Reason))
 			}
+		default:
+			w.aboutDrivers(link, message)
 		}
 	})
 	if ctx.Err() == nil {
@@ -219,6 +230,9 @@ func (w *Worker) killAll(reason string) {
 	defer w.mu.Unlock()
 	for _, p := range w.processes {
 		p.kill(errors.New(reason))
+	}
+	for _, d := range w.drivers {
+		d.stop(errors.New(reason))
 	}
 }
 

@@ -15,7 +15,7 @@ var (
 		"The master fails an application that has no executor once this many in a row have died before registering. -1 "+
 			"means never.")
 	RetainedApplications = define("spark.deploy.retainedApplications", "200", integer(0),
-		"How many finished applications the master remembers.")
+		"How many finished applications, and how many finished drivers, the master remembers.")
 	WorkerTimeout = define("spark.worker.timeout", "60s", positive(duration(time.Second)),
 		"A worker and its master give each other up after this much silence.")
 	WorkerDrainTimeout = define("ferro.worker.drainTimeout", "120s", duration(time.Second),
@@ -30,6 +30,16 @@ var (
 	ExecutorCommand = define("ferro.worker.executorCommand", "", text("words with spaces between"),
 		"The command by which a worker starts an executor, such as `nice /opt/ferro executor`. If unset, "+
 			"the worker's own binary with the argument `executor`.")
+)
+
+// Submitted drivers.
+var (
+	DeployMode = define("spark.submit.deployMode", "client", oneOf("client", "cluster"),
+		"Whether `ferro run` runs the driver itself, or submits it to the cluster. Also `--deploy-mode`.")
+	Supervise = define("spark.driver.supervise", "false", boolean(),
+		"Whether a submitted driver that is lost is started again. Also `--supervise`.")
+	DriverID = define("ferro.driver.id", "", text("any text"),
+		"The id of a submitted driver. It is set at start-up, for reading only.")
 )
 
 // The network.

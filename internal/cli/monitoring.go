@@ -52,7 +52,7 @@ func masterSite(settings *conf.Conf, m *master.Master) web.Site {
 	if !conf.UIKillEnabled.Get(settings) {
 		return clusterui.Master(m.State, nil)
 	}
-	return clusterui.Master(m.State, m.KillApplication)
+	return clusterui.Master(m.State, m.Kill)
 }
 
 func workerSite(w *worker.Worker) web.Site { return clusterui.Worker(w.State) }
