@@ -73,6 +73,9 @@ func (s *Session) requireAll(ctx context.Context, text *importer) error {
 }
 
 func (s *Session) require(ctx context.Context, texts ...string) error {
+	if s.bundle != nil { // Its packages have been built.
+		return nil
+	}
 	p := &s.packages
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -213,7 +216,7 @@ func (s *Session) buildPackages(ctx context.Context, dir string, paths []string,
 func (s *Session) buildLibrary(
 	ctx context.Context, dir string, paths []string, purpose purpose,
 ) (*modules.Library, error) {
-	library, err := s.packages.resolver.Build(ctx, dir, paths)
+	library, err := s.findLibrary(ctx, dir, paths)
 	if err == nil && purpose == toRun {
 		// An initialiser cannot be interrupted, and Ctrl-C must still give the prompt back.
 		_, err = until(ctx, func() (struct{}, error) { return struct{}{}, s.loader.LoadLibrary(ctx, library) })

@@ -43,7 +43,7 @@ func (s *Session) gatherScripts(root *importer) (scripts []*importer, err error)
 			if !filepath.IsAbs(path) {
 				name = filepath.Join(text.dir, path)
 			}
-			file := realPath(name)
+			file := s.identify(name)
 			isSame := func(other *importer) bool { return other.file == file }
 			if start := slices.IndexFunc(chain, isSame); start >= 0 {
 				return fail("the imports form a cycle: "+describeCycle(chain[start:]), "move what both need into a third script")
@@ -51,11 +51,12 @@ func (s *Session) gatherScripts(root *importer) (scripts []*importer, err error)
 			if s.hasRun(file) || slices.ContainsFunc(scripts, isSame) {
 				continue
 			}
-			code, err := os.ReadFile(file)
+			code, err := s.readScript(file)
 			if unreadable, ok := errors.AsType[*fs.PathError](err); ok {
 				return fail(fmt.Sprintf("%s: %v", file, unreadable.Err), "")
 			}
-			script := readImports(name, string(code), Include)
+			script := readImports(name, code, Include)
+			script.file = file
 			if err := visit(append(slices.Clip(chain), script)); err != nil {
 				return err
 			}
@@ -77,9 +78,12 @@ func describeCycle(cycle []*importer) string {
 
 func (s *Session) runScripts(ctx context.Context, scripts []*importer, purpose purpose) (err error) {
 	for _, script := range scripts {
-		if purpose == toRun {
+		switch {
+		case purpose == toRun:
 			_, err = s.run(ctx, script.name, script.code, Include)
-		} else {
+		case s.packer != nil:
+			err = s.pack(script.name, script.code, Include)
+		default:
 			_, err = s.check(script.name, script.code, Include)
 		}
 		if err != nil {
@@ -123,7 +127,7 @@ func (s *Session) noteScript(name string, mode Mode) {
 	if mode != Cell {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.scripts[realPath(name)] = true
+		s.scripts[s.identify(name)] = true
 	}
 }
 

@@ -35,6 +35,7 @@ type Options struct {
 	Width   func() int // of the terminal, for Show; may be nil
 	WebURL  string
 	Notify  func(string) // is told why the compiler is slow; may be nil
+	Bundle  *Bundle      // if set, imports and compiled code come from it
 }
 
 // Mode says what kind of text is being run.
@@ -63,6 +64,8 @@ type Session struct {
 	warming  sync.WaitGroup
 	held     waitingList
 	packages packages
+	bundle   *Bundle // nil unless the session runs one
+	packer   *packer // nil unless the session is making one
 
 	mu              sync.Mutex
 	scope           *decl.Scope
@@ -96,6 +99,9 @@ func New(options Options) *Session {
 		Announce:  func(text string) { fmt.Fprintln(s.stderr, "note:", text) },
 	})}
 	s.loader.Warn = s.warn
+	if s.bundle = options.Bundle; s.bundle != nil && s.bundle.Build == plugin.HostID() {
+		s.loader.Prebuilt = s.bundle.Plugins
+	}
 	s.scripts = map[string]bool{}
 	s.packages = packages{
 		resolver: modules.NewResolver(s.loader.Compiler, options.Notify), pending: conf.Packages.Get(options.Conf),

@@ -10,7 +10,8 @@ import (
 // RunScript runs a script and returns the exit status.
 func (sh *Shell) RunScript(script File) int {
 	defer sh.watch()()
-	if len(sh.options.Includes) > 0 || interp.ImportsScripts(script.Code) {
+	isChecked := sh.options.Bundle != nil
+	if !isChecked && (len(sh.options.Includes) > 0 || interp.ImportsScripts(script.Code)) {
 		// What is included or imported may do work, which a mistake in the script would waste.
 		if _, ok := checkScript(sh.options, script, sh.err); !ok {
 			return 1

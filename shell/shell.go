@@ -42,10 +42,11 @@ func KindOfInput() Kind {
 type Options struct {
 	Kind      Kind
 	Conf      *conf.Conf
-	Includes  []File   // run before anything else
-	Args      []string // the script's
-	WebURL    string   // of the web UI; empty if it is off
-	Reference string   // docs/reference.md, for the examples of :doc
+	Includes  []File         // run before anything else
+	Args      []string       // the script's
+	WebURL    string         // of the web UI; empty if it is off
+	Reference string         // docs/reference.md, for the examples of :doc
+	Bundle    *interp.Bundle // what a submitted script imports, and its compiled code; may be nil
 	// Start starts the application. It is called once os.Stdout and os.Stderr are what they will stay.
 	Start func(context.Context, *conf.Conf) (*rdd.Context, error)
 }
@@ -119,7 +120,7 @@ func (sh *Shell) attachMonitor() {
 func (sh *Shell) newSession() *interp.Session {
 	options := interp.Options{
 		Conf: sh.sc.Conf(), Context: sh.sc, Args: sh.options.Args, Stderr: os.Stderr,
-		Width: sh.out.width, WebURL: sh.options.WebURL,
+		Width: sh.out.width, WebURL: sh.options.WebURL, Bundle: sh.options.Bundle,
 	}
 	if sh.err.console != nil {
 		options.Notify = func(text string) { sh.err.say("%s", text) }
@@ -132,6 +133,9 @@ func (sh *Shell) newSession() *interp.Session {
 func (sh *Shell) Close(status int) int {
 	sh.cancelBackground()
 	sh.session.Close()
+	if cluster, ok := sh.sc.Cluster().(interface{ SetExitStatus(int) }); ok {
+		cluster.SetExitStatus(sh.signals.status(status))
+	}
 	if err := sh.sc.Stop(); err != nil {
 		sh.err.warn("cleaning up: %v", err)
 	}

@@ -161,7 +161,7 @@ func TestAWaitIsExplained(t *testing.T) {
 	explains(&protocol.Application{}, "no workers")
 	d.addWorker(2, 4*gib)
 	d.addWorker(4, 3*gib)
-	explains(&protocol.Application{ExecutorMemory: 5 * gib},
+	explains(&protocol.Application{Id: "from-another-master", ExecutorMemory: 5 * gib},
 		"needs 5.0 GiB (spark.executor.memory), but the largest worker has 4.0 GiB")
 	explains(&protocol.Application{ExecutorCores: 5}, "needs 5 cores (spark.executor.cores), but the largest worker has 4")
 	explains(&protocol.Application{ExecutorCores: 4, ExecutorMemory: 4 * gib}, "no worker has both")

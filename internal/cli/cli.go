@@ -31,8 +31,9 @@ func Execute(args []string) int {
 	stderr := os.Stderr // the shell may put a pipe in its place
 	root := shellCommand()
 	root.AddCommand(runCommand(), checkCommand(), testCommand(), formatCommand(), lspCommand())
+	root.AddCommand(submitCommand(), statusCommand(), logsCommand(), killCommand())
 	root.AddCommand(masterCommand(), workerCommand(), historyCommand(), doctorCommand(), tokenCommand())
-	root.AddCommand(executorCommand(), toolexecCommand())
+	root.AddCommand(executorCommand(), driverCommand(), toolexecCommand())
 	root.SetArgs(withGoTestFlags(args))
 	root.SilenceErrors, root.SilenceUsage = true, true
 	cobra.EnableCommandSorting = false

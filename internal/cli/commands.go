@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/ferro/ferro/core/conf"
 	"github.com/ferro/ferro/interp"
 	"github.com/ferro/ferro/interp/front/hint"
 	"github.com/ferro/ferro/shell"
@@ -67,19 +69,31 @@ func runCommand() *cobra.Command {
 			"Everything after FILE is the script's: args holds the ARGs, and os.Args is FILE and the ARGs.",
 		Args: needsFile,
 		RunE: func(_ *cobra.Command, args []string) error {
-			script, err := shell.ReadFile(args[0])
-			if err != nil {
-				return exitError{exitUsage, err}
-			}
-			if interp.OnlyDeclaresTests(script.Code) {
-				return exitError{exitUsage, fmt.Errorf("%s only declares tests; to run them, write: ferro test %[1]s", args[0])}
-			}
-			return drive(&flags, shell.Batch, args, func(sh *shell.Shell) int { return sh.RunScript(script) })
+			return runScript(&flags, args)
 		},
 	}
 	command.Flags().SetInterspersed(false)
 	flags.addTo(command)
 	return command
+}
+
+// runScript runs a script here or submits it, as its deploy mode says. Args are its path and its arguments.
+func runScript(flags *driverFlags, args []string) error {
+	script, err := shell.ReadFile(args[0])
+	if err != nil {
+		return exitError{exitUsage, err}
+	}
+	if interp.OnlyDeclaresTests(script.Code) {
+		return exitError{exitUsage, fmt.Errorf("%s only declares tests; to run them, write: ferro test %[1]s", args[0])}
+	}
+	options, err := flags.load(map[string]string{conf.AppName.Key: filepath.Base(script.Path)})
+	if err != nil {
+		return err
+	}
+	if isClusterMode(options.Conf) {
+		return submitScript(options, script, args)
+	}
+	return driveWith(options, shell.Batch, args, func(sh *shell.Shell) int { return sh.RunScript(script) })
 }
 
 func checkCommand() *cobra.Command {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"os"
 
 	"github.com/ferro/ferro/core/conf"
@@ -18,6 +19,15 @@ func drive(flags *driverFlags, kind shell.Kind, script []string, work func(*shel
 	if err != nil {
 		return err
 	}
+	if isClusterMode(options.Conf) {
+		return fmt.Errorf("only a script's driver can run on the cluster (%s): use ferro submit, or --deploy-mode client",
+			conf.DeployMode.Key)
+	}
+	return driveWith(options, kind, script, work)
+}
+
+// driveWith is drive for options that have been loaded.
+func driveWith(options shell.Options, kind shell.Kind, script []string, work func(*shell.Shell) int) error {
 	watch, err := startMonitoring(options.Conf)
 	if err != nil {
 		return exitError{exitUsage, err}

@@ -66,6 +66,11 @@ func (f settingFlag) Set(value string) error {
 	return nil
 }
 
+// switchFlag is a settingFlag that takes no value.
+type switchFlag struct{ settingFlag }
+
+func (switchFlag) Type() string { return "bool" }
+
 func (f *driverFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
 	f.sources.Flags = map[string]string{}
@@ -78,6 +83,9 @@ func (f *driverFlags) addTo(command *cobra.Command) {
 		nil, "run `FILE` first and keep its names; may be repeated; also -i")
 	flags.VarP(flags.Lookup("include").Value, "init", "i", "")
 	flags.Lookup("init").Hidden = true
+	setting("deploy-mode", conf.DeployMode.Key, "the `MODE`: client, or cluster to run a script's driver on a worker")
+	flags.VarPF(switchFlag{settingFlag{conf.Supervise.Key, f.sources.Flags}}, "supervise", "",
+		"start a submitted driver again if it is lost").NoOptDefVal = "true"
 	setting("driver-memory",
 		conf.DriverMemory.Key, "the driver's memory `SIZE`, such as 4g; under a local master, its tasks' too")
 	setting("executor-memory", conf.ExecutorMemory.Key, "each executor's memory `SIZE`")

@@ -132,6 +132,7 @@ func (c *Declared) Load(ctx context.Context) error {
 	if c.unfit != nil || c.Entry() != nil {
 		return c.unfit
 	}
+	c.loadPrebuilt()
 	if isOverdue := c.loadCached(); isOverdue {
 		Codes{&c.Code}.AwaitBuild(ctx)
 	}

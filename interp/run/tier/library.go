@@ -34,13 +34,15 @@ func Libraries() []Library {
 }
 
 // LoadLibrary links a library, unless it is cached, and loads it. That runs the initialisers of its packages.
-func (l *Loader) LoadLibrary(ctx context.Context, library *modules.Library) error {
+func (l *Loader) LoadLibrary(ctx context.Context, library *modules.Library) (err error) {
 	if alreadyOpen(library.Source) != nil {
 		return nil
 	}
-	image, err := l.Compiler.Build(ctx, library.Source)
-	if err != nil {
-		return err
+	image := l.Prebuilt[hashOf(library.Source)]
+	if image == nil {
+		if image, err = l.Compiler.Build(ctx, library.Source); err != nil {
+			return err
+		}
 	}
 	modules.NoteLoading(library)
 	_, err = OpenLibrary(library.Exports, func() (*Unit, error) { return l.open(image, library.Source) })

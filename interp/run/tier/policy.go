@@ -83,6 +83,11 @@ type Cell struct {
 
 // LoadCell makes a cell ready to run. It cannot change tier once it runs, so it is compiled first if it looks heavy.
 func (l *Loader) LoadCell(ctx context.Context, c Cell) (*Unit, error) {
+	if len(l.Prebuilt) > 0 {
+		if unit := l.LoadPrebuilt(c.Unit(c.Echoes)); unit != nil {
+			return unit, nil
+		}
+	}
 	if !l.hasCompiler() && l.Mode != Native {
 		return l.loadCellWithoutCompiler(ctx, c)
 	}

@@ -57,6 +57,7 @@ type Loader struct {
 	Compiler *plugin.Compiler
 	Links    Links
 	Warn     func(error) // May be nil.
+	Prebuilt Prebuilt    // Its plugins are used even where there is no compiler. May be nil.
 
 	warning sync.Once
 }
@@ -89,6 +90,10 @@ func (l *Loader) Interpret(text string) (*Unit, error) {
 	program, err := yaegi.Prepare(text)
 	if prefersCompiler(program, err) && l.hasCompiler() {
 		return nil, nil
+	}
+	if err == nil && program.Isolated() != nil && len(l.Prebuilt) > 0 { // It could not share values with those plugins.
+		_, missing := l.Compiles()
+		return nil, refused(program.Isolated(), missing)
 	}
 	var entry abi.Entry
 	if err == nil {

@@ -7,7 +7,7 @@ import (
 
 func TestGeneratedFilesAreCurrent(t *testing.T) {
 	files, err := generate("../..")
-	if err != nil || len(files) != 3 {
+	if err != nil || len(files) != len(sources)+1 {
 		t.Fatalf("generated %d files: %v", len(files), err)
 	}
 	for name, want := range files {
