@@ -36,8 +36,8 @@ func (f *FS) Open(ctx context.Context, info vfs.Info) (vfs.File, error) {
 	return newRemoteFile(ctx, f.driver, file), nil
 }
 
-// Create implements vfs.FS. The staging folder has a random name, so an executor that can write there shares the
-// driver's.
+// Create implements vfs.FS. It first tries the local disk. The staging folder has a random name, so it can exist there
+// only if the disk is shared with the driver.
 func (f *FS) Create(ctx context.Context, save vfs.Save, name string) (vfs.Draft, error) {
 	if draft, err := (vfs.Local{}).Create(ctx, save, name); err == nil {
 		return draft, nil

@@ -15,7 +15,7 @@ import (
 	"github.com/ferro/ferro/core/files/vfs"
 )
 
-// Give lists the files of --files, with those inside its folders, and allows them for good.
+// Give lists the files of --files, including those inside its folders, and allows them for the catalog's lifetime.
 func (c *Catalog) Give(paths []string) (given []*protocol.GivenFile, err error) {
 	for _, root := range paths {
 		root, err = filepath.Abs(root)
@@ -60,8 +60,8 @@ func (c *Catalog) give(given []*protocol.GivenFile, path, name string, depth int
 	return given, err
 }
 
-// Receive returns the paths of the given files by base name, after copying them to dir unless this executor sees them
-// all.
+// Receive returns the paths of the files of --files, by base name. Unless this executor can open them all directly, it
+// first copies them from the driver to dir.
 func (f *FS) Receive(ctx context.Context, given []*protocol.GivenFile, dir string) (map[string]string, error) {
 	mustCopy := slices.ContainsFunc(given, func(g *protocol.GivenFile) bool { return !Sees(string(g.File.Path), g.Stamp) })
 	paths := map[string]string{}

@@ -11,7 +11,8 @@ import (
 	"github.com/ferro/ferro/core/files/vfs"
 )
 
-// remoteFile reads through the driver in blocks, and further ahead the longer it is read in order.
+// remoteFile reads a file through the driver, in blocks. While reads are sequential, it requests more and more blocks
+// ahead.
 type remoteFile struct {
 	ctx    context.Context
 	driver *transport.Caller
@@ -90,7 +91,7 @@ func (d *remoteDraft) Write(p []byte) (n int, err error) {
 	return n, d.err
 }
 
-// flush sends the buffer, and waits until no more than that many blocks are unacknowledged.
+// flush sends the buffer, and waits until at most keep blocks are unacknowledged.
 func (d *remoteDraft) flush(keep int) {
 	d.unacked = append(d.unacked,
 		d.driver.Start(&protocol.Request{Call: &protocol.Request_WriteDraft{WriteDraft: d.id}}, d.buffer))

@@ -10,8 +10,8 @@ import (
 	"github.com/ferro/ferro/core/files/vfs"
 )
 
-// Stamp tells a file from a copy of it, and is the same on all machines that mount it.
-// It is empty if there is no such file.
+// Stamp identifies a file by its inode, size and time. It is the same on all machines that mount the file, and differs
+// for a copy. It is empty if there is no such file.
 func Stamp(path string) string {
 	stat, err := os.Stat(path)
 	if err != nil {

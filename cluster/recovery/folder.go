@@ -102,7 +102,7 @@ func (f folder) read() (Records, State, error) {
 	return records, state, err
 }
 
-// write leaves the old state or the new, whenever the machine stops.
+// write replaces the state atomically, so a crash at any moment leaves either the old state or the new.
 func (f folder) write(records Records) error {
 	content, err := json.MarshalIndent(records, "", " ")
 	if err != nil {

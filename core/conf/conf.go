@@ -1,6 +1,10 @@
 // Package conf holds an application's settings: one table of keys, their syntax and defaults, and where values come
 // from.
 //
+// Each setting is a package variable, which the files named table*.go define with its key, default, syntax and
+// description. docs/settings.md is generated from the same table. Load merges the flags, the properties file and the
+// environment into a Conf.
+//
 // A value is checked when it is set, so reading one cannot fail:
 //
 //	attempts := conf.TaskMaxFailures.Get(c)

@@ -62,7 +62,7 @@ func Load(sources Sources) (c *Conf, warnings []string, err error) {
 			warnings = append(warnings, fmt.Sprintf("ignoring %s: it is for the JVM, and ferro has none", key))
 			continue
 		}
-		// Spark has hundreds of keys that mean nothing here, so only a near miss is worth a word.
+		// Spark has hundreds of keys that mean nothing here, so only a likely typo gets a warning.
 		if nearest, edits := nearestKey(key); edits <= 2 {
 			warnings = append(warnings, fmt.Sprintf("unknown setting %s; the nearest is %s", key, nearest))
 		}
@@ -135,7 +135,8 @@ func (s Sources) mergeFile(values map[string]sourced) error {
 	return nil
 }
 
-// discoverAllocationFile is done here so that a Conf made in code never depends on the user's files.
+// discoverAllocationFile sets the pools' file to fairscheduler.xml, if that is needed and exists. Only Load does this,
+// so a Conf that is made in code never depends on the user's files.
 func discoverAllocationFile(c *Conf) error {
 	if SchedulerMode.Get(c) != "FAIR" || AllocationFile.IsSet(c) {
 		return nil

@@ -8,7 +8,8 @@ import (
 	"github.com/ferro/ferro/core/redact"
 )
 
-// RedactionRegex adds to secretWords, where Spark's replaces them, so that setting it never shows a secret.
+// RedactionRegex matches more settings to hide. In Spark it replaces the default pattern. Here it adds to secretWords,
+// so that setting it can never expose a secret.
 var RedactionRegex = define("spark.redaction.regex", "", pattern(),
 	"Pages, REST and event logs hide a setting whose key or value matches this. They always hide those with `secret`, "+
 		"`password`, `token` or `access.key` in them, `spark.executorEnv.*`, and passwords in URLs.")

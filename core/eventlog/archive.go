@@ -90,7 +90,7 @@ func (a *Archive) List() ([]status.Entry, error) {
 
 func (a *Archive) path(id string) string { return filepath.Join(a.dir, id+Extension) }
 
-// stat returns nil unless id names a file of the folder itself.
+// stat describes the log of that id. It returns nil unless that is a regular file directly in the folder.
 func (a *Archive) stat(id string) fs.FileInfo {
 	if id != filepath.Base(id) {
 		return nil

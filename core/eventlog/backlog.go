@@ -23,7 +23,8 @@ func newBacklog(limit int) *backlog {
 	return &backlog{limit: limit, ready: make(chan struct{}, 1), leftOut: map[int64]bool{}}
 }
 
-// hardLimit is how many times its limit the backlog may grow to with events that are not the starts of tasks.
+// hardLimit is a multiple of the limit. Tasks are left out once the backlog reaches the limit, and other events only
+// once it reaches this multiple.
 const hardLimit = 4
 
 func (b *backlog) add(e event.Event) {
@@ -67,7 +68,7 @@ func (b *backlog) wake() {
 	}
 }
 
-// take waits, and returns what there is, how many events were dropped since the last call, and whether more may come.
+// take waits for events. It returns them, the number dropped since the last call, and whether more may come.
 func (b *backlog) take() (events []event.Event, dropped int, more bool) {
 	<-b.ready
 	b.mu.Lock()

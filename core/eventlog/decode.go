@@ -12,7 +12,8 @@ import (
 // maxTasks is more than a driver could schedule in a stage. It keeps a damaged number from taking all memory.
 const maxTasks = 1 << 28
 
-// event returns nil for a record that is no event, or is one that this version does not know.
+// event converts a record to its event. It returns nil if the record is no event, or is one that this version does not
+// know.
 func (r *record) event() event.Event {
 	at := time.UnixMicro(r.Micros)
 	switch strings.TrimPrefix(r.Event, "SparkListener") {
@@ -77,7 +78,7 @@ func value[T any](p *T) (v T) {
 	return v
 }
 
-// named finds the constant, from 0 to last, that has a name. If none has, it returns last.
+// named returns the constant, from 0 to last, whose String is name. If there is none, it returns last.
 func named[T interface {
 	~uint8
 	fmt.Stringer

@@ -24,8 +24,8 @@ type Reader struct {
 	offset int64 // the end of the last whole line
 }
 
-// Replay sends the listener the events that have been written since the last call.
-// It leaves a line that has no end for the next.
+// Replay sends the listener the events that have been written since the last call. An unfinished last line is left for
+// the next call.
 func (r *Reader) Replay(listener event.Listener) error {
 	return r.read(func(e event.Event) bool {
 		listener.OnEvent(e)
@@ -107,7 +107,7 @@ func Peek(path string) (start *event.ApplicationStart, end *event.ApplicationEnd
 	return start, end, err
 }
 
-// lastLine is empty if the file does not end with a whole line.
+// lastLine returns the file's last line, or nothing if the file does not end with a line break.
 func lastLine(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {

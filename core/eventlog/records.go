@@ -1,6 +1,7 @@
 package eventlog
 
-// record is one line. Each event sets only its own keys, so those whose zero means something are pointers.
+// record is one line of a log. Each event sets only its own keys, and zero values are omitted. So a field whose zero
+// must be written is a pointer.
 type record struct {
 	Event  string `json:"Event"`
 	Micros int64  `json:"Time Micros,omitzero"`

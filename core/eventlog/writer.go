@@ -53,7 +53,8 @@ func (w *Writer) Start(appID string, log *event.Logger) error {
 	return nil
 }
 
-// create never replaces a log. Local applications that start in the same millisecond have the same id.
+// create makes the log's file, and adds a number to its name if that is taken. Local applications that start in the
+// same millisecond have the same id.
 func (w *Writer) create(appID string) (*os.File, error) {
 	mode := logMode(w.dir)
 	for name, n := appID, 2; ; name, n = fmt.Sprint(appID, "_", n), n+1 {

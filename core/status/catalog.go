@@ -20,14 +20,14 @@ var ErrUnknown = errors.New("no such application")
 type Entry struct {
 	ID, Name, User          string
 	Started, Ended, Updated time.Time
-	Problem                 string // why it cannot be opened; then only ID and Updated are set
+	Problem                 string // Why it cannot be opened. If this is set, only ID and Updated are too.
 }
 
 // View is a store at a moment.
 type View struct {
 	*Store
-	Now  time.Time // for what has not ended
-	Lost int       // events that the store was never told
+	Now  time.Time // The time up to which running jobs and tasks are measured.
+	Lost int       // How many events never reached the store.
 }
 
 // Elapsed is the time from start to end, or to now if end is zero. It is 0 for what has not started.

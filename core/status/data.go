@@ -28,10 +28,10 @@ type Application struct {
 	ID, Name, User    string
 	Started, Ended    time.Time // Ended is zero while it runs
 	Settings, Runtime map[string]string
-	Jobs, Tasks       int    // started so far, remembered or not
+	Jobs, Tasks       int    // How many have started, including those since forgotten.
 	Eviction          string // Why the cluster has ended it, if it has.
 	Waiting           string // Why its tasks have no executor, while they have none.
-	FailedJobs        int    // likewise, with those that were cancelled
+	FailedJobs        int    // How many jobs have failed or been cancelled.
 }
 
 // TaskCounts counts attempts of tasks by how they stand.
@@ -66,9 +66,9 @@ type Stage struct {
 	FailureReason                 string
 	Submitted, FirstLaunch, Ended time.Time
 	Tasks                         TaskCounts
-	Done                          int                     // different tasks that have succeeded, out of NumTasks
+	Done                          int                     // How many of the NumTasks have succeeded at least once.
 	Metrics                       event.Metrics           // The rows and bytes of each task count once.
-	Accumulators                  []event.AccumulatorInfo // those that it added to, as they stood afterwards
+	Accumulators                  []event.AccumulatorInfo // Those that it added to, with their totals afterwards.
 }
 
 // Progress is what a progress bar needs of an active stage.

@@ -13,7 +13,7 @@ type retention struct {
 	jobs          []int
 	stages        []*stageRecord
 	deadExecutors []string
-	withTasks     []*attemptRecord // those that remember an ended task
+	withTasks     []*attemptRecord // The attempts that still hold an ended task.
 	tasks         int
 }
 
@@ -46,7 +46,8 @@ func (s *Store) retireStage(stage *stageRecord) {
 	r.stages = append(r.stages, stage)
 	for range len(r.stages) - r.maxStages {
 		oldest := shift(&r.stages)
-		// One with tasks still dying is kept for now, or the counts of their executors would never come down.
+		// A stage that a job still uses is kept for now. So is one with running tasks, because otherwise their ends would be
+		// ignored, and their executors' counts would never come down.
 		if len(oldest.jobs) > 0 ||
 			slices.ContainsFunc(oldest.attempts, func(a *attemptRecord) bool { return len(a.running) > 0 }) {
 			r.stages = append(r.stages, oldest)

@@ -7,18 +7,18 @@ import (
 	"github.com/ferro/ferro/core/event"
 )
 
-// stageRecord is a stage with its attempts, of which there is always one: a stage not yet submitted has a pending
-// attempt.
+// stageRecord is a stage with its attempts. There is always at least one, because a stage that has not been submitted
+// has a pending attempt.
 type stageRecord struct {
 	numTasks int
 	attempts []*attemptRecord
-	jobs     []*Job // running, with it in their lineage
+	jobs     []*Job // The running jobs that include this stage.
 	counted  []bool // By partition: some attempt has succeeded, and its rows are in the jobs' metrics.
 }
 
 type attemptRecord struct {
 	Stage
-	jobs      []*Job // that it ran for
+	jobs      []*Job // The jobs that it ran for.
 	pool      *Pool
 	succeeded []bool // by task index
 	running   map[int64]*event.TaskInfo

@@ -8,7 +8,7 @@ import (
 	"github.com/ferro/ferro/core/event"
 )
 
-// rddRecord lasts while the RDD has a block.
+// rddRecord is the state of an RDD that has at least one cached block.
 type rddRecord struct {
 	CachedRDD
 	blocks map[blockKey]event.Block
@@ -45,7 +45,7 @@ func (s *Store) Blocks(rddID int) (blocks []event.Block) {
 	return blocks
 }
 
-// describeCached takes in a new name or storage level.
+// describeCached updates the names and storage levels of the cached RDDs among infos.
 func (s *Store) describeCached(infos []event.RDDInfo) {
 	for _, info := range infos {
 		if rdd := s.rdds[info.ID]; rdd != nil {

@@ -1,7 +1,10 @@
 // Package status keeps what is known of an application's jobs, stages, tasks, executors, caches and pools.
 //
-// One Store listens to the bus, and everything that shows the application's state reads it.
-// It forgets the oldest of what has finished, within Spark's spark.ui.retained* limits.
+// One Store listens to the bus, and everything that shows the application's state reads it. It is built from events
+// alone, so replaying an event log gives the same pages as the running application. It forgets the oldest of what has
+// finished, within Spark's spark.ui.retained* limits (retention.go).
+//
+// The scheduler waits while the store handles an event. So readers hold its lock only to copy, and sort afterwards.
 package status
 
 import (

@@ -9,8 +9,8 @@ import (
 	"github.com/ferro/ferro/core/event"
 )
 
-// TaskList is some tasks as they stood at one moment. It holds two pointers for each, so that a stage of any size can
-// be summed up.
+// TaskList is a snapshot of some tasks. It holds only two pointers for each, so it is cheap even for a very large
+// stage.
 type TaskList struct{ tasks []taskEvents }
 
 // TaskList returns the remembered tasks of a stage attempt, by task id.
@@ -23,7 +23,7 @@ func (s *Store) TaskList(stageID, attempt int) TaskList {
 // Len counts the tasks.
 func (l TaskList) Len() int { return len(l.tasks) }
 
-// All yields each task. The next one overwrites it.
+// All yields each task. It reuses one Task, so a caller must copy any that it keeps.
 func (l TaskList) All() iter.Seq[*Task] {
 	return func(yield func(*Task) bool) {
 		var task Task
@@ -77,8 +77,8 @@ func (l TaskList) SortedBy(key func(*Task) int64) TaskList {
 	return TaskList{sorted}
 }
 
-// Quantiles measures the tasks that succeeded, and picks the value at each fraction from 0 to 1, as Spark does:
-// one task's, never a mean of two. It returns nil if none succeeded.
+// Quantiles measures the tasks that succeeded, and returns the value at each fraction from 0 to 1. As in Spark, each
+// value is that of one task, and never the mean of two. It returns nil if no task succeeded.
 func (l TaskList) Quantiles(measure func(*event.TaskEnd) int64, fractions ...float64) []int64 {
 	values := make([]int64, 0, len(l.tasks))
 	for _, events := range l.tasks {

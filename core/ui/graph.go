@@ -45,7 +45,7 @@ type edge struct {
 	IsShuffle bool
 }
 
-// drawGraph takes stages with parents first.
+// drawGraph lays out the graph of some stages, which must be listed with parents first.
 func drawGraph(stages []status.Stage) graph {
 	g := graph{Hidden: max(len(stages)-maxDrawnStages, 0)}
 	stages = stages[g.Hidden:]

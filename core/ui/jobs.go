@@ -55,7 +55,7 @@ func (j jobRow) Progress() progress {
 // StagesToRun leaves out those that are skipped.
 func (j jobRow) StagesToRun() int { return len(j.StageIDs) - j.Stages.Skipped }
 
-// first sorts what is true before what is not.
+// first is a comparison that sorts true before false.
 func first(a, b bool) int {
 	switch {
 	case a == b:

@@ -29,7 +29,8 @@ func newPager(r *http.Request, total int) pager {
 
 func pageOf[T any](p pager, rows []T) []T { return rows[p.First-1 : p.Last] }
 
-// linkWith is the request's own address with one parameter changed, at the first page unless that is what changes.
+// linkWith returns the request's own address with one parameter changed. Changing any parameter but "page" also goes
+// back to the first page.
 func linkWith(r *http.Request, name, value string) string {
 	query := r.URL.Query()
 	query.Del("page")

@@ -16,7 +16,7 @@ type spreadRow struct {
 	Values []string
 }
 
-// spread leaves out the measures that are zero in the stage's total.
+// spread returns a row of quartiles for each metric, except for those that are zero in the stage's total.
 func spread(tasks status.TaskList, total *event.Metrics) (rows []spreadRow) {
 	add := func(name string, spell func(int64) string, measure func(*event.TaskEnd) int64) {
 		row := spreadRow{Name: name}
@@ -60,7 +60,7 @@ func isSkewed(longest, median time.Duration) bool {
 	return longest >= skewRatio*median && longest-median >= skewMargin
 }
 
-// describeSkew is empty unless one task holds the stage up, or has held it up.
+// describeSkew describes the task that holds the stage up, or has held it up. It returns "" if there is none.
 func describeSkew(tasks status.TaskList, now time.Time) string {
 	work := func(m *event.Metrics) time.Duration { return m.RunTime - m.CompileWaitTime }
 	rows := func(m *event.Metrics) int64 { return m.InputRecords + m.ShuffleReadRecords }

@@ -9,7 +9,7 @@ import (
 	"github.com/ferro/ferro/core/ui/web"
 )
 
-// step is what one call made of a stage. The engine may need several RDDs for it.
+// step is the part of a stage that comes from one call in the user's code. It may be several of the engine's RDDs.
 type step struct {
 	event.RDDInfo     // the last of them
 	Omitted       int // if not 0, it stands for this many steps
@@ -18,8 +18,8 @@ type step struct {
 
 const maxSteps = 10
 
-// stepsOf returns a stage's steps, sources first and a final stage's action last.
-// The middle of a long stage becomes one.
+// stepsOf returns a stage's steps, with the sources first and a final stage's action last. The middle steps of a long
+// stage are collapsed into one.
 func stepsOf(stage *event.StageInfo) (steps []step) {
 	for _, rdd := range slices.Backward(stage.RDDs) {
 		if n := len(steps); n == 0 || steps[n-1].CallSite != rdd.CallSite || steps[n-1].StorageLevel != "" {
@@ -62,9 +62,9 @@ func (s step) Quote() quote {
 	return q
 }
 
-// findCall returns the extent of the call of a name that is nearest to an offset, to its closing bracket or the end of
-// the line. The offset need not be exact, since a password before it may have been hidden.
-// It is empty if there is none.
+// findCall finds the call of a name that is nearest to an offset. The range ends after the call's closing bracket or
+// with the line, and is empty if there is no such call. The offset may be inexact, because hiding a password earlier in
+// the line moves the text.
 func findCall(text, name string, offset int) (start, end int) {
 	distance := func(at int) int { return max(at-offset, offset-at) }
 	isWord := func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }

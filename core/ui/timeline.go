@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	maxBars    = 600 // roughly; neighbours are joined to stay near it
+	maxBars    = 600 // Neighbouring tasks are joined into one bar to stay near this.
 	maxLanes   = 256
 	denseLanes = 24 // more than this are drawn thin
 )
@@ -121,7 +121,8 @@ func (t *timeline) placeInLanes(
 	return start, span, places
 }
 
-// addBar joins a task to the last bar if they ended alike and are together no longer than narrow.
+// addBar adds a task to a lane. It extends the lane's last bar if the task is in the same state, and the bar would
+// still be shorter than narrow.
 func addBar(lane *[]*bar, task *status.Task, end time.Time, narrow time.Duration) (joined bool) {
 	var b *bar
 	if n := len(*lane); n > 0 {

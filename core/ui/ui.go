@@ -1,4 +1,11 @@
 // Package ui is the web UI of an application, whether it is running or read from its event log.
+//
+// Each page is a function that reads a status.View and fills in a template, at the same path as in Spark. Graphs and
+// timelines are laid out here on the server (graph.go, timeline.go). The history server shows the same pages for each
+// log in a folder (history.go).
+//
+// The pages keep no state of their own. Long tables are paged and large drawings are cut down, so a page stays small
+// for a stage of any size. Package web does the listening and the access control, and package rest has the JSON API.
 package ui
 
 import (
@@ -79,7 +86,7 @@ func (p *page) forgotten(what string, limit conf.Setting[int]) {
 		fmt.Sprintf("There is no %s %s. Old ones are forgotten, as %s says.", what, p.request.FormValue("id"), limit.Key))
 }
 
-// number is -1 for a parameter that is missing or no number.
+// number returns a request's parameter as an integer, or -1 if it is missing or is not one.
 func (p *page) number(name string) int {
 	n, err := strconv.Atoi(p.request.FormValue(name))
 	if err != nil {

@@ -1,5 +1,8 @@
 // Package termtext measures, cuts and escapes text for a terminal. Everything that ferro lays out uses it, so that the
 // echo, tables, error carets and the editor agree on how wide a character is.
+//
+// Widths are in terminal columns, and are counted by grapheme cluster, so a wide or combined character is never split.
+// Colour sequences have no width. Any other control character must be escaped before its text is measured.
 package termtext
 
 import (
@@ -80,8 +83,8 @@ func PadLeft(s string, columns int) string { return spaces(columns-Width(s)) + s
 
 func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
 
-// Escape spells out what a terminal would obey and not show: control characters, changes of direction and invalid
-// bytes.
+// Escape replaces by Go escapes whatever a terminal would act on or could not show: control characters, marks that
+// change the direction of text, and invalid bytes.
 func Escape(s string) string {
 	var out strings.Builder
 	for len(s) > 0 {

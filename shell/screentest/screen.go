@@ -1,4 +1,7 @@
 // Package screentest gives tests a pseudo-terminal, and shows them what a user would see on it.
+//
+// A program's output goes to a terminal emulator, so a test looks at the screen and not at escape sequences. Each
+// assertion waits until it holds, so tests need no sleeps. One that times out prints the screen.
 package screentest
 
 import (
@@ -13,7 +16,7 @@ import (
 	"github.com/creack/pty"
 )
 
-// patience only bounds how long a failing test takes.
+// patience is how long an assertion waits. Only a failing test waits that long.
 const patience = 40 * time.Second
 
 // Screen is a terminal emulator behind a pseudo-terminal.

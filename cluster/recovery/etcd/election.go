@@ -28,7 +28,7 @@ var (
 	errDeposed = errors.New("it is no longer the leader in etcd")
 )
 
-// candidacy is one session, on a connection of its own so that it inherits no dead one.
+// candidacy is one campaign's session with etcd. It has its own connection, so that it cannot inherit a dead one.
 type candidacy struct {
 	*store
 	client   *clientv3.Client
@@ -66,7 +66,7 @@ func (s *store) Campaign(ctx context.Context, address string, follow func(string
 func (c *candidacy) openSession() (*concurrency.Session, error) {
 	ctx, cancel := context.WithTimeout(c.ctx, c.config.DialTimeout)
 	defer cancel()
-	// A standby that could never take over should say so now.
+	// The version is checked now, so that a standby which could never take over says so at once.
 	stored, err := c.client.Get(ctx, c.statePath+recovery.VersionKey)
 	if err == nil {
 		_, err = c.decode(stored)
@@ -75,7 +75,7 @@ func (c *candidacy) openSession() (*concurrency.Session, error) {
 		return nil, err
 	}
 	if c.lastLease != clientv3.NoLease {
-		_, _ = c.client.Revoke(ctx, c.lastLease) // an etcd that was down gives it a new life; usually it is gone
+		_, _ = c.client.Revoke(ctx, c.lastLease) // The old lease is usually gone, but an etcd that restarts renews it.
 	}
 	seconds := int(c.ttl / time.Second)
 	lease, err := c.client.Grant(ctx, int64(seconds))
@@ -86,7 +86,8 @@ func (c *candidacy) openSession() (*concurrency.Session, error) {
 	return concurrency.NewSession(c.client, concurrency.WithLease(lease.ID), concurrency.WithTTL(seconds))
 }
 
-// keep gives the lease back at the end, so that a successor need not wait for it to expire.
+// keep ends the campaign if the session expires. If the campaign ends first, it revokes the lease, so that a successor
+// need not wait for that to expire.
 func (c *candidacy) keep(session *concurrency.Session) {
 	defer c.client.Close()
 	select {
@@ -99,7 +100,8 @@ func (c *candidacy) keep(session *concurrency.Session) {
 	}
 }
 
-// observe also notices a leader's key being deleted by hand.
+// observe passes each other leader's address to follow. It ends the term if another leads after this master, as happens
+// when someone deletes the leader's key.
 func (c *candidacy) observe(own clientv3.LeaseID, follow func(string)) {
 	led := false
 	for again := true; again; again = transport.Pause(c.ctx, retryInterval) {
@@ -141,7 +143,7 @@ func (c *candidacy) write(changes recovery.Records) error {
 		switch {
 		case value == nil:
 			operations = append(operations, clientv3.OpDelete(c.statePath+key))
-		case key == recovery.VersionKey: // records without it would be taken for damaged
+		case key == recovery.VersionKey: // It goes first, since a store without it counts as damaged.
 			operations = slices.Insert(operations, 0, clientv3.OpPut(c.statePath+key, string(value)))
 		default:
 			operations = append(operations, clientv3.OpPut(c.statePath+key, string(value)))
@@ -155,8 +157,8 @@ func (c *candidacy) write(changes recovery.Records) error {
 	return nil
 }
 
-// fenced does the operations only if the key by which this master won is still there.
-// It tries for as long as a session lasts, which sees it through an election among etcd's own members.
+// fenced runs the operations only if the key by which this master won is still there. It retries for one session
+// timeout, which is enough to outlast an election among etcd's own members.
 func (c *candidacy) fenced(operations ...clientv3.Op) (*clientv3.TxnResponse, error) {
 	stillLeads := clientv3.Compare(clientv3.CreateRevision(c.election.Key()), "=", c.election.Rev())
 	for giveUp := time.Now().Add(c.ttl); ; {

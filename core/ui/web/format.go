@@ -12,7 +12,7 @@ import (
 	"github.com/ferro/ferro/core/units"
 )
 
-// functions take integers of any type, since templates convert nothing.
+// functions returns the templates' functions. Some take integers of any type, because templates do not convert them.
 func functions() template.FuncMap {
 	integer := func(n any) int64 { return reflect.ValueOf(n).Int() }
 	return template.FuncMap{

@@ -1,11 +1,12 @@
 package lower
 
 import (
-	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ferro/ferro/interp/front/check"
@@ -36,9 +37,18 @@ func (p *printer) method(e ast.Expr) (hidden string) {
 // boundWithHidden is withHidden for a method value, whose receiver must be evaluated at once.
 func (p *printer) boundWithHidden(method, hidden string, signature *types.Signature) string {
 	params := slices.Insert(p.tupleTexts(signature.Params(), signature.Variadic()), 0, "[]int")
-	return fmt.Sprintf("func(bound func(%s)%s) %s { return %s }(%s)",
-		strings.Join(params, ", "), p.resultsText(signature), p.typeText(signature),
-		p.withHidden("bound", hidden, 0, signature), method)
+	return expand("func(bound func($params)$results) $signature { return $wrapper }($method)", map[string]string{
+		"params":    strings.Join(params, ", "),
+		"results":   p.resultsText(signature),
+		"signature": p.typeText(signature),
+		"wrapper":   p.withHidden("bound", hidden, 0, signature),
+		"method":    method,
+	})
+}
+
+// expand replaces each $name in a template by its text.
+func expand(template string, texts map[string]string) string {
+	return os.Expand(template, func(name string) string { return texts[name] })
 }
 
 // methodOf returns the method value e with another text for its receiver.
@@ -72,9 +82,18 @@ func (p *printer) methodValue(e ast.Expr, goes destination) {
 		p.sites[selector] = &site{symbol: own.declareSite(selector, signature, []*types.Var{receiver}, found, goes)}
 	}
 	s := p.sites[selector].symbol
-	p.write(fmt.Sprintf("func(receiver %s) %s { return %s(%s, %d, %s, %s(&receiver)) }(%s)",
-		p.typeText(t), p.typeText(signature), p.api("describe"), p.methodOf("receiver", e), s.ID,
-		p.typeScopesOf(s), unsafePointer, text))
+	const template = "func(receiver $type) $signature { " +
+		"return $describe($method, $site, $typeScopes, $pointer(&receiver)) }($value)"
+	p.write(expand(template, map[string]string{
+		"type":       p.typeText(t),
+		"signature":  p.typeText(signature),
+		"describe":   p.api("describe"),
+		"method":     p.methodOf("receiver", e),
+		"site":       strconv.Itoa(s.ID),
+		"typeScopes": p.typeScopesOf(s),
+		"pointer":    unsafePointer,
+		"value":      text,
+	}))
 }
 
 // receiver writes out the embedded fields, and the & or *, that Go puts between x and its method.

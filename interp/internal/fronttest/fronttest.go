@@ -1,4 +1,7 @@
-// Package fronttest takes cells through the front end, for the tests of its packages. It runs nothing.
+// Package fronttest takes cells through the front end, for the tests of its packages.
+//
+// Its Shell parses, checks and lowers each cell, and keeps the names for the next, as a session does. It runs nothing,
+// so a test needs neither a tier nor the engine.
 package fronttest
 
 import (

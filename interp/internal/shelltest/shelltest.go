@@ -1,4 +1,7 @@
-// Package shelltest gives the tests of interp/run the closures that real cells make. It only interprets.
+// Package shelltest gives the tests of interp/run the closures that real cells make.
+//
+// It runs the cells in a local session, and takes the closures from the plan of an RDD. It only interprets, so the
+// tests need no Go compiler.
 package shelltest
 
 import (

@@ -10,6 +10,7 @@ import (
 	"github.com/ferro/ferro/core/rdd"
 )
 
+// Each of the next functions turns the RDD actions that have one signature into operations.
 func giving[T any](method func(*rdd.RDD, context.Context, rdd.CallSite) (T, error)) func(*call) {
 	return func(c *call) { give(c, must(method(c.rdd(0), c.ctx, c.site))) }
 }
@@ -56,8 +57,8 @@ func writeFile(c *call) {
 	check(c.typedRDD(format.SavingMethods()).WriteFile(c.ctx, c.site, path, os.Stdout, options...))
 }
 
-// typedRDD is the receiver with the element type of the calling unit. The unit that made the RDD may have been
-// interpreted, and so have known only the layout, or have come before a String method was declared.
+// typedRDD returns the receiver with its element type as the calling unit knows it. The RDD's own type may lack
+// methods: the unit that made it may have been interpreted, or have run before a String method was declared.
 func (c *call) typedRDD(methods []string) *rdd.RDD {
 	elem := elementOf(c.typeOf(0))
 	return c.rdd(0).As(c.site, batch.TypeOf(elem), c.Closures.Methods(c.site, elem, methods))

@@ -21,9 +21,11 @@ import (
 // call is one call of a function that package api declares without a body.
 type call struct {
 	*Host
-	ctx    context.Context
-	site   rdd.CallSite
-	values []any // pointers to the arguments, then to a value of the type that it orders by, then to the results
+	ctx  context.Context
+	site rdd.CallSite
+	// values has pointers to the arguments, then to a value of the type that the function orders by, if it has one, and
+	// then to the results.
+	values []any
 }
 
 type operations map[string]func(c *call)
@@ -79,7 +81,8 @@ func publicName(name string) string {
 	return string(unicode.ToUpper(rune(name[0]))) + name[1:]
 }
 
-// check raises an error in the user's code, unless that code has been stopped: nothing may catch that.
+// check panics with err in the user's code. If that code has been stopped it ends the goroutine instead, so that the
+// stop cannot be recovered as an ordinary error.
 func check(err error) {
 	if err != nil {
 		control.Poll()
@@ -99,14 +102,14 @@ func (c *call) index(i int) int {
 	return i
 }
 
-// address is that of value i, which counts from the end if it is negative.
+// address returns the address of value i. A negative i counts from the end.
 func (c *call) address(i int) unsafe.Pointer {
 	return reflect.ValueOf(c.values[c.index(i)]).UnsafePointer()
 }
 
 func (c *call) typeOf(i int) reflect.Type { return reflect.TypeOf(c.values[c.index(i)]).Elem() }
 
-// layout and value give the type of value i, and the value itself, as the engine takes them.
+// layout returns the type of value i in the engine's form, and value returns the value itself in that form.
 func (c *call) layout(i int) *batch.Type { return batch.TypeOf(c.typeOf(i)) }
 func (c *call) value(i int) batch.Slice  { return batch.One(c.address(i)) }
 
@@ -148,7 +151,7 @@ func (c *call) giveRDD(r *rdd.RDD, err error) { give(c, must(r, err)) }
 
 func (c *call) giveSlice(s batch.Slice, err error) { give(c, must(s, err)) }
 
-// giveValue sets the last result to the element of one.
+// giveValue sets the last result to the only element of a slice.
 func (c *call) giveValue(one batch.Slice, err error) {
 	check(err)
 	reflect.ValueOf(c.values[len(c.values)-1]).Elem().Set(reflect.NewAt(c.typeOf(-1), one.Data).Elem())

@@ -25,7 +25,7 @@ func untyped[T any](f *rdd.Future[T], err error) *future {
 	return &future{get, f.Done, f.Cancel}
 }
 
-// handle is the first argument, which is a Future, a Shared or an Accumulator.
+// handle returns the object behind the first argument, which is a Future, a Shared or an Accumulator.
 func handle[T any](c *call) *T {
 	p := argument[*T](c, 0)
 	if p == nil {

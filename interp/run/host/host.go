@@ -27,17 +27,17 @@ import (
 // Host serves the units of one shell.
 type Host struct {
 	Context  *rdd.Context
-	Closures *closure.Capturer // nil in an executor
+	Closures *closure.Capturer // It is nil in an executor.
 	Sources  *source.Set
 	Version  string
 	WebURL   string
 	Width    func() int // of the terminal; may be nil
 
 	Explain  func(error) string                // It writes a failure for the user.
-	FilePath func(name string) (string, error) // in an executor, which has no Context
+	FilePath func(name string) (string, error) // It is set only in an executor, which has no Context.
 
-	variables sync.Map // number to address
-	echoed    sync.Map // number to a typed pointer
+	variables sync.Map // From a variable's number to its address.
+	echoed    sync.Map // From a variable's number to a typed pointer to it.
 }
 
 // Links is what the host gives every unit, under the names that package api declares.
@@ -131,7 +131,7 @@ func accumulate(handle, value unsafe.Pointer) {
 	check((*rdd.Accumulator)(handle).Add(control.Current().Task, batch.One(value)))
 }
 
-// TakeEcho returns the variable that a cell has shown for echoing. It is not valid if there is none.
+// TakeEcho returns and forgets a variable that a cell has passed to hostEcho. The Value is invalid if there is none.
 func (h *Host) TakeEcho(id int) reflect.Value {
 	pointer, ok := h.echoed.LoadAndDelete(id)
 	if !ok {

@@ -100,7 +100,8 @@ func Text(name string, shape *decl.Shape, typeScopes []string, variables []*decl
 	return os.Expand(siteText, func(part string) string { return parts[part] })
 }
 
-// giveText stores the function, unless it has a signature of its own. Nothing but its loop can call such a one.
+// giveText returns the code for GiveFunction. It is empty if lowering has changed the function's signature, since only
+// its own loop can call such a function.
 func giveText(shape *decl.Shape) string {
 	if shape.ByAddress != nil || shape.StoresResult {
 		return ""
@@ -201,7 +202,8 @@ slot, end = 0, to
 `, FoldSlots, Fold, run)
 }
 
-// appending is the branch of the loop that needs no slice for each element, if the function has one.
+// appending returns the branch of a FlatMap loop that appends straight to the output, without a slice for each element.
+// It is empty unless the site has an Appender.
 func appending(shape *decl.Shape) string {
 	if shape.Appender == "" {
 		return ""

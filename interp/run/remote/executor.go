@@ -127,7 +127,8 @@ func (d description) misfit() error {
 	return fmt.Errorf("the driver is built with %s, and the worker with %s", d.HostID, plugin.HostID())
 }
 
-// fetchLibrary has nothing to fall back on, because only the driver has the sources of imported packages.
+// fetchLibrary loads a library from the driver. Unlike fetchPlugin it cannot fall back on building its own, because
+// only the driver has the sources of imported packages.
 func (x *executor) fetchLibrary(ctx context.Context, key string, d description) (*tier.Unit, error) {
 	if err := d.misfit(); err != nil {
 		return nil, fmt.Errorf("imported packages need the same ferro binary on the driver and the workers: %w", err)

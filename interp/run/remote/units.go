@@ -53,7 +53,8 @@ func (u *units) add(origin tier.Origin) {
 	}
 }
 
-// servesBetter prefers a unit that provides the type's methods, and then the one that loads faster.
+// servesBetter reports whether unit is a better source of t than other. A unit that has the type's methods is better,
+// and after that a shorter one, which loads faster.
 func servesBetter(unit, other *tier.Origin, t reflect.Type) bool {
 	if unit.Exposed[t] != other.Exposed[t] {
 		return unit.Exposed[t]
@@ -67,7 +68,8 @@ func (u *units) get(key string) *tier.Origin {
 	return u.byKey[key]
 }
 
-// sourceOf reports false for a type of the binary itself, or one that package reflect has made.
+// sourceOf finds the unit that declares t. It reports false for a type of the binary itself, or one that package
+// reflect has made.
 func (u *units) sourceOf(t reflect.Type) (found provenance, ok bool) {
 	u.mu.RLock()
 	defer u.mu.RUnlock()

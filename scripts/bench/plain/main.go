@@ -43,7 +43,7 @@ func inParallel(count int, work func(i int)) {
 	running.Wait()
 }
 
-// eachLine gives every worker the lines that start in its share of a file.
+// eachLine divides a file's bytes evenly between the workers, and gives each the lines that start in its part.
 func eachLine(name string, use func(worker int, line string)) {
 	file, err := os.Open(filepath.Join(os.Getenv("BENCH_DATA"), name))
 	check(err)

@@ -1,4 +1,7 @@
-// Package randomgo writes random, well-typed Go functions whose results the compiler fixes, for differential tests.
+// Package randomgo writes random, well-typed Go functions, for tests that compare the interpreter with the compiler.
+//
+// A function depends only on its seed. It always ends, and returns a text that records all that it did, including any
+// panic. Compiled, it always returns the same text, so any difference in the interpreter is a fault.
 package randomgo
 
 import (

@@ -1,5 +1,9 @@
 // Package symbols finds the compiled functions, variables and types of the standard library and of loaded modules.
-// The tables are switch statements, so they cost nothing at start-up.
+//
+// The standard library's tables are generated for each Go release. They are switch statements, and not maps, so they
+// cost nothing at start-up. A module's table comes from its library plugin, through package imports.
+//
+// A table has only exported names. Any other type is found by reflection, in the declarations that mention it.
 package symbols
 
 //go:generate go run ./gen
