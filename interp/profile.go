@@ -25,14 +25,15 @@ type ProfileEntry struct {
 type ProfileLine struct {
 	Place, Text string
 	Time        time.Duration
-	Callee      string // This library function took more than half of that, if it is set.
+	Callee      string // The library function that took more than half of Time, if there is one.
 }
 
 // Profile puts samples in the user's terms, longest first.
 func (s *Session) Profile(samples []profile.Sample) (entries []ProfileEntry) {
 	samples = slices.Clone(samples)
 	for i, sample := range samples {
-		// Code that lowering adds after a line, such as the end of a loop, can count for the next one.
+		// Code that lowering adds after a line, such as the end of a loop, may be attributed to the next line. If that is
+		// empty, the sample is moved back.
 		if text := s.sources.ByKey(sample.File); text != nil && sample.Line > 1 && text.Line(sample.Line) == "" {
 			samples[i].Line--
 		}
@@ -70,12 +71,14 @@ func (s *Session) placeOf(sample profile.Sample) string {
 	return ""
 }
 
-// functionOf gives a function the name that was typed. A literal goes by the function around it, or else by its place.
+// functionOf returns the user's name for a sample's function. A literal is named after the function around it, or else
+// after its place.
 func (s *Session) functionOf(sample profile.Sample) string {
 	if sample.File == "" {
 		return "(" + sample.Function + ")"
 	}
-	// Inlining puts callers' names first. The match is the last name that lowering marked, with a method's after it.
+	// An inlined function's name starts with those of its callers. So this matches the last name that has abi.Mark, and
+	// any method name after it.
 	declared := regexp.MustCompile(`.*[.*(]_?([\pL\pN_]+)` + abi.Mark + `[0-9v]+(?:\[\.\.\.\])?\)?(\.\pL[\pL\pN_]*)?`)
 	match := declared.FindStringSubmatch(sample.Function)
 	if match == nil {

@@ -48,7 +48,8 @@ func (sh *Shell) forget(ctx context.Context) {
 	sh.session, sh.cells, sh.toReplay = sh.newSession(), nil, nil
 }
 
-// replay goes on past a cell that fails, so that one missing file does not lose the rest.
+// replay carries out :replay, or resumes one that was interrupted. It goes on past a cell that fails, so that one
+// missing file does not lose the rest.
 func (sh *Shell) replay(ctx context.Context, _ string) error {
 	if len(sh.toReplay) == 0 {
 		if err := sh.prepareReplay(ctx); err != nil {
@@ -75,7 +76,8 @@ func (sh *Shell) replay(ctx context.Context, _ string) error {
 	return nil
 }
 
-// prepareReplay chooses this shell's cells, or if it has none those of the one that crashed.
+// prepareReplay chooses the cells to replay, and starts an empty session. It takes this shell's cells or, if there are
+// none, those of the shell that crashed.
 func (sh *Shell) prepareReplay(ctx context.Context) error {
 	cells := sh.succeededCells()
 	if len(cells) == 0 && sh.crash != nil {
@@ -108,8 +110,8 @@ func (sh *Shell) rerun(ctx context.Context, c cell) error {
 	return err
 }
 
-// closeJournal keeps the journal of a shell that a signal ends, since a lost terminal is as bad as a crash.
-// An earlier crash stops being offered once the user has worked in a shell that offered it.
+// closeJournal removes the journal at exit. It keeps it if a signal has ended the shell, since a lost terminal is as
+// bad as a crash. It also forgets an earlier crash, once the user has run cells in a shell that offered to replay it.
 func (sh *Shell) closeJournal() {
 	if _, isSignalled := sh.signals.received(); isSignalled {
 		return

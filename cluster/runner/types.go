@@ -8,7 +8,8 @@ import (
 	"github.com/ferro/ferro/core/wire"
 )
 
-// typeDirectory keeps with the driver the descriptions of the types that elements hold inside interfaces.
+// typeDirectory lets executors share the types that elements hold inside interfaces. The executor that encodes such a
+// value publishes its type's description to the driver, and one that decodes it asks the driver by name.
 type typeDirectory struct{ *session }
 
 func (t typeDirectory) Publish(name string, typ reflect.Type) {

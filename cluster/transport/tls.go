@@ -17,7 +17,7 @@ import (
 // certificateLife is within the 825 days that Safari accepts.
 const certificateLife = 800 * 24 * time.Hour
 
-// serverTLS returns nil if connections are not encrypted.
+// serverTLS returns the TLS configuration for accepting connections, or nil if they are not encrypted.
 func (s Security) serverTLS() (*tls.Config, error) {
 	var certificate tls.Certificate
 	var err error

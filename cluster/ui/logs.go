@@ -26,7 +26,8 @@ type executorLog struct {
 	file *os.File
 }
 
-// openLog takes the path from the worker's own records. What the request says only picks one of them.
+// openLog opens the log that a request names. The path comes from the worker's own records and never from the request,
+// so no other file can be read.
 func openLog(state *worker.State, r *http.Request) (*executorLog, error) {
 	executors := slices.Concat(state.Executors, state.Finished)
 	appID, id, logType := r.FormValue("appId"), r.FormValue("executorId"), r.FormValue("logType")
@@ -54,7 +55,7 @@ type logPage struct {
 	*executorLog
 	Text     string
 	From, To int64
-	Earlier  int64 // an offset
+	Earlier  int64 // The offset of the previous page.
 }
 
 // showLog shows the end of a log and follows it, unless it is given an offset.
@@ -68,7 +69,7 @@ func (s workerSite) showLog(w http.ResponseWriter, r *http.Request) {
 	defer log.file.Close()
 	from, err := strconv.ParseInt(r.FormValue("offset"), 10, 64)
 	frame := workerFrame(log.Type+" of executor "+log.ID, &state)
-	frame.Live = err != nil
+	frame.Live = err != nil // With no offset, the page follows the log's end.
 	if frame.Live {
 		from = log.Size - logWindow
 	}

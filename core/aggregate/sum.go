@@ -36,6 +36,7 @@ type Int128 struct {
 	High int64
 }
 
+// widen extends an integer of any type to 128 bits.
 func widen[T integer](x T) Int128 {
 	if isSigned := ^T(0) < 0; isSigned {
 		return Int128{uint64(x), int64(x) >> 63}

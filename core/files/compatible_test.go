@@ -80,7 +80,8 @@ func TestASaveNeverMixesWithAnotherLayoutFormatOrColumns(t *testing.T) {
 				dir, left := g.place(name)
 				must(t, save(g.reader, test.old.Format, dir, rows, test.old.Options...))
 				before, next := left(t), test.next
-				if next.Path = dir; next.Options == nil {
+				next.Path = dir
+				if next.Options == nil {
 					next.Options = []string{"mode=append"}
 				}
 				if next.Elem == nil {

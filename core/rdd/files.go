@@ -51,6 +51,7 @@ func bucketSettings(c *conf.Conf, unsupported []string) files.S3Settings {
 	}
 }
 
+// findGivenFiles checks the paths of --files, and returns them as absolute paths by base name.
 func findGivenFiles(paths []string) (map[string]string, error) {
 	given := map[string]string{}
 	for _, path := range paths {

@@ -74,6 +74,8 @@ func (s *Store) jobEnded(e *event.JobEnd) {
 	s.retireJob(job.ID)
 }
 
+// leaveStage removes a job that has ended from one of its stages. Once no running job includes the stage, that gets its
+// final state and may be forgotten.
 func (s *Store) leaveStage(job *Job, stage *stageRecord) {
 	stage.jobs = remove(stage.jobs, job)
 	latest := stage.latest()

@@ -10,7 +10,7 @@ import (
 
 const maxFailureGroups = 5
 
-// failure is the tasks that failed with one message, on one element.
+// failure is a group of tasks that failed with the same message, on the same element.
 type failure struct {
 	status.Task // The last of them.
 	Count       int
@@ -23,7 +23,8 @@ func elementOf(task *status.Task) string {
 	return task.Backtrace.Element
 }
 
-// groupFailures puts first the last failure before the stage ended, since that is the one that ended it.
+// groupFailures groups the failed tasks, latest first. Failures after the stage's end go last, so the first group is
+// the one that ended the stage.
 func groupFailures(tasks status.TaskList, stageEnded time.Time) (groups []failure) {
 	latestFirst := tasks.In(status.Failed).SortedBy(func(task *status.Task) int64 {
 		if !stageEnded.IsZero() && task.Ended.After(stageEnded) {
@@ -44,7 +45,8 @@ func groupFailures(tasks status.TaskList, stageEnded time.Time) (groups []failur
 	return groups
 }
 
-// explains reports whether the first of the failures says all that a job's or a stage's own error does.
+// explains reports whether the first failure is the one that a job's or a stage's own error quotes. That error then
+// need not be shown too.
 func explains(failures []failure, reason string) bool {
 	return len(failures) > 0 && strings.Contains(reason, failures[0].Error)
 }

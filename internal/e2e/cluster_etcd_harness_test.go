@@ -20,7 +20,7 @@ import (
 // etcdSocket is in the rack's folder. etcd wants a port even in the name of a Unix socket.
 const etcdSocket = "client:0"
 
-// etcd starts a real one, or starts it again with its data. The scheme is unix or, for TLS, unixs.
+// etcd starts an etcd server, with the data of any earlier one in the rack. The scheme is unix or, for TLS, unixs.
 func (r *rack) etcd(scheme string, args ...string) *running {
 	program, err := exec.LookPath(cmp.Or(os.Getenv("FERRO_TEST_ETCD"), "etcd"))
 	if err != nil && os.Getenv("FERRO_TEST_ETCD") == "" {
@@ -28,7 +28,7 @@ func (r *rack) etcd(scheme string, args ...string) *running {
 	}
 	r.check(err)
 	client, peer := scheme+"://"+etcdSocket, "unix://peer:0"
-	r.check(os.RemoveAll(filepath.Join(r.dir, etcdSocket))) // one that was killed leaves it
+	r.check(os.RemoveAll(filepath.Join(r.dir, etcdSocket))) // A server that was killed leaves its socket behind.
 	p := r.start(r.dir, append([]string{
 		program, "--data-dir", "etcd", "--listen-client-urls", client, "--advertise-client-urls", client,
 		"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", "default=" + peer,
@@ -37,7 +37,8 @@ func (r *rack) etcd(scheme string, args ...string) *running {
 	return p
 }
 
-// cable is a way to the rack's etcd. While it is cut, what is sent either way is held back, and nobody is told.
+// cable is a TCP proxy to the rack's etcd, which simulates a network partition. While it is cut, it holds back the
+// bytes in both directions, and keeps the connections open.
 type cable struct {
 	address string
 	gate    sync.RWMutex
@@ -110,7 +111,7 @@ func (c *candidate) restart() {
 	c.launch(c.rack)
 }
 
-// etcdMasters makes the rack's URL name all three.
+// etcdMasters starts three masters, each with its own cable to etcd, and puts them all in the rack's URL.
 func (r *rack) etcdMasters() (masters []*candidate) {
 	var addresses []string
 	for range 3 {
@@ -141,7 +142,8 @@ func (c *candidate) status() (status masterStatus) {
 	return status
 }
 
-// leader waits until one of the masters leads and the others stand by. It may still wait for a shell that has ended.
+// leader waits until one of the masters leads and the others stand by. The leader may still be recovering, as when it
+// waits for a shell that has ended.
 func (r *rack) leader(masters ...*candidate) (leader *candidate) {
 	r.t.Helper()
 	r.eventually("one master leads", func() bool {

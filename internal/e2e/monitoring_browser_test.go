@@ -53,7 +53,7 @@ func (r *rack) browser(chromium string) *browser {
 			if err != nil {
 				return
 			}
-			if message.Source != "network" { // such as asking a driver that has gone
+			if message.Source != "network" { // Network errors are expected, as when a page polls a driver that has gone.
 				r.t.Errorf("the browser's console says: %v", message)
 			}
 		}
@@ -106,7 +106,7 @@ func (b *browser) shows(texts ...string) {
 	}
 }
 
-// pause keeps a wait from taking all of the browser's time.
+// pause sleeps and returns false. A polled condition ends in "|| pause()", so that it does not keep the browser busy.
 func pause() bool {
 	time.Sleep(100 * time.Millisecond)
 	return false

@@ -25,7 +25,8 @@ const (
 	Scatter   Kind = "scatter"
 )
 
-// CutKind takes the name of a kind from the start of what follows :plot. No expression starts with two names.
+// CutKind splits the argument of :plot into an optional kind and an expression. The first word is a kind only if
+// another value follows it, so a variable named line can still be plotted.
 func CutKind(argument string) (kind Kind, expr string) {
 	word, rest, _ := strings.Cut(argument, " ")
 	rest = strings.TrimSpace(rest)
@@ -65,7 +66,7 @@ type Bar struct {
 	Value float64
 }
 
-// drawBars gives a negative value a shaded bar of its size.
+// drawBars draws a row for each bar, with its label and its value. A negative value gets a shaded bar of its magnitude.
 func drawBars(bars []Bar, columns int, palette display.Palette) string {
 	labelWidth, numberWidth, largest := 0, 0, 0.0
 	for _, bar := range bars {
@@ -88,6 +89,7 @@ func drawBars(bars []Bar, columns int, palette display.Palette) string {
 	return out.String()
 }
 
+// blocks draws a bar of that many columns, to an eighth of a column. It is shaded if length is negative.
 func blocks(length float64) string {
 	if length < 0 {
 		return strings.Repeat("░", int(math.Ceil(-length)))

@@ -5,7 +5,7 @@ import (
 	"github.com/ferro/ferro/core/files/jsonl"
 )
 
-// AddJSON shows t a valid JSON value from a file with that dialect.
+// AddJSON widens t to fit one more sampled value. The value must be valid JSON, from a file with that dialect.
 func (s *Sampler) AddJSON(t *Type, value string, dialect *jsonl.Dialect) error {
 	return (&jsonWalk{s, dialect, jsonl.NewCursor(value)}).add(t, "")
 }
@@ -16,7 +16,8 @@ type jsonWalk struct {
 	in      *jsonl.Cursor
 }
 
-// add reads a value, which is under the key or in an array that is.
+// add reads one value and widens t to fit it. Key is the nearest object key around the value, whose convention says how
+// dates are spelled.
 func (w *jsonWalk) add(t *Type, key string) error {
 	t.values++
 	first := w.in.Peek()
@@ -42,7 +43,7 @@ func (w *jsonWalk) add(t *Type, key string) error {
 		t.add(float|nonFinite, value)
 	case first != '"':
 		t.add(classifyNumber(value), value)
-	case value == "NaN" || value == "Infinity" || value == "-Infinity": // as Spark and ferro save them
+	case value == "NaN" || value == "Infinity" || value == "-Infinity": // Spark and ferro save them so.
 		t.add(nonFinite, value)
 	case value == "" || column.IsNull(value, w.options):
 		t.add(nullWord, value)

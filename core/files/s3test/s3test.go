@@ -64,17 +64,19 @@ func Start(t *testing.T) (address string) {
 	server := exec.CommandContext(t.Context(), weed, args...)
 	server.Dir = dir
 	must(t, server.Start())
-	t.Cleanup(func() { _ = server.Wait() }) // it was killed
+	t.Cleanup(func() { _ = server.Wait() }) // The end of the test's context has killed it.
 
 	address = fmt.Sprint("127.0.0.1:", ports[0])
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
-	for client := Client(t, address); client.MakeBucket(ctx, Bucket,
-		minio.MakeBucketOptions{}) != nil; time.Sleep(200 * time.Millisecond) {
+	// The server is ready once the bucket can be made.
+	client := Client(t, address)
+	for client.MakeBucket(ctx, Bucket, minio.MakeBucketOptions{}) != nil {
 		if exists, _ := client.BucketExists(ctx, Bucket); exists {
 			break
 		}
 		must(t, ctx.Err())
+		time.Sleep(200 * time.Millisecond)
 	}
 	return address
 }

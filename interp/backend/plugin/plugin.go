@@ -17,7 +17,8 @@ import (
 	"sync"
 )
 
-// recipe changes whenever the same text would be built or stored differently.
+// recipe is the version of the cache's contents, and is part of every file's name. Raise it whenever the same text
+// would be built or stored differently.
 const recipe = 3
 
 // Options says where Go and the cache are.
@@ -44,7 +45,7 @@ type Compiler struct {
 	need    context.CancelFunc
 }
 
-// New does no I/O.
+// New returns a Compiler. It does no I/O: the toolchain is looked for when it is first needed.
 func New(options Options) *Compiler {
 	c := &Compiler{
 		options: options, cache: newCache(options.CacheDir, options.CacheSize), fetching: make(chan struct{}, 1),
@@ -95,7 +96,7 @@ func (c *Compiler) Build(ctx context.Context, source string) ([]byte, error) {
 	}
 	c.need()
 	begun := fileName(source, begunSuffix)
-	_ = c.cache.write(begun, nil) // It is only a hint.
+	_ = c.cache.write(begun, nil) // This marks the build as begun. It is only a hint, so it may fail.
 	image, err := c.build(ctx, source, useKept)
 	if err != nil && ctx.Err() == nil {
 		// The unit has been type-checked, so the likely cause is that this cache or Go's own changed meanwhile.
@@ -113,7 +114,8 @@ func (c *Compiler) Build(ctx context.Context, source string) ([]byte, error) {
 	return image, nil
 }
 
-// Open loads a plugin by way of the cache's folder.
+// Open loads a plugin, from a temporary copy in the cache's folder. It tries once more if someone has deleted that
+// folder meanwhile.
 func (c *Compiler) Open(image []byte) (loaded *Loaded, err error) {
 	for range 2 {
 		var dir string

@@ -24,14 +24,14 @@ import (
 
 // Function is a function that is ready to be analyzed. It is immutable.
 type Function struct {
-	params  int   // the receiver is the first
+	params  int   // How many parameters it has. A receiver counts as the first.
 	locals  int   // how many variables it has, of which the first are the parameters
 	mutated []int // the parameters that it assigns to
 	isTest  bool  // its one result is a bool
 	body    statement
 }
 
-// Environment is the world that a function runs in. Each method returns a zero value for what it does not know.
+// Environment resolves what a function refers to. Each method returns a zero value for what it does not know.
 type Environment interface {
 	// Function and Variable find top-level declarations by the numbers that Source.Symbol gave them.
 	Function(symbol int) *Function
@@ -46,8 +46,8 @@ const maxSteps = 100_000
 // analysis is the state of one symbolic run.
 type analysis struct {
 	env     Environment
-	trusted bool // inputs and constants are exact
-	tainted bool // something may have changed through a pointer, so a trusted run is void
+	trusted bool // Inputs and constants are assumed not to change while the function runs.
+	tainted bool // Something may have changed through a pointer, so a trusted run is invalid.
 	blind   bool // the analysis has given up
 	steps   int
 	calling []*Function
@@ -92,10 +92,10 @@ func (a *analysis) run(fn *Function, captures []reflect.Value) kernel.Facts {
 	return facts
 }
 
-// mayPanic notes that the rows that come here cannot be dropped unseen.
+// mayPanic notes that the current statement may panic, so the rows that reach it must not be skipped.
 func (a *analysis) mayPanic() { a.noticed = a.noticed.or(a.here) }
 
-// act notes an effect, or something that may come out differently another time.
+// act notes a side effect, or a result that may differ from one call to the next.
 func (a *analysis) act() {
 	a.acts = true
 	a.mayPanic()

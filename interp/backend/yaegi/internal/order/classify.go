@@ -12,6 +12,7 @@ func (r *rewriter) isEarly(e ast.Expr) bool {
 	switch e := e.(type) {
 	case *ast.CallExpr:
 		if r.info.Types[e.Fun].IsType() {
+			// Of the conversions, only that of a string to a slice is early.
 			return is[*types.Slice](r.typeOf(e)) && is[*types.Basic](r.typeOf(e.Args[0])) && !r.info.Types[e.Args[0]].IsNil()
 		}
 		return !token.IsExported(r.builtin(e)) // The built-ins of package unsafe are not computed early.
@@ -50,6 +51,7 @@ func (r *rewriter) countCalls(node ast.Node) int {
 	return count
 }
 
+// builtin returns the name of the built-in function that is called, or "" for any other call.
 func (r *rewriter) builtin(call *ast.CallExpr) string {
 	fun := ast.Unparen(call.Fun)
 	if qualified, ok := fun.(*ast.SelectorExpr); ok {
@@ -69,6 +71,7 @@ func (r *rewriter) isComputed(e ast.Expr) bool {
 	return ok && tv.Value == nil && !tv.IsType() && !tv.IsNil()
 }
 
+// isCommaOK reports whether e gives two values without being a call, as in v, ok := m[k].
 func (r *rewriter) isCommaOK(e ast.Expr) bool {
 	_, isCall := ast.Unparen(e).(*ast.CallExpr)
 	return !isCall && is[*types.Tuple](r.typeOf(e))
