@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ferro/ferro/core/rdd"
+	"github.com/ferro/ferro/interp/render"
 	"github.com/ferro/ferro/interp/run/control"
 )
 
@@ -33,9 +34,11 @@ func (s *Session) execute(ctx context.Context, c *cell, run func()) ([]Value, er
 
 func (s *Session) start(ctx context.Context, c *cell, run func(), mayLinger bool) *execution {
 	// The cell's goroutines and background jobs outlive the wait for it.
-	scope := (&control.Scope{Methods: c.Methods, Orphan: s.reportOrphan}).Start(rdd.WithRecordingOf(s.lifetime, ctx))
+	sink := render.SinkOf(ctx)
+	scope := &control.Scope{Methods: c.Methods, Orphan: func(err error) { s.reportOrphanTo(sink, err) }}
+	scope.Start(render.WithSink(rdd.WithRecordingOf(s.lifetime, ctx), sink))
 	e := &execution{scope, make(chan outcome, 2)}
-	values := func() []Value { return s.values(c) }
+	values := func() []Value { return s.values(c, sink != nil) }
 	if mayLinger {
 		scope.Linger = func() {
 			resume := make(chan any, 1)

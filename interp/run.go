@@ -21,9 +21,10 @@ const maxEcho = 4000
 // Value is a name that a cell has bound.
 type Value struct {
 	Name, Type string
-	Text       string // as render.Echo prints it
-	IsResult   bool   // it is the value of a bare expression
-	IsLast     bool   // it comes from the cell's last statement
+	Text       string       // as render.Echo prints it
+	IsResult   bool         // it is the value of a bare expression
+	IsLast     bool         // it comes from the cell's last statement
+	Table      *render.Grid // It is set for records, if the cell ran with a sink.
 
 	variable reflect.Value
 }
@@ -91,11 +92,18 @@ func (s *Session) load(ctx context.Context, c *cell) (_ *tier.Unit, err error) {
 	})
 }
 
-func (s *Session) reportOrphan(err error) {
-	fmt.Fprintln(s.stderr, s.Explain(err))
+func (s *Session) reportOrphan(err error) { s.reportOrphanTo(nil, err) }
+
+// reportOrphanTo prints the failure of code whose cell has ended. The sink is that cell's, or nil.
+func (s *Session) reportOrphanTo(sink render.Sink, err error) {
+	stderr := s.stderr
+	if sink != nil {
+		stderr = sink.Stderr()
+	}
+	fmt.Fprintln(stderr, s.Explain(err))
 }
 
-func (s *Session) values(c *cell) (values []Value) {
+func (s *Session) values(c *cell, withTables bool) (values []Value) {
 	if c.mode != Cell {
 		return nil
 	}
@@ -118,6 +126,9 @@ func (s *Session) values(c *cell) (values []Value) {
 			value.Text = host.DescribeHandle(api.HandleName(t), variable)
 		default:
 			value.Text, value.variable = render.Echo(variable, maxEcho, s.host.Width), variable
+			if withTables {
+				value.Table = render.Records(variable, s.host.Width)
+			}
 		}
 		values = append(values, value)
 	}

@@ -24,6 +24,7 @@ var errCancelled = errors.New("cancelled")
 type backgroundJob struct {
 	name, code string
 	started    time.Time
+	streams    *streams // Those of the input that started it.
 	cancel     context.CancelCauseFunc
 	done       chan struct{}
 
@@ -60,7 +61,9 @@ func (sh *Shell) bg(ctx context.Context, code string) error {
 		return sh.listBackground()
 	}
 	code = sh.withLead(code)
-	job := &backgroundJob{name: sh.freeBackgroundName(), code: code, started: time.Now(), done: make(chan struct{})}
+	job := &backgroundJob{
+		name: sh.freeBackgroundName(), code: code, started: time.Now(), streams: sh.streams, done: make(chan struct{}),
+	}
 	if t, err := sh.session.TypeOf(code); err == nil && !strings.HasPrefix(t, "(") {
 		if strings.HasPrefix(t, "RDD[") {
 			return errors.New("that is an RDD, which runs nothing; end it with an action, such as Count()")
@@ -72,7 +75,7 @@ func (sh *Shell) bg(ctx context.Context, code string) error {
 		return err
 	}
 	var jobContext context.Context
-	jobContext, job.cancel = context.WithCancelCause(context.Background())
+	jobContext, job.cancel = context.WithCancelCause(withOutput(context.Background(), sh.out.output))
 	sh.background.count++
 	sh.background.unsettled = append(sh.background.unsettled, job)
 	sh.cells = append(sh.cells, cell{code: job.code, mode: interp.Cell, job: job})
@@ -82,8 +85,8 @@ func (sh *Shell) bg(ctx context.Context, code string) error {
 		defer close(job.done)
 		job.values, job.err = run(jobContext)
 		job.took = time.Since(job.started)
-		if sh.options.Kind == Interactive {
-			sh.announce(session, job)
+		if sh.options.Kind.isAttended() {
+			job.announce(job.streams, session)
 		}
 	}()
 	sh.awaitSubmission(ctx, job, jobsBefore)
@@ -125,17 +128,17 @@ func (sh *Shell) freeBackgroundName() string {
 	}
 }
 
-func (sh *Shell) announce(session *interp.Session, job *backgroundJob) {
+func (job *backgroundJob) announce(s *streams, session *interp.Session) {
 	switch {
 	case errors.Is(job.err, errCancelled):
-		sh.err.say("[%s] cancelled", job.name)
+		s.err.say("[%s] cancelled", job.name)
 	case job.err != nil:
-		sh.err.say("[%s] failed after %s", job.name, units.Duration(job.took))
-		sh.err.diagnose(session.DiagnosticOf(job.err))
+		s.err.say("[%s] failed after %s", job.name, units.Duration(job.took))
+		s.err.diagnose(session.DiagnosticOf(job.err))
 	default:
-		sh.err.say("[%s] done in %s", job.name, units.Duration(job.took))
+		s.err.say("[%s] done in %s", job.name, units.Duration(job.took))
 		for _, value := range job.values {
-			sh.out.say("%s", describeValue(sh.out, value))
+			s.out.echo(value)
 		}
 	}
 }
@@ -143,8 +146,8 @@ func (sh *Shell) announce(session *interp.Session, job *backgroundJob) {
 // settle waits for a job and forgets it. A pipe is told of its end only now, so that its output has one order.
 func (sh *Shell) settle(job *backgroundJob) {
 	<-job.done
-	if sh.options.Kind != Interactive {
-		sh.announce(sh.session, job)
+	if !sh.options.Kind.isAttended() {
+		job.announce(sh.streams, sh.session)
 	}
 	job.values = nil
 	if job.err == nil {
@@ -159,7 +162,7 @@ func (sh *Shell) settle(job *backgroundJob) {
 // settleAnnounced settles the jobs whose ends have been told.
 func (sh *Shell) settleAnnounced() {
 	for _, job := range slices.Clone(sh.background.unsettled) {
-		if sh.options.Kind == Interactive && job.isDone() {
+		if sh.options.Kind.isAttended() && job.isDone() {
 			sh.settle(job)
 		}
 	}
@@ -216,10 +219,15 @@ func (sh *Shell) fg(ctx context.Context, name string) error {
 		return err
 	}
 	if sh.monitor != nil {
-		defer sh.monitor.Watch(func(j status.Job) bool { return j.CallSite.File == job.name || !isBackground(j) })()
+		defer sh.monitor.Watch(sh.progressView(), func(j status.Job) bool {
+			return j.CallSite.File == job.name || !isBackground(j)
+		})()
 	}
 	defer context.AfterFunc(ctx, func() { job.cancel(errCancelled) })()
 	sh.settle(job)
+	if sh.options.Kind == Notebook {
+		return job.err // The cells below need the job's value, so "Run All" must stop here.
+	}
 	return nil
 }
 

@@ -106,8 +106,12 @@ func (sh *Shell) echo(values []interp.Value) {
 	if sh.isSilent {
 		return
 	}
+	if sh.out.output != nil {
+		sh.out.present(values)
+		return
+	}
 	for _, value := range values {
-		sh.out.say("%s", describeValue(sh.out, value))
+		sh.out.echo(value)
 	}
 }
 

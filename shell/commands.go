@@ -92,11 +92,13 @@ func allCommands() (all []command) {
 
 func (c command) synopsis() string { return strings.TrimSpace(":" + c.name + " " + c.usage) }
 
+func (c command) needsArgument() bool { return c.usage != "" && c.usage[0] != '[' }
+
 func (c command) call(ctx context.Context, sh *Shell, argument string) error {
 	switch {
 	case c.usage == "" && argument != "":
 		return fmt.Errorf(":%s takes no argument", c.name)
-	case c.usage != "" && c.usage[0] != '[' && argument == "":
+	case c.needsArgument() && argument == "":
 		return fmt.Errorf("usage: %s", c.synopsis())
 	}
 	return c.run(sh, ctx, argument)

@@ -36,12 +36,15 @@ func (sh *Shell) runProgram(ctx context.Context, line string, args ...string) er
 	err := program.Run()
 	sh.keepLastLine()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Sys().(syscall.WaitStatus).Signal() == syscall.SIGINT {
-		sh.onInterrupt() // the shell's own copy of the signal may not have come yet
+		sh.Interrupt() // the shell's own copy of the signal may not have come yet
 	}
 	return err
 }
 
 func (sh *Shell) edit(ctx context.Context, argument string) error {
+	if err := sh.needsTerminal(":edit", "edit the cell, or edit the file and :load it"); err != nil {
+		return err
+	}
 	if _, err := strconv.Atoi(cmp.Or(argument, "0")); err != nil {
 		path := expandPath(argument)
 		if err := sh.openEditor(ctx, path); err != nil {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strconv"
@@ -13,7 +14,9 @@ import (
 	"github.com/ferro/ferro/shell/editor"
 )
 
-func (*Shell) quit(context.Context, string) error { return errQuit }
+func (sh *Shell) quit(context.Context, string) error {
+	return cmp.Or(sh.needsTerminal(":quit", "shut the kernel down from the menu"), errQuit)
+}
 
 func (sh *Shell) toggleSilent(context.Context, string) error {
 	sh.isSilent = !sh.isSilent
@@ -68,6 +71,9 @@ func (sh *Shell) paste(ctx context.Context, argument string) error {
 		}
 		values, err := sh.run(ctx, file.Path, file.Code, interp.Cell)
 		sh.echo(values)
+		return err
+	}
+	if err := sh.needsTerminal(":paste with no file", "paste into a cell"); err != nil {
 		return err
 	}
 	if sh.options.Kind == Interactive {

@@ -17,7 +17,7 @@ import (
 	"github.com/ferro/ferro/shell/plot"
 )
 
-// plot draws a chart in the terminal, or in the file that follows a final >.
+// plot draws a chart in the terminal or notebook, or in the file that follows a final >.
 func (sh *Shell) plot(ctx context.Context, argument string) error {
 	expr, file := splitRedirection(argument)
 	chart, err := sh.chart(ctx, expr)
@@ -28,7 +28,11 @@ func (sh *Shell) plot(ctx context.Context, argument string) error {
 		sh.out.say("the %d largest:", len(chart.Bars))
 	}
 	if file == "" {
-		sh.out.say("%s", chart.Text(min(cmp.Or(sh.out.width(), 80), 120), sh.out.Palette))
+		text := chart.Text(min(cmp.Or(sh.out.width(), 80), 120), sh.out.Palette)
+		if sh.out.output != nil && !chart.IsEmpty() {
+			return sh.out.output.Chart(chart, text)
+		}
+		sh.out.say("%s", text)
 		return nil
 	}
 	picture, err := chart.Picture(plot.Format(strings.ToLower(filepath.Ext(file)[1:])))

@@ -68,7 +68,7 @@ func (sh *Shell) leave(status int) int {
 func (sh *Shell) takeTerminal() {
 	dir := history.Dir()
 	sh.history, sh.journal, sh.crash = history.Open(dir), history.NewJournal(dir), history.LastCrash(dir)
-	sh.signals.takeInterrupts(sh.onInterrupt)
+	sh.signals.takeInterrupts(sh.Interrupt)
 	go api.Package() // the first cell or Tab needs it, and the user has yet to type
 	screen := sh.screen()
 	sh.printBanner(screen)
@@ -143,7 +143,8 @@ func (sh *Shell) setInterrupt(cancel context.CancelCauseFunc) {
 	sh.interrupt = cancel
 }
 
-func (sh *Shell) onInterrupt() {
+// Interrupt stops the input that is running and cancels its jobs, as Ctrl-C does. Any goroutine may call it.
+func (sh *Shell) Interrupt() {
 	sh.mu.Lock()
 	defer sh.mu.Unlock()
 	if sh.interrupt == nil {

@@ -20,6 +20,8 @@ type stream struct {
 	file    *os.File               // as the process was given it
 	console *console.Console       // nil unless it is a terminal
 	failure *atomic.Pointer[error] // of the first write that failed
+	columns int                    // The width to lay text out to if there is no console, or 0.
+	output  Output                 // It is nil unless the stream is that of a notebook's cell.
 }
 
 // streams are where the shell prints.
@@ -84,7 +86,7 @@ func (s *streams) keepLastLine() {
 // width is the number of columns, or 0 if there is no limit.
 func (s stream) width() int {
 	if s.console == nil {
-		return 0
+		return s.columns
 	}
 	columns, _ := s.console.Size()
 	return columns
@@ -114,6 +116,10 @@ func (s stream) print(data string) {
 func (s stream) table(t *display.Table, whenEmpty string) {
 	if t.Len() == 0 {
 		s.say("%s", whenEmpty)
+		return
+	}
+	if s.output != nil {
+		s.output.Table(t.Grid())
 		return
 	}
 	s.say("%s", t.Render(s.width(), s.Palette))

@@ -21,8 +21,8 @@ const (
 	maxExtremeWidth = 24
 )
 
-// Description draws a row for each column of an RDD. Width is as for Table.
-func Description(d rdd.Description, width int) string {
+// Description makes a table with a row for each column of an RDD. Width is as for Table.
+func Description(d rdd.Description, width int) Grid {
 	var columns []*column
 	for _, name := range []string{"column", "type", "nulls", "distinct", "min", "25%", "50%", "75%", "max", "mean"} {
 		columns = append(columns, &column{name: name, isNumeric: name == "nulls" || name == "distinct" || name == "mean"})
@@ -42,7 +42,9 @@ func Description(d rdd.Description, width int) string {
 	for _, c := range columns {
 		c.measure(maxCellWidth)
 	}
-	return drawInParts(columns[0], columns[1:], width) + footer + "\n"
+	grid := newGrid(columns)
+	grid.Text = drawInParts(columns[0], columns[1:], width)
+	return grid.WithFooter(footer)
 }
 
 func describeColumn(s rdd.ColumnSummary, rows int) []string {

@@ -34,17 +34,17 @@ func Table(rows reflect.Value, width int) string {
 	return draw(columns)
 }
 
-// WholeTable is Table that leaves no field out. Records that are too wide are turned on their side.
-func WholeTable(rows reflect.Value, width int) string {
-	if columns, leftOut := narrow(filledColumns(rows, width), width); len(leftOut) == 0 {
+// wholeTable is Table that leaves no field out. Records that are too wide are turned on their side.
+func wholeTable(fields []*column, width int) string {
+	if columns, leftOut := narrow(fields, width); len(leftOut) == 0 {
 		return draw(columns)
 	}
 	names := &column{name: "row"}
-	records := make([]*column, rows.Len())
+	records := make([]*column, len(fields[0].cells))
 	for i := range records {
 		records[i] = &column{name: strconv.Itoa(i + 1)}
 	}
-	for _, field := range filledColumns(rows, width) {
+	for _, field := range fields {
 		names.cells = append(names.cells, field.name)
 		for i, record := range records {
 			record.cells = append(record.cells, field.cells[i])

@@ -57,7 +57,7 @@ Pickup   4          7
 Dropoff  50         80
 Cents    600000000  9
 `
-	if got := WholeTable(rows, 24); got != want {
+	if got := GridOf(rows, 24).Text; got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }

@@ -18,7 +18,7 @@ type Console struct {
 	footer  *Footer // nil when none is shown
 	drawn   Footer  // the part of it that is on the screen
 	midLine bool    // the last output did not end its line
-	capture *capture
+	capture *Pipe
 }
 
 // New returns the console that writes to terminal.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ferro/ferro/internal/termtext"
+	"github.com/ferro/ferro/interp/render"
 )
 
 // narrowestShown is the least width that a column is cut to.
@@ -32,6 +33,16 @@ func (t *Table) Add(cells ...any) {
 
 // Len is the number of rows.
 func (t *Table) Len() int { return len(t.rows) }
+
+// Grid returns the table as data.
+func (t *Table) Grid() render.Grid {
+	grid := render.Grid{Rows: t.rows, Text: t.Render(0, false)}
+	grid.Columns = make([]render.GridColumn, max(len(t.header), len(fitColumns(t.rows, 0))))
+	for i, name := range t.header {
+		grid.Columns[i].Name = name
+	}
+	return grid
+}
 
 // Render drops the columns that are all dashes, and then cuts the widest, until the table fits.
 // With columns 0 it cuts nothing.

@@ -2,14 +2,11 @@
 package progress
 
 import (
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/ferro/ferro/core/event"
 	"github.com/ferro/ferro/core/status"
-	"github.com/ferro/ferro/shell/console"
-	"github.com/ferro/ferro/shell/display"
 )
 
 const (
@@ -18,37 +15,43 @@ const (
 	maxBars  = 6
 )
 
-// Monitor draws on a console. Attach it to the bus after the store, so that a job's bars
-// are gone and its line is printed before the code that waits for it goes on.
+// View presents the progress of jobs. A Monitor makes one call at a time.
+type View interface {
+	// ShowBars replaces the bars that are shown. With none, it removes them.
+	ShowBars([]Bar)
+	// ShowSummary says how a job went that has succeeded.
+	ShowSummary(job status.Job, summary string)
+}
+
+// Monitor follows the jobs of an application. Attach it to the bus after the store, so that a job's bars are gone and
+// its summary is shown before the code that waits for it goes on.
 type Monitor struct {
-	store   *status.Store
-	console *console.Console
-	palette display.Palette
+	store *status.Store
 
 	mu      sync.Mutex
-	watched func(status.Job) bool // nil while nothing is to be shown
-	unmute  func()                // set while bars are shown
+	view    View
+	watched func(status.Job) bool // It is nil while nothing is to be shown.
+	hasBars bool
 }
 
 // New returns a monitor that watches nothing yet.
-func New(store *status.Store, screen *console.Console, palette display.Palette) *Monitor {
-	return &Monitor{store: store, console: screen, palette: palette}
-}
+func New(store *status.Store) *Monitor { return &Monitor{store: store} }
 
 // Watch shows the jobs that are chosen until stop is called.
-func (m *Monitor) Watch(chosen func(status.Job) bool) (stop func()) {
+func (m *Monitor) Watch(view View, chosen func(status.Job) bool) (stop func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	outer := m.watched
-	m.watched = chosen
+	m.hide()
+	outerView, outer := m.view, m.watched
+	m.view, m.watched = view, chosen
 	stopped := make(chan struct{})
 	go m.redrawUntil(stopped)
 	return func() {
 		close(stopped)
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		m.watched = outer
 		m.hide()
+		m.view, m.watched = outerView, outer
 	}
 }
 
@@ -71,35 +74,33 @@ func (m *Monitor) redraw(now time.Time) {
 	if m.watched == nil {
 		return
 	}
-	var stageIDs []int
+	jobOfStage := map[int]int{}
 	for _, job := range m.store.Jobs() {
 		if job.State == status.Running && now.Sub(job.Submitted) >= lasting && m.watched(job) {
-			stageIDs = append(stageIDs, job.StageIDs...)
+			for _, id := range job.StageIDs {
+				jobOfStage[id] = job.ID
+			}
 		}
 	}
-	columns, _ := m.console.Size()
-	var lines []string
+	var bars []Bar
 	for _, active := range m.store.Progress() {
-		if attempts := m.store.StageAttempts(active.StageID); len(attempts) > 0 &&
-			slices.Contains(stageIDs, active.StageID) && len(lines) < maxBars {
-			lines = append(lines, bar(attempts[len(attempts)-1], now, columns-1, m.palette))
+		jobID, isWatched := jobOfStage[active.StageID]
+		if attempts := m.store.StageAttempts(active.StageID); isWatched && len(attempts) > 0 && len(bars) < maxBars {
+			bars = append(bars, Bar{JobID: jobID, Stage: attempts[len(attempts)-1], now: now})
 		}
 	}
-	if len(lines) == 0 {
+	if len(bars) == 0 {
 		m.hide()
 		return
 	}
-	if m.unmute == nil {
-		m.unmute = m.console.MuteEcho()
-	}
-	m.console.Show(&console.Footer{Lines: append(lines, " "), CursorLine: len(lines)})
+	m.hasBars = true
+	m.view.ShowBars(bars)
 }
 
 func (m *Monitor) hide() {
-	if m.unmute != nil {
-		m.console.Show(nil)
-		m.unmute()
-		m.unmute = nil
+	if m.hasBars {
+		m.hasBars = false
+		m.view.ShowBars(nil)
 	}
 }
 
@@ -117,6 +118,6 @@ func (m *Monitor) OnEvent(e event.Event) {
 	}
 	m.hide()
 	if job.State == status.Succeeded {
-		m.console.Notify(m.palette.Paint(display.Faint, Summary(m.store, job)) + "\n")
+		m.view.ShowSummary(job, Summary(m.store, job))
 	}
 }

@@ -14,7 +14,8 @@ import (
 func TestBarGivesWayToTheSummary(t *testing.T) {
 	screen := screentest.New(t, 80, 6)
 	store := status.New(conf.New())
-	monitor := New(store, console.New(screen.TTY), false)
+	monitor := New(store)
+	monitor.view = &Terminal{Console: console.New(screen.TTY)}
 	monitor.watched = func(status.Job) bool { return true }
 	post := func(e event.Event) {
 		store.OnEvent(e)

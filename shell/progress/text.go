@@ -14,13 +14,27 @@ import (
 	"github.com/ferro/ferro/shell/display"
 )
 
-// bar is one line for a running stage. Its parts keep their widths, so that nothing jumps about.
-func bar(stage status.Stage, now time.Time, columns int, palette display.Palette) string {
-	total := max(stage.NumTasks, 1)
-	head := termtext.Pad(termtext.Fit(fmt.Sprintf("stage %d %s", stage.ID, termtext.Escape(stage.CallSite.Operation)), 20),
-		20)
+// Bar is a running stage at one moment.
+type Bar struct {
+	JobID int
+	Stage status.Stage
+	now   time.Time
+}
+
+// Label names the stage.
+func (b Bar) Label() string {
+	return fmt.Sprintf("stage %d %s", b.Stage.ID, termtext.Escape(b.Stage.CallSite.Operation))
+}
+
+// Total is the number of tasks, and at least 1.
+func (b Bar) Total() int { return max(b.Stage.NumTasks, 1) }
+
+// Text draws the bar in one line. Its parts keep their widths, so that nothing jumps about.
+func (b Bar) Text(columns int, palette display.Palette) string {
+	stage, total := b.Stage, b.Total()
+	head := termtext.Pad(termtext.Fit(b.Label(), 20), 20)
 	tail := termtext.PadLeft(fmt.Sprintf("%d/%d", stage.Done, total), 2*len(fmt.Sprint(total))+1) +
-		"  " + termtext.Pad(pace(stage, now), 32)
+		"  " + termtext.Pad(b.Pace(), 32)
 	room := min(max(columns-termtext.Width(head+tail)-2, 5), 60)
 	done := min(room*stage.Done/total, room)
 	running := min((room*stage.Tasks.Active+total-1)/total, room-done)
@@ -29,8 +43,9 @@ func bar(stage status.Stage, now time.Time, columns int, palette display.Palette
 	return termtext.Fit(head+" "+blocks+" "+tail, columns)
 }
 
-// pace gives the rate and the time left, or the time so far until a task has ended.
-func pace(stage status.Stage, now time.Time) string {
+// Pace gives the rate and the time left, or the time so far until a task has ended.
+func (b Bar) Pace() string {
+	stage, now := b.Stage, b.now
 	if stage.FirstLaunch.IsZero() {
 		return "waiting for cores"
 	}

@@ -12,6 +12,8 @@ import (
 
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/interp/internal/goruntime"
+
+	"github.com/ferro/ferro/interp/render"
 )
 
 // Poll ends the running goroutine if its scope has been stopped. No recover can catch that.
@@ -117,8 +119,12 @@ func Go(f func()) { go Guarded(f)() }
 
 // Stdout is where fmt.Print writes.
 func Stdout() io.Writer {
-	if task := Current().Task; task != nil {
-		return task.Stdout()
+	scope := Current()
+	if scope.Task != nil {
+		return scope.Task.Stdout()
+	}
+	if sink := render.SinkOf(scope.parent); sink != nil {
+		return sink.Stdout()
 	}
 	return os.Stdout
 }

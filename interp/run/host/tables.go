@@ -52,15 +52,23 @@ func show(c *call) {
 	}
 	taken := must(c.rdd(0).Take(c.ctx, c.site, max(count, count+1)))
 	rows := reflect.NewAt(reflect.SliceOf(elementOf(c.typeOf(0))), unsafe.Pointer(&taken)).Elem()
-	text := render.WholeTable(rows.Slice(0, min(count, taken.Len)), c.width())
+	table := render.GridOf(rows.Slice(0, min(count, taken.Len)), c.width())
 	if taken.Len > count {
-		text += fmt.Sprintf("only the first %d shown\n", count)
+		table = table.WithFooter(fmt.Sprintf("only the first %d shown", count))
 	}
-	fmt.Fprint(os.Stdout, text)
+	c.showTable(table)
 }
 
 func describe(c *call) {
-	fmt.Fprint(os.Stdout, render.Description(must(c.typedRDD(nil).Describe(c.ctx, c.site)), c.width()))
+	c.showTable(render.Description(must(c.typedRDD(nil).Describe(c.ctx, c.site)), c.width()))
+}
+
+func (c *call) showTable(table render.Grid) {
+	if sink := render.SinkOf(c.ctx); sink != nil {
+		sink.Table(table)
+	} else {
+		fmt.Fprint(os.Stdout, table.Text)
+	}
 }
 
 // width is that of the terminal, or 0.
