@@ -47,11 +47,13 @@ require (
 	sigs.k8s.io/yaml v1.6.0
 )
 
-require github.com/sourcegraph/jsonrpc2 v0.2.0
+require (
+	github.com/go-zeromq/zmq4 v0.17.0
+	github.com/sourcegraph/jsonrpc2 v0.2.0
+)
 
 require (
 	github.com/go-zeromq/goczmq/v4 v4.2.2 // indirect
-	github.com/go-zeromq/zmq4 v0.17.0 // indirect
 	github.com/golang/freetype v0.0.0-20170609003504-e2365dfdc4a0 // indirect
 	golang.org/x/image v0.45.0 // indirect
 )

@@ -28,7 +28,11 @@ const (
 	Batch       Kind = iota // a script, or -e
 	Piped                   // standard input, which is no terminal
 	Interactive             // someone at a terminal
+	Notebook                // the cells of a Jupyter notebook
 )
+
+// isAttended reports whether someone sees output as it comes, between inputs too.
+func (k Kind) isAttended() bool { return k == Interactive || k == Notebook }
 
 // KindOfInput says what standard input is.
 func KindOfInput() Kind {
@@ -87,6 +91,9 @@ func Open(options Options) (*Shell, error) {
 	if sh.streams, err = openStreams(options.Kind != Piped, options.Kind == Interactive || wantsBars); err != nil {
 		return nil, err
 	}
+	if options.Kind == Notebook {
+		sh.out.columns, sh.err.columns = notebookColumns, notebookColumns
+	}
 	if sh.sc, err = sh.start(sh.signals.ctx, options.Conf); err != nil {
 		sh.flush()
 		return nil, err
@@ -111,8 +118,8 @@ func (sh *Shell) start(ctx context.Context, settings *conf.Conf) (*rdd.Context, 
 }
 
 func (sh *Shell) attachMonitor() {
-	if conf.ShowConsoleProgress.Get(sh.options.Conf) && bool(sh.err.Palette) {
-		sh.monitor = progress.New(sh.sc.Status(), sh.err.console, sh.err.Palette)
+	if conf.ShowConsoleProgress.Get(sh.options.Conf) && (bool(sh.err.Palette) || sh.options.Kind == Notebook) {
+		sh.monitor = progress.New(sh.sc.Status())
 		sh.sc.Bus().Attach(sh.monitor)
 	}
 }
@@ -122,8 +129,12 @@ func (sh *Shell) newSession() *interp.Session {
 		Conf: sh.sc.Conf(), Context: sh.sc, Args: sh.options.Args, Stderr: os.Stderr,
 		Width: sh.out.width, WebURL: sh.options.WebURL, Bundle: sh.options.Bundle,
 	}
-	if sh.err.console != nil {
-		options.Notify = func(text string) { sh.err.say("%s", text) }
+	notices := sh.err
+	if sh.options.Kind == Notebook {
+		notices.Writer = os.Stderr // The session outlasts the cell that sh.err belongs to.
+	}
+	if notices.console != nil || sh.options.Kind == Notebook {
+		options.Notify = func(text string) { notices.say("%s", text) }
 	}
 	return interp.New(options)
 }
@@ -150,11 +161,18 @@ func (sh *Shell) Close(status int) int {
 
 // watch shows the progress of the jobs that start from now on, other than those in the background.
 func (sh *Shell) watch() (stop func()) {
-	if sh.monitor == nil {
+	if sh.monitor == nil || sh.err.output == nil && sh.err.console == nil {
 		return func() {}
 	}
 	first := sh.sc.Status().Application().Jobs
-	return sh.monitor.Watch(func(job status.Job) bool { return job.ID >= first && !isBackground(job) })
+	return sh.monitor.Watch(sh.progressView(), func(job status.Job) bool { return job.ID >= first && !isBackground(job) })
+}
+
+func (sh *Shell) progressView() progress.View {
+	if sh.err.output != nil {
+		return sh.err.output
+	}
+	return &progress.Terminal{Console: sh.err.console, Palette: sh.err.Palette}
 }
 
 // report prints an error, unless it is only the way of leaving, and returns the exit status that it stands for.

@@ -30,7 +30,7 @@ func (e exitError) Error() string { return fmt.Sprint("exit status ", e.status) 
 func Execute(args []string) int {
 	stderr := os.Stderr // the shell may put a pipe in its place
 	root := shellCommand()
-	root.AddCommand(runCommand(), checkCommand(), testCommand(), formatCommand(), lspCommand())
+	root.AddCommand(runCommand(), checkCommand(), testCommand(), formatCommand(), lspCommand(), kernelCommand())
 	root.AddCommand(submitCommand(), statusCommand(), logsCommand(), killCommand())
 	root.AddCommand(masterCommand(), workerCommand(), historyCommand(), doctorCommand(), tokenCommand())
 	root.AddCommand(executorCommand(), driverCommand(), toolexecCommand())

@@ -49,7 +49,7 @@ func driveWith(options shell.Options, kind shell.Kind, script []string, work fun
 }
 
 func defaultsFor(kind shell.Kind) map[string]string {
-	if kind != shell.Interactive {
+	if kind != shell.Interactive && kind != shell.Notebook {
 		return nil
 	}
 	return map[string]string{
