@@ -139,7 +139,8 @@ func (s *Session) conclude(c *cell, succeeded bool) {
 	for _, obj := range c.Declared {
 		candidates = append(candidates, c.Symbols[obj])
 	}
-	if s.hasCode = true; succeeded {
+	s.hasCode = true
+	if succeeded {
 		for name := range c.Names {
 			candidates = append(candidates, s.scope.Names[name])
 		}

@@ -238,7 +238,8 @@ func (p *packages) add(library *modules.Library, dir string, paths []string) {
 
 // Reload takes the edits that have been made to imported packages and scripts, and lists those that changed.
 func (s *Session) Reload(ctx context.Context) (changed []string, err error) {
-	if changed, err = s.reloadPackages(ctx); err != nil {
+	changed, err = s.reloadPackages(ctx)
+	if err != nil {
 		if failure, ok := errors.AsType[*modules.ImportError](err); ok {
 			err = &source.Error{Message: failure.Cause, Hint: failure.Hint}
 		}
@@ -263,7 +264,8 @@ func (s *Session) reloadPackages(ctx context.Context) (changed []string, err err
 	undo := p.resolver.Forget()
 	libraries := map[string]*modules.Library{}
 	for _, dir := range slices.Sorted(maps.Keys(pathsByDir)) {
-		if libraries[dir], err = s.buildLibrary(ctx, dir, pathsByDir[dir], toRun); err != nil {
+		libraries[dir], err = s.buildLibrary(ctx, dir, pathsByDir[dir], toRun)
+		if err != nil {
 			undo()
 			return nil, err
 		}

@@ -99,7 +99,8 @@ func New(options Options) *Session {
 		Announce:  func(text string) { fmt.Fprintln(s.stderr, "note:", text) },
 	})}
 	s.loader.Warn = s.warn
-	if s.bundle = options.Bundle; s.bundle != nil && s.bundle.Build == plugin.HostID() {
+	s.bundle = options.Bundle
+	if s.bundle != nil && s.bundle.Build == plugin.HostID() {
 		s.loader.Prebuilt = s.bundle.Plugins
 	}
 	s.scripts = map[string]bool{}

@@ -92,12 +92,14 @@ func NewWith(manager Manager, security transport.Security, c *conf.Conf, env *co
 
 // Start implements scheduler.Backend.
 func (b *Backend) Start(ctx context.Context, driver scheduler.Driver) (appID string, err error) {
-	if b.given, err = b.files.Give(conf.Files.Get(b.conf)); err != nil {
+	b.given, err = b.files.Give(conf.Files.Get(b.conf))
+	if err != nil {
 		return "", err
 	}
 	b.driver = driver
 	batch.SetDirectory(typeDirectory{b})
-	if appID, err = b.manager.Start(ctx, Describe(b.conf), b); err != nil {
+	appID, err = b.manager.Start(ctx, Describe(b.conf), b)
+	if err != nil {
 		return "", err
 	}
 	b.mu.Lock()

@@ -43,7 +43,8 @@ func (b *Backend) updateBlock(e *remoteExecutor, update *protocol.BlockUpdate) {
 }
 
 func (r *cachedRDD) record(e *remoteExecutor, block event.Block) {
-	if r.used = true; block.Dropped {
+	r.used = true
+	if block.Dropped {
 		delete(r.partitions[block.Partition], e)
 		return
 	}

@@ -104,7 +104,8 @@ func (s *standaloneAppClient) follow(ctx context.Context, joined *transport.Memb
 			if !transport.Pause(ctx, transport.Backoff(failures)) {
 				return
 			}
-			if joined, err = s.dialer.Join(ctx, s.masters, s.registration); err != nil {
+			joined, err = s.dialer.Join(ctx, s.masters, s.registration)
+			if err != nil {
 				s.listener.Waiting("the master is gone: " + strings.ReplaceAll(err.Error(), "\n", "; "))
 			}
 		}

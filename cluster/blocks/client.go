@@ -124,7 +124,8 @@ func (c *Client) start(ctx context.Context, p *peer, address string, open opener
 	d.detach = context.AfterFunc(p.ctx, func() { d.end(errLost) })
 	d.watchdog = time.AfterFunc(c.timeout, func() { d.end(fmt.Errorf("it sent nothing for %v", c.timeout)) })
 	defer d.watchdog.Stop()
-	if d.conn, d.err = p.connect(d.ctx, c.dialer, address); d.err == nil {
+	d.conn, d.err = p.connect(d.ctx, c.dialer, address)
+	if d.err == nil {
 		d.stream, d.err = open(d.ctx, protocol.NewExecutorClient(d.conn))
 	}
 	return d
@@ -141,7 +142,8 @@ func (d *download) next() (chunk *protocol.Chunk, err error) {
 	var pieces []byte
 	for err = d.err; err == nil; {
 		d.watchdog.Reset(d.timeout)
-		if chunk, err = d.stream.Recv(); err != nil {
+		chunk, err = d.stream.Recv()
+		if err != nil {
 			break
 		}
 		if chunk.Size > 0 {

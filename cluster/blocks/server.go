@@ -67,7 +67,8 @@ func (s *Server) FetchCached(request *protocol.CacheRequest, stream chunkStream)
 	for cursor, rows := reader.Cursor(0), 1; rows > 0; {
 		var data []byte
 		var err error
-		if data, rows, err = cursor.NextEncoded(); err == nil && rows > 0 {
+		data, rows, err = cursor.NextEncoded()
+		if err == nil && rows > 0 {
 			err = send(stream, 0, data, rows)
 		}
 		if err != nil {
@@ -77,7 +78,8 @@ func (s *Server) FetchCached(request *protocol.CacheRequest, stream chunkStream)
 	var note []byte
 	if kept, ok := reader.Note().(compute.CacheNote); ok && kept.Action == request.Action {
 		var err error
-		if note, err = s.Codec.Encode(nil, func(e *wire.Encoder) { e.Contributions(kept.Contributions) }); err != nil {
+		note, err = s.Codec.Encode(nil, func(e *wire.Encoder) { e.Contributions(kept.Contributions) })
+		if err != nil {
 			return err
 		}
 	}

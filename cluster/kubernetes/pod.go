@@ -83,7 +83,8 @@ func (b *blueprint) readTemplate() error {
 		if err != nil {
 			return err
 		}
-		if err = yaml.UnmarshalStrict(content, b.pod); cmp.Or(b.pod.Kind, "Pod") != "Pod" {
+		err = yaml.UnmarshalStrict(content, b.pod)
+		if cmp.Or(b.pod.Kind, "Pod") != "Pod" {
 			return fmt.Errorf("%s is a %s, not a Pod", path, b.pod.Kind)
 		} else if err != nil {
 			return fmt.Errorf("%s is not a Pod: %w", path, err)
@@ -156,8 +157,9 @@ func (b *blueprint) place() {
 // confine gives each security field that the template leaves unset the value of Kubernetes' "restricted" standard.
 func (b *blueprint) confine() {
 	spec := &b.pod.Spec
-	if spec.ServiceAccountName = conf.KubeServiceAccount.GetOr(b.conf,
-		spec.ServiceAccountName); spec.ServiceAccountName == "" {
+	spec.ServiceAccountName = conf.KubeServiceAccount.GetOr(b.conf,
+		spec.ServiceAccountName)
+	if spec.ServiceAccountName == "" {
 		spec.AutomountServiceAccountToken = cmp.Or(spec.AutomountServiceAccountToken, new(false))
 	}
 	spec.EnableServiceLinks = cmp.Or(spec.EnableServiceLinks, new(false))
@@ -236,7 +238,8 @@ func (b *blueprint) setResources() error {
 
 func (b *blueprint) setCPU(list corev1.ResourceList, setting conf.Setting[string]) (err error) {
 	if text := setting.Get(b.conf); text != "" {
-		if list[corev1.ResourceCPU], err = resource.ParseQuantity(text); err != nil {
+		list[corev1.ResourceCPU], err = resource.ParseQuantity(text)
+		if err != nil {
 			return fmt.Errorf("%s cannot be %q: it takes a quantity such as 2, 0.5 or 500m", setting.Key, text)
 		}
 	}

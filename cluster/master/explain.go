@@ -81,7 +81,8 @@ func (m *Machine) whyNoMemory(needed int64, setting conf.Setting[int64]) string 
 		largest = max(largest, w.Memory)
 	}
 	for _, w := range m.workers {
-		if largest = max(largest, w.Memory); largest >= needed {
+		largest = max(largest, w.Memory)
+		if largest >= needed {
 			break
 		}
 	}

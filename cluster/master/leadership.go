@@ -67,7 +67,8 @@ func (m *Master) follow(leader string) {
 	if m.machine != nil || leader == m.leader {
 		return
 	}
-	if m.leader = leader; leader != "" {
+	m.leader = leader
+	if leader != "" {
 		m.log.Infof("standing by: the leader is spark://%s", leader)
 	}
 	m.announceLocked()

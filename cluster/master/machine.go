@@ -268,10 +268,12 @@ func (m *Machine) addApplication(peer Peer, description *protocol.Application) {
 	}
 	app.Application, app.peer, app.idleSince, app.uiURL = description, peer, m.now, description.UiUrl
 	app.nextExecutor, app.demand = max(app.nextExecutor, description.FirstExecutorId), wanted(description.Demand)
-	if app.maxCores = int(description.MaxCores); app.maxCores <= 0 {
+	app.maxCores = int(description.MaxCores)
+	if app.maxCores <= 0 {
 		app.maxCores = m.defaultCores
 	}
-	if app.state = Waiting; len(app.executors) > 0 {
+	app.state = Waiting
+	if len(app.executors) > 0 {
 		app.state = Running
 	}
 	m.apps[peer], m.changed = app, true

@@ -120,7 +120,8 @@ func shorten(labels ...*string) {
 // Apply makes the changes.
 func (r Records) Apply(changes Records) {
 	for key, value := range changes {
-		if r[key] = value; value == nil {
+		r[key] = value
+		if value == nil {
 			delete(r, key)
 		}
 	}

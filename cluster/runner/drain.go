@@ -19,7 +19,8 @@ func (s *session) copyBlocks(ctx context.Context, transfer *protocol.Transfer) {
 			s.epochs.advance(s.env.Store, int(id.Rdd), int(id.Epoch))
 		}
 		err := s.peers.Copy(ctx, transfer.From, block)
-		if report.Copied = append(report.Copied, err == nil); err != nil {
+		report.Copied = append(report.Copied, err == nil)
+		if err != nil {
 			s.env.Log.Infof("cannot take over a block of executor %s: %v", transfer.From.ExecutorId, err)
 		}
 	}

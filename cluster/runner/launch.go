@@ -30,14 +30,16 @@ func readLaunch() (launch transport.Launch, worker io.Reader, err error) {
 func podLaunch(text string) (launch transport.Launch, err error) {
 	id, err := strconv.ParseInt(os.Getenv(transport.IDVariable), 10, 32)
 	// It holds the secret, which the commands that tasks run must not inherit.
-	if err = errors.Join(err, json.Unmarshal([]byte(text), &launch), os.Unsetenv(transport.LaunchVariable)); err != nil {
+	err = errors.Join(err, json.Unmarshal([]byte(text), &launch), os.Unsetenv(transport.LaunchVariable))
+	if err != nil {
 		return transport.Launch{},
 			fmt.Errorf("%s and %s do not describe an executor: %w", transport.LaunchVariable, transport.IDVariable, err)
 	}
 	launch.ID, launch.Host = int32(id), os.Getenv(transport.HostVariable)
 	launch.Advertised = launch.Host
 	roots := launch.Scratch
-	if launch.Scratch = nil; len(roots) == 0 {
+	launch.Scratch = nil
+	if len(roots) == 0 {
 		roots = []string{os.TempDir()}
 	}
 	for _, root := range roots {

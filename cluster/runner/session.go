@@ -65,7 +65,8 @@ func newSession(p *process, stream transport.Stream, first *protocol.Message) (*
 	s.env = s.newEnv(settings, launch)
 	s.env.Guard = p.Guard
 	s.link.CountAgainst(s.env.Memory)
-	if s.streams, err = captureStreams(s.env.Stdout, s.env.Stderr); err != nil {
+	s.streams, err = captureStreams(s.env.Stdout, s.env.Stderr)
+	if err != nil {
 		return nil, err
 	}
 	code := p.NewCode(wire.Host{

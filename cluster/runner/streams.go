@@ -30,7 +30,8 @@ func captureStreams(stdout, stderr io.Writer) (captures []*capture, err error) {
 			return nil, err
 		}
 		c := &capture{to: to}
-		if c.pipe, err = reader.SyscallConn(); err != nil {
+		c.pipe, err = reader.SyscallConn()
+		if err != nil {
 			return nil, err
 		}
 		go c.follow()

@@ -167,7 +167,8 @@ func (c *Client) Logs(ctx context.Context, id string, follow bool, out io.Writer
 			return err
 		}
 		if status.Attempts != attempt {
-			if attempt, offset = status.Attempts, 0; attempt > 1 {
+			attempt, offset = status.Attempts, 0
+			if attempt > 1 {
 				c.log.Warnf("this is the log of attempt %d, on %s", attempt, status.WorkerHost)
 			}
 		}

@@ -48,7 +48,8 @@ func NewJob(c *conf.Conf, args []string) (job *Job, err error) {
 	job = &Job{Args: args, Settings: c.All()}
 	maps.DeleteFunc(job.Settings, func(key, _ string) bool { return staysWithSubmitter(key) })
 	if path := conf.AllocationFile.Get(c); path != "" {
-		if job.Pools, err = os.ReadFile(path); err != nil {
+		job.Pools, err = os.ReadFile(path)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", conf.AllocationFile.Key, err)
 		}
 	}
@@ -97,7 +98,8 @@ func (j *Job) read(path, place string) error {
 	case err != nil:
 		return err
 	case info.Mode().IsRegular():
-		if j.size += info.Size(); j.size > maxBundle {
+		j.size += info.Size()
+		if j.size > maxBundle {
 			return errTooLarge
 		}
 		content, err := os.ReadFile(path)

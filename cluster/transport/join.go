@@ -80,7 +80,8 @@ func (d Dialer) FirstJoin(
 			return nil, fmt.Errorf("no master led within %v (%s); does the URL name every master, and can they reach etcd?\n%w",
 				leaderTimeout, conf.LeaderTimeout.Key, err)
 		case standby != nil:
-			if attempt = 0; !warned {
+			attempt = 0
+			if !warned {
 				warned = true
 				log.Warnf("waiting for a master to lead: %v", standby)
 			}
@@ -108,7 +109,8 @@ func (d Dialer) joinOne(
 	defer deadline.Stop()
 	unwatch := context.AfterFunc(ctx, conn.Close)
 	m := &Membership{Conn: conn}
-	if m.Stream, err = protocol.NewMasterClient(conn).Join(context.Background()); err == nil {
+	m.Stream, err = protocol.NewMasterClient(conn).Join(context.Background())
+	if err == nil {
 		err = m.Stream.Send(registration(conn))
 	}
 	var standby *Standby
@@ -119,7 +121,8 @@ func (d Dialer) joinOne(
 		case leadership.Term == 0:
 			standby = &Standby{address, leadership.Leader}
 		case deadline.Stop():
-			if deadline.Reset(storeTimeouts * d.Timeout); standby != nil {
+			deadline.Reset(storeTimeouts * d.Timeout)
+			if standby != nil {
 				standby, err = nil, m.Stream.Send(registration(conn))
 			}
 		}
@@ -127,7 +130,8 @@ func (d Dialer) joinOne(
 	if unwatch() && err == nil {
 		return m, nil
 	}
-	if conn.Close(); standby != nil {
+	conn.Close()
+	if standby != nil {
 		return nil, standby
 	}
 	return nil, fmt.Errorf("the master at %s did not answer the registration", address)

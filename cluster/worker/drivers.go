@@ -139,7 +139,8 @@ func (w *Worker) superviseDriver(d *driverProcess, launch transport.DriverLaunch
 // holdsFiles reports whether there is more in a driver's working folder than the links to its --files.
 func holdsFiles(folder string) (found bool) {
 	_ = filepath.WalkDir(folder, func(_ string, entry fs.DirEntry, err error) error {
-		if found = err == nil && entry.Type().IsRegular(); found {
+		found = err == nil && entry.Type().IsRegular()
+		if found {
 			return filepath.SkipAll
 		}
 		return nil

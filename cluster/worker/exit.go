@@ -41,7 +41,8 @@ func lastError(path string) (last string) {
 	_, _ = file.Seek(-logTail, io.SeekEnd) // a shorter file is read from its start
 	tail, _ := io.ReadAll(file)
 	for line := range strings.Lines(string(tail)) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			last = line[:min(len(line), longestError)]
 		}
 		if strings.HasPrefix(line, "fatal error: ") || strings.HasPrefix(line, "panic: ") {

@@ -28,7 +28,7 @@ func (c Column) shift(offset uintptr) Column {
 	return Column{unsafe.Add(c.Data, offset), c.Stride, c.Len}
 }
 
-// Sub is values from to to, to excluded.
+// Sub returns the values from index from up to, but not including, index to.
 func (c Column) Sub(from, to int) Column {
 	if from == to {
 		return Column{Stride: c.Stride} // an address past the end would keep some other object alive
@@ -73,7 +73,8 @@ func (t *Type) Make(n int) Slice {
 	return Slice{reflect.MakeSlice(t.slice, n, n).UnsafePointer(), n, n}
 }
 
-// Resize returns a batch of n stale values, in the memory of s if that is large enough.
+// Resize returns a batch of n values, in the memory of s if that is large enough. The values are stale: they hold
+// whatever was there before.
 func (t *Type) Resize(s Slice, n int) Slice {
 	if n > s.Cap {
 		s = t.Make(max(n, min(2*s.Cap, Rows)))

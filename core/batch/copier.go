@@ -45,13 +45,13 @@ type Copier struct {
 	variables int // copied so far
 
 	descent Descent
-	failure error // of a postponed part
+	failure error // The first error of a postponed part of the walk.
 	inKeys  int   // the number of maps whose keys are being copied
 	wrapped int   // the number of sentinels that the values lie inside
 
-	elements   bool // the values are elements: funcs are refused and strings are copied too
-	fromDriver bool // the errors in them become sentinels
-	untracked  bool // the values cannot be cyclic, and sharing inside them is not kept
+	elements   bool // The values are RDD elements, so funcs are refused and strings are copied too.
+	fromDriver bool // The values come from the driver, so the errors in them become sentinels.
+	untracked  bool // The values cannot be cyclic, so sharing inside them is not tracked.
 }
 
 type knownCopy struct {
@@ -64,14 +64,14 @@ type original struct {
 	data unsafe.Pointer // kept alive, or its address could be given to another value
 }
 
-// origin names something that has been copied.
+// origin identifies a piece of memory that has been copied.
 type origin struct {
 	at    uintptr
 	size  uintptr
 	shape reflect.Kind
 }
 
-// spareLimit is the most unused capacity, in bytes, that a short slice takes with it.
+// spareLimit is the most unused capacity, in bytes, that is copied along with a slice that is less than half full.
 const spareLimit = 64 << 10
 
 // Variable returns the address of a deep copy of the variable of type t at p.
@@ -80,7 +80,8 @@ func (c *Copier) Variable(t reflect.Type, p unsafe.Pointer) (unsafe.Pointer, err
 	c.fromDriver = true
 	before := len(c.originals)
 	copied, err := c.pointee(TypeOf(t), p)
-	if err = c.finish(err); err != nil {
+	err = c.finish(err)
+	if err != nil {
 		// These copies are partly shallow, so no other variable may come to share them.
 		for _, half := range c.originals[before:] {
 			delete(c.copies, half.origin)
@@ -92,10 +93,10 @@ func (c *Copier) Variable(t reflect.Type, p unsafe.Pointer) (unsafe.Pointer, err
 	return copied, nil
 }
 
-// deepenAll is deepen with all that it postpones.
+// deepenAll runs deepen and then everything that it has postponed.
 func (c *Copier) deepenAll(t *Type, p unsafe.Pointer) error { return c.finish(c.deepen(t, p)) }
 
-// finish ends a walk that has so far returned err.
+// finish runs the postponed parts of a walk. It returns err, or else their first error.
 func (c *Copier) finish(err error) error {
 	c.descent.Finish()
 	err, c.failure = cmp.Or(err, c.failure), nil
@@ -211,7 +212,8 @@ func (c *Copier) deepenEach(t *Type, s Slice) error {
 	return nil
 }
 
-// slice finds slices of one array by the address at which their capacity ends.
+// slice deep-copies *s. Slices of one array have capacities that end at the same address, and by that address their
+// copies are made to share an array too.
 func (c *Copier) slice(elem *Type, s *Slice) error {
 	if spare := s.Cap - s.Len; c.elements || (spare > s.Len && uintptr(spare)*elem.Size > spareLimit) {
 		s.Cap = s.Len
@@ -264,7 +266,7 @@ func (c *Copier) entries(t *Type, original, copied reflect.Value) (err error) {
 		c.inKeys++
 		keyErr := c.deepen(t.mapKey, key.UnsafePointer())
 		c.inKeys--
-		// It goes on after an error, so that a caller who can do with a partly shallow copy loses no entry.
+		// The loop goes on after an error, so that a caller who accepts a partly shallow copy loses no entry.
 		err = cmp.Or(err, keyErr, c.deepen(t.elem, value.UnsafePointer()))
 		copied.SetMapIndex(key.Elem(), value.Elem())
 	}

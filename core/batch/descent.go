@@ -40,7 +40,7 @@ func (d *Descent) Finish() {
 	}
 }
 
-// Apart runs a walk and finishes it, whatever the state of the walk that is under way.
+// Apart runs a separate walk to its end, postponed parts included, in the middle of the current one.
 func (d *Descent) Apart(walk func()) {
 	outer := *d
 	*d = Descent{}
@@ -52,8 +52,8 @@ func (d *Descent) Apart(walk func()) {
 // IsRecursive reports whether values may be nested to any depth, or hold themselves.
 func (t *Type) IsRecursive() bool { return t.cyclic }
 
-// IsBoxed reports whether an interface is sure to hold a t in memory of its own, and not in its own second word.
-// Any smaller type holds one reference at most, so a walk can postpone that instead.
+// IsBoxed reports whether an interface is sure to hold a t in separate memory, and not in its own data word. A walk can
+// postpone filling such a box. A smaller type holds at most one reference, so there the walk postpones that.
 func (t *Type) IsBoxed() bool { return t.Size > wordSize }
 
 // Box stores an addressable value of a boxed type in an interface. It returns the address of the interface's own copy,

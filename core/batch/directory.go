@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 )
 
-// Directory lets the processes of a cluster read the types that each other stores inside interfaces.
+// Directory lets each process of a cluster decode the types that the others have stored inside interfaces.
 type Directory interface {
 	// Publish is told of a type before any data names it. It must not block or encode elements.
 	Publish(name string, t reflect.Type)
@@ -16,7 +16,7 @@ type Directory interface {
 
 var directory atomic.Pointer[Directory]
 
-// SetDirectory applies to the whole process.
+// SetDirectory sets the Directory of the whole process.
 func SetDirectory(d Directory) {
 	registerBasics() // every process has these
 	directory.Store(&d)

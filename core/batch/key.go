@@ -123,10 +123,10 @@ func floatWord(f float64) uint64 {
 	case f < 0:
 		return ^math.Float64bits(f)
 	}
-	return math.Float64bits(f) | signBit // -0 joins 0
+	return math.Float64bits(f) | signBit // This makes -0 equal to 0.
 }
 
-// words is word for each value of c.
+// words sets out[i] to the word of this leaf in value i of c.
 func (l leaf) words(c Column, out []uint64) {
 	c = c.shift(l.offset)
 	out = out[:c.Len]

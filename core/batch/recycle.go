@@ -6,8 +6,9 @@ import (
 	"unsafe"
 )
 
-// Every task of a stage grows the same tables through the same sizes. Passing the pointer-free arrays on
-// saves clearing them and faulting them in again. Sizes are rounded up to 2^n or 1.5 * 2^n bytes.
+// Arrays between these sizes are pooled. Every task of a stage grows the same tables through the same sizes, so reusing
+// the pointer-free arrays saves clearing them and faulting them in again. Sizes are rounded up to 2^n or 1.5 * 2^n
+// bytes.
 const (
 	minRecycled = 32 << 10
 	maxRecycled = 16 << 20
@@ -20,7 +21,8 @@ func sizeClass(bytes uintptr) (class int, size uintptr, ok bool) {
 		return 0, 0, false
 	}
 	width := bits.Len(uint(bytes - 1))
-	if size = 3 << (width - 2); bytes <= size {
+	size = 3 << (width - 2)
+	if bytes <= size {
 		return 2*width - 1, size, true
 	}
 	return 2 * width, 1 << width, true
@@ -37,7 +39,7 @@ func borrow(bytes uintptr) (p unsafe.Pointer, stale bool) {
 	return unsafe.Pointer(unsafe.SliceData(make([]uint64, (bytes+7)/8))), false
 }
 
-// giveBack takes what borrow returned for the same number of bytes.
+// giveBack returns memory to the pool. Bytes must be what was passed to borrow.
 func giveBack(p unsafe.Pointer, bytes uintptr) {
 	if class, _, ok := sizeClass(bytes); ok {
 		recycled[class].Put((*uint64)(p))
@@ -60,7 +62,7 @@ func borrowStale[T any](n int) []T {
 	return unsafe.Slice((*T)(p), n)
 }
 
-// recycle takes back what those two returned.
+// recycle returns a slice from borrowZeros or borrowStale to the pool.
 func recycle[T any](s []T) {
 	giveBack(unsafe.Pointer(unsafe.SliceData(s)), uintptr(len(s))*unsafe.Sizeof(*new(T)))
 }

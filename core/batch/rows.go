@@ -12,9 +12,9 @@ import (
 const (
 	markNil = iota
 	markNew
-	markSeen // plus the number of the earlier one, within the same element
+	markSeen // The number of the earlier reference, within the same element, is added to this.
 
-	markSentinel = -1 // a pointer, with its number among sentinels and then its content
+	markSentinel = -1 // A sentinel error follows: its number, and then its content.
 	// markPostponed is markNew whose content follows the rest of the element, because it lies too deep. It may also
 	// precede the name of the type in an interface.
 	markPostponed = -2

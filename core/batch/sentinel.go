@@ -28,7 +28,7 @@ import (
 
 type sentinel struct {
 	number int
-	value  weak.Pointer[byte] // once it is garbage, nothing is left to compare with
+	value  weak.Pointer[byte] // It is weak, since nothing can be compared with an error that is garbage.
 }
 
 // location names a sentinel. The size tells a struct from its first field.
@@ -81,7 +81,7 @@ func (t *sentinelTable) numberOfLocked(p unsafe.Pointer, size uintptr) int {
 	return 0
 }
 
-// put needs the lock.
+// put records a sentinel. The caller holds the lock.
 func (t *sentinelTable) put(p unsafe.Pointer, size uintptr, number int) {
 	if len(t.byNumber) >= t.sweepAt {
 		t.sweep()
@@ -178,7 +178,8 @@ func (c *Copier) noteSentinel(t *Type, p unsafe.Pointer) {
 		sentinels().add(p, sentinelType.Elem().Size())
 	case t.kind != kindPointer || t.IsSentinel(p) || c.wrapped == maxWrapped:
 	default:
-		// The trial copy meets each wrapped error. P is added first, in case the way leads back to it.
+		// A trial copy visits each wrapped error, and fails on what cannot be encoded. The error p is added first, in case
+		// one of those refers back to it.
 		sentinels().add(p, t.elem.Size)
 		trial, copied := Copier{elements: true, fromDriver: true, wrapped: c.wrapped + 1}, t.elem.Make(1)
 		t.elem.Set(copied.Data, p)

@@ -13,7 +13,8 @@ import (
 // textStep is how many bytes of a string go in one prefix. The eighth byte says how many were left, up to eight.
 const textStep = 7
 
-// prefix is a word that never contradicts the order of the leaf at p. For a string it skips that many bytes.
+// prefix returns a word that sorts as the leaf at p does, except that unequal leaves may have equal words. For a string
+// it starts after skip bytes.
 func (l leaf) prefix(p unsafe.Pointer, skip int) uint64 {
 	p = unsafe.Add(p, l.offset)
 	switch l.class {
@@ -70,8 +71,9 @@ func (t *Type) Order(keys Column, descending bool) []int32 {
 	return rows
 }
 
-// Touch loads the strings in c, and returns a number that means nothing. Rows that were just reordered
-// have their strings all over memory: here the cache misses overlap, and in the next operator they would not.
+// Touch prefetches the strings in c. Its result means nothing, and only keeps the loads from being optimised away. Rows
+// that were just reordered have their strings all over memory. Here the cache misses overlap, while in the next
+// operator they would come one at a time.
 func (t *Type) Touch(c Column) (sum byte) {
 	const cacheLine = 64
 	switch t.kind {
@@ -100,10 +102,11 @@ type sorter struct {
 	spare []ranked
 }
 
-// fewRows is where insertion beats another radix pass.
+// fewRows is the size up to which an insertion sort is faster than another radix pass.
 const fewRows = 32
 
-// sort orders entries that agree on everything before byte skip of leaves[0]: by one prefix, then each tie by the next.
+// sort orders entries whose keys are equal before byte skip of leaves[0]. It sorts them by the prefix at that place,
+// and then sorts each run of equal prefixes by what follows.
 func (s *sorter) sort(entries []ranked, leaves []leaf, skip int) {
 	if len(leaves) == 0 {
 		return
@@ -149,7 +152,8 @@ func (s *sorter) byComparing(entries []ranked, leaves []leaf) {
 
 const maxRadixBits = 11
 
-// radix is a stable most-significant-digit sort whose digit is the top of the range that the prefixes really span.
+// radix is a stable most-significant-digit sort. Its digit is the top bits of each prefix's distance from the smallest,
+// so no pass is wasted on bits that all prefixes share.
 func (s *sorter) radix(entries []ranked) {
 	if len(entries) <= fewRows {
 		insertion(entries)

@@ -9,20 +9,20 @@ import (
 type Table struct {
 	key      *Type
 	keys     Array
-	keyBytes int64 // of the keys' strings
+	keyBytes int64 // The bytes in the keys' strings.
 	fresh    []int32
 
 	direct directIndex // for numbers that lie close together
 	texts  []textEntry // for strings
 	words  []wordEntry // for the rest
-	shift  uint        // from a hash to its home in texts or words
-	exact  bool        // a key's word identifies it
+	shift  uint        // A hash is shifted right by this to give its first place in texts or words.
+	exact  bool        // The key is one number, so equal words mean equal keys.
 	// collides is set once two keys have had the same word, so that probing must compare them.
 	collides bool
 	// packs is set if keys that fit are packed into their words, and allPacked if those of the latest batch all were.
 	packs, allPacked bool
 
-	spare int // bytes that it may spend on speed
+	spare int // The bytes that the index may take beyond its need, for speed.
 
 	scratch []uint64
 	digests []textEntry
@@ -44,7 +44,7 @@ func NewTable(key *Type) *Table {
 
 const maxSpare = 4 << 20
 
-// Within keeps the table from growing far ahead of its keys if it may only have that many bytes, and returns it.
+// Within tells the table its memory limit, so that it does not allocate far ahead of its keys. It returns t.
 func (t *Table) Within(bytes int64) *Table {
 	t.spare = int(min(bytes/4, maxSpare))
 	return t
@@ -117,7 +117,7 @@ func (t *Table) Find(keys Column, slots []int32) {
 	}
 }
 
-// wordsOf gives each key itself if it is a number, and else its packed form or its hash.
+// wordsOf returns a word for each key: the key itself if it is a number, and otherwise its packed form or its hash.
 func (t *Table) wordsOf(keys Column) []uint64 {
 	if cap(t.scratch) < keys.Len {
 		t.scratch = make([]uint64, keys.Len)
@@ -137,7 +137,8 @@ func (t *Table) add(row int) int32 {
 	return int32(t.keys.Len + len(t.fresh))
 }
 
-// stored finds the key of slot next-1, which is still in the batch if that batch added it.
+// stored returns the address of the key of slot next-1. A key that the current batch has added is still only in that
+// batch.
 func (t *Table) stored(next int32, batch Column) unsafe.Pointer {
 	slot := int(next - 1)
 	if slot < t.keys.Len {

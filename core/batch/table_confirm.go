@@ -2,9 +2,9 @@ package batch
 
 import "time"
 
-// probeKeys runs a probe that may take equal hashes for equal keys, and then checks the whole batch a leaf at a time.
-// That is several times faster than comparing keys one by one. If two keys do turn out to share a hash, it takes back
-// what the probe inserted, and the table compares as it probes from then on.
+// probeKeys runs a probe that assumes equal hashes mean equal keys, and then verifies the whole batch, a leaf at a
+// time. That is several times faster than comparing keys one by one. If two keys do share a hash, it undoes the probe's
+// insertions and probes again, and from then on the table compares keys as it probes.
 func (t *Table) probeKeys(keys Column, slots []int32, probe func() (isCertain bool)) {
 	if probe() || t.collides || t.confirm(keys, slots) {
 		return
@@ -23,7 +23,7 @@ func (t *Table) probeKeys(keys Column, slots []int32, probe func() (isCertain bo
 	probe()
 }
 
-// cachedKeys is about how many stay in the processor's cache.
+// cachedKeys is about how many keys fit in the processor's cache.
 const cachedKeys = 8 << 10
 
 // confirm reports whether each key that was given a slot equals the key of that slot.

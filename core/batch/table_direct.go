@@ -9,7 +9,8 @@ type directIndex struct {
 	low, high uint64 // the least and greatest words so far
 }
 
-// The array may have sparseness places for each key, and the table's spare bytes once the keys are more than a handful.
+// These limit the direct index. It may have sparseness places for each key. Once there are handful keys, it may instead
+// be as large as the table's spare bytes.
 const (
 	sparseness = 12
 	handful    = 256
@@ -57,7 +58,8 @@ func (t *Table) Dense() bool {
 	return t.exact && t.direct.high-t.direct.low < max(uint64(t.keys.Len)*sparseness, uint64(t.spare/4))
 }
 
-// growDirect leaves room on the side that overflowed, so that keys which keep rising or falling are copied rarely.
+// growDirect rebuilds the direct index for the current range of words. It leaves room on the side that overflowed, so
+// that keys which keep rising or falling are rarely copied.
 func (t *Table) growDirect() {
 	d := &t.direct
 	span := d.high - d.low + 1
@@ -74,7 +76,8 @@ func (t *Table) growDirect() {
 	t.eachWord(func(word uint64, next int32) { d.next[word-d.base] = next })
 }
 
-// insertDirect has no branch on whether a key is new, which could not be predicted.
+// insertDirect is Insert for the direct index. It avoids a branch on whether a key is new, since that could not be
+// predicted.
 func (t *Table) insertDirect(words []uint64, slots []int32) {
 	index, base := t.direct.next, t.direct.base
 	for i, word := range words { // independent loads, so that their cache misses overlap

@@ -6,13 +6,14 @@ import (
 )
 
 // The hashed indexes use open addressing with linear probing. An entry's next is its slot plus one, so zero means free.
-// Homes are the top bits of hashes, so growing goes through memory in order.
+// A key's home, the first place that is probed, is the top bits of its hash, so growing goes through memory in order.
 type (
 	wordEntry struct {
 		word uint64
 		next int32
 	}
-	// textEntry identifies a short string by itself, so that finding one touches no other memory.
+	// textEntry holds a string's digest. For a short string that is the string itself, so a look-up touches no other
+	// memory.
 	textEntry struct {
 		a, b   uint64
 		length uint32
@@ -20,7 +21,8 @@ type (
 	}
 )
 
-// These differ from the partitioner's hash, because the keys that reach one table already agree on bits of that.
+// The table's hashes differ from the partitioner's, because the keys that reach one table already agree on some bits of
+// that.
 func wordHash(word uint64) uint64 { return fold(word^prime0, prime2) * 0x9e3779b97f4a7c15 }
 
 func (e *textEntry) hash() uint64 {
@@ -46,7 +48,7 @@ func (t *Table) reserveWords(n int) {
 	old := t.words
 	t.words = borrowZeros[wordEntry](t.widen(n, len(old)))
 	used := 0
-	for _, e := range old { // packing first spares a branch that could not be predicted
+	for _, e := range old { // Compacting the entries first avoids an unpredictable branch.
 		old[used] = e
 		used += int(uint32(-e.next) >> 31)
 	}
@@ -140,7 +142,8 @@ func (t *Table) digestAll(keys Column) (digests []textEntry, anyLong bool) {
 	for i := range digests {
 		s, d := *(*string)(keys.At(i)), &digests[i]
 		var ok bool
-		if d.a, d.b, ok = digestQuickly(s); !ok {
+		d.a, d.b, ok = digestQuickly(s)
+		if !ok {
 			d.a, d.b = digestSlowly(s)
 			anyLong = anyLong || len(s) > inlineText
 		}

@@ -49,11 +49,11 @@ type Type struct {
 	leaves  []leaf
 	keyErr  error
 
-	mutable    bool // reaches a slice, map, pointer, interface, or something that copying must inspect
+	mutable    bool // It reaches a slice, map, pointer, interface, or something that copying must inspect.
 	hasStrings bool
 	scattered  bool // reaches a map, pointer or interface
 	cyclic     bool // a value may reach itself
-	hasTimes   bool // among its leaves
+	hasTimes   bool // One of its leaves is a time.
 	skipsWords bool // it was made by Without
 }
 
@@ -73,7 +73,8 @@ func (t *Type) Mutable() bool { return t.mutable }
 // HasStrings reports whether values may hold or reach strings.
 func (t *Type) HasStrings() bool { return t.hasStrings }
 
-// Viewable reports whether decoding is so cheap that keeping values encoded is no slower than keeping them as they are.
+// Viewable reports whether decoding mostly points into the encoded bytes. It is then so cheap that keeping values
+// encoded is no slower than keeping them decoded.
 func (t *Type) Viewable() bool { return !t.scattered && !t.cyclic }
 
 // IsPair reports whether t is the API's Pair.

@@ -55,7 +55,8 @@ func (a *Accumulator) Add(task kernel.Task, p unsafe.Pointer) (err error) {
 		}
 	}
 	part := &partial{id: a.ID, number: aggregate.NumberOf(a.Type)}
-	if part.value, err = a.Type.Clone(a.Type.Column(batch.One(p))); err == nil {
+	part.value, err = a.Type.Clone(a.Type.Column(batch.One(p)))
+	if err == nil {
 		s.partials = append(s.partials, part)
 	}
 	return err
@@ -68,12 +69,14 @@ func (a *Accumulator) addTo(part *partial, t *task, p unsafe.Pointer) (err error
 		return nil
 	}
 	if part.merge == nil {
-		if part.merge, err = a.Merge.Open(t.Context, &scope{task: t, muted: true}); err != nil {
+		part.merge, err = a.Merge.Open(t.Context, &scope{task: t, muted: true})
+		if err != nil {
 			return err
 		}
 	}
 	if !a.Type.Flat() && a.Merge.Access(1) != kernel.Reads {
-		if value, err = a.Type.Clone(a.Type.Column(value)); err != nil {
+		value, err = a.Type.Clone(a.Type.Column(value))
+		if err != nil {
 			return err
 		}
 	}

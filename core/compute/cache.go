@@ -32,7 +32,8 @@ func (t *task) throughCache(n *plan.Node, partition int, yield sink) error {
 			}
 			return t.fillCache(n, partition, claim, yield)
 		}
-		if err = reader.Verify(); err == nil {
+		err = reader.Verify()
+		if err == nil {
 			return t.readCached(n.Type, reader, yield)
 		}
 		reader.Close()

@@ -37,14 +37,16 @@ func (o *operator) combineByKey(op plan.Combine) (err error) {
 		c.acc = n.Type.Value.Type
 	}
 	if op.Start < plan.KeysOnly {
-		if c.fold, err = o.open(n.Closures[0]); err != nil {
+		c.fold, err = o.open(n.Closures[0])
+		if err != nil {
 			return err
 		}
 		c.values = o.foldArgument(sparse(n.Parents[0]).Value.Type)
 		c.detachFirst = c.acc.Mutable() && (n.Closures[0].Access(0) == kernel.Writes || o.rule.splits)
 	}
 	if op.Start == plan.FromCreate {
-		if c.create, err = o.open(n.Closures[1]); err != nil {
+		c.create, err = o.open(n.Closures[1])
+		if err != nil {
 			return err
 		}
 	}
@@ -89,7 +91,8 @@ const (
 func (c *combiner) partly() error {
 	trial, seen, skipTo := firstTrial, 0, 0
 	take := func(rows batch.Slice) error {
-		if seen += rows.Len; seen <= skipTo {
+		seen += rows.Len
+		if seen <= skipTo {
 			return c.passUncombined(rows)
 		}
 		fits, err := c.add(rows)

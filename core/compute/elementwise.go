@@ -62,7 +62,8 @@ func (o *operator) filter() error {
 	var out batch.Slice
 	return o.apply(o.in().Whole(), func(k kernel.Kernel, _ batch.Column, in batch.Slice) error {
 		out = o.node.Type.Resize(out, in.Len)
-		if out.Len = k.Filter(in, out); out.Len == 0 {
+		out.Len = k.Filter(in, out)
+		if out.Len == 0 {
 			return nil
 		}
 		return o.yield(out)

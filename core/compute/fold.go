@@ -27,7 +27,8 @@ func (o *operator) fold(op plan.Fold) error {
 	}
 	var acc batch.Slice
 	if op.Zero.Len > 0 {
-		if acc, err = typ.Clone(typ.Column(op.Zero.Slice)); err != nil {
+		acc, err = typ.Clone(typ.Column(op.Zero.Slice))
+		if err != nil {
 			return err
 		}
 	}

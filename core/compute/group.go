@@ -63,7 +63,8 @@ func (g *groups) add(i int, rows batch.Slice) (fits bool, err error) {
 	}
 	last := &s.segments[len(s.segments)-1]
 	g.table.Insert(s.typ.Column(rows).Field(s.key), last.slots[last.rows.Len:])
-	if last.rows, err = g.keep(s.parent, last.rows, rows); err != nil {
+	last.rows, err = g.keep(s.parent, last.rows, rows)
+	if err != nil {
 		return false, err
 	}
 	s.rows += rows.Len

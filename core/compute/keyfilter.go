@@ -19,7 +19,8 @@ func (o *operator) keyHashes(op plan.KeyHashes) error {
 		if err := o.yield(batch.Of(distinct)); err != nil {
 			return err
 		}
-		if given += len(distinct); given > op.Limit {
+		given += len(distinct)
+		if given > op.Limit {
 			return errEnough
 		}
 		return nil

@@ -124,7 +124,8 @@ func (o *operator) sampleKeys(op plan.SampleKeys) error {
 	}
 	if keys.Len < op.N {
 		scale = 1
-		if keys, read, err = o.reservoir(op.N); err != nil {
+		keys, read, err = o.reservoir(op.N)
+		if err != nil {
 			return err
 		}
 	}

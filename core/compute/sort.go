@@ -51,7 +51,8 @@ func (o *sorter) sortAll(rows source, buffer *batch.Slice) error {
 		return err
 	}
 	err := rows(func(rows batch.Slice) (err error) {
-		if all, err = o.keep(0, all, rows); err != nil {
+		all, err = o.keep(0, all, rows)
+		if err != nil {
 			return err
 		}
 		bytes += typ.Bytes(typ.Column(rows)) + int64(rows.Len)*batch.SortBytesPerRow
@@ -132,8 +133,10 @@ func (h *heads) Less(i, j int) bool {
 
 // advance moves to the run's next row, and reports whether there is one.
 func (h *head) advance(typ, key *batch.Type) (more bool, err error) {
-	if h.row++; h.row >= h.rows.Len {
-		if h.rows, err = h.cursor.Next(); err != nil || h.rows.Len == 0 {
+	h.row++
+	if h.row >= h.rows.Len {
+		h.rows, err = h.cursor.Next()
+		if err != nil || h.rows.Len == 0 {
 			return false, err
 		}
 		h.row = 0

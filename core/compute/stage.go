@@ -78,7 +78,8 @@ func (t *task) collect(stage *plan.Stage) (all batch.Slice, size int64, err erro
 			rows.Len = min(rows.Len, t.wanted)
 			t.wanted -= rows.Len
 		}
-		if size += typ.Bytes(typ.Column(rows)); stage.MaxSize > 0 && size > stage.MaxSize {
+		size += typ.Bytes(typ.Column(rows))
+		if stage.MaxSize > 0 && size > stage.MaxSize {
 			return executor.Fatal(fmt.Errorf("the result is larger than spark.driver.maxResultSize (%s): use Take or a save, "+
 				"or raise that setting",
 				conf.FormatSize(stage.MaxSize)))

@@ -92,7 +92,8 @@ func (d *dagScheduler) announce(j *activeJob) {
 // spark.driver.maxResultSize, which fails the job.
 func (d *dagScheduler) acceptResult(j *activeJob, slot int, result *executor.Result) bool {
 	final := j.final()
-	if j.resultSize += result.Size; d.maxResultSize > 0 && j.resultSize > d.maxResultSize {
+	j.resultSize += result.Size
+	if d.maxResultSize > 0 && j.resultSize > d.maxResultSize {
 		d.abort(final, &JobError{Cause: fmt.Errorf("the results of %s add up to %s, more than %s (%s); raise that, "+
 			"or save the data instead of collecting it",
 			units.Plural(len(j.partitions)-j.missing+1, "task"), conf.FormatSize(j.resultSize),
@@ -162,7 +163,8 @@ func (d *dagScheduler) endJob(j *activeJob, err error) {
 // wake gives the job's outcome to whoever waits on its handle.
 func (d *dagScheduler) wake(j *activeJob, err error) {
 	h := j.handle
-	if h.err = err; err == nil {
+	h.err = err
+	if err == nil {
 		h.results = j.results
 	}
 	if h.unwatch != nil {

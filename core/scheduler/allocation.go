@@ -31,7 +31,8 @@ func readDynamic(c *conf.Conf) (*dynamicSettings, error) {
 	}
 	s.sustainedBacklog = conf.SustainedBacklogTimeout.GetOr(c, s.backlog)
 	for _, start := range []conf.Setting[int]{conf.MinExecutors, conf.InitialExecutors, conf.ExecutorInstances} {
-		if s.initial = max(s.initial, start.GetOr(c, 0)); s.initial > s.most {
+		s.initial = max(s.initial, start.GetOr(c, 0))
+		if s.initial > s.most {
 			return nil, fmt.Errorf("%s is %d, but %s is only %d", start.Key, s.initial, conf.MaxExecutors.Key, s.most)
 		}
 	}
@@ -110,7 +111,8 @@ func (m *Machine) wantedForDrains() (wanted int) {
 		if !d.forced || d.aloneSince.IsZero() {
 			continue
 		}
-		if wanted = 1; m.reached(d.aloneSince.Add(m.draining.peerTimeout / 2)) {
+		wanted = 1
+		if m.reached(d.aloneSince.Add(m.draining.peerTimeout / 2)) {
 			return len(m.drains) + 1
 		}
 	}
@@ -128,7 +130,8 @@ func (m *Machine) fewestExecutors() int {
 // by 1, 2, 4 and so on.
 func (m *Machine) followDemand() {
 	a, rules, live := &m.allocation, m.dynamic, m.tasks.executors.staying
-	if a.settled = a.settled || a.busy; !a.settled {
+	a.settled = a.settled || a.busy
+	if !a.settled {
 		return
 	}
 	waiting := 0
@@ -139,7 +142,8 @@ func (m *Machine) followDemand() {
 	}
 	slots := max(m.tasks.executors.fewestSlots, m.executorSlots, 1)
 	need := int(math.Ceil(float64(waiting+len(m.tasks.running)) * rules.ratio / float64(slots)))
-	if need = min(max(need, rules.least), rules.most); need < a.target {
+	need = min(max(need, rules.least), rules.most)
+	if need < a.target {
 		a.target, a.step = need, 1
 		m.reviewSoon()
 	}
@@ -209,7 +213,8 @@ func (m *Machine) releaseIdle() {
 			m.dismiss(e, fmt.Sprintf("it was idle for %v", timeout))
 			continue
 		}
-		if m.collectGarbage(); timeout != never {
+		m.collectGarbage()
+		if timeout != never {
 			m.reviewBy(e.idleSince.Add(timeout))
 		}
 	}

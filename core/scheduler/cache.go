@@ -66,7 +66,8 @@ func (c *cacheTracker) reset(rdd, generation int) {
 	}
 	next := map[int]int{}
 	maps.Copy(next, c.generations)
-	if next[rdd] = generation; generation == 0 {
+	next[rdd] = generation
+	if generation == 0 {
 		delete(next, rdd)
 	}
 	c.generations = next

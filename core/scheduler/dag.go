@@ -46,7 +46,8 @@ func (d *dagScheduler) submit(first *stage) {
 		if s.state != idle || len(s.jobs) == 0 || s.missing() == 0 {
 			continue
 		}
-		if s.waitsFor = d.missingParents(s); len(s.waitsFor) == 0 {
+		s.waitsFor = d.missingParents(s)
+		if len(s.waitsFor) == 0 {
 			d.startAttempt(s)
 			continue
 		}
@@ -181,7 +182,8 @@ func (d *dagScheduler) finishStage(s *stage) {
 	}
 	for _, child := range s.waiters() {
 		// A child with many parents is looked at again only when the last of them is done.
-		if child.waitsFor = remove(child.waitsFor, s); child.state == waiting && len(child.waitsFor) == 0 {
+		child.waitsFor = remove(child.waitsFor, s)
+		if child.state == waiting && len(child.waitsFor) == 0 {
 			child.state = idle
 			d.submit(child)
 		}

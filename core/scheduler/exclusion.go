@@ -56,10 +56,12 @@ func newTaskSetFailures(rules *exclusionSettings) *taskSetFailures {
 func (f *taskSetFailures) record(index int, e *executorState, failure *JobError) {
 	f.last, f.lastOfTask[index] = failure, failure
 	f.onHost[taskAt{index, e.Host}]++
-	if f.onExecutor[taskAt{index, e.ID}]++; f.onExecutor[taskAt{index, e.ID}] > 1 {
+	f.onExecutor[taskAt{index, e.ID}]++
+	if f.onExecutor[taskAt{index, e.ID}] > 1 {
 		return
 	}
-	if f.tasksOnExecutor[e.ID]++; f.tasksOnExecutor[e.ID] == 1 {
+	f.tasksOnExecutor[e.ID]++
+	if f.tasksOnExecutor[e.ID] == 1 {
 		f.executors = append(f.executors, e)
 	}
 	if f.tasksOnExecutor[e.ID] == f.rules.stageTasksPerExecutor {

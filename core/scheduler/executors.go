@@ -44,7 +44,8 @@ type executorTable struct {
 
 // addSlots puts an executor's cores on offer.
 func (t *executorTable) addSlots(e *executorState, taskCPUs int) {
-	if e.slots = e.Cores / taskCPUs; e.slots > 0 {
+	e.slots = e.Cores / taskCPUs
+	if e.slots > 0 {
 		t.fewestSlots = min(cmp.Or(t.fewestSlots, e.slots), e.slots)
 	}
 	t.staying++
@@ -57,7 +58,8 @@ func (t *executorTable) addSlots(e *executorState, taskCPUs int) {
 // removeSlots takes an executor's cores off offer. Its running tasks carry on.
 func (t *executorTable) removeSlots(e *executorState) {
 	t.staying--
-	if t.perHost[e.Host]--; t.perHost[e.Host] == 0 {
+	t.perHost[e.Host]--
+	if t.perHost[e.Host] == 0 {
 		delete(t.perHost, e.Host)
 	}
 	t.cores -= e.Cores
@@ -88,7 +90,8 @@ func (t *executorTable) offer() *executorState {
 func (t *executorTable) refresh(e *executorState) {
 	switch hasRoom, inRing := len(e.running) < e.slots, e.next != nil; {
 	case hasRoom && !inRing:
-		if t.free++; t.free == 1 {
+		t.free++
+		if t.free == 1 {
 			t.turn, e.previous = e, e
 		}
 		e.previous, e.next = t.turn.previous, t.turn
@@ -98,7 +101,8 @@ func (t *executorTable) refresh(e *executorState) {
 		if t.turn == e {
 			t.turn = e.next
 		}
-		if t.free--; t.free == 0 {
+		t.free--
+		if t.free == 0 {
 			t.turn = nil
 		}
 		e.previous, e.next = nil, nil

@@ -62,7 +62,8 @@ func (m *Machine) BlocksCopied(transferID int64, copied []bool) {
 		transfer := d.transfers[i]
 		d.transfers, d.running = slices.Delete(d.transfers, i, i+1), -1
 		for j, block := range transfer.Blocks {
-			switch d.attempts[block]++; {
+			d.attempts[block]++
+			switch {
 			case j >= len(copied) || !copied[j]:
 			case !block.Cached:
 				m.dag.outputs.move(block, transfer)

@@ -72,7 +72,8 @@ func (h *healthTracker) expire() {
 		}
 		h.excluded = slices.Delete(h.excluded, 0, 1)
 		delete(h.byID, s.executorID)
-		if h.perHost[s.host]--; h.perHost[s.host] == 0 {
+		h.perHost[s.host]--
+		if h.perHost[s.host] == 0 {
 			delete(h.perHost, s.host)
 		}
 		h.bus.Post(&event.ExecutorUnexcluded{Time: h.now, ExecutorID: s.executorID})

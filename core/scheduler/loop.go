@@ -112,7 +112,8 @@ func (l *eventLoop) schedule() {
 	if l.timer != nil {
 		l.timer.Stop()
 	}
-	if l.wakeAt = wakeAt; !wakeAt.IsZero() {
+	l.wakeAt = wakeAt
+	if !wakeAt.IsZero() {
 		l.timer = time.AfterFunc(time.Until(wakeAt), func() {
 			l.do(func(*Machine) { l.wakeAt = time.Time{} })
 		})

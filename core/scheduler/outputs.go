@@ -89,7 +89,8 @@ func (t *mapOutputTracker) move(block BlockID, transfer *Transfer) {
 	}
 	o, moved := t.shuffles[block.Owner], *status
 	moved.ExecutorID, moved.Host, moved.Address = transfer.To.ID, transfer.To.Host, transfer.To.Address
-	if o.set(block.Partition, &moved); o.moved == nil {
+	o.set(block.Partition, &moved)
+	if o.moved == nil {
 		o.moved = map[int]bool{}
 	}
 	o.moved[block.Partition] = true
@@ -118,12 +119,14 @@ func (o *shuffleOutputs) set(partition int, status *executor.MapStatus) {
 		o.statuses, o.shared = slices.Clone(o.statuses), false
 	}
 	if old := o.statuses[partition]; old != nil {
-		if o.perExecutor[old.ExecutorID]--; o.perExecutor[old.ExecutorID] == 0 {
+		o.perExecutor[old.ExecutorID]--
+		if o.perExecutor[old.ExecutorID] == 0 {
 			delete(o.perExecutor, old.ExecutorID)
 		}
 		delete(o.moved, partition)
 	}
-	if o.statuses[partition] = status; status != nil {
+	o.statuses[partition] = status
+	if status != nil {
 		o.perExecutor[status.ExecutorID]++
 	}
 }

@@ -39,7 +39,8 @@ func (d *dagScheduler) fetchFailed(task *runningTask, failure *executor.FetchErr
 	if task.set != s.current {
 		return
 	}
-	if s.fetchFailures++; s.fetchFailures >= d.maxConsecutiveAttempts {
+	s.fetchFailures++
+	if s.fetchFailures >= d.maxConsecutiveAttempts {
 		d.abort(s, &JobError{
 			Cause: fmt.Errorf("its shuffle input was lost in %s in a row: %w",
 				units.Plural(s.fetchFailures, "attempt"), failure),

@@ -30,7 +30,8 @@ func New(c *conf.Conf, bus *event.Bus, log *event.Logger) (*Scheduler, error) {
 // Start starts the backend and returns the application's id. It is called once, before any job is submitted.
 func (s *Scheduler) Start(ctx context.Context, backend Backend) (appID string, err error) {
 	s.loop.call(func(m *Machine) { m.connect(backend) })
-	if appID, err = backend.Start(ctx, s); err == nil {
+	appID, err = backend.Start(ctx, s)
+	if err == nil {
 		s.backend = backend
 	}
 	return appID, err

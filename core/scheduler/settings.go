@@ -60,7 +60,8 @@ func readSettings(c *conf.Conf) (s settings, err error) {
 		return s, fmt.Errorf("%s is %d, but an executor has only %s",
 			conf.TaskCPUs.Key, s.taskCPUs, units.Plural(cores, "core"))
 	}
-	if s.executorSlots = cores / s.taskCPUs; !s.local && conf.DynamicAllocation.Get(c) {
+	s.executorSlots = cores / s.taskCPUs
+	if !s.local && conf.DynamicAllocation.Get(c) {
 		s.dynamic, err = readDynamic(c)
 	}
 	return s, err

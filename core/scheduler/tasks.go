@@ -158,7 +158,8 @@ func (t *taskScheduler) launch(set *taskSetManager, index int, e *executorState,
 	set.addAttempt(task)
 	e.running = append(e.running, task)
 	t.executors.refresh(e)
-	if e.batch = append(e.batch, &task.Task); len(e.batch) == 1 {
+	e.batch = append(e.batch, &task.Task)
+	if len(e.batch) == 1 {
 		t.loaded = append(t.loaded, e)
 	}
 	t.bus.Post(start)

@@ -69,7 +69,8 @@ func (m *Machine) yield() {
 		leaving = len(executors) / 2
 	case m.reached(m.dropAt()) && m.reached(y.stepAt.Add(dropPause)):
 		executors = slices.DeleteFunc(executors, func(e *executorState) bool { return holdings[e.ID].checkpoint })
-		if leaving = len(executors); leaving == 0 {
+		leaving = len(executors)
+		if leaving == 0 {
 			return
 		}
 	default:

@@ -15,7 +15,8 @@ func (b *Block) moveToDiskLocked() (err error) {
 		return nil
 	}
 	if b.path == "" {
-		if b.path, err = b.store.disk.newPath(); err != nil {
+		b.path, err = b.store.disk.newPath()
+		if err != nil {
 			return err
 		}
 	}
@@ -24,12 +25,14 @@ func (b *Block) moveToDiskLocked() (err error) {
 		return writeError(filepath.Dir(b.path), err)
 	}
 	moved, end, err := b.writeChunks(file)
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		return writeError(filepath.Dir(b.path), err)
 	}
 	b.store.memory.AddBlocks(-b.memory)
 	clear(b.chunks[b.written:])
-	if b.chunks = append(b.chunks[:b.written], moved...); len(b.chunks) < cap(b.chunks)/2 {
+	b.chunks = append(b.chunks[:b.written], moved...)
+	if len(b.chunks) < cap(b.chunks)/2 {
 		b.chunks = slices.Clone(b.chunks)
 	}
 	b.written, b.memory, b.disk = len(b.chunks), 0, end
@@ -38,7 +41,8 @@ func (b *Block) moveToDiskLocked() (err error) {
 
 // writeChunks returns what takes the place of the chunks from b.written on.
 func (b *Block) writeChunks(file *os.File) (moved []chunk, end int64, err error) {
-	if end, err = file.Seek(b.disk, 0); err != nil {
+	end, err = file.Seek(b.disk, 0)
+	if err != nil {
 		return nil, 0, err
 	}
 	out := bufio.NewWriterSize(file, int(min(b.memory, 256<<10)))

@@ -77,7 +77,8 @@ func (r *Reader) chunk(i int) (c chunk, path string, ok bool) {
 // load returns the bytes of a chunk that is in the file.
 func (r *Reader) load(c *chunk, path string) (data []byte, err error) {
 	if r.file == nil {
-		if r.file, err = os.Open(path); errors.Is(err, os.ErrNotExist) {
+		r.file, err = os.Open(path)
+		if errors.Is(err, os.ErrNotExist) {
 			return nil, &DamagedError{path, err}
 		} else if err != nil {
 			return nil, err
@@ -160,7 +161,8 @@ func (c *Cursor) advance() (chunk, error) {
 		c.isCopied = !next.inMemory() && next.earlierParts > 0
 		if !next.inMemory() {
 			var err error
-			if next.data, err = c.reader.load(&next, path); err != nil {
+			next.data, err = c.reader.load(&next, path)
+			if err != nil {
 				return chunk{}, err
 			}
 		}

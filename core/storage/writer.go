@@ -133,7 +133,8 @@ func (w *Writer) sortByPart(targets []int32) (ends []int32) {
 		order[ends[part]] = int32(row)
 		ends[part]++
 	}
-	if ends = slices.Compact(ends); ends[0] == 0 {
+	ends = slices.Compact(ends)
+	if ends[0] == 0 {
 		return ends[1:]
 	}
 	return ends
@@ -190,7 +191,8 @@ func (w *Writer) Seal() error {
 	err := w.Flush()
 	w.staged, w.scratch, w.targets, w.order = batch.Slice{}, batch.Slice{}, nil, nil
 	var sealErr error
-	if w.Filled, sealErr = w.Block.seal(); sealErr != nil {
+	w.Filled, sealErr = w.Block.seal()
+	if sealErr != nil {
 		return sealErr
 	}
 	return err

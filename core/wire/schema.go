@@ -31,7 +31,8 @@ func Schema() uint32 {
 }
 
 func describe(to io.Writer, t reflect.Type, seen map[reflect.Type]bool) {
-	if fmt.Fprint(to, t.Kind()); seen[t] {
+	fmt.Fprint(to, t.Kind())
+	if seen[t] {
 		return
 	}
 	seen[t] = true

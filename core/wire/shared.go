@@ -115,7 +115,8 @@ func Shared[T any](d *Decoder, read func(*Decoder) T) T {
 func (t *sharedTable) claim(key string) (entry *fetchedValue, mine bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if entry = t.fetched[key]; entry != nil {
+	entry = t.fetched[key]
+	if entry != nil {
 		return entry, false
 	}
 	if t.fetched == nil {

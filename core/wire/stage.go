@@ -49,7 +49,8 @@ func encodeNode(e *Encoder, n *plan.Node) {
 		bare := *n
 		bare.Closures, bare.Parents = nil, nil
 		large, isLarge := n.Op.(plan.Parallelize)
-		if isLarge = isLarge && sizeOf(large.Rows) >= streamedFrom; isLarge {
+		isLarge = isLarge && sizeOf(large.Rows) >= streamedFrom
+		if isLarge {
 			bare.Op = nil
 		}
 		Put(e, bare)

@@ -48,11 +48,13 @@ func decodeStreamed(d *Decoder, n *plan.Node) plan.Stream {
 		first, end := plan.Slice(uint64(total), partition, n.Partitions)
 		for from := int(first); from < int(end) && err == nil; from += step {
 			var encoded []byte
-			if encoded, err = fetch(ctx, fmt.Sprintf("%d:%d:%d", n.ID, from, min(from+step, int(end)))); err != nil {
+			encoded, err = fetch(ctx, fmt.Sprintf("%d:%d:%d", n.ID, from, min(from+step, int(end))))
+			if err != nil {
 				return err
 			}
 			var rows batch.Slice
-			if err = codec.Decode(ctx, encoded, nil, func(d *Decoder) { rows = d.Rows(n.Type) }); err == nil {
+			err = codec.Decode(ctx, encoded, nil, func(d *Decoder) { rows = d.Rows(n.Type) })
+			if err == nil {
 				err = yield(rows)
 			}
 		}

@@ -52,7 +52,8 @@ func (e *Encoder) typeFor(key typeKey) {
 
 func (e *Encoder) exactType(t reflect.Type) {
 	start := len(e.out)
-	if e.Int(typeDeclared); e.codec.code.EncodeType(e, t) {
+	e.Int(typeDeclared)
+	if e.codec.code.EncodeType(e, t) {
 		return
 	}
 	e.out = e.out[:start]

@@ -222,7 +222,8 @@ func (d *valueReader) parts(t reflect.Type, p unsafe.Pointer) {
 		d.pointer(t, p)
 	case reflect.Map:
 		to, isNew := d.mark(func() batch.Slice { return batch.One(reflect.MakeMap(t).UnsafePointer()) })
-		if *(*unsafe.Pointer)(p) = to.Data; isNew {
+		*(*unsafe.Pointer)(p) = to.Data
+		if isNew {
 			d.follow(func() { d.entries(mapAt(t, to.Data)) })
 		}
 	case reflect.Interface:
@@ -322,7 +323,8 @@ func (d *valueReader) boxed(holder reflect.Value) {
 
 func (e *Encoder) opaque(t reflect.Type, p unsafe.Pointer) {
 	if pointer := *(*unsafe.Pointer)(p); e.Bool(pointer != nil) {
-		if e.metOpaque = true; e.trial {
+		e.metOpaque = true
+		if e.trial {
 			return
 		}
 		e.codec.code.EncodeOpaque(e, t, pointer)

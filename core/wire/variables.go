@@ -121,7 +121,8 @@ func (t *sharedTable) markRecent(owners []*content) (stale []string) {
 	}
 	room := recentBytes
 	for _, c := range older {
-		if room -= c.size; room >= 0 {
+		room -= c.size
+		if room >= 0 {
 			latest = append(latest, c)
 		} else if key := t.keys[weak.Make((*byte)(unsafe.Pointer(c)))]; key != "" {
 			stale = append(stale, key)

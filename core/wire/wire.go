@@ -116,7 +116,8 @@ var errMalformed = errors.New("a message does not match its type: the driver and
 func (c *Codec) Decode(ctx context.Context, encoded []byte, fetch Fetch, read func(*Decoder)) (err error) {
 	defer catch(&err)
 	d := &Decoder{codec: c, ctx: ctx, fetch: fetch, in: encoded}
-	if read(d); d.at != len(encoded) {
+	read(d)
+	if d.at != len(encoded) {
 		return errMalformed
 	}
 	return nil
@@ -140,7 +141,8 @@ func (d *Decoder) Int() int {
 
 // Bool writes b and returns it.
 func (e *Encoder) Bool(b bool) bool {
-	if e.out = append(e.out, 0); b {
+	e.out = append(e.out, 0)
+	if b {
 		e.out[len(e.out)-1] = 1
 	}
 	return b
@@ -171,7 +173,8 @@ func (d *Decoder) take(n int) []byte {
 
 // Rows writes elements, by column.
 func (e *Encoder) Rows(t *batch.Type, rows batch.Slice) {
-	if e.Int(rows.Len); rows.Len == 0 {
+	e.Int(rows.Len)
+	if rows.Len == 0 {
 		return
 	}
 	encoded, err := t.Encode(t.Column(rows))

@@ -101,7 +101,8 @@ func (f *driverFlags) addTo(command *cobra.Command) {
 // load reads all that the flags name. The defaults are those of the command.
 func (f *driverFlags) load(defaults map[string]string) (options shell.Options, err error) {
 	f.sources.Defaults = defaults
-	if options.Conf, err = f.confFlags.load(); err == nil {
+	options.Conf, err = f.confFlags.load()
+	if err == nil {
 		options.Includes, err = readFiles(f.includes)
 	}
 	return options, err

@@ -88,7 +88,8 @@ func (m *monitoring) url() string {
 func (m *monitoring) newContext(settings *conf.Conf, options rdd.Options) (sc *rdd.Context, err error) {
 	var log *eventlog.Writer
 	if conf.EventLogEnabled.Get(settings) {
-		if log, err = eventlog.NewWriter(settings, interp.Version()); err != nil {
+		log, err = eventlog.NewWriter(settings, interp.Version())
+		if err != nil {
 			return nil, err
 		}
 		options.Listeners = append(options.Listeners, log)
@@ -96,7 +97,8 @@ func (m *monitoring) newContext(settings *conf.Conf, options rdd.Options) (sc *r
 	if log != nil || m.pages != nil {
 		options.Describe = func(total reflect.Value) string { return render.Data(total, maxAccumulatorText) }
 	}
-	if sc, err = rdd.NewContext(settings, options); err != nil {
+	sc, err = rdd.NewContext(settings, options)
+	if err != nil {
 		return nil, err
 	}
 	if log != nil {

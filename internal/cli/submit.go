@@ -85,7 +85,8 @@ func submitScript(options shell.Options, script shell.File, args []string) error
 			return err
 		}
 		fmt.Println(status.Id)
-		switch status, err = client.Settle(ctx, status); {
+		status, err = client.Settle(ctx, status)
+		switch {
 		case err != nil:
 			return err
 		case status.State == master.Submitted:
@@ -191,7 +192,8 @@ func unpack(driver *submit.Driver) (options shell.Options, script shell.File, er
 	}
 	driver.Code = nil
 	options = shell.Options{Includes: packed.Includes, Bundle: packed.Bundle}
-	if err = packed.Bundle.CheckBuild(); err == nil {
+	err = packed.Bundle.CheckBuild()
+	if err == nil {
 		options.Conf, err = driver.Unpack()
 	}
 	return options, packed.Script, err

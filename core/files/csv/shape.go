@@ -16,8 +16,8 @@ import (
 // This file settles a dialect from the shape of the rows, for when no field's name can show where the header is.
 
 // Discover is Settle for a file whose columns are not known yet. Unless the header option is given, it also decides
-// whether the first row is a header. It surveys no more than most records. TableLine is the number of the table's
-// first line.
+// whether the first row is a header. It reads no more than most records to detect conventions. TableLine is the number
+// of the table's first line.
 func Discover(source *lines.Source, options *option.Set, most int) (d *Dialect, tableLine int, err error) {
 	file, err := newSettler(source, options)
 	if err != nil {

@@ -41,7 +41,7 @@ func (d *Dialect) Convention(key string) column.Convention {
 const sampleRecords = 20
 
 // Settle works out a file's dialect for reading it as elem, which is nil if that is yet to be inferred.
-// It surveys no more than most records.
+// It reads no more than most records to detect the order of day and month.
 func Settle(source *lines.Source, elem reflect.Type, options *option.Set, most int64) (*Dialect, error) {
 	scanner, err := source.Top()
 	if err != nil {

@@ -40,7 +40,8 @@ func (l *Loader) LoadLibrary(ctx context.Context, library *modules.Library) (err
 	}
 	image := l.Prebuilt[hashOf(library.Source)]
 	if image == nil {
-		if image, err = l.Compiler.Build(ctx, library.Source); err != nil {
+		image, err = l.Compiler.Build(ctx, library.Source)
+		if err != nil {
 			return err
 		}
 	}
