@@ -13,6 +13,7 @@ import (
 
 	"github.com/ferro/ferro/interp/backend/modules"
 	"github.com/ferro/ferro/interp/backend/plugin"
+	"github.com/ferro/ferro/interp/front/api"
 	"github.com/ferro/ferro/interp/front/check"
 	"github.com/ferro/ferro/interp/front/source"
 	"github.com/ferro/ferro/interp/run/tier"
@@ -53,7 +54,7 @@ type packer struct {
 }
 
 // Pack checks a script or a file to include, and adds it and its imports to the session's bundle. The session must be
-// used for nothing else.
+// used for nothing else. It must also be the first of its process, since symbols are numbered across sessions.
 func (s *Session) Pack(ctx context.Context, name, code string, mode Mode, rules PathRules) error {
 	if s.packer == nil {
 		s.packer = &packer{rules: rules, Bundle: Bundle{
@@ -74,6 +75,9 @@ func (s *Session) pack(name, code string, mode Mode) error {
 	}
 	defer s.noteScript(name, mode)
 	defer s.conclude(c, true)
+	if len(c.Dropped) > 0 {
+		return c.Dropped[0]
+	}
 	p := s.packer
 	p.Scripts[s.identify(name)] = code
 	p.cells, p.units = append(p.cells, c), append(p.units, s.unit(c, false))
@@ -169,13 +173,13 @@ var (
 func (c *cell) pathOf(call *ast.CallExpr, rules PathRules) (ast.Expr, func(string) error) {
 	callee := check.Callee(call.Fun)
 	function, isFunction := c.Info.Uses[callee].(*types.Func)
-	if !isFunction || c.Symbols[function] != nil || function.Signature().Recv() != nil || len(call.Args) == 0 {
+	if !isFunction || function.Signature().Recv() != nil || len(call.Args) == 0 {
 		return nil, nil
 	}
 	switch name := function.Name(); {
 	case function.Pkg().Path() == "os" && slices.Contains(osReaders, name):
 		return call.Args[0], rules.Reads
-	case check.Selector(call.Fun) != nil || len(call.Args) < 2: // The checker has made each operator a plain call.
+	case api.Lookup(name) != function || len(call.Args) < 2:
 	case slices.Contains(pathReaders, name):
 		return call.Args[1], rules.Reads
 	case slices.Contains(pathWriters, name):

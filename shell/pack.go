@@ -16,9 +16,6 @@ type Packed struct {
 // Pack checks and compiles a script. If it cannot, it prints why and returns nil.
 func Pack(ctx context.Context, options Options, script File, rules interp.PathRules) *Packed {
 	s, _ := openStreams(true, false) // Only capturing can fail.
-	if _, ok := checkScript(options, script, s.err); !ok {
-		return nil
-	}
 	session := interp.New(interp.Options{
 		Conf: options.Conf, Stderr: s.err, Notify: func(text string) { s.err.say("%s", text) },
 	})

@@ -36,7 +36,9 @@ func withDriver(t *testing.T, supervise bool) *desk {
 }
 
 func attemptIn(state protocol.AttemptState) *protocol.DriverAttempt {
-	return &protocol.DriverAttempt{Submission: &protocol.Submission{Id: driverID, Supervise: true}, Number: 1, State: state}
+	return &protocol.DriverAttempt{
+		Submission: &protocol.Submission{Id: driverID, Supervise: true}, Number: 1, State: state,
+	}
 }
 
 func (d *desk) reportAttempt(from Peer, attempt *protocol.DriverAttempt) {

@@ -65,7 +65,7 @@ func (m *Machine) endRecoveryIfDue() time.Time {
 		m.recordDeadWorker(awaitedInfo(m.awaitedWorkers[id]), notBack)
 	}
 	for _, id := range slices.Sorted(maps.Keys(m.awaitedApps)) {
-		m.removeApplication(m.awaitedApps[id], Finished, notBack)
+		m.removeApplication(m.awaitedApps[id], Failed, notBack)
 	}
 	for _, d := range slices.Clone(m.drivers) {
 		if d.isAwaited() {

@@ -50,9 +50,11 @@ type Worker struct {
 	processes                     map[string]*process
 	finished                      []ExecutorInfo
 	draining                      bool
-	bundles                       map[string][]byte         // By driver. They are never written to disk, since settings may hold secrets.
-	drivers                       map[string]*driverProcess // By the path of the attempt.
-	endedDrivers                  []*protocol.DriverAttempt
+
+	// By driver. They are never written to disk, since settings may hold secrets.
+	bundles      map[string][]byte
+	drivers      map[string]*driverProcess // By the path of the attempt.
+	endedDrivers []*protocol.DriverAttempt
 }
 
 // New checks the options and makes the work folder.

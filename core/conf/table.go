@@ -8,7 +8,7 @@ import (
 // The application.
 var (
 	AppName = define("spark.app.name", "ferro", text("any text"),
-		"The application's name. Also `--name`.")
+		"The application's name. For a script, the default is the name of its file. Also `--name`.")
 	AppID = define("spark.app.id", "", text("any text"),
 		"The application's id. It is set at start-up, for reading only.")
 	MasterURL = define("spark.master", "local[*]", syntax[Master]{masterForm, parseMaster},
@@ -48,7 +48,8 @@ var (
 		"The driver's memory, which under a local master is also that of its tasks. If unset, half of the machine's, "+
 			"or of its cgroup's limit. Also `--driver-memory`.")
 	ExecutorMemory = define("spark.executor.memory", "1g", positive(size(MiB)),
-		"The memory of each executor of a cluster. Also `--executor-memory`.")
+		"The memory of each executor of a cluster. If unset, 1g for each of its cores, as far as its worker has that. "+
+			"Also `--executor-memory`.")
 	ExecutorCores = define("spark.executor.cores", "", integer(1),
 		"The cores of each executor of a cluster. If unset, all that its worker gives. Also `--executor-cores`.")
 	CoresMax = define("spark.cores.max", "", integer(1),
