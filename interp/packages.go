@@ -198,7 +198,7 @@ func nearestStandard(path string) string {
 	return `to use the declarations of a script, import it by its file: import "./lib.ferro"`
 }
 
-// buildPackages builds and perhaps loads packages, and lets later cells import them.
+// buildPackages builds packages, loads them if the text is going to run, and lets later cells import them.
 func (s *Session) buildPackages(ctx context.Context, dir string, paths []string, purpose purpose) error {
 	p := &s.packages
 	p.mu.Lock()

@@ -21,9 +21,9 @@ const maxEcho = 4000
 // Value is a name that a cell has bound.
 type Value struct {
 	Name, Type string
-	Text       string       // as render.Echo prints it
-	IsResult   bool         // it is the value of a bare expression
-	IsLast     bool         // it comes from the cell's last statement
+	Text       string       // The value as render.Echo prints it.
+	IsResult   bool         // It is the value of a bare expression.
+	IsLast     bool         // It comes from the cell's last statement.
 	Table      *render.Grid // It is set for records, if the cell ran with a sink.
 
 	variable reflect.Value
@@ -66,7 +66,8 @@ func (s *Session) run(ctx context.Context, name, code string, mode Mode) (values
 	return values, err
 }
 
-// until stops waiting when ctx ends. go/types cannot be interrupted, and a signal must still end a script.
+// until runs prepare on another goroutine, and stops waiting for it when ctx ends. That lets a signal end a script
+// during work that cannot be interrupted, such as a run of go/types.
 func until[T any](ctx context.Context, prepare func() (T, error)) (T, error) {
 	var c, none T
 	prepared := make(chan error, 1)

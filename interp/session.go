@@ -1,4 +1,19 @@
 // Package interp runs what users type: it takes a cell from text, through the checker and a tier, to the engine.
+//
+// A Session is one shell's names and values, and every front end works through one. Run takes these steps:
+//
+//  1. It builds the packages and runs the scripts that the text imports (imports.go).
+//  2. It parses, checks and lowers the text, with the packages under front (cell.go). A cell of declarations that uses
+//
+// an undeclared name is held until that name is declared (held.go).
+//  3. It has package tier load the cell's unit, and runs that on a goroutine of its own, which can be stopped or left
+//
+// behind (execution.go).
+//  4. If the cell succeeds, its names enter the scope, and the variables that have lost their names are freed.
+//
+// A cell that fails changes no name, and a panic in the front end becomes an error, so the shell survives any input.
+// The session's mutex is never held while a cell runs. DiagnosticOf turns an error into data, which each front end
+// presents in its own way.
 package interp
 
 import (
@@ -43,9 +58,9 @@ type Mode int
 
 // The modes.
 const (
-	Cell    Mode = iota // names may be declared again, and values are returned
-	Include             // a script whose names stay
-	Script              // the last thing that runs
+	Cell    Mode = iota // Names may be declared again, and values are returned to be echoed.
+	Include             // A script whose names stay in the scope for later code.
+	Script              // A script after which nothing else runs.
 )
 
 // ExitError is the error of a cell that called os.Exit.
@@ -69,16 +84,16 @@ type Session struct {
 
 	mu              sync.Mutex
 	scope           *decl.Scope
-	pinned          map[*decl.Symbol]bool           // variables that some function may still ask for
-	holders         map[*decl.Symbol][]*decl.Symbol // for a type, the variables that may hold its values in an interface
+	pinned          map[*decl.Symbol]bool           // Variables that some function may still use.
+	holders         map[*decl.Symbol][]*decl.Symbol // By type, variables that may hold its values in an interface.
 	scripts         map[string]bool                 // The files that have run, by their real paths.
 	importedScripts []*importer
 	nextResult      int
-	lead            string   // what a cell that starts with a dot continues
-	hasCode         bool     // some cell has been accepted
+	lead            string   // What a cell that starts with a dot continues. See Lead.
+	hasCode         bool     // Some cell has been accepted.
 	applied         []string // see Applied
 	lingering       []lingering
-	lastPanic       any // of the latest cell
+	lastPanic       any // What the latest cell panicked with, or nil.
 }
 
 // New makes a session that knows only sc and args.

@@ -1,4 +1,12 @@
-// Package shell is the driver as its user meets it: the prompt, a pipe of cells, -e, and running and checking scripts.
+// Package shell is the driver as its user meets it: the prompt, a pipe of cells, -e, notebooks, and running, checking
+// and testing scripts.
+//
+// A Shell owns one application, which is an rdd.Context, and one interp.Session, which has the user's names. An input
+// is either a colon command (commands.go) or a cell, which the session runs and the shell echoes. The front ends differ
+// in where inputs come from and where output goes, and share all the rest.
+//
+// Inputs run one at a time. Ctrl-C cancels the one that is running, and leaves the shell and its variables as they
+// were. The cells that succeed are kept, for :save and :replay.
 package shell
 
 import (
@@ -88,13 +96,15 @@ func Open(options Options) (*Shell, error) {
 	}
 	wantsBars := conf.ShowConsoleProgress.Get(options.Conf)
 	var err error
-	if sh.streams, err = openStreams(options.Kind != Piped, options.Kind == Interactive || wantsBars); err != nil {
+	sh.streams, err = openStreams(options.Kind != Piped, options.Kind == Interactive || wantsBars)
+	if err != nil {
 		return nil, err
 	}
 	if options.Kind == Notebook {
 		sh.out.columns, sh.err.columns = notebookColumns, notebookColumns
 	}
-	if sh.sc, err = sh.start(sh.signals.ctx, options.Conf); err != nil {
+	sh.sc, err = sh.start(sh.signals.ctx, options.Conf)
+	if err != nil {
 		sh.flush()
 		return nil, err
 	}

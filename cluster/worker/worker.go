@@ -63,7 +63,8 @@ func New(c *conf.Conf, options Options) (w *Worker, err error) {
 	if err := options.Security.CheckHost(options.Host); err != nil {
 		return nil, err
 	}
-	if options.WorkDir, err = filepath.Abs(options.WorkDir); err != nil {
+	options.WorkDir, err = filepath.Abs(options.WorkDir)
+	if err != nil {
 		return nil, fmt.Errorf("cannot make the work folder: %w", err)
 	}
 	w = &Worker{

@@ -35,14 +35,14 @@ var ErrNoRoom = errors.New("not enough memory to cache the partition")
 // Block is rows of one type in numbered parts: a map task's output, a cached partition or an operator's spill.
 // One goroutine writes and seals it, and then any number read it. At any time it may be moved to its one file.
 type Block struct {
-	// Note is for the block's maker, who sets it before sharing the block.
+	// Note is for the use of whoever writes the block. It must be set before the block is shared.
 	Note any
 
 	store       *Store
 	typ         *batch.Type
 	level       Level
 	id          *CacheID // nil unless it is a cached partition
-	isScattered bool     // its rows were dealt to many parts, which makes small chunks
+	isScattered bool     // Its rows were spread over many parts, which makes small chunks.
 
 	place *list.Element // in an eviction queue; guarded by the store's mutex
 
@@ -53,14 +53,14 @@ type Block struct {
 	path         string
 	checksum     uint64
 	readers      int
-	removed      bool // its content goes when the last reader does
+	removed      bool // Its content is freed once the last reader has closed.
 }
 
 // chunk is one encoded batch. It is in data, in values or, when it has neither, in the file.
 type chunk struct {
 	part, rows   int32
 	data         []byte
-	values       batch.Slice // of a cached type that is slow to decode
+	values       batch.Slice // The decoded rows, for a cached type that is slow to decode.
 	offset, size int64
 	sum          uint64
 	isBundle     bool

@@ -10,7 +10,7 @@ import (
 // CacheID names a cached partition.
 type CacheID struct {
 	RDD, Partition int
-	// Epoch counts the times that the RDD was uncached. A task from before that stores nothing.
+	// Epoch counts the times that the RDD was uncached. A task that started in an earlier epoch stores nothing.
 	Epoch int
 	// Generation is the scheduler's: it changes when the RDD's input does.
 	Generation int
@@ -32,7 +32,8 @@ func (s *Store) rddLocked(id int) *cachedRDD {
 	return r
 }
 
-// Claim is the duty to compute a cached partition. It must end with Keep or Release.
+// Claim is the exclusive right to compute a cached partition, for which other tasks wait. It must end with Keep or
+// Release.
 type Claim struct {
 	*Writer
 	done chan struct{}

@@ -39,7 +39,8 @@ func (b *Block) moveToDiskLocked() (err error) {
 	return nil
 }
 
-// writeChunks returns what takes the place of the chunks from b.written on.
+// writeChunks appends the chunks from b.written on to the file. It returns the index entries that replace them, and the
+// file's new size.
 func (b *Block) writeChunks(file *os.File) (moved []chunk, end int64, err error) {
 	end, err = file.Seek(b.disk, 0)
 	if err != nil {
@@ -47,7 +48,7 @@ func (b *Block) writeChunks(file *os.File) (moved []chunk, end int64, err error)
 	}
 	out := bufio.NewWriterSize(file, int(min(b.memory, 256<<10)))
 	rest := b.chunks[b.written:]
-	bundles := b.isScattered && b.readers == 0 // a reader counts on the places in the index
+	bundles := b.isScattered && b.readers == 0 // Bundling would move the index entries that a reader is at.
 	if bundles {
 		slices.SortStableFunc(rest, byPart)
 	}

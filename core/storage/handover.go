@@ -2,7 +2,7 @@ package storage
 
 import "github.com/ferro/ferro/core/batch"
 
-// Kind is what a store must know to keep a copy of the cached partition that r reads.
+// Kind returns the type and the level of the block that r reads, which another store needs to keep a copy of it.
 func (r *Reader) Kind() (*batch.Type, Level) { return r.block.typ, r.block.level }
 
 // EachEncoded passes every chunk of every part to yield, as Cursor.NextEncoded gives it.
@@ -18,7 +18,7 @@ func (r *Reader) EachEncoded(yield func(part int, data []byte, rows int) error) 
 	}
 }
 
-// WriteChunk adds what EachEncoded gave. A writer that takes it takes nothing else.
+// WriteChunk adds a chunk that EachEncoded gave. It cannot be mixed with the writer's other ways of adding rows.
 func (w *Writer) WriteChunk(part int, data []byte, rows int) error {
 	if data == nil {
 		data = []byte{} // elements of no size

@@ -31,7 +31,7 @@ type Reader struct {
 	file  *os.File
 }
 
-// Open returns nil if the block has been removed.
+// Open returns a reader of the block, or nil if the block has been removed.
 func (b *Block) Open() *Reader {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -94,7 +94,8 @@ func (r *Reader) load(c *chunk, path string) (data []byte, err error) {
 	return data, nil
 }
 
-// Verify checks whatever is on disk, for a caller that cannot take back the rows that it has passed on.
+// Verify checks the checksums of all chunks on disk. It is for a caller that must find any damage before it passes on
+// the first row.
 func (r *Reader) Verify() error {
 	if _, disk := r.block.Size(); disk == 0 {
 		return nil
@@ -191,8 +192,8 @@ func (c *Cursor) advanceEncoded() (chunk, error) {
 	return next, err
 }
 
-// Next returns the next rows, or none at the end. They are valid until the next call, what they point to for ever,
-// and both are read-only.
+// Next returns the next rows, or none at the end. The batch is valid until the next call, while what its rows point to
+// stays valid. Both are read-only.
 func (c *Cursor) Next() (batch.Slice, error) {
 	next, err := c.advance()
 	if next.rows == 0 || next.values.Data != nil {

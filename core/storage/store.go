@@ -1,4 +1,14 @@
 // Package storage keeps encoded rows in memory while they fit the budget, and in checksummed files when they do not.
+//
+// A Block holds a map task's output, a cached partition or a spill. Its rows are in numbered parts, such as one for
+// each reducer, and each part is a series of chunks, which are encoded batches. A Writer fills and seals a block, and
+// then any number of Readers can go through its parts.
+//
+// When the memory pool is over, the Store evicts blocks, oldest first, and shuffle output and spills before cached
+// partitions. An evicted block moves to its own file, unless it is MemoryOnly and is dropped.
+//
+// The rows of a sealed block never change, and its memory and file are freed only after its last Reader has closed.
+// Every chunk that is read from disk is checked, so a damaged file gives a DamagedError and never wrong rows.
 package storage
 
 import (
@@ -16,7 +26,7 @@ type Store struct {
 	report func(event.Block)
 	swept  chan struct{}
 
-	// reporting is held while a cached partition's state is read and reported, so that the last report is the truth.
+	// reporting is held while a cached partition's state is read and reported, so that reports cannot overtake each other.
 	reporting sync.Mutex
 
 	mu sync.Mutex

@@ -11,7 +11,8 @@ func (s *Store) OpenCached(id CacheID) *Reader {
 	return b.Open()
 }
 
-// WriteEncoded adds to the first part a chunk that Cursor.NextEncoded gave. A writer that takes it takes nothing else.
+// WriteEncoded adds to the first part a chunk that Cursor.NextEncoded gave. It cannot be mixed with the writer's other
+// ways of adding rows.
 func (w *Writer) WriteEncoded(data []byte, rows int) error {
 	w.Rows += int64(rows)
 	if data == nil {

@@ -29,7 +29,7 @@ type Writer struct {
 	parts      int
 	staged     batch.Slice
 	targets    []int32 // the part of each staged row, if there are several
-	part       int     // else the part of them all
+	part       int     // If targets is empty, the part of all staged rows.
 	stagedSize int64
 	writes     int
 	order      []int32

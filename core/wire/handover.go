@@ -6,14 +6,14 @@ import (
 	"github.com/ferro/ferro/core/storage"
 )
 
-// CacheHeader is all of a cached partition but its rows.
+// CacheHeader describes a cached partition that moves to another executor.
 type CacheHeader struct {
 	Type  *batch.Type
 	Level storage.Level
 	Note  compute.CacheNote
 }
 
-// CacheHeader writes one for an executor that may have run no task yet, and so know no accumulator.
+// CacheHeader writes a header. It includes the accumulators' types, since the reader may not have run a task yet.
 func (e *Encoder) CacheHeader(h CacheHeader) {
 	encodePlanned(e, h.Type)
 	e.Int(int(h.Level))

@@ -11,8 +11,8 @@ const userPackage = "main"
 
 var lookAlikes sync.Map // from reflect.Type to bool
 
-// hasLookAlike reports whether package reflect can build a type that does all that t does outside an interface.
-// It speaks for t's own level only: the parts are asked in their turn.
+// hasLookAlike reports whether package reflect can build a type that behaves as t does, as long as it is not put in an
+// interface. It judges only t itself, and each of t's parts is judged separately.
 func hasLookAlike(t reflect.Type) bool {
 	answer, known := lookAlikes.Load(t)
 	if !known {

@@ -10,8 +10,8 @@ import (
 	"weak"
 )
 
-// A shared value is large and never changes, as a broadcast. A message only names it. An executor fetches it
-// when it first meets the name, and keeps it until the driver's own has become unreachable.
+// A shared value is large and never changes, like a broadcast. A message holds only its key. An executor fetches the
+// value when it first meets the key, and keeps it until the driver's own has become unreachable.
 
 // Attachments are the shared values that a stage names. They are safe for concurrent use.
 type Attachments struct {

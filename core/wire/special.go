@@ -15,7 +15,7 @@ import (
 	"github.com/ferro/ferro/core/plan"
 )
 
-// special is the way of a type that cannot be written field by field.
+// special holds the encoder and the decoder of a type that cannot be written field by field.
 type special struct {
 	encode func(*Encoder, unsafe.Pointer)
 	decode func(*Decoder, unsafe.Pointer)
@@ -28,7 +28,7 @@ func specially[T any](encode func(*Encoder, T), decode func(*Decoder) T) *specia
 	}
 }
 
-// asElement leaves a type to package batch.
+// asElement encodes a type as package batch does.
 func asElement(t *batch.Type) *special {
 	return &special{
 		func(e *Encoder, p unsafe.Pointer) { e.Rows(t, batch.One(p)) },

@@ -16,17 +16,18 @@ const (
 	typeComposed // of other types
 )
 
-// typeKey is a type in one of its two uses.
+// typeKey is a type, and whether it is written exactly or only by its layout.
 type typeKey struct {
 	t     reflect.Type
 	exact bool
 }
 
-// Type writes a type, or nil, so that the reader gets the very same: one that a type switch knows, with its methods.
+// Type writes a type, or nil. The reader gets the identical type, which has its methods and matches in a type switch.
 func (e *Encoder) Type(t reflect.Type) { e.typeFor(typeKey{t, true}) }
 
-// Layout writes a type of which only the memory, field names, tags and methods matter. Decoder.Type reads it.
-// As far as that allows, the reader builds a look-alike, and so need not load the code that declares it.
+// Layout writes a type whose identity does not matter, but only its memory layout, field names, tags and methods.
+// Decoder.Type reads it. Where it can, the reader builds an equivalent type, and so need not load the code that
+// declares this one.
 func (e *Encoder) Layout(t reflect.Type) { e.typeFor(typeKey{t, t == nil || !hasLookAlike(t)}) }
 
 func (e *Encoder) typeFor(key typeKey) {

@@ -80,7 +80,7 @@ func (d *Decoder) Value(t reflect.Type, p unsafe.Pointer) {
 	r.descent.Finish()
 }
 
-// byKind is Value that takes t apart even if it has a special way.
+// byKind is like Value, but writes t part by part even if it has a special encoding.
 func (e *Encoder) byKind(t reflect.Type, p unsafe.Pointer) {
 	w := &valueWriter{Encoder: e}
 	w.parts(t, p)
@@ -126,7 +126,7 @@ func (d *valueReader) each(t reflect.Type, values batch.Slice) {
 	}
 }
 
-// mark reports whether the content of what starts at data must follow.
+// mark writes the mark for a slice, map or pointer. It reports whether the content is new, and so must be written next.
 func (e *Encoder) mark(data unsafe.Pointer, o origin, capacity int) bool {
 	if data == nil {
 		e.Int(markNil)

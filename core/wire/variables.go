@@ -9,9 +9,10 @@ import (
 	"weak"
 )
 
-// A large captured variable is shared like a broadcast. Every action copies it anew, so it is known by its content.
+// A large captured variable is shared like a broadcast. Every action makes a new copy of it, so it is identified by a
+// hash of its content and not by its address.
 
-// recentBytes is how much of the variables of earlier closures executors keep.
+// recentBytes is how many bytes of earlier closures' variables the executors keep, in case they are used again.
 const recentBytes = 64 << 20
 
 // Variable is one that a closure has captured.
@@ -27,7 +28,7 @@ type content struct {
 	t      reflect.Type
 	digest [sha256.Size]byte
 	size   int
-	twin   int // keeps apart equal variables of one closure, which may write to either
+	twin   int // It tells apart equal variables of one closure, which may write to either.
 }
 
 // Variables writes all the variables of a closure. Decoder.Variable reads each.
@@ -100,8 +101,9 @@ func (t *sharedTable) identify(variables []Variable, large [][]byte) []*content 
 
 func (c *content) equals(other *content) bool { return other != nil && *c == *other }
 
-// markRecent replaces owners with the equal ones that it knows, and returns the keys that have had to make room.
-// A stage that is running may still fetch one of those, which is then released again when its owner is garbage.
+// markRecent replaces each owner by an equal one from an earlier closure, if there is one, and moves them to the front
+// of the recent list. It returns the keys of the variables that are evicted from that list. A running stage may still
+// fetch one of those, which is then released again when its owner is garbage.
 func (t *sharedTable) markRecent(owners []*content) (stale []string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

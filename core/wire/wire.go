@@ -1,7 +1,13 @@
 // Package wire turns what passes between a driver and its executors into bytes: plans, types, captured values and
 // outcomes.
 //
-// Encoders and Decoders return no errors. They give up through Fail, and the Codec that made them reports it.
+// Values are written by reflection, and keep their sharing and cycles (values.go), while rows use the encoding of
+// package batch. A message has no field names or tags, so both sides must have the same Schema. Users' closures and
+// types are left to a Code, which package interp/run/remote implements. A large value, such as a broadcast, is only
+// named in a message, and each executor fetches it once (shared.go).
+//
+// Decoded values may point into their message, so its bytes must never change. Encoders and Decoders return no errors.
+// They panic through Fail, and the Codec that made them turns that into an error.
 package wire
 
 import (
@@ -19,7 +25,8 @@ import (
 	"github.com/ferro/ferro/core/kernel"
 )
 
-// Code carries what only the maker of closures understands. It is safe for concurrent use.
+// Code encodes and decodes users' closures and types, of which this package knows nothing. It is safe for concurrent
+// use.
 type Code interface {
 	// EncodeLibraries names the compiled packages that the user has imported. DecodeLibraries loads them. A stage may
 	// rely on one that nothing in it mentions, such as a database driver.
@@ -66,7 +73,9 @@ type Encoder struct {
 	attachments *Attachments
 	once        map[any]int
 
-	trial, metOpaque bool // a trial leaves out functions and handles, and gives equal maps equal bytes
+	// A trial encoding only identifies a value by its content. It gives equal maps equal bytes, and it leaves out
+	// functions and handles, but sets metOpaque if it meets one.
+	trial, metOpaque bool
 }
 
 // Decoder reads one message. What it returns may point into that, so the bytes must never change.
@@ -90,7 +99,7 @@ func Fail(err error) {
 	}
 }
 
-// catch takes every panic, since package reflect has no other way to refuse a type.
+// catch turns any panic into an error, and not only one from Fail, because package reflect refuses a type by panicking.
 func catch(err *error) {
 	switch value := recover().(type) {
 	case nil:
@@ -101,7 +110,7 @@ func catch(err *error) {
 	}
 }
 
-// Encode returns what write writes. Attachments may be nil if that shares nothing.
+// Encode calls write and returns the message. Attachments may be nil if write adds no shared value.
 func (c *Codec) Encode(attachments *Attachments, write func(*Encoder)) (encoded []byte, err error) {
 	defer catch(&err)
 	e := &Encoder{codec: c, attachments: attachments, out: make([]byte, 0, 256)}
@@ -112,7 +121,7 @@ func (c *Codec) Encode(attachments *Attachments, write func(*Encoder)) (encoded 
 var errMalformed = errors.New("a message does not match its type: the driver and its executors may be different " +
 	"releases of ferro")
 
-// Decode has read read all of encoded. Fetch may be nil if that shares nothing.
+// Decode calls read, which must consume the whole message. Fetch may be nil if the message names no shared value.
 func (c *Codec) Decode(ctx context.Context, encoded []byte, fetch Fetch, read func(*Decoder)) (err error) {
 	defer catch(&err)
 	d := &Decoder{codec: c, ctx: ctx, fetch: fetch, in: encoded}
@@ -180,7 +189,7 @@ func (e *Encoder) Rows(t *batch.Type, rows batch.Slice) {
 	encoded, err := t.Encode(t.Column(rows))
 	Fail(err)
 	e.Int(len(encoded))
-	// aligned, so that they can be used where they lie.
+	// The rows are aligned to 8 bytes, so that the decoder can use them in place.
 	e.out = append(append(e.out, make([]byte, -len(e.out)&7)...), encoded...)
 }
 
@@ -197,7 +206,8 @@ func (d *Decoder) Rows(t *batch.Type) batch.Slice {
 	return rows
 }
 
-// Once calls write the first time that a message meets a key, and later refers to that. Write may meet the key again.
+// Once calls write the first time that a key occurs in a message, and afterwards writes only a reference to that. Write
+// may itself call Once with the same key, so cycles are allowed.
 func (e *Encoder) Once(key any, write func()) {
 	number, known := e.once[key]
 	if e.Bool(known) {

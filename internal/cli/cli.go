@@ -1,5 +1,8 @@
-// Package cli is ferro's command line. It defines the commands and their flags, and it is the only place that wires
-// the shell, the interpreter, the engine and the cluster together.
+// Package cli is ferro's command line. It defines the commands and their flags, and it is the only place that wires the
+// shell, the interpreter, the engine and the cluster together.
+//
+// Each command is a cobra.Command, and Execute lists them all. A command reports a failure by returning an exitError,
+// which has the exit status. Any other error counts as bad usage, and gives status 2 and a pointer to --help.
 package cli
 
 import (

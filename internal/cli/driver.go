@@ -38,7 +38,8 @@ func driveWith(options shell.Options, kind shell.Kind, script []string, work fun
 		return watch.newContext(settings, rdd.Options{Startup: ctx, Guard: interp.Guard, Connect: connectCluster})
 	}
 	// Users' code may parse os.Args, and must not find ferro's own flags there.
-	if os.Args = os.Args[:1]; len(script) > 0 {
+	os.Args = os.Args[:1]
+	if len(script) > 0 {
 		os.Args, options.Args = script, script[1:]
 	}
 	sh, err := shell.Open(options)

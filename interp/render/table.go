@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	maxCellWidth = 60 // unless the terminal has room for more
-	minCellWidth = 10 // a date
+	maxCellWidth = 60 // A wider terminal allows wider cells.
+	minCellWidth = 10 // It is the width of a date.
 )
 
 type column struct {
@@ -66,7 +66,7 @@ func filledColumns(rows reflect.Value, width int) []*column {
 		}
 		c.measure(widest)
 	}
-	// The steps through the Pairs of a join say nothing that a reader needs.
+	// The rows of a join are nested Pairs, and prefixes such as Value.Value tell the reader nothing.
 	if isPair(element) || width > 0 && termtext.TableWidth(widthsOf(columns)) > width {
 		shortenNames(columns, widest)
 	}

@@ -10,7 +10,8 @@ import (
 func (c *Console) Capture() (writer *os.File, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.capture, writer, err = NewPipe(&c.mu, func(text []byte) { _ = c.update(text) }); err != nil {
+	c.capture, writer, err = NewPipe(&c.mu, func(text []byte) { _ = c.update(text) })
+	if err != nil {
 		return nil, fmt.Errorf("capturing output: %w", err)
 	}
 	return writer, nil

@@ -1,5 +1,11 @@
-// Package console shares a terminal between output that scrolls and a footer that is redrawn in place:
-// the input being edited, or progress bars.
+// Package console shares a terminal between output that scrolls and a footer that is redrawn in place: the input being
+// edited, or progress bars.
+//
+// Every change erases the footer, prints any output and draws the footer again, under one lock and in one write. That
+// works only if all output goes through the Console, so Capture gives a pipe to use as os.Stdout. The pipe is drained
+// before each change, which keeps output in the order in which it was written.
+//
+// A footer is clipped to the height of the screen, because rows that scroll away could never be erased.
 package console
 
 import (
@@ -16,7 +22,7 @@ type Console struct {
 
 	mu      sync.Mutex
 	footer  *Footer // nil when none is shown
-	drawn   Footer  // the part of it that is on the screen
+	drawn   Footer  // The part of the footer that is on the screen.
 	midLine bool    // the last output did not end its line
 	capture *Pipe
 }
@@ -86,7 +92,8 @@ func (c *Console) Echoed() {
 	c.midLine = c.footer == nil
 }
 
-// EndUnseenLine starts a new line if another writer has left one open: a row of blanks wraps only then.
+// EndUnseenLine starts a new line if some writer that bypasses the console has left the cursor in mid-line. It prints a
+// whole row of blanks, which wraps only if the cursor was not in the first column.
 func (c *Console) EndUnseenLine() {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -1,4 +1,7 @@
 // Package display colours text for a terminal, and lays out the tables of the colon commands.
+//
+// A Palette is either on or off, so callers paint without asking whether there is a terminal. A Table escapes the
+// control characters in its cells, and shrinks its columns to fit. Tables of users' data are drawn by package render.
 package display
 
 import (
@@ -44,8 +47,8 @@ func (t *Table) Grid() render.Grid {
 	return grid
 }
 
-// Render drops the columns that are all dashes, and then cuts the widest, until the table fits.
-// With columns 0 it cuts nothing.
+// Render lays the table out for a terminal of that many columns. If it does not fit, the columns that hold only dashes
+// are dropped, and then the widest are cut. With columns 0 nothing is dropped or cut.
 func (t *Table) Render(columns int, palette Palette) string {
 	rows := t.rows
 	if len(t.header) > 0 {

@@ -12,7 +12,8 @@ import (
 func Install(prefix string, command []string) (dir string, err error) {
 	dataDir := filepath.Join(prefix, "share", "jupyter")
 	if prefix == "" {
-		if dataDir, err = userDataDir(); err != nil {
+		dataDir, err = userDataDir()
+		if err != nil {
 			return "", err
 		}
 	}

@@ -64,7 +64,8 @@ func Listen(connectionPath string) (*Kernel, error) {
 	}
 	k := &Kernel{codec: newCodec(file.Key), queue: make(chan request, queueLength), started: make(chan struct{})}
 	k.ctx, k.shutDown = context.WithCancel(context.Background())
-	if err = k.openSockets(file); err == nil {
+	err = k.openSockets(file)
+	if err == nil {
 		k.output, err = captureOutput(k.publish)
 	}
 	if err != nil {

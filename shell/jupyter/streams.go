@@ -61,7 +61,8 @@ func captureOutput(send func(json.RawMessage, string, object)) (*outputStreams, 
 	defer s.mu.Unlock()
 	// Nothing would read a crash report from the pipe.
 	err = debug.SetCrashOutput(s.originalStderr, debug.CrashOptions{})
-	if err = errors.Join(err, s.capture(unix.Stdout, stdout), s.capture(unix.Stderr, stderr)); err != nil {
+	err = errors.Join(err, s.capture(unix.Stdout, stdout), s.capture(unix.Stderr, stderr))
+	if err != nil {
 		return nil, fmt.Errorf("capturing output: %w", err)
 	}
 	return s, nil
@@ -138,7 +139,8 @@ func (s *outputStreams) gather(cell *cellOutput, stream string, text []byte) {
 	if len(text) == 0 || cell.isSilent || cell.printed > maxCellText {
 		return
 	}
-	if cell.printed += len(text); cell.printed > maxCellText {
+	cell.printed += len(text)
+	if cell.printed > maxCellText {
 		s.add(cell, stream, text[:len(text)-(cell.printed-maxCellText)])
 		stream = stderr
 		text = fmt.Appendf(nil, "\nwarning: this cell has printed %d MiB, and the rest is not shown\n", maxCellText>>20)
@@ -155,7 +157,8 @@ func (s *outputStreams) add(cell *cellOutput, stream string, text []byte) {
 	if wholeCharacters(g.text) == 0 {
 		time.AfterFunc(gatherTime, s.flush)
 	}
-	if g.text = append(g.text, text...); len(g.text) >= gatherSize {
+	g.text = append(g.text, text...)
+	if len(g.text) >= gatherSize {
 		s.sendGathered()
 	}
 }

@@ -1,4 +1,8 @@
-// Package progress shows a bar for each running stage of a job that lasts, and then one line on how the job went.
+// Package progress shows a bar for each running stage of a long job, and then one line on how the job went.
+//
+// A Monitor keeps no state of jobs. Ten times a second it reads the status store, and draws the bars as the console's
+// footer. It also listens for the end of a job, so that the bars are gone before the job's result is printed. A job
+// that takes less than half a second shows nothing.
 package progress
 
 import (

@@ -107,7 +107,8 @@ func Guarded(f func()) func() {
 	}
 }
 
-// Linger ends the statements of a cell that may have deferred a call.
+// Linger is called after the last statement of a cell that has a defer. It may block, so that the deferred call waits
+// for the shell's end.
 func Linger() {
 	if linger := Current().Linger; linger != nil {
 		linger()
