@@ -4,11 +4,9 @@
 //
 //  1. It builds the packages and runs the scripts that the text imports (imports.go).
 //  2. It parses, checks and lowers the text, with the packages under front (cell.go). A cell of declarations that uses
-//
-// an undeclared name is held until that name is declared (held.go).
+//     an undeclared name is held until that name is declared (held.go).
 //  3. It has package tier load the cell's unit, and runs that on a goroutine of its own, which can be stopped or left
-//
-// behind (execution.go).
+//     behind (execution.go).
 //  4. If the cell succeeds, its names enter the scope, and the variables that have lost their names are freed.
 //
 // A cell that fails changes no name, and a panic in the front end becomes an error, so the shell survives any input.

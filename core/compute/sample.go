@@ -145,8 +145,11 @@ func (o *operator) reservoir(size int) (kept batch.Slice, read plan.Weight, err 
 			place := kept.Len
 			if place < size {
 				kept, _ = key.Extend(kept, 1)
-			} else if place = int(random.Uint64N(seen)); place >= size {
-				continue
+			} else {
+				place = int(random.Uint64N(seen))
+				if place >= size {
+					continue
+				}
 			}
 			key.Set(key.At(kept, place), keys.At(i))
 			if err := key.Own(key.Column(kept).Sub(place, place+1)); err != nil {

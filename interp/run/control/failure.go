@@ -50,7 +50,8 @@ func Failed(recovered any) *kernel.Failure {
 	t := current()
 	frames := append(t.takeUnwound(), compiledFrames()...)
 	if cause := t.scope.Stopped(); cause != nil {
-		if failure, ok := cause.(*kernel.Failure); ok { //nolint:errorlint // only the cause itself has this goroutine's frames
+		failure, ok := cause.(*kernel.Failure) //nolint:errorlint // Only the cause itself has this goroutine's frames.
+		if ok {
 			return &kernel.Failure{Cause: failure.Cause, Frames: failure.Frames}
 		}
 		return &kernel.Failure{Cause: cause, Frames: frames}
