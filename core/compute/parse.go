@@ -20,7 +20,7 @@ func (o *operator) parse(op plan.Parse) error {
 		var rows batch.Slice
 		call(func() { rows, err = parser.Parse(batch.As[string](texts)) })
 		if err != nil {
-			return err
+			return failFast(err, op.Parsing.MayCallMethods())
 		}
 		return o.emit(rows)
 	})

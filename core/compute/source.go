@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/executor"
 	"github.com/ferro/ferro/core/files"
 	"github.com/ferro/ferro/core/plan"
 )
@@ -61,14 +62,22 @@ func (o *operator) readFile(op plan.Scan) error {
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
-		if err == nil {
-			o.passed += fileBatchBytes
-			err = o.emit(rows)
-		}
 		if err != nil {
+			return failFast(err, op.Input.MayCallMethods())
+		}
+		o.passed += fileBatchBytes
+		if err := o.emit(rows); err != nil {
 			return err
 		}
 	}
+}
+
+// failFast marks a bad record as not worth a retry, unless it may be a user's method that refused it.
+func failFast(err error, mayCallMethods bool) error {
+	if files.IsBadRecord(err) && !mayCallMethods {
+		return executor.Fatal(err)
+	}
+	return err
 }
 
 func (o *operator) save(op plan.Save) error {

@@ -181,7 +181,18 @@ func explainBad(place string, bad *column.Malformed) error {
 	if !bad.Fatal {
 		message += "\n" + `"mode=DROPMALFORMED" skips such records`
 	}
-	return errors.New(message)
+	return badRecordError(message)
+}
+
+// badRecordError says where a record is, and why it does not fit the element type.
+type badRecordError string
+
+func (e badRecordError) Error() string { return string(e) }
+
+// IsBadRecord reports whether an error of reading or parsing is about a record that does not fit the element type.
+func IsBadRecord(err error) bool {
+	_, ok := errors.AsType[badRecordError](err)
+	return ok
 }
 
 // printable keeps a file's control characters away from the terminal.
