@@ -61,7 +61,7 @@ func (o *operator) readPart(n *plan.Node, part int, yield sink) error {
 	return flush()
 }
 
-// maxGatheredChunk is the size up to which chunks are gathered into batches, since operators have a cost for each batch.
+// maxGatheredChunk is the size up to which chunks are gathered into batches, since each batch has a fixed cost.
 const maxGatheredChunk = 512
 
 func (t *task) writeShuffle(n *plan.Node, spec *plan.Shuffle) (status *executor.MapStatus, err error) {

@@ -2,6 +2,7 @@ package compute
 
 import (
 	"errors"
+	"sort"
 	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
@@ -75,16 +76,20 @@ func (o *operator) mapPartitions(op plan.MapPartitions) error {
 // concatenate serves the operators that only choose which partitions to read.
 func (o *operator) concatenate() error {
 	n := o.node
-	first := 0 // the union's first partition that comes from this parent
 	for _, parent := range n.Parents {
-		for _, partition := range n.ParentPartitions(o.partition, parent, first) {
+		for _, partition := range n.ParentPartitions(o.partition, parent, 0) {
 			if err := o.iterate(parent, partition, o.yield); err != nil {
 				return err
 			}
 		}
-		first += parent.Partitions
 	}
 	return nil
+}
+
+// union passes on a partition of the last parent that starts at or before this one.
+func (o *operator) union(op plan.Union) error {
+	i := sort.SearchInts(op.Starts, o.partition+1) - 1
+	return o.iterate(o.node.Parents[i], o.partition-op.Starts[i], o.yield)
 }
 
 // cartesian stores the right side once, and reads it for each element on the left.

@@ -22,6 +22,8 @@ func (o *operator) run() error {
 		return o.readShuffle(op)
 	case plan.Lost:
 		return executor.Fatal(errLost)
+	case plan.CachedOnly:
+		return executor.Fatal(plan.ErrNotCached)
 	case plan.Map:
 		return o.mapRows()
 	case plan.Filter:
@@ -72,7 +74,9 @@ func (o *operator) run() error {
 		return o.number(op.Offsets[o.partition], 1)
 	case plan.ZipWithUniqueID:
 		return o.number(o.partition, o.node.Partitions)
-	case plan.Union, plan.UnionAligned, plan.Coalesce:
+	case plan.Union:
+		return o.union(op)
+	case plan.UnionAligned, plan.Coalesce:
 		return o.concatenate()
 	case plan.Cartesian:
 		return o.cartesian()

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"errors"
+
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/event"
 	"github.com/ferro/ferro/core/kernel"
@@ -31,6 +33,9 @@ type Cache struct {
 	Level storage.Level
 	Epoch int
 }
+
+// ErrNotCached ends a task that would have to compute a CachedOnly.
+var ErrNotCached = errors.New("a cached partition was dropped while the job ran, so it runs again with its whole lineage")
 
 // Is reports whether n's operator is a T.
 func Is[T Op](n *Node) bool {

@@ -17,7 +17,7 @@ type Op interface{ isOp() }
 
 // Ops lists every operator. Its position in the list names an operator between processes.
 var Ops = []Op{
-	Parallelize{}, Range{}, Scan{}, Query{}, Exchange{}, Lost{},
+	Parallelize{}, Range{}, Scan{}, Query{}, Exchange{}, Lost{}, CachedOnly{},
 	Map{}, Filter{}, FlatMap{}, MapValues{}, FlatMapValues{}, KeyBy{}, Keys{}, Values{}, NormalizeKeys{}, Format{},
 	Parse{}, Lookup{}, KeyFilter{}, Project{}, Present{}, RankValues{}, FloatKeys{}, Finish{},
 	MapPartitions{}, Glom{}, Sample{}, Pipe{}, ZipWithIndex{}, ZipWithUniqueID{}, Union{}, UnionAligned{}, Coalesce{},
@@ -81,6 +81,9 @@ type (
 	}
 	// Lost stands for a local checkpoint, which is in the cache or nowhere.
 	Lost struct{ op }
+	// CachedOnly stands for a cached RDD whose lineage was left out of the plan. If a partition turns out not to be
+	// cached, the task fails with ErrNotCached, and the driver runs the job again with the lineage.
+	CachedOnly struct{ op }
 )
 
 // Stream reads a partition from the driver, piece by piece.
@@ -191,7 +194,10 @@ type (
 	// ZipWithUniqueID numbers row k of partition i, of n, with k*n+i.
 	ZipWithUniqueID struct{ op }
 	// Union has the parents' partitions, one after another.
-	Union struct{ op }
+	Union struct {
+		op
+		Starts []int // The first partition that comes from each parent. It is set when the plan is cut into stages.
+	}
 	// UnionAligned joins partition i of every parent. With one parent it changes nothing.
 	UnionAligned struct{ op }
 	// Coalesce joins neighbouring partitions.

@@ -113,7 +113,7 @@ func above(parent *plan.Node, op plan.Op) *plan.Node {
 // unrepeatable reports whether running n's own operator more or less often could be noticed.
 func unrepeatable(n *plan.Node) bool {
 	switch op := n.Op.(type) {
-	case plan.Pipe, plan.Format, plan.Parse, plan.Query:
+	case plan.Pipe, plan.Format, plan.Parse, plan.Query, plan.CachedOnly:
 		return true
 	case plan.Scan:
 		return op.Input.MayCallMethods()

@@ -28,6 +28,9 @@ type action struct {
 	final   *member
 	steps   int // made by then
 
+	shortcuts    []*member // Those whose ancestors are still left out. See shortcut.go.
+	hadShortcuts bool
+
 	stages map[*plan.Node]stage // by the root of each job so far
 
 	counted  map[countKey]bool
@@ -87,22 +90,32 @@ func (a *action) capture(final *vertex, own []function) (err error) {
 	if err != nil {
 		return err
 	}
+	mayShorten := final.depth >= minShortcutDepth && !a.sc.scheduler.OutputHasChanged()
 	a.sc.lineage.Lock()
 	defer a.sc.lineage.Unlock()
-	order := ancestry(final, func(*vertex) bool { return false })
-	a.members = make(map[int]*member, len(order))
+	cached, order := neededAncestry(final, mayShorten)
+	a.members = make(map[int]*member, len(cached)+len(order))
+	for _, v := range cached {
+		a.addShortcut(v)
+	}
 	for _, v := range order {
-		a.final, err = snapshot(v, a.members, values)
+		m, err := snapshot(v, a.members, values)
 		if err != nil {
 			return err
 		}
-		a.members[v.id], a.lineage = a.final, append(a.lineage, a.final)
+		a.addMember(m)
 	}
+	a.final = a.members[final.id]
 	if err := values.Check(); err != nil {
 		return err
 	}
 	holdPins(a.lineage)
 	return nil
+}
+
+func (a *action) addMember(m *member) {
+	a.members[m.v.id] = m
+	a.lineage = append(a.lineage, m)
 }
 
 func (r *RDD) properties() map[string]string {
@@ -195,8 +208,8 @@ type job struct {
 	effects    bool
 }
 
-// run returns the elements of each partition, in order.
-func (a *action) run(j job) ([]batch.Slice, error) {
+// runOnce submits a job, and returns the elements of each partition, in order.
+func (a *action) runOnce(j job) ([]batch.Slice, error) {
 	last, err := a.prepare(j.node, 0)
 	if err != nil {
 		return nil, err

@@ -37,6 +37,8 @@ type vertex struct {
 	id   int
 	site CallSite
 	typ  *batch.Type
+	// depth is about how many steps its longest line of ancestors had when it was made.
+	depth int
 
 	// The rest is guarded by the context's lineage mutex.
 
@@ -79,7 +81,11 @@ type builder struct {
 }
 
 func (sc *Context) newVertex(site CallSite, typ *batch.Type, pending operation, r recipe) *vertex {
-	return &vertex{sc: sc, id: next(&sc.rdds), site: site, typ: typ, pending: pending, recipe: r}
+	v := &vertex{sc: sc, id: next(&sc.rdds), site: site, typ: typ, pending: pending, recipe: r}
+	for _, parent := range r.parents {
+		v.depth = max(v.depth, parent.depth+1)
+	}
+	return v
 }
 
 // derive makes an RDD from r and any others. Its jobs stay in r's pool and group.

@@ -62,7 +62,9 @@ func holdPins(order []*member) {
 	for _, m := range order {
 		if m.held {
 			m.v.holds++
-			m.v.closures = m.closures
+			if !m.v.fixed {
+				m.v.closures = m.closures
+			}
 		}
 	}
 }

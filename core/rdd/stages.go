@@ -89,6 +89,7 @@ func (a *action) prepare(root *plan.Node, limit int) (stage, error) {
 			return stage{}, err
 		}
 	}
+	flattenUnions(cut)
 	if a.stages == nil {
 		a.stages = map[*plan.Node]stage{}
 	}
@@ -168,7 +169,8 @@ func narrowing(n *plan.Node, i, before int) func(int) []int {
 			return func(int) []int { return []int{0} }
 		}
 	case plan.Union, plan.Coalesce:
-		return func(p int) []int { return n.ParentPartitions(p, n.Parents[i], before) }
+		parent := n.Parents[i] // flattenUnions replaces the list
+		return func(p int) []int { return n.ParentPartitions(p, parent, before) }
 	case plan.Cartesian:
 		return func(p int) []int {
 			right := n.Parents[1].Partitions

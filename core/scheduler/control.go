@@ -27,6 +27,13 @@ func (p *pools) set(info event.PoolInfo) error {
 	return nil
 }
 
+// OutputHasChanged reports whether any lost shuffle output has come out different when it was computed again.
+// Until then, nothing that is cached can be stale.
+func (s *Scheduler) OutputHasChanged() (changed bool) {
+	s.loop.call(func(m *Machine) { changed = m.dag.outputs.epoch > 0 })
+	return changed
+}
+
 // MapOutputs counts the partitions of a shuffle that have been written and not lost.
 func (s *Scheduler) MapOutputs(shuffleID int) (n int) {
 	s.loop.call(func(m *Machine) {

@@ -10,6 +10,7 @@ import (
 	"github.com/ferro/ferro/core/event"
 	"github.com/ferro/ferro/core/executor"
 	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/plan"
 )
 
 // EncodeOutcome writes how a task ended. A result that cannot be sent becomes the task's error.
@@ -70,6 +71,7 @@ func (c *Codec) DecodeOutcome(
 type errorOutline struct {
 	text        string
 	fatal       bool
+	notCached   bool
 	killed      *executor.KilledError
 	fetch       *executor.FetchError // without its source and cause
 	fetchedFrom string               // the executor, which is not the stage's if the output has moved
@@ -81,6 +83,7 @@ type errorOutline struct {
 func (e *Encoder) taskError(err error) {
 	o := errorOutline{text: err.Error()}
 	_, o.fatal = errors.AsType[*executor.FatalError](err)
+	o.notCached = errors.Is(err, plan.ErrNotCached)
 	o.killed, _ = errors.AsType[*executor.KilledError](err)
 	if fetch, ok := errors.AsType[*executor.FetchError](err); ok {
 		o.fetch = &executor.FetchError{ShuffleID: fetch.ShuffleID, MapPartition: fetch.MapPartition}
@@ -99,6 +102,8 @@ func (d *Decoder) taskError(stage *executor.Stage) error {
 	o := Get[errorOutline](d)
 	var inner error
 	switch {
+	case o.notCached:
+		inner = plan.ErrNotCached
 	case o.killed != nil:
 		inner = o.killed
 	case o.fetch != nil:
