@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync/atomic"
 	"testing"
+
+	"google.golang.org/grpc"
 
 	"github.com/ferro/ferro/cluster/protocol"
 	"github.com/ferro/ferro/cluster/transport"
@@ -24,6 +27,7 @@ type counting struct {
 	protocol.UnimplementedExecutorServer
 	server   *Server
 	messages chan int
+	encoding atomic.Value
 }
 
 type countingStream struct {
@@ -38,6 +42,9 @@ func (s *countingStream) Send(chunk *protocol.Chunk) error {
 
 func (c *counting) FetchShuffle(request *protocol.ShuffleRequest, stream chunkStream) error {
 	counted := &countingStream{chunkStream: stream}
+	if sent, ok := grpc.ServerTransportStreamFromContext(stream.Context()).(interface{ SendCompress() string }); ok {
+		c.encoding.Store(sent.SendCompress())
+	}
 	defer func() { c.messages <- counted.messages }()
 	return c.server.FetchShuffle(request, counted)
 }
@@ -63,7 +70,8 @@ func TestTinyOutputsShareMessagesAndAMissingOneIsStillNamed(t *testing.T) {
 	var requests []shuffle.Request
 	for i := range outputs + 1 { // The last is never written.
 		requests = append(requests, shuffle.Request{MapPartition: i, Source: &executor.MapStatus{
-			TaskID: int64(i), ExecutorID: "far", Address: fmt.Sprint(transport.Loopback, ":", listener.Port()),
+			TaskID: int64(i), ExecutorID: "far", Host: "far",
+			Address: fmt.Sprint(transport.Loopback, ":", listener.Port()),
 		}})
 	}
 	for i := range outputs {
@@ -90,6 +98,9 @@ func TestTinyOutputsShareMessagesAndAMissingOneIsStillNamed(t *testing.T) {
 	}
 	if !slices.Equal(got, want) {
 		t.Error("the rows differ")
+	}
+	if encoding := service.encoding.Load(); encoding != (compressor{}).Name() {
+		t.Errorf("the encoding for another host was %q", encoding)
 	}
 	if messages := <-service.messages; messages > 10 {
 		t.Errorf("%d outputs took %d messages", outputs, messages)

@@ -122,7 +122,7 @@ func (s *source) open() {
 	}
 	s.download = s.client.start(s.tc, s.client.peer(first.Source.ExecutorID), first.Source.Address,
 		func(ctx context.Context, client protocol.ExecutorClient) (grpc.ServerStreamingClient[protocol.Chunk], error) {
-			return client.FetchShuffle(ctx, request)
+			return client.FetchShuffle(ctx, request, compressionBetween(s.tc.Host, first.Source.Host)...)
 		})
 }
 
