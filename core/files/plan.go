@@ -10,12 +10,18 @@ import (
 )
 
 const (
-	maxSplitSize = 32 << 20 // Spark's block size for local files
-	splitSlack   = 1.1      // Spark lets the last piece of a file be this much larger
+	splitSlack   = 1.1 // Spark lets the last piece of a file be this much larger
 	minLargePart = 4 << 20
 	manyFiles    = 64       // with more files than this, small ones share tasks
 	openCost     = 64 << 10 // opening a file takes about as long as working through this many bytes
 )
+
+// maxSplitSize is Spark's block size for local files, until the input is so large that the driver would spend long on
+// its tasks. Then the splits grow instead of their number.
+func maxSplitSize(total int64) int64 {
+	const usual, largest, manySplits = 32 << 20, 1 << 30, 100_000
+	return min(max(total/manySplits, usual), largest)
+}
 
 // Split is the input of one task.
 type Split struct {
@@ -78,7 +84,7 @@ func (s *System) Plan(ctx context.Context, in Input, parallelism int) ([]Split, 
 		for _, piece := range pieces {
 			limit += piece.cost()
 		}
-		limit = min(limit/int64(max(in.MinPartitions, 4*parallelism, 1)), maxSplitSize)
+		limit = min(limit/int64(max(in.MinPartitions, 4*parallelism, 1)), maxSplitSize(limit))
 	}
 	return pack(pieces, limit, !isWhole), nil
 }
@@ -96,7 +102,7 @@ func pieceSize(files []vfs.Info, how cutting, minPartitions, parallelism int) in
 	if how == fewParts {
 		return size
 	}
-	return min(size, maxSplitSize)
+	return min(size, maxSplitSize(total))
 }
 
 func appendPieces(pieces []Piece, file vfs.Info, size int64) []Piece {
