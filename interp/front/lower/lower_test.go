@@ -131,7 +131,8 @@ func siteCode(shape *decl.Shape) string {
 	for _, capture := range shape.Captures {
 		parameters = append(parameters, capture.Ref+" *"+capture.TypeText)
 	}
-	return fmt.Sprintf("func _(%s) %s {\n%sreturn %s\n}",
+	// The function need not have the signature, since it may take its arguments by address.
+	return fmt.Sprintf("func _(%s) (_ %s, _ any) {\n%sreturn nil, %s\n}",
 		strings.Join(parameters, ", "), shape.Signature, shape.Prologue, shape.Function)
 }
 

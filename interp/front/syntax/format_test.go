@@ -76,8 +76,8 @@ func repositoryFiles(t testing.TB, folder, extension string) map[string]string {
 func TestFormatIsGofmtOnPlainGo(t *testing.T) {
 	for path, content := range repositoryFiles(t, "testdata/go-cases", ".go") {
 		untidy := strings.NewReplacer("\t", "  ", " := ", ":=").Replace(content)
-		want, _ := format.Source([]byte(untidy))
-		if got, err := formatted(untidy); got != string(want) || err != nil {
+		want, wantErr := format.Source([]byte(untidy)) // It fails on the language of a later Go release.
+		if got, err := formatted(untidy); got != string(want) || (err == nil) != (wantErr == nil) {
 			t.Errorf("%s: %v\n%s", path, err, cmp.Diff(string(want), got))
 		}
 	}
