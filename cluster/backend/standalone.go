@@ -109,6 +109,11 @@ func (s *standaloneAppClient) follow(ctx context.Context, joined *transport.Memb
 				s.listener.Waiting("the master is gone: " + strings.ReplaceAll(err.Error(), "\n", "; "))
 			}
 		}
+		if reason := joined.Answer.GetApplicationRemoved(); reason != "" {
+			joined.Close()
+			s.listener.Evicted(fmt.Errorf("%w: %s", errRemoved, reason))
+			return
+		}
 		link = s.connect(joined)
 		s.listener.Waiting("")
 		s.log.Warnf("registered again with the master at %s, as %s",

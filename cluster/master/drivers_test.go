@@ -87,6 +87,19 @@ func TestOnlyASupervisedDriverThatWasLostStartsAgain(t *testing.T) {
 	d.expectDriver(t, Failed)
 }
 
+func TestAnAttemptThatWasGivenUpGetsNoExecutors(t *testing.T) {
+	d := withDriver(t, true)
+	d.addApp(&protocol.Application{Name: "first", DriverId: driverID + "/1"})
+	d.Disconnected(1, "it fell silent")
+	d.wait(0)
+	d.addApp(&protocol.Application{Name: "first again", DriverId: driverID + "/1"})
+	d.addApp(&protocol.Application{Name: "second", DriverId: driverID + "/2"})
+	state := d.State()
+	if len(state.Active) != 1 || state.Active[0].Name != "second" || state.Drivers[0].AppID != state.Active[0].ID {
+		t.Errorf("got %+v", state)
+	}
+}
+
 func TestAKilledDriverHoldsItsMemoryUntilItHasGone(t *testing.T) {
 	d := withDriver(t, true)
 	d.KillDriver(driverID)

@@ -279,7 +279,10 @@ func (m *Machine) addApplication(peer Peer, description *protocol.Application) {
 	m.apps[peer], m.changed = app, true
 	m.store(app)
 	m.log.Infof("application %s registered: %s", app.id, app.describe())
-	m.noteApplicationOfDriver(app)
+	if !m.linkToDriver(app) {
+		m.removeApplication(app, Failed, "its driver has been killed, or given up for lost")
+		return
+	}
 	// A worker that is large enough may only be slow to come back, if the driver itself has had to register again.
 	if reason := m.whyNoMemory(app.ExecutorMemory, conf.ExecutorMemory); reason != "" && description.Id == "" {
 		m.removeApplication(app, Failed, "each executor "+reason)

@@ -3,7 +3,7 @@ package transport
 // DriverLaunch describes a submitted driver to its process, which reads it in gob from LaunchFD. The process exits
 // when that pipe closes. So neither the secret nor a setting or argument is in a command line, environment or file.
 type DriverLaunch struct {
-	ID       string
+	ID       string // The driver's id, a slash, and the number of the attempt.
 	Masters  []string
 	Scratch  []string          // Folders of its own, which go when it does.
 	Settings map[string]string // The worker's MachineSettings.

@@ -96,7 +96,8 @@ func (w *Worker) launchDriverLocked(attempt *protocol.DriverAttempt) {
 		d.stop(errDraining)
 	}
 	launch := transport.DriverLaunch{
-		ID: id, Masters: w.Masters, Settings: w.machineSettings(), Security: w.Security, Bundle: w.bundles[id],
+		ID: attempt.Path(), Masters: w.Masters, Settings: w.machineSettings(), Security: w.Security,
+		Bundle: w.bundles[id],
 	}
 	w.running.Go(func() {
 		state, reason := w.superviseDriver(d, launch)

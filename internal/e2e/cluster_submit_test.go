@@ -115,6 +115,22 @@ func TestASupervisedDriverOutlivesItsWorkerAndItsMaster(t *testing.T) {
 	r.hasState(id, "FINISHED")
 }
 
+func TestASubmittedDriverIsFollowedAndKilledAcrossAFailover(t *testing.T) {
+	r := newRack(t, withoutGo, unhurried)
+	r.etcd("unix")
+	masters := r.etcdMasters()
+	r.worker()
+	id := r.submitted(r.laptop("job.ferro", gatedJob), "job.ferro", "/never")
+	following := r.ask("logs", "-f", id)
+	following.await("began")
+	r.leader(masters...).restart()
+	r.hasState(id, "RUNNING")
+	r.ask("kill", id).finish(0)
+	following.await("stopped by a signal")
+	following.finish(0)
+	r.hasState(id, "KILLED")
+}
+
 func TestSubmittedDriversFailAndAreKilled(t *testing.T) {
 	r := newRack(t, withoutGo)
 	master := r.master()
