@@ -145,7 +145,7 @@ func (b *Backend) handle(e *remoteExecutor, link *transport.Link, message *proto
 	case *protocol.Message_BlockUpdate:
 		b.updateBlock(e, body.BlockUpdate)
 	case *protocol.Message_Output:
-		b.print(body.Output, message.Payload)
+		b.print(message.OutputRoute, body.Output, message.Payload)
 	case *protocol.Message_TypeNamed:
 		b.types.LoadOrStore(body.TypeNamed, message.Payload)
 	case *protocol.Message_Request:
@@ -177,10 +177,10 @@ func (b *Backend) register(e *remoteExecutor, link *transport.Link, registration
 	b.driver.ExecutorAdded(info)
 }
 
-func (b *Backend) print(stream protocol.Stream, lines []byte) {
-	to := b.env.Stdout
+func (b *Backend) print(route string, stream protocol.Stream, lines []byte) {
+	to, stderr := b.env.Streams(route)
 	if stream == protocol.Stream_STDERR {
-		to = b.env.Stderr
+		to = stderr
 	}
 	b.printing.Lock()
 	defer b.printing.Unlock()

@@ -74,6 +74,7 @@ type Message struct {
 	Payload     []byte                 `protobuf:"bytes,1,opt,name=payload,proto3" json:"payload,omitempty"`
 	PayloadSize int64                  `protobuf:"varint,2,opt,name=payload_size,json=payloadSize,proto3" json:"payload_size,omitempty"` // of the whole, in its first piece
 	Ping        bool                   `protobuf:"varint,3,opt,name=ping,proto3" json:"ping,omitempty"`                                  // asks for an empty message in return
+	OutputRoute string                 `protobuf:"bytes,4,opt,name=output_route,json=outputRoute,proto3" json:"output_route,omitempty"`  // with output, the ferro.job.output property of the job that printed it
 	// Types that are valid to be assigned to Body:
 	//
 	//	*Message_RegisterWorker
@@ -179,6 +180,13 @@ func (x *Message) GetPing() bool {
 		return x.Ping
 	}
 	return false
+}
+
+func (x *Message) GetOutputRoute() string {
+	if x != nil {
+		return x.OutputRoute
+	}
+	return ""
 }
 
 func (x *Message) GetBody() isMessage_Body {
@@ -2548,11 +2556,12 @@ var File_cluster_proto protoreflect.FileDescriptor
 
 const file_cluster_proto_rawDesc = "" +
 	"\n" +
-	"\rcluster.proto\x12\x10ferro.cluster.v1\x1a\rdrivers.proto\x1a\fmaster.proto\"\xb2\x16\n" +
+	"\rcluster.proto\x12\x10ferro.cluster.v1\x1a\rdrivers.proto\x1a\fmaster.proto\"\xd5\x16\n" +
 	"\aMessage\x12\x18\n" +
 	"\apayload\x18\x01 \x01(\fR\apayload\x12!\n" +
 	"\fpayload_size\x18\x02 \x01(\x03R\vpayloadSize\x12\x12\n" +
-	"\x04ping\x18\x03 \x01(\bR\x04ping\x12K\n" +
+	"\x04ping\x18\x03 \x01(\bR\x04ping\x12!\n" +
+	"\foutput_route\x18\x04 \x01(\tR\voutputRoute\x12K\n" +
 	"\x0fregister_worker\x18\n" +
 	" \x01(\v2 .ferro.cluster.v1.RegisterWorkerH\x00R\x0eregisterWorker\x12Q\n" +
 	"\x11registered_worker\x18\v \x01(\v2\".ferro.cluster.v1.RegisteredWorkerH\x00R\x10registeredWorker\x12K\n" +

@@ -101,7 +101,8 @@ func (s *session) newEnv(settings *conf.Conf, launch *transport.Launch) *compute
 	env := &compute.Env{
 		Memory: manager, Store: storage.NewStore(manager, launch.Scratch, s.reportBlock), Outputs: shuffle.NewOutputs(),
 		Files:  files.New(rdd.FileSettings(settings)),
-		Stdout: output{s.link, protocol.Stream_STDOUT}, Stderr: output{s.link, protocol.Stream_STDERR},
+		Stdout: routedOutput{link: s.link}.Stdout(), Stderr: routedOutput{link: s.link}.Stderr(),
+		OutputOf: func(route string) compute.Output { return routedOutput{s.link, route} },
 	}
 	env.MeasuresCPU = conf.MeasureCPU.Get(settings)
 	level, _ := event.ParseLevel(conf.LogLevel.Get(settings)) // it was checked when it was set
@@ -184,12 +185,24 @@ func (s *session) leave(reason error) {
 
 // output passes what tasks print to the driver, ahead of their outcomes.
 type output struct {
-	link   *transport.Link
+	routedOutput
 	stream protocol.Stream
 }
 
+// routedOutput sends what tasks print to the driver, which knows where the route leads. The route may be empty.
+type routedOutput struct {
+	link  *transport.Link
+	route string
+}
+
+func (r routedOutput) Stdout() io.Writer { return output{r, protocol.Stream_STDOUT} }
+
+func (r routedOutput) Stderr() io.Writer { return output{r, protocol.Stream_STDERR} }
+
 func (o output) Write(p []byte) (int, error) {
 	o.link.Throttle()
-	o.link.Send(&protocol.Message{Payload: slices.Clone(p), Body: &protocol.Message_Output{Output: o.stream}})
+	o.link.Send(&protocol.Message{
+		Payload: slices.Clone(p), OutputRoute: o.route, Body: &protocol.Message_Output{Output: o.stream},
+	})
 	return len(p), nil
 }

@@ -192,7 +192,7 @@ func (l *Link) sendPieces(m *protocol.Message) error {
 		}
 		rest = rest[PieceSize:]
 	}
-	return l.stream.Send(&protocol.Message{Payload: rest, Body: m.Body})
+	return l.stream.Send(&protocol.Message{Payload: rest, OutputRoute: m.OutputRoute, Body: m.Body})
 }
 
 // Run passes each message to handle, in order, until the link ends, and returns why it did.

@@ -24,6 +24,8 @@ type Env struct {
 
 	// Stdout and Stderr get what tasks print, in whole lines and one call at a time.
 	Stdout, Stderr io.Writer
+	// OutputOf returns what takes their place for a job that has an OutputProperty, or nil.
+	OutputOf func(route string) Output
 	// Guard, if set, wraps calls that may run users' methods, such as String and MarshalText.
 	Guard func(task kernel.Task, call func())
 	// MeasuresCPU has each task fill in its CPUTime.

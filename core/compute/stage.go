@@ -47,8 +47,9 @@ func (s *Stage) Run(tc *executor.TaskContext) (result executor.Result, err error
 			}
 		}()
 	}
-	t.stdout = lineWriter{to: s.Env.Stdout, shared: &s.Env.printing}
-	t.stderr = lineWriter{to: s.Env.Stderr, shared: &s.Env.printing}
+	stdout, stderr := s.Env.Streams(tc.Stage.Properties[OutputProperty])
+	t.stdout = lineWriter{to: stdout, shared: &s.Env.printing}
+	t.stderr = lineWriter{to: stderr, shared: &s.Env.printing}
 	defer t.stderr.flush()
 	defer t.stdout.flush()
 	if s.Shuffle != nil {

@@ -55,6 +55,7 @@ type Context struct {
 	bus       *event.Bus
 	status    *status.Store
 	env       *compute.Env
+	outputs   sync.Map // From the route of a running action to its compute.Output.
 	scheduler *scheduler.Scheduler
 	cluster   Cluster
 	appID     string
@@ -126,7 +127,8 @@ func NewContext(settings *conf.Conf, options Options) (*Context, error) {
 
 func (sc *Context) newEnv(options Options, manager *memory.Manager) *compute.Env {
 	env := &compute.Env{
-		Memory: manager, Outputs: shuffle.NewOutputs(), Files: files.New(FileSettings(sc.conf)),
+		OutputOf: sc.routedOutput,
+		Memory:   manager, Outputs: shuffle.NewOutputs(), Files: files.New(FileSettings(sc.conf)),
 		Log: options.Log, Guard: options.Guard,
 		Stdout: cmp.Or[io.Writer](options.Stdout, os.Stdout), Stderr: cmp.Or[io.Writer](options.Stderr, os.Stderr),
 	}

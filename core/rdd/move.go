@@ -8,4 +8,5 @@ func (sc *Context) MoveTo(next *Context) {
 	defer sc.lineage.Unlock()
 	sc.conf, sc.bus, sc.status, sc.env = next.conf, next.bus, next.status, next.env
 	sc.scheduler, sc.cluster, sc.appID, sc.stop = next.scheduler, next.cluster, next.appID, next.stop
+	sc.env.OutputOf = sc.routedOutput // It was that of next, on which no action has run.
 }

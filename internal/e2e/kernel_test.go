@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"fmt"
+	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -75,6 +77,28 @@ func TestKernelInterruptsAndConnects(t *testing.T) {
 	c.finish(background, "ok", "[bg1] started")
 	c.await(background, "bg1: int = 3")
 	c.expect(":bg "+endless, "ok") // A shutdown does not wait for it.
+}
+
+func TestKernelKeepsOutputWithItsCell(t *testing.T) {
+	for _, master := range []string{"local[2]", smallCluster} {
+		t.Run(master, func(t *testing.T) {
+			c := startKernel(t)
+			defer c.shutDown()
+			c.expect(":connect "+master, "ok")
+			c.expect("gate := "+strconv.Quote(filepath.Join(t.TempDir(), "gate")), "ok")
+			background := c.submit(`:bg sc.Parallelize([]int{7}, 1).Foreach(func(n int) {
+				for _, err := os.Stat(gate); err != nil; _, err = os.Stat(gate) {
+					time.Sleep(time.Millisecond)
+				}
+				fmt.Println("task", n)
+			})`)
+			c.finish(background, "ok")
+			if later := c.expect("os.WriteFile(gate, nil, 0o600)\n:fg bg1", "ok"); strings.Contains(later, "task 7") {
+				t.Fatalf("a later cell got the task's output:\n%s", later)
+			}
+			c.await(background, "task 7")
+		})
+	}
 }
 
 func TestKernelIgnoresWrongSignatures(t *testing.T) {

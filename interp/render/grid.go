@@ -3,8 +3,10 @@ package render
 import (
 	"context"
 	"fmt"
-	"io"
 	"reflect"
+
+	"github.com/ferro/ferro/core/compute"
+	"github.com/ferro/ferro/core/rdd"
 )
 
 // Grid is a table as data, for a front end that lays tables out itself. Its cells hold no control characters.
@@ -26,24 +28,21 @@ func (g Grid) HasHeader() bool { return len(g.Columns) > 0 && g.Columns[0].Name 
 
 // Sink takes the output of one cell. Its methods may be called from any goroutine, even after the cell has ended.
 type Sink interface {
-	Stdout() io.Writer
-	Stderr() io.Writer
+	compute.Output
 	Table(Grid)
 }
 
-type sinkKey struct{}
-
-// WithSink returns a context whose cells send their output to sink. If that is nil, they print to os.Stdout.
+// WithSink returns a context whose cells and tasks send their output to sink. If that is nil, they print to os.Stdout.
 func WithSink(ctx context.Context, sink Sink) context.Context {
 	if sink == nil {
 		return ctx
 	}
-	return context.WithValue(ctx, sinkKey{}, sink)
+	return rdd.WithOutput(ctx, sink)
 }
 
 // SinkOf returns the sink of a context, or nil.
 func SinkOf(ctx context.Context) Sink {
-	sink, _ := ctx.Value(sinkKey{}).(Sink)
+	sink, _ := rdd.OutputOf(ctx).(Sink)
 	return sink
 }
 
