@@ -69,7 +69,9 @@ func (r *RDD) begin(ctx context.Context, site CallSite, own ...function) (*actio
 	if recording := a.recording(); recording != nil && recording.ProfiledFiles != "" {
 		a.properties = with(a.properties, profile.Property, recording.ProfiledFiles)
 	}
+	stopRouting := a.routeOutput()
 	a.unregister = func() {
+		stopRouting()
 		remove()
 		a.ctx = ctx // a save commits after its action has ended
 	}

@@ -31,6 +31,7 @@ type kernelClient struct {
 	t                                *testing.T
 	process                          *exec.Cmd
 	key                              string
+	iopubPort                        int
 	shell, control, iopub, heartbeat zmq4.Socket
 	published                        map[string][]kernelMessage // By the id of their request.
 }
@@ -63,6 +64,7 @@ func startKernel(t *testing.T, flags ...string) *kernelClient {
 		t.Cleanup(func() { _ = socket.Close() })
 		return socket
 	}
+	c.iopubPort = file["iopub_port"].(int)
 	c.iopub = dial(zmq4.NewSub, "iopub")
 	orPanic(c.iopub.SetOption(zmq4.OptionSubscribe, ""))
 	c.shell, c.control, c.heartbeat = dial(zmq4.NewDealer, "shell"), dial(zmq4.NewDealer, "control"),

@@ -2,9 +2,12 @@ package e2e
 
 import (
 	"fmt"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/go-zeromq/zmq4"
@@ -25,6 +28,8 @@ func TestKernelPresentsCells(t *testing.T) {
 	}
 	c.expect("x := 1\n:type x\ny := x + missing", "error", "x: int = 1", "int", "cell3:3:10", "y := x + missing", "^")
 	c.expect("rows.Collect()", "ok", "execute_result", "[]Row</div>", ">é</td>")
+	c.expect("type private struct{ a, b int }\nprivate{1, 2}", "ok", ">b</th>")
+	c.expect("var builder strings.Builder", "ok", "builder: strings.Builder = ")
 	c.expect(":describe rows", "ok", ">distinct</th>")
 	c.expect(":jobs", "ok", "<table>")
 	c.expect(":plot rows.Map(r => KV(r.Name, r.N))", "ok", "image/png:", "image/svg+xml:", "&lt;b&gt;", "text/plain:")
@@ -109,6 +114,23 @@ func TestKernelIgnoresWrongSignatures(t *testing.T) {
 	c.submit("planted := 1")
 	c.key = key
 	c.expect("planted", "error", "cell1:1:1")
+}
+
+func TestKernelRefusesOtherAccounts(t *testing.T) {
+	if os.Geteuid() != 0 {
+		t.Skip("only root can connect as another account")
+	}
+	c := startKernel(t)
+	defer c.shutDown()
+	// A peer that is accepted is sent ZeroMQ's greeting at once.
+	for uid, want := range map[uint32]string{0: "1", 65534: "0"} {
+		reader := exec.CommandContext(t.Context(), "bash", "-c",
+			fmt.Sprintf("head -c 1 </dev/tcp/127.0.0.1/%v | wc -c", c.iopubPort))
+		reader.Dir, reader.SysProcAttr = "/", &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: uid, Gid: uid}}
+		if got := run(reader); strings.TrimSpace(got.stdout) != want || got.stderr != "" {
+			t.Errorf("uid %d read %q bytes, want %s: %s", uid, got.stdout, want, got.stderr)
+		}
+	}
 }
 
 func TestKernelSaysWhyItCouldNotStart(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/ferro/ferro/core/compute"
 	"github.com/ferro/ferro/core/rdd"
@@ -72,6 +73,16 @@ func (g Grid) WithFooter(footer string) Grid {
 	return g
 }
 
+// isRecord reports whether a type has several columns, and is not a library's struct whose fields are all private.
+func isRecord(t reflect.Type) bool {
+	if len(columnsOf(t, "", nil)) == 1 {
+		return false
+	}
+	return isOption(t) || slices.ContainsFunc(reflect.VisibleFields(t), func(field reflect.StructField) bool {
+		return field.IsExported() || t.PkgPath() == "main"
+	})
+}
+
 // recordRows is how many records of a slice Records shows.
 const recordRows = 20
 
@@ -83,7 +94,7 @@ func Records(v reflect.Value, width func() int) *Grid {
 	if v.Kind() == reflect.Struct && !isOption(v.Type()) {
 		v = reflect.Append(reflect.Zero(reflect.SliceOf(v.Type())), v)
 	}
-	if v.Kind() != reflect.Slice || v.Len() == 0 || len(columnsOf(v.Type().Elem(), "", nil)) == 1 {
+	if v.Kind() != reflect.Slice || v.Len() == 0 || !isRecord(v.Type().Elem()) {
 		return nil
 	}
 	grid := GridOf(v.Slice(0, min(v.Len(), recordRows)), width())
