@@ -9,8 +9,8 @@ import (
 	"github.com/ferro/ferro/interp/run/control"
 )
 
-// grace is how long a stopped cell has to run its deferred calls and abandon its saves.
-// One that is blocked is then left behind.
+// grace is how long a stopped cell has to run its deferred calls and abandon its saves. If it is still blocked after
+// that, its goroutine is left behind.
 const grace = 700 * time.Millisecond
 
 // execution is a cell on a goroutine of its own, which can be ended or left behind.
@@ -23,7 +23,7 @@ type outcome struct {
 	values   []Value
 	err      error
 	panicked any
-	resume   chan any // if the cell lingers
+	resume   chan any // It is set if the cell lingers to run its deferred calls later.
 }
 
 // execute runs a cell to its end, deferred calls included.

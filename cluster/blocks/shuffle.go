@@ -105,7 +105,8 @@ func (f *fetching) readLocal(request shuffle.Request) error {
 
 // pass yields a chunk, unless an earlier attempt at the same output has already yielded it.
 func (f *fetching) pass(data []byte, rows int) error {
-	if f.received++; f.received <= f.passed {
+	f.received++
+	if f.received <= f.passed {
 		return nil
 	}
 	f.passed++
@@ -178,7 +179,8 @@ func (s *source) retry(cause error) error {
 	if s.client.hasMoved(s.tc, request) {
 		return errMoved
 	}
-	if s.failures++; !transient || s.failures > s.client.retries {
+	s.failures++
+	if !transient || s.failures > s.client.retries {
 		if described, ok := status.FromError(cause); ok {
 			cause = errors.New(described.Message())
 		}

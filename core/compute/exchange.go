@@ -61,7 +61,8 @@ func (o *operator) readPart(n *plan.Node, part int, yield sink) error {
 	return flush()
 }
 
-// maxGatheredChunk is the size up to which chunks are gathered into batches, since each batch has a fixed cost.
+// maxGatheredChunk is the size up to which chunks are gathered into batches, since operators have a cost for each
+// batch.
 const maxGatheredChunk = 512
 
 func (t *task) writeShuffle(n *plan.Node, spec *plan.Shuffle) (status *executor.MapStatus, err error) {
@@ -135,7 +136,8 @@ func roundRobin(partition, n int) router {
 	return func(_ batch.Column, targets []int32) error {
 		for i := range targets {
 			targets[i] = next
-			if next++; int(next) == n {
+			next++
+			if int(next) == n {
 				next = 0
 			}
 		}

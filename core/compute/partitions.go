@@ -144,7 +144,8 @@ func (o *operator) zip() error {
 	err := o.each(func(lefts batch.Slice) (err error) {
 		for lefts.Len > 0 {
 			if rights.Len == 0 {
-				if rights, err = cursor.Next(); err != nil {
+				rights, err = cursor.Next()
+				if err != nil {
 					return err
 				} else if rights.Len == 0 {
 					return errUneven

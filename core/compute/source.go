@@ -98,7 +98,8 @@ func (o *operator) save(op plan.Save) error {
 		return err
 	}
 	var part files.Part
-	if call(func() { part, err = writer.Commit() }); err != nil {
+	call(func() { part, err = writer.Commit() })
+	if err != nil {
 		return err
 	}
 	o.Metrics.OutputBytes += part.Stats.Bytes

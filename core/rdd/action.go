@@ -49,7 +49,7 @@ type member struct {
 	closures   []kernel.Closure
 	name       string
 	cache      *plan.Cache
-	survey     *survey
+	prepass    *prepass
 	keys       *batch.Bloom // set once they have been collected for a join
 	checkpoint checkpointState
 
@@ -136,7 +136,7 @@ func (r *RDD) properties() map[string]string {
 
 func snapshot(v *vertex, members map[int]*member, values *kernel.Snapshot) (m *member, err error) {
 	m = &member{
-		v: v, op: v.op, partitions: v.partitions, name: v.name, survey: v.survey, checkpoint: v.checkpoint,
+		v: v, op: v.op, partitions: v.partitions, name: v.name, prepass: v.prepass, checkpoint: v.checkpoint,
 		stable: v.fixed || len(v.functions) == 0,
 	}
 	for _, parent := range v.parents {

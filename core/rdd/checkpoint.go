@@ -82,7 +82,7 @@ func (a *action) writeCheckpoint(m *member) (err error) {
 	a.sc.lineage.Lock()
 	if v := m.v; v.checkpoint == m.checkpoint { // else an action that runs beside this one was first
 		v.recipe = recipe{op: op, partitions: v.partitions, partitioner: v.partitioner}
-		v.checkpoint, v.closures, v.survey = state, nil, nil
+		v.checkpoint, v.closures, v.prepass = state, nil, nil
 	}
 	a.sc.lineage.Unlock()
 	// The member keeps its parents, so that their pins are settled when the action ends.

@@ -7,7 +7,7 @@
 //     vertices that a shuffle needs (lineage.go).
 //  2. It captures the values of every function, and builds a plan.Node for each vertex (action.go).
 //  3. For each of its jobs it has package planner rewrite that plan, runs the jobs that must come first, such as the
-//     sample of a sort (survey.go), and cuts the plan into stages for the scheduler (stages.go).
+//     sample of a sort (prepass.go), and cuts the plan into stages for the scheduler (stages.go).
 //
 // What changes in a vertex, such as its cache, shuffle and checkpoint, is guarded by the context's lineage mutex, which
 // is never held during I/O or a job. Once any output of a vertex is stored, it and all that it comes from keep their

@@ -10,7 +10,7 @@ type pin struct {
 	holds    int
 	fixed    bool
 	closures []kernel.Closure // while it is held or fixed
-	survey   *survey          // likewise, or when nothing that it depends on can change
+	prepass  *prepass         // likewise, or when nothing that it depends on can change
 }
 
 func (p *pin) pinned() bool { return p.fixed || p.holds > 0 }
@@ -90,7 +90,7 @@ func releasePins(order []*member) {
 
 // unpin also disowns what tasks that outlive their job may still store, since they have the old values.
 func (v *vertex) unpin() {
-	v.closures, v.survey = nil, nil
+	v.closures, v.prepass = nil, nil
 	if v.exchange != nil {
 		v.exchange.renew()
 	}

@@ -22,9 +22,9 @@ const (
 )
 
 // ranges samples the keys and cuts them into at most n ranges of about equal size, each of the same number of parts.
-func (a *action) ranges(parent *plan.Node, n int, descending bool) (survey, error) {
+func (a *action) ranges(parent *plan.Node, n int, descending bool) (prepass, error) {
 	if n <= 1 || parent.Partitions == 0 {
-		return survey{parts: 1}, nil
+		return prepass{parts: 1}, nil
 	}
 	key := parent.Type.Key.Type
 	typ := batch.PairOf(key, batch.For[plan.Weight]())
@@ -32,7 +32,7 @@ func (a *action) ranges(parent *plan.Node, n int, descending bool) (survey, erro
 	op := plan.SampleKeys{N: int(math.Ceil(wanted / float64(parent.Partitions))), Ranges: n}
 	sample, err := a.gather(job{node: a.then(parent, typ, op)})
 	if err != nil || sample.Len == 0 {
-		return survey{parts: 1}, err
+		return prepass{parts: 1}, err
 	}
 	keys, weights := typ.Column(sample).Field(typ.Key), typ.Column(sample).Field(typ.Value)
 	order := key.ForDirection(descending).Order(keys, false)
@@ -56,7 +56,7 @@ func (a *action) ranges(parent *plan.Node, n int, descending bool) (survey, erro
 		}
 		start = end
 	}
-	return survey{bounds: key.AppendRows(batch.Slice{}, keys, bounds[:len(bounds)-1]), parts: parts}, nil
+	return prepass{bounds: key.AppendRows(batch.Slice{}, keys, bounds[:len(bounds)-1]), parts: parts}, nil
 }
 
 // rangeEnds returns the last sample of every range but the last. As in Spark, no two of them are the same key.

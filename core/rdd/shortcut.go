@@ -88,7 +88,7 @@ func (a *action) restoreLineage() error {
 				continue
 			}
 			*shortcut.node = *m.node
-			shortcut.survey = m.survey
+			shortcut.prepass = m.prepass
 		}
 	}
 	a.shortcuts, a.stages = nil, nil

@@ -111,7 +111,7 @@ func (a *action) cut(n plan.Node, parents []stage) (stage, error) {
 	case plan.Exchange:
 		return s, a.cutShuffle(s, op, parents[0])
 	case plan.ZipWithIndex:
-		found, err := a.survey(a.members[n.ID], a.offsets)
+		found, err := a.prepass(a.members[n.ID], a.offsets)
 		if err != nil {
 			return s, err
 		}
@@ -137,7 +137,7 @@ func (a *action) cutShuffle(reader stage, op plan.Exchange, writer stage) (err e
 	case plan.ByFunction:
 		spec.Function = reader.node.Closures[0]
 	case plan.ByRange:
-		found, err := a.survey(a.members[reader.node.ID], func(parent *plan.Node) (survey, error) {
+		found, err := a.prepass(a.members[reader.node.ID], func(parent *plan.Node) (prepass, error) {
 			return a.ranges(parent, spec.N, spec.Descending)
 		})
 		if err != nil {

@@ -33,7 +33,8 @@ func (c *Codec) EncodeOutcome(outcome *executor.Outcome, elem *batch.Type) []byt
 		e.Contributions(updates)
 	})
 	if err != nil {
-		err = executor.Fatal(fmt.Errorf("the result cannot be sent to the driver: %v", err)) //nolint:errorlint // only its text is sure to travel
+		//nolint:errorlint // Only the cause's text is sure to be encodable, so it is not wrapped.
+		err = executor.Fatal(fmt.Errorf("the result cannot be sent to the driver: %v", err))
 		return c.EncodeOutcome(&executor.Outcome{Err: err, Metrics: outcome.Metrics}, nil)
 	}
 	return encoded
@@ -45,12 +46,14 @@ func (c *Codec) DecodeOutcome(
 ) *executor.Outcome {
 	outcome := &executor.Outcome{TaskID: taskID}
 	err := c.Decode(ctx, encoded, nil, func(d *Decoder) {
-		if outcome.Metrics = Get[event.Metrics](d); d.Bool() {
+		outcome.Metrics = Get[event.Metrics](d)
+		if d.Bool() {
 			outcome.Err = d.taskError(stage)
 			return
 		}
 		result := &outcome.Result
-		if result.Size = int64(d.Int()); d.Bool() {
+		result.Size = int64(d.Int())
+		if d.Bool() {
 			result.MapStatus = new(Get[executor.MapStatus](d))
 		} else {
 			result.Value = d.Rows(stage.Plan.(*compute.Stage).Node.Type)

@@ -6,32 +6,32 @@ import (
 	"github.com/ferro/ferro/core/plan"
 )
 
-// survey is what a job of its own had to find out before a vertex could be computed.
-type survey struct {
-	offsets []int       // for ZipWithIndex
-	bounds  batch.Slice // for a shuffle by range
-	parts   int         // likewise
+// prepass is the result of an extra job that must run before a vertex can be computed, such as the sample for a sort.
+type prepass struct {
+	offsets []int       // For ZipWithIndex, the index at which each partition starts.
+	bounds  batch.Slice // For a shuffle by range, the keys between the parts.
+	parts   int         // For a shuffle by range, how many parts each range is cut into.
 }
 
-// survey calls find with the member's parent, unless an earlier answer still holds.
-func (a *action) survey(m *member, find func(parent *plan.Node) (survey, error)) (*survey, error) {
-	if m.survey != nil {
-		return m.survey, nil
+// prepass returns the member's prepass. It calls find with the member's parent, unless an earlier result still holds.
+func (a *action) prepass(m *member, find func(parent *plan.Node) (prepass, error)) (*prepass, error) {
+	if m.prepass != nil {
+		return m.prepass, nil
 	}
 	found, err := find(m.node.Parents[0])
 	if err != nil {
 		return nil, err
 	}
-	m.survey = &found
+	m.prepass = &found
 	if m.held || m.stable {
 		a.sc.lineage.Lock()
 		defer a.sc.lineage.Unlock()
-		if m.v.survey == nil {
-			m.v.survey = m.survey
+		if m.v.prepass == nil {
+			m.v.prepass = m.prepass
 		}
-		m.survey = m.v.survey // an action that runs beside this one may have been first
+		m.prepass = m.v.prepass // an action that runs beside this one may have been first
 	}
-	return m.survey, nil
+	return m.prepass, nil
 }
 
 var intType = batch.For[int]()
@@ -42,16 +42,16 @@ func (a *action) counts(node *plan.Node, partitions []int) ([]int, error) {
 	return batch.As[int](counts), err
 }
 
-func (a *action) offsets(parent *plan.Node) (survey, error) {
+func (a *action) offsets(parent *plan.Node) (prepass, error) {
 	offsets := []int{0}
 	if parent.Partitions <= 1 {
-		return survey{offsets: offsets}, nil
+		return prepass{offsets: offsets}, nil
 	}
 	counts, err := a.counts(parent, span(0, parent.Partitions-1))
 	for i, count := range counts {
 		offsets = append(offsets, offsets[i]+count)
 	}
-	return survey{offsets: offsets}, err
+	return prepass{offsets: offsets}, err
 }
 
 // maxFilterKeys makes a filter of 8 MB. A larger one would miss the processor's cache on every row.
