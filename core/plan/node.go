@@ -35,7 +35,8 @@ type Cache struct {
 }
 
 // ErrNotCached ends a task that would have to compute a CachedOnly.
-var ErrNotCached = errors.New("a cached partition was dropped while the job ran, so it runs again with its whole lineage")
+var ErrNotCached = errors.New("a cached partition was dropped while the job ran, " +
+	"so it runs again with its whole lineage")
 
 // Is reports whether n's operator is a T.
 func Is[T Op](n *Node) bool {
