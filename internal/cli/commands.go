@@ -32,9 +32,9 @@ func shellCommand() *cobra.Command {
 			case wantsVersion:
 				return printVersion(&flags)
 			case command.Flags().Changed("eval"):
-				return drive(&flags, shell.Batch, nil, func(sh *shell.Shell) int { return sh.Evaluate(code) })
+				return drive(&flags, shell.Batch, func(sh *shell.Shell) int { return sh.Evaluate(code) })
 			}
-			return drive(&flags, shell.KindOfInput(), nil, (*shell.Shell).Serve)
+			return drive(&flags, shell.KindOfInput(), (*shell.Shell).Serve)
 		},
 	}
 	command.Flags().StringVarP(&code, "eval", "e", "", "run `CODE`, print the value of a final expression, and exit")

@@ -13,8 +13,7 @@ import (
 )
 
 // drive starts an application, gives it to work, and stops it however that ends.
-// script is a script's path and arguments, or nil.
-func drive(flags *driverFlags, kind shell.Kind, script []string, work func(*shell.Shell) int) error {
+func drive(flags *driverFlags, kind shell.Kind, work func(*shell.Shell) int) error {
 	options, err := flags.load(defaultsFor(kind))
 	if err != nil {
 		return err
@@ -23,10 +22,10 @@ func drive(flags *driverFlags, kind shell.Kind, script []string, work func(*shel
 		return fmt.Errorf("only a script's driver can run on the cluster (%s): use ferro submit, or --deploy-mode client",
 			conf.DeployMode.Key)
 	}
-	return driveWith(options, kind, script, work)
+	return driveWith(options, kind, nil, work)
 }
 
-// driveWith is drive for options that have been loaded.
+// driveWith is drive for options that have been loaded. Script is a script's path and arguments, or nil.
 func driveWith(options shell.Options, kind shell.Kind, script []string, work func(*shell.Shell) int) error {
 	watch, err := startMonitoring(options.Conf)
 	if err != nil {

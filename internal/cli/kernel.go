@@ -60,7 +60,7 @@ func kernelServeCommand() *cobra.Command {
 				return exitError{exitUsage, err}
 			}
 			defer kernel.Close()
-			err = drive(&flags, shell.Notebook, nil, kernel.Serve)
+			err = drive(&flags, shell.Notebook, kernel.Serve)
 			// Only a failure to start has a cause.
 			if exit, ok := errors.AsType[exitError](err); ok && exit.cause != nil && exit.status <= exitUsage {
 				signal.Reset(syscall.SIGTERM, syscall.SIGHUP) // There is no application to stop first.

@@ -33,7 +33,7 @@ func testCommand() *cobra.Command {
 			if err != nil {
 				return exitError{exitUsage, err}
 			}
-			return drive(&flags, shell.Batch, nil, func(sh *shell.Shell) int { return sh.Test(scripts, test) })
+			return drive(&flags, shell.Batch, func(sh *shell.Shell) int { return sh.Test(scripts, test) })
 		},
 	}
 	command.Flags().StringVar(&test.Run, "run", "", "run only the tests that match `REGEXP`")
