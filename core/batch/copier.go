@@ -128,6 +128,16 @@ func (c *Copier) remember(o origin, data unsafe.Pointer, copied Slice) {
 	c.originals = append(c.originals, original{o, data})
 }
 
+// rememberParts lets pointers into the values at data find the same places in their copy.
+func (c *Copier) rememberParts(t *Type, data unsafe.Pointer, copied Slice) {
+	for offset, size := range t.PointedParts(copied.Len) {
+		o := origin{uintptr(data) + offset, size, reflect.Pointer}
+		if _, known := c.copies[o]; !known {
+			c.remember(o, data, One(unsafe.Add(copied.Data, offset)))
+		}
+	}
+}
+
 // reuse notes that the present variable shares a copy that has been made.
 func (c *Copier) reuse(o origin, known knownCopy) {
 	// Values of no size all have one address, without sharing anything.
@@ -145,6 +155,7 @@ func (c *Copier) pointee(t *Type, p unsafe.Pointer) (unsafe.Pointer, error) {
 	copied := reflect.New(t.Reflect).UnsafePointer()
 	t.Set(copied, p)
 	c.remember(o, p, One(copied))
+	c.rememberParts(t, p, One(copied))
 	return copied, c.follow(t, copied)
 }
 
@@ -228,6 +239,7 @@ func (c *Copier) slice(elem *Type, s *Slice) error {
 	elem.Move(elem.Column(copied), Column{s.Data, elem.Size, s.Cap})
 	if s.Cap > 0 {
 		c.remember(o, s.Data, copied)
+		c.rememberParts(elem, s.Data, copied)
 	}
 	s.Data = copied.Data
 	if !c.descent.Enter() {

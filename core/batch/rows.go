@@ -18,16 +18,20 @@ const (
 	// markPostponed is markNew whose content follows the rest of the element, because it lies too deep. It may also
 	// precede the name of the type in an interface.
 	markPostponed = -2
+	markInside    = -3 // A pointer into an earlier reference. That one's number and the offset follow.
 )
 
 type rowWriter struct {
 	out       []byte
-	seen      map[origin]int // only for types that may be cyclic
+	seen      map[origin]int    // only for types that may be cyclic
+	parts     map[origin]inside // Where pointers may lead within what has been seen.
 	locations map[*time.Location]int
 	descent   Descent
 	inKeys    int // the number of maps whose keys are being written
 	wrapped   int // the number of sentinels whose content is being written
 }
+
+type inside struct{ reference, offset int }
 
 func (w *rowWriter) number(n int) { w.out = binary.AppendVarint(w.out, int64(n)) }
 
@@ -42,7 +46,7 @@ func (w *rowWriter) column(t *Type, c Column) {
 	}
 	for i := range c.Len {
 		if len(w.seen) > 0 {
-			w.seen = map[origin]int{}
+			w.seen, w.parts = map[origin]int{}, nil
 		}
 		w.value(t, c.At(i))
 		w.descent.Finish()
@@ -60,7 +64,14 @@ func (w *rowWriter) reference(t *Type, target Slice, size uintptr) {
 		w.number(markSeen + earlier)
 		return
 	}
+	if place, ok := w.parts[o]; ok {
+		w.number(markInside)
+		w.number(place.reference)
+		w.number(place.offset)
+		return
+	}
 	w.remember(o)
+	w.rememberParts(t, target)
 	if w.descent.Enter() {
 		w.number(markNew)
 		w.content(t, target)
@@ -74,6 +85,22 @@ func (w *rowWriter) reference(t *Type, target Slice, size uintptr) {
 func (w *rowWriter) remember(o origin) {
 	if w.seen != nil {
 		w.seen[o] = len(w.seen)
+	}
+}
+
+// rememberParts notes where pointers may lead within the reference that was remembered last.
+func (w *rowWriter) rememberParts(t *Type, target Slice) {
+	if w.seen == nil || t.kind == kindMap {
+		return
+	}
+	for offset, size := range t.elem.PointedParts(target.Len) {
+		if t.kind == kindPointer && size == t.elem.Size {
+			continue // It is the reference itself.
+		}
+		if w.parts == nil {
+			w.parts = map[origin]inside{}
+		}
+		w.parts[origin{uintptr(target.Data) + offset, size, reflect.Pointer}] = inside{len(w.seen) - 1, int(offset)}
 	}
 }
 
@@ -216,6 +243,10 @@ func (r *rowReader) reference(t *Type, n int) unsafe.Pointer {
 		return target.Data
 	case mark == markSentinel && t.kind == kindPointer:
 		return r.sentinel(t)
+	case mark == markInside && t.kind == kindPointer:
+		if earlier, offset := r.number(), r.number(); earlier >= 0 && earlier < len(r.seen) && offset >= 0 {
+			return unsafe.Add(r.seen[earlier], offset)
+		}
 	case mark >= markSeen && mark-markSeen < len(r.seen):
 		return r.seen[mark-markSeen]
 	}

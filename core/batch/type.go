@@ -49,6 +49,8 @@ type Type struct {
 	leaves  []leaf
 	keyErr  error
 
+	pointedParts []part
+
 	mutable    bool // It reaches a slice, map, pointer, interface, or something that copying must inspect.
 	hasStrings bool
 	scattered  bool // reaches a map, pointer or interface
@@ -281,6 +283,7 @@ func (t *Type) finish() {
 	t.slice = reflect.SliceOf(t.Reflect)
 	t.mover = moverFor(t.Reflect)
 	t.addTraits(t, map[*Type]bool{})
+	t.findPointedParts()
 	t.keyErr = t.addLeaves(t, 0)
 }
 

@@ -13,7 +13,8 @@ import (
 const (
 	markNil = iota
 	markNew
-	markSeen // plus the number of the earlier one
+	markInside // A pointer into an earlier one. That one's number and the offset follow.
+	markSeen   // plus the number of the earlier one
 )
 
 // origin names something that has been written. A slice's is where its capacity ends, which its subslices share.
@@ -24,6 +25,7 @@ type origin struct {
 
 type written struct {
 	number, capacity int
+	offset           uintptr        // It is not 0 for a struct that lies inside what has that number.
 	original         unsafe.Pointer // kept alive, or its address could be given to another value
 }
 
@@ -133,16 +135,32 @@ func (e *Encoder) mark(data unsafe.Pointer, o origin, capacity int) bool {
 		return false
 	}
 	if earlier, ok := e.seen[o]; ok && earlier.capacity >= capacity && capacity > 0 {
-		e.Int(markSeen + earlier.number)
+		if earlier.offset == 0 {
+			e.Int(markSeen + earlier.number)
+		} else {
+			e.Int(markInside)
+			e.Int(earlier.number)
+			e.Int(int(earlier.offset))
+		}
 		return false
 	}
 	if e.seen == nil {
 		e.seen = map[origin]written{}
 	}
-	e.seen[o] = written{e.marks, capacity, data}
+	e.seen[o] = written{number: e.marks, capacity: capacity, original: data}
 	e.marks++
 	e.Int(markNew)
 	return true
+}
+
+// markParts lets pointers into the values that were marked last find the same places when they are read.
+func (e *Encoder) markParts(t reflect.Type, values batch.Slice) {
+	for offset, size := range batch.TypeOf(t).PointedParts(values.Len) {
+		o := origin{uintptr(values.Data) + offset, size, reflect.Pointer}
+		if _, known := e.seen[o]; !known {
+			e.seen[o] = written{number: e.marks - 1, capacity: 1, offset: offset, original: values.Data}
+		}
+	}
 }
 
 // mark returns what the mark stands for, and whether its content follows.
@@ -154,6 +172,9 @@ func (d *Decoder) mark(allocate func() batch.Slice) (target batch.Slice, isNew b
 		target = allocate()
 		d.seen = append(d.seen, target)
 		return target, true
+	case markInside:
+		whole := d.seen[d.Int()]
+		return batch.One(unsafe.Add(whole.Data, d.Int())), false
 	default:
 		return d.seen[mark-markSeen], false
 	}
@@ -178,13 +199,16 @@ func (e *valueWriter) parts(t reflect.Type, p unsafe.Pointer) {
 		e.Int(s.Len)
 		e.Int(s.Cap)
 		if e.mark(s.Data, origin{uintptr(s.Data) + uintptr(s.Cap)*size, size, reflect.Slice}, s.Cap) {
-			e.follow(func() { e.each(t.Elem(), batch.Slice{Data: s.Data, Len: s.Cap}) })
+			whole := batch.Slice{Data: s.Data, Len: s.Cap}
+			e.markParts(t.Elem(), whole)
+			e.follow(func() { e.each(t.Elem(), whole) })
 		}
 	case reflect.Pointer:
 		to, plan := *(*unsafe.Pointer)(p), batch.TypeOf(t)
 		if e.Bool(to != nil && plan.IsSentinel(to)) {
 			e.Rows(plan, batch.One(p))
 		} else if e.mark(to, origin{uintptr(to), t.Elem().Size(), reflect.Pointer}, 1) {
+			e.markParts(t.Elem(), batch.One(to))
 			e.follow(func() { e.each(t.Elem(), batch.One(to)) })
 		}
 	case reflect.Map:
