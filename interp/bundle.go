@@ -75,9 +75,6 @@ func (s *Session) pack(name, code string, mode Mode) error {
 	}
 	defer s.noteScript(name, mode)
 	defer s.conclude(c, true)
-	if len(c.Dropped) > 0 {
-		return c.Dropped[0]
-	}
 	p := s.packer
 	p.Scripts[s.identify(name)] = code
 	p.cells, p.units = append(p.cells, c), append(p.units, s.unit(c, false))

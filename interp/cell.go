@@ -184,7 +184,7 @@ func (s *Session) check(name, code string, mode Mode) (needsCompiler []string, e
 	}
 	defer s.noteScript(name, mode)
 	defer s.conclude(c, true)
-	if len(c.Dropped) > 0 {
+	if s.isStrict && len(c.Dropped) > 0 {
 		return nil, c.Dropped[0]
 	}
 	if paths := s.importedPaths(); len(paths) > 0 {

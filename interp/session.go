@@ -49,6 +49,8 @@ type Options struct {
 	WebURL  string
 	Notify  func(string) // is told why the compiler is slow; may be nil
 	Bundle  *Bundle      // if set, imports and compiled code come from it
+	// Strict makes Check fail for a transformation whose result is dropped, although such code runs.
+	Strict bool
 }
 
 // Mode says what kind of text is being run.
@@ -78,6 +80,7 @@ type Session struct {
 	held     waitingList
 	packages packages
 	bundle   *Bundle // nil unless the session runs one
+	isStrict bool
 	packer   *packer // nil unless the session is making one
 
 	mu              sync.Mutex
@@ -113,6 +116,7 @@ func New(options Options) *Session {
 	})}
 	s.loader.Warn = s.warn
 	s.bundle = options.Bundle
+	s.isStrict = options.Strict
 	if s.bundle != nil && s.bundle.Build == plugin.HostID() {
 		s.loader.Prebuilt = s.bundle.Plugins
 	}

@@ -13,7 +13,7 @@ func (sh *Shell) RunScript(script File) int {
 	isChecked := sh.options.Bundle != nil
 	if !isChecked && (len(sh.options.Includes) > 0 || interp.ImportsScripts(script.Code)) {
 		// What is included or imported may do work, which a mistake in the script would waste.
-		if _, ok := checkScript(sh.options, script, sh.err); !ok {
+		if _, ok := checkScript(interp.Options{Conf: sh.options.Conf}, sh.options.Includes, script, sh.err); !ok {
 			return 1
 		}
 	}
@@ -56,7 +56,7 @@ func (sh *Shell) include(ctx context.Context) error {
 func Check(options Options, scripts []File) (status int) {
 	s, _ := openStreams(true, false) // only capturing can fail
 	for _, script := range scripts {
-		needs, ok := checkScript(options, script, s.err)
+		needs, ok := checkScript(interp.Options{Conf: options.Conf, Strict: true}, options.Includes, script, s.err)
 		if !ok {
 			status = 1
 		}
@@ -67,8 +67,9 @@ func Check(options Options, scripts []File) (status int) {
 	return status
 }
 
-func checkScript(options Options, script File, errs stream) (needsCompiler []string, ok bool) {
-	session := interp.New(interp.Options{Conf: options.Conf, Stderr: errs})
+func checkScript(options interp.Options, includes []File, script File, errs stream) (needsCompiler []string, ok bool) {
+	options.Stderr = errs
+	session := interp.New(options)
 	defer session.Close()
 	check := func(file File, mode interp.Mode) bool {
 		needs, err := session.Check(file.Path, file.Code, mode)
@@ -86,7 +87,7 @@ func checkScript(options Options, script File, errs stream) (needsCompiler []str
 		}
 		return false
 	}
-	for _, file := range options.Includes {
+	for _, file := range includes {
 		if !check(file, interp.Include) {
 			return nil, false
 		}

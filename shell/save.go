@@ -35,7 +35,7 @@ func (sh *Shell) save(_ context.Context, argument string) error {
 	for _, warning := range warnings {
 		sh.err.warn("%s", warning)
 	}
-	if _, ok := checkScript(Options{Conf: sh.options.Conf}, File{path, code}, sh.err); !ok {
+	if _, ok := checkScript(interp.Options{Conf: sh.options.Conf}, nil, File{path, code}, sh.err); !ok {
 		sh.err.warn("that must be mended by hand before the script runs")
 	}
 	return nil

@@ -39,7 +39,7 @@ var syntaxHabits = sync.OnceValue(func() []syntaxHabit {
 			"sc and the RDD operators need no import"),
 		habit(`^\s*import\s+([a-z]\w*)\s*$`, `write import "$1"; common packages need no import`),
 		habit(`^\s*import\s+\w+\s+as\s`,
-			"only Go's standard library can be imported, and its common packages need no import"),
+			`a Go package is imported as import name "path"; common packages need no import`),
 		habit(`^\s*(scala>|>>>|In \[\d+\]:)\s`, "leave out the prompt $1"),
 		habit(`\blambda\s+(\w+(?:\s*,\s*\w+)+)\s*:`, "write ($1) => …"),
 		habit(`\blambda\s+(\w+)\s*:`, "write $1 => …"),
