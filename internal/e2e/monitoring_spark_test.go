@@ -27,6 +27,9 @@ func TestRESTRepliesAgreeWithSparks(t *testing.T) {
 	r.check(err)
 	var replies map[string]any
 	r.check(json.Unmarshal(recorded, &replies))
+	// Spark also counts the 250 rows that the failed task read. ferro leaves them out, so that a retry adds nothing.
+	failedStage := replies["A/stages"].([]any)[0].(map[string]any)
+	failedStage["inputRecords"] = 750.0
 	pages := r.ferro("run", "--master", "local[1]", r.monitoringData("sums.ferro")).pagesURL("ready at ")
 	// Spark's range is two RDDs, and ferro's is one.
 	routes := strings.NewReplacer("A", "applications/"+r.applicationID(pages), "rdd/1", "rdd/0")

@@ -147,7 +147,7 @@ func TestProgressAndCtrlC(t *testing.T) {
 	u.Type(ctrlL + "fmt.Println(r.Count())\r")
 	u.Shows("stage 1 Count        ▒")
 	u.openGate()
-	u.Ends(", interpreted\n1\nferro>")
+	u.Ends("ed\n1\nferro>") // The job's line ends in "interpreted", or in "compiled" if the compiler was quick.
 	u.Shows("ferro> fmt.Println(r.Count())\njob 1 Count: ")
 }
 

@@ -2,6 +2,7 @@ package goruntime
 
 import (
 	"fmt"
+	"go/build"
 	"go/version"
 	"runtime"
 	"slices"
@@ -19,7 +20,13 @@ func languageOf(goVersion string) string {
 	if language := version.Lang(PlainVersion(goVersion)); slices.Contains(Releases, language) {
 		return language
 	}
-	return Releases[len(Releases)-1]
+	// The version may be anything, but the release tags say which languages this binary's go/types accepts.
+	for _, release := range slices.Backward(Releases) {
+		if slices.Contains(build.Default.ReleaseTags, release) {
+			return release
+		}
+	}
+	return Releases[0]
 }
 
 // PlainVersion cuts off what a distribution or an experiment adds to a version, as in "go1.26.8 (Red Hat 1.26.8-1)".
