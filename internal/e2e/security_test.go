@@ -121,7 +121,7 @@ func TestAnotherAccountIsRefusedEverywhere(t *testing.T) {
 func TestAnExecutorRefusesAnotherAccountsDriver(t *testing.T) {
 	owner, stranger := newAccounts(t)
 	const anyone = "ferro.network.insecure=true"
-	owner.rack.master("-c", anyone) // It runs as root, which the worker trusts.
+	owner.master("-c", anyone) // It runs as root, which the worker trusts.
 	owner.ferro("worker", "--webui-port", "0", "--cores", "1", "--memory", "1g", owner.url).await("registered with")
 	driver := stranger.ferro("--master", owner.url, "-c", anyone, "-c", "spark.log.level=INFO", "-e", smallJob)
 	driver.await("cannot connect to the executor")

@@ -89,7 +89,9 @@ func readable(t *testing.T, text string, first int) string {
 
 // TestMain uses up the low numbers of symbols, so that readable can tell them from the numbers in a cell.
 func TestMain(m *testing.M) {
-	for table := decl.NewTable(); table.New(decl.Variable, "", "").ID < 1000; {
+	table := decl.NewTable()
+	for range 1000 {
+		table.New(decl.Variable, "", "")
 	}
 	m.Run()
 }

@@ -193,9 +193,9 @@ func realignComments(disguised, restored string) string {
 	codeWidth := func(c trailingComment) int { return c.column - (c.gap.to - c.gap.from) }
 	isAfterCode := func(c trailingComment) bool { return c.gap.from < c.gap.to }
 	var edits []edit
-	for start, end := 0, 0; start < len(now); start = end {
-		widest, moved := 0, false
-		for end = start; end < len(now); end++ {
+	for start := 0; start < len(now); {
+		end, widest, moved := start, 0, false
+		for ; end < len(now); end++ {
 			if end > start && (was[end].line != was[end-1].line+1 || was[end].column != was[start].column) {
 				break
 			}
@@ -207,6 +207,7 @@ func realignComments(disguised, restored string) string {
 				edits = append(edits, edit{c.gap.from, c.gap.to, strings.Repeat(" ", widest+1-codeWidth(c))})
 			}
 		}
+		start = end
 	}
 	return applyEdits(restored, edits)
 }
