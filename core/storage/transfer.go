@@ -15,11 +15,5 @@ func (s *Store) OpenCached(id CacheID) *Reader {
 // ways of adding rows.
 func (w *Writer) WriteEncoded(data []byte, rows int) error {
 	w.Rows += int64(rows)
-	if data == nil {
-		data = []byte{} // elements of no size
-	}
-	if err := w.add(encodedChunk(0, rows, data)); err != nil {
-		return err
-	}
-	return w.Block.store.makeRoom(w.Block)
+	return w.WriteChunk(0, data, rows)
 }
