@@ -266,3 +266,63 @@ func TestStatisticsInAnOldOrderAreNotUsed(t *testing.T) {
 		equal(t, len(got), 1)
 	}
 }
+
+// wantBadValue reads a file whose row 700 is bad, with bounds that rule out its row group, its page or only its row.
+func wantBadValue[Row, Stored any](t *testing.T, stored func(serial int, isBad bool) Stored) {
+	t.Helper()
+	rows := make([]Stored, 1000)
+	for i := range rows {
+		rows[i] = stored(i, i == 699)
+	}
+	for _, edit := range []func(*format.Statistics){
+		func(*format.Statistics) {}, func(s *format.Statistics) { *s = format.Statistics{NullCount: -1} },
+	} {
+		path := libraryFile(t, rows, pq.MaxRowsPerRowGroup(500), pq.PageBufferSize(256))
+		rewriteFooter(t, path, func(footer *format.FileMetaData) {
+			edit(&footer.RowGroups[1].Columns[1].MetaData.Statistics)
+		})
+		for _, serial := range []int{5, 520, 700} {
+			in := input[Row](Parquet, path)
+			in.Scan.Bounds = []scan.Bound{equals(serial, 0)}
+			wantError(t, errorOf(collect[Row](local, in)), "row 700")
+		}
+	}
+}
+
+type withValue[T any] struct {
+	Serial int
+	Value  T
+}
+
+// badAs gives rows that hold one of two values.
+func badAs[T any](good, bad T) func(int, bool) withValue[T] {
+	return func(serial int, isBad bool) withValue[T] {
+		if isBad {
+			return withValue[T]{serial, bad}
+		}
+		return withValue[T]{serial, good}
+	}
+}
+
+func TestBoundsHideNoBadValue(t *testing.T) {
+	wantBadValue[withValue[int8]](t, badAs(1, 300))
+	wantBadValue[withValue[uint]](t, badAs(1, -1))
+	wantBadValue[withValue[int]](t, badAs(new(1), nil))
+	wantBadValue[withValue[int]](t, badAs("1", "one"))
+	wantBadValue[withValue[int]](t, badAs(1, 1.5))
+	wantBadValue[withValue[scalar.Date]](t, badAs(day(2026, 1, 1), day(2026, 1, 1).Add(time.Hour)))
+	wantBadValue[withValue[[]int8]](t, badAs([]int{1}, []int{1, 300}))
+	wantBadValue[withValue[[2]int]](t, badAs([]int{1, 2}, []int{1}))
+	wantBadValue[withValue[struct{ N int }]](t, badAs(&struct{ N int }{1}, nil))
+}
+
+func TestRowsAreSkippedWhereStatisticsShowThatAllFit(t *testing.T) {
+	rows := make([]withValue[*int], 1000)
+	for i := range rows {
+		rows[i] = withValue[*int]{i, new(i % 100)}
+	}
+	in := input[withValue[int8]](Parquet, libraryFile(t, rows, pq.MaxRowsPerRowGroup(500)))
+	got, skipped := scanAll[withValue[int8]](t, in, scan.Spec{Bounds: []scan.Bound{equals(705, 0)}})
+	equal(t, got, []withValue[int8]{{705, 5}})
+	equal(t, skipped.RowGroups, 1)
+}

@@ -38,6 +38,7 @@ func (b *binder) bindNested(field *nestedField, shape *Shape, t reflect.Type, pa
 
 // withNulls spreads the values that are present over dst. A null is a fault of its row unless it is allowed.
 func withNulls(probe *nestedLeaf, shape *Shape, t *batch.Type, path string, allowed bool, present assembler) assembler {
+	probe.rejectsNull = probe.rejectsNull || !allowed
 	var slots []int32
 	var values batch.Slice
 	return func(dst batch.Column) {
@@ -173,6 +174,7 @@ func (b *binder) bindList(field *nestedField, shape *Shape, t reflect.Type, path
 		return nil, err
 	}
 	probe, elem := field.leaves[first], batch.TypeOf(t.Elem())
+	probe.needsLength = probe.needsLength || t.Kind() == reflect.Array
 	empty := elem.Make(0)
 	var starts []int
 	return func(dst batch.Column) {

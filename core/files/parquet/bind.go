@@ -131,6 +131,9 @@ func (b *binder) bindField(shape *Shape, t reflect.Type, offset uintptr, path st
 	}
 	field.assemble = assemble
 	b.reader.nested = append(b.reader.nested, field)
+	for _, l := range field.leaves {
+		b.reader.leaves = append(b.reader.leaves, l.leaf)
+	}
 	return nil
 }
 
@@ -140,9 +143,10 @@ func (b *binder) bindFlat(shape *Shape, t reflect.Type, offset uintptr, path str
 		return err
 	}
 	r := b.reader
+	bound.rejectsNull = len(required) > 0
 	field := &flatField{leaf: bound, offset: offset, required: required, faults: &r.faults}
-	r.flat = append(r.flat, field)
-	if f := newFilter(r.file, field, b.Row, b.Scan.Bounds); f != nil {
+	r.flat, r.leaves = append(r.flat, field), append(r.leaves, bound)
+	if f := newFilter(field, b.Row, b.Scan.Bounds); f != nil {
 		r.filters = append(r.filters, f)
 	}
 	return nil
@@ -159,7 +163,7 @@ func (b *binder) bindLeaf(shape *Shape, t reflect.Type, path string) (*leaf, err
 	}
 	typ := batch.TypeOf(t)
 	return &leaf{
-		converter: c.nullable(t), shape: shape, path: path, typ: typ,
+		converter: c.nullable(t), file: b.reader.file, shape: shape, path: path, typ: typ,
 		pages:     page.NewReader(b.reader.file.data, shape.column),
 		shareable: !typ.Mutable() && !column.Reading.MayCall(t),
 	}, nil

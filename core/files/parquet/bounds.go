@@ -4,7 +4,6 @@ import (
 	"math"
 	"reflect"
 	"slices"
-	"strings"
 	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
@@ -18,7 +17,6 @@ import (
 // filter applies a scan's bounds on one flatField to its statistics and to its rows.
 type filter struct {
 	field  *flatField
-	file   *File
 	bounds []fieldBound
 
 	pageIndex    map[int64]meta.Statistics // of the current chunk, by the pages' offsets
@@ -43,8 +41,8 @@ func (b *fieldBound) valueIn(field unsafe.Pointer) scan.Value {
 }
 
 // newFilter returns nil if none of the bounds is on the field.
-func newFilter(file *File, field *flatField, row reflect.Type, bounds []scan.Bound) *filter {
-	f := &filter{field: field, file: file}
+func newFilter(field *flatField, row reflect.Type, bounds []scan.Bound) *filter {
+	f := &filter{field: field}
 	for _, bound := range bounds {
 		t, offset := bound.Field.Locate(row)
 		within := offset >= field.offset && offset+t.Size() <= field.offset+field.typ.Size
@@ -78,7 +76,7 @@ func (f *filter) excludes(statistics meta.Statistics, entries int64) bool {
 	low, high, null := points.At(0), points.At(1), points.At(2)
 	hasNulls := statistics.Nulls != 0 && field.shape.definition > 0
 	allNull := statistics.Nulls == entries && statistics.Min == nil && field.shape.definition > 0
-	known := f.convertStatistics(points.Sub(0, 2), statistics)
+	known := field.convertStatistics(points.Sub(0, 2), statistics)
 	return slices.ContainsFunc(f.bounds, func(b fieldBound) bool {
 		// A null that its field cannot hold is no row at all.
 		if hasNulls && holdsNull(field.typ.Reflect) && b.Holds(b.valueIn(null)) {
@@ -93,30 +91,6 @@ func (f *filter) excludes(statistics meta.Statistics, entries int64) bool {
 		return !hidesNaN && !math.IsNaN(least.Float) && !math.IsNaN(greatest.Float) &&
 			least.Compare(greatest) <= 0 && !b.MayHold(least, greatest)
 	})
-}
-
-// convertStatistics stores the minimum and the maximum as values of the field, if they can be trusted.
-func (f *filter) convertStatistics(dst batch.Column, statistics meta.Statistics) (ok bool) {
-	shape, orders := f.field.shape, f.file.footer.TypeOrdered
-	// Signed numbers have always had one order. Other types have had their own only since footers began to say so.
-	signed := shape.column.Physical < meta.ByteArray && shape.Kind != Uint
-	typeOrdered := !statistics.Signed && shape.index < len(orders) && orders[shape.index]
-	// Several writers compare decimals of varying length wrongly. parquet-cpp did so for any length until Arrow 4, when
-	// it became parquet-cpp-arrow.
-	if shape.Kind == Decimal &&
-		(shape.column.Width() == 0 || strings.HasPrefix(f.file.footer.CreatedBy, "parquet-cpp version")) {
-		typeOrdered = false
-	}
-	low, high, width := statistics.Min, statistics.Max, shape.column.Width()
-	if !f.field.ordered || !signed && !typeOrdered || low == nil || high == nil ||
-		width > 0 && (len(low) != width || len(high) != width) {
-		return false
-	}
-	both := page.Values{Len: 2, Width: width, Data: slices.Concat(low, high)}
-	both.Spans = []page.Span{{End: uint32(len(low))}, {Start: uint32(len(low)), End: uint32(len(both.Data))}}
-	ok = true
-	f.field.convert(dst, both, func(int, error) { ok = false })
-	return ok
 }
 
 // excludedRows returns how many of the next rows are in a page that its statistics rule out.
@@ -141,7 +115,8 @@ func (f *filter) excludedRows() int {
 func (f *filter) readPageIndex() map[int64]meta.Statistics {
 	columns, offsets := f.field.chunk.ColumnIndex, f.field.chunk.OffsetIndex
 	if !f.indexTried && columns.Length > 0 && offsets.Length > 0 {
-		f.pageIndex = meta.DecodePageIndex(f.file.data.Bytes(columns), f.file.data.Bytes(offsets))
+		data := f.field.file.data
+		f.pageIndex = meta.DecodePageIndex(data.Bytes(columns), data.Bytes(offsets))
 	}
 	f.indexTried = true
 	return f.pageIndex

@@ -20,7 +20,17 @@ type converter struct {
 	convert convertFunc
 	// ordered says that a greater value never converts to a lesser one, so statistics still bound the results.
 	ordered bool
+	accepts domain
 }
+
+// domain says which of a column's values a converter never rejects.
+type domain int
+
+const (
+	someValues domain = iota // nothing is promised
+	oneRange                 // every value that lies between two that it accepts
+	allValues
+)
 
 // convertFunc overwrites dst with the values of src, and keeps no hold on src.
 type convertFunc func(dst batch.Column, src page.Values, reject rejectFunc)
@@ -35,7 +45,8 @@ func newConverter(shape *Shape, t reflect.Type, options *option.Set) converter {
 	isText := column.Reading.IsText(t)
 	switch {
 	case kind == Null:
-		return converter{convert: func(dst batch.Column, _ page.Values, _ rejectFunc) { batch.TypeOf(t).Clear(dst) }}
+		zero := func(dst batch.Column, _ page.Values, _ rejectFunc) { batch.TypeOf(t).Clear(dst) }
+		return converter{convert: zero, accepts: allValues}
 	case timed && column.IsTime(t):
 		return timeConverter(shape, options.TimeZone)
 	case timed && scalar.IsDate(t):
@@ -48,11 +59,11 @@ func newConverter(shape *Shape, t reflect.Type, options *option.Set) converter {
 		(kind == Duration || kind == Interval) && t == reflect.TypeFor[time.Duration]():
 		return durationConverter(shape)
 	case kind == Bool && t.Kind() == reflect.Bool:
-		return converter{convert: cast[uint8, uint8], ordered: true}
+		return converter{convert: cast[uint8, uint8], ordered: true, accepts: allValues}
 	case (kind == String || kind == Bytes) && physical == meta.ByteArray && t.Kind() == reflect.String && !isText:
-		return converter{convert: toStrings, ordered: true}
+		return converter{convert: toStrings, ordered: true, accepts: allValues}
 	case (kind == String || kind == Bytes || kind == Interval) && column.Reading.IsBytes(t):
-		return converter{convert: toByteSlices}
+		return converter{convert: toByteSlices, accepts: allValues}
 	}
 	// A number in the file is the value itself, whatever methods the field's type has.
 	if numbers := numberConverter(shape, t.Kind()); numbers.convert != nil {
@@ -70,6 +81,7 @@ func (c converter) nullable(t reflect.Type) converter {
 	return converter{
 		convert: func(dst batch.Column, src page.Values, reject rejectFunc) { c.convert(present(dst), src, reject) },
 		ordered: c.ordered && t.Kind() != reflect.Pointer,
+		accepts: c.accepts,
 	}
 }
 
@@ -193,7 +205,27 @@ func numberConverter(shape *Shape, to reflect.Kind) converter {
 	case physical == meta.FixedLenByteArray && to == reflect.Float32:
 		convert = fromFloat16[float32]
 	}
-	return converter{convert: convert, ordered: true}
+	if mayOverflow(signed, shape.column.Physical, to) {
+		return converter{convert: convert, ordered: true, accepts: oneRange}
+	}
+	return converter{convert: convert, ordered: true, accepts: allValues}
+}
+
+// mayOverflow reports whether a column can hold an integer that a field of some kind cannot.
+func mayOverflow(signed bool, from meta.Physical, to reflect.Kind) bool {
+	switch to {
+	case reflect.Float32, reflect.Float64:
+		return false
+	case reflect.Int, reflect.Int64:
+		return !signed && from == meta.Int64
+	case reflect.Int32:
+		return !signed || from == meta.Int64
+	case reflect.Uint, reflect.Uint64:
+		return signed
+	case reflect.Uint32:
+		return signed || from == meta.Int64
+	}
+	return true
 }
 
 func fromInteger[From integer](to reflect.Kind) convertFunc {

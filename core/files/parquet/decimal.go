@@ -82,7 +82,8 @@ func decimalConverter(shape *Shape) converter {
 	case plain && c.Physical == meta.Int64:
 		return integerDecimals[int64](scale)
 	}
-	return converter{ordered: true, convert: func(dst batch.Column, src page.Values, reject rejectFunc) {
+	accepts := decimalDomain(c, ordinary)
+	return converter{ordered: true, accepts: accepts, convert: func(dst batch.Column, src page.Values, reject rejectFunc) {
 		for i := range src.Len {
 			var decimal scalar.Decimal
 			var err error
@@ -104,8 +105,20 @@ func decimalConverter(shape *Shape) converter {
 	}}
 }
 
+// decimalDomain says which values of a column surely convert, given whether its scale is one that the field has.
+func decimalDomain(c *page.Column, ordinaryScale bool) domain {
+	const widestSafe = 15 // bytes, which cannot hold more digits than a Decimal
+	switch {
+	case !ordinaryScale:
+		return someValues
+	case c.Width() > 0 && c.Width() <= widestSafe:
+		return allValues
+	}
+	return oneRange
+}
+
 func integerDecimals[T int32 | int64](scale int) converter {
-	return converter{ordered: true, convert: func(dst batch.Column, src page.Values, _ rejectFunc) {
+	return converter{ordered: true, accepts: allValues, convert: func(dst batch.Column, src page.Values, _ rejectFunc) {
 		for i, digits := range page.As[T](src) {
 			(*scalar.Decimal)(dst.At(i)).SetInt64(int64(digits), scale)
 		}
@@ -118,7 +131,8 @@ func decimalFloatConverter(shape *Shape) converter {
 	const exactIntegers, exactPowers = 1 << 53, 22
 	c, scale := shape.column, shape.column.Logical.Scale
 	divisor, ordinary := math.Pow10(scale), scale >= 0 && scale <= exactPowers
-	return converter{ordered: true, convert: func(dst batch.Column, src page.Values, reject rejectFunc) {
+	accepts := decimalDomain(c, scale >= 0)
+	return converter{ordered: true, accepts: accepts, convert: func(dst batch.Column, src page.Values, reject rejectFunc) {
 		for i := range src.Len {
 			float := (*float64)(dst.At(i))
 			digits, ok := unscaled(c.Physical, src.At(i))

@@ -10,7 +10,8 @@
 //
 // The bounds of a scan.Spec rule out row groups and pages by their statistics, and then single rows, before the other
 // columns are decoded. Statistics go through the same conversion as values, and are used only where that keeps their
-// order, so a row that passes the bounds is never left out.
+// order, so a row that passes the bounds is never left out. Nothing is skipped in a row group that may hold a bad
+// value.
 //
 // A Writer does the reverse: a tree of shredders turns each batch into the levels and values of each column.
 package parquet

@@ -128,6 +128,15 @@ func (s selection) row(i int) int {
 	return int(s[i])
 }
 
+// countBefore returns how many of the selected rows come before a row.
+func (s selection) countBefore(row int) int {
+	if s == nil {
+		return row
+	}
+	count, _ := slices.BinarySearch(s, int32(row))
+	return count
+}
+
 func fieldColumn(rows batch.Column, offset uintptr) batch.Column {
 	return rows.Field(&batch.Field{Offset: offset})
 }

@@ -12,11 +12,15 @@ import (
 // leaf reads the values of one column as one Go type.
 type leaf struct {
 	converter
+	file  *File
 	shape *Shape
 	path  string // names the column in errors
 	typ   *batch.Type
 	pages *page.Reader
 	chunk *meta.Chunk
+
+	rejectsNull bool // The column, or a part around it, may be null where the field cannot.
+	needsLength bool // The column is in a list that must have the length of an array.
 
 	// shareable says that rows may share one converted value: it cannot be changed, and converting it has no effects.
 	shareable bool

@@ -36,6 +36,7 @@ type Reader struct {
 
 	flat      []*flatField
 	nested    []*nestedField
+	leaves    []*leaf // of both those
 	constants []constantField
 	filters   []*filter
 	excluded  bool // the bounds rule out a constant field, and so every row
@@ -46,6 +47,7 @@ type Reader struct {
 	rest      int        // steps for which the bounds are not applied to single rows
 	selection selection
 	faults    faults
+	badRow    error // It is reported once the rows before it have been given.
 }
 
 type rowGroup struct {
@@ -90,24 +92,25 @@ func (r *Reader) chooseGroups() (err error) {
 	return nil
 }
 
+// excludes reports whether a whole row group can be skipped.
 func (r *Reader) excludes(group *meta.RowGroup) bool {
-	return r.excluded || r.mayFilter(group) && slices.ContainsFunc(r.filters, func(f *filter) bool {
+	fails := func(f *filter) bool {
 		chunk := &group.Chunks[f.field.shape.index]
 		return f.excludes(chunk.Statistics, chunk.Entries)
-	})
+	}
+	return (r.excluded || slices.ContainsFunc(r.filters, fails)) && r.isClean(group)
 }
 
-// mayFilter is false for a group that is known to have a null which its field cannot hold. Reading all of it reports
-// that null as a scan with no bounds would.
-func (r *Reader) mayFilter(group *meta.RowGroup) bool {
-	return len(r.filters) > 0 && !slices.ContainsFunc(r.flat, func(f *flatField) bool {
-		return !holdsNull(f.typ.Reflect) && group.Chunks[f.shape.index].Statistics.Nulls > 0
-	})
+// isClean reports whether a row group surely has no bad value in the columns that are read. Any other group is read
+// as if there were no bounds.
+func (r *Reader) isClean(group *meta.RowGroup) bool {
+	return !slices.ContainsFunc(r.leaves, func(l *leaf) bool { return !l.isClean(group) })
 }
 
 func (r *Reader) openGroup() {
 	group := r.groups[0]
-	r.groups, r.row, r.left, r.filtering = r.groups[1:], group.rowsBefore, group.Rows, r.mayFilter(group.RowGroup)
+	r.groups, r.row, r.left = r.groups[1:], group.rowsBefore, group.Rows
+	r.filtering, r.rest = len(r.filters) > 0 && r.isClean(group.RowGroup), 0
 	for _, f := range r.flat {
 		f.open(group.RowGroup)
 	}
@@ -120,11 +123,12 @@ func (r *Reader) openGroup() {
 }
 
 // Decode fills the front of dst, and returns how many rows that took: 0 at the end. A row that does not fit the row
-// type is a *column.Malformed, unless the options say to drop it.
+// type is a *column.Malformed, unless the options say to drop it. The rows before it come first, so that whether a
+// Take meets it does not depend on where batches end.
 func (r *Reader) Decode(dst batch.Slice) (filled int, err error) {
 	defer page.Catch(r.file.report(&err))
 	// Steps that yield few rows share a batch, until it is half full.
-	for bytes := 0; 2*filled < dst.Len && 2*bytes < r.request.BatchBytes; {
+	for bytes := 0; r.badRow == nil && 2*filled < dst.Len && 2*bytes < r.request.BatchBytes; {
 		if r.left == 0 {
 			if len(r.groups) == 0 {
 				break
@@ -136,11 +140,11 @@ func (r *Reader) Decode(dst batch.Slice) (filled int, err error) {
 			continue
 		}
 		n, rowBytes := r.stepSize(dst.Len - filled)
-		kept, err := r.step(r.rowType.Column(dst).Sub(filled, filled+n))
-		if err != nil {
-			return 0, err
-		}
+		kept := r.step(r.rowType.Column(dst).Sub(filled, filled+n))
 		filled, bytes = filled+kept, bytes+kept*rowBytes
+	}
+	if filled == 0 {
+		return 0, r.badRow
 	}
 	return filled, nil
 }
@@ -181,7 +185,7 @@ func (r *Reader) skip(n int) {
 }
 
 // step reads as many rows as dst has room for, stores those that are wanted at its front, and returns their number.
-func (r *Reader) step(dst batch.Column) (kept int, _ error) {
+func (r *Reader) step(dst batch.Column) (kept int) {
 	n, first := dst.Len, r.row
 	selected := r.selectRows(n)
 	if selected != nil {
@@ -193,9 +197,9 @@ func (r *Reader) step(dst batch.Column) (kept int, _ error) {
 		r.read(dst, n, selected)
 	}
 	if len(r.faults) > 0 {
-		return r.dropFaults(dst, first)
+		return r.dropFaults(dst, first, selected)
 	}
-	return dst.Len, nil
+	return dst.Len
 }
 
 // Choosing rows costs more than it saves when most pass. The bounds are then rested for some steps.
@@ -247,9 +251,9 @@ type fault struct {
 
 func (f *faults) add(row int, path string, err error) { *f = append(*f, fault{row, path, err}) }
 
-// dropFaults reports the step's first bad row, or else takes all the bad ones out of dst. A scan that drops rows has
-// no bounds, so dst then has every row of the step.
-func (r *Reader) dropFaults(dst batch.Column, first int64) (kept int, _ error) {
+// dropFaults takes the bad rows out of dst, and returns how many are left. It ends dst at the first bad row that may
+// not be dropped. A scan that drops rows has no bounds, so dst then has every row of the step.
+func (r *Reader) dropFaults(dst batch.Column, first int64, selected selection) (kept int) {
 	faults := r.faults
 	r.faults = faults[:0]
 	slices.SortStableFunc(faults, func(a, b fault) int { return a.row - b.row })
@@ -257,7 +261,9 @@ func (r *Reader) dropFaults(dst batch.Column, first int64) (kept int, _ error) {
 	for _, f := range faults {
 		if fatal := column.IsFatal(f.err); fatal || !r.request.Options.DropMalformed {
 			reason := fmt.Sprintf("column %s: %v", f.path, f.err)
-			return 0, &column.Malformed{Row: first + int64(f.row) + 1, Reason: reason, Fatal: fatal}
+			r.badRow = &column.Malformed{Row: first + int64(f.row) + 1, Reason: reason, Fatal: fatal}
+			dst = dst.Sub(0, selected.countBefore(f.row))
+			break
 		}
 		bad[f.row] = true
 	}
@@ -268,18 +274,13 @@ func (r *Reader) dropFaults(dst batch.Column, first int64) (kept int, _ error) {
 		}
 	}
 	*r.request.Dropped += int64(dst.Len - kept)
-	return kept, nil
+	return kept
 }
 
 // Close lets other readers use this one's memory.
 func (r *Reader) Close() error {
-	for _, f := range r.flat {
-		f.pages.Close()
-	}
-	for _, f := range r.nested {
-		for _, l := range f.leaves {
-			l.pages.Close()
-		}
+	for _, l := range r.leaves {
+		l.pages.Close()
 	}
 	return nil
 }

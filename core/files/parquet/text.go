@@ -30,15 +30,19 @@ func textConverter(shape *Shape, t reflect.Type, options *option.Set) converter 
 	case Date, Time:
 		fits = fits || isText && !isNumber
 	}
-	spell := speller(shape, options.TimeZone).convert
-	if parse == nil || spell == nil || !fits {
+	spell := speller(shape, options.TimeZone)
+	if parse == nil || spell.convert == nil || !fits {
 		return converter{}
+	}
+	accepts := someValues
+	if t.Kind() == reflect.String && !isText {
+		accepts = spell.accepts
 	}
 	var texts []string
 	typ := batch.TypeOf(t)
-	return converter{convert: func(dst batch.Column, src page.Values, reject rejectFunc) {
+	return converter{accepts: accepts, convert: func(dst batch.Column, src page.Values, reject rejectFunc) {
 		texts = page.Resize(texts, src.Len)
-		spell(columnOf(texts), src, reject)
+		spell.convert(columnOf(texts), src, reject)
 		typ.Clear(dst)
 		for i, text := range texts {
 			if err := parse(text, dst.At(i)); err != nil {
@@ -80,9 +84,11 @@ func speller(shape *Shape, zone *time.Location) converter {
 }
 
 func spelled[T any](first converter, spell func(T) string) converter {
-	return converter{convert: through(first, func(value T) (string, error) { return spell(value), nil }).convert}
+	read := through(first, func(value T) (string, error) { return spell(value), nil })
+	return converter{convert: read.convert, accepts: first.accepts}
 }
 
 func spelledBytes(spell func(value []byte) string) converter {
-	return converter{convert: eachValue(func(value []byte) (string, error) { return spell(value), nil })}
+	convert := eachValue(func(value []byte) (string, error) { return spell(value), nil })
+	return converter{convert: convert, accepts: allValues}
 }

@@ -24,7 +24,7 @@ const (
 
 // timeConverter reads a Date or a Time as a time.Time. Those that name no instant are taken to be in zone.
 func timeConverter(shape *Shape, zone *time.Location) converter {
-	read := converter{convert: timesInUTC(shape), ordered: shape.column.Physical != meta.Int96}
+	read := converter{convert: timesInUTC(shape), ordered: shape.column.Physical != meta.Int96, accepts: allValues}
 	if shape.calendar != nil {
 		read = adjusted(read, func(t time.Time) time.Time { return shape.calendar.rebase(t, shape.Kind, zone) })
 	}
@@ -37,7 +37,7 @@ func timeConverter(shape *Shape, zone *time.Location) converter {
 }
 
 func adjusted(read converter, adjust func(time.Time) time.Time) converter {
-	return converter{convert: func(dst batch.Column, src page.Values, reject rejectFunc) {
+	return converter{accepts: read.accepts, convert: func(dst batch.Column, src page.Values, reject rejectFunc) {
 		read.convert(dst, src, reject)
 		for i := range dst.Len {
 			t := (*time.Time)(dst.At(i))
@@ -91,7 +91,7 @@ func int96Time(value []byte) time.Time {
 // dateConverter reads a Date as a Date, and a Time as one if it is the start of a day in zone.
 func dateConverter(shape *Shape, zone *time.Location) converter {
 	if shape.Kind == Date && shape.calendar == nil {
-		return converter{convert: cast[int32, int32], ordered: true}
+		return converter{convert: cast[int32, int32], ordered: true, accepts: allValues}
 	}
 	return through(timeConverter(shape, zone), func(t time.Time) (scalar.Date, error) {
 		date := scalar.DateOf(t.In(zone))
@@ -163,18 +163,20 @@ func durationConverter(shape *Shape) converter {
 		return through(intervalConverter, interval.duration)
 	}
 	unit := shape.unit
-	return through(numberConverter(shape, reflect.Int64), func(count int64) (time.Duration, error) {
+	read := through(numberConverter(shape, reflect.Int64), func(count int64) (time.Duration, error) {
 		if count > math.MaxInt64/int64(unit) || count < math.MinInt64/int64(unit) {
 			return 0, fmt.Errorf("%d times %v is too long for a time.Duration", count, unit)
 		}
 		return time.Duration(count) * unit, nil
 	})
+	read.accepts = oneRange
+	return read
 }
 
 // interval is the layout of the format's INTERVAL.
 type interval struct{ months, days, milliseconds uint32 }
 
-var intervalConverter = converter{convert: func(dst batch.Column, src page.Values, _ rejectFunc) {
+var intervalConverter = converter{accepts: allValues, convert: func(dst batch.Column, src page.Values, _ rejectFunc) {
 	for i, value := range page.As[interval](src) {
 		*(*interval)(dst.At(i)) = value
 	}

@@ -18,7 +18,8 @@ type Spec struct {
 	Fields []Path
 
 	// Bounds hold for every row that matters, so a reader may leave out a row that fails any of them. Their fields are
-	// needed whether or not Fields lists them.
+	// needed whether or not Fields lists them. A bad value in a needed field must still be reported, unless it is in a
+	// text file that its folder rules out.
 	Bounds []Bound
 }
 
