@@ -1,0 +1,1 @@
+select count(*), max(total) from (select sum(quantity) total from 'lineitem.parquet' group by note)
