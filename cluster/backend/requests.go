@@ -3,14 +3,11 @@ package backend
 import (
 	"context"
 	"errors"
-	"fmt"
-	"reflect"
 
 	"github.com/ferro/ferro/cluster/blocks"
 	"github.com/ferro/ferro/cluster/protocol"
 	"github.com/ferro/ferro/cluster/transport"
 	"github.com/ferro/ferro/core/batch"
-	"github.com/ferro/ferro/core/wire"
 )
 
 // answer replies to an executor's request. What may take long does not hold up the executor's other messages.
@@ -70,22 +67,19 @@ func (b *Backend) describeType(name string) ([]byte, error) {
 	if t == nil {
 		return nil, nil
 	}
-	return b.codec.Encode(nil, func(e *wire.Encoder) { e.Type(t) })
+	return b.codec.EncodeType(t)
 }
 
 // typeDirectory lets the driver read what executors have stored inside interfaces.
 type typeDirectory struct{ *Backend }
 
 // Publish has nothing to do: executors ask the driver when they meet a name.
-func (typeDirectory) Publish(string, reflect.Type) {}
+func (typeDirectory) Publish(string, *batch.Type) {}
 
-func (t typeDirectory) Find(name string) (typ reflect.Type, err error) {
+func (t typeDirectory) Find(name string) (*batch.Type, error) {
 	description, ok := t.types.Load(name)
 	if !ok {
 		return nil, nil
 	}
-	if err := t.codec.Decode(t.ctx, description.([]byte), nil, func(d *wire.Decoder) { typ = d.Type() }); err != nil {
-		return nil, fmt.Errorf("cannot read a value inside an interface: %w", err)
-	}
-	return typ, nil
+	return t.codec.DecodeType(t.ctx, description.([]byte))
 }

@@ -48,7 +48,7 @@ func comparer(t *batch.Type) func(a, b unsafe.Pointer) int {
 	case reflect.String:
 		return func(a, b unsafe.Pointer) int { return strings.Compare(*(*string)(a), *(*string)(b)) }
 	}
-	return t.Compare
+	return func(a, b unsafe.Pointer) int { return t.Compare(batch.RefAt(a), batch.RefAt(b)) }
 }
 
 func (k *bestKeeper) state() reflect.Type { return k.typ }

@@ -102,14 +102,14 @@ type Request struct {
 }
 
 // Calls places requests in a row of arguments and a row of results. Request i has field i of results, and quantiles[i].
-func Calls(requests []Request, quantiles []float64, arguments batch.Field, results reflect.Type) (calls []Call) {
+func Calls(requests []Request, quantiles []float64, arguments batch.Field, results *batch.Type) (calls []Call) {
 	for i, request := range requests {
 		call := Call{
 			Func: request.Func, Name: fmt.Sprintf("agg.%s in the field %s", request.Func, request.Field),
-			Q: quantiles[i], Result: batch.FieldOf(results, i),
+			Q: quantiles[i], Result: results.Fields()[i],
 		}
 		for position, index := range request.Arguments {
-			place := batch.FieldOf(arguments.Reflect, index)
+			place := arguments.Fields()[index]
 			if position == 0 {
 				call.X = arguments.Then(&place)
 			} else {

@@ -70,7 +70,8 @@ func (d *distinctCounter) insert(set *valueSet, value unsafe.Pointer, hash uint6
 		case entry == 0:
 			set.index[i] = tag | uint64(set.values.Len+1)
 			return setOwned(d.typ, grow(d.typ, &set.values), value)
-		case entry&^positionMask == tag && d.typ.Compare(value, d.typ.At(set.values, int(entry&positionMask)-1)) == 0:
+		case entry&^positionMask == tag &&
+			d.typ.Compare(batch.RefAt(value), d.typ.Ref(set.values, int(entry&positionMask)-1)) == 0:
 			return nil
 		}
 	}

@@ -16,7 +16,7 @@ type Number interface {
 	// AddTo adds values to a running sum.
 	AddTo(total *Total, values batch.Slice) error
 	// Store writes a finished sum as a number of this type. It fails if the sum does not fit.
-	Store(result unsafe.Pointer, total Total) error
+	Store(result batch.Ref, total Total) error
 	// Sum adds the rows to the number at total, for an accumulator. An integer wraps around, as with Go's +=.
 	Sum(total unsafe.Pointer, rows batch.Slice)
 	// Floats sets out[i] to the float64 that is nearest to values.At(i).

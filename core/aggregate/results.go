@@ -104,7 +104,7 @@ func (a *Aggregator) sum(call Call) finisher {
 	sum := a.part(Sum, call, adder)
 	total := func(state unsafe.Pointer) Total { return adder.total(unsafe.Add(state, sum.field.Offset)) }
 	if call.Func == Sum {
-		return func(result, state unsafe.Pointer) error { return number.Store(result, total(state)) }
+		return func(result, state unsafe.Pointer) error { return number.Store(batch.RefAt(result), total(state)) }
 	}
 	count := a.counter(call)
 	return func(result, state unsafe.Pointer) error {

@@ -90,13 +90,13 @@ func (integers[T]) merge(states batch.Column, slots []int32, others batch.Column
 	return nil
 }
 
-func (integers[T]) Store(result unsafe.Pointer, total Total) error {
+func (integers[T]) Store(result batch.Ref, total Total) error {
 	sum := T(total.Integer.Low)
 	if widen(sum) != total.Integer {
 		return fmt.Errorf("integer overflow: the sum is %v, which does not fit in %T; "+
 			"first convert the numbers to a wider type, such as int, float64 or Decimal", total.Integer.decimal(), sum)
 	}
-	*(*T)(result) = sum
+	*batch.Deref[T](result) = sum
 	return nil
 }
 
@@ -124,8 +124,8 @@ func (floats[T]) merge(states batch.Column, slots []int32, others batch.Column) 
 	return floats[float64]{}.add(states, slots, others, batch.Column{})
 }
 
-func (floats[T]) Store(result unsafe.Pointer, total Total) error {
-	*(*T)(result) = T(total.Float)
+func (floats[T]) Store(result batch.Ref, total Total) error {
+	*batch.Deref[T](result) = T(total.Float)
 	return nil
 }
 
@@ -158,7 +158,7 @@ func (decimals) merge(states batch.Column, slots []int32, others batch.Column) (
 	return nil
 }
 
-func (decimals) Store(result unsafe.Pointer, total Total) error {
-	*(*scalar.Decimal)(result) = total.Decimal
+func (decimals) Store(result batch.Ref, total Total) error {
+	*batch.Deref[scalar.Decimal](result) = total.Decimal
 	return nil
 }

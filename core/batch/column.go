@@ -36,6 +36,9 @@ func (c Column) Sub(from, to int) Column {
 	return Column{c.At(from), c.Stride, to - from}
 }
 
+// Slice views c as a batch. Its values must lie side by side, so that Stride is their size.
+func (c Column) Slice() Slice { return Slice{c.Data, c.Len, c.Len} }
+
 // Repeat is a column that holds the value at p n times.
 func Repeat(p unsafe.Pointer, n int) Column { return Column{Data: p, Len: n} }
 
@@ -124,7 +127,7 @@ func (t *Type) Move(dst, src Column) {
 	}
 }
 
-// Set copies one value.
+// Set copies the value at one address to another.
 func (t *Type) Set(dst, src unsafe.Pointer) { t.mover.set(dst, src) }
 
 // Gather sets dst[i] = src[rows[i]].

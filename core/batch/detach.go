@@ -73,20 +73,20 @@ func (t *Type) detachEach(c Column, fromDriver bool) error {
 // DetachChanged detaches what a fold has changed in an accumulator: after is its result, and before is a shallow copy
 // of its argument. It leaves alone the memory that the two have in common, or a fold that appends would take quadratic
 // time.
-func (t *Type) DetachChanged(before, after unsafe.Pointer) error {
+func (t *Type) DetachChanged(before, after Ref) error {
 	switch {
-	case !t.mutable || string(bytesAt(before, t.Size)) == string(bytesAt(after, t.Size)):
+	case !t.mutable || string(bytesAt(before.p, t.Size)) == string(bytesAt(after.p, t.Size)):
 		return nil
 	case t.kind == kindStruct:
 		var err error
 		for _, f := range t.fields {
-			err = cmp.Or(err, f.DetachChanged(unsafe.Add(before, f.Offset), unsafe.Add(after, f.Offset)))
+			err = cmp.Or(err, f.DetachChanged(before.Field(&f), after.Field(&f)))
 		}
 		return err
 	case t.kind != kindSlice:
-		return t.Detach(t.Column(One(after)))
+		return t.Detach(t.Column(after.Slice()))
 	}
-	old, s := *(*Slice)(before), (*Slice)(after)
+	old, s := *Deref[Slice](before), Deref[Slice](after)
 	if s.Data == old.Data {
 		return t.elem.Detach(t.elem.Column(*s).Sub(min(old.Len, s.Len), s.Len))
 	}

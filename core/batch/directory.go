@@ -1,7 +1,6 @@
 package batch
 
 import (
-	"reflect"
 	"strings"
 	"sync/atomic"
 )
@@ -9,9 +8,9 @@ import (
 // Directory lets each process of a cluster decode the types that the others have stored inside interfaces.
 type Directory interface {
 	// Publish is told of a type before any data names it. It must not block or encode elements.
-	Publish(name string, t reflect.Type)
+	Publish(name string, t *Type)
 	// Find returns a type that another process has published.
-	Find(name string) (reflect.Type, error)
+	Find(name string) (*Type, error)
 }
 
 var directory atomic.Pointer[Directory]
@@ -23,14 +22,14 @@ func SetDirectory(d Directory) {
 }
 
 // Registered returns the type that this process knows by a name, or nil.
-func Registered(name string) reflect.Type {
+func Registered(name string) *Type {
 	registerBasics()
 	registry.RLock()
 	defer registry.RUnlock()
 	return registry.types[name]
 }
 
-func findElsewhere(name string) reflect.Type {
+func findElsewhere(name string) *Type {
 	d := directory.Load()
 	if d == nil {
 		return nil

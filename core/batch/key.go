@@ -141,8 +141,8 @@ func (l leaf) words(c Column, out []uint64) {
 	}
 }
 
-// Compare puts the values at a and b in natural order. They are the same key if it returns 0.
-func (t *Type) Compare(a, b unsafe.Pointer) int { return compareLeaves(t.leaves, a, b) }
+// Compare puts the values a and b in natural order. They are the same key if it returns 0.
+func (t *Type) Compare(a, b Ref) int { return compareLeaves(t.leaves, a.p, b.p) }
 
 func compareLeaves(leaves []leaf, a, b unsafe.Pointer) (order int) {
 	for _, l := range leaves {

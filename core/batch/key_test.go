@@ -43,7 +43,7 @@ func checkKeys[K any](t *testing.T, keys *rapid.Generator[K], compare func(a, b 
 		for i := range items {
 			for j := range i {
 				order := compare(items[i], items[j])
-				if typ.Compare(column.At(i), column.At(j)) != order || (slots[i] == slots[j]) != (order == 0) ||
+				if typ.Compare(column.Ref(i), column.Ref(j)) != order || (slots[i] == slots[j]) != (order == 0) ||
 					order == 0 && parts[i] != parts[j] {
 					t.Fatalf("%v and %v are not treated as comparing %d", items[i], items[j], order)
 				}

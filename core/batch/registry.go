@@ -14,7 +14,7 @@ import (
 var registry struct {
 	sync.RWMutex
 	names map[reflect.Type]string
-	types map[string]reflect.Type
+	types map[string]*Type
 }
 
 // Register lets this process decode values of t inside interfaces, and returns the name that they are stored under.
@@ -31,19 +31,20 @@ func Register(t reflect.Type) string {
 }
 
 func register(t reflect.Type) string {
-	name := fmt.Sprintf("%s %x", t, xxh3.HashString(TypeOf(t).Layout()))
+	plan := TypeOf(t)
+	name := fmt.Sprintf("%s %x", t, xxh3.HashString(plan.Layout()))
 	registry.Lock()
 	defer registry.Unlock()
 	if registry.names == nil {
-		registry.names, registry.types = map[reflect.Type]string{}, map[string]reflect.Type{}
+		registry.names, registry.types = map[reflect.Type]string{}, map[string]*Type{}
 	}
-	for registry.types[name] != nil && registry.types[name] != t {
+	for registry.types[name] != nil && registry.types[name] != plan {
 		name += "'" // another type of the same name and layout
 	}
 	if d := directory.Load(); d != nil && registry.types[name] == nil {
-		(*d).Publish(name, t)
+		(*d).Publish(name, plan)
 	}
-	registry.names[t], registry.types[name] = name, t
+	registry.names[t], registry.types[name] = name, plan
 	return name
 }
 
@@ -61,7 +62,7 @@ var registerBasics = sync.OnceFunc(func() {
 	register(sentinelType)
 })
 
-func registered(name string) reflect.Type {
+func registered(name string) *Type {
 	t := Registered(name)
 	if t == nil {
 		t = findElsewhere(name)

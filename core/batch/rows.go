@@ -335,7 +335,7 @@ func (r *rowReader) boxed(into reflect.Value) {
 		return
 	}
 	if length == markPostponed {
-		dynamic := TypeOf(registered(r.text()))
+		dynamic := registered(r.text())
 		if !dynamic.IsBoxed() {
 			panic(codecFailure{errTruncated})
 		}
@@ -345,7 +345,7 @@ func (r *rowReader) boxed(into reflect.Value) {
 	}
 	raw := r.take(length)
 	dynamic := registered(unsafe.String(&raw[0], length))
-	value := reflect.New(dynamic)
-	r.value(TypeOf(dynamic), value.UnsafePointer())
+	value := reflect.New(dynamic.Reflect)
+	r.value(dynamic, value.UnsafePointer())
 	into.Set(value.Elem())
 }

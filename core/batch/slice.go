@@ -7,3 +7,6 @@ type Slice struct {
 	Data     unsafe.Pointer
 	Len, Cap int
 }
+
+// IsNil reports whether s has no memory, as a nil slice has none.
+func (s Slice) IsNil() bool { return s.Data == nil }

@@ -38,12 +38,12 @@ func (l leaf) prefix(p unsafe.Pointer, skip int) uint64 {
 	return l.word(p)
 }
 
-// Prefix summarises the key at p: of two keys whose prefixes differ, the one with the smaller prefix comes first.
-func (t *Type) Prefix(p unsafe.Pointer) uint64 {
+// Prefix summarises a key: of two keys whose prefixes differ, the one with the smaller prefix comes first.
+func (t *Type) Prefix(key Ref) uint64 {
 	if len(t.leaves) == 0 {
 		return 0
 	}
-	return t.leaves[0].prefix(p, 0)
+	return t.leaves[0].prefix(key.p, 0)
 }
 
 // SortBytesPerRow is the memory that Order needs for each key.

@@ -105,7 +105,7 @@ func (t *Table) probeWords(keys Column, words []uint64, slots []int32, insert bo
 				if insert {
 					*e = wordEntry{word, t.add(i)}
 				}
-			} else if e.word != word || t.collides && t.key.Compare(t.stored(e.next, keys), keys.At(i)) != 0 {
+			} else if e.word != word || t.collides && t.key.Compare(Ref{t.stored(e.next, keys)}, keys.Ref(i)) != 0 {
 				continue
 			}
 			slots[i] = e.next - 1

@@ -66,28 +66,6 @@ type Field struct {
 	Offset uintptr
 }
 
-// Flat reports whether values hold no pointers at all.
-func (t *Type) Flat() bool { return t.kind == kindFlat }
-
-// Mutable reports whether two shallow copies of a value could see each other's changes.
-func (t *Type) Mutable() bool { return t.mutable }
-
-// HasStrings reports whether values may hold or reach strings.
-func (t *Type) HasStrings() bool { return t.hasStrings }
-
-// Viewable reports whether decoding mostly points into the encoded bytes. It is then so cheap that keeping values
-// encoded is no slower than keeping them decoded.
-func (t *Type) Viewable() bool { return !t.scattered && !t.cyclic }
-
-// IsPair reports whether t is the API's Pair.
-func (t *Type) IsPair() bool { return t.Key != nil }
-
-// Elem is the type of a slice's elements.
-func (t *Type) Elem() *Type { return t.elem }
-
-// Whole is t as a field of itself, for operators whose key is the whole element.
-func (t *Type) Whole() *Field { return &Field{Type: t} }
-
 var (
 	types    sync.Map // reflect.Type to *Type
 	planning sync.Mutex

@@ -104,7 +104,7 @@ func (o *operator) present() error {
 		rows := option.Column(in)
 		kept, out.Len = kept[:0], 0
 		for i, ok := 0, rows.Field(option.OK); i < ok.Len; i++ {
-			if *(*bool)(ok.At(i)) {
+			if *batch.Deref[bool](ok.Ref(i)) {
 				kept = append(kept, int32(i))
 			}
 		}

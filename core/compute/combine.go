@@ -278,7 +278,7 @@ func (c *combiner) start(values batch.Column, fresh []int32) error {
 	accs, value := c.acc.Column(added), c.values.typ
 	switch c.Start {
 	case plan.FromZero:
-		c.acc.Move(accs, batch.Repeat(c.Zero.Data, accs.Len))
+		c.acc.Move(accs, c.Zero.First().Repeat(accs.Len))
 		return c.acc.Detach(accs)
 	case plan.FromCreate:
 		c.picked.Len = 0
@@ -315,7 +315,7 @@ func (c *combiner) flush(yield sink) error {
 	keys := c.table.Keys()
 	for start := 0; start < keys.Len; start += batch.Rows {
 		end := min(start+batch.Rows, keys.Len)
-		rows := batch.Slice{Data: keys.At(start), Len: end - start, Cap: end - start}
+		rows := keys.Sub(start, end).Slice()
 		if c.acc != nil {
 			c.out = pairs(c.node.Type, c.out, keys.Sub(start, end), c.accs.Column().Sub(start, end))
 			rows = c.out

@@ -15,7 +15,7 @@ type argument struct {
 
 func (a *argument) from(c batch.Column) (batch.Slice, error) {
 	if c.Stride == a.typ.Size && !a.detach {
-		return batch.Slice{Data: c.Data, Len: c.Len, Cap: c.Len}, nil
+		return c.Slice(), nil
 	}
 	a.buffer = a.typ.Resize(a.buffer, c.Len)
 	a.typ.Move(a.typ.Column(a.buffer), c)
@@ -122,7 +122,7 @@ func (o *operator) flatMap() error {
 	limit := 1 // How many results the next call may stop at.
 	return o.apply(field, func(k kernel.Kernel, rows batch.Column, in batch.Slice) error {
 		counts = sized(counts, in.Len)
-		if out.Data == nil {
+		if out.IsNil() {
 			out = made.Make(min(in.Len, batch.RowsWithin(made.RowBytes(batch.Column{}))))
 		}
 		for start := 0; start < in.Len; {
@@ -192,7 +192,7 @@ func (o *operator) lookup(op plan.Lookup) error {
 		keys := typ.Column(rows).Field(typ.Key)
 		matches, out.Len = matches[:0], 0
 		for i := range keys.Len {
-			if typ.Key.Compare(keys.At(i), op.Key.Data) == 0 {
+			if typ.Key.Compare(keys.Ref(i), op.Key.First()) == 0 {
 				matches = append(matches, int32(i))
 			}
 		}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/bits"
 	"time"
-	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/executor"
@@ -150,13 +149,13 @@ func byRange(key *batch.Field, spec *plan.Shuffle) router {
 	ordered := key.ForDirection(spec.Descending)
 	prefixes := make([]uint64, spec.Bounds.Len)
 	for i := range prefixes {
-		prefixes[i] = ordered.Prefix(key.At(spec.Bounds.Slice, i))
+		prefixes[i] = ordered.Prefix(key.Ref(spec.Bounds.Slice, i))
 	}
-	find := func(k unsafe.Pointer) int {
+	find := func(k batch.Ref) int {
 		prefix := ordered.Prefix(k)
 		low := countBelow(prefixes, prefix)
 		for high := len(prefixes); low < high && prefixes[low] == prefix; {
-			if middle := (low + high) / 2; ordered.Compare(key.At(spec.Bounds.Slice, middle), k) < 0 {
+			if middle := (low + high) / 2; ordered.Compare(key.Ref(spec.Bounds.Slice, middle), k) < 0 {
 				low = middle + 1
 			} else {
 				high = middle
@@ -167,7 +166,7 @@ func byRange(key *batch.Field, spec *plan.Shuffle) router {
 	return func(rows batch.Column, targets []int32) error {
 		keys := rows.Field(key)
 		for i := range targets {
-			target := find(keys.At(i))
+			target := find(keys.Ref(i))
 			if spec.Descending {
 				target = len(prefixes) - target
 			}
@@ -200,7 +199,7 @@ func (o *operator) byFunction(key *batch.Field, spec *plan.Shuffle) (router, err
 		for i, target := range chosen {
 			if target < 0 || target >= spec.N {
 				return fmt.Errorf("the function of PartitionByFunc gave %d for the key %s, but partitions go from 0 to %d",
-					target, o.describe(key.Type, key.At(in, i)), spec.N-1)
+					target, o.describe(key.Type, key.Ref(in, i)), spec.N-1)
 			}
 			targets[i] = int32(target)
 		}

@@ -178,7 +178,7 @@ func (g *groups) checkSingle() error {
 	return executor.Fatal(fmt.Errorf("the group of the key %s does not fit in memory: its first %d values need %s, "+
 		"and there is %s for all tasks; "+
 		"use ReduceByKey or AggregateByKey, or raise --driver-memory (on a cluster, --executor-memory)",
-		g.describe(g.sides[0].key.Type, g.table.Keys().At(0)), rows, conf.FormatSize(g.bytes),
+		g.describe(g.sides[0].key.Type, g.table.Keys().Ref(0)), rows, conf.FormatSize(g.bytes),
 		conf.FormatSize(g.env.Memory.Pool())))
 }
 
@@ -199,7 +199,8 @@ func (g *groups) flush() error {
 				lists = lists.Field([]*batch.Field{typ.Value.Key, typ.Value.Value}[i])
 			}
 			for row := range out.Len {
-				*(*batch.Slice)(lists.At(row)) = s.typ.Value.Sub(values[i], int(starts[i][first+row]), int(starts[i][first+row+1]))
+				from, to := int(starts[i][first+row]), int(starts[i][first+row+1])
+				*batch.Deref[batch.Slice](lists.Ref(row)) = s.typ.Value.Sub(values[i], from, to)
 			}
 		}
 		if err := g.emit(out); err != nil {

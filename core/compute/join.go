@@ -263,7 +263,7 @@ func (j *joiner) send(keys, leftValues batch.Column) error {
 	case kind == plan.RightOuter || kind == plan.FullOuter:
 		left.Value.Gather(lefts.Field(left.Value), leftValues, j.lefts)
 		for i, ok := 0, lefts.Field(left.OK); i < ok.Len; i++ {
-			*(*bool)(ok.At(i)) = true
+			*batch.Deref[bool](ok.Ref(i)) = true
 		}
 	default:
 		left.Gather(lefts, leftValues, j.lefts)
@@ -272,7 +272,7 @@ func (j *joiner) send(keys, leftValues batch.Column) error {
 	right, rights := typ.Value.Value, out.Field(typ.Value).Field(typ.Value.Value)
 	if kind == plan.LeftOuter || kind == plan.FullOuter {
 		for i, ok := 0, rights.Field(right.OK); i < ok.Len; i++ {
-			*(*bool)(ok.At(i)) = int(j.rights[i]) != j.values.Len-1
+			*batch.Deref[bool](ok.Ref(i)) = int(j.rights[i]) != j.values.Len-1
 		}
 		right, rights = right.Value, rights.Field(right.Value)
 	}

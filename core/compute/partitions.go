@@ -3,7 +3,6 @@ package compute
 import (
 	"errors"
 	"sort"
-	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/plan"
@@ -65,7 +64,7 @@ func (o *operator) mapPartitions(op plan.MapPartitions) error {
 		arguments = append(arguments, batch.Of([]batch.Slice{all}))
 	}
 	result := new(batch.Slice)
-	if out := batch.One(unsafe.Pointer(result)); len(arguments) == 1 {
+	if out := batch.RefTo(result).Slice(); len(arguments) == 1 {
 		k.Map(arguments[0], out)
 	} else {
 		k.Zip(arguments[0], arguments[1], out)
@@ -110,7 +109,7 @@ func (o *operator) cartesian() error {
 			err := rights(func(rows batch.Slice) (err error) {
 				var added batch.Slice
 				out, added = typ.Extend(out, rows.Len)
-				pairs(typ, added, batch.Repeat(left.Type.At(lefts, i), rows.Len), right.Type.Column(rows))
+				pairs(typ, added, left.Type.Ref(lefts, i).Repeat(rows.Len), right.Type.Column(rows))
 				if out.Len >= batch.RowsWithin(typ.RowBytes(typ.Column(out))) {
 					err = o.emit(out)
 					out.Len = 0

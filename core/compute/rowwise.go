@@ -79,9 +79,9 @@ func (c *combiner) addOneByOne(rows batch.Slice) (fits bool, err error) {
 // foldDetached folds one value, and copies the result if it is new memory: that may be a buffer which the function will
 // fill again for another key.
 func (c *combiner) foldDetached(value batch.Slice) {
-	acc := c.acc.At(c.accs.Slice, int(c.slots[0]))
+	acc := c.acc.Ref(c.accs.Slice, int(c.slots[0]))
 	c.before = c.acc.Resize(c.before, 1)
-	c.acc.Set(c.before.Data, acc)
+	c.acc.Assign(c.before.First(), acc)
 	c.fold.FoldSlots(c.accs.Slice, c.slots, value)
-	_ = c.acc.DetachChanged(c.before.Data, acc) // as in rejoiner.add
+	_ = c.acc.DetachChanged(c.before.First(), acc) // as in rejoiner.add
 }

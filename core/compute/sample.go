@@ -73,7 +73,7 @@ func (o *operator) fractions(spec plan.Sample) func(rows batch.Column) ([]float6
 		table.Find(rows.Field(key), slots)
 		for row, slot := range slots {
 			if slot < 0 {
-				return nil, fmt.Errorf("SampleByKey has no fraction for the key %s", o.describe(key.Type, rows.Field(key).At(row)))
+				return nil, fmt.Errorf("SampleByKey has no fraction for the key %s", o.describe(key.Type, rows.Field(key).Ref(row)))
 			}
 			highs[row] = bySlot[slot]
 		}
@@ -131,7 +131,7 @@ func (o *operator) sampleKeys(op plan.SampleKeys) error {
 	}
 	kept := float64(keys.Len)
 	typ, weight := o.node.Type, batch.Of([]plan.Weight{{Rows: read.Rows * scale / kept, Bytes: read.Bytes * scale / kept}})
-	return o.emit(pairs(typ, batch.Slice{}, typ.Key.Column(keys), batch.Repeat(weight.Data, keys.Len)))
+	return o.emit(pairs(typ, batch.Slice{}, typ.Key.Column(keys), weight.First().Repeat(keys.Len)))
 }
 
 func (o *operator) reservoir(size int) (kept batch.Slice, read plan.Weight, err error) {
@@ -151,7 +151,7 @@ func (o *operator) reservoir(size int) (kept batch.Slice, read plan.Weight, err 
 					continue
 				}
 			}
-			key.Set(key.At(kept, place), keys.At(i))
+			key.Assign(key.Ref(kept, place), keys.Ref(i))
 			if err := key.Own(key.Column(kept).Sub(place, place+1)); err != nil {
 				return err
 			}

@@ -2,7 +2,6 @@ package compute
 
 import (
 	"container/heap"
-	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/plan"
@@ -99,7 +98,7 @@ type head struct {
 	cursor storage.Cursor
 	rows   batch.Slice
 	row    int
-	key    unsafe.Pointer
+	key    batch.Ref
 	prefix uint64
 }
 
@@ -141,7 +140,7 @@ func (h *head) advance(typ, key *batch.Type) (more bool, err error) {
 		}
 		h.row = 0
 	}
-	h.key = unsafe.Add(typ.At(h.rows, h.row), typ.Key.Offset)
+	h.key = typ.Ref(h.rows, h.row).Field(typ.Key)
 	h.prefix = key.Prefix(h.key)
 	return true, nil
 }
@@ -167,7 +166,7 @@ func (o *sorter) merge(runs *spill, count int) error {
 	for queue.Len() > 0 {
 		for out.Len = 0; out.Len < mostRows && queue.Len() > 0; out.Len++ {
 			h := queue.list[0]
-			typ.Set(typ.At(out, out.Len), typ.At(h.rows, h.row))
+			typ.Assign(typ.Ref(out, out.Len), typ.Ref(h.rows, h.row))
 			if more, err := h.advance(typ, queue.key); err != nil {
 				return err
 			} else if more {

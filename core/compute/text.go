@@ -1,37 +1,14 @@
 package compute
 
 import (
-	"fmt"
-	"reflect"
+	"errors"
 	"strconv"
 	"strings"
-	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/executor"
 	"github.com/ferro/ferro/core/kernel"
 )
-
-// printer appends the text of the value at p.
-type printer func(out []byte, p unsafe.Pointer) []byte
-
-// printerFor prints Pairs as Spark does, and everything else as fmt.Sprint.
-func printerFor(t *batch.Type) printer {
-	plain := t.Reflect.NumMethod() == 0
-	switch kind := t.Reflect.Kind(); {
-	case plain && t.IsPair():
-		key, value := printerFor(t.Key.Type), printerFor(t.Value.Type)
-		return func(out []byte, p unsafe.Pointer) []byte {
-			out = key(append(out, '('), unsafe.Add(p, t.Key.Offset))
-			return append(value(append(out, ','), unsafe.Add(p, t.Value.Offset)), ')')
-		}
-	case plain && kind == reflect.String:
-		return func(out []byte, p unsafe.Pointer) []byte { return append(out, *(*string)(p)...) }
-	case plain && kind == reflect.Int:
-		return func(out []byte, p unsafe.Pointer) []byte { return strconv.AppendInt(out, int64(*(*int)(p)), 10) }
-	}
-	return func(out []byte, p unsafe.Pointer) []byte { return fmt.Append(out, t.Interface(p)) }
-}
 
 func (o *operator) guard(call func()) {
 	if o.env.Guard == nil {
@@ -57,39 +34,43 @@ func (o *operator) caller(hasMethods bool) (func(run func()), error) {
 }
 
 // describe prints a key for an error message.
-func (o *operator) describe(t *batch.Type, p unsafe.Pointer) (text string) {
+func (o *operator) describe(t *batch.Type, key batch.Ref) (text string) {
 	const limit = 100
-	o.guard(func() { text = string(printerFor(t)(nil, p)) })
+	o.guard(func() { text = string(t.Printer()(nil, key)) })
 	if len(text) > limit {
 		text = strings.ToValidUTF8(text[:limit], "") + "…"
 	}
-	if t.Reflect.Kind() == reflect.String {
+	if t.IsString() {
 		return strconv.Quote(text)
 	}
 	return text
 }
 
+var errUnprintable = errors.New("an element holds itself, or is nested too deeply to be written as text; " +
+	"use SaveAsObjectFile, or Map it to a string")
+
+// format turns each element into a line of text.
 func (o *operator) format() error {
 	typ := o.in()
-	if typ.Reflect.Kind() == reflect.String && typ.Reflect.NumMethod() == 0 {
+	if typ.IsString() && !typ.HasMethods() {
 		return o.each(o.yield)
 	}
 	call, err := o.caller(true)
 	if err != nil {
 		return err
 	}
-	appendText := printerFor(typ)
+	appendText := typ.Printer()
 	var text []byte
 	var ends []int
 	var lines []string
 	return o.each(func(rows batch.Slice) error {
 		text, ends, lines = text[:0], sized(ends, rows.Len), sized(lines, rows.Len)
-		if typ.IsRecursive() && !allPrintable(rows.Len, reflect.SliceAt(typ.Reflect, rows.Data, rows.Len).Index, -1) {
+		if !typ.CanPrint(rows) {
 			return executor.Fatal(errUnprintable)
 		}
 		call(func() {
 			for i := range ends {
-				text = appendText(text, typ.At(rows, i))
+				text = appendText(text, typ.Ref(rows, i))
 				ends[i] = len(text)
 			}
 		})

@@ -1,8 +1,6 @@
 package compute
 
 import (
-	"unsafe"
-
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/plan"
 )
@@ -14,14 +12,14 @@ func (o *operator) top(op plan.Top) error {
 	key := plan.Key(typ, op.WholeKey)
 	ordered := key.ForDirection(op.Descending)
 	var best batch.Slice
-	var worst unsafe.Pointer
+	var worst batch.Ref
 	var worstPrefix uint64
 	var candidates []int32
 	err := o.each(func(rows batch.Slice) error {
 		keys := typ.Column(rows).Field(key)
 		candidates = candidates[:0]
 		for i := range keys.Len {
-			if k := keys.At(i); worst != nil {
+			if k := keys.Ref(i); !worst.IsNil() {
 				if prefix := ordered.Prefix(k); prefix != worstPrefix {
 					if (prefix > worstPrefix) != op.Descending {
 						continue
@@ -35,7 +33,7 @@ func (o *operator) top(op plan.Top) error {
 		best = typ.AppendRows(best, typ.Column(rows), candidates)
 		if best.Len/2 >= op.N {
 			best = First(typ, key, best, op.N, op.Descending)
-			worst = typ.Column(best).Field(key).At(op.N - 1)
+			worst = typ.Column(best).Field(key).Ref(op.N - 1)
 			worstPrefix = ordered.Prefix(worst)
 		}
 		kept := typ.Column(best)

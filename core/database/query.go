@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"reflect"
 	"strconv"
 	"strings"
 	"unsafe"
@@ -28,7 +27,7 @@ type Query struct {
 	Source
 	Text    string
 	Options []string
-	Elem    reflect.Type
+	Elem    *batch.Type
 }
 
 // QueryOptions lists the keys of a query's options.
@@ -39,12 +38,12 @@ func QueryOptions() []string {
 // Check reports a missing driver, a wrong option or a wrong element type. It does no I/O.
 func (q Query) Check() error {
 	_, optionsErr := q.partitioning(1)
-	_, fieldsErr := fieldsOf(column.Reading, q.Elem)
+	_, fieldsErr := fieldsOf(column.Reading, q.Elem.Reflect)
 	return q.explain(context.Background(), reading, errors.Join(q.checkDriver(), optionsErr, fieldsErr))
 }
 
 // MayCallMethods reports whether reading may run a method of the element's types, such as UnmarshalText.
-func (q Query) MayCallMethods() bool { return column.Reading.MayCall(q.Elem) }
+func (q Query) MayCallMethods() bool { return column.Reading.MayCall(q.Elem.Reflect) }
 
 // partitioning is what the options ask for.
 type partitioning struct {
@@ -180,16 +179,14 @@ func (q Query) Open(ctx context.Context, ranges Ranges, partition int) (*Reader,
 		r.Close()
 		return nil, q.explain(ctx, reading, err)
 	}
-	room := min(batch.Rows, maxBatchBytes/max(int(q.Elem.Size()), 1)+1)
-	r.buffer = batch.Slice{
-		Data: reflect.MakeSlice(reflect.SliceOf(q.Elem), room, room).UnsafePointer(), Len: room, Cap: room,
-	}
+	room := min(batch.Rows, maxBatchBytes/max(int(q.Elem.Size), 1)+1)
+	r.buffer = q.Elem.Make(room)
 	return r, nil
 }
 
 // match gives each field its column. An element that is a single value takes the only column, whatever its name.
 func (r *Reader) match() error {
-	fields, err := fieldsOf(column.Reading, r.query.Elem)
+	fields, err := fieldsOf(column.Reading, r.query.Elem.Reflect)
 	if err != nil {
 		return err
 	}
@@ -202,7 +199,7 @@ func (r *Reader) match() error {
 		r.pointers = append(r.pointers, &r.values[i])
 	}
 	for _, f := range fields {
-		if f.Type == r.query.Elem && len(names) == 1 {
+		if f.Type == r.query.Elem.Reflect && len(names) == 1 {
 			f.Name = names[0]
 		}
 		switch at, err := column.Find(names, f.Name); {
@@ -220,7 +217,7 @@ func (r *Reader) match() error {
 
 // Next returns the next batch, which is never empty, or io.EOF. The next call overwrites it, but not what it points to.
 func (r *Reader) Next() (batch.Slice, error) {
-	elem, n := r.query.Elem, 0
+	elem, n := r.query.Elem.Reflect, 0
 	column.Clear(elem, r.buffer.Data, r.buffer.Len)
 	for bytes := 0; n < r.buffer.Len && bytes < maxBatchBytes && r.rows.Next(); n++ {
 		size, err := r.scan(unsafe.Add(r.buffer.Data, uintptr(n)*elem.Size()))

@@ -6,11 +6,11 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/column"
 	"github.com/ferro/ferro/core/files/vfs"
 )
@@ -26,14 +26,14 @@ type Output struct {
 	Source
 	Table   string // perhaps after a schema and a dot
 	Options []string
-	Elem    reflect.Type
+	Elem    *batch.Type
 }
 
 // OutputOptions lists the keys of a save's options.
 func OutputOptions() []string { return []string{"mode"} }
 
 // MayCallMethods reports whether saving may run a method of the element's types, such as MarshalText.
-func (out Output) MayCallMethods() bool { return column.Saving.MayCall(out.Elem) }
+func (out Output) MayCallMethods() bool { return column.Saving.MayCall(out.Elem.Reflect) }
 
 // Job is a save that has begun.
 type Job struct {
@@ -89,7 +89,7 @@ func (out Output) target() string { return out.dialect().qualify(out.names()) }
 
 func (s *Save) begin(ctx context.Context, owner vfs.Owner, skip Skip) (started bool, _ error) {
 	mode, modeErr := s.mode()
-	fields, fieldsErr := fieldsOf(column.Saving, s.Elem)
+	fields, fieldsErr := fieldsOf(column.Saving, s.Elem.Reflect)
 	if err := errors.Join(s.checkDriver(), modeErr, fieldsErr); err != nil {
 		return false, err
 	}

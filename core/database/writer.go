@@ -28,7 +28,7 @@ type Writer struct {
 
 // Create starts an attempt at a partition. It must be closed.
 func (job Job) Create(ctx context.Context) (*Writer, error) {
-	fields, err := fieldsOf(column.Saving, job.Elem)
+	fields, err := fieldsOf(column.Saving, job.Elem.Reflect)
 	return &Writer{ctx: ctx, job: job, dialect: job.dialect(), fields: fields, part: Part{Attempt: rand.Int64()}}, err
 }
 
@@ -45,7 +45,7 @@ func (w *Writer) Write(elements batch.Slice) (err error) {
 		err = w.job.explain(w.ctx, saving, err)
 	}()
 	for i := range uintptr(elements.Len) {
-		if err := w.add(unsafe.Add(elements.Data, i*w.job.Elem.Size())); err != nil {
+		if err := w.add(unsafe.Add(elements.Data, i*w.job.Elem.Size)); err != nil {
 			return err
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/vfs"
 )
 
@@ -148,7 +149,7 @@ func (g ground) saveFor(t *testing.T, steps int, dir string, rows [][]zoned, opt
 // stage runs a save up to its commit.
 func stage(t *testing.T, s *System, dir string, rows [][]zoned, options ...string) (Job, []Part) {
 	t.Helper()
-	job, err := s.Begin(t.Context(), Output{Format: CSV, Path: dir, Options: options, Elem: reflect.TypeFor[zoned]()})
+	job, err := s.Begin(t.Context(), Output{Format: CSV, Path: dir, Options: options, Elem: batch.For[zoned]()})
 	must(t, err)
 	parts := make([]Part, len(rows))
 	for i := range rows {

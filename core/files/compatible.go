@@ -119,12 +119,12 @@ func (out Output) columns(options *option.Set) (partitions []string, kept []colu
 	// The errors are left out because Output.prepare has reported them.
 	switch out.Format {
 	case CSV:
-		schema, _ := csv.NewSchema(column.Saving, out.Elem, options)
+		schema, _ := csv.NewSchema(column.Saving, out.Elem.Reflect, options)
 		kept = schema.Columns
 	case JSON:
-		kept, _ = column.Saving.Columns(out.Elem, "json")
+		kept, _ = column.Saving.Columns(out.Elem.Reflect, "json")
 	case Parquet:
-		kept, _ = column.Saving.Columns(out.Elem, "parquet")
+		kept, _ = column.Saving.Columns(out.Elem.Reflect, "parquet")
 	}
 	for _, name := range options.PartitionBy {
 		i, _ := column.Find(column.Names(kept), name)

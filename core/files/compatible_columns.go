@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/column"
 	"github.com/ferro/ferro/core/files/lines"
 	"github.com/ferro/ferro/core/files/parquet"
@@ -29,7 +28,7 @@ func (n newFiles) compareColumns(old *openPiece) (*mismatch, error) {
 		return n.compareParquet(old)
 	case Object:
 		layout, err := newObjectDecoder(old).readHeader()
-		if own := batch.TypeOf(n.Elem).Layout(); err == nil && layout != own {
+		if own := n.Elem.Layout(); err == nil && layout != own {
 			return &mismatch{"holds " + layout, "writes " + own}, nil
 		}
 		return nil, err
@@ -72,7 +71,7 @@ func (n newFiles) compareCSV(old *openPiece) (*mismatch, error) {
 
 // compareJSON lets the old records lack a key whose field may be missing, since writers leave such keys out.
 func (n newFiles) compareJSON(old *openPiece) (*mismatch, error) {
-	if !column.Saving.IsRecord(n.Elem) || column.Saving.IsJSON(n.Elem) {
+	if !column.Saving.IsRecord(n.Elem.Reflect) || column.Saving.IsJSON(n.Elem.Reflect) {
 		return nil, nil
 	}
 	records, err := firstLines(old, comparedRecords)

@@ -1,8 +1,9 @@
 package files
 
 import (
-	"reflect"
 	"testing"
+
+	"github.com/ferro/ferro/core/batch"
 )
 
 func TestASaveNeverMixesWithAnotherLayoutFormatOrColumns(t *testing.T) {
@@ -21,7 +22,7 @@ func TestASaveNeverMixesWithAnotherLayoutFormatOrColumns(t *testing.T) {
 			N    int
 		}
 	)
-	same, rows := reflect.TypeFor[zoned](), [][]zoned{nil, {{"a", 1}, {"b", 2}}}
+	same, rows := batch.For[zoned](), [][]zoned{nil, {{"a", 1}, {"b", 2}}}
 	onEachGround(t, func(t *testing.T, g ground) {
 		for name, test := range map[string]struct {
 			old  Output
@@ -39,7 +40,7 @@ func TestASaveNeverMixesWithAnotherLayoutFormatOrColumns(t *testing.T) {
 			},
 			"partitions in another case": {
 				Output{Format: CSV, Options: []string{"partitionBy=Zone"}},
-				Output{Format: CSV, Options: []string{"mode=overwrite", "partitionBy=Zone"}, Elem: reflect.TypeFor[lower]()},
+				Output{Format: CSV, Options: []string{"mode=overwrite", "partitionBy=Zone"}, Elem: batch.For[lower]()},
 				[]string{"partitionBy=zone"},
 			},
 			"plain after partitioned": {
@@ -51,10 +52,10 @@ func TestASaveNeverMixesWithAnotherLayoutFormatOrColumns(t *testing.T) {
 				[]string{"holds CSV", "writes JSON"},
 			},
 			"text after objects": {Output{Format: Object}, Output{Format: Text}, []string{"holds object files", "writes text"}},
-			"other objects": {Output{Format: Object}, Output{Format: Object, Elem: reflect.TypeFor[wider]()},
+			"other objects": {Output{Format: Object}, Output{Format: Object, Elem: batch.For[wider]()},
 				[]string{"M int"}},
 			"renamed in CSV": {
-				Output{Format: CSV, Options: []string{"compression=zstd"}}, Output{Format: CSV, Elem: reflect.TypeFor[renamed]()},
+				Output{Format: CSV, Options: []string{"compression=zstd"}}, Output{Format: CSV, Elem: batch.For[renamed]()},
 				[]string{"has the columns Zone,N, but this save has Zone,Count"},
 			},
 			"another separator": {Output{Format: CSV}, Output{Format: CSV, Options: []string{"mode=append", "sep=;"}},
@@ -65,14 +66,14 @@ func TestASaveNeverMixesWithAnotherLayoutFormatOrColumns(t *testing.T) {
 			},
 			"wider with no header": {
 				Output{Format: CSV, Options: []string{"header=false"}},
-				Output{Format: CSV, Options: []string{"mode=append", "header=false"}, Elem: reflect.TypeFor[wider]()},
+				Output{Format: CSV, Options: []string{"mode=append", "header=false"}, Elem: batch.For[wider]()},
 				[]string{"rows of 2 cells"},
 			},
 			"wider in JSON": {
-				Output{Format: JSON}, Output{Format: JSON, Elem: reflect.TypeFor[wider]()}, []string{"N, Zone", "Zone, N, M"},
+				Output{Format: JSON}, Output{Format: JSON, Elem: batch.For[wider]()}, []string{"N, Zone", "Zone, N, M"},
 			},
 			"retyped in Parquet": {
-				Output{Format: Parquet}, Output{Format: Parquet, Elem: reflect.TypeFor[retyped]()},
+				Output{Format: Parquet}, Output{Format: Parquet, Elem: batch.For[retyped]()},
 				[]string{"N integer, Zone string, but this save has N string"},
 			},
 		} {

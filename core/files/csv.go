@@ -3,8 +3,8 @@ package files
 import (
 	"errors"
 	"io"
-	"reflect"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/column"
 	"github.com/ferro/ferro/core/files/csv"
 	"github.com/ferro/ferro/core/files/option"
@@ -22,8 +22,8 @@ var (
 	}
 )
 
-func csvRecords(elem reflect.Type, options *option.Set) (recordOpener, error) {
-	schema, err := csv.NewSchema(column.Reading, elem, options)
+func csvRecords(elem *batch.Type, options *option.Set) (recordOpener, error) {
+	schema, err := csv.NewSchema(column.Reading, elem.Reflect, options)
 	return func(piece *openPiece) (recordReader, error) {
 		dialect := piece.dialect.CSV
 		if dialect == nil {
@@ -33,20 +33,20 @@ func csvRecords(elem reflect.Type, options *option.Set) (recordOpener, error) {
 				return nil, err
 			}
 		}
-		return schema.NewReader(piece.Source, dialect, piece.start, piece.end, piece.scan.Mask(elem))
+		return schema.NewReader(piece.Source, dialect, piece.start, piece.end, piece.scan.Mask(elem.Reflect))
 	}, err
 }
 
-func prepareCSVSave(elem reflect.Type, options *option.Set) (layout, error) {
+func prepareCSVSave(elem *batch.Type, options *option.Set) (layout, error) {
 	if options.Quote == 0 {
 		return layout{}, errors.New("a save needs a quote, for the cells that hold a separator or a newline")
 	}
-	schema, err := csv.NewSchema(column.Saving, elem, options)
+	schema, err := csv.NewSchema(column.Saving, elem.Reflect, options)
 	if err != nil {
 		return layout{}, err
 	}
 	columns, folder, err := column.Partition(schema.Columns, options)
 	return layout{folder: folder, start: func(w io.Writer) (encoder, error) {
-		return recordEncoder{schema.NewWriter(w, columns), elem.Size()}, nil
+		return recordEncoder{schema.NewWriter(w, columns), elem.Size}, nil
 	}}, err
 }

@@ -40,10 +40,10 @@ func settle(in Input, options *option.Set, source *lines.Source) (d Dialect, can
 		return d, false, err
 	}
 	if in.Format.isJSON() {
-		d.JSON, err = jsonl.Settle(source, in.Elem, options, lines.NoEnd)
+		d.JSON, err = jsonl.Settle(source, in.Elem.Reflect, options, lines.NoEnd)
 		return d, err == nil && !d.JSON.Document, err
 	}
-	schema, err := csv.NewSchema(column.Reading, in.Elem, options)
+	schema, err := csv.NewSchema(column.Reading, in.Elem.Reflect, options)
 	if err == nil {
 		d.CSV, err = schema.Settle(source)
 	}
@@ -142,12 +142,12 @@ func (s *System) checkSlips(ctx context.Context, in Input, options *option.Set, 
 	if len(files) == 0 {
 		return nil
 	}
-	finder, seen := jsonl.NewSlipFinder(in.Elem, files[0].Path), 0
+	finder, seen := jsonl.NewSlipFinder(in.Elem.Reflect, files[0].Path), 0
 	goesOn := func() bool { return !finder.AllSeen() && (seen < slipSample || finder.Slip() != nil) }
 	for i := 0; i < len(files) && goesOn(); i++ {
 		seen += slipSample / sampledFiles // so that few files are opened, however small they are
 		err := s.eachSource(ctx, in.Format, files[i], options, func(piece *openPiece) error {
-			dialect, err := jsonl.Settle(piece.Source, in.Elem, options, 0)
+			dialect, err := jsonl.Settle(piece.Source, in.Elem.Reflect, options, 0)
 			if err != nil {
 				return err
 			}

@@ -3,7 +3,6 @@ package files
 import (
 	"maps"
 	"slices"
-	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
 )
@@ -12,7 +11,7 @@ import (
 // at a time, since a file open for every folder would take memory and descriptors without bound.
 type folders struct {
 	elem     *batch.Type
-	held     map[string]*[]unsafe.Pointer
+	held     map[string]*[]batch.Ref
 	bytes    int64
 	gathered batch.Slice
 	round    int // how many times they have been written out
@@ -29,15 +28,14 @@ func (w *Writer) hold(elements batch.Slice) error {
 	}
 	var name []byte
 	for i := range clone.Len {
-		p := f.elem.At(clone, i)
-		name = w.layout.folder(name[:0], p)
+		name = w.layout.folder(name[:0], f.elem.At(clone, i))
 		rows := f.held[string(name)]
 		if rows == nil {
-			rows = new([]unsafe.Pointer)
+			rows = new([]batch.Ref)
 			f.held[string(name)] = rows
 			f.bytes += bytesPerFolder + int64(len(name))
 		}
-		*rows = append(*rows, p)
+		*rows = append(*rows, f.elem.Ref(clone, i))
 	}
 	f.bytes += f.elem.Bytes(f.elem.Column(clone)) + bytesPerRow*int64(clone.Len)
 	if fits, err := w.memory(f.bytes); fits || err != nil {
@@ -67,12 +65,12 @@ func (w *Writer) writeFolders() error {
 }
 
 // writeHeld copies a folder's elements into batches, since Parquet works a column of a batch at a time.
-func (w *Writer) writeHeld(elements []unsafe.Pointer) error {
+func (w *Writer) writeHeld(elements []batch.Ref) error {
 	f := w.folders
 	for some := range slices.Chunk(elements, batch.Rows) {
 		f.gathered = f.elem.Resize(f.gathered, len(some))
-		for i, p := range some {
-			f.elem.Set(f.elem.At(f.gathered, i), p)
+		for i, element := range some {
+			f.elem.Assign(f.elem.Ref(f.gathered, i), element)
 		}
 		if err := w.encode(f.gathered, f.bytes); err != nil {
 			return err

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"reflect"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/column"
@@ -64,9 +63,9 @@ const (
 type readFormat struct {
 	options []string
 	cutting cutting
-	batchOf reflect.Type // nil for Elem
+	batchOf *batch.Type // nil for Elem
 	// prepare checks the element type, and returns what opens each piece.
-	prepare func(elem reflect.Type, options *option.Set) (opener, error)
+	prepare func(elem *batch.Type, options *option.Set) (opener, error)
 }
 
 type opener func(piece *openPiece) (decoder, error)
@@ -78,7 +77,7 @@ type saveFormat struct {
 	options      []string
 	compressions []string
 	// prepare checks the element type, against the options.
-	prepare func(elem reflect.Type, options *option.Set) (layout, error)
+	prepare func(elem *batch.Type, options *option.Set) (layout, error)
 }
 
 // layout is how one task writes its elements.
@@ -104,21 +103,21 @@ var textCompressions = []string{"none", "gzip", "zstd"}
 func (f Format) reading() (readFormat, error) {
 	switch f {
 	case Text:
-		return readFormat{[]string{"encoding"}, anywhere, reflect.TypeFor[string](), always(openText)}, nil
+		return readFormat{[]string{"encoding"}, anywhere, batch.For[string](), always(openText)}, nil
 	case TextWithPath:
-		return readFormat{[]string{"encoding"}, anywhere, reflect.TypeFor[pathAnd[string]](), always(openTextWithPath)}, nil
+		return readFormat{[]string{"encoding"}, anywhere, batch.For[pathAnd[string]](), always(openTextWithPath)}, nil
 	case WholeText:
-		return readFormat{[]string{"encoding"}, never, reflect.TypeFor[pathAnd[string]](), always(openWholeText)}, nil
+		return readFormat{[]string{"encoding"}, never, batch.For[pathAnd[string]](), always(openWholeText)}, nil
 	case Binary:
-		return readFormat{nil, never, reflect.TypeFor[pathAnd[[]byte]](), always(openBinary)}, nil
+		return readFormat{nil, never, batch.For[pathAnd[[]byte]](), always(openBinary)}, nil
 	case CSV:
 		return readFormat{csvReadOptions, largeParts, nil, recordFormat(csvRecords).accepted}, nil
 	case CSVRejects:
-		return readFormat{csvReadOptions, fewParts, reflect.TypeFor[BadRecord](), recordFormat(csvRecords).rejected}, nil
+		return readFormat{csvReadOptions, fewParts, batch.For[BadRecord](), recordFormat(csvRecords).rejected}, nil
 	case JSON:
 		return readFormat{jsonReadOptions, largeParts, nil, recordFormat(jsonRecords).accepted}, nil
 	case JSONRejects:
-		return readFormat{jsonReadOptions, fewParts, reflect.TypeFor[BadRecord](), recordFormat(jsonRecords).rejected}, nil
+		return readFormat{jsonReadOptions, fewParts, batch.For[BadRecord](), recordFormat(jsonRecords).rejected}, nil
 	case Parquet:
 		return readFormat{parquetReadOptions, largeParts, nil, prepareParquet}, nil
 	case Object:
@@ -147,8 +146,8 @@ func (f Format) saving() (saveFormat, error) {
 }
 
 // always prepares a format whose element type is fixed.
-func always(open opener) func(reflect.Type, *option.Set) (opener, error) {
-	return func(reflect.Type, *option.Set) (opener, error) { return open, nil }
+func always(open opener) func(*batch.Type, *option.Set) (opener, error) {
+	return func(*batch.Type, *option.Set) (opener, error) { return open, nil }
 }
 
 // ReadingMethods names the methods of an element's types that reading the format calls.

@@ -41,7 +41,7 @@ func some[T any](v T) Option[T] { return Option[T]{v, true} }
 var local = New(Settings{})
 
 func input[T any](format Format, path string, options ...string) Input {
-	return Input{Format: format, Path: path, Options: options, Elem: reflect.TypeFor[T]()}
+	return Input{Format: format, Path: path, Options: options, Elem: batch.For[T]()}
 }
 
 func readSplit[T any](s *System, in Input, split Split) ([]T, Stats, error) {
@@ -111,7 +111,7 @@ func writePart[T any](s *System, job Job, partition int, elements []T) (Part, er
 
 func save[T any](s *System, format Format, path string, partitions [][]T, options ...string) error {
 	ctx := context.Background()
-	job, err := s.Begin(ctx, Output{format, path, options, reflect.TypeFor[T]()})
+	job, err := s.Begin(ctx, Output{format, path, options, batch.For[T]()})
 	if err != nil {
 		return err
 	}

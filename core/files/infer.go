@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/column"
 	"github.com/ferro/ferro/core/files/infer"
 	"github.com/ferro/ferro/core/files/option"
@@ -31,7 +31,7 @@ type Inferred struct {
 
 // Infer samples CSV, JSON or Parquet. The options are the reader's, and it adds those that it can work out.
 func (s *System) Infer(ctx context.Context, written string, options ...string) (Inferred, error) {
-	in, err := Declare(Input{Format: Parquet, Path: written, Elem: reflect.TypeFor[string]()})
+	in, err := Declare(Input{Format: Parquet, Path: written, Elem: batch.For[string]()})
 	if err != nil {
 		return Inferred{}, err
 	}

@@ -3,9 +3,9 @@ package files
 import (
 	"fmt"
 	"os"
-	"reflect"
 	"slices"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/column"
 	"github.com/ferro/ferro/core/files/option"
 	"github.com/ferro/ferro/core/files/scan"
@@ -16,10 +16,10 @@ type Input struct {
 	Format        Format
 	Path          string // as the user wrote it
 	Options       []string
-	MinPartitions int          // 0 for the default
-	Elem          reflect.Type // the reader's type argument; ignored by formats that have none
-	Dir           string       // what relative paths start from; set by Declare
-	Scan          scan.Spec    // what the job needs of Elem; set by the planner
+	MinPartitions int         // 0 for the default
+	Elem          *batch.Type // the reader's type argument; ignored by formats that have none
+	Dir           string      // what relative paths start from; set by Declare
+	Scan          scan.Spec   // what the job needs of Elem; set by the planner
 }
 
 // Check reports a wrong option or element type. It does no I/O, and ignores Path.
@@ -30,7 +30,7 @@ func (in Input) Check() error {
 
 // MayCallMethods reports whether reading may run a method of the element's types, such as UnmarshalText.
 func (in Input) MayCallMethods() bool {
-	return in.Format.ReadingMethods() != nil && column.Reading.MayCall(in.Elem)
+	return in.Format.ReadingMethods() != nil && column.Reading.MayCall(in.Elem.Reflect)
 }
 
 // Declare checks an input and ties its relative paths to the working folder of this moment.

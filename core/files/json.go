@@ -2,8 +2,8 @@ package files
 
 import (
 	"io"
-	"reflect"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/column"
 	"github.com/ferro/ferro/core/files/jsonl"
 	"github.com/ferro/ferro/core/files/lines"
@@ -20,23 +20,24 @@ var (
 	}
 )
 
-func jsonRecords(elem reflect.Type, options *option.Set) (recordOpener, error) {
-	_, err := jsonl.NewParser(elem, options)
+func jsonRecords(elem *batch.Type, options *option.Set) (recordOpener, error) {
+	_, err := jsonl.NewParser(elem.Reflect, options)
 	return func(piece *openPiece) (_ recordReader, err error) {
 		dialect := piece.dialect.JSON
 		if dialect == nil {
-			dialect, err = jsonl.Settle(piece.Source, elem, options, lines.NoEnd)
+			dialect, err = jsonl.Settle(piece.Source, elem.Reflect, options, lines.NoEnd)
 			if err != nil {
 				return nil, err
 			}
 		}
-		return jsonl.NewReader(elem, options, piece.Source, dialect, piece.start, piece.end, piece.scan.Mask(elem))
+		needed := piece.scan.Mask(elem.Reflect)
+		return jsonl.NewReader(elem.Reflect, options, piece.Source, dialect, piece.start, piece.end, needed)
 	}, err
 }
 
-func prepareJSONSave(elem reflect.Type, options *option.Set) (layout, error) {
-	columns, err := column.Saving.Columns(elem, "json")
-	if err != nil && (len(options.PartitionBy) > 0 || !column.Saving.IsJSON(elem)) {
+func prepareJSONSave(elem *batch.Type, options *option.Set) (layout, error) {
+	columns, err := column.Saving.Columns(elem.Reflect, "json")
+	if err != nil && (len(options.PartitionBy) > 0 || !column.Saving.IsJSON(elem.Reflect)) {
 		return layout{}, err
 	}
 	columns, folder, err := column.Partition(columns, options)
@@ -44,8 +45,8 @@ func prepareJSONSave(elem reflect.Type, options *option.Set) (layout, error) {
 		return layout{}, err
 	}
 	start := func(w io.Writer) (encoder, error) {
-		writer, err := jsonl.NewWriter(w, elem, columns, options)
-		return recordEncoder{writer, elem.Size()}, err
+		writer, err := jsonl.NewWriter(w, elem.Reflect, columns, options)
+		return recordEncoder{writer, elem.Size}, err
 	}
 	_, err = start(io.Discard)
 	return layout{start: start, folder: folder}, err

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"reflect"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/lines"
@@ -35,9 +34,9 @@ func checksum(count uint32, content []byte) uint32 {
 	return crc32.Update(^count, crc32.IEEETable, content)
 }
 
-func prepareObjectSave(elem reflect.Type, _ *option.Set) (layout, error) {
+func prepareObjectSave(elem *batch.Type, _ *option.Set) (layout, error) {
 	return layout{start: func(w io.Writer) (encoder, error) {
-		e := objectEncoder{bufio.NewWriterSize(w, 64<<10), batch.TypeOf(elem)}
+		e := objectEncoder{bufio.NewWriterSize(w, 64<<10), elem}
 		_, err := e.out.Write(append([]byte(objectMagic), objectVersion))
 		return e, errors.Join(err, e.frame(0, []byte(e.elem.Layout())))
 	}}, nil
@@ -85,10 +84,10 @@ type objectDecoder struct {
 	scratch batch.Slice
 }
 
-func prepareObjects(elem reflect.Type, _ *option.Set) (opener, error) {
+func prepareObjects(elem *batch.Type, _ *option.Set) (opener, error) {
 	return func(piece *openPiece) (decoder, error) {
 		d := newObjectDecoder(piece)
-		d.elem = batch.TypeOf(elem)
+		d.elem = elem
 		layout, err := d.readHeader()
 		if err == nil && layout != d.elem.Layout() {
 			err = fmt.Errorf("%s holds %s, not %s", piece.Name, layout, d.elem.Layout())

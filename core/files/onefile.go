@@ -9,10 +9,10 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/option"
 	"github.com/ferro/ferro/core/files/vfs"
 )
@@ -29,7 +29,7 @@ const writeFile = "WriteFile"
 type FileOutput struct {
 	Path    string
 	Options []string
-	Elem    reflect.Type
+	Elem    *batch.Type
 }
 
 // FileJob is a WriteFile that has begun. Its Job is for the tasks, and for Abort.
@@ -42,7 +42,7 @@ type FileJob struct {
 // oneFile is how the file itself is written.
 type oneFile struct {
 	kind    fileKind
-	elem    reflect.Type
+	elem    *batch.Type
 	options *option.Set
 	given   []string // what the options were parsed from
 	layout  layout

@@ -7,8 +7,8 @@ import (
 	"errors"
 	"io"
 	"os"
-	"reflect"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/column"
 	"github.com/ferro/ferro/core/files/csv"
 	"github.com/ferro/ferro/core/files/option"
@@ -20,16 +20,16 @@ import (
 // workbook can only be written by WriteFile. Its fragments are a sheet's rows.
 const workbook Format = "Workbook"
 
-func prepareWorkbookSave(elem reflect.Type, options *option.Set) (layout, error) {
+func prepareWorkbookSave(elem *batch.Type, options *option.Set) (layout, error) {
 	sheet, err := newSheet(elem, options)
 	return layout{selfCompressed: true, start: func(w io.Writer) (encoder, error) {
-		return recordEncoder{sheet.NewRowWriter(w), elem.Size()}, nil
+		return recordEncoder{sheet.NewRowWriter(w), elem.Size}, nil
 	}}, err
 }
 
 // newSheet gives a workbook the columns that CSV would have.
-func newSheet(elem reflect.Type, options *option.Set) (*xlsx.Sheet, error) {
-	schema, err := csv.NewSchema(column.Saving, elem, options)
+func newSheet(elem *batch.Type, options *option.Set) (*xlsx.Sheet, error) {
+	schema, err := csv.NewSchema(column.Saving, elem.Reflect, options)
 	if err != nil {
 		return nil, err
 	}

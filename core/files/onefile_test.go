@@ -10,7 +10,6 @@ import (
 	"io"
 	"math"
 	"os"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -18,12 +17,13 @@ import (
 
 	pq "github.com/parquet-go/parquet-go"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/xlsx"
 )
 
 // stageFile runs a WriteFile up to its commit.
 func stageFile[T any](s *System, path string, partitions [][]T, options ...string) (FileJob, []Part, error) {
-	job, err := s.BeginFile(context.Background(), FileOutput{path, options, reflect.TypeFor[T]()})
+	job, err := s.BeginFile(context.Background(), FileOutput{path, options, batch.For[T]()})
 	if err != nil {
 		return job, nil, err
 	}

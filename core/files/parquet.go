@@ -2,7 +2,6 @@ package files
 
 import (
 	"io"
-	"reflect"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/column"
@@ -15,14 +14,14 @@ var (
 	parquetSaveOptions = []string{"mode", "compression", "partitionBy", "timeZone", "timeUnit", "partitionOverwriteMode"}
 )
 
-func prepareParquet(elem reflect.Type, options *option.Set) (opener, error) {
+func prepareParquet(elem *batch.Type, options *option.Set) (opener, error) {
 	return func(piece *openPiece) (decoder, error) {
 		file, err := parquet.Open(piece.File, piece.Size, piece.Name)
 		if err != nil {
 			return nil, err
 		}
 		reader, err := file.NewReader(parquet.Request{
-			Row: elem, Options: options, Scan: piece.scan, Start: piece.start, End: piece.end,
+			Row: elem.Reflect, Options: options, Scan: piece.scan, Start: piece.start, End: piece.end,
 			BatchBytes: maxBatchText, MaxRowBytes: piece.MaxLine, Skipped: piece.skipped, Dropped: &piece.stats.Dropped,
 		})
 		if err != nil {
@@ -33,11 +32,11 @@ func prepareParquet(elem reflect.Type, options *option.Set) (opener, error) {
 			n, err := reader.Decode(dst)
 			return n, piece.locate(err)
 		}), nil
-	}, parquet.CheckReading(elem, options)
+	}, parquet.CheckReading(elem.Reflect, options)
 }
 
-func prepareParquetSave(elem reflect.Type, options *option.Set) (layout, error) {
-	columns, err := column.Saving.Columns(elem, "parquet")
+func prepareParquetSave(elem *batch.Type, options *option.Set) (layout, error) {
+	columns, err := column.Saving.Columns(elem.Reflect, "parquet")
 	if err != nil {
 		return layout{}, err
 	}
@@ -46,6 +45,6 @@ func prepareParquetSave(elem reflect.Type, options *option.Set) (layout, error) 
 		return layout{}, err
 	}
 	return layout{folder: folder, selfCompressed: true, start: func(w io.Writer) (encoder, error) {
-		return parquet.NewWriter(w, elem, columns, options)
+		return parquet.NewWriter(w, elem.Reflect, columns, options)
 	}}, parquet.Check(columns, options)
 }

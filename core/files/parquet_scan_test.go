@@ -188,7 +188,7 @@ func TestAScanSkipsFilesRowGroupsAndPages(t *testing.T) {
 		rows[i] = row{i / 100_000, i, -i}
 	}
 	dir := t.TempDir() + "/out"
-	job, err := local.Begin(t.Context(), Output{Parquet, dir, []string{"partitionBy=Part"}, reflect.TypeFor[row]()})
+	job, err := local.Begin(t.Context(), Output{Parquet, dir, []string{"partitionBy=Part"}, batch.For[row]()})
 	must(t, err)
 	w, err := local.Create(t.Context(), job, 0, func(int64) (bool, error) { return true, nil })
 	must(t, err)

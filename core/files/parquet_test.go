@@ -199,7 +199,7 @@ func TestAParquetWriterStaysWithinItsShareOfMemory(t *testing.T) {
 	}
 	for _, option := range []string{"mode=error", "partitionBy=Part"} {
 		dir := t.TempDir() + "/out"
-		job, err := local.Begin(t.Context(), Output{Parquet, dir, []string{option}, reflect.TypeFor[row]()})
+		job, err := local.Begin(t.Context(), Output{Parquet, dir, []string{option}, batch.For[row]()})
 		must(t, err)
 		var peak int64
 		w, err := local.Create(t.Context(), job, 0, func(bytes int64) (bool, error) {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"reflect"
 	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
@@ -19,7 +18,7 @@ import (
 type Parsing struct {
 	Format  Format // CSV or JSON
 	Options []string
-	Elem    reflect.Type
+	Elem    *batch.Type
 }
 
 var (
@@ -31,7 +30,7 @@ var (
 )
 
 // MayCallMethods reports whether parsing may run a method of the element's types, such as UnmarshalText.
-func (p Parsing) MayCallMethods() bool { return column.Reading.MayCall(p.Elem) }
+func (p Parsing) MayCallMethods() bool { return column.Reading.MayCall(p.Elem.Reflect) }
 
 // Parser parses batches of strings. It is for one goroutine.
 type Parser struct {
@@ -39,10 +38,10 @@ type Parser struct {
 	Dropped int
 
 	operation string
-	elem      reflect.Type
+	elem      *batch.Type
 	options   *option.Set
 	record    func(text string, element unsafe.Pointer) error
-	buffer    reflect.Value
+	buffer    batch.Slice
 }
 
 // NewParser reports a wrong option or element type.
@@ -59,8 +58,7 @@ func (p Parsing) NewParser() (*Parser, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", rules.Operation, err)
 	}
-	buffer := reflect.MakeSlice(reflect.SliceOf(p.Elem), 0, 0)
-	return &Parser{operation: rules.Operation, elem: p.Elem, options: options, record: record, buffer: buffer}, nil
+	return &Parser{operation: rules.Operation, elem: p.Elem, options: options, record: record}, nil
 }
 
 func (p Parsing) recordParser(options *option.Set) (func(text string, element unsafe.Pointer) error, error) {
@@ -68,10 +66,10 @@ func (p Parsing) recordParser(options *option.Set) (func(text string, element un
 		return nil, errors.New("the strings are text already; set ferro.files.encoding for the reader that gives them")
 	}
 	if p.Format == JSON {
-		parser, err := jsonl.NewParser(p.Elem, options)
+		parser, err := jsonl.NewParser(p.Elem.Reflect, options)
 		return parser.Parse, err
 	}
-	schema, err := csv.NewSchema(column.Reading, p.Elem, options)
+	schema, err := csv.NewSchema(column.Reading, p.Elem.Reflect, options)
 	if err != nil {
 		return nil, err
 	}
@@ -81,20 +79,19 @@ func (p Parsing) recordParser(options *option.Set) (func(text string, element un
 
 // Parse gives an element for each text that is not blank. The next call overwrites them.
 func (p *Parser) Parse(texts []string) (batch.Slice, error) {
-	if p.buffer.Len() < len(texts) {
-		p.buffer = reflect.MakeSlice(p.buffer.Type(), len(texts), len(texts))
-	}
-	rows := batch.Slice{Data: p.buffer.UnsafePointer(), Cap: p.buffer.Len()}
-	column.Clear(p.elem, rows.Data, len(texts))
+	p.buffer = p.elem.Resize(p.buffer, len(texts))
+	rows := p.buffer
+	rows.Len = 0
+	column.Clear(p.elem.Reflect, rows.Data, len(texts))
 	for _, text := range texts {
-		element := unsafe.Add(rows.Data, uintptr(rows.Len)*p.elem.Size())
+		element := p.elem.At(rows, rows.Len)
 		switch err := p.record(text, element); {
 		case err == nil:
 			rows.Len++
 		case err == io.EOF: //nolint:errorlint // a wrapped EOF is a failure
 		case p.options.DropMalformed && droppable(err) != nil:
 			p.Dropped++
-			column.Clear(p.elem, element, 1)
+			column.Clear(p.elem.Reflect, element, 1)
 		default:
 			if bad, ok := errors.AsType[*column.Malformed](err); ok {
 				err = explainBad(p.operation, bad)

@@ -5,10 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/ferro/ferro/core/batch"
 )
 
 func TestPaths(t *testing.T) {
@@ -139,7 +140,7 @@ func TestChecks(t *testing.T) {
 		`SaveAsTextFile: option "compression=lzo"`: Output{Format: Text,
 			Options: []string{"compression=lzo"}}.Check(),
 		`"town" is not one of the columns Day, ShopName`: Output{CSV, "",
-			[]string{"partitionBy=town"}, reflect.TypeFor[Sale]()}.Check(),
+			[]string{"partitionBy=town"}, batch.For[Sale]()}.Check(),
 	} {
 		wantError(t, err, want)
 	}

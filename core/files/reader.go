@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"reflect"
 	"sync"
 	"sync/atomic"
 
@@ -73,12 +72,11 @@ func (s *System) Open(ctx context.Context, in Input, split Split) (*Reader, erro
 	}
 	rows := batch.Rows
 	if in.Format != Object { // whose batches are as they were saved
-		rows = min(rows, maxBatchText/max(int(format.batchOf.Size()), 1)+1)
+		rows = min(rows, maxBatchText/max(int(format.batchOf.Size), 1)+1)
 	}
-	buffer := reflect.MakeSlice(reflect.SliceOf(format.batchOf), rows, rows)
 	return &Reader{
 		ctx: ctx, system: s, format: in.Format, options: options, open: open, pending: split.Pieces, scan: in.Scan,
-		buffer: batch.Slice{Data: buffer.UnsafePointer(), Len: rows, Cap: rows},
+		buffer: format.batchOf.Make(rows),
 	}, nil
 }
 

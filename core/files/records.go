@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"reflect"
 	"strings"
 	"unicode"
 	"unsafe"
@@ -40,19 +39,19 @@ type folderReader interface {
 type recordOpener func(piece *openPiece) (recordReader, error)
 
 // recordFormat checks an element type, and returns what opens each piece.
-type recordFormat func(elem reflect.Type, options *option.Set) (recordOpener, error)
+type recordFormat func(elem *batch.Type, options *option.Set) (recordOpener, error)
 
 // accepted reads the format's good records.
-func (f recordFormat) accepted(elem reflect.Type, options *option.Set) (opener, error) {
+func (f recordFormat) accepted(elem *batch.Type, options *option.Set) (opener, error) {
 	return f.prepare(elem, options, func(r records) decoder { return decoderFunc(r.decodeGood) })
 }
 
 // rejected reads the format's bad records.
-func (f recordFormat) rejected(elem reflect.Type, options *option.Set) (opener, error) {
+func (f recordFormat) rejected(elem *batch.Type, options *option.Set) (opener, error) {
 	return f.prepare(elem, options, func(r records) decoder { return decoderFunc(r.decodeBad) })
 }
 
-func (f recordFormat) prepare(elem reflect.Type, options *option.Set, choose func(records) decoder) (opener, error) {
+func (f recordFormat) prepare(elem *batch.Type, options *option.Set, choose func(records) decoder) (opener, error) {
 	open, err := f(elem, options)
 	return func(piece *openPiece) (decoder, error) {
 		reader, err := open(piece)
@@ -71,14 +70,14 @@ func (f recordFormat) prepare(elem reflect.Type, options *option.Set, choose fun
 }
 
 // isRuledOut reports whether a folder's value fails the job's bounds, so that no row of the file matters.
-func (p *openPiece) isRuledOut(elem reflect.Type, folders []column.FolderField) bool {
+func (p *openPiece) isRuledOut(elem *batch.Type, folders []column.FolderField) bool {
 	for _, folder := range folders {
-		if len(p.scan.Bounds) == 0 || column.Reading.MayCall(elem) { // a method may have effects
+		if len(p.scan.Bounds) == 0 || column.Reading.MayCall(elem.Reflect) { // a method may have effects
 			return false
 		}
-		row := reflect.New(elem).UnsafePointer()
+		row := elem.Make(1).Data
 		folder.Set(row)
-		if p.scan.Rejects(elem, row, folder.Offset, folder.Type) {
+		if p.scan.Rejects(elem.Reflect, row, folder.Offset, folder.Type) {
 			if p.start == 0 {
 				p.skipped.Files++
 			}
@@ -92,13 +91,13 @@ type records struct {
 	reader  recordReader
 	readRun func(elements unsafe.Pointer, room int) int
 	piece   *openPiece
-	elem    reflect.Type
+	elem    *batch.Type
 	drop    bool
 }
 
 func (r records) decodeGood(dst batch.Slice) (int, error) {
-	column.Clear(r.elem, dst.Data, dst.Len)
-	size, limit := r.elem.Size(), r.reader.Offset()+maxBatchText
+	column.Clear(r.elem.Reflect, dst.Data, dst.Len)
+	size, limit := r.elem.Size, r.reader.Offset()+maxBatchText
 	n := 0
 	for n < dst.Len && (n == 0 || r.reader.Offset() < limit) {
 		p := unsafe.Add(dst.Data, uintptr(n)*size)
@@ -113,7 +112,7 @@ func (r records) decodeGood(dst batch.Slice) (int, error) {
 			return n, nil
 		case r.drop && droppable(err) != nil:
 			r.piece.stats.Dropped++
-			column.Clear(r.elem, p, 1)
+			column.Clear(r.elem.Reflect, p, 1)
 		default:
 			return 0, r.piece.locate(err)
 		}
@@ -122,13 +121,13 @@ func (r records) decodeGood(dst batch.Slice) (int, error) {
 }
 
 func (r records) decodeBad(dst batch.Slice) (int, error) {
-	scratch, rejects := reflect.New(r.elem), batch.As[BadRecord](dst)[:0]
+	scratch, rejects := r.elem.Make(1).Data, batch.As[BadRecord](dst)[:0]
 	for size := 0; len(rejects) < dst.Len && size < maxBatchText; {
-		scratch.Elem().SetZero()
-		if r.readRun(scratch.UnsafePointer(), 1) > 0 {
+		column.Clear(r.elem.Reflect, scratch, 1)
+		if r.readRun(scratch, 1) > 0 {
 			continue
 		}
-		err := r.reader.Read(scratch.UnsafePointer())
+		err := r.reader.Read(scratch)
 		if err == nil {
 			continue
 		} else if err == io.EOF { //nolint:errorlint // a wrapped EOF is a failure

@@ -2,9 +2,10 @@ package files
 
 import (
 	"errors"
-	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/ferro/ferro/core/batch"
 )
 
 func TestWhichSavesARerunSkips(t *testing.T) {
@@ -29,7 +30,7 @@ func TestWhichSavesARerunSkips(t *testing.T) {
 			if mode != "overwrite" {
 				options = append(options, "partitionBy=Zone")
 			}
-			job, err := s.Begin(ctx, Output{CSV, dir + "/" + name, options, reflect.TypeFor[zoned]()})
+			job, err := s.Begin(ctx, Output{CSV, dir + "/" + name, options, batch.For[zoned]()})
 			if errors.Is(err, ErrSkipped) {
 				got = append(got, "skip")
 				continue

@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"reflect"
 	"strings"
 	"time"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/column"
 	"github.com/ferro/ferro/core/files/commit"
 	"github.com/ferro/ferro/core/files/lines"
@@ -24,7 +24,7 @@ type Output struct {
 	Format  Format
 	Path    string
 	Options []string
-	Elem    reflect.Type // ignored by Text, whose batches hold strings
+	Elem    *batch.Type // ignored by Text, whose batches hold strings
 }
 
 // Job is a save that has begun.
@@ -49,7 +49,7 @@ func (out Output) Check() error {
 
 // MayCallMethods reports whether writing may run a method of the element's types, such as MarshalText.
 func (out Output) MayCallMethods() bool {
-	return out.Format != Text && out.Format != Object && column.Saving.MayCall(out.Elem)
+	return out.Format != Text && out.Format != Object && column.Saving.MayCall(out.Elem.Reflect)
 }
 
 func (out Output) prepare() (saveFormat, *option.Set, layout, error) {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -137,7 +136,7 @@ func testSaves(t *testing.T, s *System, place place) {
 func TestATaskWritesFewFilesForEachFolder(t *testing.T) {
 	dir, padding := t.TempDir()+"/out", strings.Repeat("x", testShare/100)
 	job, err := local.Begin(t.Context(), Output{
-		Parquet, dir, []string{"partitionBy=Key"}, reflect.TypeFor[Pair[int, Pair[int, string]]](),
+		Parquet, dir, []string{"partitionBy=Key"}, batch.For[Pair[int, Pair[int, string]]](),
 	})
 	must(t, err)
 	w, err := local.Create(t.Context(), job, 0, withinShare)

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"reflect"
 	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
@@ -83,7 +82,7 @@ func (p *openPiece) tooLarge() error {
 		"or read it with TextFile", p.Name, p.MaxLine)
 }
 
-func prepareTextSave(reflect.Type, *option.Set) (layout, error) {
+func prepareTextSave(*batch.Type, *option.Set) (layout, error) {
 	return layout{start: func(w io.Writer) (encoder, error) { return textEncoder{bufio.NewWriterSize(w, 128<<10)}, nil }},
 		nil
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"unsafe"
 
 	"golang.org/x/text/transform"
 
@@ -57,7 +56,7 @@ func (s *System) Create(ctx context.Context, job Job, partition int, memory Memo
 		memory: memory,
 	}
 	if layout.folder != nil {
-		w.folders = &folders{elem: batch.TypeOf(job.Elem), held: map[string]*[]unsafe.Pointer{}}
+		w.folders = &folders{elem: job.Elem, held: map[string]*[]batch.Ref{}}
 	} else if err := w.create("", 0); err != nil {
 		return nil, err
 	}

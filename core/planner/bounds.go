@@ -30,10 +30,7 @@ func pushBounds(job Job) *plan.Node {
 			return
 		}
 		op := n.Op.(plan.Scan)
-		op.Input.Scan.Bounds = slices.DeleteFunc(bounds[original], func(b scan.Bound) bool {
-			t, _ := b.Field.Locate(n.Type.Reflect)
-			return !scan.Comparable(t)
-		})
+		op.Input.Scan.Bounds = slices.DeleteFunc(bounds[original], func(b scan.Bound) bool { return !b.AppliesTo(n.Type) })
 		n.Op = op
 	})
 }

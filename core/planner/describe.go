@@ -3,9 +3,9 @@ package planner
 import (
 	"cmp"
 	"fmt"
-	"reflect"
 	"strings"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
@@ -14,7 +14,7 @@ import (
 // Describe says, for users, what the planner has done to a node. It returns nothing if that is as they wrote it.
 // Locate names a line of their code, or returns "".
 func Describe(n *plan.Node, locate func(kernel.Frame) string) (notes []string) {
-	row := n.Type.Reflect
+	row := n.Type
 	switch op := n.Op.(type) {
 	case plan.Scan:
 		if !scansRecords(n) {
@@ -38,13 +38,13 @@ func Describe(n *plan.Node, locate func(kernel.Frame) string) (notes []string) {
 			for _, flow := range pack.Flows {
 				carried = append(carried, flow.From)
 			}
-			notes = append(notes, "shuffles only "+cmp.Or(names(carried, writer.Parents[0].Type.Reflect), "empty rows"))
+			notes = append(notes, "shuffles only "+cmp.Or(names(carried, writer.Parents[0].Type), "empty rows"))
 		}
 	}
 	return notes
 }
 
-func describeRead(op plan.Scan, row reflect.Type, locate func(kernel.Frame) string) string {
+func describeRead(op plan.Scan, row *batch.Type, locate func(kernel.Frame) string) string {
 	spec := op.Input.Scan
 	switch line := locate(op.WholeFor.Line); {
 	case spec.Pruned && len(spec.Fields) == 0:
@@ -59,7 +59,7 @@ func describeRead(op plan.Scan, row reflect.Type, locate func(kernel.Frame) stri
 	return "reads every column"
 }
 
-func names[Path ~[]int](paths []Path, row reflect.Type) string {
+func names[Path ~[]int](paths []Path, row *batch.Type) string {
 	var all []string
 	for _, path := range paths {
 		all = append(all, scan.Path(path).Name(row))

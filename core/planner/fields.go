@@ -1,10 +1,9 @@
 package planner
 
 import (
-	"reflect"
 	"slices"
-	"time"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
 )
@@ -43,19 +42,19 @@ func (f Fields) Union(other Fields) Fields {
 
 // split divides a row into the struct fields that hold something of f and those that hold nothing.
 // A slice counts as one field, since files and shuffles store it whole.
-func (f Fields) split(row reflect.Type) (used, unused [][]int) {
-	var visit func(t reflect.Type, path kernel.Path)
-	visit = func(t reflect.Type, path kernel.Path) {
+func (f Fields) split(row *batch.Type) (used, unused [][]int) {
+	var visit func(t *batch.Type, path kernel.Path)
+	visit = func(t *batch.Type, path kernel.Path) {
 		switch {
 		case f.has(path):
 			used = append(used, path)
 		case !slices.ContainsFunc(f, func(own field) bool { return path.Contains(own.path) }):
 			unused = append(unused, path)
-		case t.Kind() != reflect.Struct:
+		case len(t.Fields()) == 0:
 			used = append(used, path)
 		default:
-			for i := range t.NumField() {
-				visit(t.Field(i).Type, path.Then(i))
+			for i, inner := range t.Fields() {
+				visit(inner.Type, path.Then(i))
 			}
 		}
 	}
@@ -64,18 +63,16 @@ func (f Fields) split(row reflect.Type) (used, unused [][]int) {
 }
 
 // weight estimates the bytes that it takes to shuffle a value of type t.
-func weight(t reflect.Type) (bytes int) {
+func weight(t *batch.Type) (bytes int) {
 	const ofReference = 48
-	switch t.Kind() {
-	case reflect.String, reflect.Slice, reflect.Map, reflect.Pointer, reflect.Interface:
+	switch {
+	case t.IsReference():
 		return ofReference
-	case reflect.Struct:
-		if t != reflect.TypeFor[time.Time]() {
-			for f := range t.Fields() {
-				bytes += weight(f.Type)
-			}
-			return bytes
-		}
+	case len(t.Fields()) == 0:
+		return int(t.Size)
 	}
-	return int(t.Size())
+	for _, f := range t.Fields() {
+		bytes += weight(f.Type)
+	}
+	return bytes
 }

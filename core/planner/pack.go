@@ -12,7 +12,7 @@ import (
 // a Pair if the shuffle is by key, and turns n into the node that unpacks them again.
 func packShuffle(n *plan.Node, carried Fields) {
 	wide := n.Type
-	used, unused := carried.split(wide.Reflect)
+	used, unused := carried.split(wide)
 	if len(unused) == 0 {
 		return
 	}

@@ -73,7 +73,7 @@ func newNode(op plan.Op, typ *batch.Type, parents ...*plan.Node) node {
 }
 
 func table(bytes int64) node {
-	input := files.Input{Format: files.Parquet, Elem: rowType.Reflect}
+	input := files.Input{Format: files.Parquet, Elem: rowType}
 	return newNode(plan.Scan{Input: input, Splits: []files.Split{{Pieces: []files.Piece{{End: bytes}}}}}, rowType)
 }
 

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/ferro/ferro/core/files"
-	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
 )
@@ -77,7 +76,7 @@ func pruneScan(n *plan.Node, op plan.Scan, need Fields) plan.Scan {
 	case need.Covers(All):
 		op.WholeFor = need[0].reader
 	default:
-		used, unused := need.split(n.Type.Reflect)
+		used, unused := need.split(n.Type)
 		op.Input.Scan.Pruned = len(unused) > 0
 		for _, path := range used {
 			op.Input.Scan.Fields = append(op.Input.Scan.Fields, path)
@@ -92,14 +91,13 @@ const minSpared = 24
 // pruneShuffle chooses the shuffle that an Exchange reads, and returns the fields which that carries.
 func pruneShuffle(n *plan.Node, op plan.Exchange, need Fields, shuffles Shuffles) (plan.Exchange, Fields) {
 	need = need.Union(neededOf(n, 0, nil))
-	_, unused := need.split(n.Type.Reflect)
+	_, unused := need.split(n.Type)
 	spared := 0
 	for _, path := range unused {
-		t, _ := scan.Path(path).Locate(n.Type.Reflect)
-		spared += weight(t)
+		spared += weight(n.Type.FieldAt(path).Type)
 	}
 	wanted := need
-	if spared < minSpared || 3*spared < weight(n.Type.Reflect) || isAggregated(n.Parents[0]) {
+	if spared < minSpared || 3*spared < weight(n.Type) || isAggregated(n.Parents[0]) {
 		wanted = All
 	}
 	var carried Fields
@@ -141,14 +139,14 @@ func omittedBy(n *plan.Node) (omitted Fields) {
 		for _, flow := range op.Flows {
 			filled = append(filled, field{path: flow.To})
 		}
-		_, paths = filled.split(n.Type.Reflect)
+		_, paths = filled.split(n.Type)
 	case plan.Scan:
 		var read Fields
 		for _, path := range op.Input.Scan.Fields {
 			read = append(read, field{path: kernel.Path(path)})
 		}
 		if op.Input.Scan.Pruned {
-			_, paths = read.split(n.Type.Reflect)
+			_, paths = read.split(n.Type)
 		}
 	}
 	for _, path := range paths {

@@ -95,7 +95,7 @@ func (a *action) saveCheckpoint(m *member) (plan.Op, error) {
 	a.sc.lineage.Lock()
 	dir := fmt.Sprintf("%s/rdd-%d-%d", a.sc.checkpointDir, m.v.id, a.id)
 	a.sc.lineage.Unlock()
-	system, elem := a.sc.env.Files, m.v.typ.Reflect
+	system, elem := a.sc.env.Files, m.v.typ
 	save, err := system.Begin(a.ctx, files.Output{Format: files.Object, Path: dir, Elem: elem})
 	if err != nil {
 		return nil, err

@@ -19,7 +19,7 @@ func (sc *Context) SQLQuery(site CallSite, query database.Query, methods kernel.
 	if err := query.Check(); err != nil {
 		return nil, err
 	}
-	v := sc.newVertex(site, batch.TypeOf(query.Elem), &queryReader{query: query, methods: ofMethods(methods)}, recipe{})
+	v := sc.newVertex(site, query.Elem, &queryReader{query: query, methods: ofMethods(methods)}, recipe{})
 	v.name = column.Excerpt(strings.Join(strings.Fields(query.Text), " "))
 	return &RDD{v: v}, nil
 }
@@ -56,7 +56,7 @@ func (r *RDD) SaveToTable(
 	if err != nil {
 		return err
 	}
-	output := database.Output{Source: source, Table: table, Options: options, Elem: r.Elem().Reflect}
+	output := database.Output{Source: source, Table: table, Options: options, Elem: r.Elem()}
 	save, err := output.Begin(ctx, a.sc.env.Files.Skips)
 	if save == nil {
 		return a.endUnstarted(err)

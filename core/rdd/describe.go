@@ -2,16 +2,12 @@ package rdd
 
 import (
 	"context"
-	"fmt"
 	"math"
-	"net/netip"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/ferro/ferro/core/aggregate"
 	"github.com/ferro/ferro/core/batch"
-	"github.com/ferro/ferro/core/scalar"
 )
 
 // Description is what one pass has found out about an RDD.
@@ -22,13 +18,13 @@ type Description struct {
 
 // ColumnSummary describes one field of the rows, or the rows themselves if they are no structs.
 type ColumnSummary struct {
-	Name    string       // A nested field's has dots.
-	Type    reflect.Type // This is without any Option around it.
-	Present int          // The other rows have None.
+	Name    string      // A nested field's has dots.
+	Type    *batch.Type // This is without any Option around it.
+	Present int         // The other rows have None.
 
 	// The rest is set only if some value is present, and the type has an order.
 	Distinct int // It is an estimate above aggregate.MaxExactDistinct.
-	Min, Max reflect.Value
+	Min, Max batch.Value
 	// Quartiles has three for numbers, as they are, for dates, as days since 1970, and for times, as microseconds.
 	// They are estimates if more than aggregate.MaxExactQuantile values are present.
 	Quartiles []float64
@@ -43,18 +39,16 @@ type describedColumn struct {
 
 // columnsOf lists the columns within a field. It looks inside Options and structs.
 func columnsOf(f batch.Field, present []uintptr) (columns []describedColumn) {
-	t := f.Reflect
 	if f.OK != nil {
 		value := f.Then(f.Value)
 		value.Name = f.Name
 		return columnsOf(value, append(slices.Clip(present), f.Offset+f.OK.Offset))
 	}
-	isAddress := t.ConvertibleTo(reflect.TypeFor[netip.Addr]())
-	if t.Kind() != reflect.Struct || scalar.IsTemporal(t) || scalar.IsDecimal(t) || isAddress {
+	if !f.IsRecord() {
 		return []describedColumn{{f, present}}
 	}
-	for i := range t.NumField() {
-		inner := f.Then(new(batch.FieldOf(t, i)))
+	for _, field := range f.Fields() {
+		inner := f.Then(&field)
 		if inner.Name != "_" {
 			inner.Name = strings.TrimPrefix(f.Name+"."+inner.Name, ".")
 			columns = append(columns, columnsOf(inner, present)...)
@@ -75,7 +69,7 @@ func (c describedColumn) calls() []aggregate.Call {
 	calls = append(calls,
 		call(aggregate.ApproxCountDistinct, intType, 0), call(aggregate.Min, c.Type, 0), call(aggregate.Max, c.Type, 0))
 	isNumber, float := aggregate.NumberOf(c.Type) != nil, batch.For[float64]()
-	if isNumber || scalar.IsTemporal(c.Reflect) {
+	if isNumber || c.IsTemporal() {
 		for _, q := range []float64{0.25, 0.5, 0.75} {
 			calls = append(calls, call(aggregate.ApproxQuantile, float, q))
 		}
@@ -87,17 +81,17 @@ func (c describedColumn) calls() []aggregate.Call {
 }
 
 // summary reads the results of the column's calls.
-func (c describedColumn) summary(results []reflect.Value) ColumnSummary {
-	s := ColumnSummary{Name: c.Name, Type: c.Reflect, Present: int(results[0].Int()), Mean: math.NaN()}
+func (c describedColumn) summary(results []batch.Value) ColumnSummary {
+	s := ColumnSummary{Name: c.Name, Type: c.Type, Present: *batch.Deref[int](results[0].Ref), Mean: math.NaN()}
 	if s.Present == 0 || len(results) == 1 {
 		return s
 	}
-	s.Distinct, s.Min, s.Max = min(int(results[1].Int()), s.Present), results[2], results[3]
+	s.Distinct, s.Min, s.Max = min(*batch.Deref[int](results[1].Ref), s.Present), results[2], results[3]
 	for i, result := range results[4:] {
 		if i < 3 {
-			s.Quartiles = append(s.Quartiles, result.Float())
+			s.Quartiles = append(s.Quartiles, *batch.Deref[float64](result.Ref))
 		} else {
-			s.Mean = result.Float()
+			s.Mean = *batch.Deref[float64](result.Ref)
 		}
 	}
 	return s
@@ -114,7 +108,7 @@ func (r *RDD) Describe(ctx context.Context, site CallSite) (Description, error) 
 	if err != nil {
 		return Description{}, err
 	}
-	described := Description{Rows: int(results[0].Int())}
+	described := Description{Rows: *batch.Deref[int](results[0].Ref)}
 	results = results[1:]
 	for _, column := range columns {
 		count := len(column.calls())
@@ -124,16 +118,16 @@ func (r *RDD) Describe(ctx context.Context, site CallSite) (Description, error) 
 }
 
 // aggregateAll computes calls over all rows, and gives each a place for its result. With no rows, all are zero.
-func (r *RDD) aggregateAll(ctx context.Context, site CallSite, calls []aggregate.Call) ([]reflect.Value, error) {
-	var fields []reflect.StructField
-	for i, call := range calls {
-		fields = append(fields, reflect.StructField{Name: fmt.Sprint("Result", i), Type: call.Result.Reflect})
+func (r *RDD) aggregateAll(ctx context.Context, site CallSite, calls []aggregate.Call) ([]batch.Value, error) {
+	var types []*batch.Type
+	for _, call := range calls {
+		types = append(types, call.Result.Type)
 	}
-	results, noKey := reflect.StructOf(fields), batch.For[struct{}]()
+	results, noKey := batch.StructOf(types), batch.For[struct{}]()
 	for i := range calls {
-		calls[i].Result = batch.FieldOf(results, i)
+		calls[i].Result = results.Fields()[i]
 	}
-	pair := batch.PairOf(noKey, batch.TypeOf(results))
+	pair := batch.PairOf(noKey, results)
 	groups, err := r.summarize(site, summarization{key: *noKey.Whole(), calls: calls}, pair, nil)
 	if err != nil {
 		return nil, err
@@ -142,9 +136,10 @@ func (r *RDD) aggregateAll(ctx context.Context, site CallSite, calls []aggregate
 	if group.Len == 0 {
 		group = pair.Make(1)
 	}
-	var values []reflect.Value
-	for _, value := range reflect.NewAt(pair.Reflect, group.Data).Elem().Field(1).Fields() {
-		values = append(values, value)
+	var values []batch.Value
+	all := batch.Value{Type: pair, Ref: group.First()}.Field(pair.Value)
+	for _, field := range results.Fields() {
+		values = append(values, all.Field(&field))
 	}
 	return values, err
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"reflect"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -90,7 +89,7 @@ func TestABadRecordIsNotTriedAgainButAFunctionIs(t *testing.T) {
 		}
 		return failure.Attempts
 	}
-	input := files.Input{Format: files.CSV, Path: path, Elem: reflect.TypeFor[row]()}
+	input := files.Input{Format: files.CSV, Path: path, Elem: batch.For[row]()}
 	equal(t, attempts(must(sc.ReadFiles(here, input, batch.For[row](), nil))), 1)
 	equal(t, attempts(mapped(numbers(sc, 0, 1, 1), func(int) int { panic("no") }).RDD), 4)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"reflect"
 
 	"github.com/ferro/ferro/core/aggregate"
 	"github.com/ferro/ferro/core/batch"
@@ -39,7 +38,7 @@ func (r *RDD) Sum(ctx context.Context, site CallSite) (batch.Slice, error) {
 			}
 		}
 		sum := r.v.typ.Make(1)
-		return sum, aggregate.NumberOf(r.v.typ).Store(sum.Data, total)
+		return sum, aggregate.NumberOf(r.v.typ).Store(sum.First(), total)
 	})
 }
 
@@ -52,16 +51,11 @@ func (r *RDD) summary(a *action) (Summary, error) {
 	if math.IsInf(m.Min, 0) && m.Count > 0 || math.IsInf(m.Max, 0) && m.Count > 0 {
 		m.Mean = m.Sum // deviations from an infinite mean are NaN
 	}
-	if isExact := float64(m.Count)*max(-m.Min, m.Max) < 1<<53; isExact && m.Count > 0 && isInteger(r.v.typ) {
+	if isExact := float64(m.Count)*max(-m.Min, m.Max) < 1<<53; isExact && m.Count > 0 && r.v.typ.IsInteger() {
 		m.Mean = m.Sum / float64(m.Count) // a running mean gathers rounding errors
 	}
 	variance := m.Squares / float64(m.Count)
 	return Summary{m.Count, m.Sum, m.Mean, m.Min, m.Max, variance, math.Sqrt(variance)}, err
-}
-
-func isInteger(t *batch.Type) bool {
-	zero := reflect.Zero(t.Reflect)
-	return zero.CanInt() || zero.CanUint()
 }
 
 // Stats summarises the numbers in one pass; Mean, Variance and Stdev are its fields. With no elements Variance is NaN.

@@ -40,13 +40,13 @@ func (a *action) ranges(parent *plan.Node, n int, descending bool) (prepass, err
 	reach := make([]float64, len(order))
 	var total plan.Weight
 	for i, row := range order {
-		weight := (*plan.Weight)(weights.At(int(row)))
+		weight := batch.Deref[plan.Weight](weights.Ref(int(row)))
 		total.Rows, total.Bytes = total.Rows+weight.Rows, total.Bytes+weight.Bytes
 		reach[i] = total.Rows
 	}
 	parts := partsPerRange(total.Bytes, parent.Partitions, n, a.sc.env.Memory.Share())
 	ends := rangeEnds(reach, n, func(i, j int) bool {
-		return key.Compare(keys.At(int(order[i])), keys.At(int(order[j]))) == 0
+		return key.Compare(keys.Ref(int(order[i])), keys.Ref(int(order[j]))) == 0
 	})
 	var bounds []int32
 	start := 0

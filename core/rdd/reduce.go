@@ -143,7 +143,7 @@ func (r *RDD) countBy(ctx context.Context, site CallSite, wholeKey bool) (keys b
 		slots, rows := make([]int32, part.Len), pair.Column(part)
 		counts = append(counts, make([]int, len(table.Insert(rows.Field(pair.Key), slots)))...)
 		for row, slot := range slots {
-			counts[slot] += *(*int)(rows.Field(pair.Value).At(row))
+			counts[slot] += *batch.Deref[int](rows.Field(pair.Value).Ref(row))
 		}
 	}
 	return key.Append(key.Make(0), table.Keys()), counts, err

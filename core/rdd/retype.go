@@ -8,7 +8,7 @@ import (
 // As gives the same elements under another type of the same layout, whose methods formatting and saving then use.
 // Methods is of the kind kernel.Methods, or nil if they use no variables.
 func (r *RDD) As(site CallSite, elem *batch.Type, methods kernel.Function) *RDD {
-	if elem.Reflect != r.v.typ.Reflect {
+	if elem != r.v.typ {
 		r = r.derive(site, elem, narrow{op: passThrough})
 	}
 	return &RDD{r.v, r.pool, r.group, ofMethods(methods)}

@@ -18,7 +18,7 @@ func (r *RDD) SaveAsTextFile(ctx context.Context, site CallSite, dir string, opt
 // Save is every save: SaveAsCSV, SaveAsJSON, SaveAsParquet and SaveAsObjectFile too.
 // One that fails leaves nothing behind.
 func (r *RDD) Save(ctx context.Context, site CallSite, format files.Format, dir string, options ...string) error {
-	output := files.Output{Format: format, Path: dir, Options: options, Elem: r.Elem().Reflect}
+	output := files.Output{Format: format, Path: dir, Options: options, Elem: r.Elem()}
 	a, err := r.begin(ctx, site, r.methods...)
 	if err != nil {
 		return err
@@ -47,7 +47,7 @@ func (r *RDD) WriteFile(ctx context.Context, site CallSite, path string, stdout 
 		return err
 	}
 	system := a.sc.env.Files
-	file, err := system.BeginFile(ctx, files.FileOutput{Path: path, Options: options, Elem: r.Elem().Reflect})
+	file, err := system.BeginFile(ctx, files.FileOutput{Path: path, Options: options, Elem: r.Elem()})
 	if err != nil {
 		return a.endUnstarted(err)
 	}

@@ -110,6 +110,6 @@ func (r *RDD) Parse(site CallSite, parsing files.Parsing, methods kernel.Functio
 	if _, err := parsing.NewParser(); err != nil {
 		return nil, err
 	}
-	return r.derive(site, batch.TypeOf(parsing.Elem),
+	return r.derive(site, parsing.Elem,
 		narrow{op: plan.Parse{Parsing: parsing}, functions: ofMethods(methods)}), nil
 }

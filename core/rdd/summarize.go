@@ -61,7 +61,7 @@ type Summarization struct {
 func (r *RDD) Summarize(site CallSite, s Summarization, n ...int) (*RDD, error) {
 	arguments, results := s.Arguments, s.Results
 	split := r.derive(site, arguments, narrow{op: plan.Map{}, functions: one(s.Split, kernel.Map)})
-	calls := aggregate.Calls(s.Requests, s.Quantiles, *arguments.Value, results.Value.Reflect)
+	calls := aggregate.Calls(s.Requests, s.Quantiles, *arguments.Value, results.Value.Type)
 	groups, err := split.summarize(site, summarization{key: *arguments.Key, calls: calls}, results, n)
 	if err != nil {
 		return nil, err

@@ -67,7 +67,7 @@ type chunk struct {
 	earlierParts int32 // How far before part a bundle's first frame is.
 }
 
-func (c *chunk) inMemory() bool { return c.data != nil || c.values.Data != nil }
+func (c *chunk) inMemory() bool { return c.data != nil || !c.values.IsNil() }
 
 func byPart(x, y chunk) int { return cmp.Compare(x.part, y.part) }
 

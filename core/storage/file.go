@@ -62,7 +62,7 @@ func (b *Block) writeChunks(file *os.File) (moved []chunk, end int64, err error)
 		if count > 1 {
 			c = bundleOf(buffer[:0], rest[:count])
 			buffer = c.data
-		} else if c.values.Data != nil {
+		} else if !c.values.IsNil() {
 			data, err := b.typ.Encode(b.typ.Column(c.values))
 			if err != nil {
 				return nil, 0, err

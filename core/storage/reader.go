@@ -186,7 +186,7 @@ func (c *Cursor) NextEncoded() (data []byte, rows int, err error) {
 
 func (c *Cursor) advanceEncoded() (chunk, error) {
 	next, err := c.advance()
-	if t := c.reader.block.typ; next.values.Data != nil {
+	if t := c.reader.block.typ; !next.values.IsNil() {
 		next.data, err = t.Encode(t.Column(next.values))
 	}
 	return next, err
@@ -196,7 +196,7 @@ func (c *Cursor) advanceEncoded() (chunk, error) {
 // stays valid. Both are read-only.
 func (c *Cursor) Next() (batch.Slice, error) {
 	next, err := c.advance()
-	if next.rows == 0 || next.values.Data != nil {
+	if next.rows == 0 || !next.values.IsNil() {
 		return next.values, err
 	}
 	return c.reader.block.typ.Decode(next.data, int(next.rows), &c.Buffer)

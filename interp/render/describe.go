@@ -52,20 +52,20 @@ func describeColumn(s rdd.ColumnSummary, rows int) []string {
 	if name == "" {
 		name = "value"
 	}
-	cells := []string{name, typeName(s.Type), strconv.Itoa(rows - s.Present), "", "", "", "", "", "", ""}
-	if kind := s.Type.Kind(); kind == reflect.Pointer || kind == reflect.Interface {
+	cells := []string{name, typeName(s.Type.Reflect), strconv.Itoa(rows - s.Present), "", "", "", "", "", "", ""}
+	if kind := s.Type.Reflect.Kind(); kind == reflect.Pointer || kind == reflect.Interface {
 		cells[2] = "" // Only None is counted, and these would be nil.
 	}
-	if !s.Min.IsValid() {
+	if s.Min.Ref.IsNil() {
 		return cells
 	}
 	cells[3] = marked(strconv.Itoa(s.Distinct), s.Distinct > aggregate.MaxExactDistinct)
-	cells[4], cells[8] = extreme(s.Min), extreme(s.Max)
+	cells[4], cells[8] = extreme(s.Min.Reflect()), extreme(s.Max.Reflect())
 	for i, quartile := range s.Quartiles {
-		cells[5+i] = marked(statistic(s.Type, quartile), s.Present > aggregate.MaxExactQuantile)
+		cells[5+i] = marked(statistic(s.Type.Reflect, quartile), s.Present > aggregate.MaxExactQuantile)
 	}
-	if s.Quartiles != nil && !scalar.IsTemporal(s.Type) {
-		cells[9] = statistic(s.Type, s.Mean)
+	if s.Quartiles != nil && !s.Type.IsTemporal() {
+		cells[9] = statistic(s.Type.Reflect, s.Mean)
 	}
 	return cells
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/scalar"
 )
 
@@ -52,6 +53,12 @@ var timeType = reflect.TypeFor[time.Time]()
 func Comparable(t reflect.Type) bool {
 	return t.Kind() >= reflect.Bool && t.Kind() <= reflect.Float64 || t.Kind() == reflect.String ||
 		t == timeType || scalar.IsDate(t) || scalar.IsDecimal(t)
+}
+
+// AppliesTo reports whether the bound's field is Comparable in rows of this type.
+func (b Bound) AppliesTo(row *batch.Type) bool {
+	t, _ := b.Field.Locate(row.Reflect)
+	return Comparable(t)
 }
 
 // ValueOf converts a value whose type is Comparable.

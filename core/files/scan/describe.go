@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/scalar"
 	"github.com/ferro/ferro/core/units"
 )
@@ -23,8 +24,9 @@ func (s Skipped) String() string {
 }
 
 // Name writes the path as a selector, such as Device.OS. It stops at a Date, whose inside is private.
-func (p Path) Name(row reflect.Type) string {
+func (p Path) Name(rowType *batch.Type) string {
 	var names []string
+	row := rowType.Reflect
 	for _, i := range p {
 		if scalar.IsDate(row) {
 			break
@@ -35,9 +37,9 @@ func (p Path) Name(row reflect.Type) string {
 }
 
 // Describe writes the bound as users would, such as `Mode == "AIR" or "SHIP"`.
-func (b Bound) Describe(row reflect.Type) string {
-	t, _ := b.Field.Locate(row)
-	if holder, _ := b.Field[:max(len(b.Field)-1, 0)].Locate(row); scalar.IsDate(holder) {
+func (b Bound) Describe(row *batch.Type) string {
+	t, _ := b.Field.Locate(row.Reflect)
+	if holder, _ := b.Field[:max(len(b.Field)-1, 0)].Locate(row.Reflect); scalar.IsDate(holder) {
 		t = holder
 	}
 	var values []string

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"html/template"
 	"path"
-	"reflect"
 	"strconv"
 	"strings"
 	"time"
@@ -12,9 +11,8 @@ import (
 	"github.com/ferro/ferro/core/units"
 )
 
-// functions returns the templates' functions. Some take integers of any type, because templates do not convert them.
+// functions returns the templates' functions. Some take integers of several types, which templates do not convert.
 func functions() template.FuncMap {
-	integer := func(n any) int64 { return reflect.ValueOf(n).Int() }
 	return template.FuncMap{
 		"bytes":    units.Bytes,
 		"duration": Duration,
@@ -26,6 +24,18 @@ func functions() template.FuncMap {
 		"clip":     Clip,
 		"base":     path.Base,
 	}
+}
+
+func integer(n any) int64 {
+	switch n := n.(type) {
+	case int:
+		return int64(n)
+	case int32:
+		return int64(n)
+	case time.Duration:
+		return int64(n)
+	}
+	return n.(int64)
 }
 
 // Percent is between 0 and 100, to two places.

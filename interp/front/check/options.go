@@ -3,10 +3,10 @@ package check
 import (
 	"go/ast"
 	"go/constant"
-	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/database"
 	"github.com/ferro/ferro/core/files"
 )
@@ -24,7 +24,7 @@ var (
 
 // literalOptions checks the options that are constants, so that a typo in a save does not wait for the job before it.
 func (c *checker) literalOptions() error {
-	anyRecord := reflect.TypeFor[struct{ Field string }]()
+	anyRecord := batch.For[struct{ Field string }]()
 	for _, call := range c.operators {
 		name := Callee(call.Fun).Name
 		if readFormats[name] == "" && saveFormats[name] == "" && name != "WriteFile" || call.Ellipsis.IsValid() {
@@ -59,7 +59,7 @@ func (c *checker) literalOptions() error {
 
 // literalFile checks the path and the options of a WriteFile if all are constants, since any of them may name the
 // format.
-func (c *checker) literalFile(args []ast.Expr, elem reflect.Type) error {
+func (c *checker) literalFile(args []ast.Expr, elem *batch.Type) error {
 	var texts []string
 	for _, arg := range args {
 		value := c.Info.Types[arg].Value

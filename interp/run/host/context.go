@@ -1,8 +1,6 @@
 package host
 
 import (
-	"reflect"
-
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files"
 )
@@ -43,19 +41,19 @@ func filePath(c *call) {
 }
 
 func sources() operations {
-	read := func(c *call, format files.Format, options []string, record reflect.Type) {
+	read := func(c *call, format files.Format, options []string, record *batch.Type) {
 		input := files.Input{Format: format, Path: c.text(1), Options: options, Elem: record}
 		c.giveRDD(c.Context.ReadFiles(c.site, input, c.element(),
-			c.Closures.Methods(c.site, record, format.ReadingMethods())))
+			c.Closures.Methods(c.site, record.Reflect, format.ReadingMethods())))
 	}
 	plain := func(format files.Format) func(*call) {
-		return func(c *call) { read(c, format, nil, c.element().Reflect) }
+		return func(c *call) { read(c, format, nil, c.element()) }
 	}
 	withOptions := func(format files.Format) func(*call) {
-		return func(c *call) { read(c, format, c.options(), c.element().Reflect) }
+		return func(c *call) { read(c, format, c.options(), c.element()) }
 	}
 	rejects := func(format files.Format) func(*call) {
-		return func(c *call) { read(c, format, c.options(), c.typeOf(3).Elem().Elem()) }
+		return func(c *call) { read(c, format, c.options(), batch.TypeOf(c.typeOf(3).Elem().Elem())) }
 	}
 	return operations{
 		"Parallelize": func(c *call) {

@@ -8,9 +8,10 @@ func databaseOperations() operations {
 	return operations{
 		"SQLQuery": func(c *call) {
 			query := database.Query{
-				Source: source(c), Text: c.text(3), Options: argument[[]string](c, 4), Elem: c.element().Reflect,
+				Source: source(c), Text: c.text(3), Options: argument[[]string](c, 4), Elem: c.element(),
 			}
-			c.giveRDD(c.Context.SQLQuery(c.site, query, c.Closures.Methods(c.site, query.Elem, []string{"UnmarshalText"})))
+			methods := c.Closures.Methods(c.site, query.Elem.Reflect, []string{"UnmarshalText"})
+			c.giveRDD(c.Context.SQLQuery(c.site, query, methods))
 		},
 		"SaveToTable": func(c *call) {
 			rows := c.typedRDD([]string{"MarshalText"})

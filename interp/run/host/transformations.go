@@ -129,7 +129,7 @@ func pairOperations() operations {
 
 func parsing(format files.Format) func(*call) {
 	return func(c *call) {
-		parsing := files.Parsing{Format: format, Options: argument[[]string](c, 1), Elem: c.element().Reflect}
-		c.giveRDD(c.rdd(0).Parse(c.site, parsing, c.Closures.Methods(c.site, parsing.Elem, format.ReadingMethods())))
+		parsing := files.Parsing{Format: format, Options: argument[[]string](c, 1), Elem: c.element()}
+		c.giveRDD(c.rdd(0).Parse(c.site, parsing, c.Closures.Methods(c.site, parsing.Elem.Reflect, format.ReadingMethods())))
 	}
 }

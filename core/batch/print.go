@@ -1,19 +1,41 @@
-package compute
+package batch
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 )
 
-// Package fmt recurses through slices, maps and interfaces without a limit, and a stack overflow ends the process.
+// Printer appends the text of a value to out.
+type Printer func(out []byte, value Ref) []byte
+
+// Printer returns what prints a Pair as Spark does, and everything else as fmt.Sprint does.
+func (t *Type) Printer() Printer {
+	switch {
+	case t.HasMethods(): // One of them may be String.
+	case t.IsPair():
+		printKey, printValue := t.Key.Printer(), t.Value.Printer()
+		return func(out []byte, pair Ref) []byte {
+			out = printKey(append(out, '('), pair.Field(t.Key))
+			return append(printValue(append(out, ','), pair.Field(t.Value)), ')')
+		}
+	case t.IsString():
+		return func(out []byte, value Ref) []byte { return append(out, *Deref[string](value)...) }
+	case t.Reflect.Kind() == reflect.Int:
+		return func(out []byte, value Ref) []byte { return strconv.AppendInt(out, int64(*Deref[int](value)), 10) }
+	}
+	return func(out []byte, value Ref) []byte { return fmt.Append(out, t.Interface(value.p)) }
+}
+
+// CanPrint reports whether a Printer would come to the end of each of the rows. Package fmt recurses through slices,
+// maps and interfaces without a limit, and a stack overflow ends the process.
+func (t *Type) CanPrint(rows Slice) bool {
+	return !t.IsRecursive() || allPrintable(rows.Len, reflect.SliceAt(t.Reflect, rows.Data, rows.Len).Index, -1)
+}
 
 // maxPrintDepth is far below what overflows the stack.
 const maxPrintDepth = 100_000
-
-var errUnprintable = errors.New("an element holds itself, or is nested too deeply to be written as text; " +
-	"use SaveAsObjectFile, or Map it to a string")
 
 var printsItself = []reflect.Type{
 	reflect.TypeFor[error](), reflect.TypeFor[fmt.Stringer](), reflect.TypeFor[fmt.Formatter](),
