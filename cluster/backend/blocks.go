@@ -2,10 +2,10 @@ package backend
 
 import (
 	"maps"
-	"unsafe"
 
 	"github.com/ferro/ferro/cluster/blocks"
 	"github.com/ferro/ferro/cluster/protocol"
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/event"
 	"github.com/ferro/ferro/core/storage"
 )
@@ -119,4 +119,4 @@ func (b *Backend) ReleaseShuffle(shuffleID int) {
 }
 
 // Unshare implements rdd.Cluster.
-func (b *Backend) Unshare(owner unsafe.Pointer) { b.codec.Unshare(owner) }
+func (b *Backend) Unshare(owner batch.Ref) { b.codec.Unshare(owner) }

@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"slices"
 	"time"
-	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/scalar"
@@ -17,8 +16,8 @@ type Number interface {
 	AddTo(total *Total, values batch.Slice) error
 	// Store writes a finished sum as a number of this type. It fails if the sum does not fit.
 	Store(result batch.Ref, total Total) error
-	// Sum adds the rows to the number at total, for an accumulator. An integer wraps around, as with Go's +=.
-	Sum(total unsafe.Pointer, rows batch.Slice)
+	// Sum adds the rows to the number total, for an accumulator. An integer wraps around, as with Go's +=.
+	Sum(total batch.Ref, rows batch.Slice)
 	// Floats sets out[i] to the float64 that is nearest to values.At(i).
 	Floats(values batch.Column, out []float64)
 
@@ -54,9 +53,9 @@ type (
 	builtin[T integer | float32 | float64] struct{}
 )
 
-func (builtin[T]) Sum(total unsafe.Pointer, rows batch.Slice) {
+func (builtin[T]) Sum(total batch.Ref, rows batch.Slice) {
 	for _, x := range batch.As[T](rows) {
-		*(*T)(total) += x
+		*batch.Deref[T](total) += x
 	}
 }
 
@@ -67,12 +66,12 @@ func (builtin[T]) Floats(values batch.Column, out []float64) {
 }
 
 // Sum panics on overflow, as Decimal's own Add does.
-func (d decimals) Sum(total unsafe.Pointer, rows batch.Slice) {
-	wide := Total{Decimal: *(*scalar.Decimal)(total)}
+func (d decimals) Sum(total batch.Ref, rows batch.Slice) {
+	wide := Total{Decimal: *batch.Deref[scalar.Decimal](total)}
 	if err := d.AddTo(&wide, rows); err != nil {
 		panic(err)
 	}
-	*(*scalar.Decimal)(total) = wide.Decimal
+	*batch.Deref[scalar.Decimal](total) = wide.Decimal
 }
 
 func (decimals) Floats(values batch.Column, out []float64) {

@@ -2,7 +2,6 @@ package compute
 
 import (
 	"errors"
-	"unsafe"
 
 	"github.com/ferro/ferro/core/aggregate"
 	"github.com/ferro/ferro/core/batch"
@@ -38,8 +37,8 @@ type partial struct {
 
 var errNoTask = errors.New("an accumulator was given a task that the engine did not make")
 
-// Add adds the value at p within the task that a kernel was opened with. If Merge fails, so does the caller.
-func (a *Accumulator) Add(task kernel.Task, p unsafe.Pointer) (err error) {
+// Add adds a value within the task that a kernel was opened with. If Merge fails, so does the caller.
+func (a *Accumulator) Add(task kernel.Task, value batch.Slice) (err error) {
 	s, ok := task.(*scope)
 	if !ok {
 		return errNoTask
@@ -51,21 +50,20 @@ func (a *Accumulator) Add(task kernel.Task, p unsafe.Pointer) (err error) {
 	defer s.mu.Unlock()
 	for _, part := range s.partials {
 		if part.id == a.ID {
-			return a.addTo(part, s.task, p)
+			return a.addTo(part, s.task, value)
 		}
 	}
 	part := &partial{id: a.ID, number: aggregate.NumberOf(a.Type)}
-	part.value, err = a.Type.Clone(a.Type.Column(batch.One(p)))
+	part.value, err = a.Type.Clone(a.Type.Column(value))
 	if err == nil {
 		s.partials = append(s.partials, part)
 	}
 	return err
 }
 
-func (a *Accumulator) addTo(part *partial, t *task, p unsafe.Pointer) (err error) {
-	value := batch.One(p)
+func (a *Accumulator) addTo(part *partial, t *task, value batch.Slice) (err error) {
 	if a.Merge == nil {
-		part.number.Sum(part.value.Data, value)
+		part.number.Sum(part.value.First(), value)
 		return nil
 	}
 	if part.merge == nil {

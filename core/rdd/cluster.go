@@ -2,7 +2,6 @@ package rdd
 
 import (
 	"cmp"
-	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/compute"
@@ -26,7 +25,7 @@ type Cluster interface {
 	// Uncache is storage.Store.Uncache on every executor.
 	Uncache(rdd, epoch int)
 	// Unshare drops executors' copies of the value that wire.Encoder.Shared sent for an owner.
-	Unshare(owner unsafe.Pointer)
+	Unshare(owner batch.Ref)
 }
 
 // Cluster is where the application's tasks run.
@@ -64,24 +63,21 @@ func (l localCluster) ShuffleStarted(id int) bool       { return l.env.Outputs.S
 func (l localCluster) ReleaseShuffle(id int)            { l.env.Outputs.Release(id) }
 func (l localCluster) CacheUsage(rdd int) storage.Usage { return l.env.Store.Usage(rdd) }
 func (l localCluster) Uncache(rdd, epoch int)           { l.env.Store.Uncache(rdd, epoch) }
-func (localCluster) Unshare(unsafe.Pointer)             {}
+func (localCluster) Unshare(batch.Ref)                  {}
 
 // Encode writes the broadcast for a task. Its value travels apart, once to each executor.
 func (b *Broadcast) Encode(e *wire.Encoder) {
-	e.Shared(unsafe.Pointer(b), func(e *wire.Encoder) {
+	e.Shared(batch.RefTo(b), func(e *wire.Encoder) {
 		e.Int(b.ID)
-		e.Layout(b.Type.Reflect)
-		e.Value(b.Type.Reflect, b.value.Data)
+		e.TypedValue(batch.Value{Type: b.Type, Ref: b.value.First()})
 	})
 }
 
 // DecodeBroadcast reads what Broadcast.Encode wrote.
 func DecodeBroadcast(d *wire.Decoder) *Broadcast {
 	return wire.Shared(d, func(d *wire.Decoder) *Broadcast {
-		b := &Broadcast{ID: d.Int(), Type: batch.TypeOf(d.Type())}
-		b.value = b.Type.Make(1)
-		d.Value(b.Type.Reflect, b.value.Data)
-		return b
+		id, value := d.Int(), d.TypedValue()
+		return &Broadcast{ID: id, Type: value.Type, value: value.Ref.Slice()}
 	})
 }
 

@@ -9,13 +9,13 @@ import (
 	"maps"
 	"os"
 	"os/user"
-	"reflect"
 	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
 	"weak"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/compute"
 	"github.com/ferro/ferro/core/conf"
 	"github.com/ferro/ferro/core/event"
@@ -44,7 +44,7 @@ type Options struct {
 	// Listeners are attached to the bus before the first event, as by event.Bus.Attach.
 	Listeners []event.Listener
 	// Describe, if set, prints accumulators' totals for the listeners.
-	Describe func(reflect.Value) string
+	Describe func(batch.Value) string
 	// Connect makes the backend for a master that is not local. Env has the driver's log and streams.
 	Connect func(settings *conf.Conf, env *compute.Env) (Cluster, error)
 }
@@ -60,7 +60,7 @@ type Context struct {
 	cluster   Cluster
 	appID     string
 	given     map[string]string // the paths of --files, by base name
-	describe  func(reflect.Value) string
+	describe  func(batch.Value) string
 	stop      func() error
 
 	rdds, shuffles, shared, actions atomic.Int64 // the numbers given out so far

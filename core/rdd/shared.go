@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"runtime"
 	"sync"
-	"unsafe"
 	"weak"
 
 	"github.com/ferro/ferro/core/aggregate"
@@ -29,12 +27,11 @@ type Broadcast struct {
 
 // Broadcast takes a deep copy of one value of type t.
 func (sc *Context) Broadcast(t *batch.Type, original batch.Slice) (*Broadcast, error) {
-	copier := batch.Copier{Func: func(unsafe.Pointer) error { return &batch.CopyError{What: "a function"} }}
-	value, err := copier.Variable(t.Reflect, original.Data)
+	value, err := batch.Value{Type: t, Ref: original.First()}.CopyData()
 	if err != nil {
 		return nil, fmt.Errorf("cannot broadcast the value: %w", err)
 	}
-	return &Broadcast{ID: next(&sc.shared), Type: t, value: batch.One(value), sc: sc}, nil
+	return &Broadcast{ID: next(&sc.shared), Type: t, value: value.Ref.Slice(), sc: sc}, nil
 }
 
 // Value is the value as the given task, or the driver if that is nil, sees it. Nothing may write to it.
@@ -43,7 +40,7 @@ func (b *Broadcast) Value(kernel.Task) batch.Slice { return b.value }
 // Unpersist drops executors' copies of the value. Local tasks use the driver's own, so they have none.
 func (b *Broadcast) Unpersist() {
 	if b.sc != nil {
-		b.sc.cluster.Unshare(unsafe.Pointer(b))
+		b.sc.cluster.Unshare(batch.RefTo(b))
 	}
 }
 
@@ -105,7 +102,7 @@ func (sc *Context) newAccumulator(name string, spec compute.Accumulator, zero ba
 // In a task, a merge function that fails panics as any kernel does.
 func (a *Accumulator) Add(task kernel.Task, value batch.Slice) error {
 	if task != nil {
-		return a.spec.Add(task, value.Data)
+		return a.spec.Add(task, value)
 	}
 	return a.merge(context.Background(), value)
 }
@@ -115,7 +112,7 @@ func (a *Accumulator) merge(ctx context.Context, values batch.Slice) error {
 	defer a.mu.Unlock()
 	t := a.spec.Type
 	if a.spec.Merge == nil {
-		aggregate.NumberOf(t).Sum(a.total.Data, values)
+		aggregate.NumberOf(t).Sum(a.total.First(), values)
 		return nil
 	}
 	values, err := t.Clone(t.Column(values))
@@ -207,10 +204,10 @@ func (a *action) accumulateStage(updates []scheduler.Update) error {
 	return nil
 }
 
-func (a *Accumulator) info(describe func(reflect.Value) string) event.AccumulatorInfo {
+func (a *Accumulator) info(describe func(batch.Value) string) event.AccumulatorInfo {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return event.AccumulatorInfo{
-		ID: a.spec.ID, Name: a.Name, Value: describe(reflect.NewAt(a.spec.Type.Reflect, a.total.Data).Elem()),
+		ID: a.spec.ID, Name: a.Name, Value: describe(batch.Value{Type: a.spec.Type, Ref: a.total.First()}),
 	}
 }

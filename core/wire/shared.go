@@ -6,8 +6,9 @@ import (
 	"runtime"
 	"strconv"
 	"sync"
-	"unsafe"
 	"weak"
+
+	"github.com/ferro/ferro/core/batch"
 )
 
 // A shared value is large and never changes, like a broadcast. A message holds only its key. An executor fetches the
@@ -72,7 +73,7 @@ func (t *sharedTable) forget(handle weak.Pointer[byte]) {
 }
 
 // Unshare has executors drop the value of that owner. It is sent again if a later message needs it.
-func (c *Codec) Unshare(owner unsafe.Pointer) { c.shared.forget(weak.Make((*byte)(owner))) }
+func (c *Codec) Unshare(owner batch.Ref) { c.shared.forget(weak.Make(batch.Deref[byte](owner))) }
 
 // Release drops an executor's copy of a shared value.
 func (c *Codec) Release(key string) {
@@ -82,12 +83,12 @@ func (c *Codec) Release(key string) {
 }
 
 // Shared writes a shared value, which the address of its owner identifies. Write is called later, if at all.
-func (e *Encoder) Shared(owner unsafe.Pointer, write func(*Encoder)) {
+func (e *Encoder) Shared(owner batch.Ref, write func(*Encoder)) {
 	if e.attachments == nil {
 		Fail(errors.New("a broadcast can only be sent from the driver to a task"))
 	}
 	codec, attachments := e.codec, e.attachments
-	key := codec.shared.keyOf((*byte)(owner))
+	key := codec.shared.keyOf(batch.Deref[byte](owner))
 	attachments.values.LoadOrStore(key,
 		sync.OnceValues(func() ([]byte, error) { return codec.Encode(attachments, write) }))
 	e.Text(key)

@@ -111,7 +111,7 @@ func encodeRows(e *Encoder, rows plan.Rows) {
 	}
 	Put(e, rows.Type)
 	if e.Bool(sizeOf(rows) >= sharedFrom) {
-		e.Shared(rows.Data, func(e *Encoder) { e.Rows(rows.Type, rows.Slice) })
+		e.Shared(rows.First(), func(e *Encoder) { e.Rows(rows.Type, rows.Slice) })
 	} else {
 		e.Rows(rows.Type, rows.Slice)
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"unsafe"
 	"weak"
+
+	"github.com/ferro/ferro/core/batch"
 )
 
 // A large captured variable is shared like a broadcast. Every action makes a new copy of it, so it is identified by a
@@ -37,7 +39,7 @@ func (e *Encoder) Variables(variables []Variable) {
 	owners := e.codec.shared.identify(variables, large)
 	for i, v := range variables {
 		if e.Bool(large[i] != nil) {
-			e.Shared(unsafe.Pointer(owners[i]), func(e *Encoder) {
+			e.Shared(batch.RefTo(owners[i]), func(e *Encoder) {
 				e.out = large[i]
 				runtime.KeepAlive(owners[i])
 			})

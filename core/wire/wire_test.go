@@ -13,7 +13,6 @@ import (
 	"sync"
 	"testing"
 	"time"
-	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/compute"
@@ -150,7 +149,7 @@ func TestASharedValueIsFetchedOnceUntilItIsReleased(t *testing.T) {
 	use := func() {
 		attachments := &wire.Attachments{}
 		encoded, _ := sender.Encode(attachments, func(e *wire.Encoder) {
-			e.Shared(unsafe.Pointer(owner), func(e *wire.Encoder) { e.Int(7) })
+			e.Shared(batch.RefTo(owner), func(e *wire.Encoder) { e.Int(7) })
 		})
 		fetch := func(_ context.Context, key string) ([]byte, error) { fetches++; return attachments.Get(key) }
 		got := 0
@@ -161,7 +160,7 @@ func TestASharedValueIsFetchedOnceUntilItIsReleased(t *testing.T) {
 	}
 	use()
 	use()
-	sender.Unshare(unsafe.Pointer(owner))
+	sender.Unshare(batch.RefTo(owner))
 	if use(); fetches != 2 {
 		t.Errorf("it was fetched %d times", fetches)
 	}

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"reflect"
 
 	"github.com/ferro/ferro/cluster/master"
 	"github.com/ferro/ferro/cluster/transport"
 	clusterui "github.com/ferro/ferro/cluster/ui"
 	"github.com/ferro/ferro/cluster/worker"
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/conf"
 	"github.com/ferro/ferro/core/eventlog"
 	"github.com/ferro/ferro/core/rdd"
@@ -95,7 +95,7 @@ func (m *monitoring) newContext(settings *conf.Conf, options rdd.Options) (sc *r
 		options.Listeners = append(options.Listeners, log)
 	}
 	if log != nil || m.pages != nil {
-		options.Describe = func(total reflect.Value) string { return render.Data(total, maxAccumulatorText) }
+		options.Describe = func(total batch.Value) string { return render.Data(total.Reflect(), maxAccumulatorText) }
 	}
 	sc, err = rdd.NewContext(settings, options)
 	if err != nil {

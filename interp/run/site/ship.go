@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"unsafe"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/wire"
 	"github.com/ferro/ferro/interp/run/tier"
 )
@@ -23,7 +23,7 @@ type Sender struct {
 
 // Encode writes a code that has been loaded.
 func (s *Sender) Encode(e *wire.Encoder, c *Code) {
-	e.Shared(unsafe.Pointer(c), func(e *wire.Encoder) {
+	e.Shared(batch.RefTo(c), func(e *wire.Encoder) {
 		e.Int(s.number(c))
 		wire.Put(e, c.Description)
 	})
