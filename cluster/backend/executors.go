@@ -140,8 +140,10 @@ func (b *Backend) handle(e *remoteExecutor, link *transport.Link, message *proto
 	switch body := message.Body.(type) {
 	case *protocol.Message_RegisterExecutor:
 		b.register(e, link, body.RegisterExecutor)
-	case *protocol.Message_TaskEnded:
-		b.taskEnded(e, body.TaskEnded, message.Payload)
+	case *protocol.Message_TasksEnded:
+		b.tasksEnded(e, body.TasksEnded.Reports, message.Payload)
+	case *protocol.Message_TasksReturned:
+		b.tasksReturned(e, body.TasksReturned.Ids)
 	case *protocol.Message_BlockUpdate:
 		b.updateBlock(e, body.BlockUpdate)
 	case *protocol.Message_Output:

@@ -107,13 +107,43 @@ func (b *Backend) ReleaseStage(stage *executor.Stage) {
 	}
 }
 
-func (b *Backend) taskEnded(e *remoteExecutor, taskID int64, encoded []byte) {
+// RecallTasks implements scheduler.Queuer.
+func (b *Backend) RecallTasks(executorID string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if e := b.executors[executorID]; e != nil {
+		e.link.Send(&protocol.Message{Body: &protocol.Message_RecallTasks{RecallTasks: true}})
+	}
+}
+
+func (b *Backend) tasksReturned(e *remoteExecutor, taskIDs []int64) {
+	b.mu.Lock()
+	for _, id := range taskIDs {
+		delete(e.tasks, id)
+	}
+	b.mu.Unlock()
+	b.driver.TasksReturned(taskIDs)
+}
+
+func (b *Backend) tasksEnded(e *remoteExecutor, reports []*protocol.TaskReport, payload []byte) {
+	outcomes := make([]*executor.Outcome, 0, len(reports))
+	for _, report := range reports {
+		if outcome := b.readOutcome(e, report.Id, payload[report.Offset:][:report.Size]); outcome != nil {
+			outcome.Age = time.Duration(report.AgeNanos)
+			outcomes = append(outcomes, outcome)
+		}
+	}
+	b.driver.TasksEnded(outcomes)
+}
+
+// readOutcome forgets a task and decodes its outcome. It returns nil if the executor was not sent that task.
+func (b *Backend) readOutcome(e *remoteExecutor, taskID int64, encoded []byte) *executor.Outcome {
 	b.mu.Lock()
 	stage := e.tasks[taskID]
 	delete(e.tasks, taskID)
 	b.mu.Unlock()
 	if stage == nil {
-		return
+		return nil
 	}
 	outcome := b.codec.DecodeOutcome(e.ctx, encoded, taskID, stage.Stage)
 	if outcome.Result.MapStatus != nil {
@@ -121,5 +151,5 @@ func (b *Backend) taskEnded(e *remoteExecutor, taskID int64, encoded []byte) {
 		b.shuffles[stage.Plan.(*compute.Stage).Shuffle.ID] = true
 		b.mu.Unlock()
 	}
-	b.driver.TaskEnded(outcome)
+	return outcome
 }

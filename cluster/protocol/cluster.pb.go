@@ -117,8 +117,9 @@ type Message struct {
 	//	*Message_PeerLost
 	//	*Message_Reply
 	//	*Message_Transfer
+	//	*Message_RecallTasks
 	//	*Message_RegisterExecutor
-	//	*Message_TaskEnded
+	//	*Message_TasksEnded
 	//	*Message_BlockUpdate
 	//	*Message_Output
 	//	*Message_Request
@@ -126,6 +127,7 @@ type Message struct {
 	//	*Message_TypeNamed
 	//	*Message_Draining
 	//	*Message_Transferred
+	//	*Message_TasksReturned
 	Body          isMessage_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -556,6 +558,15 @@ func (x *Message) GetTransfer() *Transfer {
 	return nil
 }
 
+func (x *Message) GetRecallTasks() bool {
+	if x != nil {
+		if x, ok := x.Body.(*Message_RecallTasks); ok {
+			return x.RecallTasks
+		}
+	}
+	return false
+}
+
 func (x *Message) GetRegisterExecutor() *RegisterExecutor {
 	if x != nil {
 		if x, ok := x.Body.(*Message_RegisterExecutor); ok {
@@ -565,13 +576,13 @@ func (x *Message) GetRegisterExecutor() *RegisterExecutor {
 	return nil
 }
 
-func (x *Message) GetTaskEnded() int64 {
+func (x *Message) GetTasksEnded() *TaskReports {
 	if x != nil {
-		if x, ok := x.Body.(*Message_TaskEnded); ok {
-			return x.TaskEnded
+		if x, ok := x.Body.(*Message_TasksEnded); ok {
+			return x.TasksEnded
 		}
 	}
-	return 0
+	return nil
 }
 
 func (x *Message) GetBlockUpdate() *BlockUpdate {
@@ -632,6 +643,15 @@ func (x *Message) GetTransferred() *Transferred {
 	if x != nil {
 		if x, ok := x.Body.(*Message_Transferred); ok {
 			return x.Transferred
+		}
+	}
+	return nil
+}
+
+func (x *Message) GetTasksReturned() *TaskIDs {
+	if x != nil {
+		if x, ok := x.Body.(*Message_TasksReturned); ok {
+			return x.TasksReturned
 		}
 	}
 	return nil
@@ -805,13 +825,17 @@ type Message_Transfer struct {
 	Transfer *Transfer `protobuf:"bytes,40,opt,name=transfer,proto3,oneof"`
 }
 
+type Message_RecallTasks struct {
+	RecallTasks bool `protobuf:"varint,41,opt,name=recall_tasks,json=recallTasks,proto3,oneof"` // asks for all the tasks that have not started
+}
+
 type Message_RegisterExecutor struct {
 	// From an executor to its driver.
 	RegisterExecutor *RegisterExecutor `protobuf:"bytes,50,opt,name=register_executor,json=registerExecutor,proto3,oneof"`
 }
 
-type Message_TaskEnded struct {
-	TaskEnded int64 `protobuf:"varint,51,opt,name=task_ended,json=taskEnded,proto3,oneof"` // the payload is its outcome
+type Message_TasksEnded struct {
+	TasksEnded *TaskReports `protobuf:"bytes,51,opt,name=tasks_ended,json=tasksEnded,proto3,oneof"` // the payload has their outcomes
 }
 
 type Message_BlockUpdate struct {
@@ -840,6 +864,10 @@ type Message_Draining struct {
 
 type Message_Transferred struct {
 	Transferred *Transferred `protobuf:"bytes,58,opt,name=transferred,proto3,oneof"`
+}
+
+type Message_TasksReturned struct {
+	TasksReturned *TaskIDs `protobuf:"bytes,59,opt,name=tasks_returned,json=tasksReturned,proto3,oneof"` // the answer to recall_tasks, unless there were none
 }
 
 func (*Message_RegisterWorker) isMessage_Body() {}
@@ -922,9 +950,11 @@ func (*Message_Reply) isMessage_Body() {}
 
 func (*Message_Transfer) isMessage_Body() {}
 
+func (*Message_RecallTasks) isMessage_Body() {}
+
 func (*Message_RegisterExecutor) isMessage_Body() {}
 
-func (*Message_TaskEnded) isMessage_Body() {}
+func (*Message_TasksEnded) isMessage_Body() {}
 
 func (*Message_BlockUpdate) isMessage_Body() {}
 
@@ -939,6 +969,8 @@ func (*Message_TypeNamed) isMessage_Body() {}
 func (*Message_Draining) isMessage_Body() {}
 
 func (*Message_Transferred) isMessage_Body() {}
+
+func (*Message_TasksReturned) isMessage_Body() {}
 
 type Welcome struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
@@ -1240,6 +1272,163 @@ func (x *Task) GetAttempt() int32 {
 	return 0
 }
 
+type TaskIDs struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Ids           []int64                `protobuf:"varint,1,rep,packed,name=ids,proto3" json:"ids,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TaskIDs) Reset() {
+	*x = TaskIDs{}
+	mi := &file_cluster_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TaskIDs) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TaskIDs) ProtoMessage() {}
+
+func (x *TaskIDs) ProtoReflect() protoreflect.Message {
+	mi := &file_cluster_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TaskIDs.ProtoReflect.Descriptor instead.
+func (*TaskIDs) Descriptor() ([]byte, []int) {
+	return file_cluster_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *TaskIDs) GetIds() []int64 {
+	if x != nil {
+		return x.Ids
+	}
+	return nil
+}
+
+// TaskReports lists tasks in the order that they ended.
+type TaskReports struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Reports       []*TaskReport          `protobuf:"bytes,1,rep,name=reports,proto3" json:"reports,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TaskReports) Reset() {
+	*x = TaskReports{}
+	mi := &file_cluster_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TaskReports) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TaskReports) ProtoMessage() {}
+
+func (x *TaskReports) ProtoReflect() protoreflect.Message {
+	mi := &file_cluster_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TaskReports.ProtoReflect.Descriptor instead.
+func (*TaskReports) Descriptor() ([]byte, []int) {
+	return file_cluster_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *TaskReports) GetReports() []*TaskReport {
+	if x != nil {
+		return x.Reports
+	}
+	return nil
+}
+
+type TaskReport struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            int64                  `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	Offset        int64                  `protobuf:"varint,2,opt,name=offset,proto3" json:"offset,omitempty"` // of its outcome in the payload
+	Size          int64                  `protobuf:"varint,3,opt,name=size,proto3" json:"size,omitempty"`
+	AgeNanos      int64                  `protobuf:"varint,4,opt,name=age_nanos,json=ageNanos,proto3" json:"age_nanos,omitempty"` // how long ago it ended
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TaskReport) Reset() {
+	*x = TaskReport{}
+	mi := &file_cluster_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TaskReport) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TaskReport) ProtoMessage() {}
+
+func (x *TaskReport) ProtoReflect() protoreflect.Message {
+	mi := &file_cluster_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TaskReport.ProtoReflect.Descriptor instead.
+func (*TaskReport) Descriptor() ([]byte, []int) {
+	return file_cluster_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *TaskReport) GetId() int64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *TaskReport) GetOffset() int64 {
+	if x != nil {
+		return x.Offset
+	}
+	return 0
+}
+
+func (x *TaskReport) GetSize() int64 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
+}
+
+func (x *TaskReport) GetAgeNanos() int64 {
+	if x != nil {
+		return x.AgeNanos
+	}
+	return 0
+}
+
 type KillTask struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            int64                  `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -1250,7 +1439,7 @@ type KillTask struct {
 
 func (x *KillTask) Reset() {
 	*x = KillTask{}
-	mi := &file_cluster_proto_msgTypes[6]
+	mi := &file_cluster_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1262,7 +1451,7 @@ func (x *KillTask) String() string {
 func (*KillTask) ProtoMessage() {}
 
 func (x *KillTask) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[6]
+	mi := &file_cluster_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1275,7 +1464,7 @@ func (x *KillTask) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use KillTask.ProtoReflect.Descriptor instead.
 func (*KillTask) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{6}
+	return file_cluster_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *KillTask) GetId() int64 {
@@ -1304,7 +1493,7 @@ type CacheID struct {
 
 func (x *CacheID) Reset() {
 	*x = CacheID{}
-	mi := &file_cluster_proto_msgTypes[7]
+	mi := &file_cluster_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1316,7 +1505,7 @@ func (x *CacheID) String() string {
 func (*CacheID) ProtoMessage() {}
 
 func (x *CacheID) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[7]
+	mi := &file_cluster_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1329,7 +1518,7 @@ func (x *CacheID) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CacheID.ProtoReflect.Descriptor instead.
 func (*CacheID) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{7}
+	return file_cluster_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *CacheID) GetRdd() int64 {
@@ -1372,7 +1561,7 @@ type BlockUpdate struct {
 
 func (x *BlockUpdate) Reset() {
 	*x = BlockUpdate{}
-	mi := &file_cluster_proto_msgTypes[8]
+	mi := &file_cluster_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1384,7 +1573,7 @@ func (x *BlockUpdate) String() string {
 func (*BlockUpdate) ProtoMessage() {}
 
 func (x *BlockUpdate) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[8]
+	mi := &file_cluster_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1397,7 +1586,7 @@ func (x *BlockUpdate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BlockUpdate.ProtoReflect.Descriptor instead.
 func (*BlockUpdate) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{8}
+	return file_cluster_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *BlockUpdate) GetId() *CacheID {
@@ -1452,7 +1641,7 @@ type Request struct {
 
 func (x *Request) Reset() {
 	*x = Request{}
-	mi := &file_cluster_proto_msgTypes[9]
+	mi := &file_cluster_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1464,7 +1653,7 @@ func (x *Request) String() string {
 func (*Request) ProtoMessage() {}
 
 func (x *Request) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[9]
+	mi := &file_cluster_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1477,7 +1666,7 @@ func (x *Request) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Request.ProtoReflect.Descriptor instead.
 func (*Request) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{9}
+	return file_cluster_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Request) GetId() int64 {
@@ -1675,7 +1864,7 @@ type Reply struct {
 
 func (x *Reply) Reset() {
 	*x = Reply{}
-	mi := &file_cluster_proto_msgTypes[10]
+	mi := &file_cluster_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1687,7 +1876,7 @@ func (x *Reply) String() string {
 func (*Reply) ProtoMessage() {}
 
 func (x *Reply) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[10]
+	mi := &file_cluster_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1700,7 +1889,7 @@ func (x *Reply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reply.ProtoReflect.Descriptor instead.
 func (*Reply) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{10}
+	return file_cluster_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Reply) GetId() int64 {
@@ -1741,7 +1930,7 @@ type Shared struct {
 
 func (x *Shared) Reset() {
 	*x = Shared{}
-	mi := &file_cluster_proto_msgTypes[11]
+	mi := &file_cluster_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1753,7 +1942,7 @@ func (x *Shared) String() string {
 func (*Shared) ProtoMessage() {}
 
 func (x *Shared) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[11]
+	mi := &file_cluster_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1766,7 +1955,7 @@ func (x *Shared) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Shared.ProtoReflect.Descriptor instead.
 func (*Shared) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{11}
+	return file_cluster_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Shared) GetStageKey() int64 {
@@ -1795,7 +1984,7 @@ type File struct {
 
 func (x *File) Reset() {
 	*x = File{}
-	mi := &file_cluster_proto_msgTypes[12]
+	mi := &file_cluster_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1807,7 +1996,7 @@ func (x *File) String() string {
 func (*File) ProtoMessage() {}
 
 func (x *File) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[12]
+	mi := &file_cluster_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1820,7 +2009,7 @@ func (x *File) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use File.ProtoReflect.Descriptor instead.
 func (*File) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{12}
+	return file_cluster_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *File) GetPath() []byte {
@@ -1857,7 +2046,7 @@ type GivenFile struct {
 
 func (x *GivenFile) Reset() {
 	*x = GivenFile{}
-	mi := &file_cluster_proto_msgTypes[13]
+	mi := &file_cluster_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1869,7 +2058,7 @@ func (x *GivenFile) String() string {
 func (*GivenFile) ProtoMessage() {}
 
 func (x *GivenFile) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[13]
+	mi := &file_cluster_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1882,7 +2071,7 @@ func (x *GivenFile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GivenFile.ProtoReflect.Descriptor instead.
 func (*GivenFile) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{13}
+	return file_cluster_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *GivenFile) GetFile() *File {
@@ -1924,7 +2113,7 @@ type ReadFile struct {
 
 func (x *ReadFile) Reset() {
 	*x = ReadFile{}
-	mi := &file_cluster_proto_msgTypes[14]
+	mi := &file_cluster_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1936,7 +2125,7 @@ func (x *ReadFile) String() string {
 func (*ReadFile) ProtoMessage() {}
 
 func (x *ReadFile) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[14]
+	mi := &file_cluster_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1949,7 +2138,7 @@ func (x *ReadFile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadFile.ProtoReflect.Descriptor instead.
 func (*ReadFile) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{14}
+	return file_cluster_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ReadFile) GetFile() *File {
@@ -1983,7 +2172,7 @@ type CreateDraft struct {
 
 func (x *CreateDraft) Reset() {
 	*x = CreateDraft{}
-	mi := &file_cluster_proto_msgTypes[15]
+	mi := &file_cluster_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1995,7 +2184,7 @@ func (x *CreateDraft) String() string {
 func (*CreateDraft) ProtoMessage() {}
 
 func (x *CreateDraft) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[15]
+	mi := &file_cluster_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2008,7 +2197,7 @@ func (x *CreateDraft) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateDraft.ProtoReflect.Descriptor instead.
 func (*CreateDraft) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{15}
+	return file_cluster_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *CreateDraft) GetSaveId() string {
@@ -2037,7 +2226,7 @@ type ShuffleRequest struct {
 
 func (x *ShuffleRequest) Reset() {
 	*x = ShuffleRequest{}
-	mi := &file_cluster_proto_msgTypes[16]
+	mi := &file_cluster_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2049,7 +2238,7 @@ func (x *ShuffleRequest) String() string {
 func (*ShuffleRequest) ProtoMessage() {}
 
 func (x *ShuffleRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[16]
+	mi := &file_cluster_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2062,7 +2251,7 @@ func (x *ShuffleRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ShuffleRequest.ProtoReflect.Descriptor instead.
 func (*ShuffleRequest) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{16}
+	return file_cluster_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ShuffleRequest) GetShuffleId() int64 {
@@ -2104,7 +2293,7 @@ type CacheRequest struct {
 
 func (x *CacheRequest) Reset() {
 	*x = CacheRequest{}
-	mi := &file_cluster_proto_msgTypes[17]
+	mi := &file_cluster_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2116,7 +2305,7 @@ func (x *CacheRequest) String() string {
 func (*CacheRequest) ProtoMessage() {}
 
 func (x *CacheRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[17]
+	mi := &file_cluster_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2129,7 +2318,7 @@ func (x *CacheRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CacheRequest.ProtoReflect.Descriptor instead.
 func (*CacheRequest) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{17}
+	return file_cluster_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *CacheRequest) GetId() *CacheID {
@@ -2155,19 +2344,21 @@ func (x *CacheRequest) GetAction() int64 {
 
 // Chunk is an encoded batch or, while rows is 0, a leading piece of one.
 type Chunk struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Data          []byte                 `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
-	Rows          int32                  `protobuf:"varint,2,opt,name=rows,proto3" json:"rows,omitempty"`
-	Size          int64                  `protobuf:"varint,3,opt,name=size,proto3" json:"size,omitempty"` // of the whole, in its first piece
-	End           bool                   `protobuf:"varint,4,opt,name=end,proto3" json:"end,omitempty"`   // of a map output, or of a cached partition, whose additions to accumulators are then the data
-	Part          int32                  `protobuf:"varint,5,opt,name=part,proto3" json:"part,omitempty"` // in FetchBlock
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Data  []byte                 `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
+	Rows  int32                  `protobuf:"varint,2,opt,name=rows,proto3" json:"rows,omitempty"`
+	Size  int64                  `protobuf:"varint,3,opt,name=size,proto3" json:"size,omitempty"` // of the whole, in its first piece
+	// End marks the end of a block. After a map output, the data is frames of the small chunks and the ends of outputs
+	// that come next. After a cached partition, it is what computing that added to accumulators.
+	End           bool  `protobuf:"varint,4,opt,name=end,proto3" json:"end,omitempty"`
+	Part          int32 `protobuf:"varint,5,opt,name=part,proto3" json:"part,omitempty"` // in FetchBlock
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Chunk) Reset() {
 	*x = Chunk{}
-	mi := &file_cluster_proto_msgTypes[18]
+	mi := &file_cluster_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2179,7 +2370,7 @@ func (x *Chunk) String() string {
 func (*Chunk) ProtoMessage() {}
 
 func (x *Chunk) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[18]
+	mi := &file_cluster_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2192,7 +2383,7 @@ func (x *Chunk) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Chunk.ProtoReflect.Descriptor instead.
 func (*Chunk) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{18}
+	return file_cluster_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Chunk) GetData() []byte {
@@ -2240,7 +2431,7 @@ type Place struct {
 
 func (x *Place) Reset() {
 	*x = Place{}
-	mi := &file_cluster_proto_msgTypes[19]
+	mi := &file_cluster_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2252,7 +2443,7 @@ func (x *Place) String() string {
 func (*Place) ProtoMessage() {}
 
 func (x *Place) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[19]
+	mi := &file_cluster_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2265,7 +2456,7 @@ func (x *Place) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Place.ProtoReflect.Descriptor instead.
 func (*Place) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{19}
+	return file_cluster_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Place) GetExecutorId() string {
@@ -2294,7 +2485,7 @@ type Block struct {
 
 func (x *Block) Reset() {
 	*x = Block{}
-	mi := &file_cluster_proto_msgTypes[20]
+	mi := &file_cluster_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2306,7 +2497,7 @@ func (x *Block) String() string {
 func (*Block) ProtoMessage() {}
 
 func (x *Block) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[20]
+	mi := &file_cluster_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2319,7 +2510,7 @@ func (x *Block) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Block.ProtoReflect.Descriptor instead.
 func (*Block) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{20}
+	return file_cluster_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Block) GetCached() *CacheID {
@@ -2353,7 +2544,7 @@ type BlockRequest struct {
 
 func (x *BlockRequest) Reset() {
 	*x = BlockRequest{}
-	mi := &file_cluster_proto_msgTypes[21]
+	mi := &file_cluster_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2365,7 +2556,7 @@ func (x *BlockRequest) String() string {
 func (*BlockRequest) ProtoMessage() {}
 
 func (x *BlockRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[21]
+	mi := &file_cluster_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2378,7 +2569,7 @@ func (x *BlockRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BlockRequest.ProtoReflect.Descriptor instead.
 func (*BlockRequest) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{21}
+	return file_cluster_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *BlockRequest) GetSession() string {
@@ -2407,7 +2598,7 @@ type Transfer struct {
 
 func (x *Transfer) Reset() {
 	*x = Transfer{}
-	mi := &file_cluster_proto_msgTypes[22]
+	mi := &file_cluster_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2419,7 +2610,7 @@ func (x *Transfer) String() string {
 func (*Transfer) ProtoMessage() {}
 
 func (x *Transfer) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[22]
+	mi := &file_cluster_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2432,7 +2623,7 @@ func (x *Transfer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Transfer.ProtoReflect.Descriptor instead.
 func (*Transfer) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{22}
+	return file_cluster_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Transfer) GetId() int64 {
@@ -2466,7 +2657,7 @@ type Transferred struct {
 
 func (x *Transferred) Reset() {
 	*x = Transferred{}
-	mi := &file_cluster_proto_msgTypes[23]
+	mi := &file_cluster_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2478,7 +2669,7 @@ func (x *Transferred) String() string {
 func (*Transferred) ProtoMessage() {}
 
 func (x *Transferred) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[23]
+	mi := &file_cluster_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2491,7 +2682,7 @@ func (x *Transferred) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Transferred.ProtoReflect.Descriptor instead.
 func (*Transferred) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{23}
+	return file_cluster_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Transferred) GetId() int64 {
@@ -2517,7 +2708,7 @@ type MovedOutputs struct {
 
 func (x *MovedOutputs) Reset() {
 	*x = MovedOutputs{}
-	mi := &file_cluster_proto_msgTypes[24]
+	mi := &file_cluster_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2529,7 +2720,7 @@ func (x *MovedOutputs) String() string {
 func (*MovedOutputs) ProtoMessage() {}
 
 func (x *MovedOutputs) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[24]
+	mi := &file_cluster_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2542,7 +2733,7 @@ func (x *MovedOutputs) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MovedOutputs.ProtoReflect.Descriptor instead.
 func (*MovedOutputs) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{24}
+	return file_cluster_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *MovedOutputs) GetByTask() map[int64]*Place {
@@ -2556,7 +2747,7 @@ var File_cluster_proto protoreflect.FileDescriptor
 
 const file_cluster_proto_rawDesc = "" +
 	"\n" +
-	"\rcluster.proto\x12\x10ferro.cluster.v1\x1a\rdrivers.proto\x1a\fmaster.proto\"\xd5\x16\n" +
+	"\rcluster.proto\x12\x10ferro.cluster.v1\x1a\rdrivers.proto\x1a\fmaster.proto\"\xdf\x17\n" +
 	"\aMessage\x12\x18\n" +
 	"\apayload\x18\x01 \x01(\fR\apayload\x12!\n" +
 	"\fpayload_size\x18\x02 \x01(\x03R\vpayloadSize\x12\x12\n" +
@@ -2611,10 +2802,11 @@ const file_cluster_proto_rawDesc = "" +
 	"\x0erelease_shared\x18% \x01(\tH\x00R\rreleaseShared\x12\x1d\n" +
 	"\tpeer_lost\x18& \x01(\tH\x00R\bpeerLost\x12/\n" +
 	"\x05reply\x18' \x01(\v2\x17.ferro.cluster.v1.ReplyH\x00R\x05reply\x128\n" +
-	"\btransfer\x18( \x01(\v2\x1a.ferro.cluster.v1.TransferH\x00R\btransfer\x12Q\n" +
-	"\x11register_executor\x182 \x01(\v2\".ferro.cluster.v1.RegisterExecutorH\x00R\x10registerExecutor\x12\x1f\n" +
-	"\n" +
-	"task_ended\x183 \x01(\x03H\x00R\ttaskEnded\x12B\n" +
+	"\btransfer\x18( \x01(\v2\x1a.ferro.cluster.v1.TransferH\x00R\btransfer\x12#\n" +
+	"\frecall_tasks\x18) \x01(\bH\x00R\vrecallTasks\x12Q\n" +
+	"\x11register_executor\x182 \x01(\v2\".ferro.cluster.v1.RegisterExecutorH\x00R\x10registerExecutor\x12@\n" +
+	"\vtasks_ended\x183 \x01(\v2\x1d.ferro.cluster.v1.TaskReportsH\x00R\n" +
+	"tasksEnded\x12B\n" +
 	"\fblock_update\x184 \x01(\v2\x1d.ferro.cluster.v1.BlockUpdateH\x00R\vblockUpdate\x122\n" +
 	"\x06output\x185 \x01(\x0e2\x18.ferro.cluster.v1.StreamH\x00R\x06output\x125\n" +
 	"\arequest\x186 \x01(\v2\x19.ferro.cluster.v1.RequestH\x00R\arequest\x12\x1a\n" +
@@ -2622,7 +2814,8 @@ const file_cluster_proto_rawDesc = "" +
 	"\n" +
 	"type_named\x188 \x01(\tH\x00R\ttypeNamed\x12\x1c\n" +
 	"\bdraining\x189 \x01(\bH\x00R\bdraining\x12A\n" +
-	"\vtransferred\x18: \x01(\v2\x1d.ferro.cluster.v1.TransferredH\x00R\vtransferredB\x06\n" +
+	"\vtransferred\x18: \x01(\v2\x1d.ferro.cluster.v1.TransferredH\x00R\vtransferred\x12B\n" +
+	"\x0etasks_returned\x18; \x01(\v2\x19.ferro.cluster.v1.TaskIDsH\x00R\rtasksReturnedB\x06\n" +
 	"\x04body\"\xd0\x02\n" +
 	"\aWelcome\x12/\n" +
 	"\x03key\x18\x01 \x01(\v2\x1d.ferro.cluster.v1.ExecutorKeyR\x03key\x12C\n" +
@@ -2646,7 +2839,17 @@ const file_cluster_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x1b\n" +
 	"\tstage_key\x18\x02 \x01(\x03R\bstageKey\x12\x1c\n" +
 	"\tpartition\x18\x03 \x01(\x05R\tpartition\x12\x18\n" +
-	"\aattempt\x18\x04 \x01(\x05R\aattempt\"2\n" +
+	"\aattempt\x18\x04 \x01(\x05R\aattempt\"\x1b\n" +
+	"\aTaskIDs\x12\x10\n" +
+	"\x03ids\x18\x01 \x03(\x03R\x03ids\"E\n" +
+	"\vTaskReports\x126\n" +
+	"\areports\x18\x01 \x03(\v2\x1c.ferro.cluster.v1.TaskReportR\areports\"e\n" +
+	"\n" +
+	"TaskReport\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x16\n" +
+	"\x06offset\x18\x02 \x01(\x03R\x06offset\x12\x12\n" +
+	"\x04size\x18\x03 \x01(\x03R\x04size\x12\x1b\n" +
+	"\tage_nanos\x18\x04 \x01(\x03R\bageNanos\"2\n" +
 	"\bKillTask\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\"o\n" +
@@ -2771,7 +2974,7 @@ func file_cluster_proto_rawDescGZIP() []byte {
 }
 
 var file_cluster_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
+var file_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
 var file_cluster_proto_goTypes = []any{
 	(Stream)(0),                   // 0: ferro.cluster.v1.Stream
 	(*Message)(nil),               // 1: ferro.cluster.v1.Message
@@ -2780,112 +2983,118 @@ var file_cluster_proto_goTypes = []any{
 	(*Stage)(nil),                 // 4: ferro.cluster.v1.Stage
 	(*Tasks)(nil),                 // 5: ferro.cluster.v1.Tasks
 	(*Task)(nil),                  // 6: ferro.cluster.v1.Task
-	(*KillTask)(nil),              // 7: ferro.cluster.v1.KillTask
-	(*CacheID)(nil),               // 8: ferro.cluster.v1.CacheID
-	(*BlockUpdate)(nil),           // 9: ferro.cluster.v1.BlockUpdate
-	(*Request)(nil),               // 10: ferro.cluster.v1.Request
-	(*Reply)(nil),                 // 11: ferro.cluster.v1.Reply
-	(*Shared)(nil),                // 12: ferro.cluster.v1.Shared
-	(*File)(nil),                  // 13: ferro.cluster.v1.File
-	(*GivenFile)(nil),             // 14: ferro.cluster.v1.GivenFile
-	(*ReadFile)(nil),              // 15: ferro.cluster.v1.ReadFile
-	(*CreateDraft)(nil),           // 16: ferro.cluster.v1.CreateDraft
-	(*ShuffleRequest)(nil),        // 17: ferro.cluster.v1.ShuffleRequest
-	(*CacheRequest)(nil),          // 18: ferro.cluster.v1.CacheRequest
-	(*Chunk)(nil),                 // 19: ferro.cluster.v1.Chunk
-	(*Place)(nil),                 // 20: ferro.cluster.v1.Place
-	(*Block)(nil),                 // 21: ferro.cluster.v1.Block
-	(*BlockRequest)(nil),          // 22: ferro.cluster.v1.BlockRequest
-	(*Transfer)(nil),              // 23: ferro.cluster.v1.Transfer
-	(*Transferred)(nil),           // 24: ferro.cluster.v1.Transferred
-	(*MovedOutputs)(nil),          // 25: ferro.cluster.v1.MovedOutputs
-	nil,                           // 26: ferro.cluster.v1.Welcome.SettingsEntry
-	nil,                           // 27: ferro.cluster.v1.MovedOutputs.ByTaskEntry
-	(*RegisterWorker)(nil),        // 28: ferro.cluster.v1.RegisterWorker
-	(*RegisteredWorker)(nil),      // 29: ferro.cluster.v1.RegisteredWorker
-	(*LaunchExecutor)(nil),        // 30: ferro.cluster.v1.LaunchExecutor
-	(*KillExecutor)(nil),          // 31: ferro.cluster.v1.KillExecutor
-	(*ExecutorUpdate)(nil),        // 32: ferro.cluster.v1.ExecutorUpdate
-	(*Leadership)(nil),            // 33: ferro.cluster.v1.Leadership
-	(*WorkerDraining)(nil),        // 34: ferro.cluster.v1.WorkerDraining
-	(*Application)(nil),           // 35: ferro.cluster.v1.Application
-	(*RegisteredApplication)(nil), // 36: ferro.cluster.v1.RegisteredApplication
-	(*ExecutorKey)(nil),           // 37: ferro.cluster.v1.ExecutorKey
-	(*Activity)(nil),              // 38: ferro.cluster.v1.Activity
-	(*Demand)(nil),                // 39: ferro.cluster.v1.Demand
-	(*Contention)(nil),            // 40: ferro.cluster.v1.Contention
-	(*Submission)(nil),            // 41: ferro.cluster.v1.Submission
-	(*DriverStatus)(nil),          // 42: ferro.cluster.v1.DriverStatus
-	(*LogRange)(nil),              // 43: ferro.cluster.v1.LogRange
-	(*DriverAttempt)(nil),         // 44: ferro.cluster.v1.DriverAttempt
+	(*TaskIDs)(nil),               // 7: ferro.cluster.v1.TaskIDs
+	(*TaskReports)(nil),           // 8: ferro.cluster.v1.TaskReports
+	(*TaskReport)(nil),            // 9: ferro.cluster.v1.TaskReport
+	(*KillTask)(nil),              // 10: ferro.cluster.v1.KillTask
+	(*CacheID)(nil),               // 11: ferro.cluster.v1.CacheID
+	(*BlockUpdate)(nil),           // 12: ferro.cluster.v1.BlockUpdate
+	(*Request)(nil),               // 13: ferro.cluster.v1.Request
+	(*Reply)(nil),                 // 14: ferro.cluster.v1.Reply
+	(*Shared)(nil),                // 15: ferro.cluster.v1.Shared
+	(*File)(nil),                  // 16: ferro.cluster.v1.File
+	(*GivenFile)(nil),             // 17: ferro.cluster.v1.GivenFile
+	(*ReadFile)(nil),              // 18: ferro.cluster.v1.ReadFile
+	(*CreateDraft)(nil),           // 19: ferro.cluster.v1.CreateDraft
+	(*ShuffleRequest)(nil),        // 20: ferro.cluster.v1.ShuffleRequest
+	(*CacheRequest)(nil),          // 21: ferro.cluster.v1.CacheRequest
+	(*Chunk)(nil),                 // 22: ferro.cluster.v1.Chunk
+	(*Place)(nil),                 // 23: ferro.cluster.v1.Place
+	(*Block)(nil),                 // 24: ferro.cluster.v1.Block
+	(*BlockRequest)(nil),          // 25: ferro.cluster.v1.BlockRequest
+	(*Transfer)(nil),              // 26: ferro.cluster.v1.Transfer
+	(*Transferred)(nil),           // 27: ferro.cluster.v1.Transferred
+	(*MovedOutputs)(nil),          // 28: ferro.cluster.v1.MovedOutputs
+	nil,                           // 29: ferro.cluster.v1.Welcome.SettingsEntry
+	nil,                           // 30: ferro.cluster.v1.MovedOutputs.ByTaskEntry
+	(*RegisterWorker)(nil),        // 31: ferro.cluster.v1.RegisterWorker
+	(*RegisteredWorker)(nil),      // 32: ferro.cluster.v1.RegisteredWorker
+	(*LaunchExecutor)(nil),        // 33: ferro.cluster.v1.LaunchExecutor
+	(*KillExecutor)(nil),          // 34: ferro.cluster.v1.KillExecutor
+	(*ExecutorUpdate)(nil),        // 35: ferro.cluster.v1.ExecutorUpdate
+	(*Leadership)(nil),            // 36: ferro.cluster.v1.Leadership
+	(*WorkerDraining)(nil),        // 37: ferro.cluster.v1.WorkerDraining
+	(*Application)(nil),           // 38: ferro.cluster.v1.Application
+	(*RegisteredApplication)(nil), // 39: ferro.cluster.v1.RegisteredApplication
+	(*ExecutorKey)(nil),           // 40: ferro.cluster.v1.ExecutorKey
+	(*Activity)(nil),              // 41: ferro.cluster.v1.Activity
+	(*Demand)(nil),                // 42: ferro.cluster.v1.Demand
+	(*Contention)(nil),            // 43: ferro.cluster.v1.Contention
+	(*Submission)(nil),            // 44: ferro.cluster.v1.Submission
+	(*DriverStatus)(nil),          // 45: ferro.cluster.v1.DriverStatus
+	(*LogRange)(nil),              // 46: ferro.cluster.v1.LogRange
+	(*DriverAttempt)(nil),         // 47: ferro.cluster.v1.DriverAttempt
 }
 var file_cluster_proto_depIdxs = []int32{
-	28, // 0: ferro.cluster.v1.Message.register_worker:type_name -> ferro.cluster.v1.RegisterWorker
-	29, // 1: ferro.cluster.v1.Message.registered_worker:type_name -> ferro.cluster.v1.RegisteredWorker
-	30, // 2: ferro.cluster.v1.Message.launch_executor:type_name -> ferro.cluster.v1.LaunchExecutor
-	31, // 3: ferro.cluster.v1.Message.kill_executor:type_name -> ferro.cluster.v1.KillExecutor
-	32, // 4: ferro.cluster.v1.Message.executor_update:type_name -> ferro.cluster.v1.ExecutorUpdate
-	33, // 5: ferro.cluster.v1.Message.leadership:type_name -> ferro.cluster.v1.Leadership
-	34, // 6: ferro.cluster.v1.Message.worker_draining:type_name -> ferro.cluster.v1.WorkerDraining
-	35, // 7: ferro.cluster.v1.Message.register_application:type_name -> ferro.cluster.v1.Application
-	36, // 8: ferro.cluster.v1.Message.registered_application:type_name -> ferro.cluster.v1.RegisteredApplication
-	37, // 9: ferro.cluster.v1.Message.executor_registered:type_name -> ferro.cluster.v1.ExecutorKey
-	38, // 10: ferro.cluster.v1.Message.activity:type_name -> ferro.cluster.v1.Activity
-	39, // 11: ferro.cluster.v1.Message.demand:type_name -> ferro.cluster.v1.Demand
-	40, // 12: ferro.cluster.v1.Message.contention:type_name -> ferro.cluster.v1.Contention
-	41, // 13: ferro.cluster.v1.Message.submit_driver:type_name -> ferro.cluster.v1.Submission
-	42, // 14: ferro.cluster.v1.Message.driver_status:type_name -> ferro.cluster.v1.DriverStatus
-	43, // 15: ferro.cluster.v1.Message.read_log:type_name -> ferro.cluster.v1.LogRange
-	43, // 16: ferro.cluster.v1.Message.log_piece:type_name -> ferro.cluster.v1.LogRange
-	44, // 17: ferro.cluster.v1.Message.launch_driver:type_name -> ferro.cluster.v1.DriverAttempt
-	44, // 18: ferro.cluster.v1.Message.stop_driver:type_name -> ferro.cluster.v1.DriverAttempt
-	44, // 19: ferro.cluster.v1.Message.driver_update:type_name -> ferro.cluster.v1.DriverAttempt
+	31, // 0: ferro.cluster.v1.Message.register_worker:type_name -> ferro.cluster.v1.RegisterWorker
+	32, // 1: ferro.cluster.v1.Message.registered_worker:type_name -> ferro.cluster.v1.RegisteredWorker
+	33, // 2: ferro.cluster.v1.Message.launch_executor:type_name -> ferro.cluster.v1.LaunchExecutor
+	34, // 3: ferro.cluster.v1.Message.kill_executor:type_name -> ferro.cluster.v1.KillExecutor
+	35, // 4: ferro.cluster.v1.Message.executor_update:type_name -> ferro.cluster.v1.ExecutorUpdate
+	36, // 5: ferro.cluster.v1.Message.leadership:type_name -> ferro.cluster.v1.Leadership
+	37, // 6: ferro.cluster.v1.Message.worker_draining:type_name -> ferro.cluster.v1.WorkerDraining
+	38, // 7: ferro.cluster.v1.Message.register_application:type_name -> ferro.cluster.v1.Application
+	39, // 8: ferro.cluster.v1.Message.registered_application:type_name -> ferro.cluster.v1.RegisteredApplication
+	40, // 9: ferro.cluster.v1.Message.executor_registered:type_name -> ferro.cluster.v1.ExecutorKey
+	41, // 10: ferro.cluster.v1.Message.activity:type_name -> ferro.cluster.v1.Activity
+	42, // 11: ferro.cluster.v1.Message.demand:type_name -> ferro.cluster.v1.Demand
+	43, // 12: ferro.cluster.v1.Message.contention:type_name -> ferro.cluster.v1.Contention
+	44, // 13: ferro.cluster.v1.Message.submit_driver:type_name -> ferro.cluster.v1.Submission
+	45, // 14: ferro.cluster.v1.Message.driver_status:type_name -> ferro.cluster.v1.DriverStatus
+	46, // 15: ferro.cluster.v1.Message.read_log:type_name -> ferro.cluster.v1.LogRange
+	46, // 16: ferro.cluster.v1.Message.log_piece:type_name -> ferro.cluster.v1.LogRange
+	47, // 17: ferro.cluster.v1.Message.launch_driver:type_name -> ferro.cluster.v1.DriverAttempt
+	47, // 18: ferro.cluster.v1.Message.stop_driver:type_name -> ferro.cluster.v1.DriverAttempt
+	47, // 19: ferro.cluster.v1.Message.driver_update:type_name -> ferro.cluster.v1.DriverAttempt
 	2,  // 20: ferro.cluster.v1.Message.welcome:type_name -> ferro.cluster.v1.Welcome
 	4,  // 21: ferro.cluster.v1.Message.stage:type_name -> ferro.cluster.v1.Stage
 	5,  // 22: ferro.cluster.v1.Message.launch_tasks:type_name -> ferro.cluster.v1.Tasks
-	7,  // 23: ferro.cluster.v1.Message.kill_task:type_name -> ferro.cluster.v1.KillTask
-	8,  // 24: ferro.cluster.v1.Message.uncache:type_name -> ferro.cluster.v1.CacheID
-	11, // 25: ferro.cluster.v1.Message.reply:type_name -> ferro.cluster.v1.Reply
-	23, // 26: ferro.cluster.v1.Message.transfer:type_name -> ferro.cluster.v1.Transfer
+	10, // 23: ferro.cluster.v1.Message.kill_task:type_name -> ferro.cluster.v1.KillTask
+	11, // 24: ferro.cluster.v1.Message.uncache:type_name -> ferro.cluster.v1.CacheID
+	14, // 25: ferro.cluster.v1.Message.reply:type_name -> ferro.cluster.v1.Reply
+	26, // 26: ferro.cluster.v1.Message.transfer:type_name -> ferro.cluster.v1.Transfer
 	3,  // 27: ferro.cluster.v1.Message.register_executor:type_name -> ferro.cluster.v1.RegisterExecutor
-	9,  // 28: ferro.cluster.v1.Message.block_update:type_name -> ferro.cluster.v1.BlockUpdate
-	0,  // 29: ferro.cluster.v1.Message.output:type_name -> ferro.cluster.v1.Stream
-	10, // 30: ferro.cluster.v1.Message.request:type_name -> ferro.cluster.v1.Request
-	24, // 31: ferro.cluster.v1.Message.transferred:type_name -> ferro.cluster.v1.Transferred
-	37, // 32: ferro.cluster.v1.Welcome.key:type_name -> ferro.cluster.v1.ExecutorKey
-	26, // 33: ferro.cluster.v1.Welcome.settings:type_name -> ferro.cluster.v1.Welcome.SettingsEntry
-	14, // 34: ferro.cluster.v1.Welcome.files:type_name -> ferro.cluster.v1.GivenFile
-	6,  // 35: ferro.cluster.v1.Tasks.tasks:type_name -> ferro.cluster.v1.Task
-	8,  // 36: ferro.cluster.v1.BlockUpdate.id:type_name -> ferro.cluster.v1.CacheID
-	8,  // 37: ferro.cluster.v1.Request.locate:type_name -> ferro.cluster.v1.CacheID
-	12, // 38: ferro.cluster.v1.Request.shared:type_name -> ferro.cluster.v1.Shared
-	13, // 39: ferro.cluster.v1.Request.stamp_file:type_name -> ferro.cluster.v1.File
-	15, // 40: ferro.cluster.v1.Request.read_file:type_name -> ferro.cluster.v1.ReadFile
-	16, // 41: ferro.cluster.v1.Request.create_draft:type_name -> ferro.cluster.v1.CreateDraft
-	13, // 42: ferro.cluster.v1.GivenFile.file:type_name -> ferro.cluster.v1.File
-	13, // 43: ferro.cluster.v1.ReadFile.file:type_name -> ferro.cluster.v1.File
-	8,  // 44: ferro.cluster.v1.CacheRequest.id:type_name -> ferro.cluster.v1.CacheID
-	8,  // 45: ferro.cluster.v1.Block.cached:type_name -> ferro.cluster.v1.CacheID
-	21, // 46: ferro.cluster.v1.BlockRequest.block:type_name -> ferro.cluster.v1.Block
-	20, // 47: ferro.cluster.v1.Transfer.from:type_name -> ferro.cluster.v1.Place
-	21, // 48: ferro.cluster.v1.Transfer.blocks:type_name -> ferro.cluster.v1.Block
-	27, // 49: ferro.cluster.v1.MovedOutputs.by_task:type_name -> ferro.cluster.v1.MovedOutputs.ByTaskEntry
-	20, // 50: ferro.cluster.v1.MovedOutputs.ByTaskEntry.value:type_name -> ferro.cluster.v1.Place
-	1,  // 51: ferro.cluster.v1.Master.Join:input_type -> ferro.cluster.v1.Message
-	1,  // 52: ferro.cluster.v1.Executor.Attach:input_type -> ferro.cluster.v1.Message
-	17, // 53: ferro.cluster.v1.Executor.FetchShuffle:input_type -> ferro.cluster.v1.ShuffleRequest
-	18, // 54: ferro.cluster.v1.Executor.FetchCached:input_type -> ferro.cluster.v1.CacheRequest
-	22, // 55: ferro.cluster.v1.Executor.FetchBlock:input_type -> ferro.cluster.v1.BlockRequest
-	1,  // 56: ferro.cluster.v1.Master.Join:output_type -> ferro.cluster.v1.Message
-	1,  // 57: ferro.cluster.v1.Executor.Attach:output_type -> ferro.cluster.v1.Message
-	19, // 58: ferro.cluster.v1.Executor.FetchShuffle:output_type -> ferro.cluster.v1.Chunk
-	19, // 59: ferro.cluster.v1.Executor.FetchCached:output_type -> ferro.cluster.v1.Chunk
-	19, // 60: ferro.cluster.v1.Executor.FetchBlock:output_type -> ferro.cluster.v1.Chunk
-	56, // [56:61] is the sub-list for method output_type
-	51, // [51:56] is the sub-list for method input_type
-	51, // [51:51] is the sub-list for extension type_name
-	51, // [51:51] is the sub-list for extension extendee
-	0,  // [0:51] is the sub-list for field type_name
+	8,  // 28: ferro.cluster.v1.Message.tasks_ended:type_name -> ferro.cluster.v1.TaskReports
+	12, // 29: ferro.cluster.v1.Message.block_update:type_name -> ferro.cluster.v1.BlockUpdate
+	0,  // 30: ferro.cluster.v1.Message.output:type_name -> ferro.cluster.v1.Stream
+	13, // 31: ferro.cluster.v1.Message.request:type_name -> ferro.cluster.v1.Request
+	27, // 32: ferro.cluster.v1.Message.transferred:type_name -> ferro.cluster.v1.Transferred
+	7,  // 33: ferro.cluster.v1.Message.tasks_returned:type_name -> ferro.cluster.v1.TaskIDs
+	40, // 34: ferro.cluster.v1.Welcome.key:type_name -> ferro.cluster.v1.ExecutorKey
+	29, // 35: ferro.cluster.v1.Welcome.settings:type_name -> ferro.cluster.v1.Welcome.SettingsEntry
+	17, // 36: ferro.cluster.v1.Welcome.files:type_name -> ferro.cluster.v1.GivenFile
+	6,  // 37: ferro.cluster.v1.Tasks.tasks:type_name -> ferro.cluster.v1.Task
+	9,  // 38: ferro.cluster.v1.TaskReports.reports:type_name -> ferro.cluster.v1.TaskReport
+	11, // 39: ferro.cluster.v1.BlockUpdate.id:type_name -> ferro.cluster.v1.CacheID
+	11, // 40: ferro.cluster.v1.Request.locate:type_name -> ferro.cluster.v1.CacheID
+	15, // 41: ferro.cluster.v1.Request.shared:type_name -> ferro.cluster.v1.Shared
+	16, // 42: ferro.cluster.v1.Request.stamp_file:type_name -> ferro.cluster.v1.File
+	18, // 43: ferro.cluster.v1.Request.read_file:type_name -> ferro.cluster.v1.ReadFile
+	19, // 44: ferro.cluster.v1.Request.create_draft:type_name -> ferro.cluster.v1.CreateDraft
+	16, // 45: ferro.cluster.v1.GivenFile.file:type_name -> ferro.cluster.v1.File
+	16, // 46: ferro.cluster.v1.ReadFile.file:type_name -> ferro.cluster.v1.File
+	11, // 47: ferro.cluster.v1.CacheRequest.id:type_name -> ferro.cluster.v1.CacheID
+	11, // 48: ferro.cluster.v1.Block.cached:type_name -> ferro.cluster.v1.CacheID
+	24, // 49: ferro.cluster.v1.BlockRequest.block:type_name -> ferro.cluster.v1.Block
+	23, // 50: ferro.cluster.v1.Transfer.from:type_name -> ferro.cluster.v1.Place
+	24, // 51: ferro.cluster.v1.Transfer.blocks:type_name -> ferro.cluster.v1.Block
+	30, // 52: ferro.cluster.v1.MovedOutputs.by_task:type_name -> ferro.cluster.v1.MovedOutputs.ByTaskEntry
+	23, // 53: ferro.cluster.v1.MovedOutputs.ByTaskEntry.value:type_name -> ferro.cluster.v1.Place
+	1,  // 54: ferro.cluster.v1.Master.Join:input_type -> ferro.cluster.v1.Message
+	1,  // 55: ferro.cluster.v1.Executor.Attach:input_type -> ferro.cluster.v1.Message
+	20, // 56: ferro.cluster.v1.Executor.FetchShuffle:input_type -> ferro.cluster.v1.ShuffleRequest
+	21, // 57: ferro.cluster.v1.Executor.FetchCached:input_type -> ferro.cluster.v1.CacheRequest
+	25, // 58: ferro.cluster.v1.Executor.FetchBlock:input_type -> ferro.cluster.v1.BlockRequest
+	1,  // 59: ferro.cluster.v1.Master.Join:output_type -> ferro.cluster.v1.Message
+	1,  // 60: ferro.cluster.v1.Executor.Attach:output_type -> ferro.cluster.v1.Message
+	22, // 61: ferro.cluster.v1.Executor.FetchShuffle:output_type -> ferro.cluster.v1.Chunk
+	22, // 62: ferro.cluster.v1.Executor.FetchCached:output_type -> ferro.cluster.v1.Chunk
+	22, // 63: ferro.cluster.v1.Executor.FetchBlock:output_type -> ferro.cluster.v1.Chunk
+	59, // [59:64] is the sub-list for method output_type
+	54, // [54:59] is the sub-list for method input_type
+	54, // [54:54] is the sub-list for extension type_name
+	54, // [54:54] is the sub-list for extension extendee
+	0,  // [0:54] is the sub-list for field type_name
 }
 
 func init() { file_cluster_proto_init() }
@@ -2936,8 +3145,9 @@ func file_cluster_proto_init() {
 		(*Message_PeerLost)(nil),
 		(*Message_Reply)(nil),
 		(*Message_Transfer)(nil),
+		(*Message_RecallTasks)(nil),
 		(*Message_RegisterExecutor)(nil),
-		(*Message_TaskEnded)(nil),
+		(*Message_TasksEnded)(nil),
 		(*Message_BlockUpdate)(nil),
 		(*Message_Output)(nil),
 		(*Message_Request)(nil),
@@ -2945,8 +3155,9 @@ func file_cluster_proto_init() {
 		(*Message_TypeNamed)(nil),
 		(*Message_Draining)(nil),
 		(*Message_Transferred)(nil),
+		(*Message_TasksReturned)(nil),
 	}
-	file_cluster_proto_msgTypes[9].OneofWrappers = []any{
+	file_cluster_proto_msgTypes[12].OneofWrappers = []any{
 		(*Request_Locate)(nil),
 		(*Request_Shared)(nil),
 		(*Request_AskCode)(nil),
@@ -2965,7 +3176,7 @@ func file_cluster_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_cluster_proto_rawDesc), len(file_cluster_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   27,
+			NumMessages:   30,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

@@ -41,6 +41,7 @@ type session struct {
 	peers    *blocks.Client
 	epochs   epochs
 	streams  []*capture
+	reports  reports
 
 	drainTimeout time.Duration
 	// given waits for the files of --files, and returns their paths by base name.
@@ -76,7 +77,7 @@ func newSession(p *process, stream transport.Stream, first *protocol.Message) (*
 	s.blocks = &blocks.Server{Session: welcome.Session, Env: s.env, Codec: s.codec}
 	s.peers = blocks.NewClient(settings, launch.Security, s.blocks, s.driver)
 	s.env.Fetcher, s.env.Peers = s.peers, s.peers
-	s.executor = executor.New(welcome.Key.Name(), launch.Advertised, s)
+	s.executor = executor.New(welcome.Key.Name(), launch.Advertised, launch.Cores/conf.TaskCPUs.Get(settings), s)
 	if err := s.codec.Decode(s.link.Context(), first.Payload, nil,
 		func(d *wire.Decoder) { setLocalZone(d.Zone()) }); err != nil {
 		return nil, err
@@ -154,6 +155,8 @@ func (s *session) run() error {
 			s.stages[body.Stage.Key] = newStage(s, body.Stage, message.Payload)
 		case *protocol.Message_LaunchTasks:
 			s.launch(body.LaunchTasks.Tasks)
+		case *protocol.Message_RecallTasks:
+			s.returnQueued()
 		case *protocol.Message_KillTask:
 			s.executor.Kill(body.KillTask.Id, body.KillTask.Reason)
 		case *protocol.Message_ReleaseStage:
@@ -177,6 +180,7 @@ func (s *session) run() error {
 
 // leave tells the driver, so that it blames no task, and ends the tasks, so that they leave no command running.
 func (s *session) leave(reason error) {
+	s.sendReports()
 	s.link.Send(&protocol.Message{Body: &protocol.Message_Leaving{Leaving: protocol.Text(reason.Error())}})
 	transport.Pause(s.link.Context(), farewellTime)
 	s.link.Close(reason)

@@ -95,14 +95,3 @@ func (s *session) launch(sent []*protocol.Task) {
 	}
 	s.executor.Launch(tasks)
 }
-
-// TaskEnded implements executor.Driver.
-func (s *session) TaskEnded(outcome *executor.Outcome) {
-	for _, stream := range s.streams {
-		stream.flush()
-	}
-	typed, _ := outcome.Result.Value.(typedRows)
-	outcome.Result.Value = typed.rows
-	payload := s.codec.EncodeOutcome(outcome, typed.elem)
-	s.link.Send(&protocol.Message{Payload: payload, Body: &protocol.Message_TaskEnded{TaskEnded: outcome.TaskID}})
-}

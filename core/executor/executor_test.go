@@ -3,6 +3,7 @@ package executor
 import (
 	"errors"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -29,7 +30,7 @@ func (e *nilError) Error() string { return e.text }
 func TestEveryWayOfEndingIsReportedWithItsMetrics(t *testing.T) {
 	boom := errors.New("boom")
 	driver := make(recorder, 1)
-	e := New("0", "host", driver)
+	e := New("0", "host", 1, driver)
 	defer e.Stop()
 	for i, test := range []struct {
 		name string
@@ -68,7 +69,7 @@ func TestKilledTaskGivesNoResultAndIsReportedOnce(t *testing.T) {
 	for _, heedsContext := range []bool{true, false} {
 		synctest.Test(t, func(t *testing.T) {
 			driver := make(recorder, 2)
-			e := New("0", "host", driver)
+			e := New("0", "host", 1, driver)
 			launch(e, 1, func(tc *TaskContext) (Result, error) {
 				<-tc.Done()
 				if !heedsContext {
@@ -92,4 +93,36 @@ func TestKilledTaskGivesNoResultAndIsReportedOnce(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestQueuedTasksStartInOrderUnlessRecalled(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		driver, release := make(recorder, 5), make(chan struct{})
+		e := New("0", "host", 2, driver)
+		defer e.Stop()
+		started := make(chan int64, 5)
+		for id := range int64(5) {
+			launch(e, id, func(tc *TaskContext) (Result, error) {
+				started <- tc.ID
+				<-release
+				return Result{}, nil
+			})
+		}
+		synctest.Wait()
+		if len(started) != 2 || <-started+<-started != 1 || e.Backlog() != 4 {
+			t.Fatalf("tasks 0 and 1 should run alone, and the backlog is %d", e.Backlog())
+		}
+		release <- struct{}{}
+		if next := <-started; next != 2 {
+			t.Errorf("task %d started before task 2", next)
+		}
+		if got := e.Recall(); !slices.Equal(got, []int64{3, 4}) {
+			t.Errorf("recalled %v", got)
+		}
+		close(release)
+		synctest.Wait()
+		if len(driver) != 3 || len(started) != 0 || e.Backlog() != 0 {
+			t.Errorf("%d reports, %d more starts and a backlog of %d", len(driver), len(started), e.Backlog())
+		}
+	})
 }

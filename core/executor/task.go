@@ -1,6 +1,10 @@
 package executor
 
-import "github.com/ferro/ferro/core/event"
+import (
+	"time"
+
+	"github.com/ferro/ferro/core/event"
+)
 
 // Plan is the engine's code for one stage. One Plan serves all of the stage's tasks, many at once.
 type Plan interface {
@@ -69,4 +73,6 @@ type Outcome struct {
 	Result  Result
 	Err     error // nil if it succeeded
 	Metrics event.Metrics
+	// Age is how long the executor held the outcome back, to send it with others.
+	Age time.Duration
 }

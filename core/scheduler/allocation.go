@@ -58,6 +58,7 @@ type allocationManager struct {
 
 func (m *Machine) connect(launcher Launcher) {
 	m.launcher = launcher
+	m.queuer, _ = launcher.(Queuer)
 	m.fleet, _ = launcher.(Fleet)
 	m.allocation = allocationManager{target: unlimited, asked: unlimited, step: 1, busy: true}
 	if m.fleet != nil && m.dynamic != nil {
@@ -137,11 +138,11 @@ func (m *Machine) followDemand() {
 	waiting := 0
 	for _, set := range m.tasks.sets {
 		if !set.zombie {
-			waiting += set.pending + len(set.speculation.slow)
+			waiting += set.pending + set.queued + len(set.speculation.slow)
 		}
 	}
 	slots := max(m.tasks.executors.fewestSlots, m.executorSlots, 1)
-	need := int(math.Ceil(float64(waiting+len(m.tasks.running)) * rules.ratio / float64(slots)))
+	need := int(math.Ceil(float64(waiting+m.tasks.pools.root.running) * rules.ratio / float64(slots)))
 	need = min(max(need, rules.least), rules.most)
 	if need < a.target {
 		a.target, a.step = need, 1

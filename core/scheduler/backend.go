@@ -18,7 +18,7 @@ type Backend interface {
 }
 
 // Launcher is the part of a Backend that the event loop calls. Its methods must not block; they may call the Driver.
-// Every launched task must lead to Driver.TaskEnded, or to Driver.ExecutorLost for its executor.
+// Every launched task must lead to Driver.TaskEnded or Driver.TasksReturned, or to Driver.ExecutorLost for its executor.
 type Launcher interface {
 	// LaunchTasks starts tasks on an executor. The slice is reused after the call; the tasks are not.
 	LaunchTasks(executorID string, tasks []*executor.Task)
@@ -28,10 +28,22 @@ type Launcher interface {
 	ReleaseStage(stage *executor.Stage)
 }
 
+// Queuer is a Launcher whose executors may be given more tasks than they have slots. Each starts its tasks in the order
+// of launch, as its slots come free. Its reports must reach the Driver in the order that things happened.
+type Queuer interface {
+	// RecallTasks asks an executor for all of its tasks that have not started. If there are any, it must lead to
+	// Driver.TasksReturned, or to Driver.ExecutorLost.
+	RecallTasks(executorID string)
+}
+
 // Driver is the scheduler as a Backend sees it. Reports that are late or repeated do no harm.
 type Driver interface {
 	executor.Driver
 	FleetDriver
+	// TasksEnded is TaskEnded for several tasks. Their executor's queue is topped up once, after the last.
+	TasksEnded(outcomes []*executor.Outcome)
+	// TasksReturned answers Queuer.RecallTasks.
+	TasksReturned(taskIDs []int64)
 	// ExecutorAdded offers an executor's cores.
 	ExecutorAdded(info event.ExecutorInfo)
 	// ExecutorLost ends an executor's tasks and forgets its shuffle output and cached blocks.

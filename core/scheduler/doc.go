@@ -11,6 +11,7 @@
 // The dagScheduler cuts a job into stages at its shuffles, and submits each stage once its parents have finished.
 // Every attempt of a stage becomes a taskSetManager in a pool. The taskScheduler offers free cores to the pools, which
 // choose a task set in FIFO or FAIR order. A Backend carries the tasks to executors and reports how they ended.
+// Executors in other processes also hold short queues of tasks, which the driver can recall (queues.go).
 //
 // A task that fails is retried by its taskSetManager. A task that cannot fetch its input goes to the dagScheduler,
 // which has the lost shuffle output computed again.
@@ -22,6 +23,7 @@
 //
 //   - A stage has a slot for each result that it must produce. An executor has a slot for each task that it can run at
 //     once.
+//   - A task is pending while it waits on the driver, and queued while it waits on an executor.
 //   - A zombie is a task set that launches nothing more, though its tasks may still be running.
 //   - An executor drains when it takes no new tasks and copies its blocks to others before it exits. One that is not
 //     draining is said to stay.

@@ -84,18 +84,18 @@ func (set *taskSetManager) avoids(e *executorState) bool {
 	return set.failures.setAvoids(e) || set.scheduler.health.excludes(e)
 }
 
-// unschedulable returns an error if the first queued task is excluded from every executor, as it would wait for ever.
+// unschedulable returns an error if the first pending task is excluded from every executor, as it would wait for ever.
 func (set *taskSetManager) unschedulable() *JobError {
 	t := set.scheduler
 	if set.failures == nil && len(t.health.excluded) == 0 {
 		return nil
 	}
-	queue := &set.locality.noPreference
-	if !queue.trim(set.tasks) {
-		queue = &set.locality.withPreference
+	list := &set.locality.noPreference
+	if !list.trim(set.tasks) {
+		list = &set.locality.withPreference
 	}
-	for _, index := range slices.Backward(*queue) {
-		if set.tasks[index].queued {
+	for _, index := range slices.Backward(*list) {
+		if set.tasks[index].isPending {
 			return set.excludedEverywhere(int(index))
 		}
 	}

@@ -14,7 +14,10 @@ type executorState struct {
 	event.ExecutorInfo
 	slots   int // how many tasks it runs at once
 	running []*runningTask
+	queue   []*runningTask   // The tasks that wait there for a slot, first to last. It is empty while a slot is free.
 	batch   []*executor.Task // placed in this round, and not yet sent
+	// These say whether it is in the lists of executorQueues.
+	isHolder, isActive bool
 	// failureEpoch is the id of the first task launched after a fetch from it failed.
 	// Map output of earlier tasks is not trusted.
 	failureEpoch int64

@@ -25,7 +25,7 @@ func NewLocalBackend(cores int, memory int64) *LocalBackend {
 
 // Start implements Backend.
 func (b *LocalBackend) Start(_ context.Context, driver Driver) (string, error) {
-	b.executor = executor.New(b.info.ID, b.info.Host, driver)
+	b.executor = executor.New(b.info.ID, b.info.Host, b.info.Cores, driver)
 	driver.ExecutorAdded(b.info)
 	return fmt.Sprintf("local-%d", time.Now().UnixMilli()), nil
 }

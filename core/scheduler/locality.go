@@ -6,26 +6,26 @@ import (
 	"github.com/ferro/ferro/core/event"
 )
 
-// taskQueue holds task indexes, with the front of the queue at the end of the slice. A task can be in several queues.
-// It is not removed from them when it launches; trim drops it later.
-type taskQueue []int32
+// pendingList holds the indexes of tasks that wait on the driver, with the next to launch at the end of the slice. A task
+// can be in several lists. It is not removed from them when it launches; trim drops it later.
+type pendingList []int32
 
 // trim drops launched tasks from the front, and reports whether any task is left.
-func (q *taskQueue) trim(tasks []taskState) bool {
+func (q *pendingList) trim(tasks []taskState) bool {
 	n := len(*q)
-	for n > 0 && !tasks[(*q)[n-1]].queued {
+	for n > 0 && !tasks[(*q)[n-1]].isPending {
 		n--
 	}
 	*q = (*q)[:n]
 	return n > 0
 }
 
-// locality is delay scheduling for one task set: its queued tasks by where they would like to run, and how long they
+// locality is delay scheduling for one task set: its pending tasks by where they would like to run, and how long they
 // have waited.
 type locality struct {
 	locations                    [][]Location // by task; nil if none has any
-	byExecutor, byHost           map[string]*taskQueue
-	noPreference, withPreference taskQueue
+	byExecutor, byHost           map[string]*pendingList
+	noPreference, withPreference pendingList
 
 	level event.Locality // the farthest that tasks may go
 	since time.Time      // when the wait at that level began
@@ -34,10 +34,10 @@ type locality struct {
 	nearest  event.Locality // The nearest level at which one was.
 }
 
-// enqueue adds a task to the queue of each executor and host that it prefers. It ignores places that have no executor,
+// add adds a task to the list of each executor and host that it prefers. It ignores places that have no executor,
 // since the task would wait for those in vain.
-func (l *locality) enqueue(index int, executors *executorTable) {
-	queue := &l.noPreference
+func (l *locality) add(index int, executors *executorTable) {
+	list := &l.noPreference
 	if l.locations != nil {
 		for _, place := range l.locations[index] {
 			if e := executors.byID[place.ExecutorID]; e.stays() {
@@ -46,23 +46,23 @@ func (l *locality) enqueue(index int, executors *executorTable) {
 			}
 			if executors.perHost[place.Host] > 0 {
 				push(&l.byHost, place.Host, index)
-				queue = &l.withPreference
+				list = &l.withPreference
 			}
 		}
 	}
-	*queue = append(*queue, int32(index))
+	*list = append(*list, int32(index))
 }
 
-func push(queues *map[string]*taskQueue, key string, index int) {
-	if *queues == nil {
-		*queues = map[string]*taskQueue{}
+func push(lists *map[string]*pendingList, key string, index int) {
+	if *lists == nil {
+		*lists = map[string]*pendingList{}
 	}
-	queue := (*queues)[key]
-	if queue == nil {
-		queue = new(taskQueue)
-		(*queues)[key] = queue
+	list := (*lists)[key]
+	if list == nil {
+		list = new(pendingList)
+		(*lists)[key] = list
 	}
-	*queue = append(*queue, int32(index))
+	*list = append(*list, int32(index))
 }
 
 func (l *locality) forget(e *executorState, lastOnHost bool) {
@@ -72,16 +72,16 @@ func (l *locality) forget(e *executorState, lastOnHost bool) {
 	}
 }
 
-// allowed returns the farthest level at which tasks may launch now. It moves on from a level when no queued task wants
+// allowed returns the farthest level at which tasks may launch now. It moves on from a level when no pending task wants
 // that level, or when the wait for it is over.
 func (l *locality) allowed(env *environment, tasks []taskState) event.Locality {
 	for ; l.level < event.Anywhere; l.level++ {
-		queues, deadline := l.byExecutor, l.since.Add(env.localityWait[l.level])
+		lists, deadline := l.byExecutor, l.since.Add(env.localityWait[l.level])
 		if l.level == event.NodeLocal {
-			queues = l.byHost
+			lists = l.byHost
 		}
 		switch {
-		case !anyQueued(queues, tasks):
+		case !anyPending(lists, tasks):
 			l.since = env.now
 		case !env.now.Before(deadline):
 			l.since = deadline
@@ -92,12 +92,12 @@ func (l *locality) allowed(env *environment, tasks []taskState) event.Locality {
 	return l.level
 }
 
-func anyQueued(queues map[string]*taskQueue, tasks []taskState) bool {
-	for key, queue := range queues {
-		if queue.trim(tasks) {
+func anyPending(lists map[string]*pendingList, tasks []taskState) bool {
+	for key, list := range lists {
+		if list.trim(tasks) {
 			return true
 		}
-		delete(queues, key)
+		delete(lists, key)
 	}
 	return false
 }

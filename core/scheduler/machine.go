@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/ferro/ferro/core/conf"
@@ -30,6 +31,7 @@ type environment struct {
 	now      time.Time
 	wakeAt   time.Time // the earliest time that a part has asked for in this call of Schedule
 	launcher Launcher
+	queuer   Queuer // The launcher, if it is a Queuer, and else nil.
 	bus      *event.Bus
 	log      *event.Logger
 }
@@ -135,6 +137,19 @@ func (m *Machine) Disconnect() {
 
 // TaskEnded takes the outcome of a task.
 func (m *Machine) TaskEnded(outcome *executor.Outcome) { m.tasks.taskEnded(outcome) }
+
+// TasksReturned takes back tasks that never started, and keeps their order.
+func (m *Machine) TasksReturned(taskIDs []int64) {
+	for _, id := range slices.Backward(taskIDs) {
+		switch task := m.tasks.running[id]; {
+		case task == nil:
+		case task.isQueued:
+			m.tasks.takeBack(task)
+		default: // The report of a later end has overtaken this one, so the task was thought to have started.
+			m.TaskEnded(&executor.Outcome{TaskID: id, Err: &executor.KilledError{Reason: "it was recalled"}})
+		}
+	}
+}
 
 // ExecutorAdded offers an executor's cores.
 func (m *Machine) ExecutorAdded(info event.ExecutorInfo) {

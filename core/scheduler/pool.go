@@ -83,6 +83,31 @@ func (p *pool) launchOne(round int) bool {
 	}
 }
 
+// claimants reports whether any set in the pool has tasks left to start. If one set has the right to every core that
+// the pool gets, it returns that one too.
+func (p *pool) claimants() (sole *taskSetManager, exist bool) {
+	for _, member := range p.members {
+		var candidate *taskSetManager
+		var claims bool
+		switch member := member.(type) {
+		case *taskSetManager:
+			candidate, claims = member, member.wantsCores() || member.queued > 0
+		case *pool:
+			candidate, claims = member.claimants()
+		}
+		switch {
+		case !claims:
+		case !p.fair:
+			return candidate, true
+		case exist:
+			return nil, true
+		default:
+			sole, exist = candidate, true
+		}
+	}
+	return sole, exist
+}
+
 // first returns the member whose turn it is, among those that may still launch a task in this round, or nil.
 func (p *pool) first(round int) (first schedulable) {
 	var best *share

@@ -106,6 +106,20 @@ func (s *Scheduler) UpdateBlock(block event.Block) {
 // TaskEnded implements Driver.
 func (s *Scheduler) TaskEnded(outcome *executor.Outcome) { s.loop.post(message{outcome: outcome}) }
 
+// TasksEnded implements Driver.
+func (s *Scheduler) TasksEnded(outcomes []*executor.Outcome) {
+	s.loop.do(func(m *Machine) {
+		for _, outcome := range outcomes {
+			m.TaskEnded(outcome)
+		}
+	})
+}
+
+// TasksReturned implements Driver.
+func (s *Scheduler) TasksReturned(taskIDs []int64) {
+	s.loop.do(func(m *Machine) { m.TasksReturned(taskIDs) })
+}
+
 // ExecutorAdded implements Driver.
 func (s *Scheduler) ExecutorAdded(info event.ExecutorInfo) {
 	s.loop.do(func(m *Machine) { m.ExecutorAdded(info) })

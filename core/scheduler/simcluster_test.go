@@ -77,12 +77,14 @@ type simCluster struct {
 
 	capacity, wanted int // executors
 	handedOver       int // map outputs
+	recalled         int // tasks
 }
 
 type simExecutor struct {
 	id      string
 	cores   int
-	busy    map[int64]bool // launched, and no report has reached the driver
+	running int
+	queue   []*executor.Task
 	dead    bool
 	lost    bool // the driver has been told that it is dead
 	outputs map[int64]data
@@ -123,7 +125,7 @@ func (c *simCluster) executor(id string) *simExecutor {
 func (c *simCluster) addExecutor() {
 	e := &simExecutor{
 		id: strconv.Itoa(len(c.executors)), cores: 1 + c.random.IntN(3),
-		busy: map[int64]bool{}, outputs: map[int64]data{}, blocks: map[event.Block]data{},
+		outputs: map[int64]data{}, blocks: map[event.Block]data{},
 	}
 	c.executors = append(c.executors, e)
 	c.machine.ExecutorAdded(event.ExecutorInfo{ID: e.id, Host: fmt.Sprint("host", c.random.IntN(4)), Cores: e.cores})
@@ -154,19 +156,50 @@ func (c *simCluster) crash() {
 func (c *simCluster) LaunchTasks(executorID string, tasks []*executor.Task) {
 	e := c.executor(executorID)
 	for _, task := range tasks {
-		if e.busy[task.ID] = true; e.lost || e.draining || len(e.busy) > e.cores {
-			c.problem("task %d went to executor %s, which is lost, draining or full", task.ID, e.id)
+		if e.lost || e.draining {
+			c.problem("task %d went to executor %s, which is lost or draining", task.ID, e.id)
 		}
 		if open, known := c.stages[task.Stage]; known && !open {
 			c.problem("task %d is of a released stage", task.ID)
 		}
 		c.stages[task.Stage] = true
+	}
+	e.queue = append(e.queue, tasks...)
+	c.startQueued(e)
+	if started := len(c.machine.tasks.executors.byID[e.id].running); started > e.cores {
+		c.problem("executor %s is said to run %d tasks on %d cores", e.id, started, e.cores)
+	}
+}
+
+func (c *simCluster) startQueued(e *simExecutor) {
+	for e.running < e.cores && len(e.queue) > 0 {
+		task := e.queue[0]
+		e.queue = e.queue[1:]
+		e.running++
 		c.after(c.delay(), func() {
 			if !e.dead {
 				c.runTask(e, task)
+				e.running--
+				c.startQueued(e)
 			}
 		})
 	}
+}
+
+func (c *simCluster) RecallTasks(executorID string) {
+	e := c.executor(executorID)
+	c.after(c.delay(), func() {
+		if e.dead {
+			return
+		}
+		var ids []int64
+		for _, task := range e.queue {
+			ids = append(ids, task.ID)
+		}
+		e.queue = nil
+		c.recalled += len(ids)
+		c.send(func() { c.machine.TasksReturned(ids) })
+	})
 }
 
 func (c *simCluster) runTask(e *simExecutor, task *executor.Task) {
@@ -179,10 +212,8 @@ func (c *simCluster) runTask(e *simExecutor, task *executor.Task) {
 	default:
 		outcome.Result, outcome.Err = task.Stage.Plan.(simPlan).simulate(&simTask{c, e, task})
 	}
-	c.send(func() {
-		delete(e.busy, task.ID)
-		c.machine.TaskEnded(outcome)
-	})
+	outcome.Metrics.RunTime = c.delay() / 10
+	c.send(func() { c.machine.TaskEnded(outcome) })
 }
 
 func (c *simCluster) KillTask(_ string, taskID int64, _ string) {

@@ -55,8 +55,8 @@ func TestSimulatedFaultsNeverGiveAWrongAnswer(t *testing.T) {
 		}
 	}
 	t.Log(ends)
-	if *schedules >= 100 &&
-		(ends["succeeded"] < 5*ends["failed"] || ends["runs with changed output"] == 0 || ends["outputs handed over"] == 0) {
+	if *schedules >= 100 && (ends["succeeded"] < 5*ends["failed"] || ends["runs with changed output"] == 0 ||
+		ends["outputs handed over"] == 0 || ends["tasks recalled"] == 0) {
 		t.Errorf("the schedules do not show recovery: %v", ends)
 	}
 }
@@ -127,7 +127,7 @@ func (s *simulation) plan() {
 }
 
 func (s *simulation) addNode() {
-	node := &Node{ID: len(s.nodes), NumPartitions: 1 + s.random.IntN(5)}
+	node := &Node{ID: len(s.nodes), NumPartitions: 1 + s.random.IntN(9)}
 	if s.chance(0.3) {
 		node.StorageLevel = "MEMORY_ONLY"
 	}
@@ -188,6 +188,7 @@ func (s *simulation) check(ends map[string]int) {
 		ends["runs with changed output"]++
 	}
 	ends["outputs handed over"] += s.handedOver
+	ends["tasks recalled"] += s.recalled
 	for id, outputs := range s.machine.dag.outputs.shuffles {
 		if outputs.lost != nil && !s.anyFault && !s.anyRival {
 			s.problem("draining or allocation lost output of shuffle %d", id)

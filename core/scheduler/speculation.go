@@ -84,7 +84,7 @@ func (set *taskSetManager) slowThreshold() (time.Duration, bool) {
 
 // stillSlow reports whether a task is still running, has not been killed, and has no second copy yet.
 func (set *taskSetManager) stillSlow(task *runningTask) bool {
-	return set.scheduler.running[task.ID] != nil && !task.killed && task.state().running == 1
+	return set.scheduler.running[task.ID] != nil && !task.isQueued && !task.killed && task.state().running == 1
 }
 
 // pickSlow finds a task to copy onto e. The copy goes to another host, since the host may be why it is slow.

@@ -3,6 +3,7 @@ package scheduler
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/ferro/ferro/core/event"
 	"github.com/ferro/ferro/core/executor"
@@ -16,18 +17,26 @@ func (t *taskScheduler) taskEnded(outcome *executor.Outcome) {
 	if task == nil {
 		return
 	}
-	set := task.set
+	set, e, endedAt := task.set, task.executor, t.now.Add(-outcome.Age)
+	if task.isQueued { // Its report has overtaken that of the task before it.
+		t.startQueued(task, endedAt.Add(-outcome.Metrics.RunTime))
+	}
 	delete(t.running, task.ID)
-	task.executor.running = remove(task.executor.running, task)
-	task.executor.idleSince = t.now
-	t.executors.refresh(task.executor)
+	e.running, e.idleSince = remove(e.running, task), t.now
 	set.removeAttempt(task)
+	set.addRunning(-1)
+	reason := t.announceEnd(task, outcome, endedAt)
+	if len(e.queue) > 0 && len(e.running) < e.Cores/t.taskCPUs {
+		t.startQueued(e.queue[0], endedAt)
+	}
+	t.executors.refresh(e)
+	t.markActive(e)
 
-	reason := t.announceEnd(task, outcome)
 	switch {
 	case task.killed:
 	case reason == event.Success:
 		set.recordDuration(task)
+		set.recordRunTime(outcome.Metrics.RunTime)
 		t.owner.taskSucceeded(task, &outcome.Result)
 	case reason == event.FetchFailed:
 		failure, _ := errors.AsType[*executor.FetchError](outcome.Err)
@@ -39,8 +48,14 @@ func (t *taskScheduler) taskEnded(outcome *executor.Outcome) {
 	t.maybeForget(set)
 }
 
-func (t *taskScheduler) announceEnd(task *runningTask, outcome *executor.Outcome) event.EndReason {
-	end := &event.TaskEnd{Time: t.now, Task: task.info, Reason: endReason(outcome.Err), Metrics: outcome.Metrics}
+func (t *taskScheduler) announceEnd(task *runningTask, outcome *executor.Outcome, at time.Time) event.EndReason {
+	end := &event.TaskEnd{Time: at, Task: task.info, Reason: endReason(outcome.Err), Metrics: outcome.Metrics}
+	if end.Duration() < outcome.Metrics.RunTime {
+		// Its start was inferred from a report that took longer to arrive than this one did.
+		corrected := *task.info
+		corrected.LaunchTime = at.Add(-outcome.Metrics.RunTime)
+		end.Task = &corrected
+	}
 	if outcome.Err != nil {
 		end.Error, end.Backtrace = outcome.Err.Error(), backtrace(outcome.Err, task.set.stage.jobs)
 	} else if task.killed {
@@ -112,6 +127,7 @@ func (t *taskScheduler) taskFailed(task *runningTask, err error) {
 			set.failures = newTaskSetFailures(t.exclusion)
 		}
 		set.failures.record(task.info.Index, task.executor, failure)
+		t.recall(task.executor) // The set may have to avoid it from now on.
 	}
 }
 

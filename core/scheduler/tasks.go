@@ -25,17 +25,24 @@ type taskScheduler struct {
 	round      int               // The number of the current round of offers.
 	offered    []*taskSetManager // The sets that were offered a core in this round.
 	loaded     []*executorState  // The executors that were given tasks in this round.
+	queues     executorQueues
 	starvation starvation
 }
 
-// runningTask is an attempt from its launch until it reports or its executor is lost.
+// runningTask is an attempt from when it is sent to an executor until it reports, is taken back, or is lost with the
+// executor.
 type runningTask struct {
 	executor.Task
-	info     *event.TaskInfo
+	event    *event.TaskStart // It is posted when the task starts, and never changes after that.
+	info     *event.TaskInfo  // The event's.
 	set      *taskSetManager
 	executor *executorState
-	position int  // in set.attempts
-	killed   bool // Its result or failure is ignored.
+	position int // in set.attempts
+
+	isQueued   bool // As far as the driver has heard, it has not started.
+	isRecalled bool // The executor has been asked to give it back.
+	killed     bool // Its result or failure is ignored.
+	killReason string
 }
 
 func (t *runningTask) state() *taskState { return &t.set.tasks[t.info.Index] }
@@ -88,10 +95,15 @@ func (t *taskScheduler) killAll(set *taskSetManager, reason string) {
 	}
 }
 
-// kill asks for a task to end. It keeps its core until it has.
+// kill asks for a task to end. It keeps its core until it has. A queued task is recalled, and is killed only if it
+// turns out to have started.
 func (t *taskScheduler) kill(task *runningTask, reason string) {
-	if !task.killed {
-		task.killed = true
+	if task.killed {
+		return
+	}
+	task.killed, task.killReason = true, reason
+	t.recall(task.executor) // This comes first, or the freed core would start the next task of a cancelled stage.
+	if !task.isQueued {
 		t.launcher.KillTask(task.executor.ID, task.ID, reason)
 	}
 }
@@ -104,14 +116,22 @@ func (t *taskScheduler) schedule() {
 		t.offerCores()
 		again = t.endRound()
 	}
+	if t.queuer != nil {
+		t.manageQueues()
+	}
+	t.sendBatches()
 }
 
-// offerCores runs one round: it places tasks until no core is free or no set will take one, then sends them in batches.
+// offerCores runs one round: it places tasks until no core is free or no set will take one.
 func (t *taskScheduler) offerCores() {
 	t.round++
 	for more := true; more && t.executors.free > 0; {
 		more = t.pools.root.launchOne(t.round)
 	}
+}
+
+// sendBatches gives each executor the tasks that have been placed on it, in one call.
+func (t *taskScheduler) sendBatches() {
 	for _, e := range t.loaded {
 		t.launcher.LaunchTasks(e.ID, e.batch)
 		clear(e.batch)
@@ -133,6 +153,7 @@ func (t *taskScheduler) endRound() (aborted bool) {
 			continue
 		}
 		if failure := set.unschedulable(); failure != nil {
+			t.sendBatches() // A task must reach its executor before the order to kill it does.
 			t.owner.abort(set.stage, failure)
 			aborted = true
 		}
@@ -142,7 +163,17 @@ func (t *taskScheduler) endRound() (aborted bool) {
 	return aborted
 }
 
+// launch starts a task on a free slot.
 func (t *taskScheduler) launch(set *taskSetManager, index int, e *executorState, locality event.Locality) {
+	if set != t.queues.owner {
+		t.noteSpareCore()
+	}
+	t.markActive(e)
+	t.start(t.send(set, index, e, locality))
+}
+
+// send makes an attempt of a task, and adds it to the executor's next batch.
+func (t *taskScheduler) send(set *taskSetManager, index int, e *executorState, locality event.Locality) *runningTask {
 	state := &set.tasks[index]
 	start := &event.TaskStart{Task: event.TaskInfo{
 		ID: t.nextTaskID, StageID: set.shared.ID, StageAttempt: set.shared.Attempt,
@@ -150,19 +181,27 @@ func (t *taskScheduler) launch(set *taskSetManager, index int, e *executorState,
 		ExecutorID: e.ID, Host: e.Host, LaunchTime: t.now, Locality: locality, Speculative: state.running > 0,
 	}}
 	task := &runningTask{
-		Task: executor.Task{ID: t.nextTaskID, Stage: set.shared, Partition: state.partition, Attempt: int(state.attempts)},
-		info: &start.Task, set: set, executor: e,
+		Task:  executor.Task{ID: t.nextTaskID, Stage: set.shared, Partition: state.partition, Attempt: int(state.attempts)},
+		event: start, info: &start.Task, set: set, executor: e,
 	}
 	t.nextTaskID++
 	t.running[task.ID] = task
 	set.addAttempt(task)
-	e.running = append(e.running, task)
-	t.executors.refresh(e)
 	e.batch = append(e.batch, &task.Task)
 	if len(e.batch) == 1 {
 		t.loaded = append(t.loaded, e)
 	}
-	t.bus.Post(start)
+	return task
+}
+
+// start records that a task has taken one of its executor's slots.
+func (t *taskScheduler) start(task *runningTask) {
+	e := task.executor
+	task.state().attempts++
+	task.set.addRunning(1)
+	e.running = append(e.running, task)
+	t.executors.refresh(e)
+	t.bus.Post(task.event)
 }
 
 func (t *taskScheduler) addExecutor(info event.ExecutorInfo) {
@@ -179,6 +218,7 @@ func (t *taskScheduler) addExecutor(info event.ExecutorInfo) {
 // withdraw stops giving tasks to an executor, and stops tasks from waiting for it.
 func (t *taskScheduler) withdraw(e *executorState) {
 	t.executors.removeSlots(e)
+	t.recall(e)
 	for _, set := range t.sets {
 		set.locality.forget(e, t.executors.perHost[e.Host] == 0)
 	}
@@ -186,6 +226,10 @@ func (t *taskScheduler) withdraw(e *executorState) {
 
 func (t *taskScheduler) removeExecutor(e *executorState, loss Loss) {
 	id := e.ID
+	for _, task := range e.queue {
+		task.set.mayCrash = task.set.mayCrash || loss.TasksToBlame
+	}
+	t.takeBackAll(e)
 	if e.stays() {
 		t.withdraw(e)
 	}
@@ -206,6 +250,9 @@ func (t *taskScheduler) advanceFailureEpoch(id string) {
 }
 
 func (t *taskScheduler) abandonAll() {
+	for _, e := range t.executors.byID {
+		t.takeBackAll(e)
+	}
 	for _, id := range slices.Sorted(maps.Keys(t.running)) {
 		t.taskEnded(&executor.Outcome{TaskID: id, Err: &executor.KilledError{Reason: ErrStopped.Error(), Abandoned: true}})
 	}

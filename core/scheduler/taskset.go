@@ -10,7 +10,7 @@ import (
 	"github.com/ferro/ferro/core/executor"
 )
 
-// taskSetManager is Spark's TaskSetManager. It queues, places and retries the tasks of one stage attempt. A task is
+// taskSetManager is Spark's TaskSetManager. It places and retries the tasks of one stage attempt. A task is
 // known by its index in tasks.
 type taskSetManager struct {
 	share
@@ -22,8 +22,14 @@ type taskSetManager struct {
 
 	tasks    []taskState // by rising slot
 	unfilled int
-	pending  int            // tasks that are queued
-	attempts []*runningTask // those running, in no order
+	pending  int            // The tasks that wait on the driver.
+	queued   int            // The tasks that wait in executors' queues.
+	attempts []*runningTask // Those that are running or queued, in no order.
+
+	typicalRunTime time.Duration // It is 0 until a task has succeeded.
+	// mayCrash is set once an executor has died with tasks of the set in its queue. The driver may not have heard which
+	// of them was running, so no more are queued, and the next crash is blamed on the right one.
+	mayCrash bool
 
 	locality    locality
 	speculation speculation
@@ -37,11 +43,12 @@ type taskSetManager struct {
 }
 
 type taskState struct {
-	slot, partition             int
-	attempts, failures, running int32
-	queued                      bool // it waits for a core
-	filled                      bool // an attempt, perhaps of an earlier set, has filled its slot
-	speculated                  bool // it is listed for a second copy, or has one
+	slot, partition    int
+	attempts, failures int32
+	running            int32 // Its attempts that are running or queued.
+	isPending          bool  // It waits on the driver for a core.
+	filled             bool  // an attempt, perhaps of an earlier set, has filled its slot
+	speculated         bool  // it is listed for a second copy, or has one
 }
 
 // phase is a kind of task to look for. A round goes through them in order.
@@ -68,7 +75,7 @@ func newTaskSetManager(
 		set.name = "TaskSet_" + strconv.Itoa(shared.ID) + "." + strconv.Itoa(shared.Attempt)
 	}
 	if locations == nil {
-		set.locality.noPreference = make(taskQueue, 0, len(tasks))
+		set.locality.noPreference = make(pendingList, 0, len(tasks))
 	}
 	for index := len(tasks) - 1; index >= 0; index-- {
 		set.maybeRequeue(index)
@@ -76,20 +83,20 @@ func newTaskSetManager(
 	return set
 }
 
-// maybeRequeue puts a task at the front of the queue if nothing else is going to fill its slot.
+// maybeRequeue makes a task the first of the pending ones if nothing else is going to fill its slot.
 func (set *taskSetManager) maybeRequeue(index int) {
 	task := &set.tasks[index]
-	if set.zombie || task.filled || task.queued || task.running > 0 {
+	if set.zombie || task.filled || task.isPending || task.running > 0 {
 		return
 	}
-	task.queued, task.speculated = true, false
+	task.isPending, task.speculated = true, false
 	set.pending++
-	set.locality.enqueue(index, &set.scheduler.executors)
+	set.locality.add(index, &set.scheduler.executors)
 }
 
-func (set *taskSetManager) dequeue(task *taskState) {
-	if task.queued {
-		task.queued = false
+func (set *taskSetManager) clearPending(task *taskState) {
+	if task.isPending {
+		task.isPending = false
 		set.pending--
 	}
 }
@@ -107,12 +114,12 @@ func (set *taskSetManager) launchOne(round int) bool {
 		t.offered = append(t.offered, set)
 	}
 	for ; set.phase < phases; set.phase++ {
-		if !set.phaseIsOpen() {
+		if !set.isOpen(set.phase) {
 			continue
 		}
 		for range t.executors.free {
 			e := t.executors.offer()
-			if index, level, ok := set.pick(e); ok {
+			if index, level, ok := set.pick(set.phase, e); ok {
 				t.launch(set, index, e, level)
 				return true
 			}
@@ -121,10 +128,10 @@ func (set *taskSetManager) launchOne(round int) bool {
 	return false
 }
 
-// phaseIsOpen reports whether the current phase has queued tasks that delay scheduling allows to launch.
-func (set *taskSetManager) phaseIsOpen() bool {
+// isOpen reports whether a phase has pending tasks that delay scheduling allows to launch.
+func (set *taskSetManager) isOpen(phase phase) bool {
 	l, env := &set.locality, set.scheduler.environment
-	switch set.phase {
+	switch phase {
 	case onThisExecutor:
 		return len(l.byExecutor) > 0
 	case onThisHost:
@@ -137,32 +144,32 @@ func (set *taskSetManager) phaseIsOpen() bool {
 	return len(set.speculation.slow) > 0
 }
 
-// pick finds a task of the current phase for an executor.
-func (set *taskSetManager) pick(e *executorState) (index int, level event.Locality, ok bool) {
+// pick finds a task of a phase for an executor.
+func (set *taskSetManager) pick(phase phase, e *executorState) (index int, level event.Locality, ok bool) {
 	if set.avoids(e) {
 		return 0, 0, false
 	}
 	l := &set.locality
-	var queue *taskQueue
-	switch set.phase {
+	var list *pendingList
+	switch phase {
 	case onThisExecutor:
-		queue, level = l.byExecutor[e.ID], event.ProcessLocal
+		list, level = l.byExecutor[e.ID], event.ProcessLocal
 	case onThisHost:
-		queue, level = l.byHost[e.Host], event.NodeLocal
+		list, level = l.byHost[e.Host], event.NodeLocal
 	case withNoPreference:
-		queue, level = &l.noPreference, event.ProcessLocal // as Spark reports it
+		list, level = &l.noPreference, event.ProcessLocal // as Spark reports it
 	case fromElsewhere:
-		queue, level = &l.withPreference, event.Anywhere
+		list, level = &l.withPreference, event.Anywhere
 	default:
 		index, ok = set.pickSlow(e)
 		return index, event.Anywhere, ok
 	}
-	if queue == nil || !queue.trim(set.tasks) {
+	if list == nil || !list.trim(set.tasks) {
 		return 0, 0, false
 	}
-	for _, index := range slices.Backward(*queue) {
-		if set.tasks[index].queued && !set.failures.taskAvoids(int(index), e) {
-			if set.phase != withNoPreference {
+	for _, index := range slices.Backward(*list) {
+		if set.tasks[index].isPending && !set.failures.taskAvoids(int(index), e) {
+			if phase != withNoPreference {
 				l.launchedAt(level)
 			}
 			return int(index), level, true
@@ -173,13 +180,16 @@ func (set *taskSetManager) pick(e *executorState) (index int, level event.Locali
 
 func (set *taskSetManager) addAttempt(task *runningTask) {
 	state := task.state()
-	set.dequeue(state)
-	state.attempts++
+	set.clearPending(state)
 	state.running++
 	task.position = len(set.attempts)
 	set.attempts = append(set.attempts, task)
-	set.running++
-	set.pool.addRunning(1)
+}
+
+// addRunning counts tasks that have started or ended toward the shares of the set and its pools.
+func (set *taskSetManager) addRunning(n int) {
+	set.running += n
+	set.pool.addRunning(n)
 }
 
 func (set *taskSetManager) removeAttempt(task *runningTask) {
@@ -189,8 +199,6 @@ func (set *taskSetManager) removeAttempt(task *runningTask) {
 	moved.position, set.attempts[task.position] = task.position, moved
 	set.attempts[last] = nil
 	set.attempts = set.attempts[:last]
-	set.running--
-	set.pool.addRunning(-1)
 }
 
 // markFilled records that a slot needs no more attempts, and kills those that this set has running.
@@ -206,7 +214,7 @@ func (set *taskSetManager) markFilled(slot int) {
 	task := &set.tasks[index]
 	task.filled = true
 	set.unfilled--
-	set.dequeue(task)
+	set.clearPending(task)
 	if task.running == 0 {
 		return
 	}
