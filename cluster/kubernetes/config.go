@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -107,14 +106,4 @@ func overrideCredentials(config *rest.Config, c *conf.Conf) error {
 		config.CAFile, config.CAData, config.Insecure = ca, nil, false
 	}
 	return nil
-}
-
-// driverPodName is the pod that the driver may be running in, and whether the user has said that it is.
-func (a access) driverPodName(c *conf.Conf) (name string, certain bool) {
-	name = conf.KubeDriverPod.Get(c)
-	if name != "" || !a.asPod {
-		return name, true
-	}
-	name, _ = os.Hostname() // without one, pods have no owner
-	return name, false
 }

@@ -57,11 +57,7 @@ users: [{name: ann, user: {auth-provider: {name: oidc, config: {
 	t.Setenv("KUBECONFIG", path)
 	t.Setenv("KUBERNETES_SERVICE_HOST", "")
 
-	access, err := loadAccess(settingsFor(t, api.URL))
-	if err != nil {
-		t.Fatal(err)
-	}
-	client, err := newClient(access, event.NewLogger(io.Discard, event.Off))
+	client, err := connect(settingsFor(t, api.URL), event.NewLogger(io.Discard, event.Off), driverRoleFile)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -35,7 +35,7 @@ func (e *executor) progress() int {
 }
 
 func (f *fleet) approach(e *executor, pod podStatus) {
-	container := pod.executor()
+	container := pod.main()
 	if container.State.Running == nil || pod.Status.PodIP == "" {
 		e.obstacle = pod.obstacle()
 		return
@@ -77,7 +77,7 @@ func (f *fleet) probed(e *executor, tried time.Time, err error) {
 			Host: e.contact.node, Cores: int32(f.blueprint.cores),
 		})
 	case transport.IsPermanent(err):
-		reason := fmt.Sprintf("the driver %v. Its image is %s (%s)", err, f.blueprint.executor.Image, conf.KubeImage.Key)
+		reason := fmt.Sprintf("the driver %v. Its image is %s (%s)", err, f.blueprint.main.Image, conf.KubeImage.Key)
 		f.end(e, ending{protocol.ExecutorState_FAILED, reason}, true)
 	case !ready.IsZero() && tried.Sub(ready) > networkLag:
 		e.obstacle = obstacle{"network",

@@ -163,7 +163,7 @@ func (f *fleet) changed(pod *corev1.Pod, deleted bool) {
 		e = &executor{id: int32(id), name: pod.Name, stage: ended}
 		f.executors[e.id] = e
 	}
-	status := podStatus{pod, f.blueprint.executor.Name}
+	status := podStatus{pod, f.blueprint.main.Name}
 	how, over := status.ending()
 	if !over {
 		how = status.deletion()

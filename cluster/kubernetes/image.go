@@ -16,25 +16,25 @@ import (
 // defaultContainerAnnotation names the container that `kubectl exec` enters. Sidecar injectors set it.
 const defaultContainerAnnotation = "kubectl.kubernetes.io/default-container"
 
-// setImage takes the image from the settings, else from the template, else from the driver's own container.
-func (b *blueprint) setImage(driver *corev1.Pod) error {
-	spec, executor := &b.pod.Spec, b.executor
-	executor.Image = cmp.Or(conf.KubeExecutorImage.Get(b.conf), conf.KubeImage.Get(b.conf), executor.Image)
-	if executor.Image == "" && driver != nil {
+// setImage takes the image from the settings, else from the template, else from this process's container in ownPod.
+func (b *blueprint) setImage(ownPod *corev1.Pod) error {
+	spec, main := &b.pod.Spec, b.main
+	main.Image = cmp.Or(b.role.image.Get(b.conf), conf.KubeImage.Get(b.conf), main.Image)
+	if main.Image == "" && ownPod != nil {
 		mounts, _ := os.ReadFile("/proc/self/mountinfo") // Without it, ownImage has other clues.
-		executor.Image = ownImage(driver, string(mounts))
-		if executor.Image == "" {
+		main.Image = ownImage(ownPod, string(mounts))
+		if main.Image == "" {
 			return fmt.Errorf("cannot tell which container of the pod %s has ferro's image: set %s",
-				driver.Name, conf.KubeImage.Key)
+				ownPod.Name, conf.KubeImage.Key)
 		}
-		spec.ImagePullSecrets = append(spec.ImagePullSecrets, driver.Spec.ImagePullSecrets...)
+		spec.ImagePullSecrets = append(spec.ImagePullSecrets, ownPod.Spec.ImagePullSecrets...)
 	}
-	if executor.Image == "" {
-		return fmt.Errorf("executors on Kubernetes need an image: set %s to one built from deploy/Dockerfile",
-			conf.KubeImage.Key)
+	if main.Image == "" {
+		return fmt.Errorf("%ss on Kubernetes need an image: set %s to one built from deploy/Dockerfile",
+			b.role.name, conf.KubeImage.Key)
 	}
-	if executor.ImagePullPolicy == "" || conf.KubePullPolicy.IsSet(b.conf) {
-		executor.ImagePullPolicy = corev1.PullPolicy(conf.KubePullPolicy.Get(b.conf))
+	if main.ImagePullPolicy == "" || conf.KubePullPolicy.IsSet(b.conf) {
+		main.ImagePullPolicy = corev1.PullPolicy(conf.KubePullPolicy.Get(b.conf))
 	}
 	for _, name := range conf.KubePullSecrets.Get(b.conf) {
 		spec.ImagePullSecrets = append(spec.ImagePullSecrets, corev1.LocalObjectReference{Name: name})

@@ -5,13 +5,11 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/hex"
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/ferro/ferro/cluster/backend"
 	"github.com/ferro/ferro/cluster/protocol"
@@ -23,6 +21,9 @@ import (
 // stopTimeout is how long an exit waits for the API server.
 const stopTimeout = 10 * time.Second
 
+// driverRoleFile is the manifest of the Role that a driver needs.
+const driverRoleFile = "deploy/kubernetes/rbac.yaml"
+
 // Manager implements backend.Manager. One goroutine keeps its fleet, and does all that the methods post to it.
 type Manager struct {
 	conf     *conf.Conf
@@ -30,7 +31,7 @@ type Manager struct {
 	security transport.Security
 
 	api       *client
-	blueprint *blueprint
+	blueprint *executorBlueprint
 	granted   int
 	stop      context.CancelFunc // ends the goroutines
 	abort     context.CancelFunc // ends their calls too
@@ -65,7 +66,7 @@ func (m *Manager) Start(
 	if err != nil {
 		return "", err
 	}
-	if err := m.api.tryPod(ctx, m.blueprint.podFor(1)); err != nil && !isOverQuota(err) {
+	if err := m.api.tryPod(ctx, executorRole, m.blueprint.podFor(1)); err != nil && !isOverQuota(err) {
 		return "", err
 	}
 	if _, err := m.api.listPods(ctx, m.blueprint.selector()); err != nil {
@@ -75,7 +76,7 @@ func (m *Manager) Start(
 	if err != nil {
 		return "", err
 	}
-	if err := m.api.createSecret(ctx, secret); err != nil {
+	if err := m.api.createSecret(ctx, "the executors' Secret", secret); err != nil {
 		if mayHaveHappened(err) {
 			m.cleanUp(time.Now().Add(stopTimeout))
 		}
@@ -90,28 +91,18 @@ func (m *Manager) Start(
 	return m.blueprint.appID, nil
 }
 
-func (m *Manager) prepare(ctx context.Context, application *protocol.Application) error {
-	silenceKlog()
-	access, err := loadAccess(m.conf)
+func (m *Manager) prepare(ctx context.Context, application *protocol.Application) (err error) {
+	var driver *corev1.Pod
+	m.api, err = connect(m.conf, m.log, driverRoleFile)
+	if err == nil {
+		driver, err = m.api.ownPod(ctx, m.conf)
+	}
 	if err != nil {
 		return err
 	}
-	m.api, err = newClient(access, m.log)
-	if err != nil {
-		return fmt.Errorf("the credentials for %s: %w", access.Host, err)
-	}
-	var driver *corev1.Pod
-	if name, certain := access.driverPodName(m.conf); name != "" {
-		driver, err = m.api.getPod(ctx, name)
-		if apierrors.IsNotFound(err) && !certain {
-			driver = nil
-		} else if err != nil {
-			return fmt.Errorf("%s: %w", conf.KubeDriverPod.Key, err)
-		}
-	}
 	var id [16]byte
 	_, _ = rand.Read(id[:]) // it never fails
-	m.blueprint, err = newBlueprint(m.conf, "spark-"+hex.EncodeToString(id[:]), application, driver)
+	m.blueprint, err = newExecutorBlueprint(m.conf, "spark-"+hex.EncodeToString(id[:]), application, driver)
 	return err
 }
 

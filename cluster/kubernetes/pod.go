@@ -8,18 +8,13 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/yaml"
 
-	"github.com/ferro/ferro/cluster/protocol"
-	"github.com/ferro/ferro/cluster/transport"
 	"github.com/ferro/ferro/core/conf"
 )
 
@@ -33,41 +28,33 @@ const (
 
 const (
 	keyPrefix     = "spark.kubernetes."
-	launchKey     = "launch" // in the Secret
 	leastOverhead = 384 * conf.MiB
-	startSeconds  = 120              // for an executor to listen
-	exitTime      = 10 * time.Second // after the longest drain
 )
 
-// blueprint is what all of an application's pods have in common.
+// blueprint builds a pod from the user's template and the settings of one role. All of an application's executors come
+// from one blueprint, and all of a submitted driver's attempts from another.
 type blueprint struct {
-	conf     *conf.Conf
-	appID    string
-	prefix   string // of pods' names
-	cores    int
-	memory   int64
-	pod      *corev1.Pod
-	executor *corev1.Container // within pod
+	conf   *conf.Conf
+	role   *role
+	cores  int
+	memory int64
+	pod    *corev1.Pod
+	main   *corev1.Container // The container of pod that runs ferro.
 }
 
-// newBlueprint lays the settings over the template. Driver is the driver's own pod, or nil.
-func newBlueprint(
-	c *conf.Conf, appID string, application *protocol.Application, driver *corev1.Pod,
-) (*blueprint, error) {
-	name := dnsLabel(application.Name)
-	b := &blueprint{
-		conf: c, appID: appID, cores: max(int(application.ExecutorCores), 1),
-		prefix: conf.KubePodNamePrefix.GetOr(c, name+"-"+appID[len(appID)-10:]),
-	}
-	b.memory = max(application.ExecutorMemory, int64(b.cores)*application.MemoryPerCore)
+// build lays the settings over the template. A pod whose settings name no image takes that of ownPod, which is the pod
+// that this process runs in, or nil.
+func (b *blueprint) build(appName string, ownPod *corev1.Pod) error {
 	if err := b.readTemplate(); err != nil {
-		return nil, fmt.Errorf("%s: %w", conf.KubePodTemplate.Key, err)
+		return fmt.Errorf("%s: %w", b.role.template.Key, err)
 	}
 	b.place()
 	b.confine()
-	b.setProcess(application.ExecutorEnv)
-	return b, errors.Join(b.setMetadata(name, driver), b.setImage(driver), b.setResources(),
-		b.addSecrets(), b.addVolumes())
+	if len(b.main.Command) == 0 {
+		b.main.Command = []string{"ferro"}
+	}
+	b.main.Args, b.main.TerminationMessagePolicy = []string{b.role.name}, corev1.TerminationMessageFallbackToLogsOnError
+	return errors.Join(b.setMetadata(appName), b.setImage(ownPod), b.setResources(), b.addSecrets(), b.addVolumes())
 }
 
 // dnsLabel leaves room for the rest of a pod's name within the 63 characters of a host name.
@@ -78,7 +65,7 @@ func dnsLabel(name string) string {
 
 func (b *blueprint) readTemplate() error {
 	b.pod = &corev1.Pod{}
-	if path := conf.KubePodTemplate.Get(b.conf); path != "" {
+	if path := b.role.template.Get(b.conf); path != "" {
 		content, err := os.ReadFile(path)
 		if err != nil {
 			return err
@@ -90,16 +77,16 @@ func (b *blueprint) readTemplate() error {
 			return fmt.Errorf("%s is not a Pod: %w", path, err)
 		}
 	}
-	spec, name := &b.pod.Spec, conf.KubeTemplateContainer.Get(b.conf)
+	spec, name := &b.pod.Spec, b.role.templateContainer.Get(b.conf)
 	if len(spec.Containers) == 0 {
 		spec.Containers = []corev1.Container{{Name: name}}
 	}
 	i := slices.IndexFunc(spec.Containers, func(c corev1.Container) bool { return name == "" || c.Name == name })
 	if i < 0 {
-		return fmt.Errorf("it has no container named %s (%s)", name, conf.KubeTemplateContainer.Key)
+		return fmt.Errorf("it has no container named %s (%s)", name, b.role.templateContainer.Key)
 	}
-	b.executor = &spec.Containers[i]
-	b.executor.Name = cmp.Or(b.executor.Name, "executor")
+	b.main = &spec.Containers[i]
+	b.main.Name = cmp.Or(b.main.Name, b.role.name)
 	return nil
 }
 
@@ -122,50 +109,41 @@ func merged[M ~map[K]V, K comparable, V any](layers ...M) M {
 	return all
 }
 
-func (b *blueprint) setMetadata(name string, driver *corev1.Pod) error {
-	given := b.prefixed("executor.label.")
+func (b *blueprint) setMetadata(appName string) error {
+	given := b.prefixed(b.role.name + ".label.")
 	for _, reserved := range []string{appLabel, roleLabel, executorLabel} {
 		if _, set := given[reserved]; set {
-			return fmt.Errorf("%sexecutor.label.%s cannot be set: the driver finds its pods by that label", keyPrefix, reserved)
+			return fmt.Errorf("%s%s.label.%s cannot be set: the driver finds its pods by that label",
+				keyPrefix, b.role.name, reserved)
 		}
 	}
 	// A template may have been saved from a real pod, whose identity must not be kept.
 	b.pod.Status, b.pod.ObjectMeta = corev1.PodStatus{}, metav1.ObjectMeta{
-		Labels: merged(b.pod.Labels, map[string]string{nameLabel: name}, given,
-			map[string]string{appLabel: b.appID, roleLabel: "executor"}),
-		Annotations: merged(b.pod.Annotations, b.prefixed("executor.annotation.")),
-	}
-	if driver != nil {
-		b.pod.OwnerReferences = []metav1.OwnerReference{
-			{APIVersion: "v1", Kind: "Pod", Name: driver.Name, UID: driver.UID, Controller: new(true)},
-		}
+		Labels: merged(b.pod.Labels, map[string]string{nameLabel: dnsLabel(appName)}, given,
+			map[string]string{roleLabel: b.role.name}),
+		Annotations: merged(b.pod.Annotations, b.prefixed(b.role.name+".annotation.")),
 	}
 	return nil
 }
 
 func (b *blueprint) place() {
 	spec := &b.pod.Spec
-	spec.NodeSelector = merged(spec.NodeSelector, b.prefixed("node.selector."), b.prefixed("executor.node.selector."))
-	spec.SchedulerName = conf.KubeScheduler.GetOr(b.conf, spec.SchedulerName)
-	spec.RestartPolicy = corev1.RestartPolicyNever // a replacement has a new id
-	if spec.TerminationGracePeriodSeconds == nil || conf.KubeGracePeriod.IsSet(b.conf) {
-		grace := conf.KubeGracePeriod.GetOr(b.conf, conf.DrainTimeout.Get(b.conf)+exitTime)
-		spec.TerminationGracePeriodSeconds = new(int64(grace.Seconds()))
-	}
+	spec.NodeSelector = merged(spec.NodeSelector, b.prefixed("node.selector."), b.prefixed(b.role.name+".node.selector."))
+	spec.SchedulerName = b.role.scheduler.GetOr(b.conf, spec.SchedulerName)
+	spec.RestartPolicy = corev1.RestartPolicyNever // A replacement is a new executor, or a new attempt.
 }
 
 // confine gives each security field that the template leaves unset the value of Kubernetes' "restricted" standard.
 func (b *blueprint) confine() {
 	spec := &b.pod.Spec
-	spec.ServiceAccountName = conf.KubeServiceAccount.GetOr(b.conf,
-		spec.ServiceAccountName)
+	spec.ServiceAccountName = b.role.serviceAccount.GetOr(b.conf, cmp.Or(spec.ServiceAccountName, b.role.defaultAccount))
 	if spec.ServiceAccountName == "" {
 		spec.AutomountServiceAccountToken = cmp.Or(spec.AutomountServiceAccountToken, new(false))
 	}
 	spec.EnableServiceLinks = cmp.Or(spec.EnableServiceLinks, new(false))
 	spec.SecurityContext = cmp.Or(spec.SecurityContext, &corev1.PodSecurityContext{})
-	b.executor.SecurityContext = cmp.Or(b.executor.SecurityContext, &corev1.SecurityContext{})
-	pod, container := spec.SecurityContext, b.executor.SecurityContext
+	b.main.SecurityContext = cmp.Or(b.main.SecurityContext, &corev1.SecurityContext{})
+	pod, container := spec.SecurityContext, b.main.SecurityContext
 	pod.SeccompProfile = cmp.Or(pod.SeccompProfile, &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault})
 	if user := cmp.Or(container.RunAsUser, pod.RunAsUser); pod.RunAsNonRoot == nil && (user == nil || *user != 0) {
 		container.RunAsNonRoot = cmp.Or(container.RunAsNonRoot, new(true))
@@ -183,32 +161,15 @@ func (b *blueprint) confine() {
 	}
 }
 
-func (b *blueprint) setProcess(env map[string]string) {
-	executor, pagesPort := b.executor, int32(conf.ExecutorUIPort.Get(b.conf))
-	if len(executor.Command) == 0 {
-		executor.Command = []string{"ferro"}
-	}
-	executor.Args, executor.TerminationMessagePolicy = []string{"executor"}, corev1.TerminationMessageFallbackToLogsOnError
-	executor.Ports = append(executor.Ports,
-		corev1.ContainerPort{Name: "blockmanager", ContainerPort: int32(conf.KubeExecutorPort.Get(b.conf))},
-		corev1.ContainerPort{Name: "metrics", ContainerPort: pagesPort})
-	// There is no liveness probe: the driver's heartbeats do that, and are patient with a busy executor.
-	executor.StartupProbe = cmp.Or(executor.StartupProbe, &corev1.Probe{
-		ProbeHandler: corev1.ProbeHandler{
-			HTTPGet: &corev1.HTTPGetAction{Path: "/healthz", Port: intstr.FromInt32(pagesPort)},
-		},
-		PeriodSeconds: 1, FailureThreshold: startSeconds,
-	})
+// setEnvValues gives the container variables whose values Kubernetes must not expand.
+func (b *blueprint) setEnvValues(env map[string]string) {
 	for _, name := range slices.Sorted(maps.Keys(env)) {
-		b.setEnv(corev1.EnvVar{Name: name, Value: strings.ReplaceAll(env[name], "$", "$$")}) // or Kubernetes would expand it
+		b.setEnv(corev1.EnvVar{Name: name, Value: strings.ReplaceAll(env[name], "$", "$$")})
 	}
-	b.setEnv(fromField(transport.IDVariable, "metadata.labels['"+executorLabel+"']"))
-	b.setEnv(fromField(transport.HostVariable, "status.podIP"))
-	b.setEnv(fromSecret(transport.LaunchVariable, b.appID, launchKey))
 }
 
 func (b *blueprint) setEnv(variable corev1.EnvVar) {
-	b.executor.Env = append(slices.DeleteFunc(b.executor.Env,
+	b.main.Env = append(slices.DeleteFunc(b.main.Env,
 		func(old corev1.EnvVar) bool { return old.Name == variable.Name }), variable)
 }
 
@@ -224,14 +185,14 @@ func fromSecret(name, secret, key string) corev1.EnvVar {
 }
 
 func (b *blueprint) setResources() error {
-	overhead := max(int64(float64(b.memory)*conf.MemoryOverheadFactor.Get(b.conf))/conf.MiB*conf.MiB, leastOverhead)
-	memory := *resource.NewQuantity(b.memory+conf.MemoryOverhead.GetOr(b.conf, overhead), resource.BinarySI)
+	overhead := max(int64(float64(b.memory)*b.role.overheadFactor.Get(b.conf))/conf.MiB*conf.MiB, leastOverhead)
+	memory := *resource.NewQuantity(b.memory+b.role.overhead.GetOr(b.conf, overhead), resource.BinarySI)
 	requests := corev1.ResourceList{
 		corev1.ResourceMemory: memory, corev1.ResourceCPU: *resource.NewQuantity(int64(b.cores), resource.DecimalSI),
 	}
 	limits := corev1.ResourceList{corev1.ResourceMemory: memory}
-	err := errors.Join(b.setCPU(requests, conf.KubeRequestCores), b.setCPU(limits, conf.KubeLimitCores))
-	resources := &b.executor.Resources
+	err := errors.Join(b.setCPU(requests, b.role.requestCores), b.setCPU(limits, b.role.limitCores))
+	resources := &b.main.Resources
 	resources.Requests, resources.Limits = merged(resources.Requests, requests), merged(resources.Limits, limits)
 	return err
 }
@@ -245,14 +206,3 @@ func (b *blueprint) setCPU(list corev1.ResourceList, setting conf.Setting[string
 	}
 	return nil
 }
-
-func (b *blueprint) podFor(id int32) *corev1.Pod {
-	pod := b.pod.DeepCopy()
-	pod.Name, pod.Labels[executorLabel] = b.podName(id), strconv.Itoa(int(id))
-	return pod
-}
-
-func (b *blueprint) podName(id int32) string { return fmt.Sprintf("%s-exec-%d", b.prefix, id) }
-
-// selector matches the application's pods, and its Secret.
-func (b *blueprint) selector() string { return appLabel + "=" + b.appID }

@@ -30,7 +30,7 @@ func TestRestrictedDefaultsFillEachUnsetField(t *testing.T) {
 		`{privileged: true, runAsUser: 0}`: `{"privileged":true,"runAsUser":0}`,
 	} {
 		pod := podOf(t, `spec: {securityContext: {fsGroup: 7}, containers: [{securityContext: `+template+`}]}`)
-		(&blueprint{conf: conf.New(), pod: pod, executor: &pod.Spec.Containers[0]}).confine()
+		(&blueprint{conf: conf.New(), role: executorRole, pod: pod, main: &pod.Spec.Containers[0]}).confine()
 		got, _ := json.Marshal(pod.Spec.Containers[0].SecurityContext)
 		if string(got) != want || pod.Spec.SecurityContext.SeccompProfile == nil {
 			t.Errorf("%s became %s in %v, want %s", template, got, pod.Spec.SecurityContext, want)

@@ -54,8 +54,8 @@ func (c *client) explain(err error) string {
 			said, conf.KubeLimitCores.Key, conf.KubePodTemplate.Key)
 	case apierrors.IsForbidden(err) && strings.HasPrefix(said, "User "):
 		return fmt.Sprintf("permission denied (%s). Choose another namespace with %s, "+
-			"or have this user bound to the Role in deploy/kubernetes/rbac.yaml",
-			said, conf.KubeNamespace.Key)
+			"or have this user bound to the Role in %s",
+			said, conf.KubeNamespace.Key, c.roleFile)
 	case apierrors.IsNotFound(err) && details != nil && details.Kind == "namespaces":
 		return "there is no such namespace. Create it, or set " + conf.KubeNamespace.Key
 	case apierrors.IsUnexpectedServerError(err) && status.ErrStatus.Code < http.StatusInternalServerError:

@@ -45,7 +45,7 @@ func isRemoteHTTP(server string) bool {
 }
 
 // secret holds the Launch of the application's executors.
-func (b *blueprint) secret(security transport.Security) (*corev1.Secret, error) {
+func (b *executorBlueprint) secret(security transport.Security) (*corev1.Secret, error) {
 	settings, all := map[string]string{}, b.conf.All()
 	for _, key := range []string{conf.NetworkTimeout.Key, conf.ExecutorUIPort.Key, conf.UIProfiling.Key} {
 		if value, set := all[key]; set {

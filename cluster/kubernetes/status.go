@@ -21,13 +21,20 @@ type ending struct {
 	reason string
 }
 
-// podStatus reads what Kubernetes says of an executor's pod.
+// podStatus reads what Kubernetes says of an executor's or a driver's pod.
 type podStatus struct {
 	*corev1.Pod
-	container string // the executor's
+	container string // The one that runs ferro.
 }
 
-func (p podStatus) executor() (status corev1.ContainerStatus) {
+func (p podStatus) role() *role {
+	if p.Labels[roleLabel] == driverRole.name {
+		return driverRole
+	}
+	return executorRole
+}
+
+func (p podStatus) main() (status corev1.ContainerStatus) {
 	for _, each := range p.Status.ContainerStatuses {
 		if each.Name == p.container {
 			return each
@@ -63,9 +70,9 @@ func (p podStatus) obstacle() obstacle {
 	if scheduled := p.condition(corev1.PodScheduled); scheduled.Reason == corev1.PodReasonUnschedulable {
 		needs := p.resources().Requests
 		return obstacle{"unschedulable", fmt.Sprintf(
-			"no node can take an executor's pod, which needs %s CPU and %s of memory (%s). Unless nodes are being added, "+
+			"no node can take %s, which needs %s CPU and %s of memory (%s). Unless nodes are being added, "+
 				"lower %s or %s, or check the node selector",
-			needs.Cpu(), needs.Memory(), oneLine(scheduled.Message), conf.ExecutorCores.Key, conf.ExecutorMemory.Key)}
+			p.role().pod, needs.Cpu(), needs.Memory(), oneLine(scheduled.Message), p.role().coresKey, p.role().memoryKey)}
 	}
 	for _, container := range slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses) {
 		waiting := container.State.Waiting
@@ -79,24 +86,24 @@ func (p podStatus) obstacle() obstacle {
 				container.Image, said, conf.KubeImage.Key, conf.KubePullSecrets.Key)}
 		default:
 			return obstacle{"container", fmt.Sprintf("the container %s of pod %s cannot start (%s). Check the image and %s",
-				container.Name, p.Name, said, conf.KubePodTemplate.Key)}
+				container.Name, p.Name, said, p.role().template.Key)}
 		}
 	}
 	return obstacle{}
 }
 
-// ending returns how the executor ended. It reports false while the executor runs or may yet start.
+// ending returns how the process ended. It reports false while the process runs or may yet start.
 func (p podStatus) ending() (ending, bool) {
-	exit := p.executor().State.Terminated
+	exit := p.main().State.Terminated
 	switch {
 	case exit == nil && !p.isOver():
 		return ending{}, false
 	case exit != nil && exit.Reason == "OOMKilled":
 		limit := p.resources().Limits
 		return ending{protocol.ExecutorState_EXITED, fmt.Sprintf(
-			"it ran out of memory: its pod went over its limit of %s. Use more partitions, or raise %s; "+
-				"%s is the room for what tasks allocate themselves",
-			limit.Memory(), conf.ExecutorMemory.Key, conf.MemoryOverhead.Key)}, true
+			"it ran out of memory: its pod went over its limit of %s. %s, or raise %s; "+
+				"%s is the room for what your code allocates itself",
+			limit.Memory(), p.role().useLessMemory, p.role().memoryKey, p.role().overhead.Key)}, true
 	case p.DeletionTimestamp != nil:
 		return p.deletion(), true
 	case p.Status.Reason != "": // the node evicted or refused it
@@ -126,13 +133,14 @@ func (p podStatus) deletion() ending {
 	return ending{protocol.ExecutorState_LOST, reason}
 }
 
-// describeExit gives the headline of a crash if the end of the log, which is the message, has one, and else its last
-// line.
+// describeExit quotes the end of the log, which is the exit's message: the headline of a crash or an error if it has
+// one, and else its last line.
 func describeExit(exit *corev1.ContainerStateTerminated) string {
 	var last string
 	for line := range strings.Lines(strings.TrimSpace(exit.Message)) {
 		last = ": " + oneLine(line)
-		if strings.HasPrefix(line, "fatal error: ") || strings.HasPrefix(line, "panic: ") {
+		if strings.HasPrefix(line, "fatal error: ") || strings.HasPrefix(line, "panic: ") ||
+			strings.HasPrefix(line, "error: ") {
 			break
 		}
 	}

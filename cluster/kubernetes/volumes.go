@@ -17,30 +17,30 @@ const scratchPrefix = "spark-local-dir-"
 
 func (b *blueprint) mount(mount corev1.VolumeMount, source corev1.VolumeSource) {
 	b.pod.Spec.Volumes = append(b.pod.Spec.Volumes, corev1.Volume{Name: mount.Name, VolumeSource: source})
-	b.executor.VolumeMounts = append(b.executor.VolumeMounts, mount)
+	b.main.VolumeMounts = append(b.main.VolumeMounts, mount)
 }
 
-// addSecrets gives executors the user's own Secrets, as files and as variables.
+// addSecrets gives the container the user's own Secrets, as files and as variables.
 func (b *blueprint) addSecrets() error {
-	paths := b.prefixed("executor.secrets.")
+	paths := b.prefixed(b.role.name + ".secrets.")
 	for i, name := range slices.Sorted(maps.Keys(paths)) {
 		b.mount(corev1.VolumeMount{Name: "ferro-secret-" + strconv.Itoa(i), MountPath: paths[name]},
 			corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: name}})
 	}
-	references := b.prefixed("executor.secretKeyRef.")
+	references := b.prefixed(b.role.name + ".secretKeyRef.")
 	for _, variable := range slices.Sorted(maps.Keys(references)) {
 		secret, key, ok := strings.Cut(references[variable], ":")
 		if !ok {
-			return fmt.Errorf("%sexecutor.secretKeyRef.%s takes SECRET:KEY", keyPrefix, variable)
+			return fmt.Errorf("%s%s.secretKeyRef.%s takes SECRET:KEY", keyPrefix, b.role.name, variable)
 		}
 		b.setEnv(fromSecret(variable, secret, key))
 	}
 	return nil
 }
 
-// addVolumes reads the keys executor.volumes.TYPE.NAME.*, and gives the executor a temporary folder.
+// addVolumes reads the keys ROLE.volumes.TYPE.NAME.*, and gives the container a temporary folder.
 func (b *blueprint) addVolumes() error {
-	const prefix = "executor.volumes."
+	prefix := b.role.name + ".volumes."
 	volumes := map[string]bool{}
 	for key := range b.prefixed(prefix) {
 		parts := strings.SplitN(key, ".", 3)
@@ -62,7 +62,7 @@ func (b *blueprint) addVolumes() error {
 		}
 		b.mount(mount, source)
 	}
-	if !slices.ContainsFunc(b.executor.VolumeMounts,
+	if !slices.ContainsFunc(b.main.VolumeMounts,
 		func(mount corev1.VolumeMount) bool { return mount.MountPath == "/tmp" }) {
 		b.mount(corev1.VolumeMount{Name: "ferro-tmp", MountPath: "/tmp"},
 			corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
@@ -97,7 +97,7 @@ func volumeSource(kind string, values map[string]string) (source corev1.VolumeSo
 }
 
 func (b *blueprint) scratchRoots() (paths []string) {
-	for _, mount := range b.executor.VolumeMounts {
+	for _, mount := range b.main.VolumeMounts {
 		if strings.HasPrefix(mount.Name, scratchPrefix) {
 			paths = append(paths, mount.MountPath)
 		}

@@ -17,8 +17,8 @@ import (
 // is RUNNING once that worker says so. If a supervised driver's attempt is lost, it is SUBMITTED again.
 
 const (
-	// maxAttempts ends a supervised driver that takes down each machine that it runs on.
-	maxAttempts = 10
+	// MaxAttempts ends a supervised driver that takes down each machine that it runs on.
+	MaxAttempts = 10
 	// bundleCopies is how many workers keep a bundle. With two, it survives the loss of the leader and a worker together.
 	bundleCopies = 2
 )
@@ -222,7 +222,7 @@ func (m *Machine) loseAttempt(d *driver, reason string) {
 	case d.hasEnded():
 	case !d.Supervise:
 		m.setDriverState(d, Failed, reason)
-	case d.Attempts >= maxAttempts:
+	case d.Attempts >= MaxAttempts:
 		m.setDriverState(d, Failed, fmt.Sprintf("it was lost %d times, the last because %s", d.Attempts, reason))
 	default:
 		m.setDriverState(d, Submitted, fmt.Sprintf("attempt %d was lost: %s", d.Attempts, reason))

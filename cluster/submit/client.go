@@ -2,11 +2,9 @@ package submit
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/ferro/ferro/cluster/backend"
@@ -23,7 +21,7 @@ const (
 	answerTimeout = 20 * time.Second
 )
 
-// Client talks to the leader of a standalone cluster. It is for one goroutine.
+// Client is the Cluster that talks to the leader of a standalone cluster. It is for one goroutine.
 type Client struct {
 	conf   *conf.Conf
 	dialer transport.Dialer
@@ -71,7 +69,7 @@ func (c *Client) connect(ctx context.Context) error {
 	return nil
 }
 
-// Close ends the connection.
+// Close implements Cluster.
 func (c *Client) Close() { c.link.Close(transport.ErrDisconnected) }
 
 // call sends a request, and sends it again to the next leader if this one is lost before it answers.
@@ -114,17 +112,17 @@ func (c *Client) callOnce(ctx context.Context, request *protocol.Message) (*prot
 	}
 }
 
-// Submit returns once the master has accepted a job.
+// Submit implements Cluster.
 func (c *Client) Submit(ctx context.Context, job *Job) (*protocol.DriverStatus, error) {
-	bundle, err := job.encode()
+	bundle, err := job.Encode()
 	if err != nil {
 		return nil, err
 	}
 	application := backend.Describe(c.conf)
 	submission := &protocol.Submission{
-		Id:   fmt.Sprintf("driver-%s-%s", time.Now().Format("20060102150405"), strings.ToLower(rand.Text()[:6])),
-		Name: application.Name, User: application.User, Host: application.Host, Supervise: conf.Supervise.Get(c.conf),
-		Memory: conf.DriverMemory.Get(c.conf), ExecutorMemory: application.ExecutorMemory,
+		Id: NewID(), Name: application.Name, User: application.User, Host: application.Host,
+		Supervise: conf.Supervise.Get(c.conf), Memory: conf.DriverMemory.Get(c.conf),
+		ExecutorMemory: application.ExecutorMemory,
 	}
 	answer, err := c.call(ctx, &protocol.Message{
 		Payload: bundle, Body: &protocol.Message_SubmitDriver{SubmitDriver: submission},
@@ -132,13 +130,13 @@ func (c *Client) Submit(ctx context.Context, job *Job) (*protocol.DriverStatus, 
 	return answer.GetDriverStatus(), err
 }
 
-// Status says what has become of a driver.
+// Status implements Cluster.
 func (c *Client) Status(ctx context.Context, id string) (*protocol.DriverStatus, error) {
 	answer, err := c.call(ctx, &protocol.Message{Body: &protocol.Message_QueryDriver{QueryDriver: protocol.Text(id)}})
 	return answer.GetDriverStatus(), err
 }
 
-// Settle waits while a worker is starting or stopping a driver, and returns its status after that.
+// Settle implements Cluster. It also waits while a worker is stopping a driver.
 func (c *Client) Settle(ctx context.Context, status *protocol.DriverStatus) (_ *protocol.DriverStatus, err error) {
 	for err == nil && status.HasProcess && status.State != master.Running && transport.Pause(ctx, pollInterval/4) {
 		status, err = c.Status(ctx, status.Id)
@@ -146,7 +144,7 @@ func (c *Client) Settle(ctx context.Context, status *protocol.DriverStatus) (_ *
 	return status, err
 }
 
-// Kill ends a driver, unless it has ended, and returns once its process has gone.
+// Kill implements Cluster.
 func (c *Client) Kill(ctx context.Context, id string) (*protocol.DriverStatus, error) {
 	answer, err := c.call(ctx, &protocol.Message{Body: &protocol.Message_KillDriver{KillDriver: protocol.Text(id)}})
 	if err != nil {
@@ -155,8 +153,7 @@ func (c *Client) Kill(ctx context.Context, id string) (*protocol.DriverStatus, e
 	return c.Settle(ctx, answer.GetDriverStatus())
 }
 
-// Logs copies the log of a driver's latest attempt. With follow, it carries on through later attempts until the driver
-// has ended.
+// Logs implements Cluster.
 func (c *Client) Logs(ctx context.Context, id string, follow bool, out io.Writer) error {
 	var attempt int32
 	var offset int64

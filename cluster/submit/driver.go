@@ -5,76 +5,64 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
-	"time"
 
-	"github.com/ferro/ferro/cluster/transport"
 	"github.com/ferro/ferro/core/conf"
 )
 
-// orphanGrace is how long a driver whose worker has gone gives its script to stop.
-const orphanGrace = 15 * time.Second
-
-// Driver is a job in the process that a worker has started for it.
+// Driver is a job in the process that was started for it. That process calls Unpack and Report, runs the script, and
+// calls Finish.
 type Driver struct {
 	Job
-	launch transport.DriverLaunch
-	report *os.File
+	Host
+	place Place
 }
 
-// Receive reads the job from the worker. From then on, the process sends itself SIGTERM when the worker stops it or
-// ends. The caller unpacks the job, and then calls Report.
-func Receive() (*Driver, error) {
-	for _, fd := range []int{transport.LaunchFD, transport.ReportFD} {
-		var stat syscall.Stat_t
-		if syscall.Fstat(fd, &stat) != nil || stat.Mode&syscall.S_IFMT != syscall.S_IFIFO {
-			return nil, errors.New("a driver is started by a worker; run `ferro submit`")
-		}
-		syscall.CloseOnExec(fd)
-	}
-	d := &Driver{report: os.NewFile(transport.ReportFD, "report")}
-	worker := os.NewFile(transport.LaunchFD, "launch")
-	if err := gob.NewDecoder(worker).Decode(&d.launch); err != nil {
-		return nil, fmt.Errorf("reading the job from the worker: %w", err)
-	}
-	go func() {
-		_, _ = io.Copy(io.Discard, worker) // However it ends, the worker is done with this driver.
-		_ = syscall.Kill(os.Getpid(), syscall.SIGTERM)
-		time.Sleep(orphanGrace)
-		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
-	}()
-	err := gob.NewDecoder(bytes.NewReader(d.launch.Bundle)).Decode(&d.Job)
-	d.launch.Bundle = nil
-	return d, err
+// Host is what has started a driver: a worker, or Kubernetes.
+type Host interface {
+	// Report says that the script is about to run or, given an error, why it cannot.
+	Report(err error)
+	// Finish cleans up after a driver that ended with the given status, and returns the status to exit with.
+	Finish(status int) int
+}
+
+// Place describes the machine or pod that a driver runs in.
+type Place struct {
+	Name    string   // It completes "the path is on the submitter's machine, and not …".
+	Scratch []string // Folders of the driver's own, which go when it does.
+	// The job's settings override Defaults, and Overrides override those.
+	Defaults, Overrides map[string]string
+}
+
+// NewDriver opens a bundle.
+func NewDriver(bundle []byte, place Place, host Host) (*Driver, error) {
+	d := &Driver{Host: host, place: place}
+	return d, gob.NewDecoder(bytes.NewReader(bundle)).Decode(&d.Job)
 }
 
 // Unpack checks that this machine has the paths that the job needs, writes its files, and returns its settings.
 func (d *Driver) Unpack() (*conf.Conf, error) {
 	for _, path := range d.Needed {
 		if !exists(path) {
-			return nil, fmt.Errorf("%s is on the submitter's machine, and not on the worker's: "+
-				"give it with --files, or keep it on a shared mount or in S3", path)
+			return nil, fmt.Errorf("%s is on the submitter's machine, and not %s: "+
+				"give it with --files, or keep it on a shared mount or in S3", path, d.place.Name)
 		}
 	}
-	given, err := d.writeFiles(filepath.Join(d.launch.Scratch[0], "files"))
+	scratch := d.place.Scratch
+	given, err := d.writeFiles(filepath.Join(scratch[0], "files"))
 	if err != nil {
 		return nil, fmt.Errorf("--files: %w", err)
 	}
-	values := map[string]string{}
-	for _, layer := range []map[string]string{d.launch.Settings, d.Settings, d.launch.Security.Settings(), {
-		conf.MasterURL.Key: "spark://" + strings.Join(d.launch.Masters, ","), conf.DriverID.Key: d.launch.ID,
-		conf.LocalDir.Key: strings.Join(d.launch.Scratch, ","), conf.Files.Key: strings.Join(given, ","),
-	}} {
+	values := map[string]string{conf.LocalDir.Key: strings.Join(scratch, ","), conf.Files.Key: strings.Join(given, ",")}
+	for _, layer := range []map[string]string{d.place.Defaults, d.Settings, d.place.Overrides} {
 		maps.Copy(values, layer)
 	}
-	if d.Pools != nil {
-		values[conf.AllocationFile.Key] = filepath.Join(d.launch.Scratch[0], "fairscheduler.xml")
-		if err := os.WriteFile(values[conf.AllocationFile.Key], d.Pools, 0o600); err != nil {
+	for key, content := range d.SettingFiles {
+		values[key] = filepath.Join(scratch[0], key)
+		if err := os.WriteFile(values[key], content, 0o600); err != nil {
 			return nil, err
 		}
 	}
@@ -101,21 +89,4 @@ func (d *Driver) writeFiles(root string) (given []string, err error) {
 	}
 	d.Files = nil
 	return given, nil
-}
-
-// Report tells the worker that the script is about to run or, given an error, why it cannot.
-func (d *Driver) Report(err error) {
-	defer d.report.Close()
-	if err != nil {
-		fmt.Fprint(d.report, err)
-	} else {
-		fmt.Fprint(d.report, transport.DriverReady)
-	}
-}
-
-// Close removes the scratch folders, which a worker that was killed cannot.
-func (d *Driver) Close() {
-	for _, dir := range d.launch.Scratch {
-		_ = os.RemoveAll(dir) // The worker tries too.
-	}
 }

@@ -29,8 +29,9 @@ type Job struct {
 
 	Given []string // Where each path of --files is in the driver's working folder.
 	Files []File   // What those paths hold, with each folder before its contents.
-	Pools []byte   // The file that defines FAIR pools, or nil.
-	// Needed lists the absolute paths that the job names and that the submitter can see. Its worker must see them too.
+	// SettingFiles holds the files that settings name and that the driver reads, by the setting's key.
+	SettingFiles map[string][]byte
+	// Needed lists the absolute paths that the job names and that the submitter can see. The driver must see them too.
 	Needed []string
 
 	size int64 // Of the Files.
@@ -45,12 +46,18 @@ type File struct {
 
 // NewJob reads the files that the settings name. The caller adds the code.
 func NewJob(c *conf.Conf, args []string) (job *Job, err error) {
-	job = &Job{Args: args, Settings: c.All()}
+	job = &Job{Args: args, Settings: c.All(), SettingFiles: map[string][]byte{}}
 	maps.DeleteFunc(job.Settings, func(key, _ string) bool { return staysWithSubmitter(key) })
-	if path := conf.AllocationFile.Get(c); path != "" {
-		job.Pools, err = os.ReadFile(path)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", conf.AllocationFile.Key, err)
+	naming := []conf.Setting[string]{conf.AllocationFile}
+	if conf.MasterURL.Get(c).Kind == conf.Kubernetes {
+		naming = append(naming, conf.KubePodTemplate)
+	}
+	for _, setting := range naming {
+		if path := setting.Get(c); path != "" {
+			job.SettingFiles[setting.Key], err = os.ReadFile(path)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", setting.Key, err)
+			}
 		}
 	}
 	for _, path := range conf.Files.Get(c) {
@@ -66,7 +73,8 @@ func staysWithSubmitter(key string) bool {
 	switch key {
 	case conf.UIEnabled.Key:
 		return false
-	case conf.Files.Key, conf.AllocationFile.Key, conf.LocalDir.Key:
+	case conf.Files.Key, conf.AllocationFile.Key, conf.LocalDir.Key, conf.KubeContext.Key, conf.KubeCACertFile.Key,
+		conf.KubeClientCertFile.Key, conf.KubeClientKeyFile.Key, conf.KubeTokenFile.Key:
 		return true
 	}
 	return transport.IsSecuritySetting(key) || slices.Contains(transport.MachineSettings, key) ||
@@ -116,7 +124,8 @@ func (j *Job) read(path, place string) error {
 	return err
 }
 
-func (j *Job) encode() ([]byte, error) {
+// Encode returns the job's bundle.
+func (j *Job) Encode() ([]byte, error) {
 	if j.size+int64(len(j.Code)) > maxBundle {
 		return nil, errTooLarge
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // This file finds the paths that only the submitter can see. A relative one is refused here. An absolute one is noted,
-// for the driver to look for on its worker before the script runs.
+// for the driver to look for on its own machine before the script runs.
 
 // Reads notes a path, a pattern or a list of them that the script reads.
 func (j *Job) Reads(written string) error {
@@ -30,7 +30,7 @@ func (j *Job) Reads(written string) error {
 func (j *Job) Writes(written string) error {
 	for _, path := range files.LocalPaths(written) {
 		if !filepath.IsAbs(path) {
-			return fmt.Errorf("%s is a relative path, so it would be saved in a worker's own folder: "+
+			return fmt.Errorf("%s is a relative path, so it would be saved in the driver's own folder on the cluster: "+
 				"use an absolute path on a shared mount, or S3", path)
 		}
 		j.need(filepath.Dir(path))

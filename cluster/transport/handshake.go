@@ -99,8 +99,7 @@ func (g *greeting) agree(peer *greeting) error {
 		return mismatch("wrong version: it speaks version %d of ferro's protocol and this ferro speaks %d; "+
 			"run the same release on both", peer.Version, g.Version)
 	case !peer.Release.matches(g.Release):
-		return mismatch("wrong version: it is ferro %s and this is ferro %s; run the same release on both",
-			peer.Release, g.Release)
+		return g.Release.check(peer.Release)
 	case peer.Service != g.Service:
 		return mismatch("wrong service: it is a ferro %s, not a ferro %s", peer.Service, g.Service)
 	case peer.HasSecret && !g.HasSecret:

@@ -21,8 +21,8 @@ import (
 )
 
 const (
-	// driverGrace is how long a driver that is stopped has to cancel its jobs and undo its saves.
-	driverGrace = 10 * time.Second
+	// DriverGrace is how long a driver that is stopped has to cancel its jobs and undo its saves.
+	DriverGrace = 10 * time.Second
 	// retainedDrivers is how many ended attempts a worker repeats to each master. A leader may have died before it
 	// stored their end, and the next would take them for lost.
 	retainedDrivers = 200
@@ -119,7 +119,7 @@ func (w *Worker) superviseDriver(d *driverProcess, launch transport.DriverLaunch
 		exit, err = w.executeDriver(d, launch, folder)
 	}
 	note := ""
-	if holdsFiles(folder) {
+	if HoldsFiles(folder) {
 		note = "; the files that it wrote to relative paths are on its worker, in " + folder
 	} else {
 		_ = os.RemoveAll(folder) // What stays is swept later.
@@ -137,8 +137,8 @@ func (w *Worker) superviseDriver(d *driverProcess, launch transport.DriverLaunch
 	return protocol.AttemptState_ATTEMPT_FAILED, describeStatus(exit) + note
 }
 
-// holdsFiles reports whether there is more in a driver's working folder than the links to its --files.
-func holdsFiles(folder string) (found bool) {
+// HoldsFiles reports whether there is more in a driver's working folder than the links to its --files.
+func HoldsFiles(folder string) (found bool) {
 	_ = filepath.WalkDir(folder, func(_ string, entry fs.DirEntry, err error) error {
 		found = err == nil && entry.Type().IsRegular()
 		if found {
@@ -167,7 +167,7 @@ func (w *Worker) executeDriver(
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = folder, environment(map[string]string{"PWD": folder}), log, log
 	cmd.ExtraFiles = []*os.File{launchOut, reportIn} // These become LaunchFD and ReportFD.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel, cmd.WaitDelay = launchIn.Close, driverGrace
+	cmd.Cancel, cmd.WaitDelay = launchIn.Close, DriverGrace
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}

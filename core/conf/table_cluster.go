@@ -39,7 +39,8 @@ var (
 	Supervise = define("spark.driver.supervise", "false", boolean(),
 		"Whether a submitted driver that is lost is started again. Also `--supervise`.")
 	DriverID = define("ferro.driver.id", "", text("any text"),
-		"The id of a submitted driver, a slash, and the number of its attempt. It is set at start-up, for reading only.")
+		"The id of a submitted driver, a slash, and the number of its attempt or, on Kubernetes, its pod. "+
+			"It is set at start-up, for reading only.")
 )
 
 // The network.

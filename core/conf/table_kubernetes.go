@@ -8,7 +8,7 @@ import (
 // Kubernetes: the API server and the driver's credentials.
 var (
 	KubeNamespace = define("spark.kubernetes.namespace", "", text("a name"),
-		"The namespace of executors' pods. If unset, that of the kubeconfig's context or the driver's pod, else `default`.")
+		"The namespace of the pods. If unset, that of the kubeconfig's context or the driver's pod, else `default`.")
 	KubeContext = define("spark.kubernetes.context", "", text("a name"),
 		"The context of the kubeconfig to use. If unset, one whose server is the master URL's, else the current one.")
 	KubeCACertFile = define("spark.kubernetes.authenticate.caCertFile", "", text("a path"),
@@ -45,8 +45,8 @@ var (
 // Kubernetes: an executor's pod.
 var (
 	KubeImage = define("spark.kubernetes.container.image", "", text("an image"),
-		"The image of executors, with the driver's release of `ferro` on its PATH. If unset, that of the pod template, "+
-			"else of the driver's pod.")
+		"The image of executors and submitted drivers, with your release of `ferro` on its PATH. If unset, that of the "+
+			"pod template, else of the pod that ferro runs in.")
 	KubeExecutorImage = define("spark.kubernetes.executor.container.image", "", text("an image"),
 		"Overrides `spark.kubernetes.container.image`.")
 	KubePullPolicy = define("spark.kubernetes.container.image.pullPolicy", "IfNotPresent",
@@ -83,3 +83,28 @@ var (
 var ExecutorUIPort = define("ferro.executor.ui.port", "4080", integer(0),
 	"The first port that an executor tries for `/metrics` and `/healthz`. Set it on the worker or, for Kubernetes, "+
 		"the driver. 0 means any free one, except in a pod.")
+
+// Kubernetes: the pod of a submitted driver.
+var (
+	DriverCores = define("spark.driver.cores", "1", integer(1),
+		"The CPU that a submitted driver's pod requests.")
+	KubeDriverImage = define("spark.kubernetes.driver.container.image", "", text("an image"),
+		"Overrides `spark.kubernetes.container.image` for a submitted driver.")
+	KubeDriverTemplate = define("spark.kubernetes.driver.podTemplateFile", "", text("a path"),
+		"A Pod, in YAML or JSON, that a submitted driver's pod starts from.")
+	KubeDriverContainer = define("spark.kubernetes.driver.podTemplateContainerName", "", text("a name"),
+		"The container of that template that is the driver. If unset, the first.")
+	KubeDriverAccount = define("spark.kubernetes.authenticate.driver.serviceAccountName", "", text("a name"),
+		"The service account with which a submitted driver makes its executors. If unset, the template's, else `ferro`.")
+	KubeDriverScheduler = define("spark.kubernetes.driver.scheduler.name", "", text("a name"),
+		"The scheduler that places a submitted driver's pod.")
+	KubeDriverRequestCores = define("spark.kubernetes.driver.request.cores", "", text("a quantity such as 2, 0.5 or 500m"),
+		"Overrides `spark.driver.cores`.")
+	KubeDriverLimitCores = define("spark.kubernetes.driver.limit.cores", "", text("a quantity such as 2, 0.5 or 500m"),
+		"The CPU limit of a submitted driver's pod. If unset, none.")
+	DriverMemoryOverhead = define("spark.driver.memoryOverhead", "", size(MiB),
+		"What a submitted driver's pod adds to `spark.driver.memory`, which there is 2g unless it is set. "+
+			"If unset, a share of that, and at least 384m.")
+	DriverMemoryOverheadFactor = define("spark.driver.memoryOverheadFactor", "0.1", number(0, math.Inf(1)),
+		"The share of `spark.driver.memory` that is added if `spark.driver.memoryOverhead` is unset.")
+)

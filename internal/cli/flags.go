@@ -83,7 +83,7 @@ func (f *driverFlags) addTo(command *cobra.Command) {
 		nil, "run `FILE` first and keep its names; may be repeated; also -i")
 	flags.VarP(flags.Lookup("include").Value, "init", "i", "")
 	flags.Lookup("init").Hidden = true
-	setting("deploy-mode", conf.DeployMode.Key, "the `MODE`: client, or cluster to run a script's driver on a worker")
+	setting("deploy-mode", conf.DeployMode.Key, "the `MODE`: client, or cluster to run a script's driver on the cluster")
 	flags.VarPF(switchFlag{settingFlag{conf.Supervise.Key, f.sources.Flags}}, "supervise", "",
 		"start a submitted driver again if it is lost").NoOptDefVal = "true"
 	setting("driver-memory",

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ferro/ferro/cluster/kubernetes"
 	"github.com/ferro/ferro/cluster/master"
 	"github.com/ferro/ferro/cluster/protocol"
 	"github.com/ferro/ferro/cluster/submit"
@@ -28,7 +29,7 @@ func submitCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "submit --master URL [flags] FILE [ARG...]",
 		Short: "Run a script's driver on the cluster",
-		Long: "Submit checks and compiles a script, and sends it to a standalone master with its imports and --files.\n" +
+		Long: "Submit checks and compiles a script, and sends it to the cluster with its imports and --files.\n" +
 			"It prints the driver's id, for status, logs and kill, and returns without waiting for the job.",
 		Args: needsFile,
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -43,18 +44,24 @@ func submitCommand() *cobra.Command {
 	return command
 }
 
-// withClient connects to the leading master, and calls use.
-func withClient(settings *conf.Conf, use func(context.Context, *submit.Client) error) error {
+// connectSubmitter returns the cluster that the master URL names.
+func connectSubmitter(ctx context.Context, settings *conf.Conf) (submit.Cluster, error) {
+	log := event.NewLogger(os.Stderr, event.Warn)
 	switch url := conf.MasterURL.Get(settings); url.Kind {
 	case conf.Standalone:
+		return submit.Connect(ctx, settings, log)
 	case conf.Kubernetes:
-		return exitError{exitUsage, errors.New("drivers cannot be submitted to Kubernetes: " +
-			"have a Job or a pod of your own run `ferro run --master k8s://… FILE`, or submit to a spark:// master")}
+		return kubernetes.NewSubmitter(settings, log)
 	default:
-		return fmt.Errorf("submitted drivers need a standalone cluster, not %s: give --master spark://HOST:PORT", url)
+		return nil, exitError{exitUsage, fmt.Errorf(
+			"submitted drivers need a cluster, not %s: give --master spark://HOST:PORT or k8s://HOST:PORT", url)}
 	}
+}
+
+// withClient connects to the cluster, and calls use.
+func withClient(settings *conf.Conf, use func(context.Context, submit.Cluster) error) error {
 	ctx := context.Background()
-	client, err := submit.Connect(ctx, settings, event.NewLogger(os.Stderr, event.Warn))
+	client, err := connectSubmitter(ctx, settings)
 	if err == nil {
 		defer client.Close()
 		err = use(ctx, client)
@@ -66,7 +73,7 @@ func withClient(settings *conf.Conf, use func(context.Context, *submit.Client) e
 }
 
 func submitScript(options shell.Options, script shell.File, args []string) error {
-	return withClient(options.Conf, func(ctx context.Context, client *submit.Client) error {
+	return withClient(options.Conf, func(ctx context.Context, client submit.Cluster) error {
 		job, err := submit.NewJob(options.Conf, args)
 		if err != nil {
 			return err
@@ -98,8 +105,8 @@ func submitScript(options shell.Options, script shell.File, args []string) error
 	})
 }
 
-// askCommand makes a command that asks a master about one submitted driver.
-func askCommand(use, short string, ask func(context.Context, *submit.Client, string) error) *cobra.Command {
+// askCommand makes a command that asks a cluster about one submitted driver.
+func askCommand(use, short string, ask func(context.Context, submit.Cluster, string) error) *cobra.Command {
 	var flags confFlags
 	command := &cobra.Command{
 		Use: use, Short: short,
@@ -114,7 +121,7 @@ func askCommand(use, short string, ask func(context.Context, *submit.Client, str
 			if err != nil {
 				return err
 			}
-			return withClient(settings, func(ctx context.Context, c *submit.Client) error { return ask(ctx, c, args[0]) })
+			return withClient(settings, func(ctx context.Context, c submit.Cluster) error { return ask(ctx, c, args[0]) })
 		},
 	}
 	flags.sources.Flags = map[string]string{}
@@ -125,14 +132,14 @@ func askCommand(use, short string, ask func(context.Context, *submit.Client, str
 
 func statusCommand() *cobra.Command {
 	return askCommand("status --master URL ID", "Say what has become of a submitted driver",
-		func(ctx context.Context, client *submit.Client, id string) error {
+		func(ctx context.Context, client submit.Cluster, id string) error {
 			return printStatus(client.Status(ctx, id))
 		})
 }
 
 func killCommand() *cobra.Command {
 	return askCommand("kill --master URL ID", "End a submitted driver",
-		func(ctx context.Context, client *submit.Client, id string) error {
+		func(ctx context.Context, client submit.Cluster, id string) error {
 			return printStatus(client.Kill(ctx, id))
 		})
 }
@@ -140,7 +147,7 @@ func killCommand() *cobra.Command {
 func logsCommand() *cobra.Command {
 	var follow bool
 	command := askCommand("logs --master URL [-f] ID", "Print what a submitted driver has printed",
-		func(ctx context.Context, client *submit.Client, id string) error {
+		func(ctx context.Context, client submit.Cluster, id string) error {
 			return client.Logs(ctx, id, follow, os.Stdout)
 		})
 	command.Flags().BoolVarP(&follow, "follow", "f", false, "keep printing until the driver has ended")
@@ -166,23 +173,35 @@ func printStatus(status *protocol.DriverStatus, err error) error {
 func driverCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:    "driver",
-		Short:  "Run a submitted script; workers start it",
+		Short:  "Run a submitted script; workers and pods start it",
 		Hidden: true,
 		Args:   cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			driver, err := submit.Receive()
+			receive := submit.Receive
+			if kubernetes.InDriverPod() {
+				receive = kubernetes.ReceiveDriver
+			}
+			driver, err := receive()
 			if err != nil {
 				return exitError{exitFailed, err}
 			}
-			defer driver.Close()
-			options, script, err := unpack(driver)
-			driver.Report(err)
-			if err != nil {
-				return exitError{exitFailed, err}
-			}
-			return driveWith(options, shell.Batch, driver.Args, func(sh *shell.Shell) int { return sh.RunScript(script) })
+			exit := runDriver(driver)
+			exit.status = driver.Finish(exit.status)
+			return exit
 		},
 	}
+}
+
+func runDriver(driver *submit.Driver) exitError {
+	options, script, err := unpack(driver)
+	driver.Report(err)
+	if err == nil {
+		err = driveWith(options, shell.Batch, driver.Args, func(sh *shell.Shell) int { return sh.RunScript(script) })
+	}
+	if exit, ok := errors.AsType[exitError](err); ok {
+		return exit
+	}
+	return exitError{exitFailed, err}
 }
 
 func unpack(driver *submit.Driver) (options shell.Options, script shell.File, err error) {

@@ -163,7 +163,7 @@ func TestWhatCannotRunOnTheClusterIsNotSubmitted(t *testing.T) {
 	r.submitFrom(laptop, "saves.ferro").fails("saves.ferro:1", "out is a relative path")
 	r.submitFrom(laptop, "ok.ferro", "--in=in.txt").fails("the argument in.txt is on this machine")
 	r.submitFrom(laptop, "--files", "gone", "ok.ferro").fails("--files", "gone")
-	r.submitFrom(laptop, "--master", "k8s://https://127.0.0.1:1", "ok.ferro").finish(exitUsage)
+	r.submitFrom(laptop, "--master", "local", "ok.ferro").finish(exitUsage)
 	r.ferro("--master", r.url, "--deploy-mode", "cluster", "-e", "1").finish(exitUsage)
 
 	id := r.submitted(laptop, "ok.ferro", shared)

@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"regexp"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -18,6 +20,9 @@ type namespace struct {
 	t          *testing.T
 	name, dir  string
 	kubeconfig string // for the shipped service account
+
+	node atomic.Pointer[node] // The one that takes new pods.
+	logs sync.Map             // From a pod's name to its *containerLog.
 }
 
 func (s *apiServer) newNamespace(t *testing.T) *namespace {
@@ -25,23 +30,27 @@ func (s *apiServer) newNamespace(t *testing.T) *namespace {
 	n.apply(strings.Replace(read(t, "deploy/kubernetes/namespace.yaml"), "name: ferro", "name: "+n.name, 1))
 	n.apply("{apiVersion: v1, kind: ServiceAccount, metadata: {name: default}}") // a controller's job
 	n.apply(read(t, "deploy/kubernetes/rbac.yaml"))
-	token := n.token("ferro")
-	n.kubeconfig = writeFile(t, "kubeconfig", fmt.Sprintf(`
+	n.kubeconfig = n.kubeconfigOf("ferro")
+	n.runNode()
+	return n
+}
+
+// kubeconfigOf returns a kubeconfig for a service account, once the authorizer has learnt of its Role.
+func (n *namespace) kubeconfigOf(account string) (path string) {
+	eventually(n.t, func() error {
+		var review struct{ Status struct{ Allowed bool } }
+		must(n.t, n.call(n.t.Context(), "POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", fmt.Sprintf(
+			`spec: {user: "system:serviceaccount:%s:%s", resourceAttributes: {namespace: %[1]q, verb: list, resource: pods}}`,
+			n.name, account), &review))
+		return unless(review.Status.Allowed, "the service account may not list pods")
+	})
+	return writeFile(n.t, "kubeconfig", fmt.Sprintf(`
 current-context: other
 contexts: [{name: other, context: {cluster: other}}, {name: test, context: {cluster: test, user: test, namespace: %q}}]
 clusters:
 - {name: other, cluster: {server: "https://127.0.0.1:1"}}
 - {name: test, cluster: {server: %q, certificate-authority: %q}}
-users: [{name: test, user: {token: %q}}]`, n.name, s.url, s.ca, token))
-	eventually(t, func() error { // the authorizer learns of the binding a moment later
-		var review struct{ Status struct{ Allowed bool } }
-		must(t, n.call(t.Context(), "POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", fmt.Sprintf(
-			`spec: {user: "system:serviceaccount:%s:ferro", resourceAttributes: {namespace: %[1]q, verb: list, resource: pods}}`,
-			n.name), &review))
-		return unless(review.Status.Allowed, "the service account may not list pods")
-	})
-	n.runNode()
-	return n
+users: [{name: test, user: {token: %q}}]`, n.name, n.url, n.ca, n.token(account)))
 }
 
 func unless(ok bool, format string, args ...any) error {

@@ -3,12 +3,15 @@ package e2e
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -26,11 +29,18 @@ const (
 // forcedGrace is what a kubelet allows a container whose pod is deleted by force.
 const forcedGrace = 2 * time.Second
 
+// stopOrder tells a pod's container to stop, because the pod is deleted or is past its deadline.
+type stopOrder struct {
+	grace      time.Duration
+	isDeletion bool
+}
+
 // runNode stands in for the scheduler and a kubelet. It runs each pod's first container as a process, on a loopback
 // address of its own. It has no labels, and takes a SIGKILL that it did not send to be the kernel's, for lack of
 // memory.
 func (n *namespace) runNode() {
 	ctx, stop := context.WithCancel(context.Background())
+	n.addNode(ctx)
 	// From any version: the server cannot watch from the latest with an etcd as old as conda-forge's.
 	changes, err := n.open(ctx, "GET", n.path("pods?watch=true&resourceVersion=0&labelSelector=spark-role"), nil)
 	must(n.t, err)
@@ -41,7 +51,7 @@ func (n *namespace) runNode() {
 	})
 	running.Go(func() {
 		defer changes.Close()
-		deletions := map[string]chan time.Duration{} // each grace that a pod is given
+		orders := map[string]chan stopOrder{}
 		for decoder := json.NewDecoder(changes); ; {
 			var change struct {
 				Type   string
@@ -55,21 +65,24 @@ func (n *namespace) runNode() {
 			}
 			switch pod := &change.Object; {
 			case change.Type == "ADDED":
-				graces := make(chan time.Duration, 16)
-				deletions[pod.Name] = graces
-				running.Go(func() { n.runPod(ctx, pod, graces) })
+				stops, on := make(chan stopOrder, 32), n.node.Load()
+				orders[pod.Name] = stops
+				running.Go(func() { n.runPod(on, pod, stops) })
 			case change.Type == "DELETED":
-				deletions[pod.Name] <- forcedGrace
+				orders[pod.Name] <- stopOrder{forcedGrace, true}
 			case pod.DeletionGracePeriodSeconds != nil:
-				deletions[pod.Name] <- max(time.Duration(*pod.DeletionGracePeriodSeconds)*time.Second, forcedGrace)
+				grace := max(time.Duration(*pod.DeletionGracePeriodSeconds)*time.Second, forcedGrace)
+				orders[pod.Name] <- stopOrder{grace, true}
+			case pod.Spec.ActiveDeadlineSeconds != nil: // The only deadline that ferro gives has already passed.
+				orders[pod.Name] <- stopOrder{grace: time.Duration(*pod.Spec.TerminationGracePeriodSeconds) * time.Second}
 			}
 		}
 	})
 }
 
 // runPod ignores the errors of its calls, since the pod may be deleted at any time.
-func (n *namespace) runPod(ctx context.Context, pod *corev1.Pod, graces <-chan time.Duration) {
-	path, container := n.path("pods/"+pod.Name), pod.Spec.Containers[0]
+func (n *namespace) runPod(on *node, pod *corev1.Pod, stops <-chan stopOrder) {
+	ctx, path, container := on.life, n.path("pods/"+pod.Name), pod.Spec.Containers[0]
 	report := func(status corev1.PodStatus) {
 		_ = n.call(ctx, "PATCH", path+"/status", map[string]any{"status": status}, nil)
 	}
@@ -81,7 +94,7 @@ func (n *namespace) runPod(ctx context.Context, pod *corev1.Pod, graces <-chan t
 		return
 	}
 	if n.call(ctx, "POST", path+"/binding",
-		corev1.Binding{ObjectMeta: pod.ObjectMeta, Target: corev1.ObjectReference{Name: "node"}}, nil) != nil {
+		corev1.Binding{ObjectMeta: pod.ObjectMeta, Target: corev1.ObjectReference{Name: on.name}}, nil) != nil {
 		return
 	}
 	pod.Status.PodIP = loopbackAddress()
@@ -98,7 +111,7 @@ func (n *namespace) runPod(ctx context.Context, pod *corev1.Pod, graces <-chan t
 		fallthrough
 	case image:
 		var exit corev1.ContainerStateTerminated
-		exit, deleted = n.runContainer(ctx, pod, graces, func(ready bool) {
+		exit, deleted = n.runContainer(ctx, pod, stops, func(ready bool) {
 			reportContainer(corev1.PodRunning, corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}, ready)
 		})
 		phase := corev1.PodFailed
@@ -110,9 +123,10 @@ func (n *namespace) runPod(ctx context.Context, pod *corev1.Pod, graces <-chan t
 		reportContainer(corev1.PodPending,
 			corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ErrImagePull", Message: "not found"}}, false)
 	}
-	if !deleted {
+	for !deleted && ctx.Err() == nil {
 		select {
-		case <-graces:
+		case order := <-stops:
+			deleted = order.isDeletion
 		case <-ctx.Done():
 		}
 	}
@@ -124,7 +138,7 @@ func loopbackAddress() string {
 }
 
 func (n *namespace) runContainer(
-	ctx context.Context, pod *corev1.Pod, graces <-chan time.Duration, running func(ready bool),
+	ctx context.Context, pod *corev1.Pod, stops <-chan stopOrder, running func(ready bool),
 ) (_ corev1.ContainerStateTerminated, deleted bool) {
 	container, dir := pod.Spec.Containers[0], filepath.Join(n.dir, pod.Name)
 	program := container.Command[0]
@@ -133,15 +147,18 @@ func (n *namespace) runContainer(
 	}
 	life, kill := context.WithCancel(ctx)
 	defer kill()
-	process, log := exec.CommandContext(life, program, append(container.Command[1:], container.Args...)...), &output{}
+	words, log := slices.Concat([]string{program}, container.Command[1:], container.Args), &containerLog{}
+	n.logs.Store(pod.Name, log)
+	var mountErr error
+	if pod.Labels["spark-role"] == "driver" {
+		words, mountErr = n.withVolumes(ctx, pod, words)
+	}
+	process := exec.CommandContext(life, words[0], words[1:]...)
 	process.Dir, process.Stdout, process.Stderr = dir, log, log
 	variables, err := n.environment(ctx, pod)
 	process.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TMPDIR=" + dir, "GORACE=atexit_sleep_ms=0"},
 		variables...)
-	if err == nil {
-		err = os.Mkdir(dir, 0o700)
-	}
-	if err == nil {
+	if err = errors.Join(err, mountErr, os.Mkdir(dir, 0o700)); err == nil {
 		err = process.Start()
 	}
 	if err != nil {
@@ -150,7 +167,11 @@ func (n *namespace) runContainer(
 	exited := make(chan error, 1)
 	go func() { exited <- process.Wait() }()
 	running(false)
-	for probes := time.Tick(200 * time.Millisecond); ; {
+	var probes <-chan time.Time
+	if container.StartupProbe != nil {
+		probes = time.Tick(200 * time.Millisecond)
+	}
+	for isStopping := false; ; {
 		select {
 		case <-probes:
 			if probe := container.StartupProbe.HTTPGet; statusOf(fmt.Sprintf("http://%s:%s%s",
@@ -158,12 +179,12 @@ func (n *namespace) runContainer(
 				probes = nil
 				running(true)
 			}
-		case grace := <-graces:
-			if !deleted {
+		case order := <-stops:
+			if !isStopping {
 				_ = process.Process.Signal(syscall.SIGTERM) // it may have just exited
 			}
-			deleted = true
-			time.AfterFunc(grace, kill)
+			isStopping, deleted = true, deleted || order.isDeletion
+			time.AfterFunc(order.grace, kill)
 		case <-exited:
 			exit := corev1.ContainerStateTerminated{ExitCode: int32(process.ProcessState.ExitCode()), Message: log.String()}
 			if exit.ExitCode < 0 {
@@ -186,7 +207,11 @@ func statusOf(url string) int {
 }
 
 func (n *namespace) environment(ctx context.Context, pod *corev1.Pod) (variables []string, err error) {
-	fields := map[string]string{"status.podIP": pod.Status.PodIP}
+	fields := map[string]string{
+		"status.podIP": pod.Status.PodIP, "metadata.name": pod.Name, "metadata.namespace": pod.Namespace,
+	}
+	host, port, _ := net.SplitHostPort(strings.TrimPrefix(n.url, "https://"))
+	variables = []string{"KUBERNETES_SERVICE_HOST=" + host, "KUBERNETES_SERVICE_PORT=" + port}
 	for name, value := range pod.Labels {
 		fields["metadata.labels['"+name+"']"] = value
 	}
