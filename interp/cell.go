@@ -44,7 +44,32 @@ func survive(err *error) {
 	}
 }
 
-func (s *Session) prepare(name, code string, mode Mode) (_ *cell, err error) {
+// prepare parses, checks and lowers a cell. It stops at the first error.
+func (s *Session) prepare(name, code string, mode Mode) (*cell, error) {
+	return s.prepareWith(s.checkToFirstError, name, code, mode)
+}
+
+// A typeChecker is checkToFirstError or checkToEnd.
+type typeChecker func(*syntax.Cell, check.Options) (*check.Cell, error)
+
+func (s *Session) checkToFirstError(parsed *syntax.Cell, options check.Options) (*check.Cell, error) {
+	checked, err := check.Check(parsed, options)
+	return checked, s.withHint(err)
+}
+
+// checkToEnd goes on after an error. Its own error is an errorList.
+func (s *Session) checkToEnd(parsed *syntax.Cell, options check.Options) (*check.Cell, error) {
+	checked, errs := check.Analyze(parsed, options)
+	if len(errs) == 0 {
+		return checked, nil
+	}
+	for i, err := range errs {
+		errs[i] = s.withHint(err)
+	}
+	return nil, errorList(errs)
+}
+
+func (s *Session) prepareWith(checker typeChecker, name, code string, mode Mode) (_ *cell, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	defer survive(&err)
@@ -52,7 +77,7 @@ func (s *Session) prepare(name, code string, mode Mode) (_ *cell, err error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := s.checkAndLower(parsed, s.checkOptions(name, mode), mode)
+	c, err := s.checkAndLower(checker, parsed, s.checkOptions(name, mode), mode)
 	if err == nil {
 		c.continues = syntax.Continues(code)
 	}
@@ -62,7 +87,7 @@ func (s *Session) prepare(name, code string, mode Mode) (_ *cell, err error) {
 func (s *Session) parse(text *source.Text) (*syntax.Cell, error) {
 	parsed, err := syntax.Parse(text, s.leadFor(text.Content))
 	if failure, ok := errors.AsType[*source.Error](err); ok {
-		if habit := hint.ForMistake(failure.Message, text.Line(failure.Pos.Line)); habit != "" {
+		if habit := hint.ForUnparsed(text.Line(failure.Pos.Line)); habit != "" {
 			failure.Hint = habit
 		}
 	}
@@ -73,7 +98,7 @@ func (s *Session) parse(text *source.Text) (*syntax.Cell, error) {
 func (s *Session) withHint(err error) error {
 	if failure, ok := errors.AsType[*source.Error](err); ok && source.IsTyped(failure.Pos.Filename) {
 		line := s.sources.ByKey(failure.Pos.Filename).Line(failure.Pos.Line)
-		failure.Hint = hint.Improve(failure.Hint, failure.Message, line)
+		failure.Hint = hint.Improve(failure.Hint, failure.Missing, line)
 	}
 	return err
 }
@@ -92,13 +117,15 @@ func (s *Session) prepareTogether(group []*heldCell) (_ *cell, err error) {
 	}
 	options := s.checkOptions(texts[len(texts)-1].Name, Cell)
 	options.InGoOrder, options.Withheld = true, s.held.names(group)
-	return s.checkAndLower(parsed, options, Cell)
+	return s.checkAndLower(s.checkToFirstError, parsed, options, Cell)
 }
 
-func (s *Session) checkAndLower(parsed *syntax.Cell, options check.Options, mode Mode) (*cell, error) {
-	checked, err := check.Check(parsed, options)
+func (s *Session) checkAndLower(
+	checker typeChecker, parsed *syntax.Cell, options check.Options, mode Mode,
+) (*cell, error) {
+	checked, err := checker(parsed, options)
 	if err != nil {
-		return nil, s.withHint(err)
+		return nil, err
 	}
 	lowered, err := lower.Lower(checked, s.table, mode == Script && !s.hasCode)
 	if err != nil {
@@ -178,7 +205,7 @@ func (s *Session) Check(name, code string, mode Mode) (needsCompiler []string, e
 }
 
 func (s *Session) check(name, code string, mode Mode) (needsCompiler []string, err error) {
-	c, err := s.prepare(name, code, mode)
+	c, err := s.prepareWith(s.checkToEnd, name, code, mode)
 	if err != nil {
 		return nil, err
 	}

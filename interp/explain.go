@@ -22,6 +22,24 @@ const (
 // Explain is the plain text of DiagnosticOf.
 func (s *Session) Explain(err error) string { return s.DiagnosticOf(err).String() }
 
+// errorList has all the type errors of a text, and at least one. To code that expects one error, it is the first.
+type errorList []error
+
+func (l errorList) Error() string { return l[0].Error() }
+func (l errorList) Unwrap() error { return l[0] }
+
+// DiagnosticsOf is DiagnosticOf for an error of Check, which may stand for several.
+func (s *Session) DiagnosticsOf(err error) (all []Diagnostic) {
+	list, isList := errors.AsType[errorList](err)
+	if !isList || list.Error() != err.Error() {
+		list = errorList{err}
+	}
+	for _, each := range list {
+		all = append(all, s.DiagnosticOf(each))
+	}
+	return all
+}
+
 // DiagnosticOf says for the user what an error means: what happened, at which of their lines, and what to do about it.
 func (s *Session) DiagnosticOf(err error) Diagnostic {
 	r := &report{sources: s.sources}

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/ferro/ferro/core/profile"
@@ -71,20 +72,26 @@ func (s *Session) placeOf(sample profile.Sample) string {
 	return ""
 }
 
+// An inlined function's name starts with those of its callers. So declaredName matches the last name that has
+// abi.Mark, and any method name after it. The compiler gives a function literal a literalName in the method's place.
+var (
+	declaredName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`.*[.*(]_?([\pL\pN_]+)` + abi.Mark + `[0-9v]+(?:\[\.\.\.\])?\)?(\.\pL[\pL\pN_]*)?`)
+	})
+	literalName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\.func\d+$`) })
+)
+
 // functionOf returns the user's name for a sample's function. A literal is named after the function around it, or else
 // after its place.
 func (s *Session) functionOf(sample profile.Sample) string {
 	if sample.File == "" {
 		return "(" + sample.Function + ")"
 	}
-	// An inlined function's name starts with those of its callers. So this matches the last name that has abi.Mark, and
-	// any method name after it.
-	declared := regexp.MustCompile(`.*[.*(]_?([\pL\pN_]+)` + abi.Mark + `[0-9v]+(?:\[\.\.\.\])?\)?(\.\pL[\pL\pN_]*)?`)
-	match := declared.FindStringSubmatch(sample.Function)
+	match := declaredName().FindStringSubmatch(sample.Function)
 	if match == nil {
 		return "lambda at " + s.placeOf(sample)
 	}
-	if regexp.MustCompile(`^\.func\d+$`).MatchString(match[2]) {
+	if literalName().MatchString(match[2]) {
 		return match[1]
 	}
 	return match[1] + match[2]

@@ -77,12 +77,7 @@ func checkScript(options interp.Options, includes []File, script File, errs stre
 		if err == nil {
 			return true
 		}
-		// Check stops at the first error, and an analysis goes on to the others.
-		diagnostics := session.Analyze(context.Background(), file.Path, file.Code).Diagnostics
-		if len(diagnostics) < 2 {
-			diagnostics = []interp.Diagnostic{session.DiagnosticOf(err)}
-		}
-		for _, diagnostic := range diagnostics {
+		for _, diagnostic := range session.DiagnosticsOf(err) {
 			errs.diagnose(diagnostic)
 		}
 		return false

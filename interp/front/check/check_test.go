@@ -31,6 +31,10 @@ func TestTheTypeOfTheLastValue(t *testing.T) {
 		"r.Aggregate(0.0, (a, x) => a + float64(x), (a, b) => a + b)": "float64",
 		"slices.IndexFunc(words, w => w == ``)":                       "int",
 
+		"type Day Date; Day{}":                                             "Day",
+		"type Day = Date; Day{}.AddDays(1)":                                "Date",
+		"type Pair struct{}; func (Pair) M() int { return 1 }; Pair{}.M()": "int",
+
 		"switch v := any(1).(type) {}; 1":            "int",
 		"again: if len(words) > 0 { goto again }; 1": "int",
 		"a := [2]int{}; const n = len(a); [n]T{}":    "[2]T",

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -162,5 +163,6 @@ func (c *checker) resolves(name *ast.Ident) bool {
 	if field, ok := obj.(*types.Var); ok && field.Embedded() {
 		defines = false // its name is also that of its type
 	}
-	return defines || c.round.Uses[name] != nil || c.pkg.Scope().Lookup(name.Name) != nil
+	scope := c.pkg.Scope()
+	return defines || c.round.Uses[name] != nil || cmp.Or(scope.Lookup(name.Name), scope.Parent().Lookup(name.Name)) != nil
 }

@@ -68,7 +68,8 @@ func (c *checker) missing(failure types.Error, message string) string {
 			return "." + selector.Sel.Name
 		}
 	}
-	// Nothing but the message records which interface a type has failed to implement.
+	// This is read from the message, since go/types records nowhere which interface a type has failed to implement, and
+	// gives that failure the code of whatever construct needed the interface.
 	isOpenType := func(name string) bool {
 		obj, ok := c.bound[name].(*types.TypeName)
 		return ok && c.mayGainMethods(obj.Type())

@@ -116,7 +116,7 @@ func (p *pieces) scopeAt(path []ast.Node) *types.Scope {
 // reports false if it cannot tell which, or if the type cannot be used outside the function.
 func (p *pieces) localType(scope *types.Scope, name string, at token.Pos) (_ types.Type, ok bool) {
 	owner, obj := scope.LookupParent(name, token.NoPos)
-	if obj == nil || owner == p.pkg.Scope() || owner == types.Universe {
+	if obj == nil || owner == p.pkg.Scope() || owner == p.pkg.Scope().Parent() || owner == types.Universe {
 		return nil, true
 	}
 	if _, visible := scope.LookupParent(name, at); visible != obj {

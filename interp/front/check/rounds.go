@@ -110,10 +110,15 @@ func (c *checker) mentions(roots ...ast.Node) []string {
 
 // fill empties the package's scope and puts in just these names, so that a round costs no more than what it mentions.
 func (c *checker) fill(names []string) {
-	*c.pkg.Scope() = *types.NewScope(types.Universe, token.NoPos, token.NoPos, "")
+	// The API's types get a scope around the package's. Package go/types looks for the declaration of any type in the
+	// package's own scope that a type or a method is declared from, and panics if the files have none.
+	apiTypes := types.NewScope(types.Universe, token.NoPos, token.NoPos, "")
+	*c.pkg.Scope() = *types.NewScope(apiTypes, token.NoPos, token.NoPos, "")
 	c.pkg.Scope().Insert(types.NewPkgName(token.NoPos, c.pkg, api.PackageName, api.Package()))
 	for _, name := range names {
-		if obj := c.lookup(name); obj != nil {
+		if obj := c.lookup(name); is[*types.TypeName](obj) && obj.Pkg() == api.Package() {
+			apiTypes.Insert(obj)
+		} else if obj != nil {
 			c.pkg.Scope().Insert(obj)
 		}
 	}

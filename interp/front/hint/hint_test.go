@@ -59,71 +59,40 @@ func TestForSyntaxSpellsHabits(t *testing.T) {
 	}
 }
 
-func TestForMistake(t *testing.T) {
-	for _, c := range []struct{ message, line, want string }{
-		{"undefined: lines", `lines = sc.TextFile("a")`, "lines := …"},
-		{"undefined: a", `a == 1`, ""},
-		{"undefined: b", `a = b + 1`, ""},
-		{"undefined: ls", `!ls -l`, ":sh ls -l"},
-		{"undefined: cat", `cat := dog`, ""},
-		{"illegal character U+003F '?'", `r.Map?`, ":doc r.Map"},
-		{"syntax error", `%time r.Count()`, ":time"},
-		{"syntax error", `select * from trips`, "no SQL"},
-		{"invalid operation: cannot call a (variable of type []string): []string is not a function",
-			`r.Map(a => a(0))`, "a[0]"},
-		{"cannot index p (variable of struct type Pair[string, int])", `p[0]`, "Key and Value"},
-		{"invalid argument: r (variable of struct type RDD[int]) for built-in len", `len(r)`, "r.Count()"},
-		{"cannot use ',' (untyped rune constant 44) as string value in argument to f", `f(',')`, `","`},
-		{"1.5 (untyped float constant) truncated to int", `n * 1.5`, "float64(n)"},
-		{"y + 1 (value of type int) is not used", `r.Map(x => { y + 1 })`, "return"},
-		{"not enough arguments in call to Fold", `r.Fold(0)((a, b) => a + b)`, "Fold(zero, f)"},
-		{"not enough arguments in call to Sample", `r.Sample(false, 0.1)`, ":doc Sample"},
-		{`invalid operation: t.Day > "2026" (mismatched types time.Time and untyped string)`, `t.Day > "2026"`, "t.After("},
-		{"in call to CSVFile, cannot infer T", `sc.CSVFile("a")`, "sc.CSVFile[Row](path)"},
-		{"in call to Map, type func(s string) (int, error) of strconv.Atoi does not match inferred type",
-			`r.Map(strconv.Atoi)`, "y, err := strconv.Atoi(x)"},
-		{"in call to Foreach, type func(a ...any) (n int, err error) of fmt.Println does not match",
-			`r.Foreach(fmt.Println)`, "x => fmt.Println(x)"},
-		{"in call to Parallelize, cannot infer T", `sc.Parallelize(1, 2)`, "[]int{"},
-		{"in call to FlatMap, type func(x int) int of f does not match inferred type func(int) []U for func(T) []U",
-			`r.FlatMap(f)`, "write Map"},
-		{`invalid operation: m["n"] + 1 (mismatched types any and untyped int)`, `m["n"] + 1`, ".(float64)"},
-		{"cannot index b (variable of struct type Shared[map[string]int])", `b["a"]`, "b.Value()"},
-		{"invalid operation: bad += 1 (mismatched types Accumulator[int] and untyped int)", `bad += 1`, "Add(1)"},
-		{"in call to FlatMap, type func(s string) []string of f does not match inferred type func(int) []U for func(T) []U",
-			`r.FlatMap(f)`, ""},
-		{"in call to MapPartitions, type func(it []P) int of f does not match inferred type func([]P) []U for func([]T) []U",
-			`r.MapPartitions(f)`, "gives a slice"},
-		{"assignment mismatch: 2 variables but RandomSplit returns 1 value", `a, b := r.RandomSplit(w, 1)`, "parts[0]"},
-		{"in call to Parallelize, type map[string]int of m does not match []T (cannot infer T)",
-			`sc.Parallelize(m)`, "KV(k, v)"},
-		{"in call to Join, type RDD[Pair[int, int]] of b does not match inferred type RDD[Pair[string, " +
-			"W]] for RDD[Pair[K, W]]", `a.Join(b)`, "keys of one type"},
-		{"in call to Join, type RDD[int] of b does not match RDD[Pair[K, W]] (cannot infer W)", `a.Join(b)`, "KeyBy"},
-		{"in call to Union, type RDD[Trip] of b does not match inferred type RDD[int] for RDD[T]",
-			`a.Union(b)`, "elements of one type"},
-		{"invalid operation: x + 1 (mismatched types Pair[int, int] and untyped int)", `r.Map(x => x + 1)`, "Key and Value"},
-		{"cannot range over Range(…) (value of struct type RDD[int])", `for x := range sc.Range(0, 3) {}`, "its Collect()"},
-		{"syntax error", `r.Map(l => (l, len(l)))`, "KV("},
-		{"syntax error", `r.Map(w => (w, 1)).ReduceByKey(_ + _)`, "KV(w, 1)"},
-		{`invalid operation: "n" + n (mismatched types untyped string and int)`, `"n" + n`, "fmt.Sprint(n)"},
-		{"syntax error", `r.Map(x => x > 1 ? 1 : 0)`, "no expression"},
-		{"syntax error", `r.Map(x => 1 if x else 0)`, "no expression"},
-		{"syntax error", `r.Filter(l => "a" in l)`, "strings.Contains"},
-		{"syntax error", `sc.CSVFile[T]("a", header=True)`, "no names"},
+func TestForUnparsed(t *testing.T) {
+	for line, want := range map[string]string{
+		`!ls -l`:                                ":sh ls -l",
+		`r.Map?`:                                ":doc r.Map",
+		`%time r.Count()`:                       ":time",
+		`select * from trips`:                   "no SQL",
+		`r.Map(l => (l, len(l)))`:               "KV(",
+		`r.Map(w => (w, 1)).ReduceByKey(_ + _)`: "KV(w, 1)",
+		`r.Map(x => x > 1 ? 1 : 0)`:             "no expression",
+		`r.Map(x => 1 if x else 0)`:             "no expression",
+		`r.Filter(l => "a" in l)`:               "strings.Contains",
+		`sc.CSVFile[T]("a", header=True)`:       "no names",
 	} {
-		if got := hint.ForMistake(c.message, c.line); !strings.Contains(got, c.want) || c.want == "" && got != "" {
-			t.Errorf("%s: got %q, want %q", c.line, got, c.want)
+		if got := hint.ForUnparsed(line); !strings.Contains(got, want) {
+			t.Errorf("%s: got %q, want %q", line, got, want)
+		}
+	}
+}
+
+func TestImproveLeavesOtherUndefinedNamesAlone(t *testing.T) {
+	for line, undefined := range map[string]string{`a == 1`: "a", `a = b + 1`: "b", `cat := dog`: "dog"} {
+		if got := hint.Improve("", undefined, line); got != "" {
+			t.Errorf("%s: got %q", line, got)
 		}
 	}
 }
 
 func TestImproveKnowsAnAssignmentToANewName(t *testing.T) {
 	for own, want := range map[string]string{
+		"":                  "a new name is declared with rdd := …",
 		"did you mean RDD?": "a new name is declared with rdd := …",
 		"did you mean rd?":  "did you mean rd? If not, a new name is declared with rdd := …",
 	} {
-		if got := hint.Improve(own, "undefined: rdd", "rdd = f()"); got != want {
+		if got := hint.Improve(own, "rdd", "rdd = f()"); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -20,7 +20,8 @@ func ForName(name string) string {
 	return ""
 }
 
-const pairAdvice = "a Pair has the fields Key and Value, and a lambda can take it apart: (k, v) => …"
+// PairAdvice is for code that treats a Pair as a tuple or as a number.
+const PairAdvice = "a Pair has the fields Key and Value, and a lambda can take it apart: (k, v) => …"
 
 const summarizeAdvice = "write Summarize(t => struct{Zone: t.Zone, Trips: agg.Count(), Fare: agg.Mean(t.Fare)})"
 
@@ -30,7 +31,7 @@ var nameHabits = []struct{ names, advice string }{
 	{"True", "write true"},
 	{"False", "write false"},
 	{"null NULL Nil", "write nil"},
-	{"_1 _2 _3", pairAdvice},
+	{"_1 _2 _3", PairAdvice},
 	{"length size Length Size", "write len(x) for a string, slice or map, and r.Count() for an RDD"},
 	{"str toString", "write fmt.Sprint(x)"},
 	{"toInt toLong", "write strconv.Atoi(s) for a string, and int(x) for a number"},

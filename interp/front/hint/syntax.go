@@ -50,7 +50,7 @@ var syntaxHabits = sync.OnceValue(func() []syntaxHabit {
 		habit(`=>\s*\(\s*([\w.]+)\s*,\s*([\w.]+)\s*\)`, "there are no tuples: write KV($1, $2)"),
 		habit(`=>\s*\(\s*((?:[^(),]|\([^()]*\))+),(?:[^(),]|\([^()]*\))+\)\s*\)`,
 			"there are no tuples: write KV(key, value)"),
-		habit(`\._[1-9]\b`, pairAdvice),
+		habit(`\._[1-9]\b`, PairAdvice),
 		habit(`\(\s*_\s*([-+*/]|&&|\|\|)\s*_\s*[,)]`, "write (a, b) => a $1 b"),
 		habit(`\(\s*_\s*([-+*/%]|[<>]=?|[=!]=)\s*([\w.]+)\s*\)`, "write x => x $1 $2"),
 		habit(`\(\s*_\s*(?:[-+*/%<>.]|[=!]=)`, "name the parameter: x => …"),
