@@ -6,6 +6,7 @@ linters:
   enable:
     - depguard
     - errorlint
+    - forbidigo
     - lll
     - misspell
     - nolintlint
@@ -22,8 +23,23 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+    # The engine reaches rows through batch.Ref and batch.Type. Forbidigo and the rule "rows" hold that everywhere in
+    # core and cluster but the row and format packages, which are listed under exclusions and in docs/architecture.md.
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^(batch\.(One|Repeat|RefAt)|(batch|plan)\.\w+\.(At|Data|Set|Interface))$
+          pkg: /core/(batch|plan)$
+          msg: this is a raw address; use a batch.Ref
+        - pattern: \.Reflect$
+          msg: ask batch.Type, and give it a method if it has none for this
     depguard:
       rules:
+        rows:
+          files: ["**/core/**", "**/cluster/**", "!$test"]
+          deny:
+            - {pkg: unsafe, desc: only the row and format packages hold addresses; use batch.Ref}
+            - {pkg: reflect, desc: only the row and format packages inspect types; use batch.Type}
         core:
           files: ["**/core/**"]
           deny:
@@ -46,5 +62,16 @@ linters:
   exclusions:
     generated: strict
     presets: [std-error-handling]
+    rules:
+      - linters: [forbidigo]
+        path-except: ^(core|cluster)/
+      - linters: [forbidigo]
+        path: _test\.go$
+      - linters: [depguard, forbidigo]
+        text: list 'rows'|forbidden
+        path: "^core/(\
+          (batch|scalar|aggregate|wire|database)/|\
+          files/([^/]+$|(column|csv|infer|jsonl|lines|parquet|scan|xlsx)/)|\
+          memory/hugepages_linux\\.go$)"
 formatters:
   enable: [gofmt]

@@ -2,6 +2,8 @@
 //
 // A Type is the plan for handling one Go type. A Slice is some values of it side by side, with the layout of a []T, and
 // a Column is a view of one field of those. Operators pass each other Slices of up to Rows elements, called batches.
+// A Ref refers to one value. Operators use only these. Methods that take or give an unsafe.Pointer, and the fields Data
+// and Reflect, are for the packages that encode and decode rows, and the linter keeps them there.
 //
 // # Who owns a batch's memory
 //
