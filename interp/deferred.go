@@ -10,13 +10,13 @@ import (
 )
 
 // A defer that is typed by itself is meant for the cells after it, as if they were all statements of one function. So
-// its cell does not return. Its goroutine blocks after the statement, which is called lingering, until Finish lets it
-// run the deferred call.
+// its cell does not return. Its goroutine is suspended after the statement, until Finish lets it run the deferred
+// call.
 
-func (c *cell) mayLinger() bool { return c.mode == Cell && len(c.Statements) == 1 }
+func (c *cell) maySuspend() bool { return c.mode == Cell && len(c.Statements) == 1 }
 
-// lingering is a cell's goroutine that waits to run its deferred calls.
-type lingering struct {
+// suspendedCell is a cell's goroutine that waits to run its deferred calls.
+type suspendedCell struct {
 	*execution
 	resume chan any // It receives the value to panic with, or nil to return normally.
 }
@@ -25,8 +25,8 @@ type lingering struct {
 // that are still held. If the last cell panicked, the calls can recover that.
 func (s *Session) Finish(ctx context.Context) (failures []error) {
 	s.mu.Lock()
-	cells, panicking := s.lingering, s.lastPanic
-	s.lingering = nil
+	cells, panicking := s.suspended, s.lastPanic
+	s.suspended = nil
 	s.mu.Unlock()
 	var failure error
 	for _, cell := range slices.Backward(cells) {
@@ -57,9 +57,9 @@ func (s *Session) noteOutcome(e *execution, result outcome) {
 	defer s.mu.Unlock()
 	s.lastPanic = result.panicked
 	if result.resume != nil {
-		s.lingering = append(s.lingering, lingering{e, result.resume})
+		s.suspended = append(s.suspended, suspendedCell{e, result.resume})
 	}
 	if _, exits := errors.AsType[*ExitError](result.err); exits {
-		s.lingering = nil // As in Go, os.Exit skips the deferred calls.
+		s.suspended = nil // As in Go, os.Exit skips the deferred calls.
 	}
 }

@@ -23,7 +23,7 @@ type outcome struct {
 	values   []Value
 	err      error
 	panicked any
-	resume   chan any // It is set if the cell lingers to run its deferred calls later.
+	resume   chan any // It is set if the cell is suspended, to run its deferred calls later.
 }
 
 // execute runs a cell to its end, deferred calls included.
@@ -32,15 +32,15 @@ func (s *Session) execute(ctx context.Context, c *cell, run func()) ([]Value, er
 	return result.values, result.err
 }
 
-func (s *Session) start(ctx context.Context, c *cell, run func(), mayLinger bool) *execution {
+func (s *Session) start(ctx context.Context, c *cell, run func(), maySuspend bool) *execution {
 	// The cell's goroutines and background jobs outlive the wait for it.
 	sink := render.SinkOf(ctx)
 	scope := &control.Scope{Methods: c.Methods, Orphan: func(err error) { s.reportOrphanTo(sink, err) }}
 	scope.Start(render.WithSink(rdd.WithRecordingOf(s.lifetime, ctx), sink))
 	e := &execution{scope, make(chan outcome, 2)}
 	values := func() []Value { return s.values(c, sink != nil) }
-	if mayLinger {
-		scope.Linger = func() {
+	if maySuspend {
+		scope.Suspend = func() {
 			resume := make(chan any, 1)
 			e.ended <- outcome{values: values(), resume: resume}
 			values = func() []Value { return nil }

@@ -55,7 +55,7 @@ func (s *Session) run(ctx context.Context, name, code string, mode Mode) (values
 		if unit.Plugin == "" { // A submitted script comes compiled, even to a machine that has no Go.
 			defer time.AfterFunc(tier.LastingWork, s.loader.WarnIfInterpreting).Stop()
 		}
-		e := s.start(ctx, c, tier.Function[func()](unit, lower.Run), c.mayLinger())
+		e := s.start(ctx, c, tier.Function[func()](unit, lower.Run), c.maySuspend())
 		result := e.wait(ctx)
 		s.noteOutcome(e, result)
 		s.conclude(c, result.err == nil)

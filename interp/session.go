@@ -93,7 +93,7 @@ type Session struct {
 	lead            string   // What a cell that starts with a dot continues. See Lead.
 	hasCode         bool     // Some cell has been accepted.
 	applied         []string // see Applied
-	lingering       []lingering
+	suspended       []suspendedCell
 	lastPanic       any // What the latest cell panicked with, or nil.
 }
 

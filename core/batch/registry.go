@@ -32,7 +32,8 @@ func Register(t reflect.Type) string {
 
 func register(t reflect.Type) string {
 	plan := TypeOf(t)
-	name := fmt.Sprintf("%s %x", t, xxh3.HashString(plan.Layout()))
+	// Object files hold this name, so it must stay what the first release made.
+	name := fmt.Sprintf("%s %x", t, xxh3.HashString(plan.LayoutWithoutX()))
 	registry.Lock()
 	defer registry.Unlock()
 	if registry.names == nil {
@@ -75,62 +76,4 @@ func registered(name string) *Type {
 			typed)})
 	}
 	return t
-}
-
-// Layout describes t without the names of types, so that stored data can be checked against the type that reads it.
-func (t *Type) Layout() string {
-	var b strings.Builder
-	t.describe(&b, nil)
-	return b.String()
-}
-
-func (t *Type) describe(b *strings.Builder, enclosing []*Type) {
-	for depth, outer := range enclosing {
-		if outer == t {
-			fmt.Fprintf(b, "^%d", len(enclosing)-depth)
-			return
-		}
-	}
-	enclosing = append(enclosing, t)
-	switch k := t.Reflect.Kind(); {
-	case t.kind == kindTime:
-		b.WriteString("time.Time")
-	case t.kind == kindAddr:
-		b.WriteString("netip.Addr")
-	case t.kind == kindShared:
-		b.WriteString(t.Reflect.String())
-	case k == reflect.Struct:
-		b.WriteString("struct{")
-		for i, f := range t.fields {
-			if i > 0 {
-				b.WriteString("; ")
-			}
-			b.WriteString(fieldName(f.Name) + " ")
-			f.describe(b, enclosing)
-		}
-		b.WriteString("}")
-	case t.elem == nil:
-		b.WriteString(k.String())
-	default:
-		switch k {
-		case reflect.Map:
-			b.WriteString("map[")
-			t.mapKey.describe(b, enclosing)
-			b.WriteString("]")
-		case reflect.Array:
-			fmt.Fprintf(b, "[%d]", t.Reflect.Len())
-		case reflect.Slice:
-			b.WriteString("[]")
-		default:
-			b.WriteString("*")
-		}
-		t.elem.describe(b, enclosing)
-	}
-}
-
-// fieldName is the same for a field in every tier: the interpreter exports a field x as Xx,
-// and an embedded type's name may end in a mark that makes it unique.
-func fieldName(name string) string {
-	name, _, _ = strings.Cut(name, "ǂ")
-	return strings.TrimLeft(name, "X")
 }

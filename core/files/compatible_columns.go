@@ -27,9 +27,9 @@ func (n newFiles) compareColumns(old *openPiece) (*mismatch, error) {
 	case Parquet:
 		return n.compareParquet(old)
 	case Object:
-		layout, err := newObjectDecoder(old).readHeader()
-		if own := n.Elem.Layout(); err == nil && layout != own {
-			return &mismatch{"holds " + layout, "writes " + own}, nil
+		layout, fits, err := newObjectDecoder(old, n.Elem).readHeader()
+		if err == nil && !fits {
+			return &mismatch{"holds " + layout, "writes " + n.Elem.Layout()}, nil
 		}
 		return nil, err
 	}

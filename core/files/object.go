@@ -17,9 +17,10 @@ import (
 // the next ones hold encoded batches, and the last is empty, which shows that the file is whole.
 const (
 	objectMagic = "ferro objects\n"
-	// Raise the version whenever package batch changes its encoding, and go on reading the earlier ones. Version 2 only
-	// added marks, for sentinel errors and for what lies very deep, so one decoder reads both.
-	objectVersion = 2
+	// Raise the version whenever package batch changes its encoding, and go on reading the earlier ones. One decoder
+	// reads all three: version 2 added marks for sentinel errors and for what lies very deep, and version 3 has the
+	// whole name of each field in its header.
+	objectVersion = 3
 )
 
 // frameHeader is little-endian. Its checksum covers Count and the content.
@@ -86,35 +87,40 @@ type objectDecoder struct {
 
 func prepareObjects(elem *batch.Type, _ *option.Set) (opener, error) {
 	return func(piece *openPiece) (decoder, error) {
-		d := newObjectDecoder(piece)
-		d.elem = elem
-		layout, err := d.readHeader()
-		if err == nil && layout != d.elem.Layout() {
-			err = fmt.Errorf("%s holds %s, not %s", piece.Name, layout, d.elem.Layout())
+		d := newObjectDecoder(piece, elem)
+		layout, fits, err := d.readHeader()
+		if err == nil && !fits {
+			err = fmt.Errorf("%s holds %s, not %s", piece.Name, layout, elem.Layout())
 		}
 		return d, err
 	}, nil
 }
 
-func newObjectDecoder(piece *openPiece) *objectDecoder {
-	return &objectDecoder{piece: piece, in: bufio.NewReaderSize(io.NewSectionReader(piece.File, 0, lines.NoEnd), 64<<10)}
+func newObjectDecoder(piece *openPiece, elem *batch.Type) *objectDecoder {
+	in := bufio.NewReaderSize(io.NewSectionReader(piece.File, 0, lines.NoEnd), 64<<10)
+	return &objectDecoder{piece: piece, in: in, elem: elem}
 }
 
-// readHeader returns the layout of the file's elements.
-func (d *objectDecoder) readHeader() (string, error) {
+// readHeader returns the layout of the file's elements, and whether the decoder's type has that layout.
+func (d *objectDecoder) readHeader() (layout string, fits bool, err error) {
 	head := make([]byte, len(objectMagic)+1)
-	_, err := io.ReadFull(d.in, head)
-	switch version := head[len(objectMagic)]; {
+	_, err = io.ReadFull(d.in, head)
+	version := head[len(objectMagic)]
+	switch {
 	case err != nil && !endedEarly(err):
-		return "", err
+		return "", false, err
 	case err != nil || string(head[:len(objectMagic)]) != objectMagic:
-		return "", fmt.Errorf("%s was not written by ferro's SaveAsObjectFile", d.piece.Name)
+		return "", false, fmt.Errorf("%s was not written by ferro's SaveAsObjectFile", d.piece.Name)
 	case version == 0 || version > objectVersion:
-		return "", fmt.Errorf("%s is an object file of version %d, "+
+		return "", false, fmt.Errorf("%s is an object file of version %d, "+
 			"and this ferro reads up to version %d: use the release that wrote it", d.piece.Name, version, objectVersion)
 	}
-	_, layout, err := d.frame()
-	return string(layout), err
+	own := d.elem.Layout()
+	if version < 3 {
+		own = d.elem.LayoutWithoutX()
+	}
+	_, stored, err := d.frame()
+	return string(stored), string(stored) == own, err
 }
 
 func (d *objectDecoder) Decode(dst batch.Slice) (int, error) {

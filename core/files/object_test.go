@@ -3,6 +3,7 @@ package files
 import (
 	"bytes"
 	"encoding/binary"
+	"reflect"
 	"testing"
 
 	"github.com/ferro/ferro/core/batch"
@@ -23,7 +24,7 @@ func TestObjectFiles(t *testing.T) {
 	whole := snapshot(t, dir)["part-00000"]
 	for i := range len(whole) {
 		wantError(t, errorOf(read[shelf](Object, file(t, "cut", whole[:i]))), "/cut")
-		wantError(t, errorOf(read[shelf](Object, file(t, "changed", whole[:i]+string([]byte{whole[i] ^ 1})+whole[i+1:]))),
+		wantError(t, errorOf(read[shelf](Object, file(t, "changed", whole[:i]+string([]byte{whole[i] ^ 4})+whole[i+1:]))),
 			"/changed")
 	}
 	wantError(t, errorOf(read[shelf](Object, file(t, "later", objectMagic+"\x09"))), "version 9")
@@ -42,4 +43,28 @@ func TestObjectFileNamesTheTypeThatItLacks(t *testing.T) {
 	must(t, err)
 	wantError(t, errorOf(read[any](Object, file(t, "other", string(whole)))),
 		"holds a T inside an interface", "[]any{*new(T)}")
+}
+
+func TestObjectFilesTellFieldsApartByTheirWholeNames(t *testing.T) {
+	dir := t.TempDir() + "/out"
+	must(t, save(local, Object, dir, [][]struct{ XMin int }{{{1}}}))
+	wantError(t, errorOf(read[struct{ Min int }](Object, dir)), "holds struct{XMin int}, not struct{Min int}")
+}
+
+func TestAnObjectFileOfVersion1Opens(t *testing.T) {
+	const written = "ferro objects\n\x01" +
+		"(\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00NL%\x8fstruct{Min int; Max int; Held interface}" +
+		"H\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\xa7\xe6\x00\xae:\x00\x00\x00\x00\x00\x00\x00" +
+		"\x01\x00\x00\x00\x00\x00\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00" +
+		"Bstruct { X int } bbe1de54515f82fb\x03\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00" +
+		"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\xff\xff\xff\xff"
+	type box struct {
+		XMin, Max int
+		Held      any
+	}
+	want := box{1, 2, struct{ X int }{3}}
+	batch.Register(reflect.TypeOf(want.Held))
+	got, err := read[box](Object, file(t, "part-00000", written))
+	must(t, err)
+	equal(t, got, []box{want})
 }

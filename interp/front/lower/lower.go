@@ -123,7 +123,7 @@ func (l *lowerer) statements() *Cell {
 		p.statement(stmt)
 	}
 	if p.defers {
-		p.write(decl.Generated, p.api("hostLinger"), "()\n")
+		p.write(decl.Generated, p.api("hostSuspend"), "()\n")
 	}
 	lowered := &Cell{body: p.finish()}
 	var prologue strings.Builder

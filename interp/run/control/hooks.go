@@ -107,11 +107,11 @@ func Guarded(f func()) func() {
 	}
 }
 
-// Linger is called after the last statement of a cell that has a defer. It may block, so that the deferred call waits
+// Suspend is called after the last statement of a cell that has a defer. It may block, so that the deferred call waits
 // for the shell's end.
-func Linger() {
-	if linger := Current().Linger; linger != nil {
-		linger()
+func Suspend() {
+	if suspend := Current().Suspend; suspend != nil {
+		suspend()
 	}
 }
 

@@ -30,7 +30,7 @@ type Scope struct {
 	Kernel  Kernel        // nil in a cell
 	Task    kernel.Task   // nil in the driver
 	Orphan  func(error)   // If set, it is told of a goroutine's failure after Finish.
-	Linger  func()        // If set, it is called between a cell's last statement and its deferred calls.
+	Suspend func()        // If set, it is called between a cell's last statement and its deferred calls.
 
 	parent   context.Context
 	derive   sync.Once

@@ -61,7 +61,7 @@ func (h *Host) Links() tier.Links {
 		"hostRecovered":   control.Recovered,
 		"hostGuarded":     control.Guarded,
 		"hostGo":          control.Go,
-		"hostLinger":      control.Linger,
+		"hostSuspend":     control.Suspend,
 		"hostExit":        control.Exit,
 		"hostSleep":       control.Sleep,
 		"hostStdout":      control.Stdout,
