@@ -10,8 +10,9 @@ import (
 	"github.com/ferro/ferro/core/ui/web"
 )
 
-// servePages serves metrics and health, unless they are turned off. An executor carries on without them if it must.
-// Life ends when the executor starts to exit.
+// servePages serves metrics and health over HTTP, unless that is turned off. If the port cannot be opened, the executor
+// warns and runs without them. The health check fails once life has ended, which it does as the executor starts to
+// exit.
 func (p *process) servePages(life context.Context, machine *conf.Conf, log *event.Logger) (stop func()) {
 	if !conf.UIEnabled.GetOr(machine, true) {
 		return func() {}

@@ -19,7 +19,7 @@ type Encryption byte
 // The kinds of encryption.
 const (
 	Plain         Encryption = iota
-	BySecret                 // TLS with a throwaway certificate; the proofs of the secret say who the peer is
+	BySecret                 // TLS with a throwaway certificate. Each side proves that it knows the secret.
 	ByCertificate            // TLS with the server's certificate, which the client verifies
 )
 
@@ -64,7 +64,7 @@ func LoadSecurity(c *conf.Conf) (Security, error) {
 		s.Encryption = ByCertificate
 		s.CertChain, s.PrivateKey = absolute(conf.TLSCertChain.Get(c)), absolute(conf.TLSPrivateKey.Get(c))
 		s.TrustStore = absolute(conf.TLSTrustStore.Get(c))
-	case !conf.Encrypt.Get(c):
+	case !conf.Encrypt.Get(c): // The connection stays Plain.
 	case s.Secret != nil:
 		s.Encryption = BySecret
 	case conf.Encrypt.IsSet(c):
@@ -103,7 +103,7 @@ func ReadSecret(key, path string) (string, error) {
 	return secret, nil
 }
 
-// absolute keeps a path valid in an executor, which has another working folder.
+// absolute makes a path absolute, so that it stays valid in an executor, which has another working folder.
 func absolute(path string) string {
 	if full, err := filepath.Abs(path); err == nil && path != "" {
 		return full

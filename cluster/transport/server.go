@@ -19,7 +19,8 @@ import (
 // Loopback is where everything listens unless told otherwise.
 const Loopback = "127.0.0.1"
 
-// Window is the most bytes that one stream has on its way. Fixing it also saves gRPC's probing of the bandwidth.
+// Window is the most bytes that one stream may have in flight. A fixed size also turns off gRPC's probing of the
+// bandwidth.
 const Window = 4 << 20
 
 const (
@@ -35,7 +36,7 @@ type Server struct {
 	listener net.Listener
 }
 
-// CheckHost reports why a server could not listen on host.
+// CheckHost returns an error if a server with this Security may not listen on host, or cannot load its certificate.
 func (s Security) CheckHost(host string) error {
 	_, err := s.checkAddress(host)
 	if err == nil && s.Encryption == ByCertificate {

@@ -6,8 +6,8 @@ import (
 	"unsafe"
 )
 
-// mover copies values of one shape. Pointer words must be stored as pointers, for the garbage collector's write
-// barrier.
+// mover copies values of one shape, which is the sequence of pointer words and other words that they consist of. The
+// shape matters because pointers must be stored as pointers, for the garbage collector's write barrier.
 type mover interface {
 	set(dst, src unsafe.Pointer)
 	move(dst, src Column)
@@ -27,6 +27,7 @@ const (
 // maxShapeWords is the most words that a compiled mover copies. The compiler keeps that many in registers.
 const maxShapeWords = 4
 
+// These compose a struct from its words, for use as the T of a shape.
 type (
 	two[A, B any] struct {
 		_ A
@@ -84,6 +85,7 @@ func wordsOf(r reflect.Type) []byte {
 	return words
 }
 
+// moverOfWords returns a mover for the described words. A long value, or one with skipped words, is copied in pieces.
 func moverOfWords(words []byte) mover {
 	if whole, ok := shapes[string(words)]; ok {
 		return whole
@@ -120,6 +122,7 @@ func markPointers(r reflect.Type, words []byte) {
 	}
 }
 
+// shape is the mover for values that have the same words as T. The compiler makes its loops for each T in shapes.
 type shape[T any] struct{}
 
 func (shape[T]) set(dst, src unsafe.Pointer) { *(*T)(dst) = *(*T)(src) }

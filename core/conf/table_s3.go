@@ -51,8 +51,8 @@ var s3Aliases = map[string]string{
 	"server-side-encryption.key":       "encryption.key",
 }
 
-// s3Tuning has the starts of the keys that tune Hadoop's client. Ignoring them changes neither who ferro acts as nor
-// what it stores.
+// s3Tuning has the prefixes of the keys that tune Hadoop's client. They are safe to ignore, since they change neither
+// the identity that ferro uses nor what it stores.
 var s3Tuning = []string{
 	"assumed.role.credentials.provider", "assumed.role.session.duration", "assumed.role.sts.endpoint.region",
 	"attempts.", "block.size", "buffer.", "bulk.delete.", "change.detection.", "committer.", "connection.",
@@ -88,7 +88,7 @@ func splitS3Key(key string) (bucket, name string, ok bool) {
 	return bucket, name, ok
 }
 
-// checkS3Value checks a bucket's value as it would the general one.
+// checkS3Value checks the value of a bucket's own key by the rule of the key for all buckets.
 func checkS3Value(key, value string) error {
 	_, name, ok := splitS3Key(key)
 	if row, known := table[s3Prefix+name]; ok && known {

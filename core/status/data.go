@@ -46,12 +46,12 @@ type Job struct {
 	CallSite                 event.CallSite
 	Pool, Group, Description string
 	State                    State
-	Cancelled                bool // then State is Failed
+	Cancelled                bool // If so, State is Failed.
 	Error                    string
 	Submitted, Ended         time.Time
 	StageIDs                 []int
-	NumTasks, SkippedTasks   int           // NumTasks includes the skipped
-	DoneTasks                int           // Each counts once, however often it has run.
+	NumTasks, SkippedTasks   int           // NumTasks includes those that were skipped.
+	DoneTasks                int           // A task counts once, however often it has run.
 	SkippedStageIDs          []int         // The stages whose output was there already.
 	Metrics                  event.Metrics // The rows and bytes of each task count once.
 	Tasks                    TaskCounts
@@ -84,7 +84,7 @@ type Task struct {
 	event.TaskInfo
 	State     State
 	Ended     time.Time
-	Reason    event.EndReason // once it has ended
+	Reason    event.EndReason // It is set once the task has ended.
 	Error     string
 	Backtrace *event.Backtrace
 	Metrics   event.Metrics
@@ -99,7 +99,7 @@ type Executor struct {
 	Tasks                TaskCounts
 	Metrics              event.Metrics
 	Blocks               int
-	MemoryUsed, DiskUsed int64 // by cached blocks
+	MemoryUsed, DiskUsed int64 // These count the bytes of cached blocks.
 }
 
 // CachedRDD is an RDD of which some partition is cached.

@@ -27,7 +27,7 @@ type peer struct {
 	mu   sync.Mutex // It keeps the frames of two messages apart.
 }
 
-// send closes the connection if it fails. ZeroMQ clients connect again by themselves.
+// send writes one message, and closes the connection if that fails. ZeroMQ clients connect again by themselves.
 func (p *peer) send(frames [][]byte) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

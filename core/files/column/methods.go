@@ -11,7 +11,8 @@ import (
 	"github.com/ferro/ferro/core/scalar"
 )
 
-// Use is reading or saving. A type may have methods for only one, and is then its plain self for the other.
+// Use says whether rows are being read or saved. A type may have methods for only one of the two, such as MarshalText
+// without UnmarshalText. For the other it is handled by its kind, like a type with no methods.
 type Use int
 
 // The uses.
@@ -30,13 +31,14 @@ var (
 )
 
 // IsText reports whether t is stored as the text that its own method reads or writes, as netip.Addr is.
-func (u Use) IsText(t reflect.Type) bool { return isScalar(t) || has(t, textMethods[u]) }
+func (u Use) IsText(t reflect.Type) bool { return isScalar(t) || implements(t, textMethods[u]) }
 
 // IsJSON reports whether t reads or writes its own JSON.
-func (u Use) IsJSON(t reflect.Type) bool { return !isStandardText(t) && has(t, jsonMethods[u]) }
+func (u Use) IsJSON(t reflect.Type) bool { return !isStandardText(t) && implements(t, jsonMethods[u]) }
 
-// has leaves out a struct that embeds the method beside other fields, which the method would lose.
-func has(t, method reflect.Type) bool {
+// implements reports whether t or a pointer to it has the method. It is false for a struct that gets the method from an
+// embedded field and has other fields too, since the method would lose those.
+func implements(t, method reflect.Type) bool {
 	if IsTime(t) || !reflect.PointerTo(t).Implements(method) {
 		return false
 	}
@@ -115,8 +117,8 @@ func textFormatter(t reflect.Type) Formatter {
 	}
 }
 
-// FormatError is what a Formatter panics with when a type's method fails, which spares all the others a result to
-// check.
+// FormatError is what a Formatter panics with when a type's MarshalText fails. No other Formatter can fail, so they
+// return no error, and their callers need not check one for each cell.
 type FormatError struct{ error }
 
 // NameOf is t as users write it.

@@ -36,8 +36,8 @@ func NewTransport(timeout time.Duration) *http.Transport {
 	}
 }
 
-// watchedConn puts off the deadline of both directions at each call, because net/http waits to read the response
-// all the while that it writes the request.
+// watchedConn is a connection that fails once it has been idle for the timeout. A read or a write extends the deadline
+// of both directions, because net/http is already waiting for the response while it writes a long request.
 type watchedConn struct {
 	net.Conn
 	timeout time.Duration

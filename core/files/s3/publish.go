@@ -21,8 +21,8 @@ const (
 	keysPerDelete    = 1000
 )
 
-// inParallel starts no more calls once one has failed. It lets those in flight end, or one could land after the
-// caller has undone the rest.
+// inParallel calls do for each item, several at a time, and starts no more calls once one has failed. It waits for
+// those in flight, or one could take effect after the caller has undone the rest.
 func inParallel[T any](items []T, do func(T) error) error {
 	var group errgroup.Group
 	var failed atomic.Bool
@@ -40,14 +40,15 @@ func inParallel[T any](items []T, do func(T) error) error {
 	return group.Wait()
 }
 
-// Publish completes the uploads.
+// Publish completes the multipart upload of each file, which makes it visible.
 func (f *FS) Publish(ctx context.Context, save vfs.Save, files []vfs.Staged) error {
 	return inParallel(files, func(file vfs.Staged) error {
 		return f.complete(ctx, locate(save.Dir).child(file.Name), file, minio.PutObjectOptions{})
 	})
 }
 
-// PublishFile has the server refuse to replace an object, if that is the mode.
+// PublishFile completes the upload of a single file. Under vfs.NewFile it asks the server not to replace an object that
+// exists. A server that cannot make that check is asked again without it.
 func (f *FS) PublishFile(ctx context.Context, save vfs.Save, file vfs.Staged) error {
 	at := locate(save.Dir).child(file.Name)
 	var options minio.PutObjectOptions
@@ -92,7 +93,8 @@ func (f *FS) complete(ctx context.Context, at location, file vfs.Staged, options
 	return err
 }
 
-// Withdraw aborts the uploads first. A driver that is still completing them then fails.
+// Withdraw takes back the files of a save, published or not. It aborts their uploads before it deletes them, so that a
+// driver which is still completing them fails.
 func (f *FS) Withdraw(ctx context.Context, save vfs.Save, files []vfs.Staged) error {
 	err := inParallel(files, func(file vfs.Staged) error {
 		return f.abort(ctx, locate(save.Dir).child(file.Name), file.Token)
@@ -103,7 +105,8 @@ func (f *FS) Withdraw(ctx context.Context, save vfs.Save, files []vfs.Staged) er
 	return f.Remove(ctx, save.Dir, vfs.Names(files))
 }
 
-// Remove sends a whole batch again if one key fails, since deleting twice does no harm.
+// Remove deletes objects in batches. If one key fails, its whole batch is sent again, since deleting twice does no
+// harm.
 func (f *FS) Remove(ctx context.Context, dir string, names []string) error {
 	at := locate(dir)
 	return inParallel(slices.Collect(slices.Chunk(names, keysPerDelete)), func(batch []string) error {
@@ -141,8 +144,9 @@ func (f *FS) put(ctx context.Context, at location, content []byte, options minio
 	})
 }
 
-// WriteRecord compares the record itself, and then makes the write conditional on the ETag that it saw. On a server
-// without conditional writes, two saves that write within one round trip of each other can both succeed.
+// WriteRecord replaces the commit record if it still holds previous. It reads and compares the record, and then makes
+// the write conditional on the ETag that it saw. On a server without conditional writes, two saves that write within
+// one round trip of each other can both succeed.
 func (f *FS) WriteRecord(ctx context.Context, dir string, previous, next []byte) error {
 	at := locate(dir).child(vfs.RecordName)
 	present, tag, err := f.readRecord(ctx, at)
@@ -176,7 +180,7 @@ func (f *FS) WriteRecord(ctx context.Context, dir string, previous, next []byte)
 	return err
 }
 
-// readRecord returns nil if there is none.
+// readRecord returns the commit record and its ETag. The content is nil if there is no record.
 func (f *FS) readRecord(ctx context.Context, at location) (content []byte, tag string, err error) {
 	err = f.call(ctx, at, func(c *client) error {
 		options := minio.GetObjectOptions{ServerSideEncryption: c.customerKey()}

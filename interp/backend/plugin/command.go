@@ -68,7 +68,7 @@ func (w *workspace) run(ctx context.Context, p priority, tool string, args ...st
 	return run(ctx, p, w.dir, w.env, tool, args...)
 }
 
-// command adds env to this process's environment.
+// command prepares a run of a tool in dir, with env added to this process's environment.
 func command(ctx context.Context, dir string, env []string, tool string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, tool, args...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), env...)
@@ -78,7 +78,7 @@ func command(ctx context.Context, dir string, env []string, tool string, args ..
 	return cmd
 }
 
-// run returns a tool's standard output.
+// run runs a tool to its end, and returns its standard output. If the tool fails, the error is an *Error.
 func run(ctx context.Context, p priority, dir string, env []string, tool string, args ...string) (string, error) {
 	cmd := command(ctx, dir, env, tool, args...)
 	var stdout, stderr bytes.Buffer

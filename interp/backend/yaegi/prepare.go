@@ -47,13 +47,13 @@ func (u *Universe) Prepare(source string) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	normal, objection := emit.Unit(pkg, layout.New(&u.types, paths,
+	emitted, objection := emit.Unit(pkg, layout.New(&u.types, paths,
 		func(p *types.Package) bool { return p == unit.pkg || generic.IsBodies(p) },
 		func(o types.Object) string { return unit.fset.Position(o.Pos()).String() }))
 	if objection != nil {
 		return nil, unit.refusal(objection)
 	}
-	return &Program{normal, unit.refusal(normal.Isolated)}, nil
+	return &Program{emitted, unit.refusal(emitted.Isolated)}, nil
 }
 
 func (c *checked) refusal(o *emit.Objection) *Refusal {
@@ -63,6 +63,7 @@ func (c *checked) refusal(o *emit.Objection) *Refusal {
 	return &Refusal{c.fset.Position(o.Pos), o.Why, o.Instead}
 }
 
+// check parses and type-checks a unit, and makes sure that it has its entry function.
 func check(source string) (*checked, error) {
 	c := &checked{fset: token.NewFileSet(), info: generic.NewInfo()}
 	c.fset.AddFile("", generic.UnitBase, 0)

@@ -1,5 +1,7 @@
 package meta
 
+// The numbers in this file are the ids of fields in Apache Parquet's parquet.thrift. Fields with other ids are skipped.
+
 // DecodeFooter reads a FileMetaData. The statistics in the result point into data.
 func DecodeFooter(data []byte) (*Footer, error) {
 	d, footer := newDecoder(data), &Footer{KeyValues: map[string]string{}}
