@@ -13,6 +13,7 @@ import (
 
 	"github.com/ferro/ferro/cluster/fileservice"
 	"github.com/ferro/ferro/cluster/protocol"
+	"github.com/ferro/ferro/cluster/swarm"
 	"github.com/ferro/ferro/cluster/transport"
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/compute"
@@ -38,6 +39,7 @@ type Backend struct {
 	stop      context.CancelFunc
 	running   sync.WaitGroup
 	files     fileservice.Catalog
+	tracker   swarm.Tracker
 	given     []*protocol.GivenFile
 	zone      *time.Location // The time zone that executors start with.
 	zoneMoved atomic.Bool    // time.Local has changed since, so every stage carries it.
@@ -85,6 +87,7 @@ func NewWith(manager Manager, security transport.Security, c *conf.Conf, env *co
 	}
 	b.ctx, b.stop = context.WithCancel(context.Background())
 	b.codec = wire.NewCodec(code, func(key string) {
+		b.tracker.Release(key)
 		b.tellAll(&protocol.Message{Body: &protocol.Message_ReleaseShared{ReleaseShared: key}})
 	})
 	return b

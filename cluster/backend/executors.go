@@ -67,6 +67,7 @@ func (b *Backend) follow(e *remoteExecutor) {
 	defer e.end(nil)
 	loss := b.explainLoss(e, b.serveExecutor(e))
 	e.drafts.Close()
+	b.tracker.ExecutorLost(e.id)
 	b.mu.Lock()
 	delete(b.executors, e.id)
 	b.forgetBlocksLocked(e)

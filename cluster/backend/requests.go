@@ -1,11 +1,14 @@
 package backend
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"io"
 
 	"github.com/ferro/ferro/cluster/blocks"
 	"github.com/ferro/ferro/cluster/protocol"
+	"github.com/ferro/ferro/cluster/swarm"
 	"github.com/ferro/ferro/cluster/transport"
 	"github.com/ferro/ferro/core/batch"
 )
@@ -22,22 +25,30 @@ func (b *Backend) answer(e *remoteExecutor, link *transport.Link, request *proto
 		link.Send(reply.Message(request, err))
 	default:
 		go func() {
-			reply, err := b.lookUp(ctx, request)
+			reply, err := b.lookUp(ctx, e, request)
 			link.Send(reply.Message(request, err))
 		}()
 	}
 }
 
-func (b *Backend) lookUp(ctx context.Context, request *protocol.Request) (reply transport.Reply, err error) {
+func (b *Backend) lookUp(
+	ctx context.Context, e *remoteExecutor, request *protocol.Request,
+) (reply transport.Reply, err error) {
 	switch call := request.Call.(type) {
 	case *protocol.Request_StampFile:
 		return b.files.Stamp(ctx, call.StampFile)
 	case *protocol.Request_ReadFile:
 		return b.files.Read(ctx, call.ReadFile)
-	case *protocol.Request_Shared:
-		reply.Payload, err = b.sharedValue(call.Shared)
-	case *protocol.Request_AskCode:
-		reply.Payload, err = b.code.Answer(ctx, call.AskCode)
+	case *protocol.Request_ReadRows:
+		reply.Payload, err = b.sharedValue(call.ReadRows)
+	case *protocol.Request_FindContent:
+		return b.withContent(ctx, call.FindContent, func(data *io.SectionReader) (transport.Reply, error) {
+			return b.tracker.Find(&protocol.Place{ExecutorId: e.id, Address: e.Address}, call.FindContent, data)
+		})
+	case *protocol.Request_ReadContent:
+		return b.withContent(ctx, call.ReadContent.Content, func(data *io.SectionReader) (transport.Reply, error) {
+			return swarm.ReadPiece(data, call.ReadContent.Offset)
+		})
 	case *protocol.Request_MovedOutputs:
 		reply.Payload, err = b.movedOutputs(int(call.MovedOutputs))
 	case *protocol.Request_FindType:
@@ -46,6 +57,30 @@ func (b *Backend) lookUp(ctx context.Context, request *protocol.Request) (reply 
 		err = errors.New("the driver does not know that request")
 	}
 	return reply, err
+}
+
+// withContent calls use while content is open.
+func (b *Backend) withContent(
+	ctx context.Context, content *protocol.Content, use func(*io.SectionReader) (transport.Reply, error),
+) (_ transport.Reply, err error) {
+	var data []byte
+	switch kind := content.GetKind().(type) {
+	case *protocol.Content_File:
+		file, err := b.files.Open(ctx, kind.File)
+		if err != nil {
+			return transport.Reply{}, err
+		}
+		defer file.Close()
+		return use(io.NewSectionReader(file, 0, kind.File.Size))
+	case *protocol.Content_Shared:
+		data, err = b.sharedValue(kind.Shared)
+	default:
+		data, err = b.code.Answer(ctx, content.GetCode())
+	}
+	if err != nil {
+		return transport.Reply{}, err
+	}
+	return use(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
 }
 
 func (b *Backend) sharedValue(request *protocol.Shared) ([]byte, error) {

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/ferro/ferro/cluster/protocol"
+	"github.com/ferro/ferro/cluster/swarm"
 	"github.com/ferro/ferro/cluster/transport"
 	"github.com/ferro/ferro/core/compute"
 	"github.com/ferro/ferro/core/executor"
@@ -21,6 +22,7 @@ type Server struct {
 	Session string
 	Env     *compute.Env
 	Codec   *wire.Codec
+	Copies  *swarm.Copies
 }
 
 type chunkStream = grpc.ServerStreamingServer[protocol.Chunk]

@@ -2,16 +2,17 @@ package fileservice
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/ferro/ferro/cluster/protocol"
+	"github.com/ferro/ferro/cluster/swarm"
 	"github.com/ferro/ferro/core/files/vfs"
 )
 
@@ -60,35 +61,46 @@ func (c *Catalog) give(given []*protocol.GivenFile, path, name string, depth int
 	return given, err
 }
 
+// filesAtOnce is how many files an executor copies together, so that small ones do not cost a round trip each.
+const filesAtOnce = 8
+
 // Receive returns the paths of the files of --files, by base name. Unless this executor can open them all directly, it
-// first copies them from the driver to dir.
-func (f *FS) Receive(ctx context.Context, given []*protocol.GivenFile, dir string) (map[string]string, error) {
+// first copies them to dir, from the driver or from other executors.
+func Receive(
+	ctx context.Context, copies *swarm.Copies, given []*protocol.GivenFile, dir string,
+) (map[string]string, error) {
 	mustCopy := slices.ContainsFunc(given, func(g *protocol.GivenFile) bool { return !Sees(string(g.File.Path), g.Stamp) })
+	copying, ctx := errgroup.WithContext(ctx)
+	copying.SetLimit(filesAtOnce)
 	paths := map[string]string{}
 	for _, g := range given {
 		name, path := string(g.Name), string(g.File.Path)
 		if mustCopy {
 			path = filepath.Join(dir, name)
-			if err := f.download(ctx, g, path); err != nil {
-				return nil, fmt.Errorf("cannot copy %s, given with --files, from the driver: %w", name, err)
-			}
+			copying.Go(func() error {
+				if err := download(ctx, copies, g, path); err != nil {
+					return fmt.Errorf("cannot copy %s, given with --files, from the driver: %w", name, err)
+				}
+				return nil
+			})
 		}
 		if !strings.Contains(name, "/") {
 			paths[name] = path
 		}
 	}
-	return paths, nil
+	return paths, copying.Wait()
 }
 
-func (f *FS) download(ctx context.Context, g *protocol.GivenFile, path string) error {
+func download(ctx context.Context, copies *swarm.Copies, g *protocol.GivenFile, path string) error {
 	mode := fs.FileMode(g.Mode)
 	if mode.IsDir() {
 		return os.MkdirAll(path, 0o700)
 	}
-	out, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode.Perm()|0o600)
-	if err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	_, err = io.Copy(out, io.NewSectionReader(newRemoteFile(ctx, f.driver, g.File), 0, g.File.Size))
-	return errors.Join(err, out.Close())
+	if err := copies.Save(ctx, &protocol.Content{Kind: &protocol.Content_File{File: g.File}}, path); err != nil {
+		return err
+	}
+	return os.Chmod(path, mode.Perm()|0o600)
 }

@@ -11,7 +11,8 @@ import (
 	"github.com/ferro/ferro/core/files/vfs"
 )
 
-func (c *Catalog) open(ctx context.Context, file *protocol.File) (vfs.File, error) {
+// Open opens a file that the catalog allows, and that is still the one that was listed.
+func (c *Catalog) Open(ctx context.Context, file *protocol.File) (vfs.File, error) {
 	info := infoOf(file)
 	if !c.allows(info.Path) {
 		return nil, fmt.Errorf("the driver does not serve %s: no running job reads it", info.Path)
@@ -21,7 +22,7 @@ func (c *Catalog) open(ctx context.Context, file *protocol.File) (vfs.File, erro
 
 // Stamp answers a request for the stamp of a file, which must still be the one that was listed.
 func (c *Catalog) Stamp(ctx context.Context, file *protocol.File) (transport.Reply, error) {
-	opened, err := c.open(ctx, file)
+	opened, err := c.Open(ctx, file)
 	if err != nil {
 		return transport.Reply{}, err
 	}
@@ -31,7 +32,7 @@ func (c *Catalog) Stamp(ctx context.Context, file *protocol.File) (transport.Rep
 
 // Read answers a request for part of a file.
 func (c *Catalog) Read(ctx context.Context, request *protocol.ReadFile) (transport.Reply, error) {
-	opened, err := c.open(ctx, request.File)
+	opened, err := c.Open(ctx, request.File)
 	if err != nil {
 		return transport.Reply{}, err
 	}

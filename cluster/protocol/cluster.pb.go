@@ -1624,8 +1624,9 @@ type Request struct {
 	// Types that are valid to be assigned to Call:
 	//
 	//	*Request_Locate
-	//	*Request_Shared
-	//	*Request_AskCode
+	//	*Request_ReadRows
+	//	*Request_FindContent
+	//	*Request_ReadContent
 	//	*Request_StampFile
 	//	*Request_ReadFile
 	//	*Request_CreateDraft
@@ -1692,19 +1693,28 @@ func (x *Request) GetLocate() *CacheID {
 	return nil
 }
 
-func (x *Request) GetShared() *Shared {
+func (x *Request) GetReadRows() *Shared {
 	if x != nil {
-		if x, ok := x.Call.(*Request_Shared); ok {
-			return x.Shared
+		if x, ok := x.Call.(*Request_ReadRows); ok {
+			return x.ReadRows
 		}
 	}
 	return nil
 }
 
-func (x *Request) GetAskCode() []byte {
+func (x *Request) GetFindContent() *Content {
 	if x != nil {
-		if x, ok := x.Call.(*Request_AskCode); ok {
-			return x.AskCode
+		if x, ok := x.Call.(*Request_FindContent); ok {
+			return x.FindContent
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetReadContent() *ReadContent {
+	if x != nil {
+		if x, ok := x.Call.(*Request_ReadContent); ok {
+			return x.ReadContent
 		}
 	}
 	return nil
@@ -1790,12 +1800,16 @@ type Request_Locate struct {
 	Locate *CacheID `protobuf:"bytes,3,opt,name=locate,proto3,oneof"` // the reply's texts are ids and addresses of executors, in turn
 }
 
-type Request_Shared struct {
-	Shared *Shared `protobuf:"bytes,4,opt,name=shared,proto3,oneof"` // the reply's payload is the value
+type Request_ReadRows struct {
+	ReadRows *Shared `protobuf:"bytes,4,opt,name=read_rows,json=readRows,proto3,oneof"` // the reply's payload is some elements of a large Parallelize
 }
 
-type Request_AskCode struct {
-	AskCode []byte `protobuf:"bytes,5,opt,name=ask_code,json=askCode,proto3,oneof"` // for whatever loads users' code; so is the reply's payload
+type Request_FindContent struct {
+	FindContent *Content `protobuf:"bytes,5,opt,name=find_content,json=findContent,proto3,oneof"` // see swarm.Tracker.Find
+}
+
+type Request_ReadContent struct {
+	ReadContent *ReadContent `protobuf:"bytes,20,opt,name=read_content,json=readContent,proto3,oneof"` // the reply's payload is one piece
 }
 
 type Request_StampFile struct {
@@ -1832,9 +1846,11 @@ type Request_MovedOutputs struct {
 
 func (*Request_Locate) isRequest_Call() {}
 
-func (*Request_Shared) isRequest_Call() {}
+func (*Request_ReadRows) isRequest_Call() {}
 
-func (*Request_AskCode) isRequest_Call() {}
+func (*Request_FindContent) isRequest_Call() {}
+
+func (*Request_ReadContent) isRequest_Call() {}
 
 func (*Request_StampFile) isRequest_Call() {}
 
@@ -1972,6 +1988,209 @@ func (x *Shared) GetKey() string {
 	return ""
 }
 
+// Content is something of the driver's that every executor needs, and that they pass on to each other.
+type Content struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Kind:
+	//
+	//	*Content_Shared
+	//	*Content_Code
+	//	*Content_File
+	Kind          isContent_Kind `protobuf_oneof:"kind"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Content) Reset() {
+	*x = Content{}
+	mi := &file_cluster_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Content) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Content) ProtoMessage() {}
+
+func (x *Content) ProtoReflect() protoreflect.Message {
+	mi := &file_cluster_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Content.ProtoReflect.Descriptor instead.
+func (*Content) Descriptor() ([]byte, []int) {
+	return file_cluster_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *Content) GetKind() isContent_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return nil
+}
+
+func (x *Content) GetShared() *Shared {
+	if x != nil {
+		if x, ok := x.Kind.(*Content_Shared); ok {
+			return x.Shared
+		}
+	}
+	return nil
+}
+
+func (x *Content) GetCode() []byte {
+	if x != nil {
+		if x, ok := x.Kind.(*Content_Code); ok {
+			return x.Code
+		}
+	}
+	return nil
+}
+
+func (x *Content) GetFile() *File {
+	if x != nil {
+		if x, ok := x.Kind.(*Content_File); ok {
+			return x.File
+		}
+	}
+	return nil
+}
+
+type isContent_Kind interface {
+	isContent_Kind()
+}
+
+type Content_Shared struct {
+	Shared *Shared `protobuf:"bytes,1,opt,name=shared,proto3,oneof"`
+}
+
+type Content_Code struct {
+	Code []byte `protobuf:"bytes,2,opt,name=code,proto3,oneof"` // a question for whatever loads users' code; the content is the answer
+}
+
+type Content_File struct {
+	File *File `protobuf:"bytes,3,opt,name=file,proto3,oneof"` // one of spark.files
+}
+
+func (*Content_Shared) isContent_Kind() {}
+
+func (*Content_Code) isContent_Kind() {}
+
+func (*Content_File) isContent_Kind() {}
+
+type ReadContent struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Content       *Content               `protobuf:"bytes,1,opt,name=content,proto3" json:"content,omitempty"`
+	Offset        int64                  `protobuf:"varint,2,opt,name=offset,proto3" json:"offset,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReadContent) Reset() {
+	*x = ReadContent{}
+	mi := &file_cluster_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReadContent) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReadContent) ProtoMessage() {}
+
+func (x *ReadContent) ProtoReflect() protoreflect.Message {
+	mi := &file_cluster_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReadContent.ProtoReflect.Descriptor instead.
+func (*ReadContent) Descriptor() ([]byte, []int) {
+	return file_cluster_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *ReadContent) GetContent() *Content {
+	if x != nil {
+		return x.Content
+	}
+	return nil
+}
+
+func (x *ReadContent) GetOffset() int64 {
+	if x != nil {
+		return x.Offset
+	}
+	return 0
+}
+
+type CopyRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Session       string                 `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CopyRequest) Reset() {
+	*x = CopyRequest{}
+	mi := &file_cluster_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CopyRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CopyRequest) ProtoMessage() {}
+
+func (x *CopyRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_cluster_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CopyRequest.ProtoReflect.Descriptor instead.
+func (*CopyRequest) Descriptor() ([]byte, []int) {
+	return file_cluster_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *CopyRequest) GetSession() string {
+	if x != nil {
+		return x.Session
+	}
+	return ""
+}
+
+func (x *CopyRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
 // File is one of the driver's, as it was when it was listed.
 type File struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1984,7 +2203,7 @@ type File struct {
 
 func (x *File) Reset() {
 	*x = File{}
-	mi := &file_cluster_proto_msgTypes[15]
+	mi := &file_cluster_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1996,7 +2215,7 @@ func (x *File) String() string {
 func (*File) ProtoMessage() {}
 
 func (x *File) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[15]
+	mi := &file_cluster_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2009,7 +2228,7 @@ func (x *File) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use File.ProtoReflect.Descriptor instead.
 func (*File) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{15}
+	return file_cluster_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *File) GetPath() []byte {
@@ -2046,7 +2265,7 @@ type GivenFile struct {
 
 func (x *GivenFile) Reset() {
 	*x = GivenFile{}
-	mi := &file_cluster_proto_msgTypes[16]
+	mi := &file_cluster_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2058,7 +2277,7 @@ func (x *GivenFile) String() string {
 func (*GivenFile) ProtoMessage() {}
 
 func (x *GivenFile) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[16]
+	mi := &file_cluster_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2071,7 +2290,7 @@ func (x *GivenFile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GivenFile.ProtoReflect.Descriptor instead.
 func (*GivenFile) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{16}
+	return file_cluster_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *GivenFile) GetFile() *File {
@@ -2113,7 +2332,7 @@ type ReadFile struct {
 
 func (x *ReadFile) Reset() {
 	*x = ReadFile{}
-	mi := &file_cluster_proto_msgTypes[17]
+	mi := &file_cluster_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2125,7 +2344,7 @@ func (x *ReadFile) String() string {
 func (*ReadFile) ProtoMessage() {}
 
 func (x *ReadFile) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[17]
+	mi := &file_cluster_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2138,7 +2357,7 @@ func (x *ReadFile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadFile.ProtoReflect.Descriptor instead.
 func (*ReadFile) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{17}
+	return file_cluster_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ReadFile) GetFile() *File {
@@ -2172,7 +2391,7 @@ type CreateDraft struct {
 
 func (x *CreateDraft) Reset() {
 	*x = CreateDraft{}
-	mi := &file_cluster_proto_msgTypes[18]
+	mi := &file_cluster_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2184,7 +2403,7 @@ func (x *CreateDraft) String() string {
 func (*CreateDraft) ProtoMessage() {}
 
 func (x *CreateDraft) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[18]
+	mi := &file_cluster_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2197,7 +2416,7 @@ func (x *CreateDraft) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateDraft.ProtoReflect.Descriptor instead.
 func (*CreateDraft) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{18}
+	return file_cluster_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *CreateDraft) GetSaveId() string {
@@ -2226,7 +2445,7 @@ type ShuffleRequest struct {
 
 func (x *ShuffleRequest) Reset() {
 	*x = ShuffleRequest{}
-	mi := &file_cluster_proto_msgTypes[19]
+	mi := &file_cluster_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2238,7 +2457,7 @@ func (x *ShuffleRequest) String() string {
 func (*ShuffleRequest) ProtoMessage() {}
 
 func (x *ShuffleRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[19]
+	mi := &file_cluster_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2251,7 +2470,7 @@ func (x *ShuffleRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ShuffleRequest.ProtoReflect.Descriptor instead.
 func (*ShuffleRequest) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{19}
+	return file_cluster_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ShuffleRequest) GetShuffleId() int64 {
@@ -2293,7 +2512,7 @@ type CacheRequest struct {
 
 func (x *CacheRequest) Reset() {
 	*x = CacheRequest{}
-	mi := &file_cluster_proto_msgTypes[20]
+	mi := &file_cluster_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2305,7 +2524,7 @@ func (x *CacheRequest) String() string {
 func (*CacheRequest) ProtoMessage() {}
 
 func (x *CacheRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[20]
+	mi := &file_cluster_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2318,7 +2537,7 @@ func (x *CacheRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CacheRequest.ProtoReflect.Descriptor instead.
 func (*CacheRequest) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{20}
+	return file_cluster_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *CacheRequest) GetId() *CacheID {
@@ -2358,7 +2577,7 @@ type Chunk struct {
 
 func (x *Chunk) Reset() {
 	*x = Chunk{}
-	mi := &file_cluster_proto_msgTypes[21]
+	mi := &file_cluster_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2370,7 +2589,7 @@ func (x *Chunk) String() string {
 func (*Chunk) ProtoMessage() {}
 
 func (x *Chunk) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[21]
+	mi := &file_cluster_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2383,7 +2602,7 @@ func (x *Chunk) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Chunk.ProtoReflect.Descriptor instead.
 func (*Chunk) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{21}
+	return file_cluster_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Chunk) GetData() []byte {
@@ -2431,7 +2650,7 @@ type Place struct {
 
 func (x *Place) Reset() {
 	*x = Place{}
-	mi := &file_cluster_proto_msgTypes[22]
+	mi := &file_cluster_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2443,7 +2662,7 @@ func (x *Place) String() string {
 func (*Place) ProtoMessage() {}
 
 func (x *Place) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[22]
+	mi := &file_cluster_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2456,7 +2675,7 @@ func (x *Place) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Place.ProtoReflect.Descriptor instead.
 func (*Place) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{22}
+	return file_cluster_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Place) GetExecutorId() string {
@@ -2485,7 +2704,7 @@ type Block struct {
 
 func (x *Block) Reset() {
 	*x = Block{}
-	mi := &file_cluster_proto_msgTypes[23]
+	mi := &file_cluster_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2497,7 +2716,7 @@ func (x *Block) String() string {
 func (*Block) ProtoMessage() {}
 
 func (x *Block) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[23]
+	mi := &file_cluster_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2510,7 +2729,7 @@ func (x *Block) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Block.ProtoReflect.Descriptor instead.
 func (*Block) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{23}
+	return file_cluster_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Block) GetCached() *CacheID {
@@ -2544,7 +2763,7 @@ type BlockRequest struct {
 
 func (x *BlockRequest) Reset() {
 	*x = BlockRequest{}
-	mi := &file_cluster_proto_msgTypes[24]
+	mi := &file_cluster_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2556,7 +2775,7 @@ func (x *BlockRequest) String() string {
 func (*BlockRequest) ProtoMessage() {}
 
 func (x *BlockRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[24]
+	mi := &file_cluster_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2569,7 +2788,7 @@ func (x *BlockRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BlockRequest.ProtoReflect.Descriptor instead.
 func (*BlockRequest) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{24}
+	return file_cluster_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *BlockRequest) GetSession() string {
@@ -2598,7 +2817,7 @@ type Transfer struct {
 
 func (x *Transfer) Reset() {
 	*x = Transfer{}
-	mi := &file_cluster_proto_msgTypes[25]
+	mi := &file_cluster_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2610,7 +2829,7 @@ func (x *Transfer) String() string {
 func (*Transfer) ProtoMessage() {}
 
 func (x *Transfer) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[25]
+	mi := &file_cluster_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2623,7 +2842,7 @@ func (x *Transfer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Transfer.ProtoReflect.Descriptor instead.
 func (*Transfer) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{25}
+	return file_cluster_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Transfer) GetId() int64 {
@@ -2657,7 +2876,7 @@ type Transferred struct {
 
 func (x *Transferred) Reset() {
 	*x = Transferred{}
-	mi := &file_cluster_proto_msgTypes[26]
+	mi := &file_cluster_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2669,7 +2888,7 @@ func (x *Transferred) String() string {
 func (*Transferred) ProtoMessage() {}
 
 func (x *Transferred) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[26]
+	mi := &file_cluster_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2682,7 +2901,7 @@ func (x *Transferred) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Transferred.ProtoReflect.Descriptor instead.
 func (*Transferred) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{26}
+	return file_cluster_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Transferred) GetId() int64 {
@@ -2708,7 +2927,7 @@ type MovedOutputs struct {
 
 func (x *MovedOutputs) Reset() {
 	*x = MovedOutputs{}
-	mi := &file_cluster_proto_msgTypes[27]
+	mi := &file_cluster_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2720,7 +2939,7 @@ func (x *MovedOutputs) String() string {
 func (*MovedOutputs) ProtoMessage() {}
 
 func (x *MovedOutputs) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_proto_msgTypes[27]
+	mi := &file_cluster_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2733,7 +2952,7 @@ func (x *MovedOutputs) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MovedOutputs.ProtoReflect.Descriptor instead.
 func (*MovedOutputs) Descriptor() ([]byte, []int) {
-	return file_cluster_proto_rawDescGZIP(), []int{27}
+	return file_cluster_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *MovedOutputs) GetByTask() map[int64]*Place {
@@ -2865,12 +3084,13 @@ const file_cluster_proto_rawDesc = "" +
 	"\adropped\x18\x02 \x01(\bR\adropped\x12!\n" +
 	"\fmemory_bytes\x18\x03 \x01(\x03R\vmemoryBytes\x12\x1d\n" +
 	"\n" +
-	"disk_bytes\x18\x04 \x01(\x03R\tdiskBytes\"\x9a\x04\n" +
+	"disk_bytes\x18\x04 \x01(\x03R\tdiskBytes\"\x86\x05\n" +
 	"\aRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x123\n" +
-	"\x06locate\x18\x03 \x01(\v2\x19.ferro.cluster.v1.CacheIDH\x00R\x06locate\x122\n" +
-	"\x06shared\x18\x04 \x01(\v2\x18.ferro.cluster.v1.SharedH\x00R\x06shared\x12\x1b\n" +
-	"\bask_code\x18\x05 \x01(\fH\x00R\aaskCode\x127\n" +
+	"\x06locate\x18\x03 \x01(\v2\x19.ferro.cluster.v1.CacheIDH\x00R\x06locate\x127\n" +
+	"\tread_rows\x18\x04 \x01(\v2\x18.ferro.cluster.v1.SharedH\x00R\breadRows\x12>\n" +
+	"\ffind_content\x18\x05 \x01(\v2\x19.ferro.cluster.v1.ContentH\x00R\vfindContent\x12B\n" +
+	"\fread_content\x18\x14 \x01(\v2\x1d.ferro.cluster.v1.ReadContentH\x00R\vreadContent\x127\n" +
 	"\n" +
 	"stamp_file\x18\x06 \x01(\v2\x16.ferro.cluster.v1.FileH\x00R\tstampFile\x129\n" +
 	"\tread_file\x18\a \x01(\v2\x1a.ferro.cluster.v1.ReadFileH\x00R\breadFile\x12B\n" +
@@ -2890,7 +3110,18 @@ const file_cluster_proto_rawDesc = "" +
 	"\x05texts\x18\x04 \x03(\tR\x05texts\"7\n" +
 	"\x06Shared\x12\x1b\n" +
 	"\tstage_key\x18\x01 \x01(\x03R\bstageKey\x12\x10\n" +
-	"\x03key\x18\x02 \x01(\tR\x03key\"H\n" +
+	"\x03key\x18\x02 \x01(\tR\x03key\"\x89\x01\n" +
+	"\aContent\x122\n" +
+	"\x06shared\x18\x01 \x01(\v2\x18.ferro.cluster.v1.SharedH\x00R\x06shared\x12\x14\n" +
+	"\x04code\x18\x02 \x01(\fH\x00R\x04code\x12,\n" +
+	"\x04file\x18\x03 \x01(\v2\x16.ferro.cluster.v1.FileH\x00R\x04fileB\x06\n" +
+	"\x04kind\"Z\n" +
+	"\vReadContent\x123\n" +
+	"\acontent\x18\x01 \x01(\v2\x19.ferro.cluster.v1.ContentR\acontent\x12\x16\n" +
+	"\x06offset\x18\x02 \x01(\x03R\x06offset\";\n" +
+	"\vCopyRequest\x12\x18\n" +
+	"\asession\x18\x01 \x01(\tR\asession\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\"H\n" +
 	"\x04File\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\fR\x04path\x12\x12\n" +
 	"\x04size\x18\x02 \x01(\x03R\x04size\x12\x18\n" +
@@ -2953,13 +3184,14 @@ const file_cluster_proto_rawDesc = "" +
 	"\n" +
 	"\x06STDERR\x10\x012J\n" +
 	"\x06Master\x12@\n" +
-	"\x04Join\x12\x19.ferro.cluster.v1.Message\x1a\x19.ferro.cluster.v1.Message(\x010\x012\xae\x02\n" +
+	"\x04Join\x12\x19.ferro.cluster.v1.Message\x1a\x19.ferro.cluster.v1.Message(\x010\x012\xf5\x02\n" +
 	"\bExecutor\x12B\n" +
 	"\x06Attach\x12\x19.ferro.cluster.v1.Message\x1a\x19.ferro.cluster.v1.Message(\x010\x01\x12K\n" +
 	"\fFetchShuffle\x12 .ferro.cluster.v1.ShuffleRequest\x1a\x17.ferro.cluster.v1.Chunk0\x01\x12H\n" +
 	"\vFetchCached\x12\x1e.ferro.cluster.v1.CacheRequest\x1a\x17.ferro.cluster.v1.Chunk0\x01\x12G\n" +
 	"\n" +
-	"FetchBlock\x12\x1e.ferro.cluster.v1.BlockRequest\x1a\x17.ferro.cluster.v1.Chunk0\x01B1Z/github.com/ferro/ferro/cluster/protocolb\x06proto3"
+	"FetchBlock\x12\x1e.ferro.cluster.v1.BlockRequest\x1a\x17.ferro.cluster.v1.Chunk0\x01\x12E\n" +
+	"\tFetchCopy\x12\x1d.ferro.cluster.v1.CopyRequest\x1a\x17.ferro.cluster.v1.Chunk0\x01B1Z/github.com/ferro/ferro/cluster/protocolb\x06proto3"
 
 var (
 	file_cluster_proto_rawDescOnce sync.Once
@@ -2974,7 +3206,7 @@ func file_cluster_proto_rawDescGZIP() []byte {
 }
 
 var file_cluster_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
+var file_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
 var file_cluster_proto_goTypes = []any{
 	(Stream)(0),                   // 0: ferro.cluster.v1.Stream
 	(*Message)(nil),               // 1: ferro.cluster.v1.Message
@@ -2992,109 +3224,119 @@ var file_cluster_proto_goTypes = []any{
 	(*Request)(nil),               // 13: ferro.cluster.v1.Request
 	(*Reply)(nil),                 // 14: ferro.cluster.v1.Reply
 	(*Shared)(nil),                // 15: ferro.cluster.v1.Shared
-	(*File)(nil),                  // 16: ferro.cluster.v1.File
-	(*GivenFile)(nil),             // 17: ferro.cluster.v1.GivenFile
-	(*ReadFile)(nil),              // 18: ferro.cluster.v1.ReadFile
-	(*CreateDraft)(nil),           // 19: ferro.cluster.v1.CreateDraft
-	(*ShuffleRequest)(nil),        // 20: ferro.cluster.v1.ShuffleRequest
-	(*CacheRequest)(nil),          // 21: ferro.cluster.v1.CacheRequest
-	(*Chunk)(nil),                 // 22: ferro.cluster.v1.Chunk
-	(*Place)(nil),                 // 23: ferro.cluster.v1.Place
-	(*Block)(nil),                 // 24: ferro.cluster.v1.Block
-	(*BlockRequest)(nil),          // 25: ferro.cluster.v1.BlockRequest
-	(*Transfer)(nil),              // 26: ferro.cluster.v1.Transfer
-	(*Transferred)(nil),           // 27: ferro.cluster.v1.Transferred
-	(*MovedOutputs)(nil),          // 28: ferro.cluster.v1.MovedOutputs
-	nil,                           // 29: ferro.cluster.v1.Welcome.SettingsEntry
-	nil,                           // 30: ferro.cluster.v1.MovedOutputs.ByTaskEntry
-	(*RegisterWorker)(nil),        // 31: ferro.cluster.v1.RegisterWorker
-	(*RegisteredWorker)(nil),      // 32: ferro.cluster.v1.RegisteredWorker
-	(*LaunchExecutor)(nil),        // 33: ferro.cluster.v1.LaunchExecutor
-	(*KillExecutor)(nil),          // 34: ferro.cluster.v1.KillExecutor
-	(*ExecutorUpdate)(nil),        // 35: ferro.cluster.v1.ExecutorUpdate
-	(*Leadership)(nil),            // 36: ferro.cluster.v1.Leadership
-	(*WorkerDraining)(nil),        // 37: ferro.cluster.v1.WorkerDraining
-	(*Application)(nil),           // 38: ferro.cluster.v1.Application
-	(*RegisteredApplication)(nil), // 39: ferro.cluster.v1.RegisteredApplication
-	(*ExecutorKey)(nil),           // 40: ferro.cluster.v1.ExecutorKey
-	(*Activity)(nil),              // 41: ferro.cluster.v1.Activity
-	(*Demand)(nil),                // 42: ferro.cluster.v1.Demand
-	(*Contention)(nil),            // 43: ferro.cluster.v1.Contention
-	(*Submission)(nil),            // 44: ferro.cluster.v1.Submission
-	(*DriverStatus)(nil),          // 45: ferro.cluster.v1.DriverStatus
-	(*LogRange)(nil),              // 46: ferro.cluster.v1.LogRange
-	(*DriverAttempt)(nil),         // 47: ferro.cluster.v1.DriverAttempt
+	(*Content)(nil),               // 16: ferro.cluster.v1.Content
+	(*ReadContent)(nil),           // 17: ferro.cluster.v1.ReadContent
+	(*CopyRequest)(nil),           // 18: ferro.cluster.v1.CopyRequest
+	(*File)(nil),                  // 19: ferro.cluster.v1.File
+	(*GivenFile)(nil),             // 20: ferro.cluster.v1.GivenFile
+	(*ReadFile)(nil),              // 21: ferro.cluster.v1.ReadFile
+	(*CreateDraft)(nil),           // 22: ferro.cluster.v1.CreateDraft
+	(*ShuffleRequest)(nil),        // 23: ferro.cluster.v1.ShuffleRequest
+	(*CacheRequest)(nil),          // 24: ferro.cluster.v1.CacheRequest
+	(*Chunk)(nil),                 // 25: ferro.cluster.v1.Chunk
+	(*Place)(nil),                 // 26: ferro.cluster.v1.Place
+	(*Block)(nil),                 // 27: ferro.cluster.v1.Block
+	(*BlockRequest)(nil),          // 28: ferro.cluster.v1.BlockRequest
+	(*Transfer)(nil),              // 29: ferro.cluster.v1.Transfer
+	(*Transferred)(nil),           // 30: ferro.cluster.v1.Transferred
+	(*MovedOutputs)(nil),          // 31: ferro.cluster.v1.MovedOutputs
+	nil,                           // 32: ferro.cluster.v1.Welcome.SettingsEntry
+	nil,                           // 33: ferro.cluster.v1.MovedOutputs.ByTaskEntry
+	(*RegisterWorker)(nil),        // 34: ferro.cluster.v1.RegisterWorker
+	(*RegisteredWorker)(nil),      // 35: ferro.cluster.v1.RegisteredWorker
+	(*LaunchExecutor)(nil),        // 36: ferro.cluster.v1.LaunchExecutor
+	(*KillExecutor)(nil),          // 37: ferro.cluster.v1.KillExecutor
+	(*ExecutorUpdate)(nil),        // 38: ferro.cluster.v1.ExecutorUpdate
+	(*Leadership)(nil),            // 39: ferro.cluster.v1.Leadership
+	(*WorkerDraining)(nil),        // 40: ferro.cluster.v1.WorkerDraining
+	(*Application)(nil),           // 41: ferro.cluster.v1.Application
+	(*RegisteredApplication)(nil), // 42: ferro.cluster.v1.RegisteredApplication
+	(*ExecutorKey)(nil),           // 43: ferro.cluster.v1.ExecutorKey
+	(*Activity)(nil),              // 44: ferro.cluster.v1.Activity
+	(*Demand)(nil),                // 45: ferro.cluster.v1.Demand
+	(*Contention)(nil),            // 46: ferro.cluster.v1.Contention
+	(*Submission)(nil),            // 47: ferro.cluster.v1.Submission
+	(*DriverStatus)(nil),          // 48: ferro.cluster.v1.DriverStatus
+	(*LogRange)(nil),              // 49: ferro.cluster.v1.LogRange
+	(*DriverAttempt)(nil),         // 50: ferro.cluster.v1.DriverAttempt
 }
 var file_cluster_proto_depIdxs = []int32{
-	31, // 0: ferro.cluster.v1.Message.register_worker:type_name -> ferro.cluster.v1.RegisterWorker
-	32, // 1: ferro.cluster.v1.Message.registered_worker:type_name -> ferro.cluster.v1.RegisteredWorker
-	33, // 2: ferro.cluster.v1.Message.launch_executor:type_name -> ferro.cluster.v1.LaunchExecutor
-	34, // 3: ferro.cluster.v1.Message.kill_executor:type_name -> ferro.cluster.v1.KillExecutor
-	35, // 4: ferro.cluster.v1.Message.executor_update:type_name -> ferro.cluster.v1.ExecutorUpdate
-	36, // 5: ferro.cluster.v1.Message.leadership:type_name -> ferro.cluster.v1.Leadership
-	37, // 6: ferro.cluster.v1.Message.worker_draining:type_name -> ferro.cluster.v1.WorkerDraining
-	38, // 7: ferro.cluster.v1.Message.register_application:type_name -> ferro.cluster.v1.Application
-	39, // 8: ferro.cluster.v1.Message.registered_application:type_name -> ferro.cluster.v1.RegisteredApplication
-	40, // 9: ferro.cluster.v1.Message.executor_registered:type_name -> ferro.cluster.v1.ExecutorKey
-	41, // 10: ferro.cluster.v1.Message.activity:type_name -> ferro.cluster.v1.Activity
-	42, // 11: ferro.cluster.v1.Message.demand:type_name -> ferro.cluster.v1.Demand
-	43, // 12: ferro.cluster.v1.Message.contention:type_name -> ferro.cluster.v1.Contention
-	44, // 13: ferro.cluster.v1.Message.submit_driver:type_name -> ferro.cluster.v1.Submission
-	45, // 14: ferro.cluster.v1.Message.driver_status:type_name -> ferro.cluster.v1.DriverStatus
-	46, // 15: ferro.cluster.v1.Message.read_log:type_name -> ferro.cluster.v1.LogRange
-	46, // 16: ferro.cluster.v1.Message.log_piece:type_name -> ferro.cluster.v1.LogRange
-	47, // 17: ferro.cluster.v1.Message.launch_driver:type_name -> ferro.cluster.v1.DriverAttempt
-	47, // 18: ferro.cluster.v1.Message.stop_driver:type_name -> ferro.cluster.v1.DriverAttempt
-	47, // 19: ferro.cluster.v1.Message.driver_update:type_name -> ferro.cluster.v1.DriverAttempt
+	34, // 0: ferro.cluster.v1.Message.register_worker:type_name -> ferro.cluster.v1.RegisterWorker
+	35, // 1: ferro.cluster.v1.Message.registered_worker:type_name -> ferro.cluster.v1.RegisteredWorker
+	36, // 2: ferro.cluster.v1.Message.launch_executor:type_name -> ferro.cluster.v1.LaunchExecutor
+	37, // 3: ferro.cluster.v1.Message.kill_executor:type_name -> ferro.cluster.v1.KillExecutor
+	38, // 4: ferro.cluster.v1.Message.executor_update:type_name -> ferro.cluster.v1.ExecutorUpdate
+	39, // 5: ferro.cluster.v1.Message.leadership:type_name -> ferro.cluster.v1.Leadership
+	40, // 6: ferro.cluster.v1.Message.worker_draining:type_name -> ferro.cluster.v1.WorkerDraining
+	41, // 7: ferro.cluster.v1.Message.register_application:type_name -> ferro.cluster.v1.Application
+	42, // 8: ferro.cluster.v1.Message.registered_application:type_name -> ferro.cluster.v1.RegisteredApplication
+	43, // 9: ferro.cluster.v1.Message.executor_registered:type_name -> ferro.cluster.v1.ExecutorKey
+	44, // 10: ferro.cluster.v1.Message.activity:type_name -> ferro.cluster.v1.Activity
+	45, // 11: ferro.cluster.v1.Message.demand:type_name -> ferro.cluster.v1.Demand
+	46, // 12: ferro.cluster.v1.Message.contention:type_name -> ferro.cluster.v1.Contention
+	47, // 13: ferro.cluster.v1.Message.submit_driver:type_name -> ferro.cluster.v1.Submission
+	48, // 14: ferro.cluster.v1.Message.driver_status:type_name -> ferro.cluster.v1.DriverStatus
+	49, // 15: ferro.cluster.v1.Message.read_log:type_name -> ferro.cluster.v1.LogRange
+	49, // 16: ferro.cluster.v1.Message.log_piece:type_name -> ferro.cluster.v1.LogRange
+	50, // 17: ferro.cluster.v1.Message.launch_driver:type_name -> ferro.cluster.v1.DriverAttempt
+	50, // 18: ferro.cluster.v1.Message.stop_driver:type_name -> ferro.cluster.v1.DriverAttempt
+	50, // 19: ferro.cluster.v1.Message.driver_update:type_name -> ferro.cluster.v1.DriverAttempt
 	2,  // 20: ferro.cluster.v1.Message.welcome:type_name -> ferro.cluster.v1.Welcome
 	4,  // 21: ferro.cluster.v1.Message.stage:type_name -> ferro.cluster.v1.Stage
 	5,  // 22: ferro.cluster.v1.Message.launch_tasks:type_name -> ferro.cluster.v1.Tasks
 	10, // 23: ferro.cluster.v1.Message.kill_task:type_name -> ferro.cluster.v1.KillTask
 	11, // 24: ferro.cluster.v1.Message.uncache:type_name -> ferro.cluster.v1.CacheID
 	14, // 25: ferro.cluster.v1.Message.reply:type_name -> ferro.cluster.v1.Reply
-	26, // 26: ferro.cluster.v1.Message.transfer:type_name -> ferro.cluster.v1.Transfer
+	29, // 26: ferro.cluster.v1.Message.transfer:type_name -> ferro.cluster.v1.Transfer
 	3,  // 27: ferro.cluster.v1.Message.register_executor:type_name -> ferro.cluster.v1.RegisterExecutor
 	8,  // 28: ferro.cluster.v1.Message.tasks_ended:type_name -> ferro.cluster.v1.TaskReports
 	12, // 29: ferro.cluster.v1.Message.block_update:type_name -> ferro.cluster.v1.BlockUpdate
 	0,  // 30: ferro.cluster.v1.Message.output:type_name -> ferro.cluster.v1.Stream
 	13, // 31: ferro.cluster.v1.Message.request:type_name -> ferro.cluster.v1.Request
-	27, // 32: ferro.cluster.v1.Message.transferred:type_name -> ferro.cluster.v1.Transferred
+	30, // 32: ferro.cluster.v1.Message.transferred:type_name -> ferro.cluster.v1.Transferred
 	7,  // 33: ferro.cluster.v1.Message.tasks_returned:type_name -> ferro.cluster.v1.TaskIDs
-	40, // 34: ferro.cluster.v1.Welcome.key:type_name -> ferro.cluster.v1.ExecutorKey
-	29, // 35: ferro.cluster.v1.Welcome.settings:type_name -> ferro.cluster.v1.Welcome.SettingsEntry
-	17, // 36: ferro.cluster.v1.Welcome.files:type_name -> ferro.cluster.v1.GivenFile
+	43, // 34: ferro.cluster.v1.Welcome.key:type_name -> ferro.cluster.v1.ExecutorKey
+	32, // 35: ferro.cluster.v1.Welcome.settings:type_name -> ferro.cluster.v1.Welcome.SettingsEntry
+	20, // 36: ferro.cluster.v1.Welcome.files:type_name -> ferro.cluster.v1.GivenFile
 	6,  // 37: ferro.cluster.v1.Tasks.tasks:type_name -> ferro.cluster.v1.Task
 	9,  // 38: ferro.cluster.v1.TaskReports.reports:type_name -> ferro.cluster.v1.TaskReport
 	11, // 39: ferro.cluster.v1.BlockUpdate.id:type_name -> ferro.cluster.v1.CacheID
 	11, // 40: ferro.cluster.v1.Request.locate:type_name -> ferro.cluster.v1.CacheID
-	15, // 41: ferro.cluster.v1.Request.shared:type_name -> ferro.cluster.v1.Shared
-	16, // 42: ferro.cluster.v1.Request.stamp_file:type_name -> ferro.cluster.v1.File
-	18, // 43: ferro.cluster.v1.Request.read_file:type_name -> ferro.cluster.v1.ReadFile
-	19, // 44: ferro.cluster.v1.Request.create_draft:type_name -> ferro.cluster.v1.CreateDraft
-	16, // 45: ferro.cluster.v1.GivenFile.file:type_name -> ferro.cluster.v1.File
-	16, // 46: ferro.cluster.v1.ReadFile.file:type_name -> ferro.cluster.v1.File
-	11, // 47: ferro.cluster.v1.CacheRequest.id:type_name -> ferro.cluster.v1.CacheID
-	11, // 48: ferro.cluster.v1.Block.cached:type_name -> ferro.cluster.v1.CacheID
-	24, // 49: ferro.cluster.v1.BlockRequest.block:type_name -> ferro.cluster.v1.Block
-	23, // 50: ferro.cluster.v1.Transfer.from:type_name -> ferro.cluster.v1.Place
-	24, // 51: ferro.cluster.v1.Transfer.blocks:type_name -> ferro.cluster.v1.Block
-	30, // 52: ferro.cluster.v1.MovedOutputs.by_task:type_name -> ferro.cluster.v1.MovedOutputs.ByTaskEntry
-	23, // 53: ferro.cluster.v1.MovedOutputs.ByTaskEntry.value:type_name -> ferro.cluster.v1.Place
-	1,  // 54: ferro.cluster.v1.Master.Join:input_type -> ferro.cluster.v1.Message
-	1,  // 55: ferro.cluster.v1.Executor.Attach:input_type -> ferro.cluster.v1.Message
-	20, // 56: ferro.cluster.v1.Executor.FetchShuffle:input_type -> ferro.cluster.v1.ShuffleRequest
-	21, // 57: ferro.cluster.v1.Executor.FetchCached:input_type -> ferro.cluster.v1.CacheRequest
-	25, // 58: ferro.cluster.v1.Executor.FetchBlock:input_type -> ferro.cluster.v1.BlockRequest
-	1,  // 59: ferro.cluster.v1.Master.Join:output_type -> ferro.cluster.v1.Message
-	1,  // 60: ferro.cluster.v1.Executor.Attach:output_type -> ferro.cluster.v1.Message
-	22, // 61: ferro.cluster.v1.Executor.FetchShuffle:output_type -> ferro.cluster.v1.Chunk
-	22, // 62: ferro.cluster.v1.Executor.FetchCached:output_type -> ferro.cluster.v1.Chunk
-	22, // 63: ferro.cluster.v1.Executor.FetchBlock:output_type -> ferro.cluster.v1.Chunk
-	59, // [59:64] is the sub-list for method output_type
-	54, // [54:59] is the sub-list for method input_type
-	54, // [54:54] is the sub-list for extension type_name
-	54, // [54:54] is the sub-list for extension extendee
-	0,  // [0:54] is the sub-list for field type_name
+	15, // 41: ferro.cluster.v1.Request.read_rows:type_name -> ferro.cluster.v1.Shared
+	16, // 42: ferro.cluster.v1.Request.find_content:type_name -> ferro.cluster.v1.Content
+	17, // 43: ferro.cluster.v1.Request.read_content:type_name -> ferro.cluster.v1.ReadContent
+	19, // 44: ferro.cluster.v1.Request.stamp_file:type_name -> ferro.cluster.v1.File
+	21, // 45: ferro.cluster.v1.Request.read_file:type_name -> ferro.cluster.v1.ReadFile
+	22, // 46: ferro.cluster.v1.Request.create_draft:type_name -> ferro.cluster.v1.CreateDraft
+	15, // 47: ferro.cluster.v1.Content.shared:type_name -> ferro.cluster.v1.Shared
+	19, // 48: ferro.cluster.v1.Content.file:type_name -> ferro.cluster.v1.File
+	16, // 49: ferro.cluster.v1.ReadContent.content:type_name -> ferro.cluster.v1.Content
+	19, // 50: ferro.cluster.v1.GivenFile.file:type_name -> ferro.cluster.v1.File
+	19, // 51: ferro.cluster.v1.ReadFile.file:type_name -> ferro.cluster.v1.File
+	11, // 52: ferro.cluster.v1.CacheRequest.id:type_name -> ferro.cluster.v1.CacheID
+	11, // 53: ferro.cluster.v1.Block.cached:type_name -> ferro.cluster.v1.CacheID
+	27, // 54: ferro.cluster.v1.BlockRequest.block:type_name -> ferro.cluster.v1.Block
+	26, // 55: ferro.cluster.v1.Transfer.from:type_name -> ferro.cluster.v1.Place
+	27, // 56: ferro.cluster.v1.Transfer.blocks:type_name -> ferro.cluster.v1.Block
+	33, // 57: ferro.cluster.v1.MovedOutputs.by_task:type_name -> ferro.cluster.v1.MovedOutputs.ByTaskEntry
+	26, // 58: ferro.cluster.v1.MovedOutputs.ByTaskEntry.value:type_name -> ferro.cluster.v1.Place
+	1,  // 59: ferro.cluster.v1.Master.Join:input_type -> ferro.cluster.v1.Message
+	1,  // 60: ferro.cluster.v1.Executor.Attach:input_type -> ferro.cluster.v1.Message
+	23, // 61: ferro.cluster.v1.Executor.FetchShuffle:input_type -> ferro.cluster.v1.ShuffleRequest
+	24, // 62: ferro.cluster.v1.Executor.FetchCached:input_type -> ferro.cluster.v1.CacheRequest
+	28, // 63: ferro.cluster.v1.Executor.FetchBlock:input_type -> ferro.cluster.v1.BlockRequest
+	18, // 64: ferro.cluster.v1.Executor.FetchCopy:input_type -> ferro.cluster.v1.CopyRequest
+	1,  // 65: ferro.cluster.v1.Master.Join:output_type -> ferro.cluster.v1.Message
+	1,  // 66: ferro.cluster.v1.Executor.Attach:output_type -> ferro.cluster.v1.Message
+	25, // 67: ferro.cluster.v1.Executor.FetchShuffle:output_type -> ferro.cluster.v1.Chunk
+	25, // 68: ferro.cluster.v1.Executor.FetchCached:output_type -> ferro.cluster.v1.Chunk
+	25, // 69: ferro.cluster.v1.Executor.FetchBlock:output_type -> ferro.cluster.v1.Chunk
+	25, // 70: ferro.cluster.v1.Executor.FetchCopy:output_type -> ferro.cluster.v1.Chunk
+	65, // [65:71] is the sub-list for method output_type
+	59, // [59:65] is the sub-list for method input_type
+	59, // [59:59] is the sub-list for extension type_name
+	59, // [59:59] is the sub-list for extension extendee
+	0,  // [0:59] is the sub-list for field type_name
 }
 
 func init() { file_cluster_proto_init() }
@@ -3159,8 +3401,9 @@ func file_cluster_proto_init() {
 	}
 	file_cluster_proto_msgTypes[12].OneofWrappers = []any{
 		(*Request_Locate)(nil),
-		(*Request_Shared)(nil),
-		(*Request_AskCode)(nil),
+		(*Request_ReadRows)(nil),
+		(*Request_FindContent)(nil),
+		(*Request_ReadContent)(nil),
 		(*Request_StampFile)(nil),
 		(*Request_ReadFile)(nil),
 		(*Request_CreateDraft)(nil),
@@ -3170,13 +3413,18 @@ func file_cluster_proto_init() {
 		(*Request_FindType)(nil),
 		(*Request_MovedOutputs)(nil),
 	}
+	file_cluster_proto_msgTypes[15].OneofWrappers = []any{
+		(*Content_Shared)(nil),
+		(*Content_Code)(nil),
+		(*Content_File)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_cluster_proto_rawDesc), len(file_cluster_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   30,
+			NumMessages:   33,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

@@ -125,6 +125,7 @@ const (
 	Executor_FetchShuffle_FullMethodName = "/ferro.cluster.v1.Executor/FetchShuffle"
 	Executor_FetchCached_FullMethodName  = "/ferro.cluster.v1.Executor/FetchCached"
 	Executor_FetchBlock_FullMethodName   = "/ferro.cluster.v1.Executor/FetchBlock"
+	Executor_FetchCopy_FullMethodName    = "/ferro.cluster.v1.Executor/FetchCopy"
 )
 
 // ExecutorClient is the client API for Executor service.
@@ -141,6 +142,8 @@ type ExecutorClient interface {
 	FetchCached(ctx context.Context, in *CacheRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[Chunk], error)
 	// FetchBlock sends all of a block to an executor that takes it over. A cached partition's header comes first, as one row.
 	FetchBlock(ctx context.Context, in *BlockRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[Chunk], error)
+	// FetchCopy sends the executor's copy of some Content, a piece in each chunk, as fast as it gets that itself.
+	FetchCopy(ctx context.Context, in *CopyRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[Chunk], error)
 }
 
 type executorClient struct {
@@ -221,6 +224,25 @@ func (c *executorClient) FetchBlock(ctx context.Context, in *BlockRequest, opts 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type Executor_FetchBlockClient = grpc.ServerStreamingClient[Chunk]
 
+func (c *executorClient) FetchCopy(ctx context.Context, in *CopyRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[Chunk], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &Executor_ServiceDesc.Streams[4], Executor_FetchCopy_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[CopyRequest, Chunk]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type Executor_FetchCopyClient = grpc.ServerStreamingClient[Chunk]
+
 // ExecutorServer is the server API for Executor service.
 // All implementations must embed UnimplementedExecutorServer
 // for forward compatibility.
@@ -235,6 +257,8 @@ type ExecutorServer interface {
 	FetchCached(*CacheRequest, grpc.ServerStreamingServer[Chunk]) error
 	// FetchBlock sends all of a block to an executor that takes it over. A cached partition's header comes first, as one row.
 	FetchBlock(*BlockRequest, grpc.ServerStreamingServer[Chunk]) error
+	// FetchCopy sends the executor's copy of some Content, a piece in each chunk, as fast as it gets that itself.
+	FetchCopy(*CopyRequest, grpc.ServerStreamingServer[Chunk]) error
 	mustEmbedUnimplementedExecutorServer()
 }
 
@@ -256,6 +280,9 @@ func (UnimplementedExecutorServer) FetchCached(*CacheRequest, grpc.ServerStreami
 }
 func (UnimplementedExecutorServer) FetchBlock(*BlockRequest, grpc.ServerStreamingServer[Chunk]) error {
 	return status.Error(codes.Unimplemented, "method FetchBlock not implemented")
+}
+func (UnimplementedExecutorServer) FetchCopy(*CopyRequest, grpc.ServerStreamingServer[Chunk]) error {
+	return status.Error(codes.Unimplemented, "method FetchCopy not implemented")
 }
 func (UnimplementedExecutorServer) mustEmbedUnimplementedExecutorServer() {}
 func (UnimplementedExecutorServer) testEmbeddedByValue()                  {}
@@ -318,6 +345,17 @@ func _Executor_FetchBlock_Handler(srv interface{}, stream grpc.ServerStream) err
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type Executor_FetchBlockServer = grpc.ServerStreamingServer[Chunk]
 
+func _Executor_FetchCopy_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(CopyRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(ExecutorServer).FetchCopy(m, &grpc.GenericServerStream[CopyRequest, Chunk]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type Executor_FetchCopyServer = grpc.ServerStreamingServer[Chunk]
+
 // Executor_ServiceDesc is the grpc.ServiceDesc for Executor service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -345,6 +383,11 @@ var Executor_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "FetchBlock",
 			Handler:       _Executor_FetchBlock_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "FetchCopy",
+			Handler:       _Executor_FetchCopy_Handler,
 			ServerStreams: true,
 		},
 	},

@@ -56,3 +56,11 @@ func (p *process) FetchBlock(request *protocol.BlockRequest, stream grpc.ServerS
 	}
 	return blocks.ErrOtherApplication
 }
+
+// FetchCopy implements the gRPC service.
+func (p *process) FetchCopy(request *protocol.CopyRequest, stream grpc.ServerStreamingServer[protocol.Chunk]) error {
+	if s := p.session.Load(); s != nil {
+		return s.blocks.FetchCopy(request, stream)
+	}
+	return blocks.ErrOtherApplication
+}

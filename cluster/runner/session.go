@@ -15,6 +15,7 @@ import (
 	"github.com/ferro/ferro/cluster/blocks"
 	"github.com/ferro/ferro/cluster/fileservice"
 	"github.com/ferro/ferro/cluster/protocol"
+	"github.com/ferro/ferro/cluster/swarm"
 	"github.com/ferro/ferro/cluster/transport"
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/compute"
@@ -39,6 +40,7 @@ type session struct {
 	executor *executor.Executor
 	blocks   *blocks.Server
 	peers    *blocks.Client
+	copies   *swarm.Copies
 	epochs   epochs
 	streams  []*capture
 	reports  reports
@@ -74,9 +76,10 @@ func newSession(p *process, stream transport.Stream, first *protocol.Message) (*
 		Conf: settings, Log: s.env.Log, Ask: s.askCode, Scratch: launch.Scratch[0], FilePath: s.filePath,
 	})
 	s.codec = wire.NewCodec(code, nil)
-	s.blocks = &blocks.Server{Session: welcome.Session, Env: s.env, Codec: s.codec}
+	s.copies = &swarm.Copies{Ask: s.driver.Start, Folder: launch.Scratch[0], Log: s.env.Log}
+	s.blocks = &blocks.Server{Session: welcome.Session, Env: s.env, Codec: s.codec, Copies: s.copies}
 	s.peers = blocks.NewClient(settings, launch.Security, s.blocks, s.driver)
-	s.env.Fetcher, s.env.Peers = s.peers, s.peers
+	s.env.Fetcher, s.env.Peers, s.copies.ReadPeer = s.peers, s.peers, s.peers.ReadCopy
 	s.executor = executor.New(welcome.Key.Name(), launch.Advertised, launch.Cores/conf.TaskCPUs.Get(settings), s)
 	if err := s.codec.Decode(s.link.Context(), first.Payload, nil,
 		func(d *wire.Decoder) { setLocalZone(d.Zone()) }); err != nil {
@@ -121,10 +124,9 @@ func setLocalZone(zone *time.Location) { time.Local = zone }
 // settle changes to the driver's working folder if this machine has that very folder, and else to dir. It also
 // prepares to fetch the files of --files there.
 func (s *session) settle(welcome *protocol.Welcome, dir string) error {
-	system := fileservice.NewFS(s.driver)
-	s.env.Files.Local = system
+	s.env.Files.Local = fileservice.NewFS(s.driver)
 	s.given = sync.OnceValues(func() (map[string]string, error) {
-		return system.Receive(s.link.Context(), welcome.Files, dir)
+		return fileservice.Receive(s.link.Context(), s.copies, welcome.Files, dir)
 	})
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return err
@@ -144,8 +146,7 @@ func (s *session) filePath(name string) (string, error) {
 }
 
 func (s *session) askCode(ctx context.Context, question []byte) ([]byte, error) {
-	reply, err := s.driver.Call(ctx, &protocol.Request{Call: &protocol.Request_AskCode{AskCode: question}})
-	return reply.Payload, err
+	return s.copies.Bytes(ctx, &protocol.Content{Kind: &protocol.Content_Code{Code: question}})
 }
 
 func (s *session) run() error {
@@ -168,6 +169,7 @@ func (s *session) run() error {
 			s.epochs.advance(s.env.Store, int(body.Uncache.Rdd), int(body.Uncache.Epoch))
 		case *protocol.Message_ReleaseShared:
 			s.codec.Release(body.ReleaseShared)
+			s.copies.Release(body.ReleaseShared)
 		case *protocol.Message_PeerLost:
 			s.peers.PeerLost(body.PeerLost)
 		case *protocol.Message_Transfer:

@@ -47,7 +47,8 @@ type Code interface {
 	Answer(ctx context.Context, question []byte) ([]byte, error)
 }
 
-// Ask is how an executor's Code calls the driver's.
+// Ask is how an executor's Code calls the driver's. A long answer, such as a plugin, must be the same each time, since
+// it is asked for in pieces, and may come from another executor.
 type Ask func(ctx context.Context, question []byte) ([]byte, error)
 
 // Codec is what one process remembers between messages. It is safe for concurrent use.

@@ -94,3 +94,9 @@ func TestADriverWithPrivateFilesOnAnotherHost(t *testing.T) {
 		t.Errorf("the workers wrote to their own disk: %v", seen)
 	}
 }
+
+func needsMountNamespaces(t *testing.T) {
+	if out, err := exec.Command("unshare", "--map-root-user", "--mount", "true").CombinedOutput(); err != nil {
+		t.Skipf("this needs the right to make Linux namespaces: %v %s", err, out)
+	}
+}

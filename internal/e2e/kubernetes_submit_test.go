@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -20,10 +19,7 @@ func TestKubernetesRunsSubmittedJobs(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it waits for Kubernetes' controllers")
 	}
-	if got := run(exec.Command(inMountNamespace[0],
-		append(inMountNamespace[1:], t.TempDir(), "true")...)); got.err != nil {
-		t.Skipf("this needs the right to make Linux namespaces: %v %s", got.err, got.stderr)
-	}
+	needsMountNamespaces(t)
 	server := startAPIServer(t)
 	serve(t, "FERRO_TEST_KUBE_CONTROLLER_MANAGER", "kube-controller-manager", "--secure-port=0", "--leader-elect=false",
 		"--controllers=job,garbagecollector,podgc,nodelifecycle,taint-eviction-controller",
