@@ -47,12 +47,17 @@ type Block struct {
 	place *list.Element // in an eviction queue; guarded by the store's mutex
 
 	mu           sync.Mutex
-	chunks       []chunk // by part once sealed
-	written      int     // chunks before this one are in the file
+	chunks       []chunk    // The index in memory. It is in order of part once the block is sealed.
+	runs         [][]chunk  // The pages of the index that are in the file (index.go).
+	pages        int        // How many those are.
+	pagedParts   []PartSize // Until the block is sealed, the parts that the runs have rows for.
+	indexMemory  int64
+	written      int // chunks before this one are in the file
 	memory, disk int64
 	path         string
 	checksum     uint64
 	readers      int
+	isSealed     bool
 	removed      bool // Its content is freed once the last reader has closed.
 }
 
@@ -68,6 +73,8 @@ type chunk struct {
 }
 
 func (c *chunk) inMemory() bool { return c.data != nil || !c.values.IsNil() }
+
+func (c *chunk) firstPart() int32 { return c.part - c.earlierParts }
 
 func byPart(x, y chunk) int { return cmp.Compare(x.part, y.part) }
 
@@ -91,6 +98,7 @@ func (b *Block) add(c chunk) (err error) {
 	b.memory += c.size
 	b.checksum = batch.Mix(c.sum+uint64(c.part)<<32+uint64(c.rows), b.checksum)
 	b.store.memory.AddBlocks(c.size)
+	b.countIndexLocked()
 	first := b.memory == c.size
 	if b.level == DiskOnly && b.memory >= diskOnlyBuffer {
 		err = b.moveToDiskLocked()
@@ -116,17 +124,12 @@ func (b *Block) seal() (parts []PartSize, err error) {
 		slices.SortStableFunc(b.chunks, byPart)
 		b.written = 0
 	}
-	parts = make([]PartSize, 0, len(b.chunks))
-	for i := range b.chunks {
-		c := &b.chunks[i]
-		if i == 0 || c.part != b.chunks[i-1].part {
-			parts = append(parts, PartSize{Part: int(c.part)})
-		}
-		parts[len(parts)-1].Bytes += c.size
-	}
-	if b.isScattered {
+	parts = addPartSizes(b.pagedParts, b.chunks)
+	b.pagedParts, b.isSealed = nil, true
+	if b.isScattered && len(b.chunks) > smallIndex {
 		b.bundleTinyLocked()
 	}
+	b.countIndexLocked()
 	if b.level == DiskOnly {
 		err = b.moveToDiskLocked()
 	}
@@ -165,4 +168,6 @@ func (b *Block) freeLocked() {
 	}
 	b.store.memory.AddBlocks(-b.memory)
 	b.chunks, b.written, b.memory, b.disk, b.path = nil, 0, 0, 0, ""
+	b.runs, b.pages, b.pagedParts = nil, 0, nil
+	b.countIndexLocked()
 }

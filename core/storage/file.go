@@ -3,15 +3,16 @@ package storage
 import (
 	"bufio"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 )
 
-// moveToDiskLocked appends the chunks that are in memory to the block's file, which is its chunks one after another.
-// If it fails they stay where they were.
+// moveToDiskLocked appends the chunks that are in memory to the block's file, and then the index if that is large.
+// What cannot be written stays where it was.
 func (b *Block) moveToDiskLocked() (err error) {
-	if b.memory == 0 {
+	if b.memory == 0 && !b.canPageLocked() {
 		return nil
 	}
 	if b.path == "" {
@@ -20,15 +21,43 @@ func (b *Block) moveToDiskLocked() (err error) {
 			return err
 		}
 	}
+	defer b.countIndexLocked()
+	if b.written < len(b.chunks) {
+		var moved []chunk
+		var end int64
+		err = b.writeFile(func(file *os.File) (err error) {
+			moved, end, err = b.writeChunks(file)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		b.replaceMovedLocked(moved, end)
+	}
+	if b.canPageLocked() {
+		return b.pageIndexLocked()
+	}
+	return nil
+}
+
+// writeFile calls write with the block's file, positioned at its end.
+func (b *Block) writeFile(write func(*os.File) error) error {
 	file, err := os.OpenFile(b.path, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err == nil {
+		_, err = file.Seek(b.disk, io.SeekStart)
+		if err == nil {
+			err = write(file)
+		}
+		err = errors.Join(err, file.Close())
+	}
 	if err != nil {
 		return writeError(filepath.Dir(b.path), err)
 	}
-	moved, end, err := b.writeChunks(file)
-	err = errors.Join(err, file.Close())
-	if err != nil {
-		return writeError(filepath.Dir(b.path), err)
-	}
+	return nil
+}
+
+// replaceMovedLocked frees the chunks that writeChunks has written.
+func (b *Block) replaceMovedLocked(moved []chunk, end int64) {
 	b.store.memory.AddBlocks(-b.memory)
 	clear(b.chunks[b.written:])
 	b.chunks = append(b.chunks[:b.written], moved...)
@@ -36,16 +65,12 @@ func (b *Block) moveToDiskLocked() (err error) {
 		b.chunks = slices.Clone(b.chunks)
 	}
 	b.written, b.memory, b.disk = len(b.chunks), 0, end
-	return nil
 }
 
 // writeChunks appends the chunks from b.written on to the file. It returns the index entries that replace them, and the
 // file's new size.
 func (b *Block) writeChunks(file *os.File) (moved []chunk, end int64, err error) {
-	end, err = file.Seek(b.disk, 0)
-	if err != nil {
-		return nil, 0, err
-	}
+	end = b.disk
 	out := bufio.NewWriterSize(file, int(min(b.memory, 256<<10)))
 	rest := b.chunks[b.written:]
 	bundles := b.isScattered && b.readers == 0 // Bundling would move the index entries that a reader is at.

@@ -116,3 +116,67 @@ func TestSmallChunksOnDiskShareAnEntryAndAChecksum(t *testing.T) {
 		t.Errorf("a changed size gave %v", err)
 	}
 }
+
+func TestALargeIndexCountsAgainstTheBudgetAndMovesToDisk(t *testing.T) {
+	const parts, turns, budget = 5000, 8, 2 << 20
+	store := NewStore(memory.NewManager(budget, 1), []string{t.TempDir()}, nil)
+	defer store.Close()
+	held := func() int64 {
+		_, blocks := store.memory.Used()
+		return blocks
+	}
+	w := store.NewWriter(batch.For[int](), parts)
+	for turn := range turns {
+		scatter(t, w, turn*parts, (turn+1)*parts)
+		if index := int64(len(w.Block.chunks)) * chunkBytes; held() < index || held() > store.memory.Pool() {
+			t.Fatalf("%d bytes are counted for an index of %d", held(), index)
+		}
+	}
+	check(t, w.Seal())
+	if len(w.Filled) != parts || len(w.Block.runs) < 2 {
+		t.Fatalf("%d parts are filled, in %d runs", len(w.Filled), len(w.Block.runs))
+	}
+	check(t, store.evict(w.Block))
+	if held() > budget/100 {
+		t.Errorf("a block on disk holds %d bytes", held())
+	}
+
+	reader := w.Block.Open()
+	var got []int
+	cursor := reader.Cursor(4321)
+	check(t, cursor.Each(func(rows batch.Slice) error {
+		got = append(got, batch.As[int](rows)...)
+		return nil
+	}))
+	if want := []int{4321, 9321, 14321, 19321, 24321, 29321, 34321, 39321}; !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+	content, err := os.ReadFile(w.Block.path)
+	check(t, err)
+	content[w.Block.runs[0][0].offset]++
+	check(t, os.WriteFile(w.Block.path, content, 0o600))
+	cursor = reader.Cursor(0)
+	if _, err := cursor.Next(); !errors.Is(err, errChecksum) {
+		t.Errorf("a changed index gave %v", err)
+	}
+	reader.Close()
+	w.Block.Remove()
+	if held() != 0 {
+		t.Errorf("%d bytes are held after the block was removed", held())
+	}
+}
+
+func TestAnIndexThatAReaderKeptInMemoryMovesLater(t *testing.T) {
+	store := NewStore(memory.NewManager(1<<30, 1), []string{t.TempDir()}, nil)
+	defer store.Close()
+	w := store.NewWriter(batch.For[int](), 100)
+	scatter(t, w, 0, 20_000)
+	check(t, w.Seal())
+	reader := w.Block.Open()
+	check(t, store.evict(store.takeVictim(nil)))
+	reader.Close()
+	check(t, store.evict(store.takeVictim(nil)))
+	if len(w.Block.chunks) != 0 || store.takeVictim(nil) != nil {
+		t.Errorf("%d entries are still in memory", len(w.Block.chunks))
+	}
+}

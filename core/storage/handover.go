@@ -7,7 +7,7 @@ func (r *Reader) Kind() (*batch.Type, Level) { return r.block.typ, r.block.level
 
 // EachEncoded passes every chunk of every part to yield, as Cursor.NextEncoded gives it.
 func (r *Reader) EachEncoded(yield func(part int, data []byte, rows int) error) error {
-	for cursor := (Cursor{reader: r, part: allParts}); ; {
+	for cursor := r.Cursor(allParts); ; {
 		next, err := cursor.advanceEncoded()
 		if err != nil || next.rows == 0 {
 			return err

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"sort"
 
 	"github.com/zeebo/xxh3"
 
@@ -28,6 +27,7 @@ var errChecksum = errors.New("its checksum does not match")
 // It is for one goroutine.
 type Reader struct {
 	block *Block
+	path  string // The block's, as of the last look at its index.
 	file  *os.File
 }
 
@@ -49,9 +49,14 @@ func (r *Reader) Close() {
 	}
 	b := r.block
 	b.mu.Lock()
-	defer b.mu.Unlock()
 	b.readers--
 	b.freeLocked()
+	// If the chunks were evicted while they were being read, the index had to stay behind.
+	isIndexLeft := b.memory == 0 && b.canPageLocked()
+	b.mu.Unlock()
+	if isIndexLeft {
+		b.store.enqueue(b)
+	}
 }
 
 // Note is the block's Note.
@@ -64,18 +69,20 @@ func (r *Reader) Size() int64 {
 }
 
 // chunk returns a copy of the index entry, since eviction may change it.
-func (r *Reader) chunk(i int) (c chunk, path string, ok bool) {
+func (r *Reader) chunk(i int) (c chunk, ok bool) {
 	b := r.block
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if i >= len(b.chunks) {
-		return chunk{}, "", false
+		return chunk{}, false
 	}
-	return b.chunks[i], b.path, true
+	r.path = b.path
+	return b.chunks[i], true
 }
 
 // load returns the bytes of a chunk that is in the file.
-func (r *Reader) load(c *chunk, path string) (data []byte, err error) {
+func (r *Reader) load(c *chunk) (data []byte, err error) {
+	path := r.path
 	if r.file == nil {
 		r.file, err = os.Open(path)
 		if errors.Is(err, os.ErrNotExist) {
@@ -94,19 +101,19 @@ func (r *Reader) load(c *chunk, path string) (data []byte, err error) {
 	return data, nil
 }
 
-// Verify checks the checksums of all chunks on disk. It is for a caller that must find any damage before it passes on
-// the first row.
+// Verify checks the checksums of a cached partition's chunks on disk. It is for a caller that must find any damage
+// before it passes on the first row.
 func (r *Reader) Verify() error {
 	if _, disk := r.block.Size(); disk == 0 {
 		return nil
 	}
 	for i := 0; ; i++ {
-		c, path, ok := r.chunk(i)
+		c, ok := r.chunk(i)
 		if !ok {
 			return nil
 		}
 		if !c.inMemory() {
-			if _, err := r.load(&c, path); err != nil {
+			if _, err := r.load(&c); err != nil {
 				return err
 			}
 		}
@@ -118,10 +125,16 @@ type Cursor struct {
 	// Buffer is where rows are decoded. It can be handed on from a finished cursor to a new one.
 	Buffer batch.Slice
 
-	reader   *Reader
-	part     int32 // or allParts
-	next     int
-	bundle   []byte // The frames that are left of the entry before next.
+	reader *Reader
+	part   int32 // or allParts
+
+	// What is left of the index, in the order that it is read.
+	page  []byte  // The entries of a page.
+	pages []chunk // The pages of a run.
+	runs  [][]chunk
+	next  int // A position in the index in memory.
+
+	bundle   []byte // The frames that are left of the last entry.
 	isCopied bool   // Whether frames are copied out of bundle.
 }
 
@@ -132,8 +145,8 @@ func (r *Reader) Cursor(part int) Cursor {
 	b := r.block
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	first := sort.Search(len(b.chunks), func(i int) bool { return int(b.chunks[i].part) >= part })
-	return Cursor{reader: r, part: int32(part), next: first}
+	r.path = b.path
+	return Cursor{reader: r, part: int32(part), runs: b.runs, next: searchPart(b.chunks, int32(part))}
 }
 
 // advance returns the next chunk, in memory. It has no rows at the end.
@@ -142,7 +155,7 @@ func (c *Cursor) advance() (chunk, error) {
 		for len(c.bundle) > 0 {
 			part, rows, data, rest := CutFrame(c.bundle)
 			if c.isPast(int32(part)) {
-				return chunk{}, nil
+				break
 			}
 			c.bundle = rest
 			if int32(part) < c.part {
@@ -153,16 +166,15 @@ func (c *Cursor) advance() (chunk, error) {
 			}
 			return chunk{part: int32(part), rows: int32(rows), data: data}, nil
 		}
-		next, path, ok := c.reader.chunk(c.next)
-		if !ok || c.isPast(next.part-next.earlierParts) {
-			return chunk{}, nil
+		c.bundle = nil
+		next, ok, err := c.nextEntry()
+		if !ok {
+			return chunk{}, err
 		}
-		c.next++
 		// Rows point into their chunk, and must not keep alive what was read from disk for other parts.
 		c.isCopied = !next.inMemory() && next.earlierParts > 0
 		if !next.inMemory() {
-			var err error
-			next.data, err = c.reader.load(&next, path)
+			next.data, err = c.reader.load(&next)
 			if err != nil {
 				return chunk{}, err
 			}

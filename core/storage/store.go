@@ -5,7 +5,8 @@
 // then any number of Readers can go through its parts.
 //
 // When the memory pool is over, the Store evicts blocks, oldest first, and shuffle output and spills before cached
-// partitions. An evicted block moves to its own file, unless it is MemoryOnly and is dropped.
+// partitions. An evicted block moves to its own file, unless it is MemoryOnly and is dropped. A large index counts
+// against the pool and moves to the file too.
 //
 // The rows of a sealed block never change, and its memory and file are freed only after its last Reader has closed.
 // Every chunk that is read from disk is checked, so a damaged file gives a DamagedError and never wrong rows.

@@ -36,9 +36,10 @@ type Writer struct {
 	scratch    batch.Slice
 }
 
-// NewWriter starts a block that stays in memory while there is room. Scatter deals rows to that many parts.
+// NewWriter starts a block that stays in memory while there is room. Scatter deals rows to that many parts. A
+// writer that only takes chunks may give 0.
 func (s *Store) NewWriter(t *batch.Type, parts int) *Writer {
-	return &Writer{Block: &Block{store: s, typ: t, level: MemoryAndDisk, isScattered: parts > 1}, parts: parts}
+	return &Writer{Block: &Block{store: s, typ: t, level: MemoryAndDisk, isScattered: parts != 1}, parts: parts}
 }
 
 // Write adds rows to one part. A writer takes either Write or Scatter.
