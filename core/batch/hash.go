@@ -45,13 +45,9 @@ const (
 	looseLoads = runtime.GOARCH == "amd64" || runtime.GOARCH == "arm64"
 )
 
-// digestQuickly reduces a short string to a digest: two words that hold its bytes. It reports false if digestSlowly is
-// needed, which also handles long strings, by hashing them. It is small enough to be inlined. Like the runtime's own
-// hash, it reads past the end of a string when that stays within the page, because a branch on the length cannot be
-// predicted.
-
-// digestQuickly serves most short strings, and is small enough to be inlined. As the runtime's own hash does, it reads
-// past the end of a string when that stays within the page, because a branch on the length cannot be predicted.
+// digestQuickly reduces a short string to two words that hold its bytes, or reports that digestSlowly is needed, which
+// also hashes long strings. It is small enough to be inlined. As the runtime's own hash does, it reads past the end of a
+// string when that stays within the page, because a branch on the length cannot be predicted.
 //
 //go:nocheckptr
 //go:norace

@@ -12,11 +12,11 @@ type Table struct {
 	keyBytes int64 // The bytes in the keys' strings.
 	fresh    []int32
 
-	direct directIndex // for numbers that lie close together
-	texts  []textEntry // for strings
-	words  []wordEntry // for the rest
-	shift  uint        // A hash is shifted right by this to give its first place in texts or words.
-	exact  bool        // The key is one number, so equal words mean equal keys.
+	direct directIndex             // for numbers that lie close together
+	texts  hashedIndex[textDigest] // for strings
+	words  hashedIndex[wordDigest] // for the rest
+	isText bool                    // The key is one string, or a struct of one.
+	exact  bool                    // The key is one number, so equal words mean equal keys.
 	// collides is set once two keys have had the same word, so that probing must compare them.
 	collides bool
 	// packs is set if keys that fit are packed into their words, and allPacked if those of the latest batch all were.
@@ -25,7 +25,7 @@ type Table struct {
 	spare int // The bytes that the index may take beyond its need, for speed.
 
 	scratch []uint64
-	digests []textEntry
+	digests []textDigest
 	misses  []int32
 	widths  []int // of packed keys, in bits
 	touched int32 // keeps the loads that warm the cache from being optimised away
@@ -36,10 +36,12 @@ const MaxSlots = 1 << 30
 
 // NewTable returns an empty table for keys of type key, which must pass CheckKey.
 func NewTable(key *Type) *Table {
-	return &Table{
-		key: key, keys: Array{Type: key}, exact: len(key.leaves) == 1 &&
-			key.leaves[0].isNumber(), direct: directIndex{low: ^uint64(0)}, spare: maxSpare,
+	t := &Table{key: key, keys: Array{Type: key}, direct: directIndex{low: ^uint64(0)}, spare: maxSpare}
+	if len(key.leaves) == 1 {
+		only := key.leaves[0]
+		t.exact, t.isText = only.isNumber(), only.class == text && only.offset == 0
 	}
+	return t
 }
 
 const maxSpare = 4 << 20
@@ -54,9 +56,9 @@ func (t *Table) Within(bytes int64) *Table {
 func (t *Table) Reset() {
 	t.keys.Release()
 	recycle(t.direct.next)
-	recycle(t.texts)
-	recycle(t.words)
-	t.keyBytes, t.direct, t.texts, t.words = 0, directIndex{low: ^uint64(0)}, nil, nil
+	t.texts.release()
+	t.words.release()
+	t.keyBytes, t.direct = 0, directIndex{low: ^uint64(0)}
 }
 
 // Len is the number of keys.
@@ -67,8 +69,8 @@ func (t *Table) Keys() Column { return t.keys.Column() }
 
 // Bytes is the memory that the table takes.
 func (t *Table) Bytes() int64 {
-	return int64(len(t.words))*int64(unsafe.Sizeof(wordEntry{})) + int64(len(t.texts))*int64(unsafe.Sizeof(textEntry{})) +
-		4*int64(len(t.direct.next)) + int64(t.keys.Cap)*int64(t.key.Size) + t.keyBytes
+	return t.words.bytes() + t.texts.bytes() + 4*int64(len(t.direct.next)) +
+		int64(t.keys.Cap)*int64(t.key.Size) + t.keyBytes
 }
 
 // Insert sets slots[i] to the slot of keys[i], adding the keys that are new.
@@ -78,8 +80,8 @@ func (t *Table) Insert(keys Column, slots []int32) (fresh []int32) {
 		return nil
 	}
 	t.fresh, slots = t.fresh[:0], slots[:keys.Len]
-	if t.key.kind == kindString {
-		t.reserveTexts(t.keys.Len + keys.Len)
+	if t.isText {
+		t.texts.reserve(t.keys.Len+keys.Len, t.spare)
 		t.probeKeys(keys, slots, func() bool { return t.probeTexts(keys, slots, true) })
 	} else if words := t.wordsOf(keys); t.reserveFor(words) {
 		t.insertDirect(words, slots)
@@ -108,7 +110,7 @@ func (t *Table) Find(keys Column, slots []int32) {
 		for i := range slots {
 			slots[i] = -1
 		}
-	case t.key.kind == kindString:
+	case t.isText:
 		t.probeKeys(keys, slots, func() bool { return t.probeTexts(keys, slots, false) })
 	case t.direct.next != nil:
 		t.direct.find(t.wordsOf(keys), slots)
@@ -137,14 +139,14 @@ func (t *Table) add(row int) int32 {
 	return int32(t.keys.Len + len(t.fresh))
 }
 
-// stored returns the address of the key of slot next-1. A key that the current batch has added is still only in that
-// batch.
-func (t *Table) stored(next int32, batch Column) unsafe.Pointer {
+// holds reports whether slot next-1 has the key of a row of the current batch. A key that the batch has added is still
+// only in the batch.
+func (t *Table) holds(next int32, keys Column, row int) bool {
 	slot := int(next - 1)
 	if slot < t.keys.Len {
-		return t.Keys().At(slot)
+		return t.key.Compare(t.Keys().Ref(slot), keys.Ref(row)) == 0
 	}
-	return batch.At(int(t.fresh[slot-t.keys.Len]))
+	return t.key.Compare(keys.Ref(int(t.fresh[slot-t.keys.Len])), keys.Ref(row)) == 0
 }
 
 // eachWord calls use with the word of every key in a table of numbers.

@@ -9,16 +9,8 @@ func (t *Table) probeKeys(keys Column, slots []int32, probe func() (isCertain bo
 	if probe() || t.collides || t.confirm(keys, slots) {
 		return
 	}
-	for i, e := range t.words {
-		if int(e.next) > t.keys.Len {
-			t.words[i] = wordEntry{}
-		}
-	}
-	for i, e := range t.texts {
-		if int(e.next) > t.keys.Len {
-			t.texts[i] = textEntry{}
-		}
-	}
+	t.words.truncate(t.keys.Len)
+	t.texts.truncate(t.keys.Len)
 	t.fresh, t.collides = t.fresh[:0], true
 	probe()
 }

@@ -20,7 +20,7 @@ const (
 func (t *Table) reserveFor(words []uint64) bool {
 	n, d := t.keys.Len+len(words), &t.direct
 	if !t.exact {
-		t.reserveWords(n)
+		t.words.reserve(n, t.spare)
 		return false
 	}
 	low, high := d.low, d.high
@@ -31,7 +31,7 @@ func (t *Table) reserveFor(words []uint64) bool {
 	if d.next != nil && low >= d.base && high-d.base < uint64(len(d.next)) {
 		return true
 	}
-	if d.next == nil && roomFor(n, len(t.words)) {
+	if d.next == nil && t.words.hasRoomFor(n) {
 		return false
 	}
 	limit := uint64(n) * sparseness
@@ -42,13 +42,13 @@ func (t *Table) reserveFor(words []uint64) bool {
 		t.growDirect()
 		return true
 	}
+	t.words.reserve(n, t.spare)
 	if d.next != nil {
 		recycle(d.next)
 		d.next = nil
-		t.reserveWords(n)
-		t.eachWord(func(word uint64, next int32) { placeWord(t.words, t.shift, wordEntry{word, next}) })
+		t.eachWord(func(word uint64, _ int32) { t.words.digests = append(t.words.digests, wordDigest{word}) })
+		t.words.placeAll()
 	}
-	t.reserveWords(n)
 	return false
 }
 
@@ -71,8 +71,8 @@ func (t *Table) growDirect() {
 	}
 	below, above = min(below, d.low), min(above, ^d.high)
 	recycle(d.next)
-	recycle(t.words)
-	d.base, d.next, t.words = d.low-below, borrowZeros[int32](int(below+span+above)), nil
+	t.words.release()
+	d.base, d.next = d.low-below, borrowZeros[int32](int(below+span+above))
 	t.eachWord(func(word uint64, next int32) { d.next[word-d.base] = next })
 }
 

@@ -3,123 +3,137 @@ package batch
 import (
 	"math/bits"
 	"slices"
+	"unsafe"
 )
 
-// The hashed indexes use open addressing with linear probing. An entry's next is its slot plus one, so zero means free.
-// A key's home, the first place that is probed, is the top bits of its hash, so growing goes through memory in order.
+// A digest stands for a key in a hashedIndex. It is the key itself where that fits, and otherwise its hash.
 type (
-	wordEntry struct {
-		word uint64
-		next int32
-	}
-	// textEntry holds a string's digest. For a short string that is the string itself, so a look-up touches no other
-	// memory.
-	textEntry struct {
-		a, b   uint64
-		length uint32
-		next   int32
-	}
+	digest     interface{ wordDigest | textDigest }
+	wordDigest [1]uint64
+	textDigest [2]uint64
 )
+
+// hashedIndex uses open addressing with linear probing. Its places hold only slots, so it can be sparse and still
+// small. The digests are in slot order, which keeps those of frequent keys, which come early, together in the cache.
+type hashedIndex[D digest] struct {
+	places  []int32 // a slot plus one, or zero if the place is free
+	digests []D     // by slot plus one; the capacity is for the most keys that places may have
+	shift   uint    // A hash is shifted right by this to give its home, the first place that is probed.
+}
 
 // The table's hashes differ from the partitioner's, because the keys that reach one table already agree on some bits of
 // that.
-func wordHash(word uint64) uint64 { return fold(word^prime0, prime2) * 0x9e3779b97f4a7c15 }
-
-func (e *textEntry) hash() uint64 {
-	return fold(e.a^prime0, e.b^prime1^uint64(e.length)) * 0x9e3779b97f4a7c15
-}
-
-func roomFor(keys, entries int) bool { return keys*8 <= entries*5 }
-
-// widen returns the size of an index for n keys, and sets shift for it. A small one grows fourfold.
-func (t *Table) widen(n, entries int) int {
-	width := max(bits.Len(uint(n*8/5)), 3)
-	if entries*32 <= t.spare {
-		width = max(width, bits.Len(uint(entries))+1)
+func homeOf[D digest](d *D, shift uint) int32 {
+	other := uint64(prime2)
+	if last := len(*d) - 1; last > 0 {
+		other = (*d)[last] ^ prime1
 	}
-	t.shift = uint(64 - width)
-	return 1 << width
+	return int32(fold((*d)[0]^prime0, other) * 0x9e3779b97f4a7c15 >> (shift & 63))
 }
 
-func (t *Table) reserveWords(n int) {
-	if roomFor(n, len(t.words)) {
+func differ[D digest](a, b *D) bool {
+	last := len(*a) - 1
+	return ((*a)[0]^(*b)[0])|((*a)[last]^(*b)[last]) != 0
+}
+
+func (x *hashedIndex[D]) bytes() int64 {
+	return 4*int64(len(x.places)) + int64(cap(x.digests))*int64(unsafe.Sizeof(*new(D)))
+}
+
+func (x *hashedIndex[D]) release() {
+	recycle(x.places)
+	recycle(x.digests[:cap(x.digests)])
+	*x = hashedIndex[D]{}
+}
+
+func (x *hashedIndex[D]) hasRoomFor(keys int) bool { return keys < cap(x.digests) }
+
+// reserve makes room for so many keys in all. The index grows fourfold while that takes no more than spare bytes.
+func (x *hashedIndex[D]) reserve(keys, spare int) {
+	if x.hasRoomFor(keys) {
 		return
 	}
-	old := t.words
-	t.words = borrowZeros[wordEntry](t.widen(n, len(old)))
-	used := 0
-	for _, e := range old { // Compacting the entries first avoids an unpredictable branch.
-		old[used] = e
-		used += int(uint32(-e.next) >> 31)
+	width := max(bits.Len(uint(2*keys)), 3)
+	if 4*x.bytes() <= int64(spare) {
+		width = max(width, bits.Len(uint(len(x.places)))+1)
 	}
-	for _, e := range old[:used] {
-		placeWord(t.words, t.shift, e)
-	}
-	recycle(old)
+	old := *x
+	x.places, x.shift = borrowZeros[int32](1<<width), uint(64-width)
+	x.digests = borrowStale[D](1 << (width - 1))[:max(len(old.digests), 1)]
+	copy(x.digests, old.digests)
+	old.release()
+	x.placeAll()
 }
 
-func placeWord(entries []wordEntry, shift uint, e wordEntry) {
-	at := wordHash(e.word) >> (shift & 63)
-	for entries[at].next != 0 {
-		at = (at + 1) & uint64(len(entries)-1)
-	}
-	entries[at] = e
-}
-
-func (t *Table) reserveTexts(n int) {
-	if roomFor(n, len(t.texts)) {
-		return
-	}
-	old, entries := t.texts, borrowZeros[textEntry](t.widen(n, len(t.texts)))
-	used := 0
-	for _, e := range old {
-		old[used] = e
-		used += int(uint32(-e.next) >> 31)
-	}
-	for i := range old[:used] {
-		at := old[i].hash() >> (t.shift & 63)
-		for entries[at].next != 0 {
-			at = (at + 1) & uint64(len(entries)-1)
+// placeAll gives each digest a place. All places must be free.
+func (x *hashedIndex[D]) placeAll() {
+	places, mask := x.places, int32(len(x.places)-1)
+	var homes [256]int32
+	for first := 1; first < len(x.digests); first += len(homes) {
+		digests := x.digests[first:min(first+len(homes), len(x.digests))]
+		for i := range digests {
+			homes[i] = homeOf(&digests[i], x.shift)
 		}
-		entries[at] = old[i]
+		for i, at := range homes[:len(digests)] {
+			for places[at] != 0 {
+				at = (at + 1) & mask
+			}
+			places[at] = int32(first + i)
+		}
 	}
-	t.texts = entries
-	recycle(old)
 }
 
-// Both probes look at each key's home first, in a loop that has no branches and whose addresses depend on no load, so
-// that its cache misses overlap. Only the rows that were not found there are then probed one by one.
-// Each probe reports whether its matches are certain, or only have equal hashes.
+// truncate forgets all but the first keys.
+func (x *hashedIndex[D]) truncate(keys int) {
+	if x.places != nil {
+		clear(x.places)
+		x.digests = x.digests[:keys+1]
+		x.placeAll()
+	}
+}
 
-func (t *Table) probeWords(keys Column, words []uint64, slots []int32, insert bool) (isCertain bool) {
-	entries, shift := t.words, t.shift&63
-	for i, word := range words {
-		e := &entries[wordHash(word)>>shift]
-		slots[i] = (e.next - 1) | -int32(bit(e.word != word))
+// probe sets the slot of each key, or -1 for one that is absent and not to be inserted. It looks at every key's home
+// first, in short loops that have no branches, so that their cache misses overlap. Only the rows that were not found
+// there are then probed one by one.
+func (x *hashedIndex[D]) probe(t *Table, keys Column, digests []D, slots []int32, insert bool) {
+	places, shift, mask := x.places, x.shift, int32(len(x.places)-1)
+	slots = slots[:len(digests)]
+	for i := range digests {
+		slots[i] = homeOf(&digests[i], shift)
+	}
+	for i, home := range slots {
+		slots[i] = places[home]
+	}
+	stored := x.digests
+	if len(stored) > cachedKeys {
+		t.touched = touchDigests(stored, slots)
+	}
+	for i, next := range slots {
+		slots[i] = (next - 1) | -int32(bit(differ(&stored[next], &digests[i])))
 	}
 	for _, row := range t.notFound(slots) {
-		i, word := int(row), words[row]
-		for at := wordHash(word) >> shift; ; at = (at + 1) & uint64(len(entries)-1) {
-			e := &entries[at]
-			if e.next == 0 {
-				if insert {
-					*e = wordEntry{word, t.add(i)}
-				}
-			} else if e.word != word || t.collides && t.key.Compare(Ref{t.stored(e.next, keys)}, keys.Ref(i)) != 0 {
+		d := &digests[row]
+		for at := homeOf(d, shift); ; at = (at + 1) & mask {
+			next := places[at]
+			if next == 0 && insert {
+				next, stored = t.add(int(row)), append(stored, *d)
+				places[at] = next
+			} else if next != 0 && (differ(&stored[next], d) || t.collides && !t.holds(next, keys, int(row))) {
 				continue
 			}
-			slots[i] = e.next - 1
+			slots[row] = next - 1
 			break
 		}
 	}
-	return t.exact || t.allPacked
+	x.digests = stored
 }
 
-func bit(set bool) (n int) {
-	if set {
-		n = 1
+// touchDigests brings digests into the cache. The shorter a loop is, the more of its loads are under way at once.
+func touchDigests[D digest](stored []D, nexts []int32) (sum int32) {
+	for _, next := range nexts {
+		sum += int32(stored[next][0])
 	}
-	return n
+	return sum
 }
 
 // notFound lists the rows whose slot is negative, or all rows if equal hashes cannot be trusted.
@@ -133,51 +147,45 @@ func (t *Table) notFound(slots []int32) []int32 {
 	return rows[:count]
 }
 
-// digestAll returns an entry for each key, with its home as next, and whether any digest is only a hash.
-func (t *Table) digestAll(keys Column) (digests []textEntry, anyLong bool) {
-	if cap(t.digests) < keys.Len {
-		t.digests = make([]textEntry, keys.Len)
+func bit(set bool) (n int) {
+	if set {
+		n = 1
 	}
-	digests, shift := t.digests[:keys.Len], t.shift&63
-	for i := range digests {
-		s, d := *(*string)(keys.At(i)), &digests[i]
-		var ok bool
-		d.a, d.b, ok = digestQuickly(s)
-		if !ok {
-			d.a, d.b = digestSlowly(s)
-			anyLong = anyLong || len(s) > inlineText
-		}
-		d.length = uint32(len(s))
-		d.next = int32(d.hash() >> shift)
-	}
-	return digests, anyLong
+	return n
 }
 
-func (e *textEntry) differs(d *textEntry) bool {
-	return (e.a^d.a)|(e.b^d.b)|uint64(e.length^d.length) != 0
+// Each of these reports whether its matches are certain, or only have equal hashes.
+
+func (t *Table) probeWords(keys Column, words []uint64, slots []int32, insert bool) (isCertain bool) {
+	t.words.probe(t, keys, As[wordDigest](Of(words)), slots, insert)
+	return t.exact || t.allPacked
 }
 
 func (t *Table) probeTexts(keys Column, slots []int32, insert bool) (isCertain bool) {
-	digests, anyLong := t.digestAll(keys)
-	entries := t.texts
+	t.digests = slices.Grow(t.digests[:0], keys.Len)[:keys.Len]
+	isCertain = digestAll(t.digests, keys)
+	t.texts.probe(t, keys, t.digests, slots, insert)
+	return isCertain
+}
+
+// digestAll reports whether every digest identifies its string.
+// The last byte of a digest is the length of a string that leaves it free.
+// It is inlineText in a hash, so a string that fills the digest must end in a greater byte, as text does.
+func digestAll(digests []textDigest, keys Column) (isCertain bool) {
+	const lastByte = 56
+	isCertain = true
 	for i := range digests {
-		e := &entries[digests[i].next]
-		slots[i] = (e.next - 1) | -int32(bit(e.differs(&digests[i])))
-	}
-	for _, row := range t.notFound(slots) {
-		i, d := int(row), &digests[row]
-		for at := uint32(d.next); ; at = (at + 1) & uint32(len(entries)-1) {
-			e := &entries[at]
-			if e.next == 0 {
-				if insert {
-					*e = textEntry{d.a, d.b, d.length, t.add(i)}
-				}
-			} else if e.differs(d) || t.collides && *(*string)(keys.At(i)) != *(*string)(t.stored(e.next, keys)) {
-				continue
-			}
-			slots[i] = e.next - 1
-			break
+		s := *(*string)(keys.At(i))
+		a, b, ok := digestQuickly(s)
+		if !ok {
+			a, b = digestSlowly(s)
 		}
+		if len(s) >= inlineText && b>>lastByte <= inlineText {
+			a, b, isCertain = a^fold(b, prime1), inlineText<<lastByte, false
+		} else {
+			b |= uint64(len(s)%inlineText) << lastByte
+		}
+		digests[i] = textDigest{a, b}
 	}
-	return !anyLong
+	return isCertain
 }

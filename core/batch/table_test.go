@@ -1,8 +1,10 @@
 package batch
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 )
@@ -78,5 +80,39 @@ func TestWithoutLeavesFieldsOut(t *testing.T) {
 		if got.ID != 1 || got.Note != "" || got.Inner.B != 3 || !got.Inner.At.Equal(at) || got.Tags != nil {
 			t.Fatalf("got %v", got)
 		}
+	}
+}
+
+func TestStringsKeepTheirSlotsWithAndWithoutAMemo(t *testing.T) {
+	type key struct{ Text string }
+	// These would share digests if the length in the last byte could be taken for a part of the string.
+	texts := []string{"", "\x00", "fifteen letters", "fifteen letters\x0f", "fifteen letters\x10", "fifteen letters!"}
+	for i := range 3000 {
+		long := fmt.Sprintf("%d is a rather long key that is hashed", i)
+		texts = append(texts, long, long[:len(long)-1], strings.Clone(long))
+	}
+	random, table, want := rand.New(rand.NewPCG(1, 2)), NewTable(For[key]()), map[key]int32{}
+	var memo Memo
+	for range 40 {
+		keys, slots := make([]key, Rows), make([]int32, Rows)
+		for i := range keys {
+			keys[i].Text = texts[random.IntN(1+random.IntN(len(texts)))]
+		}
+		fresh := memo.Insert(table, table.key.Column(Of(keys)), slots)
+		var wantFresh []int32
+		for i, k := range keys {
+			if _, known := want[k]; !known {
+				want[k], wantFresh = int32(len(want)), append(wantFresh, int32(i))
+			}
+			if slots[i] != want[k] {
+				t.Fatalf("%q has the slot %d, want %d", k.Text, slots[i], want[k])
+			}
+		}
+		if !slices.Equal(fresh, wantFresh) {
+			t.Fatalf("the new rows are %v, want %v", fresh, wantFresh)
+		}
+	}
+	if memo.entries == nil {
+		t.Error("the memo was not used")
 	}
 }
