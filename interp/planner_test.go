@@ -53,7 +53,7 @@ func TestThePlannerChangesNoAnswer(t *testing.T) {
 		}
 		failed += strings.Count(plain[i], "failed:")
 	}
-	if failed > len(programs)/3 {
+	if failed > len(programs)/2 {
 		t.Errorf("%d of %d pipelines failed, so too few were compared to the end", failed, len(programs))
 	}
 }
@@ -80,6 +80,20 @@ func attempt(f func()) {
 east, words := time.FixedZone("east", 9*3600), []string{"ab", "é"}
 bigger := func(n int) func(Row) bool { return func(r Row) bool { return r.ID > n } }
 sc.ParquetFile[Row](dir + "/plain.parquet").SaveAsParquet(dir + "/folders", "partitionBy=K", "mode=overwrite")
+type Loose struct {
+	ID int
+	K  Option[int]
+	X  float64
+	S  string
+	T  time.Time ` + "`parquet:\",local\"`" + `
+	D  Date
+	O  Option[int]
+	B  bool
+	Note string
+}
+loose := sc.ParquetFile[Loose](dir + "/plain.parquet")
+loose.SaveAsParquet(dir + "/local", "mode=overwrite")
+loose.Map(r => { r.K.OK = r.ID != 170; return r }).SaveAsParquet(dir + "/bad", "mode=overwrite")
 `
 
 // In these fragments <n> is a number below n, and <test> and <source> are chosen from their lists.
@@ -89,6 +103,10 @@ var (
 		`sc.ParquetFile[Row](dir + "/swapped.parquet")`, `sc.ParquetFile[Row](dir + "/*.parquet")`,
 		`sc.ParquetFile[Row](dir + "/folders")`, `sc.CSVFile[Row](dir + "/rows.csv")`,
 		`sc.CSVFile[Row](dir + "/bad.csv", "mode=DROPMALFORMED")`, `sc.JSONFile[Row](dir + "/rows.jsonl")`,
+		`sc.JSONFile[Row](dir + "/bad.jsonl", "mode=DROPMALFORMED")`,
+		`sc.ParquetFile[Row](dir + "/bad", "mode=DROPMALFORMED")`,
+		`sc.ParquetFile[Row](dir + "/local", "timeZone=America/New_York")`,
+		`sc.ParquetFile[Row](dir + "/bad").Filter(r => r.K >= 0)`, // A bad value fails the job only if its field is read.
 	}
 	tests = []string{
 		`r.ID < <300>`, `r.ID >= <300>`, `within(r.ID, limit, limit + <100>)`, `r.K == <7>`, `r.K != <7>`, `<7> > r.K`,
@@ -123,7 +141,8 @@ var (
 		`Count()`, `Collect()`, `Take(<12>)`, `Take(<12>)`, `Map(r => r.S).Take(7)`, `Map(r => r.X).Sum()`,
 		`Map(r => KV(r.ID, r.T)).Glom().Collect()`, `Map(r => r.K).CountByValue()`, `TakeSample(false, 3, 1)`,
 		`Aggregate(0, (n, r) => 31*n + r.O.Value, (a, b) => 7*a + b)`, `Filter(r => <test>).Map(r => r.Note).Collect()`,
-		`TopBy(3, r => r.D)`,
+		`TopBy(3, r => r.D)`, `TopBy(<9>, r => r.X)`, `TopBy(<9>, r => KV(r.K, r.ID))`, `SortBy(r => r.X).Take(<12>)`,
+		`Filter(r => r.ID > <300>).Map(r => { seen.Add(1); return r.ID }).Take(<3>)`,
 	}
 	placeholder = regexp.MustCompile(`<(\d+|test|source)>`)
 )
@@ -156,6 +175,20 @@ rows := <source>`})
 		text += fmt.Sprintf("\nfmt.Println(rows.%s)\nfmt.Println(seen.Value())\nlimit += 30", g.one(actions))
 	}
 	return text + "\n})"
+}
+
+// A Take runs functions on more rows than it needs. An accumulator must not show that the reader skipped others.
+func TestSkippedRowsDoNotChangeWhatATakeAccumulates(t *testing.T) {
+	dir := t.TempDir()
+	writeTables(t, rand.New(rand.NewPCG(1, 0)), dir)
+	program := fmt.Sprintf(`type Row struct{ ID int }
+seen := sc.IntAccumulator("seen")
+rows := sc.ParquetFile[Row](%q).Filter(r => r.ID > 200).Map(r => { seen.Add(1); return r.ID })
+fmt.Println(rows.First(), seen.Value())`, dir+"/plain.parquet")
+	plain := newShell(t, "ferro.planner.enabled=false").enter(program)
+	if planned := newShell(t).enter(program); planned != plain || !strings.Contains(plain, "201") {
+		t.Errorf("without the planner: %s\nwith it: %s", plain, planned)
+	}
 }
 
 type tableRow struct {
@@ -200,6 +233,7 @@ func writeTables(t *testing.T, random *rand.Rand, dir string) {
 	for name, content := range map[string][]byte{
 		"rows.csv": []byte(csv), "rows.jsonl": []byte(json), "plain.parquet": plain,
 		"bad.csv":      []byte(strings.NewReplacer("2000-12-2", "someday ", "\n17", "\nx17").Replace(csv)),
+		"bad.jsonl":    []byte(strings.NewReplacer(`"K":3,"X":1`, `"K":3.5,"X":1`, `"note 2`, `note 2`).Replace(json)),
 		"bare.parquet": withStatistics(t, plain, func(s *format.Statistics) { *s = format.Statistics{} }),
 		"swapped.parquet": withStatistics(t, plain, func(s *format.Statistics) {
 			s.MinValue, s.MaxValue, s.Min, s.Max = s.MaxValue, s.MinValue, s.Max, s.Min

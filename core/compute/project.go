@@ -1,7 +1,10 @@
 package compute
 
 import (
+	"bytes"
+
 	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
 )
@@ -27,31 +30,61 @@ func (o *operator) repack(op plan.Project) error {
 // maxNarrowRow is the most bytes in a row that a filter's own loop copies well.
 const maxNarrowRow = 32
 
-// filterWide first tests all rows, and then copies the fields in use of those that passed. If all did, as is usual when
-// the reader has applied the filter's bounds, it copies nothing.
+// filterWide first tests all rows, and then copies those that passed.
 func (o *operator) filterWide() error {
-	var (
-		passes []uint8 // bools, as numbers to spare a branch
-		kept   []int32
-		out    batch.Slice
-	)
-	typ := sparse(o.node)
+	s := o.newSifter()
 	return o.apply(o.in().Whole(), func(k kernel.Kernel, _ batch.Column, in batch.Slice) error {
-		passes, kept = sized(passes, in.Len), sized(kept, in.Len)
-		k.Map(in, batch.Of(passes))
-		count := 0
-		for row, passed := range passes {
-			kept[count] = int32(row)
-			count += int(passed)
-		}
-		switch count {
-		case 0:
-			return nil
-		case in.Len:
-			return o.yield(in)
-		}
-		out.Len = 0
-		out = typ.AppendRows(out, typ.Column(in), kept[:count])
-		return o.yield(out)
+		s.passes = sized(s.passes, in.Len)
+		k.Map(in, batch.Of(s.passes))
+		return s.pass(in)
 	})
+}
+
+func (o *operator) selectRows(op plan.Select) error {
+	var sieves []scan.Sieve
+	for _, b := range op.Bounds {
+		sieves = append(sieves, b.RowSieve(o.in()))
+	}
+	s := o.newSifter()
+	return o.each(func(in batch.Slice) error {
+		s.passes = sized(s.passes, in.Len)
+		for i := range s.passes {
+			s.passes[i] = 1
+		}
+		for _, sieve := range sieves {
+			sieve(o.in().Column(in), s.passes)
+		}
+		return s.pass(in)
+	})
+}
+
+// sifter gives the rows of a batch that have passed a test.
+type sifter struct {
+	typ    *batch.Type
+	yield  sink
+	passes []uint8 // bools, as numbers to spare a branch
+	kept   []int32
+	out    batch.Slice
+}
+
+func (o *operator) newSifter() *sifter { return &sifter{typ: sparse(o.node), yield: o.yield} }
+
+// pass copies only the fields in use. If all rows passed, as is usual when the reader has applied the filter's bounds,
+// it copies nothing.
+func (s *sifter) pass(in batch.Slice) error {
+	if !bytes.Contains(s.passes, []byte{0}) {
+		return s.yield(in)
+	}
+	s.kept = sized(s.kept, in.Len)
+	kept, count := s.kept, 0
+	for row, passed := range s.passes {
+		kept[count] = int32(row)
+		count += int(passed)
+	}
+	if count == 0 {
+		return nil
+	}
+	s.out.Len = 0
+	s.out = s.typ.AppendRows(s.out, s.typ.Column(in), kept[:count])
+	return s.yield(s.out)
 }

@@ -46,6 +46,8 @@ func (o *operator) run() error {
 		return o.parse(op)
 	case plan.Lookup:
 		return o.lookup(op)
+	case plan.Select:
+		return o.selectRows(op)
 	case plan.Project:
 		return o.repack(op)
 	case plan.KeyFilter:

@@ -33,6 +33,12 @@ func (in Input) MayCallMethods() bool {
 	return in.Format.ReadingMethods() != nil && column.Reading.MayCall(in.Elem.Reflect)
 }
 
+// DropsMalformed reports whether bad records are dropped, for which a reader must decode everything.
+func (in Input) DropsMalformed() bool {
+	_, options, _, err := in.prepare()
+	return err == nil && options.DropMalformed
+}
+
 // Declare checks an input and ties its relative paths to the working folder of this moment.
 func Declare(in Input) (Input, error) {
 	if err := in.Check(); err != nil {

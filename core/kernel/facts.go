@@ -14,6 +14,8 @@ type Facts struct {
 	// Bounds are conditions on the first argument. For a row that fails one, the function returns false, with no panic and
 	// no effect, so a reader may skip that row.
 	Bounds []scan.Bound
+	// IsOnlyBounds is set if the function is Harmless, and returns true for every row that meets the bounds.
+	IsOnlyBounds bool
 	// Repeatable is set if the function has no effects, and always does the same for the same arguments.
 	Repeatable bool
 	// Harmless is set if it is repeatable and cannot panic, so that nobody can tell when a call is left out.

@@ -8,6 +8,7 @@ import (
 	"github.com/ferro/ferro/core/database"
 	"github.com/ferro/ferro/core/event"
 	"github.com/ferro/ferro/core/files"
+	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/kernel"
 )
 
@@ -19,7 +20,7 @@ type Op interface{ isOp() }
 var Ops = []Op{
 	Parallelize{}, Range{}, Scan{}, Query{}, Exchange{}, Lost{}, CachedOnly{},
 	Map{}, Filter{}, FlatMap{}, MapValues{}, FlatMapValues{}, KeyBy{}, Keys{}, Values{}, NormalizeKeys{}, Format{},
-	Parse{}, Lookup{}, KeyFilter{}, Project{}, Present{}, RankValues{}, FloatKeys{}, Finish{},
+	Parse{}, Lookup{}, KeyFilter{}, Select{}, Project{}, Present{}, RankValues{}, FloatKeys{}, Finish{},
 	MapPartitions{}, Glom{}, Sample{}, Pipe{}, ZipWithIndex{}, ZipWithUniqueID{}, Union{}, UnionAligned{}, Coalesce{},
 	Cartesian{}, Zip{}, Combine{}, Aggregate{}, Group{}, Join{}, Sort{}, MapSeq{},
 	Count{}, Fold{}, Foreach{}, Top{}, Sum{}, Stats{}, Histogram{}, Registers{}, Pick{}, SampleKeys{}, KeyHashes{},
@@ -124,8 +125,14 @@ type (
 		elementWise
 		Key Rows
 	}
+	// Select is a Filter whose function only compares fields with constants. It keeps the rows that meet the bounds.
+	Select struct {
+		elementWise
+		Bounds []scan.Bound
+	}
 	// Project copies some fields of each row into a row of another type, whose other fields stay empty. The planner
-	// packs the fields in use with it before a shuffle, and unpacks them afterwards.
+	// packs the fields in use with it before a shuffle, and unpacks them afterwards. It also stands for a Map that
+	// only picks fields.
 	Project struct {
 		elementWise
 		Flows []kernel.Flow

@@ -36,22 +36,28 @@ func pushBounds(job Job) *plan.Node {
 }
 
 // boundsBelow returns the bounds on a parent's rows, given those on the rows of n.
-func boundsBelow(n *plan.Node, parent int, above []scan.Bound) (below []scan.Bound) {
-	if len(above) > 0 && isTransparent(n) {
-		flows := useOf(n, parent).Passes
-		for _, b := range above {
-			i := slices.IndexFunc(flows, func(f kernel.Flow) bool { return f.Exact && f.To.Contains(kernel.Path(b.Field)) })
-			if i < 0 {
-				continue
-			}
-			if path, _ := kernel.Path(b.Field).Move(flows[i].To, flows[i].From); !path.InSlice() {
-				b.Field = scan.Path(path)
-				below = append(below, b)
-			}
-		}
-	}
+func boundsBelow(n *plan.Node, parent int, above []scan.Bound) []scan.Bound {
 	if plan.Is[plan.Filter](n) {
-		return slices.Concat(kernel.FactsOf(n.Closures[0]).Bounds, below)
+		return slices.Concat(kernel.FactsOf(n.Closures[0]).Bounds, passBounds(n, parent, above))
+	}
+	return passBounds(n, parent, above)
+}
+
+// passBounds returns those of the bounds on n's rows that can be put on a parent's rows instead.
+func passBounds(n *plan.Node, parent int, above []scan.Bound) (below []scan.Bound) {
+	if len(above) == 0 || !isTransparent(n) {
+		return nil
+	}
+	flows := useOf(n, parent).Passes
+	for _, b := range above {
+		i := slices.IndexFunc(flows, func(f kernel.Flow) bool { return f.Exact && f.To.Contains(kernel.Path(b.Field)) })
+		if i < 0 {
+			continue
+		}
+		if path, _ := kernel.Path(b.Field).Move(flows[i].To, flows[i].From); !path.InSlice() {
+			b.Field = scan.Path(path)
+			below = append(below, b)
+		}
 	}
 	return below
 }
@@ -61,7 +67,7 @@ func isTransparent(n *plan.Node) bool {
 	switch n.Op.(type) {
 	case plan.Filter, plan.Map, plan.MapValues, plan.KeyBy:
 		return kernel.FactsOf(n.Closures[0]).Harmless
-	case plan.Keys, plan.Values, plan.Union, plan.UnionAligned, plan.Coalesce:
+	case plan.Keys, plan.Values, plan.NormalizeKeys, plan.Union, plan.UnionAligned, plan.Coalesce:
 		return true
 	}
 	return false

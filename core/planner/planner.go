@@ -8,8 +8,10 @@
 //   - filterJoins drops, before the shuffle, the rows that a join will find no match for.
 //   - pushBounds hands the bounds of filters to the scans below them.
 //   - pruneFields narrows scans and shuffles to the fields in use. For a Count that is none.
+//   - cutOffTop finds, by reading one column, which rows a top-N needs the other columns of.
 //   - unpackLate lets joins and sorts work on the packed rows of narrowed shuffles.
 //   - markUnread records which fields are then empty, so that operators skip them and errors mark them.
+//   - bypassFunctions does without the functions that only compare or pick fields.
 //
 // No pass may change the rows, their order, their partitions, or what functions do to accumulators and the world.
 // Where a fact is missing, a pass leaves the plan alone.
@@ -18,6 +20,7 @@ package planner
 import (
 	"slices"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
 )
@@ -27,9 +30,11 @@ type Job struct {
 	Root     *plan.Node
 	Limit    int // if not 0, only the first so many rows are wanted
 	Shuffles Shuffles
-	// MinFiltered is the least input, in bytes, for which one side of a join is worth a job that collects the other's
-	// keys.
+	// MinFiltered is the least input, in bytes, for which it is worth an extra job to find the rows that are needed.
 	MinFiltered int64
+	// First runs a job for the first rows of a node. It returns none if that fails. It is nil if no job may run.
+	First           func(*plan.Node, plan.Top) batch.Slice
+	HasAccumulators bool // The application has some.
 }
 
 // Shuffles is the output that outlives a job. Its methods name a shuffle by the ID of its Exchange node.
@@ -44,7 +49,14 @@ type Shuffles interface {
 
 // Plan returns the plan to run.
 func Plan(job Job) *plan.Node {
-	for _, pass := range []func(Job) *plan.Node{topN, filterJoins, pushBounds, pruneFields, unpackLate, markUnread} {
+	// A Take runs its last stage's functions on a few more rows than it needs. How many depends on where batches end,
+	// which nearly every pass changes, and an accumulator would show that.
+	if job.Limit > 0 && job.HasAccumulators && lastStageHasEffects(job.Root) {
+		return Plain(job)
+	}
+	for _, pass := range []func(Job) *plan.Node{
+		topN, filterJoins, pushBounds, pruneFields, cutOffTop, unpackLate, markUnread, bypassFunctions,
+	} {
 		job.Root = pass(job)
 	}
 	return job.Root
@@ -57,6 +69,16 @@ func Plain(job Job) *plan.Node {
 			exchange.ID, _ = job.Shuffles.Carry(n.ID, All)
 			n.Op = exchange
 		}
+	})
+}
+
+func lastStageHasEffects(root *plan.Node) bool {
+	inStage := map[*plan.Node]bool{root: true}
+	return slices.ContainsFunc(childrenFirst(root), func(n *plan.Node) bool {
+		for _, parent := range n.Parents {
+			inStage[parent] = inStage[parent] || inStage[n] && !plan.Is[plan.Exchange](n)
+		}
+		return inStage[n] && unrepeatable(n)
 	})
 }
 

@@ -217,3 +217,35 @@ Map
 		}
 	}
 }
+
+func TestComparisonsAndPicksNeedNoFunction(t *testing.T) {
+	test, pick := above(id), reading()
+	test.facts.IsOnlyBounds = true
+	pick.facts.Uses[0].Passes = []kernel.Flow{{From: kernel.Path{n}, Exact: true}}
+	for want, root := range map[string]node{
+		"\nProject\n Select\n": table(1).filter(test).then(plan.Map{}, intType, pick),
+		"\nMap\n Select\n":     table(1).filter(test).then(plan.Map{}, batch.For[any](), pick),
+		"\nMap\n Filter\n":     table(1).filter(above(id)).then(plan.Map{}, intType, pick),
+	} {
+		if got := draw(planner.Plan(planner.Job{Root: root.Node, Shuffles: fresh{}}), ""); !strings.HasPrefix(got, want) {
+			t.Errorf("got%s\nwant%s", got, want)
+		}
+	}
+}
+
+func TestATopOfWideRowsFindsItsCutoffFirst(t *testing.T) {
+	byN := reading()
+	byN.facts.Uses[0].Passes = []kernel.Flow{{From: kernel.Path{n}, Exact: true}}
+	root := table(1).then(plan.KeyBy{}, keyed, byN).then(plan.Top{N: 2, Descending: true}, keyed)
+	job := planner.Job{Root: root.Node, Shuffles: fresh{}}
+	job.First = func(values *plan.Node, top plan.Top) batch.Slice {
+		first := planner.Job{Root: node{values}.then(top, intType).Node, Shuffles: fresh{}, First: job.First}
+		if got := draw(planner.Plan(first), ""); !strings.HasSuffix(got, "Scan; reads only N") {
+			t.Errorf("the first job is%s", got)
+		}
+		return batch.Of([]int{9, 7})
+	}
+	if got := draw(planner.Plan(job), ""); !strings.HasSuffix(got, "skips rows unless N >= 7") {
+		t.Errorf("got%s", got)
+	}
+}

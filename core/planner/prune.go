@@ -71,6 +71,7 @@ func neededOf(n *plan.Node, parent int, wanted Fields) (needed Fields) {
 }
 
 func pruneScan(n *plan.Node, op plan.Scan, need Fields) plan.Scan {
+	op.Input.Scan.Pruned, op.Input.Scan.Fields = false, nil // cutOffTop has a part of a plan planned again
 	switch {
 	case !scansRecords(n):
 	case need.Covers(All):

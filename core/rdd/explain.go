@@ -86,7 +86,7 @@ func (p *explainer) plan(ctx context.Context, sc *Context, lineage []*vertex) er
 	if err := values.Check(); err != nil {
 		return err
 	}
-	for n := range sc.plan(last.node, 0, p).Lineage {
+	for n := range sc.plan(planner.Job{Root: last.node, Shuffles: p}).Lineage {
 		for _, note := range planner.Describe(n, sc.locate) {
 			p.notes[n.ID] = append(p.notes[n.ID], n.Site.Operation+" "+note)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/plan"
+	"github.com/ferro/ferro/core/planner"
 )
 
 func checkFraction(site CallSite, withReplacement bool, fraction float64) error {
@@ -80,7 +81,8 @@ func (r *RDD) TakeSample(ctx context.Context, site CallSite, withReplacement boo
 		return typ.Make(0), nil
 	}
 	return perform(ctx, r, site, func(a *action) (batch.Slice, error) {
-		a.plan(a.final.node, 0) // so that shuffles carry every field from the first job on
+		// Planning the whole RDD makes shuffles carry every field from the first job on.
+		a.sc.plan(planner.Job{Root: a.final.node, Shuffles: shuffles{a}})
 		counts, err := a.counts(a.final.node, nil)
 		if err != nil {
 			return batch.Slice{}, err

@@ -1,6 +1,7 @@
 package rdd
 
 import (
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/compute"
 	"github.com/ferro/ferro/core/conf"
 	"github.com/ferro/ferro/core/kernel"
@@ -31,12 +32,23 @@ func (m *member) describe(op plan.Op, closures []kernel.Closure, parents []*memb
 }
 
 // plan has the planner rewrite a job. If limit is not 0, only that many rows are wanted of the whole job.
-func (a *action) plan(root *plan.Node, limit int) *plan.Node {
-	return a.sc.plan(root, limit, shuffles{a})
+func (a *action) plan(root *plan.Node, limit int) (_ *plan.Node, err error) {
+	first := func(n *plan.Node, top plan.Top) (rows batch.Slice) {
+		rows, err = a.top(n, top)
+		if err != nil {
+			return batch.Slice{}
+		}
+		return rows
+	}
+	planned := a.sc.plan(planner.Job{Root: root, Limit: limit, Shuffles: shuffles{a}, First: first})
+	return planned, err
 }
 
-func (sc *Context) plan(root *plan.Node, limit int, shuffles planner.Shuffles) *plan.Node {
-	job := planner.Job{Root: root, Limit: limit, Shuffles: shuffles, MinFiltered: conf.JoinFilterThreshold.Get(sc.conf)}
+func (sc *Context) plan(job planner.Job) *plan.Node {
+	job.MinFiltered = conf.JoinFilterThreshold.Get(sc.conf)
+	sc.mu.Lock()
+	job.HasAccumulators = len(sc.accumulators) > 0
+	sc.mu.Unlock()
 	if !conf.PlannerEnabled.Get(sc.conf) {
 		return planner.Plain(job)
 	}
@@ -77,13 +89,16 @@ func (a *action) prepare(root *plan.Node, limit int) (stage, error) {
 	if last, ok := a.stages[root]; ok {
 		return last, nil
 	}
-	planned, cut := a.plan(root, limit), map[*plan.Node]stage{}
+	planned, err := a.plan(root, limit)
+	if err != nil {
+		return stage{}, err
+	}
+	cut := map[*plan.Node]stage{}
 	for n := range planned.Lineage {
 		var parents []stage
 		for _, parent := range n.Parents {
 			parents = append(parents, cut[parent])
 		}
-		var err error
 		cut[n], err = a.cut(*n, parents)
 		if err != nil {
 			return stage{}, err

@@ -273,7 +273,9 @@ func (r *Reader) dropFaults(dst batch.Column, first int64, selected selection) (
 			kept++
 		}
 	}
-	*r.request.Dropped += int64(dst.Len - kept)
+	if kept < dst.Len {
+		*r.request.Dropped += int64(dst.Len - kept)
+	}
 	return kept
 }
 

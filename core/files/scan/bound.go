@@ -86,6 +86,12 @@ func ValueOf(v reflect.Value) Value {
 	return Value{}
 }
 
+// Constant is ValueOf for a value of the engine's. It reports false for NaN, which can bound nothing.
+func Constant(v batch.Value) (_ Value, ok bool) {
+	constant := ValueOf(v.Reflect())
+	return constant, !math.IsNaN(constant.Float)
+}
+
 // ValueAt is ValueOf for the variable of type t at p.
 func ValueAt(t reflect.Type, p unsafe.Pointer) Value { return ValueOf(reflect.NewAt(t, p).Elem()) }
 

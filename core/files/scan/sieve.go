@@ -49,6 +49,19 @@ func (b Bound) Sieve(t reflect.Type) Sieve {
 	return nil
 }
 
+// RowSieve is Sieve for whole rows.
+func (b Bound) RowSieve(row *batch.Type) Sieve {
+	field := row.FieldAt(b.Field)
+	if field == nil {
+		return nil
+	}
+	sieve := b.Sieve(field.Reflect)
+	if sieve == nil {
+		return nil
+	}
+	return func(rows batch.Column, passes []uint8) { sieve(rows.Field(field), passes) }
+}
+
 // numberSieve returns nil if a T cannot hold one of the constants exactly.
 func numberSieve[T int8 | int16 | int32 | int64 | uint32 | uint64 | float32 | float64](b Bound) Sieve {
 	numbers := make([]T, len(b.Values))

@@ -13,6 +13,7 @@ import (
 // Dropping a bound only widens a region, so it is always safe.
 type region struct {
 	empty  bool
+	exact  bool // Every row that meets the bounds is in the set.
 	bounds []scan.Bound
 }
 
@@ -28,6 +29,7 @@ func (r region) and(other region) region {
 	if r.empty || other.empty {
 		return nowhere
 	}
+	r.exact = r.exact && other.exact && len(r.bounds)+len(other.bounds) <= maxBounds
 	for _, b := range other.bounds {
 		r = r.with(b)
 	}
@@ -152,12 +154,16 @@ func (a *analysis) compare(x value, op scan.Op, y value, at kernel.Frame) (c con
 	if !isField || !isConstant {
 		return c
 	}
-	c.whenTrue.bounds = []scan.Bound{{Field: field, Op: op, Values: []scan.Value{limit}}}
+	c.whenTrue = exactly(field, op, limit)
 	// NaN fails both x < 5 and x >= 5.
 	if direction(op) == 0 || !y.(known).CanFloat() {
-		c.whenFalse.bounds = []scan.Bound{{Field: field, Op: negated[op], Values: []scan.Value{limit}}}
+		c.whenFalse = exactly(field, negated[op], limit)
 	}
 	return c
+}
+
+func exactly(field scan.Path, op scan.Op, limit scan.Value) region {
+	return region{exact: true, bounds: []scan.Bound{{Field: field, Op: op, Values: []scan.Value{limit}}}}
 }
 
 // boundable returns the path of a field of the first argument that lies in no slice.

@@ -88,6 +88,7 @@ func (a *analysis) run(fn *Function, captures []reflect.Value) kernel.Facts {
 	facts := kernel.Facts{Uses: a.uses, Repeatable: !a.acts, Harmless: !a.acts && a.noticed.empty && a.trusted}
 	if outcome, ok := result.(condition); ok && a.trusted {
 		facts.Bounds = outcome.whenTrue.or(a.noticed).bounds
+		facts.IsOnlyBounds = facts.Harmless && outcome.whenTrue.exact
 	}
 	return facts
 }
@@ -147,6 +148,9 @@ func (a *analysis) callUnknown(arguments []value, at kernel.Frame) value {
 
 // result merges the values of the return statements.
 func (f *frame) result(isTest bool, at kernel.Frame) value {
+	if isTest && len(f.returns) == 1 { // Every row that does not panic returns there, so an exact region stays exact.
+		return f.test(f.returns[0].value, at)
+	}
 	if isTest {
 		merged := condition{nowhere, nowhere}
 		for _, r := range f.returns {

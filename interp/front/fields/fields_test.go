@@ -268,3 +268,26 @@ func nameOf(path kernel.Path) string {
 	}
 	return strings.Join(names, ".")
 }
+
+func TestWhichFiltersAreNothingButTheirBounds(t *testing.T) {
+	for body, want := range map[string]bool{
+		`return r.ID >= 5 && within(r.N, 1, limit) && !r.OK`: true,
+		`return !(r.ID < 5 || r.Day.Before(start))`:          true,
+		`return r.Cheap()`:                                            true,
+		`return !r.Cheap()`:                                           false, // the price may be NaN
+		`return r.ID > 5 && r.N%2 == 0`:                               false,
+		`return r.ID == 3 || r.ID > 8`:                                false,
+		`return !(r.ID > 5 && r.ID > r.N)`:                            false,
+		`return r.Day.Year() == 1995`:                                 false,
+		`_ = 1 / r.N; return r.ID > 5`:                                false,
+		`for range r.Parts { return false }; return r.ID > 5`:         false,
+		`switch r.N { case 1: return r.ID > 5 }; return false`:        false,
+		`if r.N > r.ID { return r.ID > 5 }; panic("not wanted")`:      false,
+		`ok := false; if r.N > r.ID { ok = r.ID > 5 }; return ok`:     false,
+		`ok := r.ID > 5; for range r.Parts { ok = false }; return ok`: false,
+	} {
+		if got := analyze(t, "bool { "+body+" }", false).IsOnlyBounds; got != want {
+			t.Errorf("%s: got %v", body, got)
+		}
+	}
+}
