@@ -9,7 +9,7 @@
 //   - calls that follow the register convention, which a deferred call needs (convention.go);
 //   - the run-time errors that plain Go cannot provoke (errors.go);
 //   - the types of the binary and its plugins, by name and by address (modules.go);
-//   - one method table for each interface and type, whichever plugins bring one (unify.go);
+//   - one method table for each interface and type, whichever plugins bring one (unify.go, macho.go);
 //   - the renaming of types and of an initialisation task in an object file (object.go, inittask.go).
 //
 // What differs between Go releases is in a file for each, such as go127.go. Check tests every assumption against the

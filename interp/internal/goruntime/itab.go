@@ -12,6 +12,13 @@ type itab struct {
 	code            [1]uintptr // One for each method of the interface.
 }
 
+func (t *itab) isImplemented() bool {
+	return TypeAt(unsafe.Pointer(t.iface)).NumMethod() > 0 && t.code[0] != 0
+}
+
+// isMadeAtRunTime relies on the runtime leaving out the hash, which it takes only compiled tables to need.
+func (t *itab) isMadeAtRunTime() bool { return t.hash == 0 }
+
 // MethodOffset is where a method's code address is in a method table. The address of that word is a func value.
 func MethodOffset(index int) int { return int(unsafe.Offsetof(itab{}.code)) + index*int(wordSize) }
 

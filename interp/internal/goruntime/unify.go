@@ -25,14 +25,16 @@ func getitab(iface, concrete *header, mayFail bool) *itab
 
 const itabSymbolPrefix = "go:itab."
 
+var errNoSymbols = errors.New("the plugin's symbols cannot be read")
+
 // retired takes the place of the interface in a table that must not be found again.
 var retired = headerOf(reflect.TypeFor[interface{ retired() }]())
 
 // UnifyItabs must be called once a plugin is loaded, before its entry runs. image is its file, and entry is a function
-// that it exports, whose symbol is the only one for which isEntry holds. Only ELF plugins are treated.
+// that it exports, whose symbol is the only one for which isEntry holds. After an error the plugin must not be used.
 func UnifyItabs[F any](image []byte, entry F, isEntry func(symbol []byte) bool) error {
 	if !bytes.HasPrefix(image, []byte(elf.ELFMAG)) {
-		return nil
+		return checkMachO(image, *(*unsafe.Pointer)(pointerOf(entry)), isEntry)
 	}
 	file, err := elf.NewFile(bytes.NewReader(image))
 	if err != nil {
@@ -40,7 +42,7 @@ func UnifyItabs[F any](image []byte, entry F, isEntry func(symbol []byte) bool) 
 	}
 	tables, entryAddress := readItabs(file, image, isEntry)
 	if entryAddress == 0 {
-		return errors.New("the plugin's symbols cannot be read")
+		return errNoSymbols
 	}
 	base := unsafe.Add(*(*unsafe.Pointer)(pointerOf(entry)), -int(entryAddress))
 	if err := protectRelocated(file, base, syscall.PROT_READ|syscall.PROT_WRITE); err != nil {
@@ -94,8 +96,7 @@ func readItabs(
 func (p *pluginItab) unify(base unsafe.Pointer) {
 	own := (*itab)(unsafe.Add(base, p.address))
 	iface, concrete := own.iface, own.concrete
-	isImplemented := TypeAt(unsafe.Pointer(iface)).NumMethod() > 0 && own.code[0] != 0
-	if !isImplemented || len(p.uses) == 0 {
+	if !own.isImplemented() || len(p.uses) == 0 {
 		return
 	}
 	word := func(use uint64) *atomic.Pointer[itab] { return (*atomic.Pointer[itab])(unsafe.Add(base, use)) }
@@ -107,6 +108,9 @@ func (p *pluginItab) unify(base unsafe.Pointer) {
 	oldest := getitab(iface, concrete, true)
 	if oldest == nil || oldest == own {
 		return
+	}
+	if oldest.isMadeAtRunTime() {
+		atomic.StoreUint32(&oldest.hash, own.hash) // A compiled type switch finds its case by this.
 	}
 	for _, use := range p.uses {
 		// An initialiser may have assigned something else to a variable.
