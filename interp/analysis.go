@@ -29,24 +29,37 @@ type Analysis struct {
 // Analyze checks a script and what it imports, and runs nothing. The script's own names are not declared.
 func (s *Session) Analyze(ctx context.Context, name, code string) *Analysis {
 	a := &Analysis{session: s, text: s.sources.Add(name, code)}
-	if err := s.importAll(ctx, name, code, Script, toCheck); err != nil {
-		a.Diagnostics = append(a.Diagnostics, s.DiagnosticOf(err))
-	} else if err := a.check(); err != nil {
+	if err := a.run(ctx); err != nil {
 		a.Diagnostics = append(a.Diagnostics, s.DiagnosticOf(err))
 	}
 	return a
 }
 
-// check adds the type errors to the diagnostics itself, and returns any error of another kind.
-func (a *Analysis) check() (err error) {
+// run adds the type errors to the diagnostics itself, and returns any error of another kind.
+func (a *Analysis) run(ctx context.Context) error {
+	parsed, err := a.parse()
+	if err != nil {
+		return err
+	}
+	if err := a.session.makeReady(ctx, newImporter(a.text.Name, a.text.Content, Script, parsed), toCheck); err != nil {
+		return err
+	}
+	return a.check(parsed)
+}
+
+func (a *Analysis) parse() (_ *syntax.Cell, err error) {
 	s := a.session
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	defer survive(&err)
-	parsed, err := s.parse(a.text)
-	if err != nil {
-		return err
-	}
+	return s.parse(a.text)
+}
+
+func (a *Analysis) check(parsed *syntax.Cell) (err error) {
+	s := a.session
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	defer survive(&err)
 	var errs []error
 	a.cell, errs = check.Analyze(parsed, s.checkOptions(a.text.Name, Script))
 	for _, err := range errs {

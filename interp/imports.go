@@ -31,15 +31,22 @@ type importer struct {
 // readImports parses a text for its imports and requirements. If the text does not parse it finds none, and leaves the
 // error for the checker to report.
 func readImports(name, code string, mode Mode) *importer {
+	var parsed *syntax.Cell
+	if strings.Contains(code, "import") || strings.Contains(code, syntax.RequireDirective) {
+		parsed, _ = syntax.Parse(&source.Text{Key: "/imports", Content: code}, "_")
+	}
+	return newImporter(name, code, mode, parsed)
+}
+
+// newImporter describes a text. Parsed is nil if it imports nothing.
+func newImporter(name, code string, mode Mode, parsed *syntax.Cell) *importer {
 	text := &importer{name: name, code: code, dir: "."}
 	if mode != Cell {
 		text.dir, text.file = filepath.Dir(name), realPath(name)
 	}
-	if strings.Contains(code, "import") || strings.Contains(code, syntax.RequireDirective) {
-		if parsed, err := syntax.Parse(&source.Text{Key: "/imports", Content: code}, "_"); err == nil {
-			text.fset, text.specs = parsed.Fset, parsed.Imports
-			text.requirements = syntax.Directives(code, syntax.RequireDirective)
-		}
+	if parsed != nil {
+		text.fset, text.specs = parsed.Fset, parsed.Imports
+		text.requirements = syntax.Directives(code, syntax.RequireDirective)
 	}
 	return text
 }
@@ -53,7 +60,10 @@ func ImportsScripts(code string) bool {
 
 // importAll makes ready what a text imports. For a text that is only checked, no code is loaded or run.
 func (s *Session) importAll(ctx context.Context, name, code string, mode Mode, purpose purpose) error {
-	root := readImports(name, code, mode)
+	return s.makeReady(ctx, readImports(name, code, mode), purpose)
+}
+
+func (s *Session) makeReady(ctx context.Context, root *importer, purpose purpose) error {
 	scripts, err := s.gatherScripts(root)
 	if err != nil {
 		return err

@@ -124,7 +124,7 @@ func is[T types.Type](t types.Type) bool {
 
 // hasReferences reports whether two copies of a value of type t could see each other's changes.
 func hasReferences(t types.Type) bool {
-	if api.Is(t, "Accumulator") || types.TypeString(t, nil) == "time.Time" {
+	if api.Is(t, "Accumulator") || isTime(t) {
 		return false
 	}
 	holdsReferences := func(v *types.Var) bool { return hasReferences(v.Type()) }
@@ -139,6 +139,11 @@ func hasReferences(t types.Type) bool {
 		return slices.ContainsFunc(slices.Collect(u.Variables()), holdsReferences)
 	}
 	return true
+}
+
+func isTime(t types.Type) bool {
+	named, ok := types.Unalias(t).(*types.Named)
+	return ok && named.Obj().Name() == "Time" && named.Obj().Pkg().Path() == "time"
 }
 
 // WayOut says what to do in place of capturing that kind of thing.

@@ -19,6 +19,9 @@ type Directive struct {
 
 // Directives finds the comments in code that start with the word prefix.
 func Directives(code, prefix string) (found []Directive) {
+	if !strings.Contains(code, prefix) {
+		return nil
+	}
 	file := token.NewFileSet().AddFile("", -1, len(code))
 	var s scanner.Scanner
 	s.Init(file, []byte(code), nil, scanner.ScanComments)
