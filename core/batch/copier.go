@@ -29,7 +29,8 @@ func within(step string, err error) error {
 	return err
 }
 
-// Copier deep-copies variables. Whatever two of them share, their copies share, and cycles stay cycles.
+// Copier deep-copies variables. Whatever two of them share, their copies share, and cycles stay cycles. If one points
+// into the middle of what another holds, that takes a second pass (whole.go).
 // Immutable values of the standard library are not copied. Nor are errors, which become sentinels.
 // It is not safe for concurrent use.
 type Copier struct {
@@ -39,6 +40,11 @@ type Copier struct {
 	// Overlap, if set, is told when a variable reaches memory that an earlier one did. Variables are numbered from 0, in
 	// the order of the calls of Variable that succeeded.
 	Overlap func(earlier int)
+	// Wholes lists the memory that must be copied in one piece, whichever part of it is reached.
+	Wholes Wholes
+
+	runs         []Whole // All memory that pointers and slices have led to.
+	copiedWholes Wholes
 
 	copies    map[origin]knownCopy
 	originals []original
@@ -78,7 +84,7 @@ const spareLimit = 64 << 10
 // Its error is a *CopyError or one that Func returned. After an error the Copier can go on with other variables.
 func (c *Copier) Variable(t reflect.Type, p unsafe.Pointer) (unsafe.Pointer, error) {
 	c.fromDriver = true
-	before := len(c.originals)
+	before, runsBefore := len(c.originals), len(c.runs)
 	copied, err := c.pointee(TypeOf(t), p)
 	err = c.finish(err)
 	if err != nil {
@@ -86,7 +92,7 @@ func (c *Copier) Variable(t reflect.Type, p unsafe.Pointer) (unsafe.Pointer, err
 		for _, half := range c.originals[before:] {
 			delete(c.copies, half.origin)
 		}
-		c.originals = c.originals[:before]
+		c.originals, c.runs = c.originals[:before], c.runs[:runsBefore]
 		return nil, err
 	}
 	c.variables++
@@ -128,9 +134,13 @@ func (c *Copier) remember(o origin, data unsafe.Pointer, copied Slice) {
 	c.originals = append(c.originals, original{o, data})
 }
 
-// rememberParts lets pointers into the values at data find the same places in their copy.
+// rememberParts lets pointers into the values at data find the same places in their copy. Only elements need
+// that, since they are copied in one pass.
 func (c *Copier) rememberParts(t *Type, data unsafe.Pointer, copied Slice) {
-	for offset, size := range t.PointedParts(copied.Len) {
+	if !c.elements {
+		return
+	}
+	for offset, size := range t.partsPointedTo(copied.Len) {
 		o := origin{uintptr(data) + offset, size, reflect.Pointer}
 		if _, known := c.copies[o]; !known {
 			c.remember(o, data, One(unsafe.Add(copied.Data, offset)))
@@ -147,6 +157,9 @@ func (c *Copier) reuse(o origin, known knownCopy) {
 }
 
 func (c *Copier) pointee(t *Type, p unsafe.Pointer) (unsafe.Pointer, error) {
+	if part, err := c.partOfWhole(p, t.Size); part != nil {
+		return part, err
+	}
 	o := origin{uintptr(p), t.Size, reflect.Pointer}
 	if known, ok := c.copies[o]; ok {
 		c.reuse(o, known)
@@ -155,6 +168,7 @@ func (c *Copier) pointee(t *Type, p unsafe.Pointer) (unsafe.Pointer, error) {
 	copied := reflect.New(t.Reflect).UnsafePointer()
 	t.Set(copied, p)
 	c.remember(o, p, One(copied))
+	c.noteRun(t, p, 1)
 	c.rememberParts(t, p, One(copied))
 	return copied, c.follow(t, copied)
 }
@@ -223,14 +237,31 @@ func (c *Copier) deepenEach(t *Type, s Slice) error {
 	return nil
 }
 
-// slice deep-copies *s. Slices of one array have capacities that end at the same address, and by that address their
-// copies are made to share an array too.
+// slice deep-copies *s.
 func (c *Copier) slice(elem *Type, s *Slice) error {
 	if spare := s.Cap - s.Len; c.elements || (spare > s.Len && uintptr(spare)*elem.Size > spareLimit) {
 		s.Cap = s.Len
 	}
-	o := origin{uintptr(s.Data) + uintptr(s.Cap)*elem.Size, elem.Size, reflect.Slice}
-	if known, ok := c.copies[o]; ok && s.Cap > 0 && known.Cap >= s.Cap {
+	if part, err := c.partOfWhole(s.Data, uintptr(s.Cap)*elem.Size); part != nil {
+		s.Data = part
+		return err
+	}
+	return c.array(elem, s)
+}
+
+// sliceOrigin names a slice by where its capacity ends, which its tails have in common with it.
+func sliceOrigin(elem *Type, s Slice) origin {
+	return origin{uintptr(s.Data) + uintptr(s.Cap)*elem.Size, elem.Size, reflect.Slice}
+}
+
+// array deep-copies all of the capacity of *s.
+func (c *Copier) array(elem *Type, s *Slice) error {
+	o := sliceOrigin(elem, *s)
+	known, isKnown := c.copies[o]
+	if known.Cap != s.Cap {
+		c.noteRun(elem, s.Data, s.Cap)
+	}
+	if isKnown && s.Cap > 0 && known.Cap >= s.Cap {
 		c.reuse(o, known)
 		s.Data = elem.At(known.Slice, known.Cap-s.Cap)
 		return nil

@@ -7,8 +7,8 @@ import (
 
 // Some values are pointed into from within. The elements of a container/list point at a field of their list, and the
 // nodes of a tree may point at their parent inside a slice. A copy is only right if those pointers lead into the copy
-// of the whole. So whatever copies or encodes a value also notes the structs inside it that such a pointer could lead
-// to.
+// of the whole. So whatever copies or encodes an element also notes the structs inside it that such a pointer could
+// lead to.
 
 // part is a struct that lies at an offset within a value.
 type part struct{ offset, size uintptr }
@@ -47,8 +47,8 @@ func (t *Type) addPointees(pointedTo, seen map[*Type]bool) {
 	}
 }
 
-// PointedParts yields the offset and size of each struct, within n adjacent values, that those values may point to.
-func (t *Type) PointedParts(n int) iter.Seq2[uintptr, uintptr] {
+// partsPointedTo yields the offset and size of each struct, within n adjacent values, that those values may point to.
+func (t *Type) partsPointedTo(n int) iter.Seq2[uintptr, uintptr] {
 	return func(yield func(offset, size uintptr) bool) {
 		for _, p := range t.pointedParts {
 			for i := range uintptr(n) {

@@ -57,10 +57,15 @@ func (v Value) Field(f *Field) Value { return Value{f.Type, v.Ref.Field(f)} }
 // Reflect returns the value for code that prints it.
 func (v Value) Reflect() reflect.Value { return v.Type.value(v.Ref.p) }
 
-// CopyData returns a deep copy of a variable of the driver's. It fails with a *CopyError if the variable reaches
-// anything but data, such as a function or a channel.
-func (v Value) CopyData() (Value, error) {
-	copier := Copier{Func: func(unsafe.Pointer) error { return &CopyError{What: "a function"} }}
+// CopyData returns a deep copy of a variable of the driver's, and the wholes within that copy. It fails with a
+// *CopyError if the variable reaches anything but data, such as a function or a channel.
+func (v Value) CopyData() (Value, Wholes, error) {
+	refuse := func(unsafe.Pointer) error { return &CopyError{What: "a function"} }
+	copier := &Copier{Func: refuse}
 	copied, err := copier.Variable(v.Type.Reflect, v.Ref.p)
-	return Value{v.Type, Ref{copied}}, err
+	if wholes := copier.Overlapping(); len(wholes) > 0 {
+		copier = &Copier{Func: refuse, Wholes: wholes}
+		copied, err = copier.Variable(v.Type.Reflect, v.Ref.p)
+	}
+	return Value{v.Type, Ref{copied}}, copier.CopiedWholes(), err
 }

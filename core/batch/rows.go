@@ -93,7 +93,7 @@ func (w *rowWriter) rememberParts(t *Type, target Slice) {
 	if w.seen == nil || t.kind == kindMap {
 		return
 	}
-	for offset, size := range t.elem.PointedParts(target.Len) {
+	for offset, size := range t.elem.partsPointedTo(target.Len) {
 		if t.kind == kindPointer && size == t.elem.Size {
 			continue // It is the reference itself.
 		}

@@ -119,6 +119,10 @@ func (a *sharingAnalysis) trace(n *sharingNode) {
 		}
 		n.touches = append(n.touches, touched)
 	}
+	if plan.Is[plan.FlatMap](n.Node) || plan.Is[plan.MapPartitions](n.Node) {
+		// The rows of one call may point to the same new memory. That is a region too, if a later function writes to it.
+		n.escapes[kernel.Region(-1-len(a.order))] = false
+	}
 	if n.folds() && n.Closures[0].Access(0) == kernel.Writes { // its result comes back as its accumulator
 		for region := range n.escapes {
 			a.write(n.touches[0], region, true)

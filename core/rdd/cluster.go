@@ -69,7 +69,7 @@ func (localCluster) Unshare(batch.Ref)                  {}
 func (b *Broadcast) Encode(e *wire.Encoder) {
 	e.Shared(batch.RefTo(b), func(e *wire.Encoder) {
 		e.Int(b.ID)
-		e.TypedValue(batch.Value{Type: b.Type, Ref: b.value.First()})
+		e.TypedValue(batch.Value{Type: b.Type, Ref: b.value.First()}, b.wholes)
 	})
 }
 

@@ -19,19 +19,20 @@ import (
 
 // Broadcast is a read-only value that all tasks share.
 type Broadcast struct {
-	ID    int
-	Type  *batch.Type
-	value batch.Slice
-	sc    *Context // nil on an executor
+	ID     int
+	Type   *batch.Type
+	value  batch.Slice
+	wholes batch.Wholes // Those in the value. An executor does not need them.
+	sc     *Context     // nil on an executor
 }
 
 // Broadcast takes a deep copy of one value of type t.
 func (sc *Context) Broadcast(t *batch.Type, original batch.Slice) (*Broadcast, error) {
-	value, err := batch.Value{Type: t, Ref: original.First()}.CopyData()
+	value, wholes, err := batch.Value{Type: t, Ref: original.First()}.CopyData()
 	if err != nil {
 		return nil, fmt.Errorf("cannot broadcast the value: %w", err)
 	}
-	return &Broadcast{ID: next(&sc.shared), Type: t, value: value.Ref.Slice(), sc: sc}, nil
+	return &Broadcast{ID: next(&sc.shared), Type: t, value: value.Ref.Slice(), wholes: wholes, sc: sc}, nil
 }
 
 // Value is the value as the given task, or the driver if that is nil, sees it. Nothing may write to it.

@@ -8,17 +8,15 @@ import (
 )
 
 // TypedValue writes a value whose type the reader does not know, and all that it reaches.
-func (e *Encoder) TypedValue(v batch.Value) {
+func (e *Encoder) TypedValue(v batch.Value, wholes batch.Wholes) {
 	e.Layout(v.Type.Reflect)
-	e.Value(v.Type.Reflect, v.Ref.Slice().Data)
+	e.Variable(Variable{Type: v.Type.Reflect, Address: v.Ref.Slice().Data, Wholes: wholes})
 }
 
 // TypedValue reads what Encoder.TypedValue wrote.
 func (d *Decoder) TypedValue() batch.Value {
 	t := batch.TypeOf(d.Type())
-	value := t.Make(1)
-	d.Value(t.Reflect, value.Data)
-	return batch.Value{Type: t, Ref: value.First()}
+	return batch.Value{Type: t, Ref: batch.RefAt(d.Variable(t.Reflect).Address)}
 }
 
 // EncodeType describes a type that elements hold inside interfaces, for the batch.Directory of another process.

@@ -9,26 +9,6 @@ import (
 
 // Unlike elements, the values of this file keep their sharing and cycles, and may hold functions and handles.
 
-// A slice, map or pointer starts with one of these marks.
-const (
-	markNil = iota
-	markNew
-	markInside // A pointer into an earlier one. That one's number and the offset follow.
-	markSeen   // plus the number of the earlier one
-)
-
-// origin names something that has been written. A slice's is where its capacity ends, which its subslices share.
-type origin struct {
-	at, size uintptr
-	kind     reflect.Kind
-}
-
-type written struct {
-	number, capacity int
-	offset           uintptr        // It is not 0 for a struct that lies inside what has that number.
-	original         unsafe.Pointer // kept alive, or its address could be given to another value
-}
-
 // Put writes a value whose type the reader knows.
 func Put[T any](e *Encoder, value T) { e.Value(reflect.TypeFor[T](), unsafe.Pointer(&value)) }
 
@@ -43,10 +23,12 @@ type (
 	valueWriter struct {
 		*Encoder
 		walk
+		wholes batch.Wholes
 	}
 	valueReader struct {
 		*Decoder
 		walk
+		newWholes batch.Wholes // Those that this value is the first of the message to reach.
 	}
 )
 
@@ -128,58 +110,6 @@ func (d *valueReader) each(t reflect.Type, values batch.Slice) {
 	}
 }
 
-// mark writes the mark for a slice, map or pointer. It reports whether the content is new, and so must be written next.
-func (e *Encoder) mark(data unsafe.Pointer, o origin, capacity int) bool {
-	if data == nil {
-		e.Int(markNil)
-		return false
-	}
-	if earlier, ok := e.seen[o]; ok && earlier.capacity >= capacity && capacity > 0 {
-		if earlier.offset == 0 {
-			e.Int(markSeen + earlier.number)
-		} else {
-			e.Int(markInside)
-			e.Int(earlier.number)
-			e.Int(int(earlier.offset))
-		}
-		return false
-	}
-	if e.seen == nil {
-		e.seen = map[origin]written{}
-	}
-	e.seen[o] = written{number: e.marks, capacity: capacity, original: data}
-	e.marks++
-	e.Int(markNew)
-	return true
-}
-
-// markParts lets pointers into the values that were marked last find the same places when they are read.
-func (e *Encoder) markParts(t reflect.Type, values batch.Slice) {
-	for offset, size := range batch.TypeOf(t).PointedParts(values.Len) {
-		o := origin{uintptr(values.Data) + offset, size, reflect.Pointer}
-		if _, known := e.seen[o]; !known {
-			e.seen[o] = written{number: e.marks - 1, capacity: 1, offset: offset, original: values.Data}
-		}
-	}
-}
-
-// mark returns what the mark stands for, and whether its content follows.
-func (d *Decoder) mark(allocate func() batch.Slice) (target batch.Slice, isNew bool) {
-	switch mark := d.Int(); mark {
-	case markNil:
-		return batch.Slice{}, false
-	case markNew:
-		target = allocate()
-		d.seen = append(d.seen, target)
-		return target, true
-	case markInside:
-		whole := d.seen[d.Int()]
-		return batch.One(unsafe.Add(whole.Data, d.Int())), false
-	default:
-		return d.seen[mark-markSeen], false
-	}
-}
-
 func (e *valueWriter) parts(t reflect.Type, p unsafe.Pointer) {
 	switch t.Kind() {
 	case reflect.String:
@@ -195,22 +125,9 @@ func (e *valueWriter) parts(t reflect.Type, p unsafe.Pointer) {
 			}
 		}
 	case reflect.Slice:
-		s, size := *(*batch.Slice)(p), t.Elem().Size()
-		e.Int(s.Len)
-		e.Int(s.Cap)
-		if e.mark(s.Data, origin{uintptr(s.Data) + uintptr(s.Cap)*size, size, reflect.Slice}, s.Cap) {
-			whole := batch.Slice{Data: s.Data, Len: s.Cap}
-			e.markParts(t.Elem(), whole)
-			e.follow(func() { e.each(t.Elem(), whole) })
-		}
+		e.slice(batch.TypeOf(t.Elem()), *(*batch.Slice)(p))
 	case reflect.Pointer:
-		to, plan := *(*unsafe.Pointer)(p), batch.TypeOf(t)
-		if e.Bool(to != nil && plan.IsSentinel(to)) {
-			e.Rows(plan, batch.One(p))
-		} else if e.mark(to, origin{uintptr(to), t.Elem().Size(), reflect.Pointer}, 1) {
-			e.markParts(t.Elem(), batch.One(to))
-			e.follow(func() { e.each(t.Elem(), batch.One(to)) })
-		}
+		e.pointer(t, p)
 	case reflect.Map:
 		if to := *(*unsafe.Pointer)(p); e.mark(to, origin{at: uintptr(to), kind: reflect.Map}, 1) {
 			e.follow(func() { e.entries(mapAt(t, to)) })
@@ -241,9 +158,9 @@ func (d *valueReader) parts(t reflect.Type, p unsafe.Pointer) {
 			}
 		}
 	case reflect.Slice:
-		d.slice(batch.TypeOf(t.Elem()), (*batch.Slice)(p))
+		*(*batch.Slice)(p) = d.slice(batch.TypeOf(t.Elem()))
 	case reflect.Pointer:
-		d.pointer(t, p)
+		*(*unsafe.Pointer)(p) = d.pointer(t)
 	case reflect.Map:
 		to, isNew := d.mark(func() batch.Slice { return batch.One(reflect.MakeMap(t).UnsafePointer()) })
 		*(*unsafe.Pointer)(p) = to.Data
@@ -254,28 +171,6 @@ func (d *valueReader) parts(t reflect.Type, p unsafe.Pointer) {
 		d.boxed(reflect.NewAt(t, p).Elem())
 	case reflect.Func:
 		d.opaque(p)
-	}
-}
-
-func (d *valueReader) slice(elem *batch.Type, s *batch.Slice) {
-	length, capacity := d.Int(), d.Int()
-	whole, isNew := d.mark(func() batch.Slice { return elem.Make(capacity) })
-	*s = batch.Slice{Data: elem.At(whole, whole.Len-capacity), Len: length, Cap: capacity}
-	if isNew {
-		d.follow(func() { d.each(elem.Reflect, whole) })
-	}
-}
-
-func (d *valueReader) pointer(t reflect.Type, p unsafe.Pointer) {
-	if isSentinel := d.Bool(); isSentinel {
-		plan := batch.TypeOf(t)
-		plan.Set(p, d.Rows(plan).Data)
-		return
-	}
-	to, isNew := d.mark(func() batch.Slice { return batch.One(reflect.New(t.Elem()).UnsafePointer()) })
-	*(*unsafe.Pointer)(p) = to.Data
-	if isNew {
-		d.follow(func() { d.each(t.Elem(), to) })
 	}
 }
 

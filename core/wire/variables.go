@@ -21,6 +21,8 @@ const recentBytes = 64 << 20
 type Variable struct {
 	Type    reflect.Type
 	Address unsafe.Pointer
+	// Wholes has at least those that the variable reaches.
+	Wholes batch.Wholes
 	// Overlaps is set if it has memory in common with another variable, of this closure or of another.
 	Overlaps bool
 }
@@ -33,7 +35,7 @@ type content struct {
 	twin   int // It tells apart equal variables of one closure, which may write to either.
 }
 
-// Variables writes all the variables of a closure. Decoder.Variable reads each.
+// Variables writes all the variables of a closure. Decoder.Captured reads each.
 func (e *Encoder) Variables(variables []Variable) {
 	large := e.encodeLarge(variables)
 	owners := e.codec.shared.identify(variables, large)
@@ -44,25 +46,32 @@ func (e *Encoder) Variables(variables []Variable) {
 				runtime.KeepAlive(owners[i])
 			})
 		} else {
-			e.variable(v)
+			e.Variable(v)
 		}
 	}
 }
 
-func (e *Encoder) variable(v Variable) {
-	e.Value(reflect.PointerTo(v.Type), unsafe.Pointer(&v.Address))
+// Captured reads the next of a closure's variables. Nothing may write to it.
+func (d *Decoder) Captured(t reflect.Type) Variable {
+	if d.Bool() {
+		return Shared(d, func(d *Decoder) Variable { return d.Variable(t) })
+	}
+	return d.Variable(t)
 }
 
-// Variable returns the address of the next variable, which nothing may write to.
-func (d *Decoder) Variable(t reflect.Type) unsafe.Pointer {
-	read := func(d *Decoder) (address unsafe.Pointer) {
-		d.Value(reflect.PointerTo(t), unsafe.Pointer(&address))
-		return address
-	}
-	if d.Bool() {
-		return Shared(d, read)
-	}
-	return read(d)
+// Variable writes one variable, and all that it reaches.
+func (e *Encoder) Variable(v Variable) {
+	w := &valueWriter{Encoder: e, wholes: v.Wholes}
+	w.pointer(reflect.PointerTo(v.Type), unsafe.Pointer(&v.Address))
+	w.descent.Finish()
+}
+
+// Variable reads what Encoder.Variable wrote. Its Wholes leave out those that earlier variables have reached.
+func (d *Decoder) Variable(t reflect.Type) Variable {
+	r := &valueReader{Decoder: d}
+	address := r.pointer(reflect.PointerTo(t))
+	r.descent.Finish()
+	return Variable{Type: t, Address: address, Wholes: r.newWholes}
 }
 
 // encodeLarge returns a message for each variable that is large, holds only data, and has no memory in common with
@@ -74,7 +83,7 @@ func (e *Encoder) encodeLarge(variables []Variable) [][]byte {
 			continue
 		}
 		trial := &Encoder{codec: e.codec, trial: true}
-		trial.variable(v)
+		trial.Variable(v)
 		if len(trial.out) >= sharedFrom && !trial.metOpaque {
 			large[i] = trial.out
 		}

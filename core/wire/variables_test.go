@@ -45,7 +45,7 @@ func capture[T any](p *pair, values ...T) (got []T) {
 		fetch := func(_ context.Context, key string) ([]byte, error) { p.fetches++; return attachments.Get(key) }
 		err = p.receiver.Decode(p.t.Context(), encoded, fetch, func(d *wire.Decoder) {
 			for _, v := range variables {
-				got = append(got, *(*T)(d.Variable(v.Type)))
+				got = append(got, *(*T)(d.Captured(v.Type).Address))
 			}
 		})
 	}

@@ -36,9 +36,18 @@ type Use struct {
 	Reads bool
 	// Store is the place of a statement that is certain to write there. It is not valid if none is.
 	Store token.Position
+	// Call is set if the variable is an interface, and a statement calls that method of it and drops the results. Whether
+	// that reads or stores depends on the value, which is known only when an action captures it.
+	Call MethodCall
 
 	// IsSentinel is set if the variable is a pointer that is an error, and none of whose methods changes it.
 	IsSentinel bool
+}
+
+// MethodCall is a call of a method through an interface.
+type MethodCall struct {
+	Method string
+	Pos    token.Position
 }
 
 // With returns the use of a function that does both u and other.
@@ -46,6 +55,11 @@ func (u Use) With(other Use) Use {
 	if !u.Store.IsValid() {
 		u.Store = other.Store
 	}
+	if u.Call.Method == "" {
+		u.Call = other.Call
+	}
+	// Only one method is followed, so a call of another must be taken as a read.
+	u.Reads = u.Reads || other.Call.Method != "" && other.Call.Method != u.Call.Method
 	u.Writes = u.Writes || other.Writes
 	u.Overwrites = u.Overwrites || other.Overwrites
 	u.Escapes = u.Escapes || other.Escapes

@@ -117,12 +117,18 @@ func isFlatClone(info *types.Info, fn *types.Func, call *ast.CallExpr) bool {
 // storesOnly reports whether a call of a library, as a statement, does nothing but write to its receiver or first
 // argument.
 func storesOnly(info *types.Info, fn *types.Func, call *ast.CallExpr) bool {
-	if strings.HasPrefix(fn.FullName(), "fmt.Fprint") {
+	if isFprint(fn) {
 		writer := types.TypeString(info.TypeOf(call.Args[0]), nil)
 		return writer == "*strings.Builder" || writer == "*bytes.Buffer"
 	}
 	return onlyStores().MatchString(fn.Origin().FullName())
 }
+
+func isFprint(fn *types.Func) bool { return strings.HasPrefix(fn.FullName(), "fmt.Fprint") }
+
+// OnlyStores reports whether a library's method, named as by types.Func.FullName, does nothing but write to its
+// receiver when its results are dropped.
+func OnlyStores(method string) bool { return onlyStores().MatchString(method) }
 
 // These packages do no I/O, so a call into them can be restarted.
 var calculating = strings.Fields(`strings strconv bytes unicode unicode/utf8 math math/bits math/big

@@ -35,6 +35,9 @@ func findStores(cell *check.Cell, params []*types.Var, body *ast.BlockStmt, capt
 func (s *stores) note(v *types.Var, use decl.Use) {
 	if original := s.standsIn[v]; original != nil {
 		v = original
+		if use.Call.Method != "" {
+			use = decl.Use{Reads: true} // The method is one of a part of the original.
+		}
 	}
 	if symbol := s.cell.Symbols[v]; symbol != nil {
 		use.IsSentinel = isSentinel(s.cell, v.Type())
@@ -64,7 +67,7 @@ func (s *stores) visit(n ast.Node) (descend bool) {
 		s.store(n.X)
 	case *ast.ExprStmt:
 		call, ok := ast.Unparen(n.X).(*ast.CallExpr)
-		return !ok || !s.storingCall(call)
+		return !ok || !s.storingCall(call) && !s.interfaceCall(call)
 	case *ast.CallExpr:
 		return !s.summarisedCall(n)
 	default:
@@ -234,6 +237,32 @@ func (s *stores) storingCall(call *ast.CallExpr) bool {
 	return true
 }
 
+// interfaceCall visits a call whose results are dropped, if it calls a method of a variable that is an interface.
+func (s *stores) interfaceCall(call *ast.CallExpr) bool {
+	info := s.cell.Info
+	fn, _ := info.Uses[check.Callee(call.Fun)].(*types.Func)
+	if fn == nil {
+		return false
+	}
+	method := fn.Name()
+	if isFprint(fn) {
+		method = "Write"
+	} else if receiverOf(info, call) == nil {
+		return false
+	}
+	operands := operandsOf(info, call)
+	name, _ := ast.Unparen(operands[0]).(*ast.Ident)
+	v, _ := info.Uses[name].(*types.Var)
+	if v == nil || !types.IsInterface(v.Type()) {
+		return false
+	}
+	s.note(v, decl.Use{Call: decl.MethodCall{Method: method, Pos: s.cell.Fset.Position(call.Pos())}})
+	for _, other := range operands[1:] {
+		s.read(other)
+	}
+	return true
+}
+
 // summarisedCall visits a call of a named function, by its summary.
 func (s *stores) summarisedCall(call *ast.CallExpr) bool {
 	fn, _ := s.cell.Info.Uses[check.Callee(call.Fun)].(*types.Func)
@@ -246,6 +275,9 @@ func (s *stores) summarisedCall(call *ast.CallExpr) bool {
 		if use.Store.IsValid() {
 			found = found.With(s.storeAt(call))
 		}
+		if use.Call.Method != "" {
+			found.Call = decl.MethodCall{Method: use.Call.Method, Pos: s.cell.Fset.Position(call.Pos())}
+		}
 		return found
 	}
 	for i, operand := range operands {
@@ -255,7 +287,11 @@ func (s *stores) summarisedCall(call *ast.CallExpr) bool {
 		case len(operands) != len(callee.Parameters) || isVariadic:
 			s.read(operand)
 		default:
-			s.note(s.operand(call, i), atCall(callee.Parameters[i]))
+			use := atCall(callee.Parameters[i])
+			if _, isName := ast.Unparen(operand).(*ast.Ident); use.Call.Method != "" && !isName {
+				use = decl.Use{Reads: true} // The method is not one of the variable that the operand is a part of.
+			}
+			s.note(s.operand(call, i), use)
 		}
 	}
 	for symbol, use := range callee.Variables {

@@ -94,5 +94,6 @@ func (f function) Capture(into *kernel.Snapshot, _ kernel.Kind) (kernel.Closure,
 	if into.Values == nil {
 		into.Values = newSnapshot(cmp.Or(into.Context, control.Current().Context()), f.capturer)
 	}
-	return into.Values.(*snapshot).capture(f.relay)
+	captured := &closure{}
+	return captured, into.Values.(*snapshot).capture(f.relay, captured)
 }

@@ -21,6 +21,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/interp/run/loop"
 	"github.com/ferro/ferro/interp/run/site"
@@ -53,10 +54,8 @@ type variable struct {
 	layout  reflect.Type
 	address unsafe.Pointer
 	region  *region
-
-	// earlier lists the variables that were copied before it, and that it has memory in common with. A slice shares the
-	// copy of a longer one only if that is made first, so every later copy of the snapshot keeps this order.
-	earlier []*variable
+	// wholes is shared by all variables of a snapshot. It lists the memory that they reach in more than one way.
+	wholes *batch.Wholes
 
 	isAliased bool // it has memory in common with another variable
 	mayChange bool // a function of the action may write to it, or hand it to one that does

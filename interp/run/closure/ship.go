@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/wire"
 	"github.com/ferro/ferro/interp/run/site"
@@ -49,26 +50,21 @@ func Encode(e *wire.Encoder, sender *site.Sender, given kernel.Closure) {
 	})
 }
 
-// encodeVariable writes all of a variable but its value. If it is new to the message, it is added to values, after the
-// earlier variables that it has memory in common with.
+// encodeVariable writes all of a variable but its value. If it is new to the message, it is added to values.
 func encodeVariable(e *wire.Encoder, v *variable, values *[]wire.Variable) {
 	e.Once(v, func() {
 		e.Int(int(v.region.id))
-		e.Int(len(v.earlier))
-		for _, earlier := range v.earlier {
-			e.Layout(earlier.layout) // the closure's own code may not mention it
-			encodeVariable(e, earlier, values)
-		}
-		*values = append(*values, wire.Variable{Type: v.layout, Address: v.address, Overlaps: v.isAliased})
+		e.Once(v.wholes, func() {}) // The decoder fills the list as it meets them.
+		*values = append(*values, wire.Variable{
+			Type: v.layout, Address: v.address, Wholes: *v.wholes, Overlaps: v.isAliased,
+		})
 	})
 }
 
 func decodeVariable(d *wire.Decoder, layout reflect.Type, unread *[]*variable) *variable {
 	return wire.Once(d, func(v *variable) {
 		v.layout, v.region = layout, &region{id: kernel.Region(d.Int())}
-		for range d.Int() {
-			v.earlier = append(v.earlier, decodeVariable(d, d.Type(), unread))
-		}
+		v.wholes = wire.Once(d, func(*batch.Wholes) {})
 		*unread = append(*unread, v)
 	})
 }
@@ -84,7 +80,8 @@ func Decode(d *wire.Decoder, receiver *site.Receiver) kernel.Closure {
 		}
 		captured, unread := c.decodeVariables(d)
 		for _, v := range unread {
-			v.address = d.Variable(v.layout)
+			value := d.Captured(v.layout)
+			v.address, *v.wholes = value.Address, v.wholes.With(value.Wholes)
 		}
 		for i, n := range c.nodes {
 			if n.variables == nil { // an earlier closure may have had it too

@@ -46,13 +46,21 @@ type snapshot struct {
 	ctx      context.Context
 	capturer *Capturer
 
+	roots     []root
 	copier    batch.Copier
+	wholes    *batch.Wholes
 	variables []*copiedVariable // numbered as the copier does
 	byAddress map[driverAddress]*copiedVariable
 	functions map[*relay]*copiedFunction
 
 	writes []write
 	read   map[*variable]bool
+}
+
+// root is a function that an operator was given, and the closure that has been made of it.
+type root struct {
+	original *relay
+	closure  *closure
 }
 
 type driverAddress struct {
@@ -78,7 +86,7 @@ type copiedFunction struct {
 
 func newSnapshot(ctx context.Context, capturer *Capturer) *snapshot {
 	return &snapshot{
-		ctx: ctx, capturer: capturer, byAddress: map[driverAddress]*copiedVariable{},
+		ctx: ctx, capturer: capturer, wholes: new(batch.Wholes), byAddress: map[driverAddress]*copiedVariable{},
 		functions: map[*relay]*copiedFunction{}, read: map[*variable]bool{},
 	}
 }
@@ -100,20 +108,48 @@ type reach struct {
 	isRecursive bool              // its own function is in one of its variables
 }
 
-func (s *snapshot) capture(root *relay) (kernel.Closure, error) {
-	r := &reach{closure: &closure{}, seen: map[any]bool{}}
-	r.addFunction(s.function(root))
+// Check implements kernel.Snapshot's Values.
+func (s *snapshot) Check() error {
+	if wholes := s.copier.Overlapping(); len(wholes) > 0 {
+		if err := s.captureAgain(wholes); err != nil {
+			return err
+		}
+	}
+	return s.refuseLostWrites()
+}
+
+// captureAgain starts over, now that it is known which variables point into each other. The engine holds the closures
+// already, so they are refilled in place.
+func (s *snapshot) captureAgain(wholes batch.Wholes) error {
+	roots := s.roots
+	*s = *newSnapshot(s.ctx, s.capturer)
+	s.copier.Wholes = wholes
+	for _, r := range roots {
+		*r.closure = closure{}
+		if err := s.capture(r.original, r.closure); err != nil {
+			return err
+		}
+	}
+	*s.wholes = s.copier.CopiedWholes()
+	return nil
+}
+
+// capture fills an empty closure with copies of all that a function value reaches.
+func (s *snapshot) capture(original *relay, into *closure) error {
+	s.roots = append(s.roots, root{original, into})
+	r := &reach{closure: into, seen: map[any]bool{}}
+	r.addFunction(s.function(original))
 	// The list grows as function values are found.
 	for i := 0; i < len(r.functions); i++ {
 		f := r.functions[i]
 		if err := s.fill(f); err != nil {
-			return nil, err
+			return err
 		}
 		for _, v := range f.captured {
 			r.addVariable(v)
 		}
 		if err := s.copyTopLevel(r, f.declared); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	for v := range r.seen {
@@ -123,7 +159,7 @@ func (s *snapshot) capture(root *relay) (kernel.Closure, error) {
 	}
 	s.noteUses(r)
 	r.analyze = sync.OnceValue(s.newAnalysis(r).run)
-	return r.closure, nil
+	return nil
 }
 
 func (r *reach) addFunction(f *copiedFunction) {
@@ -228,11 +264,10 @@ func (s *snapshot) copy(layout reflect.Type, address unsafe.Pointer, use decl.Us
 	if err != nil {
 		return nil, err
 	}
-	v.variable = &variable{layout: layout, address: copied}
+	v.variable = &variable{layout: layout, address: copied, wholes: s.wholes}
 	v.region = &region{id: kernel.Region(lastRegion.Add(1)), variables: []*variable{v.variable}}
 	for _, earlier := range v.overlaps {
 		merge(v.variable, earlier.variable)
-		v.earlier = append(v.earlier, earlier.variable)
 		v.isAliased, earlier.isAliased = true, true
 	}
 	s.variables, s.byAddress[key] = append(s.variables, v), v

@@ -17,10 +17,11 @@ type taskCopies struct {
 
 	mu sync.Mutex
 	// Each region has a copier of its own. An executor keeps equal large values once, and their copies must be apart.
-	copiers   map[kernel.Region]*batch.Copier
-	nodes     map[*node]*node
-	addresses map[*variable]unsafe.Pointer
-	unfilled  []*node // copies that do not have their variables yet
+	copiers    map[kernel.Region]*batch.Copier
+	nodes      map[*node]*node
+	addresses  map[*variable]unsafe.Pointer
+	broadcasts map[unsafe.Pointer]unsafe.Pointer // from a broadcast's value to its copy
+	unfilled   []*node                           // copies that do not have their variables yet
 }
 
 // copiesFor returns the task's copies, or nil if it needs none.
@@ -44,7 +45,7 @@ func (c *closure) copiesFor(task kernel.Task) *taskCopies {
 	return copies.Values(func() any {
 		return &taskCopies{
 			private: copies.Private, copiers: map[kernel.Region]*batch.Copier{}, nodes: map[*node]*node{},
-			addresses: map[*variable]unsafe.Pointer{},
+			addresses: map[*variable]unsafe.Pointer{}, broadcasts: map[unsafe.Pointer]unsafe.Pointer{},
 		}
 	}).(*taskCopies)
 }
@@ -101,30 +102,32 @@ func (t *taskCopies) address(v *variable) unsafe.Pointer {
 		return v.address
 	}
 	if t.addresses[v] == nil {
-		for _, earlier := range v.earlier {
-			t.address(earlier)
-		}
 		// It cannot fail, since the snapshot is a copy too.
-		t.addresses[v], _ = t.copier(v.region.id).Variable(v.layout, v.address)
+		t.addresses[v], _ = t.copier(v).Variable(v.layout, v.address)
 	}
 	return t.addresses[v]
 }
 
-func (t *taskCopies) copier(region kernel.Region) *batch.Copier {
-	if t.copiers[region] == nil {
-		t.copiers[region] = &batch.Copier{Func: func(p unsafe.Pointer) error {
+// copier returns that of a variable's region.
+func (t *taskCopies) copier(v *variable) *batch.Copier {
+	if t.copiers[v.region.id] == nil {
+		t.copiers[v.region.id] = &batch.Copier{Wholes: *v.wholes, Func: func(p unsafe.Pointer) error {
 			value := (*unsafe.Pointer)(p)
 			*value = unsafe.Pointer(t.node(asRelay(*value).Value.node).relay)
 			return nil
 		}}
 	}
-	return t.copiers[region]
+	return t.copiers[v.region.id]
 }
 
 // broadcast returns the task's copy of a broadcast's value.
 func (t *taskCopies) broadcast(layout reflect.Type, value unsafe.Pointer) unsafe.Pointer {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	own, _ := t.copier(kernel.Broadcasts).Variable(layout, value) // a broadcast is a copy too
-	return own
+	if t.broadcasts[value] == nil {
+		// It cannot fail, since a broadcast is a copy too.
+		own, _, _ := batch.Value{Type: batch.TypeOf(layout), Ref: batch.RefAt(value)}.CopyData()
+		t.broadcasts[value] = own.Ref.Slice().Data
+	}
+	return t.broadcasts[value]
 }

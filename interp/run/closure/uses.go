@@ -1,12 +1,10 @@
 package closure
 
 import (
-	"go/token"
 	"slices"
 
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/interp/front/decl"
-	"github.com/ferro/ferro/interp/front/source"
 	"github.com/ferro/ferro/interp/run/site"
 )
 
@@ -75,7 +73,7 @@ func (u *usage) addEffects(effects *decl.Effects, f *copiedFunction, isOwn bool)
 		if use.Aliased && use.Writes { // without a write, the two are only mixed in local variables
 			aliased = append(aliased, v)
 		}
-		u.found[v] = u.found[v].With(use)
+		u.found[v] = u.found[v].With(u.resolveCall(v, use))
 	}
 	add(u.broadcasts, effects.Broadcasts)
 	add(u.dynamic, effects.Dynamic)
@@ -127,46 +125,4 @@ func useOfTopLevel(code *site.Declared, v *decl.Symbol) decl.Use {
 		use = use.With(symbol.Effects.Variables[v])
 	}
 	return use
-}
-
-// write is a statement that is certain to write to a captured variable.
-type write struct {
-	variable *variable
-	name     string
-	pos      token.Position
-}
-
-func (u *usage) noteWrites(f *copiedFunction) {
-	effects := &f.declared.Site.Effects
-	note := func(v *variable, name string, use decl.Use) {
-		if v != nil && use.Store.IsValid() {
-			u.snapshot.writes = append(u.snapshot.writes, write{v, name, use.Store})
-		}
-	}
-	for i, use := range effects.Captures {
-		note(f.variables[i], f.code.Captures[i], use)
-	}
-	for _, named := range f.code.Variables {
-		note(u.lookup(named.ID), named.Name, effects.Variables[u.snapshot.capturer.Table.ByID(named.ID)])
-	}
-}
-
-// Check refuses a lost write: one to memory that no function of the action reads. The user meant it for the driver.
-func (s *snapshot) Check() error {
-	for _, w := range s.writes {
-		if !s.isRead(w.variable) {
-			return source.Errorf(w.pos, "tasks only write to %s, and each has its own copy, so the writes would be lost",
-				w.name).
-				WithHint("add to an accumulator (sc.IntAccumulator, or sc.NewAccumulator for a map or slice), " +
-					"or return the values and Collect or Reduce them")
-		}
-	}
-	return nil
-}
-
-// isRead reports whether a function reads v, or another variable that has memory in common with it.
-func (s *snapshot) isRead(v *variable) bool {
-	return s.read[v] || v.isAliased && slices.ContainsFunc(v.region.variables, func(other *variable) bool {
-		return other.isAliased && s.read[other]
-	})
 }
