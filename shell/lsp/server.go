@@ -31,7 +31,7 @@ type server struct {
 
 // Serve talks to one editor until that leaves. It reports whether the editor shut the server down first, as it should.
 func Serve(settings *conf.Conf, stream io.ReadWriteCloser, log io.Writer) (clean bool) {
-	defer memory.Pace(conf.DriverMemory.Get(settings))() // Each edit makes more garbage than the whole heap holds.
+	defer memory.Pace(memory.DefaultBudget())() // An edit makes more garbage than the whole heap holds.
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	s := &server{
