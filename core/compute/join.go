@@ -1,6 +1,7 @@
 package compute
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/ferro/ferro/core/batch"
@@ -13,7 +14,10 @@ import (
 type joiner struct {
 	*groups
 	kind    plan.JoinKind
+	left    *batch.Type
 	leftKey *batch.Field
+	// isSwapped is set if the node's second parent is taken as the left side. Kind is then mirrored too.
+	isSwapped bool
 
 	// The table, once it is complete.
 	values  batch.Slice
@@ -26,13 +30,30 @@ type joiner struct {
 }
 
 func (o *operator) join(op plan.Join) error {
-	j := &joiner{groups: o.newGroups(op.WholeKey, 1), kind: op.Kind, leftKey: plan.Key(o.in(), op.WholeKey)}
-	o.memory = o.env.Memory.Reserve(&o.Metrics.PeakMemory)
-	o.memory.Divide(joinsInLine(o.node))
+	j := o.newJoiner(op.Kind, op.WholeKey, false)
 	if op.Broadcast {
 		return j.runBroadcast()
 	}
-	return j.run(o.parent(0), o.parent(1), 0)
+	left, err := o.measuredParent(0)
+	if err != nil {
+		return err
+	}
+	right, err := o.measuredParent(1)
+	if err != nil {
+		return err
+	}
+	return j.run(left, right, 0)
+}
+
+func (o *operator) newJoiner(kind plan.JoinKind, wholeKey, isSwapped bool) *joiner {
+	streamed, held := 0, 1
+	if isSwapped {
+		streamed, held = 1, 0
+	}
+	left := o.node.Parents[streamed].Type
+	return &joiner{
+		groups: o.newGroups(wholeKey, held), kind: kind, left: left, leftKey: plan.Key(left, wholeKey), isSwapped: isSwapped,
+	}
 }
 
 // runBroadcast cannot spill, which would change the order of the left side. So its table may outgrow its share of
@@ -51,28 +72,21 @@ func (j *joiner) runBroadcast() error {
 	return j.probe(j.parent(0), nil, true)
 }
 
-// joinsInLine counts n and the joins on its left side in the same stage, all of which hold their tables at once.
-func joinsInLine(n *plan.Node) (count int) {
-	const most = 16
-	for ; len(n.Parents) > 0 && count < most; n = n.Parents[0] {
-		if plan.Is[plan.Join](n) {
-			count++
-		}
-	}
-	return count
-}
-
-// run cuts both sides up by key if the right does not fit. Past depth 0, left can be read more than once.
-func (j *joiner) run(left, right source, depth int) error {
+// run swaps the sides if the right does not fit and the left is smaller, and otherwise cuts both up by key.
+// Past depth 0, left can be read more than once.
+func (j *joiner) run(left, right joinInput, depth int) error {
 	rights := make([]*spill, 1)
 	defer func() { rights[0].remove() }()
 	var met *bitset // which left rows have found a match, when the right side comes in pieces
-	err := right(func(rows batch.Slice) error {
+	err := right.rows(func(rows batch.Slice) error {
 		if rights[0] != nil {
 			return rights[0].scatter(rows, j.sides[0].key, depth)
 		}
 		if fits, err := j.build(rows); fits || err != nil {
 			return err
+		}
+		if j.shouldSwap(left, right) {
+			return errSwap
 		}
 		if met == nil && (depth == 0 || j.table.Len() > 1 && depth < maxDepth) {
 			return j.spillRight(rights, depth)
@@ -80,18 +94,29 @@ func (j *joiner) run(left, right source, depth int) error {
 		if met == nil { // a hot key: no cutting would help
 			met = new(bitset)
 		}
-		return j.probe(left, met, false)
+		return j.probe(left.rows, met, false)
 	})
+	if errors.Is(err, errSwap) {
+		if err := j.reset(); err != nil {
+			return err
+		}
+		return j.swapped().run(right, left, depth)
+	}
 	if err != nil {
 		return err
 	}
 	if rights[0] == nil {
-		return j.probe(left, met, true)
+		return j.probe(left.rows, met, true)
 	}
-	if err := rights[0].seal(); err != nil {
+	return j.runByPart(left.rows, rights[0], depth)
+}
+
+// runByPart cuts up the left side as the right has been, and joins the parts one by one.
+func (j *joiner) runByPart(left source, rights *spill, depth int) error {
+	if err := rights.seal(); err != nil {
 		return err
 	}
-	lefts := j.newSpill(j.in(), j.fanOut())
+	lefts := j.newSpill(j.left, j.fanOut())
 	defer lefts.remove()
 	if err := left(func(rows batch.Slice) error { return lefts.scatter(rows, j.leftKey, depth) }); err != nil {
 		return err
@@ -100,7 +125,7 @@ func (j *joiner) run(left, right source, depth int) error {
 		return err
 	}
 	for part := range j.fanOut() {
-		if err := j.run(lefts.part(part), rights[0].part(part), depth+1); err != nil {
+		if err := j.run(lefts.measuredPart(part), rights.measuredPart(part), depth+1); err != nil {
 			return err
 		}
 	}
@@ -151,7 +176,7 @@ func (j *joiner) probe(left source, met *bitset, last bool) error {
 	}
 	position := 0
 	err := left(func(in batch.Slice) error {
-		rows := j.in().Column(in)
+		rows := j.left.Column(in)
 		j.slots = sized(j.slots, rows.Len)
 		j.table.Find(rows.Field(j.leftKey), j.slots)
 		if met != nil {
@@ -226,13 +251,13 @@ func (j *joiner) pair(rows batch.Column) error {
 		for ; from < to; from++ {
 			j.lefts, j.rights = append(j.lefts, int32(row)), append(j.rights, from)
 			if len(j.lefts) == batch.Rows {
-				if err := j.send(rows.Field(j.leftKey), rows.Field(j.in().Value)); err != nil {
+				if err := j.send(rows.Field(j.leftKey), rows.Field(j.left.Value)); err != nil {
 					return err
 				}
 			}
 		}
 	}
-	return j.send(rows.Field(j.leftKey), rows.Field(j.in().Value))
+	return j.send(rows.Field(j.leftKey), rows.Field(j.left.Value))
 }
 
 func (j *joiner) unmatchedRights() error {
@@ -256,7 +281,11 @@ func (j *joiner) send(keys, leftValues batch.Column) error {
 	out := typ.Column(j.out)
 	typ.Key.Gather(out.Field(typ.Key), keys, j.lefts)
 
-	left, lefts := typ.Value.Key, out.Field(typ.Value).Field(typ.Value.Key)
+	left, right := typ.Value.Key, typ.Value.Value
+	if j.isSwapped {
+		left, right = right, left
+	}
+	lefts, rights := out.Field(typ.Value).Field(left), out.Field(typ.Value).Field(right)
 	switch {
 	case leftValues.Len == 0:
 		left.Clear(lefts)
@@ -269,7 +298,6 @@ func (j *joiner) send(keys, leftValues batch.Column) error {
 		left.Gather(lefts, leftValues, j.lefts)
 	}
 
-	right, rights := typ.Value.Value, out.Field(typ.Value).Field(typ.Value.Value)
 	if kind == plan.LeftOuter || kind == plan.FullOuter {
 		for i, ok := 0, rights.Field(right.OK); i < ok.Len; i++ {
 			*batch.Deref[bool](ok.Ref(i)) = int(j.rights[i]) != j.values.Len-1

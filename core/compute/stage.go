@@ -22,6 +22,7 @@ type Stage struct {
 
 	analyse sync.Once
 	sharing *sharing
+	holders int // operators that may hold many rows
 
 	// These take time in proportion to the maps or the reducers, so they are made once and not by each task.
 	inputs     shuffle.Indexes
@@ -35,7 +36,7 @@ func (s *Stage) Run(tc *executor.TaskContext) (result executor.Result, err error
 		defer measureCPU(&tc.Metrics.CPUTime)()
 	}
 	t := &task{TaskContext: tc, env: s.Env, stage: s, action: s.Action}
-	s.analyse.Do(func() { s.sharing = findSharing(&s.Stage) })
+	s.analyse.Do(func() { s.sharing, s.holders = findSharing(&s.Stage), countHolders(s.Node) })
 	t.sharing, t.copies = s.sharing, &kernel.Copies{Private: s.sharing.private}
 	if userFiles := tc.Stage.Properties[profile.Property]; userFiles != "" {
 		t.isProfiled = true

@@ -105,7 +105,7 @@ func (o *operator) open(closure kernel.Closure) (kernel.Kernel, error) {
 // hold records how many bytes the operator has in hand, and reports whether that is within its share.
 func (o *operator) hold(bytes int64) (fits bool, err error) {
 	if o.memory == nil {
-		o.memory = o.env.Memory.Reserve(&o.Metrics.PeakMemory)
+		o.memory = o.reserve()
 	}
 	return o.memory.Set(bytes)
 }

@@ -38,7 +38,7 @@ type MapStatus struct {
 	// empty, and every reducer must ask.
 	IsListed bool
 	Reducers []int32
-	// Sizes has the bytes for each of Reducers. It is only used for locality, and is empty in a wide shuffle.
+	// Sizes has the bytes for each of Reducers. It guides locality and joins, and is empty in a wide shuffle.
 	Sizes []int64
 	// Checksum covers the output, order included. When a lost output is computed again and its checksum differs,
 	// whatever was computed from the old one is discarded. 0 means unknown, which differs from everything.

@@ -5,8 +5,9 @@
 // evicted when a reservation overfills the pool. The Manager only counts: it allocates nothing, and never makes an
 // operator wait for another to release memory.
 //
-// An operator's share is fixed by the budget and the number of cores. So the points at which it spills, and with them
-// the order of its rows, do not depend on what else is running.
+// An operator's share is fixed by the budget, the number of cores and its stage. So the points at which it spills, and
+// with them the order of its rows, do not depend on what else is running. Only an operator whose rows are the same
+// either way may Borrow what others leave idle.
 //
 // Pace is separate, and affects the whole process. It sets Go's memory limit, and adjusts the collector's target after
 // each collection.
@@ -18,6 +19,9 @@ import "sync/atomic"
 // The rest is for garbage, batches in flight and users' own values.
 const poolShare = 0.5
 
+// A task commonly has two operators that hold rows, such as a join and the map side of the next shuffle.
+const sharesPerTask = 2
+
 // Manager counts the memory of one executor. Operators come first: when they grow, blocks make way.
 type Manager struct {
 	pool, share       int64
@@ -28,8 +32,7 @@ type Manager struct {
 // NewManager returns a manager of budget bytes for that many tasks at once.
 func NewManager(budget int64, tasks int) *Manager {
 	pool := int64(float64(budget) * poolShare)
-	// A task commonly has two operators that hold rows, such as a join and the map side of the next shuffle.
-	return &Manager{pool: pool, share: pool / int64(2*max(tasks, 1))}
+	return &Manager{pool: pool, share: pool / int64(sharesPerTask*max(tasks, 1))}
 }
 
 // OnPressure names what to call when a reservation overfills the pool. It must be set before tasks run.
@@ -61,6 +64,7 @@ type Reservation struct {
 	bytes   int64
 	share   int64
 	peak    *int64
+	borrows bool
 }
 
 // Reserve starts an empty reservation that raises *peak to the most it ever holds.
@@ -70,6 +74,13 @@ func (m *Manager) Reserve(peak *int64) *Reservation {
 
 // Divide leaves the reservation one nth of a share.
 func (r *Reservation) Divide(n int) { r.share = r.manager.share / int64(n) }
+
+// TakeTaskShare gives the reservation all of its task's shares, for an operator that is the only one to need any.
+func (r *Reservation) TakeTaskShare() { r.share = sharesPerTask * r.manager.share }
+
+// Borrow lets the reservation pass its share while all operators together hold at most half of the pool. The other half
+// is for tasks that start before it has given the memory back.
+func (r *Reservation) Borrow() { r.borrows = true }
 
 // Set records that the operator now holds that many bytes, and reports whether they are within its share.
 // Its error is that of writing evicted blocks to disk.
@@ -82,7 +93,7 @@ func (r *Reservation) Set(bytes int64) (fits bool, err error) {
 			err = m.evict()
 		}
 	}
-	return bytes <= r.share, err
+	return bytes <= r.share || r.borrows && m.operators.Load() <= m.pool/2, err
 }
 
 // Release gives everything back. The reservation can be used again.

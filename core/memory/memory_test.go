@@ -38,6 +38,26 @@ func TestOperatorsPushBlocksOut(t *testing.T) {
 	}
 }
 
+func TestIdleMemoryIsBorrowedOnlyWhileItIsIdle(t *testing.T) {
+	m := NewManager(16000, 8)
+	fits := func(r *Reservation, bytes int64) bool {
+		ok, _ := r.Set(bytes) // There is nothing to evict.
+		return ok
+	}
+	alone, borrower := m.Reserve(new(int64)), m.Reserve(new(int64))
+	alone.TakeTaskShare()
+	borrower.Borrow()
+	if !fits(borrower, 4000) || fits(borrower, 4001) {
+		t.Error("a borrower may have just half of an idle pool")
+	}
+	if !fits(alone, 1000) || fits(alone, 1001) {
+		t.Error("a task's share is an eighth of the pool, whatever others hold")
+	}
+	if fits(borrower, 4000) {
+		t.Error("the borrower was not told to give way")
+	}
+}
+
 func TestGarbageIsAllowedByTheWorkOfCollecting(t *testing.T) {
 	for _, test := range []struct{ live, scanned, budget, percent int64 }{
 		{0, 0, 8 << 30, 1600}, {1 << 30, 0, 8 << 30, 25}, {1 << 30, 1 << 30, 8 << 30, 100},

@@ -57,6 +57,44 @@ func TestAJoinStreamsAHotKeyButAGroupCannot(t *testing.T) {
 	fails(t, errorOf(groupByKey(hot).Count(bg, here)), `the group of the key "hot" does not fit in memory`)
 }
 
+func TestAJoinHoldsItsLeftSideIfOnlyThatFits(t *testing.T) {
+	type row = Pair[int, Pair[Option[int], Option[string]]]
+	sc, _ := tight(t)
+	few := parallelize(sc, []Pair[int, int]{{0, 10}, {0, 11}, {1, 12}, {-1, 13}})
+	// Nearly all rows have the key 0, and two have each of 1 and 2.
+	many := mapped(numbers(sc, 0, 100_000, 2), func(x int) Pair[int, string] { return kv(max(2-x/2, 0), "r") })
+	counts := map[row]int{}
+	for _, r := range typed[row](few.FullOuterJoin(here, many.RDD, batch.For[row]())).collect() {
+		counts[r]++
+	}
+	some := func(n int) Option[int] { return Option[int]{n, true} }
+	right := Option[string]{"r", true}
+	equal(t, counts, map[row]int{
+		kv(0, kv(some(10), right)): 99_996, kv(0, kv(some(11), right)): 99_996, kv(1, kv(some(12), right)): 2,
+		kv(-1, kv(some(13), Option[string]{})): 1, kv(2, kv(Option[int]{}, right)): 2,
+	})
+	equal(t, []int{
+		must(must(few.LeftOuterJoin(here, many.RDD, batch.For[Pair[int, Pair[int, Option[string]]]]())).Count(bg, here)),
+		must(must(few.RightOuterJoin(here, many.RDD, batch.For[Pair[int, Pair[Option[int], string]]]())).Count(bg, here)),
+	}, []int{199_995, 199_996})
+	equal(t, spilled(sc), 0)
+}
+
+func TestAKeyThatIsHotOnBothSidesIsJoinedInPieces(t *testing.T) {
+	sc, _ := tight(t)
+	hot := func(n int) data[Pair[int, [500]int]] {
+		return mapped(numbers(sc, 0, n), func(x int) Pair[int, [500]int] { return kv(0, [500]int{x}) })
+	}
+	for _, n := range []int{90, 200} { // The sides are swapped for the first.
+		products := mapped(values(join(hot(n), hot(200))), func(p Pair[[500]int, [500]int]) int {
+			return 1000*p.Key[0] + p.Value[0]
+		}).collect()
+		slices.Sort(products)
+		equal(t, []int{len(products), len(slices.Compact(products)), slices.Max(products)},
+			[]int{200 * n, 200 * n, 1000*(n-1) + 199})
+	}
+}
+
 func TestCacheLevelsWhenMemoryIsShort(t *testing.T) {
 	for level, want := range map[rdd.StorageLevel]int{rdd.MemoryOnly: 400_000,
 		rdd.MemoryAndDisk: 200_000, rdd.DiskOnly: 200_000} {

@@ -1,6 +1,7 @@
 package shuffle
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/ferro/ferro/core/executor"
@@ -54,6 +55,19 @@ func (x *Index) Requests(shuffleID, reducer, part int) []Request {
 		requests[i] = Request{ShuffleID: shuffleID, MapPartition: int(next), Part: part, Source: x.outputs[next]}
 	}
 	return requests
+}
+
+// Bytes returns the size of a reducer's input, unless the shuffle is too wide for its map tasks to report that.
+func (x *Index) Bytes(reducer int) (bytes int64, isKnown bool) {
+	for _, i := range x.maps[x.starts[reducer]:x.starts[reducer+1]] {
+		output := x.outputs[i]
+		if len(output.Sizes) == 0 {
+			return 0, false
+		}
+		at, _ := slices.BinarySearch(output.Reducers, int32(reducer))
+		bytes += output.Sizes[at]
+	}
+	return bytes, len(x.unlisted) == 0
 }
 
 // Indexes lets the tasks of a stage share the Index of each shuffle that they read. It is safe for concurrent use.
