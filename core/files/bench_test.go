@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -52,6 +53,22 @@ func BenchmarkRead(b *testing.B) {
 	for _, format := range []Format{Text, CSV, JSON, Parquet, Object} {
 		b.Run(string(format), func(b *testing.B) {
 			benchmarkReading(b, input[trip](format, dir+string(format)), len(rows))
+		})
+	}
+}
+
+// BenchmarkReadSmallFiles shows what it costs to open and settle a file.
+func BenchmarkReadSmallFiles(b *testing.B) {
+	const files, rowsEach = 1000, 100
+	rows := slices.Collect(slices.Chunk(trips()[:files*rowsEach], rowsEach))
+	for _, format := range []Format{CSV, JSON} {
+		b.Run(string(format), func(b *testing.B) {
+			dir := b.TempDir() + "/out"
+			must(b, save(local, format, dir, rows))
+			for b.Loop() {
+				must(b, errorOf(read[trip](format, dir)))
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*files), "ns/file")
 		})
 	}
 }

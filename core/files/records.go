@@ -43,15 +43,15 @@ type recordFormat func(elem *batch.Type, options *option.Set) (recordOpener, err
 
 // accepted reads the format's good records.
 func (f recordFormat) accepted(elem *batch.Type, options *option.Set) (opener, error) {
-	return f.prepare(elem, options, func(r records) decoder { return decoderFunc(r.decodeGood) })
+	return f.prepare(elem, options, func(r *records) decoder { return decoderFunc(r.decodeGood) })
 }
 
 // rejected reads the format's bad records.
 func (f recordFormat) rejected(elem *batch.Type, options *option.Set) (opener, error) {
-	return f.prepare(elem, options, func(r records) decoder { return decoderFunc(r.decodeBad) })
+	return f.prepare(elem, options, func(r *records) decoder { return decoderFunc(r.decodeBad) })
 }
 
-func (f recordFormat) prepare(elem *batch.Type, options *option.Set, choose func(records) decoder) (opener, error) {
+func (f recordFormat) prepare(elem *batch.Type, options *option.Set, choose func(*records) decoder) (opener, error) {
 	open, err := f(elem, options)
 	return func(piece *openPiece) (decoder, error) {
 		reader, err := open(piece)
@@ -65,7 +65,7 @@ func (f recordFormat) prepare(elem *batch.Type, options *option.Set, choose func
 		if runs, ok := reader.(runReader); ok {
 			readRun = runs.ReadRun
 		}
-		return choose(records{reader, readRun, piece, elem, options.DropMalformed}), nil
+		return choose(&records{reader: reader, readRun: readRun, piece: piece, elem: elem, drop: options.DropMalformed}), nil
 	}, err
 }
 
@@ -93,9 +93,13 @@ type records struct {
 	piece   *openPiece
 	elem    *batch.Type
 	drop    bool
+	ended   bool
 }
 
-func (r records) decodeGood(dst batch.Slice) (int, error) {
+func (r *records) decodeGood(dst batch.Slice) (int, error) {
+	if r.ended { // clearing a whole batch again would take longer than reading a small file
+		return 0, nil
+	}
 	column.Clear(r.elem.Reflect, dst.Data, dst.Len)
 	size, limit := r.elem.Size, r.reader.Offset()+maxBatchText
 	n := 0
@@ -109,6 +113,7 @@ func (r records) decodeGood(dst batch.Slice) (int, error) {
 		case err == nil:
 			n++
 		case err == io.EOF: //nolint:errorlint // a wrapped EOF is a failure
+			r.ended = true
 			return n, nil
 		case r.drop && droppable(err) != nil:
 			r.piece.stats.Dropped++
@@ -120,7 +125,7 @@ func (r records) decodeGood(dst batch.Slice) (int, error) {
 	return n, nil
 }
 
-func (r records) decodeBad(dst batch.Slice) (int, error) {
+func (r *records) decodeBad(dst batch.Slice) (int, error) {
 	scratch, rejects := r.elem.Make(1).Data, batch.As[BadRecord](dst)[:0]
 	for size := 0; len(rejects) < dst.Len && size < maxBatchText; {
 		column.Clear(r.elem.Reflect, scratch, 1)

@@ -111,3 +111,16 @@ func valueOf(digits uint64) int64 {
 	digits = digits * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
 	return int64(digits * (10000<<32 + 1) >> 32)
 }
+
+const halfWordSize = wordSize / 2
+
+func halfWordAt(p unsafe.Pointer) uint32 {
+	return binary.LittleEndian.Uint32((*[halfWordSize]byte)(p)[:])
+}
+
+// shortValue does the work of lastDigits and valueOf for one to four bytes.
+func shortValue(half uint32, length int) (value int64, ok bool) {
+	digits := (half ^ 0x30303030) & uint32(lastBytes[length-1]>>32)
+	pairs := digits * (10<<8 + 1) >> 8 & 0x00ff00ff
+	return int64(pairs * (100<<16 + 1) >> 16), (digits+0x76767676|digits)&0x80808080 == 0
+}

@@ -30,6 +30,13 @@ func FuzzWords(f *testing.F) {
 				if got := valueOf(digits); ok != (err == nil) || ok && got != int64(want) {
 					t.Fatalf("%q gave %d, %v", text[end-length:end], got, ok)
 				}
+				if length > halfWordSize {
+					continue
+				}
+				got, ok := shortValue(halfWordAt(unsafe.Pointer(unsafe.StringData(text[end-halfWordSize:]))), length)
+				if ok != (err == nil) || ok && got != int64(want) {
+					t.Fatalf("%q, as a short number, gave %d, %v", text[end-length:end], got, ok)
+				}
 			}
 		}
 	})
