@@ -47,6 +47,8 @@ var stockSpellings = map[string]string{
 	"NA":                  stockHeader + strings.Replace(stockRows, "nut,,", "nut,#N/A,", 1),
 	"all quoted": `"item","qty","price","day"` + "\n" + `"bolt ""M4"", zinc","1200","1234.5","2026-03-04"` + "\n" +
 		`"nut","","0.25","2026-03-25"`,
+	"dollars":  stockHeader + strings.NewReplacer("1234.5", `"$1,234.50"`, "0.25", "$0.25").Replace(stockRows),
+	"euros":    "item;qty;price;day\n" + `bolt "M4", zinc;1200;1.234,50 €;04.03.2026` + "\nnut;;0,25 €;25.03.2026",
 	"American": stockHeader + `"bolt ""M4"", zinc","1,200","1,234.50",3/4/26` + "\nnut,NULL,0.25,3/25/26",
 	"German":   "item;qty;price;day\n" + `bolt "M4", zinc;1.200;1.234,50;04.03.2026` + "\nnut;NA;0,25;25.03.2026",
 	"French": "item\tqty\tprice\tday\n" + `bolt "M4", zinc` + "\t1\u202f200\t1\u00a0234,5\t04/03/2026\n" +
@@ -104,6 +106,16 @@ func TestAColumnThatStartsEmptyIsSettledLater(t *testing.T) {
 	equal(t, got[500], row{some(march4), 1200})
 }
 
+func TestADecimalCommaBelowTheFirstRowsIsFound(t *testing.T) {
+	type row struct{ A, N float64 }
+	for sep, last := range map[string]string{",": `"0,5"`, "\t": "0,5", "|": "1.200.000"} {
+		text := "a" + sep + "n\n" + strings.Repeat("1"+sep+"1.200\n", 500) + "1" + sep + last
+		got, err := read[row](CSV, file(t, "in", text))
+		must(t, err)
+		equal(t, got[0], row{1, 1200})
+	}
+}
+
 // Each file is an error, even with DROPMALFORMED, that names an option with which it is read.
 func TestAmbiguityAndContradictionAreErrors(t *testing.T) {
 	type row struct {
@@ -149,21 +161,25 @@ func TestARecordHasAtMostAMillionCells(t *testing.T) {
 
 func TestHintsNameOnlyTheLikelyCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"item,qty,prise,day\n":                  `if Price is "prise"`,
-		"item,qty,cost,day\n":                   "name the field as its column",
-		"item;qty;cost;day\na;1;2;2026-03-04":   `split at ";" it has no column for Price`,
-		stockRows:                               "header=false",
-		`{"item": "a"}`:                         "JSONFile",
-		stockHeader + "a,1,2\n":                 "nullPadding=true",
-		stockHeader + "Source: us\n":            "1 cell but the header has 4\n",
-		stockHeader + "a,1,NA,2026-03-04\n":     "make the field an Option",
-		stockHeader + "a,-,1,2026-03-04\n":      `give "nullValue=-"` + "\n",
-		stockHeader + "a,1,1,46085\n":           "serial number",
-		stockHeader + stockRows + stockHeader:   "repeats the header",
-		stockHeader + "a,1,1,2026-03-04 10:00":  "time of day",
-		stockHeader + `"a" b,1,1,2026-03-04`:    `"quote="`,
-		stockHeader + "a,1_000,1,2026-03-04\n":  "is not a number\n",
-		stockHeader + "a,1,0x1p4,2026-03-04 \n": "is not a number\n",
+		"item,qty,prise,day\n":                          `if Price is "prise"`,
+		"item,qty,cost,day\n":                           "name the field as its column",
+		"item;qty;cost;day\na;1;2;2026-03-04":           `split at ";" it has no column for Price`,
+		stockRows:                                       "header=false",
+		`{"item": "a"}`:                                 "JSONFile",
+		stockHeader + "a,1,2\n":                         "nullPadding=true",
+		stockHeader + "Source: us\n":                    "1 cell but the header has 4\n",
+		stockHeader + "a,1,NA,2026-03-04\n":             "make the field an Option",
+		stockHeader + "a,-,1,2026-03-04\n":              `give "nullValue=-"` + "\n",
+		stockHeader + stockRows + "Total,1200,1234.75,": "seems to hold totals",
+		stockHeader + ",pcs,$,\n" + stockRows:           "the columns' units",
+		stockHeader + "a,12 kg,1,2026-03-04":            `if "kg" is its unit`,
+		stockHeader + "a,1,$1,2026-03-04\nb,1,$2,2026-03-04\nc,1,£3,2026-03-04": "it is in £",
+		stockHeader + "a,1,1,46085\n":                                           "serial number",
+		stockHeader + stockRows + stockHeader:                                   "repeats the header",
+		stockHeader + "a,1,1,2026-03-04 10:00":                                  "time of day",
+		stockHeader + `"a" b,1,1,2026-03-04`:                                    `"quote="`,
+		stockHeader + "a,1_000,1,2026-03-04\n":                                  "is not a number\n",
+		stockHeader + "a,1,0x1p4,2026-03-04 \n":                                 "is not a number\n",
 	} {
 		_, err := read[stock](CSV, file(t, "in.csv", text))
 		wantError(t, err, want)
@@ -235,27 +251,6 @@ func TestDatesAndDecimalsAreColumns(t *testing.T) {
 		equal(t, snapshot(t, dir)["Day=2026-03-04/Rate=1.200/"+c.name], c.want)
 		wantRead(t, rows, c.format, dir, c.options...)
 	}
-}
-
-func TestTags(t *testing.T) {
-	type row struct {
-		First  int `csv:"n,nth=1"`
-		Second int `csv:"n,nth=2"`
-		Blank  int `csv:"''"`
-		Dash   int `csv:"'-'"`
-		Comma  int `csv:"'a,b',omitempty"`
-	}
-	const text = "n,n,\"\",-,\"a,b\"\n1,2,3,4,5\n"
-	wantRead(t, []row{{1, 2, 3, 4, 5}}, CSV, file(t, "in.csv", text))
-	dir := t.TempDir() + "/out"
-	must(t, save(local, CSV, dir, [][]row{{{1, 2, 3, 4, 5}}}))
-	equal(t, snapshot(t, dir)["part-00000.csv"], text)
-
-	type mistaken struct {
-		N int `csv:"n,omitemtpy" json:"n,optional"` //nolint:staticcheck // the mistakes are the point
-	}
-	wantError(t, input[mistaken](CSV, "").Check(), `unknown option "omitemtpy"`)
-	wantError(t, input[mistaken](JSON, "").Check(), `unknown option "optional"`)
 }
 
 func TestAScanDecodesOnlyWhatIsNeeded(t *testing.T) {

@@ -190,13 +190,24 @@ func (s *sample) addCSV(piece *openPiece) error {
 	table := s.sampler.NewTable(s.row, names, dialect)
 	defer table.Close()
 	var cells []string
-	return s.each(func() (err error) {
+	endsInTotals := false
+	err = s.each(func() (err error) {
 		cells, err = reader.ReadCells()
 		return err
 	}, func() error {
 		table.AddRow(cells)
+		if cells != nil {
+			endsInTotals = len(cells) > 1 && csv.HoldsTotals(cells)
+		}
 		return nil
 	})
+	if reader.EmptyRows() > 0 {
+		s.note("Some rows have only empty cells; they are read only if every field is an Option")
+	}
+	if endsInTotals {
+		s.note("The last row seems to hold totals; if so, filter it out")
+	}
+	return err
 }
 
 // discoverCSV settles a file's dialect. The first file that has rows decides for all whether there is a header.

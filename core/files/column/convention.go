@@ -17,6 +17,7 @@ type Convention struct {
 	Decimal     byte // '.' or ',', or 0 if no value has shown it
 	CommaLikely bool // Decimal is 0, and the file is of a kind that often has decimal commas
 	Orders      datetime.Orders
+	Currency    rune // the sign that most of its numbers have, or 0
 }
 
 func (c Convention) notation(options *option.Set) notation {
@@ -33,6 +34,9 @@ type Detector struct {
 	options *option.Set
 	columns []evidence
 	askAt   int // the number of records at which NeedsMore next looks at the evidence
+
+	// ExpectsPoints says that the records ahead are known to show no decimal comma, so none need be searched for one.
+	ExpectsPoints bool
 }
 
 // evidence counts what one column's values have shown.
@@ -42,6 +46,8 @@ type evidence struct {
 	twoWayPoint     bool // a number such as 1.234
 	twoWayComma     bool // a number such as 1,234
 	orders          datetime.Orders
+	currency        rune // the first sign that a number has had
+	amounts         int  // numbers with that sign
 }
 
 // NewDetector takes the options of the file, with its separator settled.
@@ -60,6 +66,10 @@ func (s *Detector) Add(column int, text string) {
 	text = strings.TrimSpace(text)
 	if text == "" || IsNull(text, s.options) {
 		return
+	}
+	if number, sign := CutCurrency(text); sign != 0 && cmp.Or(e.currency, sign) == sign {
+		text, e.currency = number, sign
+		e.amounts++
 	}
 	byPoint, byComma := readings(text)
 	switch {
@@ -124,7 +134,12 @@ func (s *Detector) Shared() (shared Convention) {
 func (s *Detector) Conventions() []Convention {
 	shared, conventions := s.Shared(), make([]Convention, len(s.columns))
 	for i, e := range s.columns {
-		conventions[i] = Convention{cmp.Or(e.mark(), shared.Decimal), shared.CommaLikely, e.orders.Narrow(shared.Orders)}
+		conventions[i] = Convention{
+			Decimal: cmp.Or(e.mark(), shared.Decimal), CommaLikely: shared.CommaLikely, Orders: e.orders.Narrow(shared.Orders),
+		}
+		if 2*e.amounts > e.numbers+e.others {
+			conventions[i].Currency = e.currency
+		}
 	}
 	return conventions
 }
@@ -163,9 +178,9 @@ func (s *Detector) lacks(e evidence, c Convention, t reflect.Type) (inDoubt, uns
 	if c.notation(s.options).mark == 0 && e.numbers >= e.others && (t == Unknown || IsNumeric(t)) {
 		isWhole := IsSigned(t) || IsUnsigned(t)
 		inDoubt = inDoubt || e.twoWayPoint && (c.CommaLikely || isWhole) || e.twoWayComma && (c.CommaLikely || !isWhole)
-		unshown = unshown || c.CommaLikely || !isWhole
+		unshown = unshown || c.CommaLikely || !isWhole && !s.ExpectsPoints
 	}
-	return inDoubt, unshown
+	return inDoubt, unshown || IsNumeric(t) && e.numbers+e.others == 0
 }
 
 // Unknown stands for the type of a column that is yet to be inferred.

@@ -22,6 +22,8 @@ func NewParser(t reflect.Type, options *option.Set) Parser { return Convention{}
 // Parser is NewParser for a column with this convention. The result is for one goroutine.
 func (c Convention) Parser(t reflect.Type, options *option.Set) Parser {
 	switch {
+	case c.Currency != 0 && IsNumeric(t):
+		return c.amountParser(t, options)
 	case IsTime(t):
 		return timeParser(options, c.Orders)
 	case scalar.IsDate(t):

@@ -49,9 +49,32 @@ func newField(c column.Column, options *option.Set) field {
 	return f
 }
 
+// headerBinding is the binding of every file that has this header and these folders.
+type headerBinding struct {
+	binding
+	header []string
+	under  []column.Folder
+}
+
+// fits reports whether h, which may be nil, is the binding for a file.
+func (h *headerBinding) fits(header []string, path string) bool {
+	return h != nil && slices.Equal(h.header, header) && slices.Equal(h.under, column.Folders(path))
+}
+
 // bind takes each column from the header's cell of that name or, with no header, from the next cell.
-// A column that the file lacks comes from a column=value folder.
-func (s *Schema) bind(d *Dialect, path string) (b binding, err error) {
+// A column that the file lacks comes from a column=value folder. The caller must not change the result's slices.
+func (s *Schema) bind(d *Dialect, path string) (binding, error) {
+	if s.lastBinding.fits(d.Header, path) {
+		return s.lastBinding.binding, nil
+	}
+	b, err := s.newBinding(d, path)
+	if err == nil && d.Header != nil && len(b.fields) > 0 {
+		s.lastBinding = &headerBinding{b, d.Header, column.Folders(path)}
+	}
+	return b, err
+}
+
+func (s *Schema) newBinding(d *Dialect, path string) (b binding, err error) {
 	names := make([]string, len(d.Header))
 	for i, name := range d.Header {
 		names[i] = guardOf(s.options).remove(name)

@@ -1,10 +1,12 @@
 package csv
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/ferro/ferro/core/files/column"
@@ -74,13 +76,41 @@ func (r *Reader) cellError(f *field, err error) error {
 	if r.dialect.Header != nil {
 		name = r.dialect.Header[f.cell]
 	}
+	if kind := r.kindOfRow(); kind != "" && !column.IsFatal(err) {
+		return r.malformed("column %s: %q does not fit its field; the row %s", name, column.Excerpt(cell), kind)
+	}
 	bad := r.malformed("column %s: %q %v", name, column.Excerpt(cell), err)
 	bad.Fatal = column.IsFatal(err)
-	switch {
-	case r.dialect.Header != nil && cell == name && slices.Equal(r.cells, r.dialect.Header):
-		bad.Reason += "; the row repeats the header"
-	case !errors.Is(err, errEmpty):
-		bad.Reason += column.NullAdvice(cell, f.Type, r.Set)
+	if !errors.Is(err, errEmpty) {
+		bad.Reason += cmp.Or(column.NullAdvice(cell, f.Type, r.Set), column.UnitAdvice(cell, f.valueType))
 	}
 	return bad
+}
+
+// kindOfRow says what a row seems to be if that is not a record, to continue "the row".
+func (r *Reader) kindOfRow() string {
+	switch header := r.dialect.Header; {
+	case header == nil:
+		return ""
+	case slices.Equal(r.cells, header):
+		return "repeats the header"
+	case HoldsTotals(r.cells):
+		return "seems to hold totals"
+	case r.offset == r.dialect.Start && len(header) > 1 && !slices.ContainsFunc(r.cells, isValue) &&
+		slices.ContainsFunc(r.cells, isUnit):
+		return "seems to give the columns' units"
+	}
+	return ""
+}
+
+// HoldsTotals reports whether a row starts as the one that a spreadsheet has below its data.
+func HoldsTotals(cells []string) bool {
+	i := slices.IndexFunc(cells, func(cell string) bool { return cell != "" })
+	return i >= 0 && slices.Contains([]string{"total", "totals", "grandtotal", "subtotal", "sum"},
+		strings.TrimSuffix(column.Fold(cells[i]), ":"))
+}
+
+func isUnit(cell string) bool {
+	first, _ := utf8.DecodeRuneInString(cell)
+	return unicode.Is(unicode.Sc, first) || strings.ContainsRune("%°([", first)
 }

@@ -56,7 +56,7 @@ func (s *Schema) Settle(source *lines.Source) (*Dialect, error) {
 	case s.Columns == nil:
 		found, err = file.anyTable()
 	case s.options.Header:
-		found, err = file.namedTable(s.Columns)
+		found, err = file.namedTable(s.Columns, s.lastBinding)
 	default:
 		found, err = file.headerlessTable(len(s.Columns) - len(s.folderColumns(source.Name)))
 	}
@@ -111,8 +111,8 @@ func (f *settler) refine(t *table) (*table, error) {
 	return again, nil
 }
 
-// escapeWindow is how much of a file is searched for a quote that a backslash escapes.
-const escapeWindow = 256 << 10
+// searchWindow is how much of a file is searched for a quote that a backslash escapes, or for a decimal comma.
+const searchWindow = 256 << 10
 
 // escapeOf returns a backslash, as Spark writes, if the start of the table reads better that way than by RFC 4180.
 func (f *settler) escapeOf(options option.Set, from int64) (byte, error) {
@@ -120,7 +120,7 @@ func (f *settler) escapeOf(options option.Set, from int64) (byte, error) {
 	if err != nil {
 		return 0, err
 	}
-	text := scanner.Peek(escapeWindow)
+	text := scanner.Peek(searchWindow)
 	if !strings.Contains(text, `\`+string(options.Quote)) {
 		return options.Quote, nil
 	}
@@ -167,7 +167,8 @@ func (t *table) dialect() *Dialect {
 		d.Width, _ = commonWidth(t.rows, 0)
 		return d
 	}
-	for _, cell := range t.rows[0].cells {
+	d.Header = make([]string, 0, len(t.rows[0].cells))
+	for _, cell := range t.header().cells {
 		d.Header = append(d.Header, strings.Clone(strings.TrimSpace(cell)))
 	}
 	d.Start, d.Width = t.rows[0].end, len(d.Header)
@@ -185,6 +186,29 @@ func (t *table) dialect() *Dialect {
 		d.Header, d.Width = d.Header[:min(width, d.Width)], width
 	}
 	return d
+}
+
+// hasRowNames reports whether the table is as R's write.table leaves it: the header is all in quotes, and lacks a cell
+// for the first column, whose values are in quotes and all differ.
+func (t *table) hasRowNames() bool {
+	header, rows := t.rows[0], t.rows[1:]
+	width := len(header.cells) + 1
+	if len(rows) == 0 || slices.ContainsFunc(rows, func(r row) bool { return len(r.cells) != width }) {
+		return false
+	}
+	const quote = `"`
+	if header.raw != quote+strings.Join(header.cells, quote+t.options.Sep+quote)+quote {
+		return false
+	}
+	names, endsInSeparator := map[string]bool{}, true
+	for _, r := range rows {
+		if !strings.HasPrefix(r.raw, quote) || names[r.cells[0]] {
+			return false
+		}
+		names[r.cells[0]] = true
+		endsInSeparator = endsInSeparator && allBlank(r.cells[width-1:])
+	}
+	return !endsInSeparator
 }
 
 func allBlank(cells []string) bool {
@@ -214,6 +238,7 @@ func (f *settler) detectConventions(t *table, d *Dialect, types []reflect.Type, 
 		if err != nil {
 			return err
 		}
+		detector.ExpectsPoints = !mayShowDecimalComma(r.scanner.Peek(searchWindow), &t.options)
 		// What ends the records early will be reported by the task that reads them.
 		for int64(seen) < most && detector.NeedsMore(types, seen) && r.nextFilled() == nil {
 			add(r.cells)
@@ -221,4 +246,36 @@ func (f *settler) detectConventions(t *table, d *Dialect, types []reflect.Type, 
 	}
 	d.Conventions = detector.Conventions()
 	return nil
+}
+
+// mayShowDecimalComma reports whether a cell of text has a comma before a digit, or two points as 1.200.000 has.
+// That is much quicker to find than each cell's reading.
+func mayShowDecimalComma(text string, options *option.Set) bool {
+	follows := func(text string, mark byte, matches func(rest string) bool) bool {
+		for i := strings.IndexByte(text, mark); i >= 0; i = strings.IndexByte(text, mark) {
+			text = text[i+1:]
+			if matches(text) {
+				return true
+			}
+		}
+		return false
+	}
+	startsWithDigit := func(rest string) bool { return rest != "" && rest[0]-'0' <= 9 }
+	startsWithGroup := func(rest string) bool {
+		return len(rest) > 3 && rest[3] == '.' && strings.Trim(rest[:3], "0123456789") == ""
+	}
+	if follows(text, '.', startsWithGroup) {
+		return true
+	}
+	if options.Sep != "," {
+		return follows(text, ',', startsWithDigit)
+	}
+	isQuoted := false
+	for stretch := range strings.SplitSeq(text, string(options.Quote)) {
+		if isQuoted && follows(stretch, ',', startsWithDigit) {
+			return true
+		}
+		isQuoted = !isQuoted
+	}
+	return false
 }

@@ -14,16 +14,19 @@ import (
 const mostTitles = 50
 
 // namedTable finds the separator and the row by which the file names the columns. The first row comes first, by any
-// separator, and then the rows below a title.
-func (f *settler) namedTable(columns []column.Column) (*table, error) {
+// separator, and then the rows below a title. Known, which may be nil, has a header that is known to name them.
+func (f *settler) namedTable(columns []column.Column, known *headerBinding) (*table, error) {
 	columns = slices.DeleteFunc(slices.Clone(columns), func(c column.Column) bool {
 		return column.HasFolder(f.source.Name, c)
 	})
 	f.rows = fewRows
 	for i, sep := range f.separators {
 		t, err := f.sampleBy(sep)
-		if err != nil || len(t.rows) == 0 && i == 0 || len(t.rows) > 0 && t.rows[0].names(columns) {
+		if err != nil || len(t.rows) == 0 && i == 0 {
 			return withHeader(t, err)
+		}
+		if len(t.rows) > 0 && (known.fits(t.rows[0].cells, f.source.Name) || t.header().names(columns)) {
+			return t, nil
 		}
 	}
 	first, err := f.sampleBy(f.separators[0])
@@ -48,6 +51,15 @@ func (f *settler) namedTable(columns []column.Column) (*table, error) {
 		return first, nil
 	}
 	return nil, f.noColumnError(first, columns, missing)
+}
+
+// header returns the first row, with an empty cell for R's row names if the rows below have them.
+func (t *table) header() row {
+	header := t.rows[0]
+	if t.hasRowNames() {
+		header.cells = slices.Concat([]string{""}, header.cells)
+	}
+	return header
 }
 
 func (t *table) rowNaming(columns []column.Column) int {

@@ -24,6 +24,8 @@ type Reader struct {
 	width    int  // the cells that a record must have; with no header it may have more
 	guard    guard
 	run      run
+
+	emptyRows int // that ReadCells has met
 }
 
 // NewReader moves to the first record that starts in (start, end], or to the file's first if start is 0.
@@ -34,6 +36,10 @@ func (s *Schema) NewReader(source *lines.Source, d *Dialect, start, end int64, m
 		return nil, err
 	}
 	r.maxSpan = int64(source.MaxLine)
+	if last := s.lastRun; last != nil {
+		r.run.marks, r.run.rows, r.run.rowBytes = last.marks, last.rows, last.rowBytes
+	}
+	s.lastRun = &r.run
 	r.fields = slices.DeleteFunc(r.fields, func(f field) bool {
 		return !mask.Needs(f.Offset, f.Type) && !column.Reading.MayCall(f.Type) // a method may have effects
 	})
@@ -70,6 +76,7 @@ func (s *Schema) newReader(d *Dialect, path string) (_ *Reader, err error) {
 	if err != nil {
 		return nil, err
 	}
+	r.fields = slices.Clone(r.fields)
 	for i := range r.fields {
 		if f := &r.fields[i]; !f.isString {
 			f.parse = d.Convention(f.cell).Parser(f.valueType, s.options)
@@ -103,8 +110,14 @@ func (r *Reader) Read(p unsafe.Pointer) error {
 // ReadCells returns the next row of a table whose columns are not known, with the checks of Read. The cells last
 // until the next call. A blank row has none.
 func (r *Reader) ReadCells() ([]string, error) {
-	if err := r.next(); err != nil || r.blank() {
+	if err := r.next(); err != nil {
 		return nil, err
+	}
+	if r.blank() {
+		if len(r.cells) > 1 {
+			r.emptyRows++
+		}
+		return nil, nil
 	}
 	if err := cmp.Or(r.checkSyntax(), r.checkEncoding()); err != nil {
 		return nil, err
@@ -115,6 +128,9 @@ func (r *Reader) ReadCells() ([]string, error) {
 	}
 	return r.cells, r.checkWidth()
 }
+
+// EmptyRows counts the rows of nothing but separators that ReadCells has met.
+func (r *Reader) EmptyRows() int { return r.emptyRows }
 
 // Names returns the names in the file's header, as fields must spell them.
 func (r *Reader) Names() []string { return r.unguarded(r.dialect.Header) }

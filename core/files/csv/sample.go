@@ -131,6 +131,7 @@ func (f *settler) sampleBy(sep string) (*table, error) {
 
 func (f *settler) sample(options option.Set, from int64) (*table, error) {
 	t := &table{options: options, start: from, hasHeader: options.Header, titles: f.titles}
+	t.rows = make([]row, 0, fewRows)
 	r, err := f.recordsFrom(&t.options, from)
 	afterBlank := false
 	for err == nil && len(t.rows) < f.rows && (len(t.rows) < 2 || r.scanner.Offset()-from < sampleBytes) {

@@ -8,12 +8,16 @@ import (
 	"github.com/ferro/ferro/core/files/option"
 )
 
-// Schema is an element type as CSV columns.
+// Schema is an element type as CSV columns. It reads one file at a time, on one goroutine.
 type Schema struct {
 	Columns []column.Column // nil for []string, which takes any cells
 	fields  []field         // for reading the columns
 	elem    reflect.Type
 	options *option.Set
+
+	// The files of a folder are mostly alike. Where they are small, it saves much to start from the last one's work.
+	lastBinding *headerBinding
+	lastRun     *run
 }
 
 // NewSchema checks that cells can hold every field. A struct within the element gives columns such as Value.Count.

@@ -56,8 +56,31 @@ func (f *settler) discoveredTable() (*table, error) {
 	if len(t.rows[0].cells) > 1 {
 		return t, nil
 	}
+	if spaced, err := f.sampleBy(" "); err != nil || !f.options.Given("sep") && spaced.isNumberTable() {
+		return spaced, err
+	}
 	// The separator is in the rows but not in the header, so it is part of the text of a single column.
 	return withHeader(f.sampleBy(f.separators[0]))
+}
+
+// isNumberTable reports whether the rows are of one width, with a header of words above several columns of numbers.
+// Only that shows spaces to be separators, since a single column of text has them too.
+func (t *table) isNumberTable() bool {
+	const fewestColumns, fewestOfNumbers = 3, 2
+	if len(t.rows) < 2 || slices.ContainsFunc(t.rows[0].cells, isValue) {
+		return false
+	}
+	width, count := commonWidth(t.rows[1:], 0)
+	if width < fewestColumns || count < len(t.rows)-1 || len(t.rows[0].cells) != width && !t.hasRowNames() {
+		return false
+	}
+	numbers := 0
+	for i := range width {
+		if t.isValueColumn(i, 1) && column.IsNumber(t.cellsOf(i, 1)[0]) {
+			numbers++
+		}
+	}
+	return numbers >= fewestOfNumbers && !column.IsNumber(t.rows[1].raw) // as 1 200 000 is
 }
 
 // anyTable is for []string, which takes the rows as they come. Only a header can select another separator.
@@ -209,9 +232,9 @@ func (t *table) cellsOf(cell, from int) (texts []string) {
 	return texts
 }
 
-// isValue reports whether a cell is a number, a date or a bool, as a column's name seldom is.
+// isValue reports whether a cell is a number, an amount, a date or a bool, as a column's name seldom is.
 func isValue(cell string) bool {
-	cell = strings.TrimSpace(cell)
+	cell, _ = column.CutCurrency(strings.TrimSpace(cell))
 	return column.IsNumber(cell) || isDate(cell) || strings.EqualFold(cell, "true") || strings.EqualFold(cell, "false")
 }
 

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -47,7 +48,9 @@ func (t *Table) AddRow(cells []string) {
 		case cell == "" || slices.Contains(t.sampler.options.NullValues, cells[i]):
 			c.null = true
 		case c.texts < plenty:
-			c.add(t.classify(cell, t.dialect.Convention(i)), cell)
+			convention := t.dialect.Convention(i)
+			c.currency = cmp.Or(convention.Currency, c.currency)
+			c.add(t.classify(convention.WithoutCurrency(cell), convention), cell)
 		}
 	}
 }

@@ -48,6 +48,7 @@ type Type struct {
 
 	typed, texts int    // how many values were numbers, bools or times, and how many were other text
 	firstText    string // the first of those
+	currency     rune   // the sign of its numbers, if they have one
 
 	key     string // the Go type of a map's keys
 	element *Type  // of a list or a map
