@@ -6,10 +6,13 @@ import (
 	"testing"
 )
 
+var plainName = regexp.MustCompile(`column:"[a-z][a-z_]*"`)
+
 // plainly puts a declaration on one line, without the tags that only keep a name's case and underscores.
 func plainly(declaration string) string {
-	return strings.Join(strings.Fields(regexp.MustCompile("`\\w+:\"[a-z][a-z_]*\"`").ReplaceAllString(declaration, "")),
-		" ")
+	declaration = plainName.ReplaceAllString(declaration, "")
+	declaration = strings.NewReplacer("``", "", "` parquet", "`parquet").Replace(declaration)
+	return strings.Join(strings.Fields(declaration), " ")
 }
 
 func wantInferred(t *testing.T, path, declaration, read string) {
@@ -27,8 +30,8 @@ func TestInferCSV(t *testing.T) {
 		"trips.tsv", "2026-03-04\t7\tzone1\n2026-03-05\t8\tzone2\n",
 	))
 	wantInferred(t, "daily sales.csv",
-		"type DailySalesRow struct { Day Date ShopID Option[int] Price float64 `csv:\"Price (€)\"` Zip string "+
-			"Open bool Due time.Time Column2nd Option[string] `csv:\"2nd\"` }",
+		"type DailySalesRow struct { Day Date ShopID Option[int] Price float64 `column:\"Price (€)\"` Zip string "+
+			"Open bool Due time.Time Column2nd Option[string] `column:\"2nd\"` }",
 		`sc.CSVFile[DailySalesRow]("daily sales.csv", "sep=;")`)
 	wantInferred(t, "*.tsv", "type Row struct { Column1 Date Column2 int Column3 string }",
 		`sc.CSVFile[Row]("*.tsv", "header=false", "sep=\t")`)
@@ -40,6 +43,7 @@ func TestInferLosesNothing(t *testing.T) {
 		"x\n9007199254740993\n0.5":                "X Decimal",
 		"x\n0.10000000000000001\n1e5\nNaN":        "X float64",
 		"x\n12345678901234567.891":                "X Decimal",
+		"x,y\n$5,$1\n-$0.5,€2":                    "X float64 // in $ Y string",
 		"x,y\n007,+4712345678":                    "X string Y string",
 		"x,y\n\"1,200\",\"1,200\"\n950,\"2,400\"": "X int Y string // numbers, once decimal says whether the mark is . or ,",
 		"x,y\nNA,NA\ntrue,NO":                     "X Option[bool] Y string",
@@ -47,12 +51,12 @@ func TestInferLosesNothing(t *testing.T) {
 		"x\n04/03/2026": "X string // dates or times, once dateFormat or timeZone says how to " +
 			"read them",
 		"x\na;b\nc;d\ne;f": "X string",
-		",%,€\na,1,2": "Column1 string `csv:\"''\"` Column2 int `csv:\"%\"` Column3 int " +
-			"`csv:\"€\"`",
-		"x,2025,2026\na,1,2": "X string Column2025 int `csv:\"2025\"` Column2026 int `csv:\"2026\"`",
+		",%,€\na,1,2": "Column1 string `csv:\"''\"` Column2 int `column:\"%\"` Column3 int " +
+			"`column:\"€\"`",
+		"x,2025,2026\na,1,2": "X string Column2025 int `column:\"2025\"` Column2026 int `column:\"2026\"`",
 		"a,2000\nb,1500":     "Column1 string Column2 int",
 		"a,NA,1\nb,2,3":      "Column1 string Column2 Option[int] Column3 int",
-		"[id],[name]\n1,a":   "ID int `csv:\"[id]\"` Name string `csv:\"[name]\"`",
+		"[id],[name]\n1,a":   "ID int `column:\"[id]\"` Name string `column:\"[name]\"`",
 	} {
 		got, err := local.Infer(t.Context(), file(t, "t.csv", text))
 		must(t, err)
@@ -76,6 +80,9 @@ func TestInferFindsTheHeader(t *testing.T) {
 		"full name\nLee; Ann\nKim; Bo\nDoe; Cy":                                                         "FullName",
 		"name,,city\n\nAnn,x,Oslo\nBo,y,Lima":                                                           "Name",
 		"name,,\nx,y,z\nq,r,s":                                                                          "Name",
+		"obs gpa grade\n1 2.66 A\n2 2.89 B":                                                             "Obs",
+		"street and number\nMain Street 12\nHigh Street 3":                                              "StreetAndNumber",
+		"number of people\n1 200 000\n3 400 000":                                                        "NumberOfPeople",
 		"id,1,2\na,0.5,0.1\nb,0.3,0.2":                                                                  "ID",
 		"state,1/22/20,1/23/20\na,0,1":                                                                  "State",
 	} {
@@ -94,6 +101,18 @@ func TestInferSaysWhatItDidNotRead(t *testing.T) {
 	}
 }
 
+func TestInferPointsOutRowsThatMayNotBeRecords(t *testing.T) {
+	for text, want := range map[string]string{
+		"zone,n\nnorth,1\n\nsouth,2\n":        "",
+		"zone,n\nnorth,1\n,\nsouth,2\n":       "Some rows have only empty cells",
+		"zone,n\nnorth,1\nsouth,2\nTotal,3\n": "The last row seems to hold totals",
+	} {
+		got, err := local.Infer(t.Context(), file(t, "t.csv", text))
+		must(t, err)
+		equal(t, strings.Split(strings.Join(got.Notes, ""), ";")[0], want)
+	}
+}
+
 func TestInferJSON(t *testing.T) {
 	t.Chdir(tree(t,
 		"events/day=2026-03-04/a", `{"id": 1, "user": {"name": "a", "ip-v4": null}, "tags": [], "mixed": 1}`+"\n"+
@@ -101,11 +120,11 @@ func TestInferJSON(t *testing.T) {
 		"array.json", `[{"id": 18446744073709551616, "x": NaN, "": "25/03/2026", "a,b": ""}, `+
 			`{"id": 1, "x": 1, "": "01/04/2026", "a,b": 1}]`,
 	))
-	wantInferred(t, "events", "type EventsRowUser struct { Name string IPV4 any `json:\"ip-v4\"` } "+
+	wantInferred(t, "events", "type EventsRowUser struct { Name string IPV4 any `column:\"ip-v4\"` } "+
 		"type EventsRow struct { ID int User Option[EventsRowUser] Tags []string Mixed any N Option[float64] Day Date }",
 		`sc.JSONFile[EventsRow]("events")`)
 	wantInferred(t, "array.json",
-		"type ArrayRow struct { ID Decimal X float64 Column3 Date `json:\"''\"` AB Option[int] `json:\"'a,b'\"` }",
+		"type ArrayRow struct { ID Decimal X float64 Column3 Date `json:\"''\"` AB Option[int] `column:\"a,b\"` }",
 		`sc.JSONFile[ArrayRow]("array.json")`)
 }
 
@@ -115,7 +134,7 @@ func TestInferTellsWhichLevelHasTheNulls(t *testing.T) {
 		"type ParquetLegacyRowHome struct { City string Zip Option[int] } type ParquetLegacyRow struct { ID int Name "+
 			"Option[string] "+
 			"Price Decimal `parquet:\",precision=9,scale=2\"` Big Decimal `parquet:\",precision=30,scale=4\"` "+
-			"Score Option[float64] Done bool At time.Time Day Date Region Option[string] "+
+			"Score Option[float64] Done bool At time.Time `parquet:\",unit=ms\"` Day Date Region Option[string] "+
 			"Tags []string Grid [][]Option[int] Counts map[string]int Home Option[ParquetLegacyRowHome] }",
 		`sc.ParquetFile[ParquetLegacyRow]("parquet-legacy")`)
 }
@@ -130,6 +149,7 @@ func TestInferParquet(t *testing.T) {
 	must(t, save(local, Parquet, "out", [][]row{{{some[int32](1), some[int32](1), map[string][]float64{"a": {1}}, "a"},
 		{Always: some[int32](2), Shop: "a"}}}, "partitionBy=shop"))
 	wantInferred(t, "out",
-		"type OutRow struct { Always int Sometimes Option[int] Scores map[string][]float64 Shop string }",
+		"type OutRow struct { Always int `parquet:\",type=int32\"` Sometimes Option[int] `parquet:\",type=int32\"` "+
+			"Scores map[string][]float64 Shop string }",
 		`sc.ParquetFile[OutRow]("out")`)
 }

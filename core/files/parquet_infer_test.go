@@ -1,6 +1,8 @@
 package files
 
 import (
+	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -22,7 +24,7 @@ func wantDeclared(t *testing.T, path string, fields ...string) {
 }
 
 func TestInferKeepsTheTypesOfParquetColumns(t *testing.T) {
-	wantDeclared(t, otherWriters+"dec38.parquet", "ID Decimal `parquet:\"id,precision=38,scale=0\"`")
+	wantDeclared(t, otherWriters+"dec38.parquet", "ID Decimal `column:\"id\" parquet:\",precision=38,scale=0\"`")
 	wantDeclared(t, otherWriters+"dur_polars.parquet", "Took time.Duration")
 	type row struct {
 		Day    scalar.Date
@@ -35,8 +37,48 @@ func TestInferKeepsTheTypesOfParquetColumns(t *testing.T) {
 	wantDeclared(t, libraryFile(t, []floatKeys{{}}), "Scores []InRowScores", "Key float64 Value bool")
 }
 
+func TestInferredTagsKeepNarrowTypes(t *testing.T) {
+	type narrow struct {
+		Tiny  int8
+		Count []uint32
+		Ratio float32
+		At    time.Time `parquet:",unit=ms"`
+	}
+	type inferred struct {
+		Tiny  int   `parquet:",type=int8"`
+		Count []int `parquet:",type=uint32"`
+		Ratio float32
+		At    time.Time     `parquet:",unit=ms"`
+		Clock time.Duration `parquet:",type=time"`
+		ID    string        `parquet:",type=uuid"`
+		Doc   string        `parquet:",type=json"`
+	}
+	var fields []string
+	for field := range reflect.TypeFor[inferred]().Fields() {
+		fields = append(fields, strings.TrimSuffix(fmt.Sprintf("%s %s `%s`", field.Name, field.Type, field.Tag), " ``"))
+	}
+	at := day(2026, 1, 1)
+	good := inferred{-128, []int{1<<32 - 1}, 0.1, at, time.Hour, "f47ac10b-58cc-4372-a567-0e02b2c3d479", "{}"}
+	path := savedFile(t, []inferred{good})
+	wantDeclared(t, savedFile(t, []narrow{{At: at}}), fields[:4]...)
+	wantDeclared(t, path, fields...)
+	wantRead(t, []inferred{good}, Parquet, path)
+	wantRead(t, []narrow{{-128, []uint32{1<<32 - 1}, 0.1, at}}, Parquet, path)
+	for want, spoil := range map[string]func(*inferred){
+		"128 is out of range for int8":  func(r *inferred) { r.Tiny = 128 },
+		"-1 is out of range for uint32": func(r *inferred) { r.Count = []int{-1} },
+		"no time of day":                func(r *inferred) { r.Clock = 25 * time.Hour },
+		"not a UUID":                    func(r *inferred) { r.ID = "f47a" },
+		"not JSON":                      func(r *inferred) { r.Doc = "{" },
+	} {
+		bad := good
+		spoil(&bad)
+		wantError(t, saveError(t, []inferred{good, bad}), "row 2", want)
+	}
+}
+
 func TestInferWidensParquetColumnsBetweenFiles(t *testing.T) {
-	wantDeclared(t, otherWriters+"evolve", "X float64", "Y Option[string] `parquet:\"y,omitempty\"`")
+	wantDeclared(t, otherWriters+"evolve", "X float64", "Y Option[string] `column:\"y\" parquet:\",omitempty\"`")
 	type first struct {
 		Amount scalar.Decimal `parquet:",precision=9,scale=2"`
 		Day    scalar.Date

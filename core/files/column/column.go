@@ -69,7 +69,7 @@ func (u Use) appendFields(columns []Column, t reflect.Type, tag string, base uin
 	for field := range t.Fields() {
 		c, named, err := parseTag(field, tag)
 		switch {
-		case field.Tag.Get(tag) == "-" || field.Name == "_":
+		case isLeftOut(field, tag) || field.Name == "_":
 		case err != nil:
 			return nil, err
 		case field.Anonymous && !named && u.IsRecord(field.Type):

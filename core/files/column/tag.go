@@ -10,10 +10,23 @@ import (
 // A tag is a column's name and then options, with commas between. A name that is empty, is "-" or holds a comma goes
 // in single quotes. In a csv tag, a comma that no lower-case letter follows is part of the name even without them.
 
+// NameTag is the key of the tag that names a column in every format. It holds the name as it is, and no options.
+// A name in a format's own tag comes first.
+const NameTag = "column"
+
+// isLeftOut reports whether a field's tags say that it is no column.
+func isLeftOut(field reflect.StructField, key string) bool {
+	_, _, named := cutName(field.Tag.Get(key), key)
+	return field.Tag.Get(key) == "-" || field.Tag.Get(NameTag) == "-" && !named
+}
+
 // parseTag returns a field's column, and whether its tag names it.
 func parseTag(field reflect.StructField, key string) (c Column, named bool, err error) {
 	c = Column{Name: field.Name, Type: field.Type, Offset: field.Offset}
 	name, options, named := cutName(field.Tag.Get(key), key)
+	if common := field.Tag.Get(NameTag); !named && common != "" {
+		name, named = common, true
+	}
 	if named {
 		c.Name = name
 	}

@@ -55,13 +55,20 @@ func (d *declarer) record(t *Type, typeName string) string {
 	return typeName
 }
 
-// fieldTag keeps the column's name wherever the field's differs, so that a save gives the same names.
+// fieldTag keeps the column's name wherever the field's differs, so that a save in any format gives the same names.
+// A name that is empty or repeated is kept only for the file's own format, since others cannot hold it.
 func (d *declarer) fieldTag(t *Type, n name, fieldName string, absent bool) string {
+	var tags []string
 	var value string
-	if n.text != fieldName {
+	isRepeated := n.repeats > 0 || t.fields[name{n.text, 1}] != nil
+	switch {
+	case n.text == fieldName:
+	case isRepeated || n.text == "" || n.text == "-":
 		value = column.TagName(n.text, d.tag)
+	default:
+		tags = append(tags, column.NameTag+":"+strconv.Quote(n.text))
 	}
-	if n.repeats > 0 || t.fields[name{n.text, 1}] != nil {
+	if isRepeated {
 		value += ",nth=" + strconv.Itoa(n.repeats+1)
 	}
 	for inner := t.fields[n]; inner != nil; inner = inner.element {
@@ -72,9 +79,12 @@ func (d *declarer) fieldTag(t *Type, n name, fieldName string, absent bool) stri
 	if absent && d.tag != "json" { // some of the files lack the column
 		value += ",omitempty"
 	}
-	tag := d.tag + ":" + strconv.Quote(value)
+	if value != "" {
+		tags = append(tags, d.tag+":"+strconv.Quote(value))
+	}
+	tag := strings.Join(tags, " ")
 	switch {
-	case value == "":
+	case tag == "":
 		return ""
 	case strconv.CanBackquote(tag):
 		return "`" + tag + "`"
@@ -82,10 +92,12 @@ func (d *declarer) fieldTag(t *Type, n name, fieldName string, absent bool) stri
 	return strconv.Quote(tag)
 }
 
-// remark says why a column that seems to hold numbers or dates is a string.
+// remark says why a column that seems to hold numbers or dates is a string, or which sign its numbers had.
 func (t *Type) remark() string {
 	const numbers = integer | bigInteger | float | groupedInteger | twoWayNumber | nullWord
 	switch k := t.kinds; {
+	case t.singleType(false) != "string" && t.currency != 0:
+		return "in " + string(t.currency)
 	case t.singleType(false) != "string":
 		return ""
 	case k&twoWayDate != 0 && k.within(twoWayDate|date|instant|nullWord):

@@ -63,6 +63,8 @@ func (b *schemaBuilder) newColumn(at site, t reflect.Type) (*outputColumn, error
 	c := &outputColumn{Column: at.Column, encode: unchanged}
 	tag, err := parseFlags(at.flags, t)
 	switch kind := t.Kind(); {
+	case tag.saveType != "":
+		c.holdSaveType(tag.saveType)
 	case column.IsTime(t):
 		c.holdTimes(tag, b.options)
 	case scalar.IsDate(t):

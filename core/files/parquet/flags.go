@@ -17,6 +17,7 @@ type flags struct {
 	precision, scale int
 	unit             time.Duration // 0 if not given
 	local            bool
+	saveType         string // one of saveTypes, if given
 }
 
 // defaultScale is Spark's. A column's type must be the same in every file, so it cannot depend on the values.
@@ -41,9 +42,12 @@ func parseFlags(options []string, t reflect.Type) (flags, error) {
 			f.unit = timeUnits[value]
 		case text == "local" && column.IsTime(t):
 			f.local = true
+		case key == "type" && canSaveAs(value, t):
+			f.saveType = value
 		default:
 			return f, fmt.Errorf("the tag's option %q is not understood for a %s; a parquet tag takes omitempty, "+
-				"for a Decimal precision=N and scale=N, and for a time.Time local and unit=ms, us or ns",
+				"for a Decimal precision=N and scale=N, for a time.Time local and unit=ms, us or ns, for an int type=int32 "+
+				"or another narrow integer, for a time.Duration type=time, and for a string type=uuid or type=json",
 				text, column.NameOf(t))
 		}
 	}

@@ -40,8 +40,10 @@ func orderOf(c *Column) order {
 		return numberOrder[float64]()
 	case c.Physical == meta.ByteArray:
 		return order{extremes[string], bytes.Compare}
+	case c.Logical.Kind == meta.UUID:
+		return fixedOrder(c.Length, bytes.Compare)
 	}
-	return decimalOrder(c.Length)
+	return fixedOrder(c.Length, compareDecimals)
 }
 
 func numberOrder[T cmp.Ordered]() order {
@@ -65,9 +67,13 @@ func extremes[T cmp.Ordered](values batch.Column) (least, greatest int, ok bool)
 	return least, greatest, true
 }
 
-// decimalOrder is that of big-endian two's complements, which are the only fixed-length values that ferro writes.
-func decimalOrder(width int) order {
-	compare := func(a, b []byte) int { return cmp.Or(cmp.Compare(int8(a[0]), int8(b[0])), bytes.Compare(a, b)) }
+// compareDecimals compares big-endian two's complements.
+func compareDecimals(a, b []byte) int {
+	return cmp.Or(cmp.Compare(int8(a[0]), int8(b[0])), bytes.Compare(a, b))
+}
+
+// fixedOrder is an order of values that are all of one width.
+func fixedOrder(width int, compare func(a, b []byte) int) order {
 	return order{compare: compare, extremes: func(values batch.Column) (least, greatest int, ok bool) {
 		for i := range values.Len {
 			if value := bytesAt(values, i, width); compare(value, bytesAt(values, least, width)) < 0 {
@@ -104,7 +110,7 @@ func (w *Writer) boundsOf(values batch.Column) bounds {
 	if !ok {
 		return bounds{unknown: true}
 	}
-	width, text := w.column.Width(), w.column.Logical.Kind == meta.String
+	width, text := w.column.Width(), w.column.Logical.Kind == meta.String || w.column.Logical.Kind == meta.JSON
 	low := append([]byte{}, shorten(bytesAt(values, least, width), text)...)
 	high := roundUp(bytesAt(values, greatest, width), text)
 	if w.column.Physical == meta.Float || w.column.Physical == meta.Double {
