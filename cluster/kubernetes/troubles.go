@@ -7,14 +7,14 @@ import (
 	"github.com/ferro/ferro/core/conf"
 )
 
-// troubles are the obstacles that belong to no pod, and what the user has been told.
+// troubles holds the obstacles that no existing pod shows, and what the user has been told about all obstacles.
 type troubles struct {
-	outage  obstacle // of the watch
-	refusal obstacle // of the latest pod
-	death   obstacle // at start, with no executor registered since
+	outage  obstacle // The watch cannot reach the API server.
+	refusal obstacle // The API server refused to make the latest pod.
+	death   obstacle // A pod ended as it started, and no executor has registered since.
 
-	warned  []string // the kinds, since all was last well
-	waiting string   // as the listener has it
+	warned  []string // The kinds of obstacle that have had their warning. It is emptied when all is well again.
+	waiting string   // The reason for waiting that the listener was last given.
 }
 
 // explain warns of new obstacles at once, and keeps the reason ready for a job that has to wait.

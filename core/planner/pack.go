@@ -41,6 +41,7 @@ func packShuffle(n *plan.Node, carried Fields) {
 	*n = *projected(&exchange, wide, plan.Project{Flows: back})
 }
 
+// projected returns a node that moves the fields of parent's rows into rows of another type.
 func projected(parent *plan.Node, typ *batch.Type, op plan.Project) *plan.Node {
 	n := above(parent, op)
 	n.Type = typ
@@ -69,7 +70,8 @@ func unpackLate(job Job) *plan.Node {
 	})
 }
 
-// packedRows returns the shuffle of packed Pairs that n unpacks, and how it does. For any other node it returns n.
+// packedRows looks through a node that unpacks a shuffle of Pairs. It returns that shuffle, and the flows that unpack
+// it. For any other node it returns n and nil.
 func packedRows(n *plan.Node) (*plan.Node, []kernel.Flow) {
 	if project, ok := n.Op.(plan.Project); ok && plan.Is[plan.Exchange](n.Parents[0]) && n.Parents[0].Type.IsPair() {
 		return n.Parents[0], project.Flows
@@ -77,7 +79,7 @@ func packedRows(n *plan.Node) (*plan.Node, []kernel.Flow) {
 	return n, nil
 }
 
-// unpackAfter serves an operator that gives rows of its first parent.
+// unpackAfter swaps n with the unpacking below it. The rows that n gives must be those of its first parent.
 func unpackAfter(n *plan.Node) {
 	if packed, flows := packedRows(n.Parents[0]); flows != nil {
 		inner := *n
@@ -86,6 +88,7 @@ func unpackAfter(n *plan.Node) {
 	}
 }
 
+// unpackAfterJoin has the join work on packed rows, and unpacks both sides of its result in one step.
 func unpackAfterJoin(n *plan.Node, kind plan.JoinKind) {
 	inner, flows := *n, []kernel.Flow{{From: key, To: key}}
 	inner.Parents = make([]*plan.Node, 2)

@@ -8,9 +8,10 @@ import (
 	"github.com/ferro/ferro/core/profile"
 )
 
-// Recording notes what the actions that are given one context do, whatever else runs beside them.
+// Recording counts the jobs and tasks of the actions that run under one context, and leaves out any that run beside
+// them. It serves :time and :profile.
 type Recording struct {
-	// ProfiledFiles, if it is set, has their tasks profiled. It is how the names of the user's files start.
+	// ProfiledFiles turns on the profiling of tasks. It is the prefix that tells the user's source files from ferro's.
 	ProfiledFiles string
 
 	mu          sync.Mutex
@@ -40,7 +41,7 @@ func (r *Recording) Counts() (jobs, tasks int) {
 	return r.jobs, r.tasks
 }
 
-// Samples returns where the tasks of those jobs spent their time. A place may occur more than once.
+// Samples returns where the recorded tasks spent their time. A place may occur more than once.
 func (r *Recording) Samples() []profile.Sample {
 	r.mu.Lock()
 	defer r.mu.Unlock()

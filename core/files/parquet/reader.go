@@ -44,7 +44,7 @@ type Reader struct {
 	groups    []rowGroup // those that are yet to be opened
 	row, left int64      // the number of rows in the file before the next, and in its group from it on
 	filtering bool       // whether the bounds apply in this group
-	rest      int        // steps for which the bounds are not applied to single rows
+	rest      int        // how many more steps read every row, without testing the bounds
 	selection selection
 	faults    faults
 	badRow    error // It is reported once the rows before it have been given.
@@ -202,8 +202,8 @@ func (r *Reader) step(dst batch.Column) (kept int) {
 	return dst.Len
 }
 
-// Choosing rows costs more than it saves when most pass. The bounds are then rested for some steps.
-const restingSteps = 15
+// Choosing rows costs more than it saves when most pass. The next few steps then read every row.
+const stepsWithoutSelection = 15
 
 // selectRows applies the bounds to the next n rows.
 func (r *Reader) selectRows(n int) (selected selection) {
@@ -221,7 +221,7 @@ func (r *Reader) selectRows(n int) (selected selection) {
 		}
 	}
 	if 8*len(selected) > 7*n {
-		r.rest = restingSteps
+		r.rest = stepsWithoutSelection
 		return nil
 	}
 	return selected

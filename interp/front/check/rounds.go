@@ -34,8 +34,9 @@ func newInfo() *types.Info {
 	}
 }
 
-// settle runs rounds on one function until it is plain Go, and after each rewrites whatever the types so far allow.
-// Bare is a top-level expression whose value need not be used, or nil.
+// settle turns one function into plain Go. Each round runs go/types on it, and then rewrites the operators and lambdas
+// whose types have become known. If the function wraps an expression typed at the prompt, bare is that expression, and
+// its value need not be used.
 func (c *checker) settle(fn *ast.FuncDecl, bare ast.Expr) error {
 	for round := 1; round <= maxRounds; round++ {
 		failures, changed, stuck, err := c.runRound(fn)
@@ -73,6 +74,7 @@ func (c *checker) settle(fn *ast.FuncDecl, bare ast.Expr) error {
 		WithHint("split the code into several functions, or write some of the lambdas as function literals")
 }
 
+// runRound checks the function once, and rewrites what it can. See advance for stuck.
 func (c *checker) runRound(fn *ast.FuncDecl) (failures []types.Error, changed bool, stuck, err error) {
 	c.fill(c.mentions(fn))
 	failures = c.check(false, &ast.File{Name: ast.NewIdent(abi.Mark), Decls: []ast.Decl{fn}})

@@ -6,9 +6,10 @@ import (
 	"unsafe"
 )
 
-// recover works only in a function that the runtime calls for a defer, so a deferred call cannot go through
-// reflect.Call. It is made through one signature that fills every argument register and a stretch of stack
-// (cmd/compile/abi-internal.md).
+// The interpreter has to defer functions of any signature. It cannot use reflect.Call, because recover works only in a
+// function that the runtime itself calls for a defer. So it lays out the arguments as Go's calling convention does
+// (cmd/compile/abi-internal.md), and defers the function as an anyFunc, whose parameters fill every argument register
+// and a stretch of the stack.
 
 const (
 	stackWords   = 128
@@ -63,13 +64,17 @@ func NewConvention(in, out []reflect.Type) *Convention {
 	return c
 }
 
+// registers counts the argument registers that are taken.
 type registers struct{ ints, floats uintptr }
 
+// assign gives registers to a value that lies at an offset in its argument. It reports false if too few are left, and
+// the whole argument then goes on the stack.
 func (r *registers) assign(t reflect.Type, offset uintptr, moves *[]move) bool {
 	ints, floats := uintptr(9), uintptr(15)
 	if runtime.GOARCH == "arm64" {
 		ints, floats = 16, 16
 	}
+	// take splits the value into equal parts, and gives each the next register of one class.
 	take := func(next *uintptr, limit, base, parts uintptr) bool {
 		for size, i := t.Size()/parts, uintptr(0); i < parts; i++ {
 			*moves = append(*moves, move{offset + i*size, base + *next*wordSize, size})
