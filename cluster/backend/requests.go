@@ -39,8 +39,8 @@ func (b *Backend) lookUp(
 		return b.files.Stamp(ctx, call.StampFile)
 	case *protocol.Request_ReadFile:
 		return b.files.Read(ctx, call.ReadFile)
-	case *protocol.Request_ReadRows:
-		reply.Payload, err = b.sharedValue(call.ReadRows)
+	case *protocol.Request_ReadInput:
+		reply.Payload, err = b.sharedValue(call.ReadInput)
 	case *protocol.Request_FindContent:
 		return b.withContent(ctx, call.FindContent, func(data *io.SectionReader) (transport.Reply, error) {
 			return b.tracker.Find(&protocol.Place{ExecutorId: e.id, Address: e.Address}, call.FindContent, data)

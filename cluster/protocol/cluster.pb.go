@@ -1624,7 +1624,7 @@ type Request struct {
 	// Types that are valid to be assigned to Call:
 	//
 	//	*Request_Locate
-	//	*Request_ReadRows
+	//	*Request_ReadInput
 	//	*Request_FindContent
 	//	*Request_ReadContent
 	//	*Request_StampFile
@@ -1693,10 +1693,10 @@ func (x *Request) GetLocate() *CacheID {
 	return nil
 }
 
-func (x *Request) GetReadRows() *Shared {
+func (x *Request) GetReadInput() *Shared {
 	if x != nil {
-		if x, ok := x.Call.(*Request_ReadRows); ok {
-			return x.ReadRows
+		if x, ok := x.Call.(*Request_ReadInput); ok {
+			return x.ReadInput
 		}
 	}
 	return nil
@@ -1800,8 +1800,8 @@ type Request_Locate struct {
 	Locate *CacheID `protobuf:"bytes,3,opt,name=locate,proto3,oneof"` // the reply's texts are ids and addresses of executors, in turn
 }
 
-type Request_ReadRows struct {
-	ReadRows *Shared `protobuf:"bytes,4,opt,name=read_rows,json=readRows,proto3,oneof"` // the reply's payload is some elements of a large Parallelize
+type Request_ReadInput struct {
+	ReadInput *Shared `protobuf:"bytes,4,opt,name=read_input,json=readInput,proto3,oneof"` // the reply's payload is a task's split, or some elements of a large Parallelize
 }
 
 type Request_FindContent struct {
@@ -1846,7 +1846,7 @@ type Request_MovedOutputs struct {
 
 func (*Request_Locate) isRequest_Call() {}
 
-func (*Request_ReadRows) isRequest_Call() {}
+func (*Request_ReadInput) isRequest_Call() {}
 
 func (*Request_FindContent) isRequest_Call() {}
 
@@ -3084,11 +3084,12 @@ const file_cluster_proto_rawDesc = "" +
 	"\adropped\x18\x02 \x01(\bR\adropped\x12!\n" +
 	"\fmemory_bytes\x18\x03 \x01(\x03R\vmemoryBytes\x12\x1d\n" +
 	"\n" +
-	"disk_bytes\x18\x04 \x01(\x03R\tdiskBytes\"\x86\x05\n" +
+	"disk_bytes\x18\x04 \x01(\x03R\tdiskBytes\"\x88\x05\n" +
 	"\aRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x123\n" +
-	"\x06locate\x18\x03 \x01(\v2\x19.ferro.cluster.v1.CacheIDH\x00R\x06locate\x127\n" +
-	"\tread_rows\x18\x04 \x01(\v2\x18.ferro.cluster.v1.SharedH\x00R\breadRows\x12>\n" +
+	"\x06locate\x18\x03 \x01(\v2\x19.ferro.cluster.v1.CacheIDH\x00R\x06locate\x129\n" +
+	"\n" +
+	"read_input\x18\x04 \x01(\v2\x18.ferro.cluster.v1.SharedH\x00R\treadInput\x12>\n" +
 	"\ffind_content\x18\x05 \x01(\v2\x19.ferro.cluster.v1.ContentH\x00R\vfindContent\x12B\n" +
 	"\fread_content\x18\x14 \x01(\v2\x1d.ferro.cluster.v1.ReadContentH\x00R\vreadContent\x127\n" +
 	"\n" +
@@ -3302,7 +3303,7 @@ var file_cluster_proto_depIdxs = []int32{
 	9,  // 38: ferro.cluster.v1.TaskReports.reports:type_name -> ferro.cluster.v1.TaskReport
 	11, // 39: ferro.cluster.v1.BlockUpdate.id:type_name -> ferro.cluster.v1.CacheID
 	11, // 40: ferro.cluster.v1.Request.locate:type_name -> ferro.cluster.v1.CacheID
-	15, // 41: ferro.cluster.v1.Request.read_rows:type_name -> ferro.cluster.v1.Shared
+	15, // 41: ferro.cluster.v1.Request.read_input:type_name -> ferro.cluster.v1.Shared
 	16, // 42: ferro.cluster.v1.Request.find_content:type_name -> ferro.cluster.v1.Content
 	17, // 43: ferro.cluster.v1.Request.read_content:type_name -> ferro.cluster.v1.ReadContent
 	19, // 44: ferro.cluster.v1.Request.stamp_file:type_name -> ferro.cluster.v1.File
@@ -3401,7 +3402,7 @@ func file_cluster_proto_init() {
 	}
 	file_cluster_proto_msgTypes[12].OneofWrappers = []any{
 		(*Request_Locate)(nil),
-		(*Request_ReadRows)(nil),
+		(*Request_ReadInput)(nil),
 		(*Request_FindContent)(nil),
 		(*Request_ReadContent)(nil),
 		(*Request_StampFile)(nil),

@@ -81,10 +81,10 @@ func (st *stage) load(ctx context.Context) (*executor.Stage, error) {
 
 func (st *stage) fetchShared(ctx context.Context, key string) ([]byte, error) {
 	shared := &protocol.Shared{StageKey: st.header.Key, Key: key}
-	if !wire.NamesRows(key) {
+	if !wire.IsTaskInput(key) {
 		return st.session.copies.Bytes(ctx, &protocol.Content{Kind: &protocol.Content_Shared{Shared: shared}})
 	}
-	reply, err := st.session.driver.Call(ctx, &protocol.Request{Call: &protocol.Request_ReadRows{ReadRows: shared}})
+	reply, err := st.session.driver.Call(ctx, &protocol.Request{Call: &protocol.Request_ReadInput{ReadInput: shared}})
 	return reply.Payload, err
 }
 

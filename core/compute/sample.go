@@ -113,8 +113,11 @@ func (o *operator) sampleKeys(op plan.SampleKeys) error {
 	var keys batch.Slice
 	var read plan.Weight
 	scale := 1.0
-	var err error
-	if w := o.chooseWindows(op.Ranges); w != nil {
+	w, err := o.chooseWindows(op.Ranges)
+	if err != nil {
+		return err
+	}
+	if w != nil {
 		o.windows = w
 		keys, read, err = o.reservoir(op.N)
 		o.windows, scale = nil, w.scale
@@ -174,16 +177,20 @@ const (
 )
 
 // chooseWindows returns nil unless the rows come from lines one by one, and the windows would be a small part of them.
-func (o *operator) chooseWindows(ranges int) *windows {
+func (o *operator) chooseWindows(ranges int) (*windows, error) {
 	start := chainStart(o.node.Parents[0])
 	file, isFile := start.Op.(plan.Scan)
 	if !isFile || start.Cache != nil || file.Input.Format != files.Text && file.Input.Format != files.TextWithPath {
-		return nil
+		return nil, nil
 	}
-	pieces := file.Splits[o.partition].Pieces
+	split, err := file.Split(o.Context, o.partition)
+	if err != nil {
+		return nil, err
+	}
+	pieces := split.Pieces
 	count := int64(windowsPerRange * max(ranges/start.Partitions, 2))
 	if len(pieces) != 1 || lines.Compressed(pieces[0].File.Path) || 8*count*windowSize > pieces[0].End-pieces[0].Start {
-		return nil
+		return nil, nil
 	}
 	whole := pieces[0]
 	w := &windows{scale: float64(whole.End-whole.Start) / float64(count*windowSize)}
@@ -191,5 +198,5 @@ func (o *operator) chooseWindows(ranges int) *windows {
 		from := whole.Start + (whole.End-whole.Start)/count*i
 		w.split.Pieces = append(w.split.Pieces, files.Piece{File: whole.File, Start: from, End: from + windowSize})
 	}
-	return w
+	return w, nil
 }

@@ -36,7 +36,10 @@ func (o *operator) integers(op plan.Range) error {
 }
 
 func (o *operator) readFile(op plan.Scan) error {
-	split := op.Splits[o.partition]
+	split, err := op.Split(o.Context, o.partition)
+	if err != nil {
+		return err
+	}
 	if o.windows != nil {
 		split = o.windows.split
 	}

@@ -66,6 +66,7 @@ type (
 		op
 		Input  files.Input
 		Splits []files.Split
+		Fetch  FetchSplit // On an executor, this takes the place of a long list of Splits.
 		// WholeFor says why every field is read, if the planner found that they must be.
 		WholeFor Reader
 	}
@@ -89,6 +90,17 @@ type (
 
 // Stream reads a partition from the driver, piece by piece.
 type Stream func(ctx context.Context, partition int, yield func(batch.Slice) error) error
+
+// FetchSplit gets the split of a partition from the driver.
+type FetchSplit func(ctx context.Context, partition int) (files.Split, error)
+
+// Split returns what a partition reads.
+func (s Scan) Split(ctx context.Context, partition int) (files.Split, error) {
+	if s.Fetch != nil {
+		return s.Fetch(ctx, partition)
+	}
+	return s.Splits[partition], nil
+}
 
 // Reader is an operation that uses a field, and the line of its function that does, if that is known.
 type Reader struct {

@@ -1,6 +1,7 @@
 package wire_test
 
 import (
+	"context"
 	"fmt"
 	"testing"
 
@@ -21,9 +22,14 @@ func BenchmarkLargeStage(b *testing.B) {
 	stage, codec := &executor.Stage{Plan: &compute.Stage{}, Inputs: map[int][]*executor.MapStatus{0: outputs}},
 		wire.NewCodec(noCode{}, nil)
 	for b.Loop() {
-		encoded, err := codec.Encode(nil, func(e *wire.Encoder) { e.Stage(stage) })
+		attachments := &wire.Attachments{}
+		encoded, err := codec.Encode(attachments, func(e *wire.Encoder) { e.Stage(stage) })
+		fetch := func(_ context.Context, key string) (_ []byte, err error) {
+			encoded, err = attachments.Get(key)
+			return encoded, err
+		}
 		if err == nil {
-			err = codec.Decode(b.Context(), encoded, nil, func(d *wire.Decoder) { d.Stage(nil) })
+			err = wire.NewCodec(noCode{}, nil).Decode(b.Context(), encoded, fetch, func(d *wire.Decoder) { d.Stage(nil) })
 		}
 		if err != nil {
 			b.Fatal(err)

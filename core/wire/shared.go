@@ -3,9 +3,12 @@ package wire
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 	"strconv"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"weak"
 
 	"github.com/ferro/ferro/core/batch"
@@ -14,22 +17,32 @@ import (
 // A shared value is large and never changes, like a broadcast. A message holds only its key. An executor fetches the
 // value when it first meets the key, and keeps it until the driver's own has become unreachable.
 
-// Attachments are the shared values that a stage names. They are safe for concurrent use.
+// Attachments are what a stage names and does not hold: shared values, and the input of single tasks. They are safe for
+// concurrent use.
 type Attachments struct {
 	values  sync.Map // from key to func() ([]byte, error)
 	streams sync.Map // from node to streamed
+
+	splits     sync.Map // from number to splitList
+	splitLists atomic.Int64
 }
 
-// Fetch gets a shared value from the driver's Attachments.
+// Fetch gets one of the driver's Attachments.
 type Fetch func(ctx context.Context, key string) ([]byte, error)
 
-// Get encodes a shared value, once however many executors ask.
+// IsTaskInput reports whether a key that is given to a Fetch names what one task reads, and not a shared value.
+func IsTaskInput(key string) bool { return strings.Contains(key, ":") }
+
+// Get encodes what a key names. A shared value is encoded once, however many executors ask.
 func (a *Attachments) Get(key string) ([]byte, error) {
-	encode, ok := a.values.Load(key)
-	if !ok {
-		return a.piece(key)
+	if encode, ok := a.values.Load(key); ok {
+		return encode.(func() ([]byte, error))()
 	}
-	return encode.(func() ([]byte, error))()
+	var number, partition int
+	if _, err := fmt.Sscanf(key, splitsKey, &number, &partition); err == nil {
+		return a.splitsFrom(number, partition)
+	}
+	return a.piece(key)
 }
 
 type sharedTable struct {

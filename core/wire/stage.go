@@ -24,9 +24,10 @@ func (e *Encoder) Stage(stage *executor.Stage) {
 		Fail(fmt.Errorf("a plan of type %T cannot be sent to an executor", stage.Plan))
 	}
 	shell := *stage
-	shell.Plan = nil
+	shell.Plan, shell.Inputs = nil, nil
 	e.codec.code.EncodeLibraries(e)
 	Put(e, shell)
+	encodeInputs(e, stage.Inputs)
 	Put(e, work.Stage)
 }
 
@@ -34,6 +35,7 @@ func (e *Encoder) Stage(stage *executor.Stage) {
 func (d *Decoder) Stage(env *compute.Env) *executor.Stage {
 	d.codec.code.DecodeLibraries(d)
 	stage := Get[executor.Stage](d)
+	stage.Inputs = decodeInputs(d)
 	stage.Plan = &compute.Stage{Stage: Get[plan.Stage](d), Env: env}
 	return &stage
 }
@@ -53,7 +55,17 @@ func encodeNode(e *Encoder, n *plan.Node) {
 		if isLarge {
 			bare.Op = nil
 		}
+		scan, isLong := n.Op.(plan.Scan)
+		splits := scan.Splits
+		isLong = isLong && hasManyPieces(splits)
+		if isLong {
+			scan.Splits = nil
+			bare.Op = scan
+		}
 		Put(e, bare)
+		if e.Bool(isLong) {
+			encodeSplitList(e, splits)
+		}
 		if isLarge {
 			encodeStreamed(e, n.ID, large.Rows)
 		}
@@ -68,6 +80,11 @@ func decodeNode(d *Decoder) *plan.Node {
 		closures, parents := Get[[]kernel.Closure](d), Get[[]*plan.Node](d)
 		*n = Get[plan.Node](d)
 		n.Closures, n.Parents = closures, parents
+		if d.Bool() {
+			scan := n.Op.(plan.Scan)
+			scan.Fetch = decodeSplitList(d)
+			n.Op = scan
+		}
 		if n.Op == nil {
 			n.Op = plan.Parallelize{Stream: decodeStreamed(d, n)}
 		}

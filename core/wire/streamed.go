@@ -30,9 +30,6 @@ func encodeStreamed(e *Encoder, node int, rows plan.Rows) {
 	e.Int(max(pieceBytes*rows.Len/sizeOf(rows)/batch.Rows, 1) * batch.Rows)
 }
 
-// NamesRows reports whether a key that is given to a Fetch names rows that one task reads, and not a shared value.
-func NamesRows(key string) bool { return strings.Contains(key, ":") }
-
 // piece encodes the rows that a key of the form "node:from:to" names.
 func (a *Attachments) piece(key string) ([]byte, error) {
 	node, span, _ := strings.Cut(key, ":")

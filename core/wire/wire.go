@@ -4,7 +4,8 @@
 // Values are written by reflection, and keep their sharing and cycles (values.go), while rows use the encoding of
 // package batch. A message has no field names or tags, so both sides must have the same Schema. Users' closures and
 // types are left to a Code, which package interp/run/remote implements. A large value, such as a broadcast, is only
-// named in a message, and each executor fetches it once (shared.go).
+// named in a message, and each executor fetches it once (shared.go). So is the input of a stage with many splits, of
+// which each task fetches its own (splits.go).
 //
 // Decoded values may point into their message, so its bytes must never change. Encoders and Decoders return no errors.
 // They panic through Fail, and the Codec that made them turns that into an error.

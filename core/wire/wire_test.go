@@ -17,6 +17,7 @@ import (
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/compute"
 	"github.com/ferro/ferro/core/executor"
+	"github.com/ferro/ferro/core/files"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
 	"github.com/ferro/ferro/core/wire"
@@ -220,5 +221,82 @@ func TestATaskReadsOnlyItsOwnPartOfALargeSlice(t *testing.T) {
 		if err != nil || op.Rows.Len > 0 || !slices.Equal(read, numbers[:len(numbers)*(partition+1)/3]) {
 			t.Fatalf("%d rows after partition %d: %v", len(read), partition, err)
 		}
+	}
+}
+
+// link carries stages from a driver to one executor, and counts what that takes.
+type link struct {
+	driver, executor *wire.Codec
+	requests, bytes  int
+}
+
+func newLink() *link {
+	return &link{driver: wire.NewCodec(noCode{}, nil), executor: wire.NewCodec(noCode{}, nil)}
+}
+
+func (l *link) send(t *testing.T, stage *executor.Stage) (got *executor.Stage) {
+	t.Helper()
+	attachments := &wire.Attachments{}
+	encoded, err := l.driver.Encode(attachments, func(e *wire.Encoder) { e.Stage(stage) })
+	l.bytes += len(encoded)
+	fetch := func(_ context.Context, key string) ([]byte, error) {
+		fetched, err := attachments.Get(key)
+		l.requests++
+		l.bytes += len(fetched)
+		return fetched, err
+	}
+	if err == nil {
+		err = l.executor.Decode(t.Context(), encoded, fetch, func(d *wire.Decoder) { got = d.Stage(nil) })
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return got
+}
+
+func TestATaskFetchesItsOwnSplit(t *testing.T) {
+	const tasks = 100
+	for name, c := range map[string]struct {
+		splits, size, requests, maxBytes int
+	}{
+		"a short list comes with the stage": {tasks, 32 << 20, 0, 10 << 10},
+		"large splits come one at a time":   {100_000, 32 << 20, tasks, 10 << 10},
+		"small splits come together":        {100_000, 100, 1, 25 << 10},
+	} {
+		splits := make([]files.Split, c.splits)
+		for i := range splits {
+			splits[i].Pieces = []files.Piece{{Start: int64(i * c.size), End: int64((i + 1) * c.size)}}
+		}
+		node := &plan.Node{Op: plan.Scan{Splits: splits}, Type: batch.For[string](), Partitions: len(splits)}
+		l := newLink()
+		got := l.send(t, &executor.Stage{Plan: &compute.Stage{Stage: plan.Stage{Node: node}}})
+		scan := got.Plan.(*compute.Stage).Node.Op.(plan.Scan)
+		for partition := c.splits - tasks; partition < c.splits; partition++ {
+			if split, err := scan.Split(t.Context(), partition); err != nil || !reflect.DeepEqual(split, splits[partition]) {
+				t.Fatalf("%s: partition %d has %v: %v", name, partition, split, err)
+			}
+		}
+		if l.requests != c.requests || l.bytes > c.maxBytes {
+			t.Errorf("%s: it took %d requests and %d bytes", name, l.requests, l.bytes)
+		}
+	}
+}
+
+func TestManyMapStatusesAreFetchedOnceUntilTheyChange(t *testing.T) {
+	first := make([]*executor.MapStatus, 10_000)
+	for i := range first {
+		first[i] = &executor.MapStatus{TaskID: int64(i), ExecutorID: "1"}
+	}
+	changed := slices.Clone(first)
+	changed[7] = &executor.MapStatus{TaskID: 10_000, ExecutorID: "2"}
+	l := newLink()
+	for _, statuses := range [][]*executor.MapStatus{first, first, changed} {
+		sent := &executor.Stage{Plan: &compute.Stage{}, Inputs: map[int][]*executor.MapStatus{4: statuses}}
+		if got := l.send(t, sent); !reflect.DeepEqual(got.Inputs, sent.Inputs) {
+			t.Error("other statuses arrived than were sent")
+		}
+	}
+	if l.requests != 2 {
+		t.Errorf("they were fetched %d times", l.requests)
 	}
 }

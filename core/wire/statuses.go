@@ -1,0 +1,45 @@
+package wire
+
+import (
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/executor"
+)
+
+// sharedStatusesFrom is the size from which the map statuses of a shuffle are a shared value. Executors then pass them
+// on to each other, and keep them for later stages that read the same outputs.
+const sharedStatusesFrom = 256 << 10
+
+func encodeInputs(e *Encoder, inputs map[int][]*executor.MapStatus) {
+	e.Int(len(inputs))
+	for shuffleID, statuses := range inputs {
+		e.Int(shuffleID)
+		if e.Bool(statusesSize(statuses) >= sharedStatusesFrom) {
+			// The scheduler never changes a slice that it has handed out, so its address identifies its content.
+			e.Shared(batch.Of(statuses).First(), func(e *Encoder) { Put(e, statuses) })
+		} else {
+			Put(e, statuses)
+		}
+	}
+}
+
+func decodeInputs(d *Decoder) map[int][]*executor.MapStatus {
+	inputs := map[int][]*executor.MapStatus{}
+	for range d.Int() {
+		shuffleID := d.Int()
+		if d.Bool() {
+			inputs[shuffleID] = Shared(d, Get[[]*executor.MapStatus])
+		} else {
+			inputs[shuffleID] = Get[[]*executor.MapStatus](d)
+		}
+	}
+	return inputs
+}
+
+// statusesSize estimates the bytes that statuses take in a message.
+func statusesSize(statuses []*executor.MapStatus) (size int) {
+	const bareStatus = 64
+	for _, status := range statuses {
+		size += bareStatus + 4*len(status.Reducers) + 8*len(status.Sizes)
+	}
+	return size
+}
