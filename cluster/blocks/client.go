@@ -30,7 +30,8 @@ type Client struct {
 	dialer transport.Dialer
 
 	timeout, retryWait time.Duration
-	retries, sources   int
+	retries            int
+	maxInFlight        int64 // The most bytes that may be on their way to one task.
 
 	moves moves
 
@@ -54,7 +55,7 @@ func NewClient(c *conf.Conf, security transport.Security, local *Server, driver 
 	return &Client{
 		local: local, driver: driver, dialer: transport.NewDialer(c, security), peers: map[string]*peer{},
 		timeout: conf.NetworkTimeout.Get(c), retryWait: conf.FetchRetryWait.Get(c), retries: conf.FetchRetries.Get(c),
-		sources: max(int(inFlight/transport.Window), 1),
+		maxInFlight: max(inFlight, transport.Window),
 	}
 }
 

@@ -1,9 +1,9 @@
 // Package blocks streams shuffle output and cached partitions from one executor to another.
 //
 // Each executor has a Server for its own blocks, and a Client with one connection to each peer. A block travels as the
-// encoded chunks that it is stored in. A reduce task keeps streams open to a few executors at once, which send ahead
-// as far as gRPC's window allows. When an executor drains, its peers copy its blocks, and a reader that misses a block
-// asks the driver where it went.
+// encoded chunks that it is stored in. A reduce task keeps streams open to as many executors as its memory allows,
+// and they send ahead as far as gRPC's window does. When an executor drains, its peers copy its blocks, and a reader
+// that misses a block asks the driver where it went.
 //
 // Invariants:
 //   - A task gets its shuffle input in map order, and each chunk once, even if a fetch is retried or the block moves

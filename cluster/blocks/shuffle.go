@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"google.golang.org/grpc"
@@ -17,8 +18,8 @@ import (
 	"github.com/ferro/ferro/core/storage"
 )
 
-// FetchAll implements shuffle.Fetcher. It has one stream to each of a few executors at a time, which send
-// ahead as far as their windows allow while the outputs are taken in order.
+// FetchAll implements shuffle.Fetcher. It reads the outputs in rounds, each with one stream to every executor that has
+// some. The executors send ahead as far as their windows allow, while the outputs are taken in order.
 func (c *Client) FetchAll(tc *executor.TaskContext, requests []shuffle.Request, yield func([]byte, int) error) error {
 	for f := (&fetching{client: c, tc: tc, yield: yield, rest: requests}); len(f.rest) > 0; {
 		//nolint:errorlint // errMoved is never wrapped, and errors.Is would call methods of the user's errors.
@@ -46,12 +47,18 @@ type fetching struct {
 type source struct {
 	*fetching
 	wanted   []shuffle.Request
+	inFlight int64 // The most bytes that its stream can hold.
 	download *download
 	bundle   []byte // What is left of the frames that came with the end of an output. See outputSender.
 	failures int
 }
 
-func (f *fetching) nextRound() (sources map[string]*source, round []shuffle.Request) {
+// streamOverhead is about the memory that an idle stream takes.
+const streamOverhead = 8 << 10
+
+// nextRound returns as many of the next outputs as can be asked for at once, with their executors and the most bytes
+// that those can send ahead. Small outputs cannot fill a stream's window, so they may come from many more executors.
+func (f *fetching) nextRound() (sources map[string]*source, round []shuffle.Request, inFlight int64) {
 	sources, moved := map[string]*source{}, f.client.moves.of(f.rest[0].ShuffleID)
 	for i := range f.rest {
 		request := &f.rest[i]
@@ -60,24 +67,45 @@ func (f *fetching) nextRound() (sources map[string]*source, round []shuffle.Requ
 		if id == f.tc.ExecutorID {
 			continue
 		}
-		if sources[id] == nil {
-			if len(sources) == f.client.sources {
-				return sources, f.rest[:i]
-			}
-			sources[id] = &source{fetching: f}
+		s := sources[id]
+		if s == nil {
+			s = &source{fetching: f}
 		}
-		sources[id].wanted = append(sources[id].wanted, *request)
+		size := cmp.Or(request.Source.LargestPart, transport.Window)
+		growth := min(max(s.inFlight, streamOverhead)+size, transport.Window) - s.inFlight
+		if inFlight+growth > f.client.maxInFlight {
+			return sources, f.rest[:i], inFlight
+		}
+		inFlight += growth
+		s.inFlight += growth
+		s.wanted = append(s.wanted, *request)
+		sources[id] = s
 	}
-	return sources, f.rest
+	return sources, f.rest, inFlight
+}
+
+// openAll opens several streams at once, since each may have to wait for a new connection.
+func openAll(sources map[string]*source) {
+	var opening sync.WaitGroup
+	left := len(sources)
+	for _, s := range sources {
+		left--
+		if left > 0 {
+			opening.Go(s.open)
+		} else {
+			s.open()
+		}
+	}
+	opening.Wait()
 }
 
 func (f *fetching) fetchRound() (err error) {
-	sources, round := f.nextRound()
-	memory, windows := f.client.local.Env.Memory, int64(len(sources))*transport.Window
-	memory.AddBuffers(windows)
-	defer memory.AddBuffers(-windows)
+	sources, round, inFlight := f.nextRound()
+	memory := f.client.local.Env.Memory
+	memory.AddBuffers(inFlight)
+	defer memory.AddBuffers(-inFlight)
+	openAll(sources)
 	for _, s := range sources {
-		s.open()
 		defer func() { s.download.close() }()
 	}
 	for _, request := range round {

@@ -75,7 +75,7 @@ func fetch(t *testing.T, breaks int32, sources int, handedOver ...int64) (chunks
 	budget := memory.NewManager(1<<30, 1)
 	client := NewClient(conf.New(), transport.Security{}, &Server{Env: &compute.Env{Memory: budget}}, driver)
 	defer client.PeerLost("2")
-	client.retries, client.retryWait, client.sources = 2, 0, sources
+	client.retries, client.retryWait, client.maxInFlight = 2, 0, int64(sources)*transport.Window
 	var requests []shuffle.Request
 	for i := range 8 {
 		source := &executor.MapStatus{TaskID: int64(i), ExecutorID: fmt.Sprint(i % 2), Address: addresses[i%2]}
@@ -115,5 +115,30 @@ func TestAFetchThatKeepsBreakingNamesItsOutput(t *testing.T) {
 	if failure, ok := errors.AsType[*executor.FetchError](err); !ok || failure.MapPartition != 6 ||
 		failure.Cause.Error() != "the cable is out" {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestARoundAsksForAsMuchAsItsMemoryCanHold(t *testing.T) {
+	const outputs, maxInFlight = 10_000, 12 * transport.Window
+	for name, c := range map[string]struct {
+		executors   int
+		largestPart int64
+		want        int
+	}{
+		"large outputs on few executors":  {12, 1 << 30, outputs},
+		"large outputs on many executors": {1000, 1 << 30, 12},
+		"outputs of unknown size":         {1000, 0, 12},
+		"small outputs on many executors": {1000, 32 << 10, (maxInFlight - 1000*streamOverhead) / (32 << 10)},
+		"tiny outputs on many executors":  {1000, 100, outputs},
+	} {
+		f := &fetching{client: &Client{maxInFlight: maxInFlight}, tc: &executor.TaskContext{}}
+		for i := range outputs {
+			source := &executor.MapStatus{ExecutorID: fmt.Sprint(i % c.executors), LargestPart: c.largestPart}
+			f.rest = append(f.rest, shuffle.Request{Source: source})
+		}
+		sources, round, inFlight := f.nextRound()
+		if len(round) != c.want || len(sources) != min(c.want, c.executors) || inFlight > maxInFlight {
+			t.Errorf("%s: %d outputs from %d executors, in %d bytes", name, len(round), len(sources), inFlight)
+		}
 	}
 }

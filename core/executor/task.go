@@ -40,6 +40,8 @@ type MapStatus struct {
 	Reducers []int32
 	// Sizes has the bytes for each of Reducers. It guides locality and joins, and is empty in a wide shuffle.
 	Sizes []int64
+	// LargestPart is the most bytes that one request for the output can give, or 0 if that is not known.
+	LargestPart int64
 	// Checksum covers the output, order included. When a lost output is computed again and its checksum differs,
 	// whatever was computed from the old one is discarded. 0 means unknown, which differs from everything.
 	Checksum uint64

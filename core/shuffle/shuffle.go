@@ -45,6 +45,9 @@ func NewOutputs() *Outputs {
 func (o *Outputs) Add(shuffleID int, taskID int64, writer *storage.Writer, reducers, parts int) *executor.MapStatus {
 	status := &executor.MapStatus{Checksum: writer.Block.Checksum()}
 	o.Keep(shuffleID, taskID, writer.Block)
+	for _, filled := range writer.Filled {
+		status.LargestPart = max(status.LargestPart, filled.Bytes)
+	}
 	isWide := reducers >= executor.LocalityWidth
 	if isWide && 2*len(writer.Filled) > reducers*parts {
 		return status // A list would save fewer than half of the requests.
