@@ -32,13 +32,18 @@ func (r *rack) ip(commands ...string) {
 	}
 }
 
+// connect joins two namespaces with a cable. The first gets the address 10.9.0.1, and the second 10.9.0.2.
+func (r *rack) connect(first, second string) {
+	r.ip("-n "+first+" link add name cable type veth peer name cable netns "+second,
+		"-n "+first+" address add 10.9.0.1/24 dev cable", "-n "+second+" address add 10.9.0.2/24 dev cable",
+		"-n "+first+" link set cable up", "-n "+second+" link set cable up")
+}
+
 func TestADriverWithPrivateFilesOnAnotherHost(t *testing.T) {
 	r := newRack(t, "spark.network.timeout 6s", "spark.executor.heartbeatInterval 500ms")
 	laptop, onLaptop := r.namespace("laptop")
 	servers, onServers := r.namespace("servers")
-	r.ip("-n "+laptop+" link add name cable type veth peer name cable netns "+servers,
-		"-n "+laptop+" address add 10.9.0.1/24 dev cable", "-n "+servers+" address add 10.9.0.2/24 dev cable",
-		"-n "+laptop+" link set cable up", "-n "+servers+" link set cable up")
+	r.connect(laptop, servers)
 
 	unguarded := r.start(r.dir, append(onServers, "ferro", "master", "--host", "10.9.0.2")...)
 	unguarded.await("will not listen on 10.9.0.2 with no secret")

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -35,7 +36,7 @@ func findChromium(t *testing.T) string {
 	return ""
 }
 
-func (r *rack) browser(chromium string) *browser {
+func (r *rack) browser(chromium string, more ...chromedp.ExecAllocatorOption) *browser {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium),
 		chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
@@ -43,7 +44,7 @@ func (r *rack) browser(chromium string) *browser {
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	ctx, endWait := context.WithTimeout(context.Background(), 2*patience)
-	ctx, endChromium := chromedp.NewExecAllocator(ctx, options...)
+	ctx, endChromium := chromedp.NewExecAllocator(ctx, append(options, more...)...)
 	tab, endTab := chromedp.NewContext(ctx)
 	r.check(chromedp.Do(tab))
 	messages, done := chromedp.Console(tab), make(chan struct{})
@@ -144,11 +145,7 @@ func TestPagesInABrowser(t *testing.T) {
 
 	b.check(chromedp.Do(b.tab, chromedp.EmulateViewport(1300, 800)))
 	b.open(pages, "running")
-	const progress = `document.querySelector("#job-3 td:has(.meter)").innerText`
-	before := evaluate[string](b, "window.sameDocument = true; "+progress)
-	r.eventually("the page updates itself", func() bool {
-		return evaluate[bool](b, fmt.Sprintf("sameDocument && %s != %q", progress, before)) || pause()
-	})
+	b.seesProgress()
 	b.check(chromedp.Do(b.tab, chromedp.EmulateViewport(380, 800)))
 	b.shows("Cancel")
 	b.click("#job-3 button", "job 3 was cancelled")
@@ -165,6 +162,55 @@ func TestPagesInABrowser(t *testing.T) {
 	b.open(r.ferro("history", "--port", "0").pagesURL(""), markup)
 	b.click(`a[href*="`+id+`"]`, "cancelled")
 	b.tourApplication()
+}
+
+func TestPagesInABrowserOnAnotherHostOverHTTPS(t *testing.T) {
+	chromium := findChromium(t)
+	r := newWatchedRack(t, "spark.authenticate.secret sesame", "spark.scheduler.mode FAIR", "ferro.ui.host 10.9.0.2")
+	laptop, onLaptop := r.namespace("reader")
+	servers, onServers := r.namespace("site")
+	r.connect(laptop, servers)
+	master := r.adoptMaster(r.start(r.dir, append(onServers, "ferro", "master", "--host", "10.9.0.2")...))
+	worker := r.start(r.dir, slices.Concat(onServers, r.workerArgs("--host", "10.9.0.2"))...)
+	driver := r.start(r.dir,
+		append(onServers, "ferro", "run", "--master", r.url, "--name", "far", "-c", "spark.note="+markup,
+			r.monitoringData("markup.ferro"), markup)...)
+	sites := []string{driver.pagesURL("ready at "), worker.pagesURL("web UI at "), master.pagesURL("web UI at ")}
+	token := strings.TrimSpace(r.ferro("token").finish(0))
+
+	launcher := filepath.Join(r.dir, "chromium")
+	script := fmt.Sprintf("#!/bin/sh\nexec %s '%s' \"$@\"\n", strings.Join(onLaptop, " "), chromium)
+	r.check(os.WriteFile(launcher, []byte(script), 0o700))
+	b := r.browser(launcher, chromedp.IgnoreCertErrors, // The certificates are self-signed.
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 10.9.0.2"))
+	for _, site := range sites { // The browser remembers each password, as it does one that is typed.
+		b.open(strings.Replace(site, "https://", "https://ann:"+token+"@", 1))
+	}
+
+	b.open(strings.Replace(sites[2], "https://", "http://", 1), "far")
+	b.click(`a[href^="app/"]`, "its jobs")
+	b.click(`.lead a`, "Foreach at")
+	b.tourApplication()
+	b.click(`nav a[href="executors/"]`, "stderr")
+	b.click(`a[href$="stderr"]`, "stderr of executor")
+	if at := evaluate[string](b, "location.origin"); at != sites[1] || !strings.HasPrefix(at, "https://10.9.0.2:") {
+		t.Errorf("the link to a log led to %s", at)
+	}
+	b.open(sites[0], "running")
+	b.seesProgress()
+	b.click("#job-3 button", "job 3 was cancelled")
+	b.open(sites[2], "Kill")
+	b.click("tbody button", "killed")
+}
+
+// seesProgress waits for the list of markup.ferro's jobs to change without being loaded again.
+func (b *browser) seesProgress() {
+	b.t.Helper()
+	const progress = `document.querySelector("#job-3 td:has(.meter)").innerText`
+	before := evaluate[string](b, "window.sameDocument = true; "+progress)
+	b.eventually("the page updates itself", func() bool {
+		return evaluate[bool](b, fmt.Sprintf("sameDocument && %s != %q", progress, before)) || pause()
+	})
 }
 
 func TestAnOpenTabFollowsWhatChanges(t *testing.T) {

@@ -186,9 +186,7 @@ func TestPagesBeyondLoopbackAreEncrypted(t *testing.T) {
 	r := newWatchedRack(t, "spark.authenticate.secret sesame")
 	laptop, onLaptop := r.namespace("browser")
 	server, onServer := r.namespace("pages")
-	r.ip("-n "+laptop+" link add name cable type veth peer name cable netns "+server,
-		"-n "+laptop+" address add 10.9.0.1/24 dev cable", "-n "+server+" address add 10.9.0.2/24 dev cable",
-		"-n "+laptop+" link set cable up", "-n "+server+" link set cable up")
+	r.connect(laptop, server)
 	master := r.start(r.dir, append(onServer, "ferro", "master", "--host", "10.9.0.2")...)
 	master.await("web UI at https://10.9.0.2:8080")
 	token := strings.TrimSpace(r.ferro("token").finish(0))
