@@ -80,14 +80,14 @@ func (d *valueReader) slice(elem *batch.Type) batch.Slice {
 func (e *valueWriter) array(elem *batch.Type, values batch.Slice) {
 	end := uintptr(values.Data) + uintptr(values.Len)*elem.Size
 	if e.mark(values.Data, origin{end, elem.Size, reflect.Slice}, values.Len) {
-		e.follow(func() { e.each(elem.Reflect, values) })
+		e.follow(func() { e.each(codingOf(elem.Reflect), values) })
 	}
 }
 
 func (d *valueReader) array(elem *batch.Type, n int) (data unsafe.Pointer, isNew bool) {
 	values, isNew := d.mark(func() batch.Slice { return elem.Make(n) })
 	if isNew {
-		d.follow(func() { d.each(elem.Reflect, values) })
+		d.follow(func() { d.each(codingOf(elem.Reflect), values) })
 	}
 	return elem.At(values, values.Len-n), isNew
 }
@@ -97,7 +97,7 @@ func (e *valueWriter) pointer(t reflect.Type, p unsafe.Pointer) {
 	if e.Bool(to != nil && plan.IsSentinel(to)) {
 		e.Rows(plan, batch.One(p))
 	} else if !e.partOfWhole(to, size) && e.mark(to, origin{uintptr(to), size, reflect.Pointer}, 1) {
-		e.follow(func() { e.each(t.Elem(), batch.One(to)) })
+		e.follow(func() { e.each(codingOf(t.Elem()), batch.One(to)) })
 	}
 }
 
@@ -110,7 +110,7 @@ func (d *valueReader) pointer(t reflect.Type) unsafe.Pointer {
 	}
 	to, isNew := d.mark(func() batch.Slice { return batch.One(reflect.New(t.Elem()).UnsafePointer()) })
 	if isNew {
-		d.follow(func() { d.each(t.Elem(), to) })
+		d.follow(func() { d.each(codingOf(t.Elem()), to) })
 	}
 	return to.Data
 }

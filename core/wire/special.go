@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
-	"sync"
 	"time"
 	"unsafe"
 
@@ -34,17 +33,6 @@ func asElement(t *batch.Type) *special {
 		func(e *Encoder, p unsafe.Pointer) { e.Rows(t, batch.One(p)) },
 		func(d *Decoder, p unsafe.Pointer) { t.Set(p, d.Rows(t).Data) },
 	}
-}
-
-var specials, fieldLists sync.Map // by reflect.Type
-
-func specialFor(t reflect.Type) *special {
-	found, known := specials.Load(t)
-	if !known {
-		found = findSpecial(t)
-		specials.Store(t, found)
-	}
-	return found.(*special)
 }
 
 func findSpecial(t reflect.Type) *special {
@@ -83,26 +71,6 @@ func findSpecial(t reflect.Type) *special {
 		return &special{encode: func(*Encoder, unsafe.Pointer) { Fail(&batch.CopyError{What: "a unique.Handle"}) }}
 	}
 	return nil
-}
-
-type field struct {
-	reflect.StructField
-	isHandle bool // of a broadcast or an accumulator
-}
-
-func fieldsOf(t reflect.Type) []field {
-	if known, ok := fieldLists.Load(t); ok {
-		return known.([]field)
-	}
-	var fields []field
-	for f := range t.Fields() {
-		if t == reflect.TypeFor[strings.Builder]() && f.Type.Kind() == reflect.Pointer {
-			continue // a Builder points at itself to detect copies
-		}
-		fields = append(fields, field{f, f.Type.Kind() == reflect.UnsafePointer && f.Tag.Get("ferro") == "shared"})
-	}
-	fieldLists.Store(t, fields)
-	return fields
 }
 
 func encodePlanned(e *Encoder, t *batch.Type) {

@@ -53,75 +53,71 @@ func (w *walk) canFillLater(t reflect.Type) bool { return w.inKeys == 0 && batch
 // Value writes the value of type t at p, and all that it reaches.
 func (e *Encoder) Value(t reflect.Type, p unsafe.Pointer) {
 	w := &valueWriter{Encoder: e}
-	w.each(t, batch.One(p))
+	w.each(codingOf(t), batch.One(p))
 	w.descent.Finish()
 }
 
 // Value reads into the zero value at p. T need only have the layout of the writer's.
 func (d *Decoder) Value(t reflect.Type, p unsafe.Pointer) {
 	r := &valueReader{Decoder: d}
-	r.each(t, batch.One(p))
+	r.each(codingOf(t), batch.One(p))
 	r.descent.Finish()
 }
 
 // byKind is like Value, but writes t part by part even if it has a special encoding.
 func (e *Encoder) byKind(t reflect.Type, p unsafe.Pointer) {
 	w := &valueWriter{Encoder: e}
-	w.parts(t, p)
+	w.parts(codingOf(t), p)
 	w.descent.Finish()
 }
 
 func (d *Decoder) byKind(t reflect.Type, p unsafe.Pointer) {
 	r := &valueReader{Decoder: d}
-	r.parts(t, p)
+	r.parts(codingOf(t), p)
 	r.descent.Finish()
 }
 
-func (e *valueWriter) each(t reflect.Type, values batch.Slice) {
-	plan := batch.TypeOf(t)
-	if plan.Flat() {
-		e.out = append(e.out, unsafe.Slice((*byte)(values.Data), uintptr(values.Len)*plan.Size)...)
+func (e *valueWriter) each(c *coding, values batch.Slice) {
+	if c.Flat() {
+		e.out = append(e.out, unsafe.Slice((*byte)(values.Data), uintptr(values.Len)*c.Size)...)
 		return
 	}
-	special := specialFor(t)
 	for i := range values.Len {
-		if special != nil {
-			special.encode(e.Encoder, plan.At(values, i))
+		if c.special != nil {
+			c.special.encode(e.Encoder, c.At(values, i))
 		} else {
-			e.parts(t, plan.At(values, i))
+			e.parts(c, c.At(values, i))
 		}
 	}
 }
 
-func (d *valueReader) each(t reflect.Type, values batch.Slice) {
-	plan := batch.TypeOf(t)
-	if plan.Flat() {
-		size := values.Len * int(plan.Size)
+func (d *valueReader) each(c *coding, values batch.Slice) {
+	if c.Flat() {
+		size := values.Len * int(c.Size)
 		copy(unsafe.Slice((*byte)(values.Data), size), d.take(size))
 		return
 	}
-	special := specialFor(t)
 	for i := range values.Len {
-		if special != nil {
-			special.decode(d.Decoder, plan.At(values, i))
+		if c.special != nil {
+			c.special.decode(d.Decoder, c.At(values, i))
 		} else {
-			d.parts(t, plan.At(values, i))
+			d.parts(c, c.At(values, i))
 		}
 	}
 }
 
-func (e *valueWriter) parts(t reflect.Type, p unsafe.Pointer) {
-	switch t.Kind() {
+func (e *valueWriter) parts(c *coding, p unsafe.Pointer) {
+	switch t := c.typ; t.Kind() {
 	case reflect.String:
 		e.Text(*(*string)(p))
 	case reflect.Array:
-		e.each(t.Elem(), batch.Slice{Data: p, Len: t.Len()})
+		e.each(codingOf(t.Elem()), batch.Slice{Data: p, Len: t.Len()})
 	case reflect.Struct:
-		for _, f := range fieldsOf(t) {
-			if at := unsafe.Add(p, f.Offset); f.isHandle {
+		for _, f := range c.fields {
+			if at := unsafe.Add(p, f.offset); f.isHandle {
 				e.opaque(t, at)
 			} else {
-				e.each(f.Type, batch.One(at))
+				e.each(f.coding, batch.One(at))
 			}
 		}
 	case reflect.Slice:
@@ -143,18 +139,18 @@ func (e *valueWriter) parts(t reflect.Type, p unsafe.Pointer) {
 	}
 }
 
-func (d *valueReader) parts(t reflect.Type, p unsafe.Pointer) {
-	switch t.Kind() {
+func (d *valueReader) parts(c *coding, p unsafe.Pointer) {
+	switch t := c.typ; t.Kind() {
 	case reflect.String:
 		*(*string)(p) = d.Text()
 	case reflect.Array:
-		d.each(t.Elem(), batch.Slice{Data: p, Len: t.Len()})
+		d.each(codingOf(t.Elem()), batch.Slice{Data: p, Len: t.Len()})
 	case reflect.Struct:
-		for _, f := range fieldsOf(t) {
-			if at := unsafe.Add(p, f.Offset); f.isHandle {
+		for _, f := range c.fields {
+			if at := unsafe.Add(p, f.offset); f.isHandle {
 				d.opaque(at)
 			} else {
-				d.each(f.Type, batch.One(at))
+				d.each(f.coding, batch.One(at))
 			}
 		}
 	case reflect.Slice:
@@ -192,18 +188,18 @@ func (e *valueWriter) entries(m reflect.Value) {
 	}
 	e.Int(n)
 	e.inKeys++
-	e.each(t.Key(), batch.Slice{Data: keys.UnsafePointer(), Len: n})
+	e.each(codingOf(t.Key()), batch.Slice{Data: keys.UnsafePointer(), Len: n})
 	e.inKeys--
-	e.each(t.Elem(), batch.Slice{Data: values.UnsafePointer(), Len: n})
+	e.each(codingOf(t.Elem()), batch.Slice{Data: values.UnsafePointer(), Len: n})
 }
 
 func (d *valueReader) entries(m reflect.Value) {
 	n, t := d.Int(), m.Type()
 	keys, values := reflect.MakeSlice(reflect.SliceOf(t.Key()), n, n), reflect.MakeSlice(reflect.SliceOf(t.Elem()), n, n)
 	d.inKeys++
-	d.each(t.Key(), batch.Slice{Data: keys.UnsafePointer(), Len: n})
+	d.each(codingOf(t.Key()), batch.Slice{Data: keys.UnsafePointer(), Len: n})
 	d.inKeys--
-	d.each(t.Elem(), batch.Slice{Data: values.UnsafePointer(), Len: n})
+	d.each(codingOf(t.Elem()), batch.Slice{Data: values.UnsafePointer(), Len: n})
 	for i := range n {
 		m.SetMapIndex(keys.Index(i), values.Index(i))
 	}
@@ -217,7 +213,7 @@ func (e *valueWriter) boxed(value reflect.Value) {
 	e.Type(value.Type())
 	copied := reflect.New(value.Type())
 	copied.Elem().Set(value)
-	content := func() { e.each(value.Type(), batch.One(copied.UnsafePointer())) }
+	content := func() { e.each(codingOf(value.Type()), batch.One(copied.UnsafePointer())) }
 	if e.canFillLater(value.Type()) {
 		e.follow(content)
 	} else {
@@ -233,10 +229,10 @@ func (d *valueReader) boxed(holder reflect.Value) {
 	value := reflect.New(dynamic)
 	if d.canFillLater(dynamic) {
 		box := batch.Box(holder, value.Elem())
-		d.follow(func() { d.each(dynamic, batch.One(box)) })
+		d.follow(func() { d.each(codingOf(dynamic), batch.One(box)) })
 		return
 	}
-	d.each(dynamic, batch.One(value.UnsafePointer()))
+	d.each(codingOf(dynamic), batch.One(value.UnsafePointer()))
 	holder.Set(value.Elem())
 }
 
