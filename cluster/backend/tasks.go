@@ -100,7 +100,7 @@ func (b *Backend) ReleaseStage(stage *executor.Stage) {
 	s.revoke()
 	for _, e := range s.holders {
 		delete(e.stages, s)
-		e.link.Send(&protocol.Message{Body: &protocol.Message_ReleaseStage{ReleaseStage: s.key}})
+		e.link.SendWithNext(&protocol.Message{Body: &protocol.Message_ReleaseStage{ReleaseStage: s.key}})
 	}
 	if len(b.stages) == 0 {
 		b.idleSince = time.Now()

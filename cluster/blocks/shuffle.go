@@ -62,6 +62,9 @@ func (f *fetching) nextRound() (sources map[string]*source, round []shuffle.Requ
 	sources, moved := map[string]*source{}, f.client.moves.of(f.rest[0].ShuffleID)
 	for i := range f.rest {
 		request := &f.rest[i]
+		if request.Source.Inline != nil {
+			continue
+		}
 		request.Source = cmp.Or(moved[request.Source.TaskID], request.Source)
 		id := request.Source.ExecutorID
 		if id == f.tc.ExecutorID {
@@ -110,7 +113,7 @@ func (f *fetching) fetchRound() (err error) {
 	}
 	for _, request := range round {
 		f.received = 0
-		if s := sources[request.Source.ExecutorID]; s != nil {
+		if s := sources[request.Source.ExecutorID]; s != nil && request.Source.Inline == nil {
 			err = s.readOutput()
 		} else {
 			err = f.readLocal(request)

@@ -109,6 +109,7 @@ func (s *session) newEnv(settings *conf.Conf, launch *transport.Launch) *compute
 		OutputOf: func(route string) compute.Output { return routedOutput{s.link, route} },
 	}
 	env.MeasuresCPU = conf.MeasureCPU.Get(settings)
+	env.MaxInlineShuffle = conf.MaxInlineShuffle.Get(settings)
 	level, _ := event.ParseLevel(conf.LogLevel.Get(settings)) // it was checked when it was set
 	env.Log = event.NewLogger(io.MultiWriter(env.Stderr, os.Stderr), level)
 	return env

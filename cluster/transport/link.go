@@ -105,6 +105,10 @@ func (l *Link) SetPulse(pulse Pulse) {
 // Send queues a message, which must not change afterwards. On a link that has ended it does nothing.
 func (l *Link) Send(m *protocol.Message) { l.enqueue(outgoing{message: m}) }
 
+// SendWithNext queues a message that is in no hurry, so that it costs no write of its own. It goes with the next
+// heartbeat at the latest.
+func (l *Link) SendWithNext(m *protocol.Message) { l.add(outgoing{message: m}) }
+
 // SendLater keeps a place in the queue for a message that takes time to make. It may turn out to be nil.
 func (l *Link) SendLater(build func() *protocol.Message) { l.enqueue(outgoing{build: build}) }
 
@@ -138,13 +142,17 @@ func (o outgoing) size() int {
 	return overhead + len(o.message.GetPayload())
 }
 
-func (l *Link) enqueue(o outgoing) {
+func (l *Link) add(o outgoing) {
 	l.mu.Lock()
+	defer l.mu.Unlock()
 	if l.ctx.Err() == nil {
 		l.queue = append(l.queue, o)
 		l.addBacklog(o.size())
 	}
-	l.mu.Unlock()
+}
+
+func (l *Link) enqueue(o outgoing) {
+	l.add(o)
 	select {
 	case l.wake <- struct{}{}:
 	default:

@@ -30,6 +30,8 @@ type Env struct {
 	Guard func(task kernel.Task, call func())
 	// MeasuresCPU has each task fill in its CPUTime.
 	MeasuresCPU bool
+	// MaxInlineShuffle is how many bytes of a shuffle may travel in its map statuses, in equal shares for its map tasks.
+	MaxInlineShuffle int64
 
 	printing sync.Mutex
 }

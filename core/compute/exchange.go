@@ -8,6 +8,7 @@ import (
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/executor"
 	"github.com/ferro/ferro/core/plan"
+	"github.com/ferro/ferro/core/shuffle"
 )
 
 func (o *operator) readShuffle(op plan.Exchange) error {
@@ -101,7 +102,13 @@ func (t *task) writeShuffle(n *plan.Node, spec *plan.Shuffle) (status *executor.
 	}
 	t.Metrics.ShuffleWriteBytes += writer.Bytes
 	t.Metrics.ShuffleWriteRecords += writer.Rows
-	return t.env.Outputs.Add(spec.ID, t.ID, writer, spec.N, spec.Parts), nil
+	var inline []byte
+	if t.env.MaxInlineShuffle > 0 {
+		inline = shuffle.Inline(writer, t.env.MaxInlineShuffle/int64(n.Partitions))
+	}
+	status = t.env.Outputs.Add(spec.ID, t.ID, writer, spec.N, spec.Parts)
+	status.Inline = inline
+	return status, nil
 }
 
 func (t *task) countShuffleTime(start time.Time) { t.Metrics.ShuffleTime += time.Since(start) }

@@ -60,6 +60,9 @@ var (
 		"The wait between attempts of a fetch.")
 	MaxSizeInFlight = define("spark.reducer.maxSizeInFlight", "48m", positive(size(MiB)),
 		"About the most shuffle data that is on its way to one task.")
+	MaxInlineShuffle = define("ferro.shuffle.maxInlineSize", "32k", size(1),
+		"The size up to which a shuffle's rows travel through the driver with the tasks, so that reducers need not fetch "+
+			"them. Each map task has an equal share. 0 turns that off.")
 )
 
 // Security.

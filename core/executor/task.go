@@ -42,6 +42,8 @@ type MapStatus struct {
 	Sizes []int64
 	// LargestPart is the most bytes that one request for the output can give, or 0 if that is not known.
 	LargestPart int64
+	// Inline has all the rows of a tiny output, which reducers then need not fetch. Otherwise it is nil.
+	Inline []byte
 	// Checksum covers the output, order included. When a lost output is computed again and its checksum differs,
 	// whatever was computed from the old one is discarded. 0 means unknown, which differs from everything.
 	Checksum uint64

@@ -138,6 +138,9 @@ func (o *Outputs) FetchAll(
 
 // Fetch is FetchAll for one request.
 func (o *Outputs) Fetch(_ context.Context, request Request, yield func(encoded []byte, rows int) error) error {
+	if request.Source.Inline != nil {
+		return readInline(request.Source, request.Part, yield)
+	}
 	failure := func(cause error) error {
 		return &executor.FetchError{
 			ShuffleID: request.ShuffleID, MapPartition: request.MapPartition, Source: request.Source, Cause: cause,

@@ -39,7 +39,7 @@ func decodeInputs(d *Decoder) map[int][]*executor.MapStatus {
 func statusesSize(statuses []*executor.MapStatus) (size int) {
 	const bareStatus = 64
 	for _, status := range statuses {
-		size += bareStatus + 4*len(status.Reducers) + 8*len(status.Sizes)
+		size += bareStatus + 4*len(status.Reducers) + 8*len(status.Sizes) + len(status.Inline)
 	}
 	return size
 }

@@ -26,11 +26,17 @@ type rack struct {
 	url string // of its master, once there is one
 }
 
+// Tests have little data, and most would otherwise never fetch a block from another executor.
+const (
+	alwaysFetched = "ferro.shuffle.maxInlineSize 0"
+	smallInlined  = "ferro.shuffle.maxInlineSize 8k"
+)
+
 // newRack fails the test if, at its end, any process or temporary file of the rack is left.
 func newRack(t *testing.T, settings ...string) *rack {
 	t.Parallel()
 	r := &rack{t: t, dir: t.TempDir()}
-	settings = append([]string{"spark.ui.enabled false"}, settings...)
+	settings = append([]string{"spark.ui.enabled false", alwaysFetched}, settings...)
 	r.env = slices.Concat(os.Environ(), isolate(t, r.dir, settings...), []string{"FERRO_SECRET=", "RACK=" + r.dir})
 	t.Cleanup(func() {
 		r.eventually("every process has ended", func() bool { return len(r.processes()) == 0 })

@@ -30,7 +30,7 @@ func (r *rack) runCases(pattern string, flags ...string) {
 }
 
 func TestConformanceOnLocalClusterWithoutGo(t *testing.T) {
-	newRack(t, withoutGo).runCases("testdata/conformance/*.ferro", "--master", localCluster)
+	newRack(t, withoutGo, smallInlined).runCases("testdata/conformance/*.ferro", "--master", localCluster)
 }
 
 func TestConformanceOnTwoWorkers(t *testing.T) {
