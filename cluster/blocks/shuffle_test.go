@@ -82,7 +82,8 @@ func fetch(t *testing.T, breaks int32, sources int, handedOver ...int64) (chunks
 		requests = append(requests, shuffle.Request{MapPartition: i, Source: source})
 		defer client.PeerLost(source.ExecutorID)
 	}
-	err = client.FetchAll(&executor.TaskContext{Context: t.Context()}, requests, func(data []byte, _ int) error {
+	tc := &executor.TaskContext{Context: t.Context(), Metrics: new(event.Metrics)}
+	err = client.FetchAll(tc, requests, func(data []byte, _ int) error {
 		if held, _ := budget.Used(); held < transport.Window {
 			t.Errorf("only %d bytes count against the budget during a fetch", held)
 		}

@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"sync"
 	"unsafe"
 )
 
@@ -34,9 +35,14 @@ type Table struct {
 // MaxSlots is the most keys that a Table may be given.
 const MaxSlots = 1 << 30
 
+// closedTables holds zero tables, with what buffers they had. A tiny task would otherwise spend much of its time
+// allocating those.
+var closedTables = sync.Pool{New: func() any { return new(Table) }}
+
 // NewTable returns an empty table for keys of type key, which must pass CheckKey.
 func NewTable(key *Type) *Table {
-	t := &Table{key: key, keys: Array{Type: key}, direct: directIndex{low: ^uint64(0)}, spare: maxSpare}
+	t := closedTables.Get().(*Table)
+	t.key, t.keys.Type, t.direct.low, t.spare = key, key, ^uint64(0), maxSpare
 	if len(key.leaves) == 1 {
 		only := key.leaves[0]
 		t.exact, t.isText = only.isNumber(), only.class == text && only.offset == 0
@@ -59,6 +65,13 @@ func (t *Table) Reset() {
 	t.texts.release()
 	t.words.release()
 	t.keyBytes, t.direct = 0, directIndex{low: ^uint64(0)}
+}
+
+// Close is Reset for a table that will not be used again. It need not be called.
+func (t *Table) Close() {
+	t.Reset()
+	*t = Table{fresh: t.fresh[:0], scratch: t.scratch[:0]}
+	closedTables.Put(t)
 }
 
 // Len is the number of keys.

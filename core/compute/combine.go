@@ -1,6 +1,8 @@
 package compute
 
 import (
+	"sync"
+
 	"github.com/ferro/ferro/core/aggregate"
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/kernel"
@@ -32,9 +34,13 @@ type combiner struct {
 	picked, out, before batch.Slice
 }
 
+// finishedCombiners holds zero combiners, with the buffers that suit any type.
+var finishedCombiners = sync.Pool{New: func() any { return new(combiner) }}
+
 func (o *operator) combineByKey(op plan.Combine) (err error) {
 	n := o.node
-	c := &combiner{operator: o, Combine: op, key: plan.Key(o.in(), op.WholeKey)}
+	c := finishedCombiners.Get().(*combiner)
+	c.operator, c.Combine, c.key = o, op, plan.Key(o.in(), op.WholeKey)
 	if op.Start != plan.KeysOnly {
 		c.acc = n.Type.Value.Type
 	}
@@ -52,7 +58,13 @@ func (o *operator) combineByKey(op plan.Combine) (err error) {
 			return err
 		}
 	}
-	return c.run()
+	if err := c.run(); err != nil {
+		return err
+	}
+	c.table.Close()
+	*c = combiner{slots: c.slots[:0], rest: c.rest[:0]}
+	finishedCombiners.Put(c)
+	return nil
 }
 
 func (c *combiner) run() error {

@@ -66,13 +66,18 @@ func (o *operator) readPart(n *plan.Node, part int, yield sink) error {
 const maxGatheredChunk = 512
 
 func (t *task) writeShuffle(n *plan.Node, spec *plan.Shuffle) (status *executor.MapStatus, err error) {
-	// The partitioner's function gets a scope of its own, under a number that no node has.
-	o := &operator{task: t, node: &plan.Node{ID: plan.ShuffleScope(spec.ID)}, partition: t.Partition}
-	o.scope.task, o.scope.copies = t, t.copies
-	defer o.close()
-	route, err := o.router(n.Type, spec)
-	if err != nil {
-		return nil, err
+	var route router
+	if key := plan.Key(n.Type, spec.WholeKey); spec.Rule == plan.ByFunction {
+		// The partitioner's function gets a scope of its own, under a number that no node has.
+		o := &operator{task: t, node: &plan.Node{ID: plan.ShuffleScope(spec.ID)}, partition: t.Partition}
+		o.scope.task, o.scope.copies = t, t.copies
+		defer o.close()
+		route, err = o.byFunction(key, spec)
+		if err != nil {
+			return nil, err
+		}
+	} else {
+		route = t.router(key, spec)
 	}
 	writer := t.env.Store.NewWriter(n.Type, spec.N*spec.Parts)
 	defer func() {
@@ -116,25 +121,23 @@ func (t *task) countShuffleTime(start time.Time) { t.Metrics.ShuffleTime += time
 // router sets targets[i] to the partition of rows[i].
 type router func(rows batch.Column, targets []int32) error
 
-func (o *operator) router(typ *batch.Type, spec *plan.Shuffle) (router, error) {
-	key := plan.Key(typ, spec.WholeKey)
+// router is for the rules that need no function.
+func (t *task) router(key *batch.Field, spec *plan.Shuffle) router {
 	switch {
-	case spec.Rule == plan.ByFunction:
-		return o.byFunction(key, spec)
 	case spec.N*spec.Parts <= 1:
-		return func(batch.Column, []int32) error { return nil }, nil
+		return func(batch.Column, []int32) error { return nil }
 	case spec.Rule == plan.ByRange:
-		o.stage.makeRanges.Do(func() { o.stage.ranges = byRange(key, spec) })
-		return o.stage.ranges, nil
+		t.stage.makeRanges.Do(func() { t.stage.ranges = byRange(key, spec) })
+		return t.stage.ranges
 	case spec.Rule == plan.RoundRobin:
-		return roundRobin(o.partition, spec.N), nil
+		return roundRobin(t.Partition, spec.N)
 	}
 	var scratch []uint64
 	return func(rows batch.Column, targets []int32) error {
 		scratch = sized(scratch, rows.Len)
 		key.Partition(rows.Field(key), spec.N, scratch, targets)
 		return nil
-	}, nil
+	}
 }
 
 func roundRobin(partition, n int) router {

@@ -36,7 +36,7 @@ func (s *scope) Context() context.Context { return s.task.Context }
 func (s *scope) SetAlarm(alarm *func()) { s.task.SetAlarm(alarm) }
 
 // Metrics lets a kernel add its own times, from the task's goroutine.
-func (s *scope) Metrics() *event.Metrics { return &s.task.Metrics }
+func (s *scope) Metrics() *event.Metrics { return s.task.Metrics }
 
 // IsProfiled tells a kernel to wait for compiled code, since a profile can name only the lines of that.
 func (s *scope) IsProfiled() bool { return s.task.isProfiled }

@@ -72,7 +72,6 @@ type sharingAnalysis struct {
 }
 
 func findSharing(stage *plan.Stage) *sharing {
-	a := &sharingAnalysis{written: map[kernel.Region]bool{}, overwritten: map[kernel.Region]bool{}}
 	last := stage.Node
 	if stage.Shuffle != nil && stage.Shuffle.Function != nil {
 		last = &plan.Node{
@@ -80,6 +79,10 @@ func findSharing(stage *plan.Stage) *sharing {
 			Parents: []*plan.Node{last},
 		}
 	}
+	if onlyReadsCaptures(last) {
+		return &sharing{}
+	}
+	a := &sharingAnalysis{written: map[kernel.Region]bool{}, overwritten: map[kernel.Region]bool{}}
 	known := map[*plan.Node]*sharingNode{}
 	for node := range last.Lineage {
 		n := &sharingNode{Node: node}
@@ -101,6 +104,19 @@ func findSharing(stage *plan.Stage) *sharing {
 		}
 	}
 	return found
+}
+
+// onlyReadsCaptures reports whether no function writes to captured memory, or lets a row point into it.
+// That is so of most stages, which then need no analysis.
+func onlyReadsCaptures(last *plan.Node) bool {
+	for node := range last.Lineage {
+		for _, closure := range node.Closures {
+			if slices.ContainsFunc(closure.Uses(), func(use kernel.Use) bool { return use.Writes || use.Escapes }) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // trace finds what a node's functions touch, and what its rows may point into.

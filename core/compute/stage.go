@@ -8,7 +8,6 @@ import (
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/conf"
 	"github.com/ferro/ferro/core/executor"
-	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
 	"github.com/ferro/ferro/core/profile"
 	"github.com/ferro/ferro/core/shuffle"
@@ -37,7 +36,7 @@ func (s *Stage) Run(tc *executor.TaskContext) (result executor.Result, err error
 	}
 	t := &task{TaskContext: tc, env: s.Env, stage: s, action: s.Action}
 	s.analyse.Do(func() { s.sharing, s.holders = findSharing(&s.Stage), countHolders(s.Node) })
-	t.sharing, t.copies = s.sharing, &kernel.Copies{Private: s.sharing.private}
+	t.sharing, t.copies, t.ownCopies.Private = s.sharing, &t.ownCopies, s.sharing.private
 	if userFiles := tc.Stage.Properties[profile.Property]; userFiles != "" {
 		t.isProfiled = true
 		end := profile.Begin(userFiles)

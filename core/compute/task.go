@@ -29,6 +29,7 @@ type task struct {
 	passed         int64 // An estimate of the bytes that sources and functions have made so far.
 	sharing        *sharing
 	copies         *kernel.Copies // of captured values, for all its functions
+	ownCopies      kernel.Copies  // What copies points to, except within a Fold.
 
 	// For Take: the node whose batches are cut up, and how many elements are still wanted.
 	paced  *plan.Node

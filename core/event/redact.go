@@ -39,10 +39,10 @@ func Redact(e Event) Event {
 // and pointers that it changes, since the original shares them.
 
 func (e *JobStart) redact() bool {
-	e.Properties = maps.Clone(e.Properties)
 	changed := hide(&e.CallSite.Text, &e.Group, &e.Description)
 	for key, value := range e.Properties {
 		if hide(&value) {
+			e.Properties = maps.Clone(e.Properties)
 			e.Properties[key], changed = value, true
 		}
 	}
@@ -83,14 +83,18 @@ func edited[T any](original *T, edit func(*T) bool) *T {
 	return original
 }
 
-// editEach applies edit to a copy of the slice, which replaces the slice only if edit reports a change.
+// editEach applies edit to a copy of each item. If that changes any, a new slice takes the place of the old.
 func editEach[T any](items *[]T, edit func(*T) bool) (changed bool) {
-	duplicate := slices.Clone(*items)
-	for i := range duplicate {
-		changed = edit(&duplicate[i]) || changed
-	}
-	if changed {
-		*items = duplicate
+	var duplicate T
+	for i := range *items {
+		duplicate = (*items)[i]
+		if !edit(&duplicate) {
+			continue
+		}
+		if !changed {
+			*items, changed = slices.Clone(*items), true
+		}
+		(*items)[i] = duplicate
 	}
 	return changed
 }

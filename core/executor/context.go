@@ -13,10 +13,9 @@ type TaskContext struct {
 	*Task
 	ExecutorID, Host string
 	// Metrics is for the plan to add to, from the task's own goroutine. It is reported even if the task fails.
-	Metrics event.Metrics
+	Metrics *event.Metrics
 
-	cancel context.CancelCauseFunc
-
+	own   lazyContext // What Context is, on an Executor.
 	alarm atomic.Pointer[func()]
 }
 
@@ -37,7 +36,7 @@ func (tc *TaskContext) CacheGeneration(rdd int) int { return tc.Stage.CacheGener
 // Fail ends the task's Context and makes err the task's error, whatever Run goes on to do.
 // It is for code that is about to call runtime.Goexit, which carries no reason. The first call wins.
 func (tc *TaskContext) Fail(err error) {
-	tc.cancel(err)
+	tc.own.end(err)
 	if alarm := tc.alarm.Load(); alarm != nil {
 		(*alarm)()
 	}

@@ -10,7 +10,6 @@
 package executor
 
 import (
-	"context"
 	"sync"
 	"time"
 )
@@ -73,7 +72,7 @@ func (e *Executor) startQueued() {
 			e.queue = e.queue[1:]
 		}
 		a := &attempt{TaskContext: TaskContext{Task: task, ExecutorID: e.id, Host: e.host}}
-		a.Context, a.cancel = context.WithCancelCause(context.Background())
+		a.Context, a.Metrics = &a.own, &a.outcome.Metrics
 		e.running[task.ID] = a
 		e.active.Add(1)
 		e.idleWorker() <- a

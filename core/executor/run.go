@@ -16,6 +16,9 @@ var (
 	errBrokenError = errors.New("the task failed with an error whose own Error or Unwrap method panics")
 )
 
+// epoch lets a task be timed by the monotonic clock alone, which is quicker to read than time.Now.
+var epoch = time.Now()
+
 func (e *Executor) work(w worker) {
 	var current *attempt
 	defer func() {
@@ -32,7 +35,7 @@ func (e *Executor) work(w worker) {
 
 // run fills in the outcome, however the plan ends.
 func (a *attempt) run() {
-	start, collected := time.Now(), memory.CollectorTime()
+	start, collected := time.Since(epoch), memory.CollectorTime()
 	result, err := Result{}, errGoexit
 	defer func() {
 		if value := recover(); value != nil {
@@ -42,9 +45,9 @@ func (a *attempt) run() {
 		if a.Err() != nil {
 			err = context.Cause(a.Context)
 		}
-		a.cancel(nil)
-		a.outcome = Outcome{TaskID: a.ID, Err: err, Metrics: a.Metrics}
-		a.outcome.Metrics.RunTime = time.Since(start)
+		a.own.end(nil)
+		a.outcome.TaskID, a.outcome.Err = a.ID, err
+		a.outcome.Metrics.RunTime = time.Since(epoch) - start
 		a.outcome.Metrics.GCTime = min(memory.CollectorTime()-collected, a.outcome.Metrics.RunTime)
 		if err == nil {
 			a.outcome.Result, a.outcome.Metrics.ResultSize = result, result.Size

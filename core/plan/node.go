@@ -51,8 +51,11 @@ func (n *Node) Lineage(yield func(*Node) bool) {
 		node *Node
 		next int // parent
 	}
-	seen := map[*Node]bool{n: true}
-	for stack := []visit{{node: n}}; len(stack) > 0; {
+	const usualDepth = 16 // A stack of this size needs no allocation.
+	seen := map[*Node]bool{}
+	// A node can be reached twice only past one that has several parents.
+	hasForked := false
+	for stack := append(make([]visit, 0, usualDepth), visit{node: n}); len(stack) > 0; {
 		top := &stack[len(stack)-1]
 		if top.next == len(top.node.Parents) {
 			if !yield(top.node) {
@@ -63,10 +66,14 @@ func (n *Node) Lineage(yield func(*Node) bool) {
 		}
 		parent := top.node.Parents[top.next]
 		top.next++
-		if !seen[parent] {
+		hasForked = hasForked || len(top.node.Parents) > 1
+		if hasForked {
+			if seen[parent] {
+				continue
+			}
 			seen[parent] = true
-			stack = append(stack, visit{node: parent})
 		}
+		stack = append(stack, visit{node: parent})
 	}
 }
 

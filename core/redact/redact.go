@@ -37,8 +37,8 @@ var passwordPatterns = sync.OnceValue(func() []*regexp.Regexp {
 // as password and token. Applying it again changes nothing.
 func URLs(text string) string {
 	// Nearly all text leaves here, which matters because the scheduler waits for this.
-	if !strings.Contains(text, "://") && !strings.Contains(text, "@tcp(") && !strings.Contains(text, "@unix(") &&
-		!strings.Contains(text, "password=") {
+	if text == "" || !strings.Contains(text, "://") && !strings.Contains(text, "@tcp(") &&
+		!strings.Contains(text, "@unix(") && !strings.Contains(text, "password=") {
 		return text
 	}
 	for _, pattern := range passwordPatterns() {

@@ -132,6 +132,9 @@ func (c *closure) Access(i int) kernel.Access {
 
 // Uses implements kernel.Closure.
 func (c *closure) Uses() (uses []kernel.Use) {
+	if len(c.uses) == 0 && c.broadcasts == nil {
+		return nil
+	}
 	byRegion := map[kernel.Region]kernel.Use{}
 	for v, use := range c.uses {
 		known := byRegion[v.region.id]

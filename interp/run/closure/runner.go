@@ -20,7 +20,7 @@ type runner struct {
 	closure *closure
 	view
 	copies     *taskCopies // may be nil
-	broadcasts sync.Map    // from a broadcast's value to the task's copy of it
+	broadcasts *sync.Map   // From a broadcast's value to the task's copy of it. It is nil if copies is.
 	isNative   bool        // all nodes are, for good
 
 	scope  control.Scope
@@ -33,6 +33,9 @@ type runner struct {
 // Open implements kernel.Closure.
 func (c *closure) Open(ctx context.Context, task kernel.Task) (kernel.Kernel, error) {
 	r := &runner{closure: c, copies: c.copiesFor(task)}
+	if r.copies != nil {
+		r.broadcasts = new(sync.Map)
+	}
 	r.view = r.copies.viewOf(c)
 	r.scope.Kernel, r.scope.Task = r, task
 	r.thread = r.scope.Start(ctx).NewThread()

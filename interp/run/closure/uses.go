@@ -75,8 +75,12 @@ func (u *usage) addEffects(effects *decl.Effects, f *copiedFunction, isOwn bool)
 		}
 		u.found[v] = u.found[v].With(u.resolveCall(v, use))
 	}
-	add(u.broadcasts, effects.Broadcasts)
-	add(u.dynamic, effects.Dynamic)
+	if effects.Broadcasts != (decl.Use{}) {
+		add(u.broadcasts, effects.Broadcasts)
+	}
+	if effects.Dynamic != (decl.Use{}) {
+		add(u.dynamic, effects.Dynamic)
+	}
 	for i, use := range effects.Captures {
 		add(f.variables[i], use)
 	}

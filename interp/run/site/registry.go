@@ -71,7 +71,10 @@ func (r *Registry) Of(site *decl.Symbol, methods *decl.Methods, typeScopes []int
 }
 
 func (r *Registry) ofLocked(site *decl.Symbol, methods *decl.Methods, typeScopes []int) *Declared {
-	k := key{site, methods, fmt.Sprint(typeScopes)}
+	k := key{site, methods, "[]"}
+	if len(typeScopes) > 0 { // Every transformation and action comes here, and few functions are generic.
+		k.typeScopes = fmt.Sprint(typeScopes)
+	}
 	if c := r.codes[k]; c != nil {
 		return c
 	}
