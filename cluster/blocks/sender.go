@@ -19,7 +19,7 @@ type outputSender struct {
 	end    *protocol.Chunk // not sent yet, or nil
 }
 
-func (s *outputSender) sendChunk(data []byte, rows int) error {
+func (s *outputSender) sendChunk(_ int, data []byte, rows int) error {
 	if s.end != nil && len(data) <= maxBundledChunk && len(s.end.Data) < bundleSize {
 		s.end.Data = storage.AppendFrame(s.end.Data, 0, rows, data)
 		return nil

@@ -89,7 +89,7 @@ func TestTinyOutputsShareMessagesAndAMissingOneIsStillNamed(t *testing.T) {
 	client := NewClient(conf.New(), transport.Security{}, &Server{Env: env}, moved{})
 	defer client.PeerLost("far")
 	tc := &executor.TaskContext{Context: t.Context(), Metrics: new(event.Metrics)}
-	err = client.FetchAll(tc, requests, func(data []byte, count int) error {
+	err = client.FetchAll(tc, requests, func(_ int, data []byte, count int) error {
 		rows, err := ints.Decode(data, count, nil)
 		got = append(got, batch.As[int](rows)...)
 		return err

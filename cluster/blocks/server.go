@@ -35,10 +35,13 @@ func (s *Server) FetchShuffle(request *protocol.ShuffleRequest, stream chunkStre
 	if request.Session != s.Session {
 		return ErrOtherApplication
 	}
+	if len(request.Parts) != len(request.TaskIds) {
+		return status.Error(codes.InvalidArgument, "the request does not name a part for each output")
+	}
 	sender := &outputSender{stream: stream}
-	wanted := shuffle.Request{ShuffleID: int(request.ShuffleId), Part: int(request.Part), Source: &executor.MapStatus{}}
-	for _, taskID := range request.TaskIds {
-		wanted.Source.TaskID = taskID
+	wanted := shuffle.Request{ShuffleID: int(request.ShuffleId), Source: &executor.MapStatus{}}
+	for i, taskID := range request.TaskIds {
+		wanted.Source.TaskID, wanted.Part = taskID, int(request.Parts[i])
 		err := s.Env.Outputs.Fetch(stream.Context(), wanted, sender.sendChunk)
 		if err == nil {
 			err = sender.endOutput()

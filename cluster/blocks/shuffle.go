@@ -20,7 +20,7 @@ import (
 
 // FetchAll implements shuffle.Fetcher. It reads the outputs in rounds, each with one stream to every executor that has
 // some. The executors send ahead as far as their windows allow, while the outputs are taken in order.
-func (c *Client) FetchAll(tc *executor.TaskContext, requests []shuffle.Request, yield func([]byte, int) error) error {
+func (c *Client) FetchAll(tc *executor.TaskContext, requests []shuffle.Request, yield shuffle.ChunkFunc) error {
 	for f := (&fetching{client: c, tc: tc, yield: yield, rest: requests}); len(f.rest) > 0; {
 		//nolint:errorlint // errMoved is never wrapped, and errors.Is would call methods of the user's errors.
 		if err := f.fetchRound(); err != nil && err != errMoved {
@@ -37,7 +37,7 @@ var errMoved = errors.New("the output has moved")
 type fetching struct {
 	client *Client
 	tc     *executor.TaskContext
-	yield  func([]byte, int) error
+	yield  shuffle.ChunkFunc
 	rest   []shuffle.Request
 	// These count chunks of the first of rest. An attempt at it skips those that earlier ones have passed on.
 	passed, received int
@@ -46,7 +46,7 @@ type fetching struct {
 // source is what one task still wants of one executor.
 type source struct {
 	*fetching
-	wanted   []shuffle.Request
+	wanted   []*shuffle.Request
 	inFlight int64 // The most bytes that its stream can hold.
 	download *download
 	bundle   []byte // What is left of the frames that came with the end of an output. See outputSender.
@@ -56,18 +56,19 @@ type source struct {
 // streamOverhead is about the memory that an idle stream takes.
 const streamOverhead = 8 << 10
 
-// nextRound returns as many of the next outputs as can be asked for at once, with their executors and the most bytes
-// that those can send ahead. Small outputs cannot fill a stream's window, so they may come from many more executors.
-func (f *fetching) nextRound() (sources map[string]*source, round []shuffle.Request, inFlight int64) {
+// nextRound takes as many of the next outputs as can be asked for at once. It returns their executors, the source of
+// each in turn, which is nil if it is at hand, and the most bytes that can be sent ahead. Small outputs cannot fill a
+// stream's window, so they may come from many more executors.
+func (f *fetching) nextRound() (sources map[string]*source, round []*source, inFlight int64) {
 	sources, moved := map[string]*source{}, f.client.moves.of(f.rest[0].ShuffleID)
 	for i := range f.rest {
 		request := &f.rest[i]
-		if request.Source.Inline != nil {
-			continue
+		if request.Source.Inline == nil {
+			request.Source = cmp.Or(moved[request.Source.TaskID], request.Source)
 		}
-		request.Source = cmp.Or(moved[request.Source.TaskID], request.Source)
 		id := request.Source.ExecutorID
-		if id == f.tc.ExecutorID {
+		if id == f.tc.ExecutorID || request.Source.Inline != nil {
+			round = append(round, nil)
 			continue
 		}
 		s := sources[id]
@@ -77,14 +78,17 @@ func (f *fetching) nextRound() (sources map[string]*source, round []shuffle.Requ
 		size := cmp.Or(request.Source.LargestPart, transport.Window)
 		growth := min(max(s.inFlight, streamOverhead)+size, transport.Window) - s.inFlight
 		if inFlight+growth > f.client.maxInFlight {
-			return sources, f.rest[:i], inFlight
+			break
 		}
 		inFlight += growth
 		s.inFlight += growth
-		s.wanted = append(s.wanted, *request)
-		sources[id] = s
+		s.wanted = append(s.wanted, request)
+		if len(s.wanted) == 1 {
+			sources[id] = s
+		}
+		round = append(round, s)
 	}
-	return sources, f.rest, inFlight
+	return sources, round, inFlight
 }
 
 // openAll opens several streams at once, since each may have to wait for a new connection.
@@ -111,12 +115,12 @@ func (f *fetching) fetchRound() (err error) {
 	for _, s := range sources {
 		defer func() { s.download.close() }()
 	}
-	for _, request := range round {
+	for _, s := range round {
 		f.received = 0
-		if s := sources[request.Source.ExecutorID]; s != nil && request.Source.Inline == nil {
+		if s != nil {
 			err = s.readOutput()
 		} else {
-			err = f.readLocal(request)
+			err = f.readLocal(f.rest[0])
 		}
 		if err != nil {
 			return err
@@ -135,22 +139,23 @@ func (f *fetching) readLocal(request shuffle.Request) error {
 }
 
 // pass yields a chunk, unless an earlier attempt at the same output has already yielded it.
-func (f *fetching) pass(data []byte, rows int) error {
+func (f *fetching) pass(part int, data []byte, rows int) error {
 	f.received++
 	if f.received <= f.passed {
 		return nil
 	}
 	f.passed++
-	return f.yield(data, rows)
+	return f.yield(part, data, rows)
 }
 
 func (s *source) open() {
 	first := s.wanted[0]
 	request := &protocol.ShuffleRequest{
-		ShuffleId: int64(first.ShuffleID), Part: int32(first.Part), Session: s.client.local.Session,
+		ShuffleId: int64(first.ShuffleID), Session: s.client.local.Session,
+		TaskIds: make([]int64, len(s.wanted)), Parts: make([]int32, len(s.wanted)),
 	}
-	for _, each := range s.wanted {
-		request.TaskIds = append(request.TaskIds, each.Source.TaskID)
+	for i, each := range s.wanted {
+		request.TaskIds[i], request.Parts[i] = each.Source.TaskID, int32(each.Part)
 	}
 	s.download = s.client.start(s.tc, s.client.peer(first.Source.ExecutorID), first.Source.Address,
 		func(ctx context.Context, client protocol.ExecutorClient) (grpc.ServerStreamingClient[protocol.Chunk], error) {
@@ -173,7 +178,7 @@ func (s *source) readOutput() error {
 			return nil
 		default:
 			s.tc.Metrics.ShuffleRemoteBytes += int64(len(data))
-			if err := s.pass(data, rows); err != nil {
+			if err := s.pass(s.wanted[0].Part, data, rows); err != nil {
 				return err
 			}
 		}
@@ -207,7 +212,7 @@ func (s *source) retry(cause error) error {
 	request := s.wanted[0]
 	p := s.client.peer(request.Source.ExecutorID)
 	transient := p.noteFailure(s.download, cause)
-	if s.client.hasMoved(s.tc, request) {
+	if s.client.hasMoved(s.tc, *request) {
 		return errMoved
 	}
 	s.failures++

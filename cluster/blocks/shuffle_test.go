@@ -79,11 +79,14 @@ func fetch(t *testing.T, breaks int32, sources int, handedOver ...int64) (chunks
 	var requests []shuffle.Request
 	for i := range 8 {
 		source := &executor.MapStatus{TaskID: int64(i), ExecutorID: fmt.Sprint(i % 2), Address: addresses[i%2]}
-		requests = append(requests, shuffle.Request{MapPartition: i, Source: source})
+		requests = append(requests, shuffle.Request{MapPartition: i, Part: i / 4, Source: source})
 		defer client.PeerLost(source.ExecutorID)
 	}
 	tc := &executor.TaskContext{Context: t.Context(), Metrics: new(event.Metrics)}
-	err = client.FetchAll(tc, requests, func(data []byte, _ int) error {
+	err = client.FetchAll(tc, requests, func(part int, data []byte, _ int) error {
+		if want := len(chunks) / 12; part != want {
+			t.Errorf("chunk %s is of part %d, want %d", data, part, want)
+		}
 		if held, _ := budget.Used(); held < transport.Window {
 			t.Errorf("only %d bytes count against the budget during a fetch", held)
 		}

@@ -2436,7 +2436,7 @@ func (x *CreateDraft) GetName() []byte {
 type ShuffleRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	ShuffleId     int64                  `protobuf:"varint,1,opt,name=shuffle_id,json=shuffleId,proto3" json:"shuffle_id,omitempty"`
-	Part          int32                  `protobuf:"varint,2,opt,name=part,proto3" json:"part,omitempty"`
+	Parts         []int32                `protobuf:"varint,2,rep,packed,name=parts,proto3" json:"parts,omitempty"` // one for each of task_ids
 	TaskIds       []int64                `protobuf:"varint,3,rep,packed,name=task_ids,json=taskIds,proto3" json:"task_ids,omitempty"`
 	Session       string                 `protobuf:"bytes,4,opt,name=session,proto3" json:"session,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -2480,11 +2480,11 @@ func (x *ShuffleRequest) GetShuffleId() int64 {
 	return 0
 }
 
-func (x *ShuffleRequest) GetPart() int32 {
+func (x *ShuffleRequest) GetParts() []int32 {
 	if x != nil {
-		return x.Part
+		return x.Parts
 	}
-	return 0
+	return nil
 }
 
 func (x *ShuffleRequest) GetTaskIds() []int64 {
@@ -3138,11 +3138,11 @@ const file_cluster_proto_rawDesc = "" +
 	"\x06length\x18\x03 \x01(\x05R\x06length\":\n" +
 	"\vCreateDraft\x12\x17\n" +
 	"\asave_id\x18\x01 \x01(\tR\x06saveId\x12\x12\n" +
-	"\x04name\x18\x02 \x01(\fR\x04name\"x\n" +
+	"\x04name\x18\x02 \x01(\fR\x04name\"z\n" +
 	"\x0eShuffleRequest\x12\x1d\n" +
 	"\n" +
-	"shuffle_id\x18\x01 \x01(\x03R\tshuffleId\x12\x12\n" +
-	"\x04part\x18\x02 \x01(\x05R\x04part\x12\x19\n" +
+	"shuffle_id\x18\x01 \x01(\x03R\tshuffleId\x12\x14\n" +
+	"\x05parts\x18\x02 \x03(\x05R\x05parts\x12\x19\n" +
 	"\btask_ids\x18\x03 \x03(\x03R\ataskIds\x12\x18\n" +
 	"\asession\x18\x04 \x01(\tR\asession\"k\n" +
 	"\fCacheRequest\x12)\n" +

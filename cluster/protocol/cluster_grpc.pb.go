@@ -136,7 +136,7 @@ const (
 type ExecutorClient interface {
 	// Attach is opened by the driver. The executor exits when it ends.
 	Attach(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[Message, Message], error)
-	// FetchShuffle sends one reducer's part of several map outputs, in the order asked.
+	// FetchShuffle sends one reducer's parts of several map outputs, in the order asked.
 	FetchShuffle(ctx context.Context, in *ShuffleRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[Chunk], error)
 	// FetchCached sends a cached partition.
 	FetchCached(ctx context.Context, in *CacheRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[Chunk], error)
@@ -251,7 +251,7 @@ type Executor_FetchCopyClient = grpc.ServerStreamingClient[Chunk]
 type ExecutorServer interface {
 	// Attach is opened by the driver. The executor exits when it ends.
 	Attach(grpc.BidiStreamingServer[Message, Message]) error
-	// FetchShuffle sends one reducer's part of several map outputs, in the order asked.
+	// FetchShuffle sends one reducer's parts of several map outputs, in the order asked.
 	FetchShuffle(*ShuffleRequest, grpc.ServerStreamingServer[Chunk]) error
 	// FetchCached sends a cached partition.
 	FetchCached(*CacheRequest, grpc.ServerStreamingServer[Chunk]) error

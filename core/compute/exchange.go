@@ -11,18 +11,17 @@ import (
 	"github.com/ferro/ferro/core/shuffle"
 )
 
-func (o *operator) readShuffle(op plan.Exchange) error {
-	for part := range op.Parts {
-		if err := o.readPart(o.node, part, o.yield); err != nil {
-			return err
-		}
-	}
-	return nil
+func (o *operator) readShuffle() error {
+	return o.readParts(o.node, o.yield, func() error { return nil })
 }
 
-// readPart reads one part of this partition of an Exchange, from the map outputs in their order and never in order of
-// arrival.
-func (o *operator) readPart(n *plan.Node, part int, yield sink) error {
+// maxRequests bounds the blocks of several parts that a task asks for in one fetch.
+const maxRequests = 32 << 10
+
+// readParts reads this partition of an Exchange, a part at a time, and calls endPart after each that has rows. It takes
+// the map outputs in their order and never in order of arrival. One fetch covers many parts, so that the next is
+// on its way while endPart works.
+func (o *operator) readParts(n *plan.Node, yield sink, endPart func() error) error {
 	spec := n.Op.(plan.Exchange)
 	outputs, err := o.MapOutputs(spec.ID)
 	if err != nil {
@@ -34,7 +33,23 @@ func (o *operator) readPart(n *plan.Node, part int, yield sink) error {
 		gathered.Len = 0
 		return o.inBatches(n.Type, rows, yield)
 	}
-	receive := func(encoded []byte, count int) error {
+	const noPart = -1
+	current := noPart
+	enter := func(part int) error {
+		previous := current
+		current = part
+		if previous == part || previous == noPart {
+			return nil
+		}
+		if err := flush(); err != nil {
+			return err
+		}
+		return endPart()
+	}
+	receive := func(part int, encoded []byte, count int) error {
+		if err := enter(part); err != nil {
+			return err
+		}
 		o.Metrics.ShuffleReadBytes += int64(len(encoded))
 		o.Metrics.ShuffleReadRecords += int64(count)
 		rows, err := n.Type.Decode(encoded, count, &buffer)
@@ -54,11 +69,16 @@ func (o *operator) readPart(n *plan.Node, part int, yield sink) error {
 		return nil
 	}
 	index := o.stage.inputs.Of(spec.ID, outputs, spec.N)
-	requests := index.Requests(spec.ID, o.partition, o.partition*spec.Parts+part)
-	if err := o.env.Fetcher.FetchAll(o.TaskContext, requests, receive); err != nil {
-		return err
+	for part, end := o.partition*spec.Parts, (o.partition+1)*spec.Parts; part < end; {
+		requests := index.Requests(spec.ID, o.partition, part)
+		for part++; part < end && len(requests) < maxRequests; part++ {
+			requests = append(requests, index.Requests(spec.ID, o.partition, part)...)
+		}
+		if err := o.env.Fetcher.FetchAll(o.TaskContext, requests, receive); err != nil {
+			return err
+		}
 	}
-	return flush()
+	return enter(noPart)
 }
 
 // maxGatheredChunk is the size up to which chunks are gathered into batches, since operators have a cost for each

@@ -19,7 +19,7 @@ func (o *operator) run() error {
 	case plan.Query:
 		return o.query(op)
 	case plan.Exchange:
-		return o.readShuffle(op)
+		return o.readShuffle()
 	case plan.Lost:
 		return executor.Fatal(errLost)
 	case plan.CachedOnly:
@@ -91,7 +91,7 @@ func (o *operator) run() error {
 	case plan.Join:
 		return o.join(op)
 	case plan.Sort:
-		return (&sorter{o, op}).run()
+		return (&sorter{operator: o, Sort: op}).run()
 	case plan.Count:
 		return o.count()
 	case plan.Fold:

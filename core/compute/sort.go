@@ -8,73 +8,70 @@ import (
 	"github.com/ferro/ferro/core/storage"
 )
 
-// sorter is a stable sort of one partition.
+// sorter is a stable sort of one partition. It writes what does not fit as sorted runs, all to one spill, and merges
+// them.
 type sorter struct {
 	*operator
 	plan.Sort
+
+	held  batch.Slice
+	bytes int64 // What sorting the held rows takes.
+	runs  *spill
+	count int // of runs
 }
 
 // run sorts each part of a shuffle by range by itself, since the parts follow each other in order.
 func (o *sorter) run() error {
-	parent := o.node.Parents[0]
-	var buffer batch.Slice
-	exchange, isExchange := parent.Op.(plan.Exchange)
-	if !isExchange {
-		return o.sortAll(o.each, &buffer)
+	defer func() { o.runs.remove() }()
+	if parent := o.node.Parents[0]; plan.Is[plan.Exchange](parent) {
+		return o.readParts(parent, o.add, o.finishPart)
 	}
-	for part := range exchange.Parts {
-		if err := o.sortAll(func(yield sink) error { return o.readPart(parent, part, yield) }, &buffer); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// sortAll writes what does not fit as sorted runs, all to one spill, and merges them.
-func (o *sorter) sortAll(rows source, buffer *batch.Slice) error {
-	typ := o.node.Type
-	var (
-		all   = *buffer
-		bytes int64
-		runs  *spill
-		count int
-	)
-	all.Len, *buffer = 0, batch.Slice{}
-	defer func() { runs.remove() }()
-	writeRun := func() error {
-		if runs == nil {
-			runs = o.newSpill(typ, 0)
-		}
-		err := o.inOrder(all, func(rows batch.Slice) error { return runs.writer.Write(count, rows) })
-		all, bytes, count = batch.Slice{}, 0, count+1
+	if err := o.each(o.add); err != nil {
 		return err
 	}
-	err := rows(func(rows batch.Slice) (err error) {
-		all, err = o.keep(0, all, rows)
-		if err != nil {
-			return err
-		}
-		bytes += typ.Bytes(typ.Column(rows)) + int64(rows.Len)*batch.SortBytesPerRow
-		fits, err := o.hold(bytes + int64(all.Cap-all.Len)*int64(typ.Size))
-		if err != nil || fits && all.Len < batch.MaxSlots {
-			return err
-		}
-		return writeRun()
-	})
+	return o.finishPart()
+}
+
+func (o *sorter) add(rows batch.Slice) (err error) {
+	typ := o.node.Type
+	o.held, err = o.keep(0, o.held, rows)
 	if err != nil {
 		return err
 	}
-	if runs == nil {
-		*buffer = all
-		return o.inOrder(all, o.yield)
-	}
-	if err := writeRun(); err != nil {
+	o.bytes += typ.Bytes(typ.Column(rows)) + int64(rows.Len)*batch.SortBytesPerRow
+	fits, err := o.hold(o.bytes + int64(o.held.Cap-o.held.Len)*int64(typ.Size))
+	if err != nil || fits && o.held.Len < batch.MaxSlots {
 		return err
 	}
-	if err := runs.seal(); err != nil {
+	return o.writeRun()
+}
+
+func (o *sorter) writeRun() error {
+	if o.runs == nil {
+		o.runs = o.newSpill(o.node.Type, 0)
+	}
+	err := o.inOrder(o.held, func(rows batch.Slice) error { return o.runs.writer.Write(o.count, rows) })
+	o.held, o.bytes, o.count = batch.Slice{}, 0, o.count+1
+	return err
+}
+
+// finishPart gives in order the rows that have been added, and leaves the sorter empty.
+func (o *sorter) finishPart() error {
+	if o.runs == nil {
+		sorted := o.held
+		o.held.Len, o.bytes = 0, 0
+		return o.inOrder(sorted, o.yield)
+	}
+	if err := o.writeRun(); err != nil {
 		return err
 	}
-	return o.merge(runs, count)
+	if err := o.runs.seal(); err != nil {
+		return err
+	}
+	err := o.merge(o.runs, o.count)
+	o.runs.remove()
+	o.runs, o.count = nil, 0
+	return err
 }
 
 func (o *sorter) inOrder(all batch.Slice, yield sink) error {

@@ -113,7 +113,7 @@ var engineParts = []struct{ function, activity string }{
 	{"/core/compute.(*sorter)", "sorting"},
 	{"/core/compute.(*spill)", "spilling"},
 	{"/core/compute.(*task).writeShuffle", "shuffling"},
-	{"/core/compute.(*operator).readPart", "shuffling"},
+	{"/core/compute.(*operator).readParts", "shuffling"},
 	{"/core/compute.(*task).throughCache", "caching"},
 	{"/core/compute.", "the rest of the engine"},
 }

@@ -38,11 +38,11 @@ func Inline(writer *storage.Writer, limit int64) (frames []byte) {
 }
 
 // readInline passes on one part of an output that came in its status.
-func readInline(status *executor.MapStatus, wanted int, yield func(encoded []byte, rows int) error) error {
+func readInline(status *executor.MapStatus, wanted int, yield ChunkFunc) error {
 	for frames := status.Inline; len(frames) > 0; {
 		part, rows, data, rest := storage.CutFrame(frames)
 		if part == wanted {
-			if err := yield(data, rows); err != nil {
+			if err := yield(part, data, rows); err != nil {
 				return err
 			}
 		}

@@ -31,7 +31,8 @@ func TestATinyOutputIsReadFromItsStatus(t *testing.T) {
 
 	for part, want := range [][]int{{2, 5}, nil, nil, {1, 3, 4, 6}} {
 		var got []int
-		err := NewOutputs().Fetch(t.Context(), Request{Part: part, Source: status}, func(encoded []byte, n int) error {
+		request := Request{Part: part, Source: status}
+		err := NewOutputs().Fetch(t.Context(), request, func(_ int, encoded []byte, n int) error {
 			rows, err := ints.Decode(encoded, n, new(batch.Slice))
 			got = append(got, batch.As[int](rows)...)
 			return err

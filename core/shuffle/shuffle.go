@@ -26,8 +26,11 @@ type Fetcher interface {
 	// FetchAll passes each chunk of each request, in order, to yield, which may keep the bytes but not change them.
 	// The requests are for one partition of one shuffle, and may be changed. It returns yield's error as it is, and an
 	// *executor.FetchError if an output is missing or damaged.
-	FetchAll(tc *executor.TaskContext, requests []Request, yield func(encoded []byte, rows int) error) error
+	FetchAll(tc *executor.TaskContext, requests []Request, yield ChunkFunc) error
 }
+
+// ChunkFunc takes one encoded batch of a part.
+type ChunkFunc = func(part int, encoded []byte, rows int) error
 
 // Outputs holds the map outputs of one executor, and is the Fetcher of those. It is safe for concurrent use.
 type Outputs struct {
@@ -125,9 +128,7 @@ func (o *Outputs) Release(shuffleID int) {
 var errMissing = errors.New("it is no longer there")
 
 // FetchAll implements Fetcher.
-func (o *Outputs) FetchAll(
-	tc *executor.TaskContext, requests []Request, yield func(encoded []byte, rows int) error,
-) error {
+func (o *Outputs) FetchAll(tc *executor.TaskContext, requests []Request, yield ChunkFunc) error {
 	for _, request := range requests {
 		if err := o.Fetch(tc, request, yield); err != nil {
 			return err
@@ -137,7 +138,7 @@ func (o *Outputs) FetchAll(
 }
 
 // Fetch is FetchAll for one request.
-func (o *Outputs) Fetch(_ context.Context, request Request, yield func(encoded []byte, rows int) error) error {
+func (o *Outputs) Fetch(_ context.Context, request Request, yield ChunkFunc) error {
 	if request.Source.Inline != nil {
 		return readInline(request.Source, request.Part, yield)
 	}
@@ -160,7 +161,7 @@ func (o *Outputs) Fetch(_ context.Context, request Request, yield func(encoded [
 		if err != nil || rows == 0 {
 			return err
 		}
-		if err := yield(encoded, rows); err != nil {
+		if err := yield(request.Part, encoded, rows); err != nil {
 			return err
 		}
 	}
