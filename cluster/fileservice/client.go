@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"sync"
 
 	"github.com/ferro/ferro/cluster/protocol"
 	"github.com/ferro/ferro/cluster/transport"
@@ -16,24 +17,59 @@ const (
 )
 
 // FS is the driver's file system as an executor's tasks use it.
-type FS struct{ driver *transport.Caller }
+type FS struct {
+	driver *transport.Caller
+
+	// stamps has the driver's stamps of files that were opened lately. A file is opened once for each of its splits and
+	// samples, and asking each time would cost a round trip.
+	mu     sync.Mutex
+	stamps map[vfs.Info]string
+}
+
+const maxStamps = 4096
 
 // NewFS returns the file system of that driver.
-func NewFS(driver *transport.Caller) *FS { return &FS{driver} }
+func NewFS(driver *transport.Caller) *FS { return &FS{driver: driver, stamps: map[vfs.Info]string{}} }
 
 // Open implements vfs.FS.
 func (f *FS) Open(ctx context.Context, info vfs.Info) (vfs.File, error) {
+	if local := openIfSeen(info.Path, f.knownStamp(info)); local != nil {
+		return local, nil
+	}
 	file := fileOf(info)
 	reply, err := f.driver.Call(ctx, &protocol.Request{Call: &protocol.Request_StampFile{StampFile: file}})
 	if err != nil {
 		return nil, err
 	}
-	if Sees(info.Path, reply.Texts[0]) {
-		if local, err := os.Open(info.Path); err == nil {
-			return local, nil
-		}
+	if local := openIfSeen(info.Path, reply.Texts[0]); local != nil {
+		f.rememberStamp(info, reply.Texts[0])
+		return local, nil
 	}
 	return newRemoteFile(ctx, f.driver, file), nil
+}
+
+// openIfSeen returns nil unless this process can read the file of that stamp.
+func openIfSeen(path, stamp string) *os.File {
+	if !Sees(path, stamp) {
+		return nil
+	}
+	file, _ := os.Open(path) // The driver may still be able to read it.
+	return file
+}
+
+func (f *FS) knownStamp(info vfs.Info) string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.stamps[info]
+}
+
+func (f *FS) rememberStamp(info vfs.Info, stamp string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if len(f.stamps) >= maxStamps {
+		clear(f.stamps)
+	}
+	f.stamps[info] = stamp
 }
 
 // Create implements vfs.FS. It first tries the local disk. The staging folder has a random name, so it can exist there
