@@ -110,7 +110,12 @@ func TestSkewNamesItsCause(t *testing.T) {
 			InterpretedTime: 1900 * time.Millisecond},
 	} {
 		a := newApplication()
-		id := a.run(6, func(i int) event.Metrics { return map[bool]event.Metrics{true: odd, false: usual}[i == 3] })
+		id := a.run(6, func(i int) event.Metrics {
+			if i == 3 {
+				return odd
+			}
+			return usual
+		})
 		if got := describeSkew(a.TaskList(id, 0), a.now); got != want {
 			t.Errorf("%q, want %q", got, want)
 		}
