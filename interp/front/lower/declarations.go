@@ -42,18 +42,21 @@ func (p *printer) variableDeclaration(s *decl.Symbol, t types.Type) {
 	}
 	s.TypeText = p.typeText(t)
 	s.Header, s.HeaderUses, s.Uses = fmt.Sprintf("var %s %s", s.Ref(), s.TypeText), p.uses.Symbols, p.uses
-	if !p.describes {
-		// With no tasks, this can be a real package variable. Only then does the compiler order its reads and writes as it
-		// would in an ordinary Go program.
+	// With no tasks, this can be a real package variable. Only then does the compiler order its reads and writes as it
+	// would in an ordinary Go program. One that holds nothing stays with the host, because Go gives all such variables
+	// the address that new gives them, and a plugin's linker would choose another.
+	if !p.describes && !isEmpty(t) {
 		s.Code = s.Header
 	}
 }
+
+func isEmpty(t types.Type) bool { return types.SizesFor("gc", "amd64").Sizeof(t) == 0 }
 
 // emptyTwin handles a type of size zero that has no name outside its package, such as that of binary.BigEndian. It
 // returns an exported variable of that type, which a unit can use in place of the type's name, or nil.
 func emptyTwin(t types.Type) types.Object {
 	named, ok := types.Unalias(t).(*types.Named)
-	if !ok || isNameable(t) || types.SizesFor("gc", "amd64").Sizeof(t) > 0 {
+	if !ok || isNameable(t) || !isEmpty(t) {
 		return nil
 	}
 	scope := named.Obj().Pkg().Scope()

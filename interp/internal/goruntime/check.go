@@ -94,7 +94,8 @@ func errorsMatch() (ok bool) {
 	assertion := AssertionError(reflect.TypeFor[any](), reflect.TypeFor[int](), reflect.TypeFor[string](), "")
 	defer func() {
 		ok = WithBounds(recover(), 3, 2).Error() == "runtime error: index out of range [3] with length 2" &&
-			assertion.Error() == "interface conversion: interface {} is int, not string"
+			assertion.Error() == "interface conversion: interface {} is int, not string" &&
+			PlainError("plain").Error() == "plain"
 	}()
 	return []bool{}[0]
 }

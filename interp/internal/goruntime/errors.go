@@ -6,8 +6,8 @@ import (
 	"unsafe"
 )
 
-// Most run-time errors can be had by making the mistake. These two name types or lengths that are known only at run
-// time, so their unexported fields are set by name.
+// Most run-time errors can be had by making the mistake. These name types or lengths that are known only at run
+// time, so they are filled in by reflection.
 
 // AssertionError returns the error of x.(asserted). static is the type of x and may be nil, concrete is its dynamic
 // type or nil, and missingMethod is the first method of an asserted interface that concrete lacks.
@@ -29,6 +29,13 @@ func WithBounds(provoked any, x, y int) error {
 	setField(fields, "x", int64(x))
 	setField(fields, "y", y)
 	return fields.Interface().(error)
+}
+
+// PlainError returns a run-time error whose text is message, with no "runtime error: " before it.
+func PlainError(message string) (err error) {
+	defer func() { err = reflect.ValueOf(message).Convert(reflect.TypeOf(recover())).Interface().(error) }()
+	close(chan int(nil))
+	return nil
 }
 
 // setField panics if the field is missing or has another size, which Check reports.

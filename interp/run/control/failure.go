@@ -9,8 +9,10 @@ import (
 	"strings"
 
 	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/interp/front/abi"
 	"github.com/ferro/ferro/interp/front/imports"
 	"github.com/ferro/ferro/interp/front/source"
+	"github.com/ferro/ferro/interp/internal/goruntime"
 )
 
 // maxFrames is how many of the innermost frames a backtrace keeps.
@@ -40,6 +42,10 @@ func (t *thread) takeUnwound() []kernel.Frame {
 func Recovered(value any) any {
 	if value != nil {
 		current().takeUnwound()
+	}
+	// The runtime takes this one error's text from a function's symbol, which has the unique name of the user's type.
+	if err, ok := value.(runtime.Error); ok && strings.HasPrefix(err.Error(), "value method main.") {
+		return goruntime.PlainError(abi.Unmark(err.Error()))
 	}
 	return value
 }

@@ -98,8 +98,7 @@ func interfaceOf(method goruntime.Method) reflect.Type {
 
 // NilReceiver panics as a call of a value's method through a nil pointer does.
 func NilReceiver(g *Thread, site int, message string) {
-	plain := reflect.TypeOf(provoke(func() { close(chan int(nil)) }))
-	g.failAt(site, reflect.ValueOf(message).Convert(plain).Interface())
+	g.failAt(site, goruntime.PlainError(message))
 }
 
 // The states of a range over a function, as package ssa numbers them.

@@ -1,0 +1,11 @@
+package main
+
+import "fmt"
+
+var marker struct{}
+
+var fresh = new(struct{})
+
+func main() {
+	fmt.Println(&marker == fresh)
+}
