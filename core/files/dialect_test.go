@@ -141,6 +141,9 @@ func TestAShiftedRowIsNotTakenForATrailingSeparator(t *testing.T) {
 	type row struct{ A, B, C string }
 	wantError(t, errorOf(read[row](CSV, file(t, "in.csv", "a,b,c\n1,x,\n2,y,\n3,Nord, Inc,\n"))), "in.csv:4", "in quotes")
 	wantError(t, errorOf(read[row](CSV, file(t, "in.csv", "a,b,c\n1,x,y,\n2,x,y,\n3,Nord, Inc,y\n"))), "in.csv:4")
+	wantError(t, errorOf(read[row](CSV, file(t, "in.csv", "a,b,c\n1,x,y,\n2,x,y,\n3,y,\n"))), "in.csv:4")
+	wantRead(t, []row{{"1", "x", "y"}, {"2", "x", "y"}, {"3", "x", "y"}}, CSV,
+		file(t, "in.csv", "a,b,c\n1,x,y\n2,x,y,\n3,x,y,\n"))
 }
 
 func TestShortRowsCanBePadded(t *testing.T) {

@@ -31,6 +31,8 @@ func (r *Reader) checkWidth() error {
 		return r.malformed("the record has %s for %d fields", cellCount(n), r.width)
 	case n == r.width && allBlank(r.cells[len(header):]):
 		return nil
+	case n == len(header) && !allBlank(r.cells[n-1:]): // it lacks only the others' trailing separator
+		return nil
 	case r.width > len(header):
 		return r.malformed("the record has %s, but most have %d and then a separator", cellCount(n), len(header))
 	}

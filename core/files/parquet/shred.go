@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"unicode/utf8"
 	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
@@ -74,6 +75,9 @@ func (b *schemaBuilder) record(at site, columns []column.Column) (shredder, erro
 	b.group(at, 0, len(columns))
 	fields := make([]shredder, len(columns))
 	for i, c := range columns {
+		if !utf8.ValidString(c.Name) {
+			return nil, fmt.Errorf("the column name %q is not UTF-8, which Parquet requires", c.Name)
+		}
 		child := at.child(c.Name)
 		child.flags = c.Flags
 		var err error
