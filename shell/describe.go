@@ -32,6 +32,7 @@ func (sh *Shell) codeToDescribe(ctx context.Context, argument string) (string, e
 	}
 	inferred, err := sh.inferFile(ctx, argument)
 	if err == nil {
+		sh.sayNotes(inferred)
 		return inferred.Declaration + "\n" + inferred.Read + ".Describe()", nil
 	}
 	// It is neither, so the error is that of what it looks more like.

@@ -16,7 +16,7 @@ const introduction = `Type Go. Lambdas are short, Tab completes, and Ctrl-R sear
   words.Map(w => KV(w, 1)).ReduceByKey((a, b) => a + b).Show()`
 
 var commandExamples = map[string][]string{
-	"infer":    {":infer trips.csv", ":infer sales.csv sep=; skipRows=2"},
+	"infer":    {":infer trips.csv", ":infer sales.csv sep=; skipRows=2", ":infer logs sample=all"},
 	"describe": {":describe trips.csv", ":describe trips.Filter(t => t.Km > 10)"},
 	"plot": {
 		":plot trips.Map(t => t.City)", ":plot trips.Map(t => t.Km)", ":plot trips.Map(t => KV(t.Day, t.Km)) > km.svg",

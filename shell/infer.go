@@ -29,13 +29,17 @@ func (sh *Shell) infer(ctx context.Context, argument string) error {
 	if _, err := sh.run(ctx, sh.nextCellName(), code, interp.Cell); err != nil {
 		return err
 	}
-	var notes strings.Builder
-	for _, note := range inferred.Notes {
-		notes.WriteString("// " + note + ".\n")
-	}
-	sh.out.say("%s", sh.out.Highlight(termtext.EscapeLines(notes.String()+code)))
+	sh.sayNotes(inferred)
+	sh.out.say("%s", sh.out.Highlight(termtext.EscapeLines(code)))
 	sh.remember(binding) // so that an option can be added with Up
 	return nil
+}
+
+// sayNotes prints what inference has assumed or left unread, as comments.
+func (sh *Shell) sayNotes(inferred files.Inferred) {
+	for _, note := range inferred.Notes {
+		sh.out.say("%s", sh.out.Highlight(termtext.EscapeLines("// "+note+".")))
+	}
 }
 
 // inferFile takes a path, and any options after it.

@@ -70,3 +70,21 @@ func TestAColumnTagNamesItsColumnInEveryFormat(t *testing.T) {
 		equal(t, names, []string{`column:"fare, $"`, `column:"` + want + `"`})
 	}
 }
+
+func TestACSVRowIsReadAsAMap(t *testing.T) {
+	type row = map[string]string
+	wantRead(t, []row{{"land": "Peru", "2025": "1,5", "2026": ""}, {"land": "a;b", "2025": "2", "2026": "3"}}, CSV,
+		file(t, "in", "land;2025;2026\nPeru;1,5;\n\n\"a;b\";2;3\n"))
+	wantRead(t, []row(nil), CSV, file(t, "in", "\n"))
+	wantError(t, errorOf(read[row](CSV, file(t, "in", "a,b\n1,2\n1,2\n3"))), "in:4", "1 cell")
+	wantError(t, errorOf(read[row](CSV, file(t, "in", "a,a\n1,2"))), `two columns are called "a"`)
+	wantError(t, errorOf(read[row](CSV, file(t, "in", "a,b\n1,2"), "header=false")), "keys from a header")
+}
+
+func TestAColumnsNameMustBeUTF8(t *testing.T) {
+	wantError(t, errorOf(local.Infer(t.Context(), file(t, "in", "Stra\xdfe,n\na,1"))), "the header is not UTF-8")
+	type row struct {
+		Street string `column:"Stra\xdfe"`
+	}
+	wantError(t, saveError(t, []row{{"a"}}), "not UTF-8")
+}

@@ -15,11 +15,18 @@ import (
 	"github.com/ferro/ferro/core/files/vfs"
 )
 
-// Inference reads the start of each of a few files.
+// Inference reads the start of each of a few files. The limits are for all of them together, and it stops once it has
+// both that many records and that much text. A column's first empty cell often comes late, so the text is as much as
+// takes about a second.
 const (
-	sampledFiles   = 10
-	sampledRecords = column.SampledRecords
+	sampledFiles    = 10
+	sampledRecords  = column.SampledRecords
+	sampledText     = 32 << 20
+	settlingRecords = 25 * sampledRecords
 )
+
+// sampleAll is the option of Infer that lifts those limits.
+const sampleAll = "sample=all"
 
 // Inferred is Go text for a file's records.
 type Inferred struct {
@@ -29,7 +36,7 @@ type Inferred struct {
 	Notes       []string // what was assumed or left unread, as sentences
 }
 
-// Infer samples CSV, JSON or Parquet. The options are the reader's, and it adds those that it can work out.
+// Infer samples CSV, JSON or Parquet. The options are sample=all and the reader's, to which it adds what it finds.
 func (s *System) Infer(ctx context.Context, written string, options ...string) (Inferred, error) {
 	in, err := Declare(Input{Format: Parquet, Path: written, Elem: batch.For[string]()})
 	if err != nil {
@@ -43,8 +50,11 @@ func (s *System) Infer(ctx context.Context, written string, options ...string) (
 	if len(found) == 0 {
 		return Inferred{}, fmt.Errorf("%s is empty", written)
 	}
-	in.Options = slices.Clone(options)
-	sample := &sample{ctx: ctx, system: s, in: in, files: spread(found, sampledFiles)}
+	in.Options = slices.DeleteFunc(slices.Clone(options), func(text string) bool { return text == sampleAll })
+	sample := &sample{ctx: ctx, system: s, in: in, files: found, isAll: slices.Contains(options, sampleAll)}
+	if !sample.isAll {
+		sample.files = spread(found, sampledFiles)
+	}
 	if err := sample.take(); err != nil {
 		return Inferred{}, err
 	}

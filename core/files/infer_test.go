@@ -92,13 +92,21 @@ func TestInferFindsTheHeader(t *testing.T) {
 	}
 }
 
-func TestInferSaysWhatItDidNotRead(t *testing.T) {
-	for rows, want := range map[int]string{sampledRecords: "",
-		sampledRecords + 1: "Inferred from the first 20,000 records"} {
-		got, err := local.Infer(t.Context(), file(t, "t.csv", "n\n"+strings.Repeat("1\n", rows)))
+func TestInferSaysWhatItDidNotReadAndCanReadAll(t *testing.T) {
+	const rowBytes = 1 << 10
+	row := "1," + strings.Repeat("x", rowBytes-3) + "\n"
+	ending := func(rows int) string { return file(t, "t.csv", "n,text\n"+strings.Repeat(row, rows)+",x\n") }
+	wantSampled := func(field, note, path string, options ...string) {
+		got, err := local.Infer(t.Context(), path, options...)
 		must(t, err)
-		equal(t, strings.Split(strings.Join(got.Notes, ""), ";")[0], want)
+		equal(t, plainly(got.Declaration), "type TRow struct { "+field+" Text string }")
+		equal(t, strings.Split(strings.Join(got.Notes, ""), ";")[0], note)
+		equal(t, strings.Contains(got.Read, sampleAll), false)
 	}
+	wantSampled("N Option[int]", "", ending(sampledRecords+1))
+	large := ending(sampledText / rowBytes)
+	wantSampled("N int", "Inferred from the first 32,767 records", large)
+	wantSampled("N Option[int]", "", large, sampleAll)
 }
 
 func TestInferPointsOutRowsThatMayNotBeRecords(t *testing.T) {

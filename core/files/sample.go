@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 	"unsafe"
 
 	"github.com/dustin/go-humanize"
@@ -30,12 +32,14 @@ type sample struct {
 	system *System
 	in     Input // its format and options are filled in from the files
 	files  []vfs.Info
+	isAll  bool // every record is read
 
 	options *option.Set
 	sampler *infer.Sampler
 	row     *infer.Type
 
 	records      int
+	textLeft     int64 // how far into its text the current file is read
 	stoppedEarly bool
 	separators   []string // of the CSV files so far
 	notes        []string
@@ -51,6 +55,7 @@ func (s *sample) take() error {
 	s.row, s.sampler = &infer.Type{}, infer.NewSampler(s.options)
 	add := map[Format]func(*openPiece) error{CSV: s.addCSV, JSON: s.addJSON, Parquet: s.addParquet}[s.in.Format]
 	for _, file := range s.files {
+		s.textLeft += sampledText / int64(len(s.files))
 		if err := s.system.eachSource(s.ctx, s.in.Format, file, s.options, add); err != nil {
 			return err
 		}
@@ -108,7 +113,7 @@ func (s *sample) recognise() error {
 func (s *sample) allNotes(allFiles int) []string {
 	records := "the first " + humanize.Comma(int64(s.records)) + " records"
 	someFiles := fmt.Sprintf("%d of the %s files", len(s.files), humanize.Comma(int64(allFiles)))
-	const warning = "; a later value that does not fit its field is an error"
+	const warning = `; if a later value does not fit its field, give "` + sampleAll + `"`
 	switch {
 	case s.stoppedEarly && allFiles > len(s.files):
 		return append(s.notes, "Inferred from "+records+" of "+someFiles+warning)
@@ -126,17 +131,27 @@ func (s *sample) note(format string, args ...any) {
 	}
 }
 
-// share is how many records are taken from each file.
+// share is the fewest records that are taken from each file.
 func (s *sample) share() int { return sampledRecords / len(s.files) }
 
-// each takes a file's share of the sample. Read reads a record, and add shows it to the row.
-func (s *sample) each(read, add func() error) error {
+// mostToSettle is how many records of a file are searched for what settles its dates and decimal marks.
+func (s *sample) mostToSettle() int {
+	if s.isAll {
+		return math.MaxInt
+	}
+	return settlingRecords / len(s.files)
+}
+
+// each takes a file's part of the sample. Read reads a record, add shows it to the row, and offset says how far into
+// the file's text they have come.
+func (s *sample) each(read, add func() error, offset func() int64) error {
+	defer func() { s.textLeft = max(s.textLeft-offset(), 0) }()
 	for n := 0; ; n++ {
 		err := read()
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil
-		case n == s.share():
+		case !s.isAll && n >= s.share() && offset() > s.textLeft:
 			s.stoppedEarly = true
 			return nil
 		case err == nil:
@@ -158,7 +173,7 @@ func (s *sample) addParquet(piece *openPiece) error {
 }
 
 func (s *sample) addJSON(piece *openPiece) error {
-	dialect, err := jsonl.Settle(piece.Source, nil, s.options, int64(s.share()))
+	dialect, err := jsonl.Settle(piece.Source, nil, s.options, int64(s.mostToSettle()))
 	if err != nil {
 		return err
 	}
@@ -167,7 +182,7 @@ func (s *sample) addJSON(piece *openPiece) error {
 		return err
 	}
 	return s.each(func() error { return reader.Read(unsafe.Pointer(new(any))) },
-		func() error { return s.sampler.AddJSON(s.row, reader.Text(), dialect) })
+		func() error { return s.sampler.AddJSON(s.row, reader.Text(), dialect) }, reader.Offset)
 }
 
 func (s *sample) addCSV(piece *openPiece) error {
@@ -184,6 +199,9 @@ func (s *sample) addCSV(piece *openPiece) error {
 		return err
 	}
 	names := reader.Names()
+	if header := strings.Join(names, dialect.Sep); !utf8.ValidString(header) && !s.options.KeepStrayBytes {
+		return fmt.Errorf("%s: the header %w", piece.Name, column.ErrNotUTF8)
+	}
 	for i := 0; dialect.Header == nil && i < dialect.Width; i++ {
 		names = append(names, "Column"+strconv.Itoa(i+1))
 	}
@@ -200,7 +218,7 @@ func (s *sample) addCSV(piece *openPiece) error {
 			endsInTotals = len(cells) > 1 && csv.HoldsTotals(cells)
 		}
 		return nil
-	})
+	}, reader.Offset)
 	if reader.EmptyRows() > 0 {
 		s.note("Some rows have only empty cells; they are read only if every field is an Option")
 	}
@@ -222,7 +240,7 @@ func (s *sample) discoverCSV(source *lines.Source) (*csv.Dialect, error) {
 			return nil, err
 		}
 	}
-	dialect, line, err := csv.Discover(source, options, s.share())
+	dialect, line, err := csv.Discover(source, options, s.mostToSettle())
 	if err != nil || dialect.Width == 0 {
 		return dialect, err
 	}

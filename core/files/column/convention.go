@@ -144,7 +144,7 @@ func (s *Detector) Conventions() []Convention {
 	return conventions
 }
 
-// SampledRecords is how many records are searched for a convention that no value has needed yet. Inference samples as
+// SampledRecords is how many records are searched for a convention that no value has needed yet. Inference searches as
 // many, so a type that it chooses can be read.
 const SampledRecords = 20_000
 

@@ -53,6 +53,8 @@ func (s *Schema) Settle(source *lines.Source) (*Dialect, error) {
 	}
 	var found *table
 	switch {
+	case s.Columns == nil && isStringMap(s.elem):
+		found, err = file.discoveredTable()
 	case s.Columns == nil:
 		found, err = file.anyTable()
 	case s.options.Header:

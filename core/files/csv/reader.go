@@ -20,8 +20,9 @@ type Reader struct {
 	binding
 	dialect  *Dialect
 	elem     reflect.Type
-	rawCells bool // the element is []string
-	width    int  // the cells that a record must have; with no header it may have more
+	rawCells bool     // the element is []string or a map
+	keys     []string // of a map
+	width    int      // the cells that a record must have; with no header it may have more
 	guard    guard
 	run      run
 
@@ -69,6 +70,9 @@ func (s *Schema) NewReader(source *lines.Source, d *Dialect, start, end int64, m
 func (s *Schema) newReader(d *Dialect, path string) (_ *Reader, err error) {
 	r := &Reader{dialect: d, elem: s.elem, rawCells: s.Columns == nil, width: d.Width, guard: guardOf(s.options)}
 	r.Set = d.apply(s.options)
+	if r.rawCells && isStringMap(s.elem) {
+		return r, r.findKeys(path)
+	}
 	if r.rawCells || s.options.Header && d.Header == nil {
 		return r, nil
 	}
@@ -147,12 +151,15 @@ func (r *Reader) readRecord(p unsafe.Pointer) error {
 	if err := r.checkSyntax(); err != nil {
 		return err
 	}
-	if r.rawCells {
+	if r.rawCells && r.keys == nil {
 		return r.readRawCells(p)
 	}
 	r.pad()
 	if err := r.checkWidth(); err != nil {
 		return err
+	}
+	if r.rawCells {
+		return r.readMap(p)
 	}
 	for i := range r.fields {
 		f := &r.fields[i]

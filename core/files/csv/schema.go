@@ -10,7 +10,7 @@ import (
 
 // Schema is an element type as CSV columns. It reads one file at a time, on one goroutine.
 type Schema struct {
-	Columns []column.Column // nil for []string, which takes any cells
+	Columns []column.Column // nil for []string and map[string]string, which take any cells
 	fields  []field         // for reading the columns
 	elem    reflect.Type
 	options *option.Set
@@ -23,6 +23,12 @@ type Schema struct {
 // NewSchema checks that cells can hold every field. A struct within the element gives columns such as Value.Count.
 func NewSchema(use column.Use, elem reflect.Type, options *option.Set) (*Schema, error) {
 	if elem.Kind() == reflect.Slice && use.IsString(elem.Elem()) && !use.IsText(elem) {
+		return &Schema{elem: elem, options: options}, nil
+	}
+	if use == column.Reading && isStringMap(elem) {
+		if !options.Header {
+			return nil, errNoKeys
+		}
 		return &Schema{elem: elem, options: options}, nil
 	}
 	columns, err := flatten(use, nil, column.Column{Type: elem}, options)

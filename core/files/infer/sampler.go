@@ -39,13 +39,16 @@ func (s *Sampler) AddFolder(t *Type, folder column.Folder) {
 }
 
 func (s *Sampler) classify(cell string, convention column.Convention) kinds {
+	if s.options.NullValues == nil && isShortInteger(cell) {
+		return integer
+	}
 	plain, err := convention.PlainNumber(cell, s.options)
 	switch {
 	case column.IsNull(cell, s.options):
 		return nullWord
 	case strings.EqualFold(cell, "true") || strings.EqualFold(cell, "false"):
 		return boolean
-	case column.IsNumber(cell) && isCode(cell):
+	case isCode(cell) && column.IsNumber(cell):
 		return text
 	case err == nil:
 		return classifyNumber(plain)
@@ -57,6 +60,19 @@ func (s *Sampler) classify(cell string, convention column.Convention) kinds {
 		return groupedInteger
 	}
 	return twoWayNumber
+}
+
+// exactDigits is how many digits a float64 always holds.
+const exactDigits = 15
+
+// isShortInteger recognises the commonest cell quickly: a few digits, with no zero before the others.
+func isShortInteger(cell string) bool {
+	for i := range len(cell) {
+		if cell[i]-'0' > 9 {
+			return false
+		}
+	}
+	return len(cell) == 1 || len(cell) > 1 && len(cell) <= exactDigits && cell[0] != '0'
 }
 
 // isCode reports whether a number is spelled as a postcode, a phone number, an address or an id such as 2310009E13 is.
@@ -76,8 +92,11 @@ func isCode(cell string) bool {
 
 // classifyNumber takes a number as Go spells it.
 func classifyNumber(plain string) kinds {
-	f, err := strconv.ParseFloat(plain, 64)
 	_, fraction, hasPoint := strings.Cut(plain, ".")
+	if hasPoint && len(plain) <= exactDigits+1 && !strings.ContainsAny(fraction, "eE") {
+		return float
+	}
+	f, err := strconv.ParseFloat(plain, 64)
 	switch {
 	case err != nil:
 		return text
