@@ -34,8 +34,9 @@ type Aggregator struct {
 	// State is the type of one group's state. Aggregators of the same calls agree on its layout.
 	State *batch.Type
 
-	parts   []*part
-	results []result
+	parts     []*part
+	results   []result
+	overflows []*overflow
 }
 
 // part is one field of the state, with the input that feeds it.
@@ -45,6 +46,8 @@ type part struct {
 	x, by   batch.Field
 	present []uintptr
 	field   batch.Field // within the state
+
+	quantiles []float64 // The calls that share a quantileList want these.
 
 	// These buffers hold the rows of a batch that are not skipped.
 	rows, slots []int32

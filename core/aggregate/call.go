@@ -26,6 +26,7 @@ const (
 	Mean                Func = "Mean"
 	Stdev               Func = "Stdev"
 	SampleStdev         Func = "SampleStdev"
+	Corr                Func = "Corr" // It takes its second number as By.
 	Median              Func = "Median"
 	Quantile            Func = "Quantile"
 	ApproxQuantile      Func = "ApproxQuantile"

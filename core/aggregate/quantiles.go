@@ -14,8 +14,8 @@ func Ranks(q float64, count int) (below, above int) {
 	return int(position), int(math.Ceil(position))
 }
 
-// Interpolate returns quantile q of count sorted values, of which valueAt need give only the two at Ranks.
-// It is NaN if there are none.
+// Interpolate returns quantile q of count sorted values, of which valueAt need give only the two at Ranks,
+// the lower first. It is NaN if there are none.
 func Interpolate(q float64, count int, valueAt func(rank int) float64) float64 {
 	if count == 0 {
 		return math.NaN()
@@ -38,39 +38,24 @@ func sortOrder(values []float64) []int32 {
 	return t.Order(t.Column(batch.Of(values)), false)
 }
 
-// quantileList has all of a group's numbers.
-type quantileList struct {
-	Values   []float64
-	IsSorted bool
-}
-
-func (l *quantileList) quantile(q float64) float64 {
-	if !l.IsSorted {
-		sorted := make([]float64, len(l.Values))
-		for i, row := range sortOrder(l.Values) {
-			sorted[i] = l.Values[row]
-		}
-		l.Values, l.IsSorted = sorted, true
-	}
-	return Interpolate(q, len(l.Values), func(rank int) float64 { return l.Values[rank] })
-}
-
 type quantileLister struct{ floatReader }
 
 func (*quantileLister) state() reflect.Type { return reflect.TypeFor[quantileList]() }
 
 func (l *quantileLister) add(states batch.Column, slots []int32, x, _ batch.Column) error {
 	for i, value := range l.read(x) {
-		list := at[quantileList](states, slots[i])
-		list.Values = append(list.Values, value)
+		at[quantileList](states, slots[i]).add(value)
 	}
 	return nil
 }
 
 func (*quantileLister) merge(states batch.Column, slots []int32, others batch.Column) error {
 	for i, slot := range slots {
-		list := at[quantileList](states, slot)
-		list.Values = append(list.Values, at[quantileList](others, i).Values...)
+		list, other := at[quantileList](states, slot), at[quantileList](others, i)
+		for _, chunk := range other.Full {
+			list.addAll(chunk)
+		}
+		list.addAll(other.Last)
 	}
 	return nil
 }

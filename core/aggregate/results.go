@@ -67,11 +67,15 @@ func (a *Aggregator) finisherOf(call Call) finisher {
 			}
 			return math.Sqrt(m.Squares / float64(m.Count))
 		})
+	case Corr:
+		pairs := &correlator{floatReader{typ: x}, floatReader{typ: call.By.Type}}
+		return giving(a.part(Corr, call, pairs), (*jointMoments).correlation)
 	case Median, Quantile:
 		if call.Func == Median {
 			call.Q = 0.5
 		}
 		values := a.part(Quantile, call, &quantileLister{floatReader{typ: x}})
+		values.quantiles = append(values.quantiles, call.Q)
 		return giving(values, func(list *quantileList) float64 { return list.quantile(call.Q) })
 	case ApproxQuantile:
 		sketch := a.part(ApproxQuantile, call, &quantileSketcher{floatReader{typ: x}})

@@ -16,6 +16,11 @@ import (
 func (o *operator) aggregateByKey(op plan.Aggregate) error {
 	c := &combiner{operator: o, key: &op.Key, acc: o.node.Type.Value.Type, aggregator: aggregate.New(op.Calls)}
 	c.Partial, c.merges = op.Partial, op.Merges
+	defer func() {
+		for _, s := range c.quantileSpills {
+			s.remove()
+		}
+	}()
 	return c.run()
 }
 
@@ -54,15 +59,67 @@ func (c *combiner) passUncombined(in batch.Slice) error {
 	return c.yield(c.out)
 }
 
-// checkSingleGroup lets a group that cannot be cut up outgrow its share, but not the whole pool.
-func (c *combiner) checkSingleGroup() error {
-	if c.aggregator == nil || c.bytes() <= c.env.Memory.Pool() {
+// growSingleGroup deals with a group that has outgrown its share, and cannot be cut up. The numbers for its quantiles
+// are spilled. What else it keeps may fill the whole pool, but no more.
+func (c *combiner) growSingleGroup() error {
+	if c.aggregator == nil {
 		return nil
 	}
+	if err := c.spillQuantiles(); err != nil || c.bytes() <= c.env.Memory.Pool() {
+		return err
+	}
 	return executor.Fatal(fmt.Errorf("one group does not fit in memory: it needs more than the %s that there is for all "+
-		"tasks; agg.Median, Quantile, CountDistinct and List keep a group's values, so use agg.ApproxQuantile or "+
-		"ApproxCountDistinct, or the action Quantiles, or raise --driver-memory (on a cluster, --executor-memory)",
+		"tasks; agg.CountDistinct and List keep a group's values, so use agg.ApproxCountDistinct, "+
+		"or raise --driver-memory (on a cluster, --executor-memory)",
 		conf.FormatSize(c.env.Memory.Pool())))
+}
+
+func (c *combiner) spillQuantiles() error {
+	moved, err := c.aggregator.SpillQuantiles(c.accs.Column(), func() aggregate.Spill {
+		c.quantileSpills = append(c.quantileSpills, c.newSpill(batch.For[float64](), 1))
+		return numberSpill{c.quantileSpills[len(c.quantileSpills)-1]}
+	})
+	if moved && err == nil {
+		c.rows, c.measuredAt = 0, 0 // What is left is measured as a new table's would be.
+		_, err = c.hold(c.bytes())
+	}
+	return err
+}
+
+// numberSpill is a spill of float64s in one part.
+type numberSpill struct{ *spill }
+
+func (s numberSpill) Append(values []float64) error {
+	return s.task.inBatches(s.typ, batch.Of(values), s.append)
+}
+
+func (s numberSpill) Each(use func([]float64)) error {
+	if s.reader == nil {
+		if err := s.seal(); err != nil {
+			return err
+		}
+	}
+	return s.part(0)(func(rows batch.Slice) error {
+		use(batch.As[float64](rows))
+		return nil
+	})
+}
+
+// flushWhole gives groups that have had all of their rows.
+func (c *combiner) flushWhole() error {
+	if c.aggregator != nil {
+		if err := c.aggregator.FindSpilledQuantiles(c.accs.Column()); err != nil {
+			return err
+		}
+	}
+	return c.flush(c.yield)
+}
+
+// hasLongLists reports whether the groups keep every row, and have so many each that more would only make the rows of
+// the shuffle large.
+func (c *combiner) hasLongLists() bool {
+	const longList = 64 << 10
+	return c.rows >= longList*c.table.Len() && c.aggregator != nil && c.aggregator.KeepsEveryRow()
 }
 
 func (o *operator) finish(op plan.Finish) error {

@@ -30,6 +30,8 @@ type combiner struct {
 	measuredAt int         // rows at that time
 	measured   int         // keys at that time
 
+	quantileSpills []*spill
+
 	slots, rest         []int32
 	picked, out, before batch.Slice
 }
@@ -122,7 +124,7 @@ func (c *combiner) partly() error {
 			}
 			trial = batch.MaxSlots
 		}
-		if !fits {
+		if !fits || seen%judgeEvery == 0 && c.hasLongLists() {
 			return c.flush(c.yield)
 		}
 		return nil
@@ -160,7 +162,7 @@ func (c *combiner) wholly(saved, rows source, depth int) error {
 			return err
 		}
 		if c.table.Len() == 1 {
-			return c.checkSingleGroup()
+			return c.growSingleGroup()
 		}
 		accs, rest = c.newSpill(c.node.Type, c.fanOut()), c.newSpill(c.in(), c.fanOut())
 		key := c.outKey()
@@ -173,7 +175,7 @@ func (c *combiner) wholly(saved, rows source, depth int) error {
 		return err
 	}
 	if rest == nil {
-		return c.flush(c.yield)
+		return c.flushWhole()
 	}
 	if err := rest.seal(); err != nil {
 		return err
@@ -346,6 +348,9 @@ func (c *combiner) flush(yield sink) error {
 		}
 		if err := c.inBatches(c.node.Type, rows, yield); err != nil {
 			return err
+		}
+		if c.acc != nil && c.acc.Mutable() { // The buffer would keep a whole table's lists alive.
+			c.node.Type.Clear(c.node.Type.Column(c.out))
 		}
 	}
 	c.reset()

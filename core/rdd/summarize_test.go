@@ -40,7 +40,7 @@ const (
 type summary struct {
 	Count, CountIf, CountDistinct, ApproxCountDistinct, Names int
 	Sum, Min, Max, First, Mean, Stdev, SampleStdev            Option[float64]
-	Median, Quantile, ApproxQuantile, CheapestX               Option[float64]
+	Median, Quantile, ApproxQuantile, Corr, CheapestX         Option[float64]
 	MinBy, MaxBy                                              Option[string]
 	List                                                      []float64
 	SumN, MinN                                                int
@@ -61,6 +61,7 @@ func summaryRequests() (requests []aggregate.Request) {
 	add("CountDistinct ApproxCountDistinct", fieldX)
 	add("CountDistinct", fieldName)
 	add("Sum Min Max First Mean Stdev SampleStdev Median Quantile ApproxQuantile", fieldX)
+	add("Corr", fieldX, fieldN)
 	add("MinBy", fieldX, fieldPrice)
 	add("MinBy MaxBy", fieldName, fieldX)
 	add("List", fieldX)
@@ -94,6 +95,20 @@ func modelMoments(values []float64) (sum, mean, squares float64) {
 		squares += (x - mean) * (x - mean)
 	}
 	return sum, mean, squares
+}
+
+func modelCorrelation(rows []sample) float64 {
+	var xs, ns []float64
+	for _, row := range rows {
+		xs, ns = append(xs, row.X.Value), append(ns, float64(row.N))
+	}
+	_, meanX, squaresX := modelMoments(xs)
+	_, meanN, squaresN := modelMoments(ns)
+	products := 0.0
+	for i := range xs {
+		products += (xs[i] - meanX) * (ns[i] - meanN)
+	}
+	return products / math.Sqrt(squaresX*squaresN)
 }
 
 func modelSummary(rows []sample, q float64) summary {
@@ -130,6 +145,7 @@ func (s *summary) modelPresent(rows []sample, q float64) {
 	if count > 1 {
 		s.SampleStdev = some(math.Sqrt(squares / (count - 1)))
 	}
+	s.Corr = some(modelCorrelation(rows))
 	byX := func(a, b sample) int { return naturally(a.X.Value, b.X.Value) }
 	least, most := slices.MinFunc(rows, byX), slices.MaxFunc(rows, byX)
 	s.Min, s.Max, s.MinBy, s.MaxBy = least.X, most.X, some(least.Name), some(most.Name)
@@ -216,6 +232,43 @@ func TestAggregatesMatchAPlainModel(t *testing.T) {
 	}
 }
 
+func TestQuantilesOfAGroupLargerThanMemoryAreExact(t *testing.T) {
+	type results struct {
+		Least, Low, Median, High, Most float64
+	}
+	type row = Pair[int, struct{ X float64 }]
+	sc, qs := start(t, tightMemory...), []float64{0, 0.123, 0.5, 0.9, 1}
+	requests := slices.Repeat([]aggregate.Request{{Func: aggregate.Quantile, Arguments: []int{0}}}, len(qs))
+	random := rand.New(rand.NewPCG(1, 2))
+	rows := make([]row, 500_000)
+	for i := range rows {
+		rows[i].Value.X = []float64{random.NormFloat64(), float64(random.IntN(5) - 2)}[i%2]
+		if i > len(rows)/2 { // Other groups come once the first has spilled.
+			rows[i].Key = []int{0, 1, 1, 2 + random.IntN(50)}[random.IntN(4)]
+		}
+	}
+	rows[7].Value.X = math.NaN()
+	groups := map[int][]float64{}
+	for _, r := range rows {
+		groups[r.Key] = append(groups[r.Key], r.Value.X)
+	}
+	got := summarize[struct{ X float64 }, results](parallelize(sc, rows, 3), requests, qs, 1).collect()
+	equal(t, len(got), len(groups))
+	for _, group := range got {
+		values := slices.SortedFunc(slices.Values(groups[group.Key]), naturally)
+		want := results{
+			values[0], modelQuantile(values, qs[1]), modelQuantile(values, qs[2]), modelQuantile(values, qs[3]),
+			values[len(values)-1],
+		}
+		if diff := gocmp.Diff(want, group.Value, cmpopts.EquateNaNs(), cmpopts.EquateApprox(0, 1e-12)); diff != "" {
+			t.Errorf("key %d (-want +got)\n%s", group.Key, diff)
+		}
+	}
+	if spilled(sc) == 0 {
+		t.Error("nothing was spilled")
+	}
+}
+
 func TestSketchesKeepTheirStatedErrors(t *testing.T) {
 	const count = 200_000
 	type estimates struct {
@@ -246,9 +299,9 @@ func TestAGroupThatCannotFitIsRefused(t *testing.T) {
 	rows := mapped(numbers(start(t, tightMemory...), 0, 1_000_000, 4), func(i int) Pair[int, struct{ X int }] {
 		return kv(0, struct{ X int }{i})
 	})
-	median := []aggregate.Request{{Func: aggregate.Median, Arguments: []int{0}}}
-	_, err := summarize[struct{ X int }, struct{ Median float64 }](rows, median, []float64{0}).Collect(bg, here)
-	if err == nil || !strings.Contains(err.Error(), "ApproxQuantile") {
+	distinct := []aggregate.Request{{Func: aggregate.CountDistinct, Arguments: []int{0}}}
+	_, err := summarize[struct{ X int }, struct{ N int }](rows, distinct, []float64{0}).Collect(bg, here)
+	if err == nil || !strings.Contains(err.Error(), "ApproxCountDistinct") {
 		t.Errorf("got the error %v", err)
 	}
 }

@@ -84,6 +84,7 @@ func (w *Writer) stage(rows batch.Slice, limit int) error {
 func (w *Writer) Flush() error {
 	staged, targets := w.staged, w.targets
 	w.staged.Len, w.targets, w.stagedSize, w.writes = 0, targets[:0], 0, 0
+	defer w.forget(staged)
 	switch {
 	case staged.Len == 0:
 		return nil
@@ -156,6 +157,15 @@ func sortSparse(targets, order []int32) (ends []int32) {
 		}
 	}
 	return ends
+}
+
+// forget clears the buffers of rows that have been written, so that their slices and maps can be collected.
+func (w *Writer) forget(staged batch.Slice) {
+	if t := w.Block.typ; t.Mutable() && staged.Len > 0 {
+		t.Clear(t.Column(staged))
+		w.scratch.Len = min(w.scratch.Cap, staged.Len)
+		t.Clear(t.Column(w.scratch))
+	}
 }
 
 func (w *Writer) writeChunks(all batch.Slice) error {

@@ -33,6 +33,7 @@ func TestJobsStayNearTheirMemoryBudget(t *testing.T) {
 			(a, l) => { if a == nil { return []string{l[:20]} }; return a }, (a, b) => a).Count()`, "6000"},
 		"a fold into a map": {`len(` + keyed + `.Aggregate(map[string]int{},
 			(m, p) => { m[p.Key]++; return m }, (a, b) => b))`, "6000"},
+		"a median":           {`int(sc.Range(0, 75_000_001).Summarize(n => struct{M: agg.Median(n)}).First().M)`, "37500000"},
 		"a sparse partition": {keyed + ".Filter((k, l) => l[8] == 'A').Glom().Map(all => len(all)).Sum()", "6000"},
 	} {
 		t.Run(name, func(t *testing.T) {
