@@ -24,6 +24,10 @@ func (c *checker) hintForArgumentCount(m mistake) string {
 	switch name := fn.Name(); {
 	case api.IsAggregate(fn) && name == "Count":
 		return "agg.Count() counts rows; agg.CountIf(x.OK) counts those in which an Option has a value"
+	case fn == api.Lookup("Top") && len(call.Args) > 2:
+		return "to rank by a field, write SortByDesc(row => row.Field).Take(n)"
+	case fn == api.Lookup("TakeOrdered") && len(call.Args) > 2:
+		return "to rank by a field, write SortBy(row => row.Field).Take(n)"
 	case isCurried && slices.Contains([]string{"Fold", "Aggregate", "FoldByKey", "AggregateByKey"}, name):
 		return "the arguments go in one list: " + name + "(zero, f)"
 	}

@@ -77,7 +77,7 @@ func (c *checker) hintForSelector(selector *ast.SelectorExpr) string {
 	if qualifier, ok := selector.X.(*ast.Ident); ok {
 		imported, ok := c.round.Uses[qualifier].(*types.PkgName)
 		if ok && imported.Imported() == api.Aggregates() {
-			return "agg has " + strings.Join(exportedNames(api.Aggregates()), ", ")
+			return cmp.Or(hint.ForAggregate(name), "agg has "+strings.Join(exportedNames(api.Aggregates()), ", "))
 		} else if ok {
 			return didYouMean(name, exportedNames(imported.Imported()))
 		}

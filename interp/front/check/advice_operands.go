@@ -11,6 +11,8 @@ import (
 	"github.com/ferro/ferro/interp/front/hint"
 )
 
+const optionAdvice = "an Option may be None: test its OK before you use its Value, or give a fallback with OrElse"
+
 // hintForOperands says what to write for one of Go's operators that does not fit its operands.
 func (c *checker) hintForOperands(m mistake) string {
 	op, operands := c.operationAt(m.Pos)
@@ -30,7 +32,7 @@ func hintForOperand(op token.Token, t types.Type) string {
 	isComparison := op.Precedence() == token.LSS.Precedence()
 	switch {
 	case api.Is(t, "Option"):
-		return "an Option may be None: test its OK before you use its Value, or give a fallback with OrElse"
+		return optionAdvice
 	case api.Is(t, "Decimal") && isComparison:
 		return `compare Decimals with Cmp, as in a.Cmp(MustDecimal("9.99")) ` + op.String() + " 0"
 	case api.Is(t, "Decimal"):

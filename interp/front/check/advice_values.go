@@ -61,6 +61,9 @@ func (c *checker) hintForExpression(m mistake) string {
 			return "count from the end with len: a[len(a)-1]"
 		}
 	case invalidConversion:
+		if t != nil && api.Is(t, "Option") {
+			return optionAdvice
+		}
 		if conversion, ok := m.parent().(*ast.CallExpr); ok && isBasic(t, types.IsString) {
 			return hintForParsing(c.typeOf(conversion.Fun))
 		}

@@ -105,7 +105,9 @@ func (c *checker) hintFor(m mistake, message string) string {
 	case cannotInferTypeArgs:
 		return c.hintForInference(m)
 	case invalidTypeArg:
-		if c.nonNumericArgument(m) != nil {
+		if t := c.nonNumericArgument(m); t != nil && isBasic(t, types.IsBoolean) {
+			return "the share of rows in which b is true is float64(agg.CountIf(b)) / float64(agg.Count()) in Summarize"
+		} else if t != nil {
 			return "this takes integers, floats or Decimals; convert the value first"
 		}
 	case mismatchedTypes, undefinedOp, nonNumericIncDec, invalidUntypedConst, truncatedFloat:

@@ -20,6 +20,32 @@ func ForName(name string) string {
 	return ""
 }
 
+// ForAggregate returns advice for a function that package agg lacks but SQL or pandas has, or "".
+func ForAggregate(name string) string {
+	for _, habit := range aggregateHabits {
+		if slices.Contains(strings.Fields(habit.names), string(fold(name))) {
+			return habit.advice
+		}
+	}
+	return ""
+}
+
+const conditionAdvice = `to aggregate some rows only, give the others None: agg.Sum(Option[float64]{t.Fare, t.Km > 5})`
+
+var aggregateHabits = []struct{ names, advice string }{
+	{"avg average", "write agg.Mean(x)"},
+	{"std stddev stddevsamp", "write agg.SampleStdev(x), or agg.Stdev(x) for a whole population"},
+	{"var variance varsamp", "write math.Pow(agg.SampleStdev(x), 2)"},
+	{"cor correlation", "write agg.Corr(x, y)"},
+	{"percentile", "write agg.Quantile(x, 0.95)"},
+	{"nunique", "write agg.CountDistinct(x)"},
+	{"argmax", "write agg.MaxBy(x, by)"},
+	{"argmin", "write agg.MinBy(x, by)"},
+	{"last", "write agg.MaxBy(x, by) with what orders the rows"},
+	{"mode", "count by both the key and the value, then Summarize again with agg.MaxBy(value, count)"},
+	{"sumif meanif avgif", conditionAdvice},
+}
+
 // PairAdvice is for code that treats a Pair as a tuple or as a number.
 const PairAdvice = "a Pair has the fields Key and Value, and a lambda can take it apart: (k, v) => …"
 
@@ -65,6 +91,9 @@ var nameHabits = []struct{ names, advice string }{
 	{"Quantile quantile Percentile percentile ApproxQuantile approxQuantile",
 		"write Quantiles(0.95), or agg.Quantile(x, 0.95) in Summarize"},
 	{"Agg agg Summarise summarise summarize", summarizeAdvice},
+	{"Pivot pivot pivot_table Crosstab crosstab", "write Summarize with a field for each new column; " + conditionAdvice},
+	{"Unpivot unpivot Melt melt", "read the file as CSVFile[map[string]string], and FlatMap each row to its cells"},
+	{"Corr corr", "write agg.Corr(x, y) in Summarize"},
 	{"DropNA DropNa dropna DropNulls", "write Present() on Options, or Filter(row => row.Field.OK)"},
 	{"FillNA FillNa fillna", "write OrElse(fallback) on an Option"},
 	{"ValueCounts value_counts", "write CountBy(row => row.Field), or CountByValue()"},
