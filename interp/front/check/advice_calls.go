@@ -11,8 +11,7 @@ import (
 
 // This file has the advice for a call whose arguments do not fit.
 
-func (c *checker) hintForArgumentCount(m mistake) string {
-	call := c.callAt(m)
+func (c *checker) hintForArgumentCount(call *ast.CallExpr) string {
 	if call == nil {
 		return ""
 	}

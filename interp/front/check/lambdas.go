@@ -39,7 +39,8 @@ func (c *checker) advanceLambdas(call *ast.CallExpr) (changed bool, waiting, err
 			continue
 		}
 		if expected[i] == nil {
-			return false, nil, c.errorAt(arg, "too many arguments in call to %s", c.clean(types.ExprString(call.Fun)))
+			return false, nil, c.errorAt(arg, "too many arguments in call to %s", c.clean(types.ExprString(call.Fun))).
+				WithHint("%s", c.hintForArgumentCount(call))
 		}
 		signature, ok := unify.Core(expected[i]).(*types.Signature)
 		if !ok {

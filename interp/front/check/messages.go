@@ -101,7 +101,7 @@ func (c *checker) hintFor(m mistake, message string) string {
 	}
 	switch m.code {
 	case wrongArgCount:
-		return c.hintForArgumentCount(m)
+		return c.hintForArgumentCount(c.callAt(m))
 	case cannotInferTypeArgs:
 		return c.hintForInference(m)
 	case invalidTypeArg:

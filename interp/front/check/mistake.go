@@ -100,12 +100,8 @@ func (c *checker) callAt(m mistake) *ast.CallExpr {
 	if call, ok := m.expr.(*ast.CallExpr); ok && m.code == cannotInferTypeArgs && c.typeOf(call) == nil {
 		return call
 	}
-	if call, ok := m.parent().(*ast.CallExpr); ok || m.code != wrongArgCount {
-		return call
-	}
-	return c.innermostCall(func(call *ast.CallExpr) bool { // An argument too many may be a lambda that has no type yet.
-		return slices.ContainsFunc(call.Args, func(argument ast.Expr) bool { return argument.Pos() == m.Pos })
-	})
+	call, _ := m.parent().(*ast.CallExpr)
+	return call
 }
 
 // wantedType returns the type that the mistake's expression is passed, assigned or returned as, or nil.
