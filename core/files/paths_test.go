@@ -134,7 +134,7 @@ func TestChecks(t *testing.T) {
 		`want one of ["FAILFAST" "DROPMALFORMED"]`:           input[Sale](JSON, "", "mode=PERMISSIVE").Check(),
 		"the month is MM":                                    input[Sale](CSV, "", "dateFormat=dd/mm/yyyy").Check(),
 		"the field secret is unexported":                     input[struct{ Name, secret string }](Parquet, "").Check(),
-		"Tags is a []string, which a CSV cell cannot hold":   input[Event](CSV, "").Check(),
+		"Tags is a []string, which one cell cannot hold":     input[Event](CSV, "").Check(),
 		"holds itself":                                       input[loop](Parquet, "").Check(),
 		"keys must be strings or integers":                   input[map[Place]int](JSON, "").Check(),
 		`SaveAsTextFile: option "compression=lzo"`: Output{Format: Text,

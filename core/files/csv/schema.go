@@ -59,7 +59,7 @@ func flatten(use column.Use, flat []column.Column, parent column.Column, options
 			}
 		case use == column.Reading && column.NewParser(cellType(c), options) == nil, use == column.Saving &&
 			column.NewFormatter(cellType(c), options) == nil:
-			return nil, fmt.Errorf("the column %s is a %s, which a CSV cell cannot hold; JSON and Parquet can hold lists, "+
+			return nil, fmt.Errorf("the column %s is a %s, which one cell cannot hold; JSON and Parquet can hold lists, "+
 				"maps and nested values", c.Name, c.Type)
 		default:
 			flat = append(flat, c)
