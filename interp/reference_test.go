@@ -34,6 +34,7 @@ func TestReference(t *testing.T) {
 		t.Fatal(err)
 	}
 	manual, _ := filepath.Abs("../docs/reference.md")
+	decls, _ := filepath.Abs("front/api/decls")
 	t.Chdir(t.TempDir())
 	if err := os.WriteFile("stopwords.txt", []byte("the\n"), 0o600); err != nil {
 		t.Fatal(err)
@@ -63,9 +64,9 @@ func TestReference(t *testing.T) {
 		return "```\n" + text + "```\n"
 	}
 	got := referenceHead + show(sh, "setup")
-	for _, topic := range api.Topics() {
-		got += "\n## " + topic.Title + "\n"
-		for _, name := range topic.Names {
+	for _, topic := range strings.Fields("Types Scalars Context Transformations Pairs Tables Actions Handles") {
+		got += "\n## " + topic + "\n"
+		for _, name := range publicNames(t, filepath.Join(decls, strings.ToLower(topic)+".go.txt")) {
 			signature, doc, _ := api.Doc(name)
 			got += fmt.Sprintf("\n### %s\n\n```go\n%s\n```\n\n%s\n\n", name, signature, doc)
 			if name == "Stop" {
@@ -84,4 +85,21 @@ func TestReference(t *testing.T) {
 	if diff := cmp.Diff(strings.Split(string(want), "\n"), strings.Split(got, "\n")); diff != "" {
 		t.Errorf("docs/reference.md differs; if the change is right, run go generate ./interp\n%s", diff)
 	}
+}
+
+// publicNames lists the names that users see in one file of the API's declarations, in that file's order.
+func publicNames(t *testing.T, path string) (names []string) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	declaration := regexp.MustCompile(`(?m)^(?:func|type|const) (agg)?([A-Z]\w*)`)
+	for _, match := range declaration.FindAllStringSubmatch(string(content), -1) {
+		name := match[2]
+		if match[1] != "" {
+			name = api.AggregatesName + "." + name
+		}
+		names = append(names, name)
+	}
+	return names
 }

@@ -8,12 +8,6 @@ import (
 // Listener receives events one at a time, in the order that they were posted.
 type Listener interface{ OnEvent(Event) }
 
-// ListenerFunc makes a function a Listener.
-type ListenerFunc func(Event)
-
-// OnEvent calls f.
-func (f ListenerFunc) OnEvent(e Event) { f(e) }
-
 // Bus is the listener bus. It holds events back until Start, so that listeners added during start-up miss none.
 type Bus struct {
 	mu               sync.Mutex

@@ -8,7 +8,7 @@ import (
 	"testing/synctest"
 )
 
-func jobIDs(into *[]int) ListenerFunc {
+func jobIDs(into *[]int) listenerFunc {
 	return func(e Event) { *into = append(*into, e.(*JobEnd).JobID) }
 }
 
@@ -31,7 +31,7 @@ func TestStuckSubscriberDropsEventsAndHoldsNobodyUp(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var got []int
 		bus, stuck := NewBus(), make(chan struct{})
-		queue := bus.Subscribe(ListenerFunc(func(e Event) {
+		queue := bus.Subscribe(listenerFunc(func(e Event) {
 			<-stuck
 			jobIDs(&got)(e)
 		}), 2)
@@ -65,3 +65,7 @@ func TestLoggerWritesItsLevelAndAbove(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+type listenerFunc func(Event)
+
+func (f listenerFunc) OnEvent(e Event) { f(e) }

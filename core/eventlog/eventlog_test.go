@@ -107,7 +107,7 @@ func writeLog(t *testing.T, dir, backlog string, events []event.Event) (warnings
 
 func replayAll(t *testing.T, r *Reader) (events []event.Event) {
 	t.Helper()
-	check(t, r.Replay(event.ListenerFunc(func(e event.Event) { events = append(events, e) })))
+	check(t, r.Replay(listenerFunc(func(e event.Event) { events = append(events, e) })))
 	return events
 }
 
@@ -225,3 +225,7 @@ func TestFailedWriteIsReported(t *testing.T) {
 		t.Error("it wrote to a closed pipe")
 	}
 }
+
+type listenerFunc func(event.Event)
+
+func (f listenerFunc) OnEvent(e event.Event) { f(e) }

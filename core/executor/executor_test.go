@@ -19,7 +19,7 @@ type recorder chan *Outcome
 
 func (r recorder) TaskEnded(outcome *Outcome) { r <- outcome }
 
-func launch(e *Executor, id int64, plan PlanFunc) {
+func launch(e *Executor, id int64, plan planFunc) {
 	e.Launch([]*Task{{ID: id, Stage: &Stage{Plan: plan}}})
 }
 
@@ -126,3 +126,7 @@ func TestQueuedTasksStartInOrderUnlessRecalled(t *testing.T) {
 		}
 	})
 }
+
+type planFunc func(*TaskContext) (Result, error)
+
+func (f planFunc) Run(tc *TaskContext) (Result, error) { return f(tc) }

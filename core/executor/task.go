@@ -13,12 +13,6 @@ type Plan interface {
 	Run(tc *TaskContext) (Result, error)
 }
 
-// PlanFunc makes a function a Plan.
-type PlanFunc func(tc *TaskContext) (Result, error)
-
-// Run calls f.
-func (f PlanFunc) Run(tc *TaskContext) (Result, error) { return f(tc) }
-
 // Result is what a task that succeeded sends to the driver.
 type Result struct {
 	Value     any        // from a task of a job's final stage

@@ -32,13 +32,13 @@ func BenchmarkTasks(b *testing.B) {
 // BenchmarkJobs runs jobs of two stages with four empty tasks each.
 func BenchmarkJobs(b *testing.B) {
 	s := startLocal(b, "local[2]", status.New(conf.New()))
-	write := executor.PlanFunc(func(*executor.TaskContext) (executor.Result, error) {
+	write := planFunc(func(*executor.TaskContext) (executor.Result, error) {
 		return executor.Result{MapStatus: &executor.MapStatus{}}, nil
 	})
 	for id := 0; b.Loop(); id++ {
 		mapped := &Node{ID: 1, NumPartitions: 4, Narrow: []Narrow{{Parent: &Node{NumPartitions: 4}}}}
 		reduced := &Node{ID: 2, NumPartitions: 4, Shuffles: []*Shuffle{{ID: id, Parent: mapped, Plan: write}}}
-		mustRun(b, s, &Job{Final: reduced, Plan: executor.PlanFunc(emptyTask)})
+		mustRun(b, s, &Job{Final: reduced, Plan: planFunc(emptyTask)})
 		s.ReleaseShuffle(id)
 	}
 }

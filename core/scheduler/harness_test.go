@@ -19,7 +19,7 @@ var (
 	epoch   = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 	errBoom = errors.New("boom")
 	// neverRun is the plan of tasks whose outcomes the test makes up.
-	neverRun = executor.PlanFunc(func(*executor.TaskContext) (executor.Result, error) { panic("not for running") })
+	neverRun = planFunc(func(*executor.TaskContext) (executor.Result, error) { panic("not for running") })
 )
 
 // harness drives a Machine by hand. A task is named "stage/partition@executor", or by any prefix of that.

@@ -38,7 +38,7 @@ func newTimedCluster(t *testing.T, executors, cores int, pairs ...string) *timed
 	c.executors = map[string]*timedExecutor{}
 	c.runTime = func(*executor.Task) time.Duration { return 100 * time.Microsecond }
 	c.connect(c)
-	c.bus.Attach(event.ListenerFunc(func(e event.Event) {
+	c.bus.Attach(listenerFunc(func(e event.Event) {
 		if end, ok := e.(*event.TaskEnd); ok {
 			c.ends = append(c.ends, end)
 		}

@@ -58,7 +58,7 @@ func startLocal(t testing.TB, master string, listeners ...event.Listener) *Sched
 	return s
 }
 
-func jobOf(partitions int, plan executor.PlanFunc) *Job {
+func jobOf(partitions int, plan planFunc) *Job {
 	return &Job{
 		Final: &Node{NumPartitions: partitions}, Plan: plan,
 		CallSite: event.CallSite{Operation: "Count", File: "a.ferro", Line: 2},
@@ -87,12 +87,12 @@ func TestConcurrentJobsReadOneShuffleThatIsWrittenOnce(t *testing.T) {
 	s := startLocal(t, "local[4]")
 	var mapTasks atomic.Int32
 	shuffle := &Shuffle{Parent: &Node{NumPartitions: 50},
-		Plan: executor.PlanFunc(func(tc *executor.TaskContext) (executor.Result, error) {
+		Plan: planFunc(func(tc *executor.TaskContext) (executor.Result, error) {
 			mapTasks.Add(1)
 			return executor.Result{MapStatus: &executor.MapStatus{Sizes: []int64{1, int64(tc.Partition), 0}}}, nil
 		})}
 	job := &Job{Final: &Node{ID: 1, NumPartitions: 3, Shuffles: []*Shuffle{shuffle}}, Partitions: []int{1, 0}}
-	job.Plan = executor.PlanFunc(func(tc *executor.TaskContext) (executor.Result, error) {
+	job.Plan = planFunc(func(tc *executor.TaskContext) (executor.Result, error) {
 		outputs, err := tc.MapOutputs(0)
 		sum := 0
 		for _, output := range outputs {
@@ -168,7 +168,7 @@ func TestCancelledTaskThatBlocksGivesItsCoreBackWithinASecond(t *testing.T) {
 func TestTimerResubmitsAStageAfterAFetchFailure(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		shuffle := &Shuffle{Parent: &Node{NumPartitions: 1},
-			Plan: executor.PlanFunc(func(*executor.TaskContext) (executor.Result, error) {
+			Plan: planFunc(func(*executor.TaskContext) (executor.Result, error) {
 				return executor.Result{MapStatus: &executor.MapStatus{}}, nil
 			})}
 		job := jobOf(1, func(tc *executor.TaskContext) (executor.Result, error) {
@@ -212,7 +212,7 @@ func TestStopCancelsJobsAndRefusesMore(t *testing.T) {
 }
 
 func TestPanicOnTheLoopFailsJobsInsteadOfHanging(t *testing.T) {
-	s := startLocal(t, "local", event.ListenerFunc(func(e event.Event) {
+	s := startLocal(t, "local", listenerFunc(func(e event.Event) {
 		if _, ok := e.(*event.TaskEnd); ok {
 			panic("bad listener")
 		}
@@ -226,3 +226,11 @@ func TestPanicOnTheLoopFailsJobsInsteadOfHanging(t *testing.T) {
 func TestDefaultParallelismIsTheLocalCores(t *testing.T) {
 	equal(t, startLocal(t, "local[3]").DefaultParallelism(), 3)
 }
+
+type listenerFunc func(event.Event)
+
+func (f listenerFunc) OnEvent(e event.Event) { f(e) }
+
+type planFunc func(*executor.TaskContext) (executor.Result, error)
+
+func (f planFunc) Run(tc *executor.TaskContext) (executor.Result, error) { return f(tc) }

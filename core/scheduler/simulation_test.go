@@ -83,7 +83,7 @@ func simulate(t *testing.T, seed int) *simulation {
 	s.store = status.New(c)
 	bus := event.NewBus()
 	bus.Attach(s.store)
-	bus.Attach(event.ListenerFunc(func(e event.Event) {
+	bus.Attach(listenerFunc(func(e event.Event) {
 		if start, ok := e.(*event.TaskStart); ok {
 			s.fingerprint = mix(mix(s.fingerprint, uint64(start.Task.LaunchTime.UnixNano())), uint64(start.Task.Partition))
 		}

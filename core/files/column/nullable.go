@@ -58,14 +58,6 @@ func Value(t reflect.Type, p unsafe.Pointer) reflect.Value { return reflect.NewA
 // Clear zeroes n values of type t.
 func Clear(t reflect.Type, p unsafe.Pointer, n int) { reflect.SliceAt(t, p, n).Clear() }
 
-// Grow appends a zero element to a slice, and returns its address.
-func Grow(slice reflect.Value) unsafe.Pointer {
-	n := slice.Len()
-	slice.Grow(1)
-	slice.SetLen(n + 1)
-	return slice.Index(n).Addr().UnsafePointer()
-}
-
 // Addressable returns the address of a copy of v.
 func Addressable(v reflect.Value) unsafe.Pointer {
 	p := reflect.New(v.Type())

@@ -18,7 +18,6 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -189,19 +188,6 @@ func directive(function, name string) (argument string, ok bool) {
 func OrderedParameter(operator string) string {
 	name, _ := directive(operator, "order")
 	return name
-}
-
-// HostFunctions names the functions that the host must carry out.
-func HostFunctions() []string {
-	var names []string
-	for name, decl := range loaded().byName {
-		isReplaced := IsRewritten(Lookup(name)) || strings.HasPrefix(name, AggregatesName)
-		if fn, ok := decl.(*ast.FuncDecl); ok && fn.Body == nil && !isReplaced {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
 }
 
 // AutoImports maps the package names that need no import to their paths. The caller must not change it.
