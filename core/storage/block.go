@@ -78,6 +78,28 @@ func (c *chunk) firstPart() int32 { return c.part - c.earlierParts }
 
 func byPart(x, y chunk) int { return cmp.Compare(x.part, y.part) }
 
+// sortChunks is a stable sort by part. It sorts numbers and then moves each entry once, since the library's stable sort
+// would move the large entries many times.
+func sortChunks(chunks []chunk) {
+	if slices.IsSortedFunc(chunks, byPart) {
+		return
+	}
+	// The low half of each key is where the entry that belongs in its place is now.
+	keys := make([]uint64, len(chunks))
+	for i := range chunks {
+		keys[i] = uint64(chunks[i].part)<<32 | uint64(i)
+	}
+	slices.Sort(keys)
+	for start := range chunks {
+		first, to := chunks[start], start
+		for from := int(uint32(keys[to])); from != start && from != to; from = int(uint32(keys[to])) {
+			chunks[to], keys[to] = chunks[from], uint64(to)
+			to = from
+		}
+		chunks[to], keys[to] = first, uint64(to)
+	}
+}
+
 func encodedChunk(part, rows int, data []byte) chunk {
 	return chunk{part: int32(part), rows: int32(rows), data: data, size: int64(len(data)), sum: xxh3.Hash(data)}
 }
@@ -121,7 +143,7 @@ func (b *Block) seal() (parts []PartSize, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if !slices.IsSortedFunc(b.chunks, byPart) {
-		slices.SortStableFunc(b.chunks, byPart)
+		sortChunks(b.chunks)
 		b.written = 0
 	}
 	parts = addPartSizes(b.pagedParts, b.chunks)

@@ -75,7 +75,7 @@ func (b *Block) writeChunks(file *os.File) (moved []chunk, end int64, err error)
 	rest := b.chunks[b.written:]
 	bundles := b.isScattered && b.readers == 0 // Bundling would move the index entries that a reader is at.
 	if bundles {
-		slices.SortStableFunc(rest, byPart)
+		sortChunks(rest)
 	}
 	var buffer []byte
 	for len(rest) > 0 {

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"errors"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"testing"
@@ -178,5 +179,21 @@ func TestAnIndexThatAReaderKeptInMemoryMovesLater(t *testing.T) {
 	check(t, store.evict(store.takeVictim(nil)))
 	if len(w.Block.chunks) != 0 || store.takeVictim(nil) != nil {
 		t.Errorf("%d entries are still in memory", len(w.Block.chunks))
+	}
+}
+
+func TestChunksAreSortedByPartAndKeepTheirOrder(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for n := range 200 {
+		chunks := make([]chunk, n)
+		for i := range chunks {
+			chunks[i] = chunk{part: random.Int32N(12), offset: int64(i)}
+		}
+		want := slices.Clone(chunks)
+		slices.SortStableFunc(want, byPart)
+		sortChunks(chunks)
+		if !slices.EqualFunc(chunks, want, func(a, b chunk) bool { return a.offset == b.offset }) {
+			t.Fatalf("%d chunks are in the wrong order", n)
+		}
 	}
 }

@@ -52,7 +52,7 @@ func (b *Block) canPageLocked() bool {
 
 // pageIndexLocked appends the index to the file as a run. All of its chunks must be in the file already.
 func (b *Block) pageIndexLocked() error {
-	slices.SortStableFunc(b.chunks, byPart)
+	sortChunks(b.chunks)
 	run := make([]chunk, 0, (len(b.chunks)+entriesPerPage-1)/entriesPerPage)
 	encoded := make([]byte, 0, len(b.chunks)*entryBytes)
 	for entries := range slices.Chunk(b.chunks, entriesPerPage) {

@@ -9,7 +9,11 @@ import (
 const (
 	maxChunkRows  = 4 * batch.Rows
 	maxStagedRows = 256 << 10
-	maxStagedSize = 4 << 20
+
+	// A writer stages this many bytes for each part, within these bounds, since each chunk has a cost however small it is.
+	stagedPerPart = 1 << 10
+	minStagedSize = 4 << 20
+	maxStagedSize = 16 << 20
 
 	// Each write may stage a string that keeps a whole read buffer alive, so the number of writes is bounded too.
 	readBufferSize  = 256 << 10
@@ -74,7 +78,8 @@ func (w *Writer) stage(rows batch.Slice, limit int) error {
 	w.writes++
 	share := w.Block.store.memory.Share()
 	mostWrites := int(min(max(share/readBufferSize, minStagedWrites), maxStagedWrites))
-	if w.staged.Len < limit && w.writes < mostWrites && w.stagedSize < min(maxStagedSize, share/2) {
+	mostBytes := min(max(int64(w.parts)*stagedPerPart, minStagedSize), maxStagedSize, share/2)
+	if w.staged.Len < limit && w.writes < mostWrites && w.stagedSize < mostBytes {
 		return nil
 	}
 	return w.Flush()
