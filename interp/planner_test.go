@@ -113,6 +113,7 @@ var (
 		`r.X < <20>`, `r.X >= <20>`, `r.X != 0`, `r.S >= "b"`, `r.S == ""`, `strings.HasPrefix(r.S, "a")`,
 		`slices.Contains(words, r.S)`, `r.Late(hour(<48>, east))`, `r.T.Before(hour(<48>, time.UTC))`, `r.T.Year() == 2001`,
 		`r.D.Before(DateOf(2000, 12, <60>))`, `r.D.Year() > 2000`, `r.O.OK`, `r.O.Value < <9>`, `r.O.OrElse(4) > <9>`, `r.B`,
+		`strings.Contains(r.S, "b")`, `strings.HasSuffix(r.Note, "<9>")`,
 		`above(r)`, `len(fmt.Sprint(r)) % 2 == 0`, `func() bool { seen.Add(1); return true }()`, `1000 / (r.ID - 290) != 7`,
 		`!(<test>)`, `!(<test>)`, `(<test> && <test>)`, `(<test> && <test>)`, `(<test> || <test>)`, `(<test> || <test>)`,
 	}
@@ -131,6 +132,10 @@ var (
 		`GroupBy(r => r.ID / 9).Map((_, all) => all[len(all)-1])`,
 		`KeyBy(r => r.ID).Join(<source>.Filter(r => <test>).KeyBy(r => r.ID)).Map((_, (r, o)) => { r.Note = o.S; return r })`,
 		`KeyBy(r => r.ID).Join(<source>.KeyBy(r => r.ID).PartitionBy(3).Filter((id, _) => id < limit)).Values().Keys()`,
+		`KeyBy(r => r.S).Join(<source>.Filter(r => r.ID == <300>).KeyBy(r => r.S)).Map((_, (r, _)) => r)`,
+		`Map(r => KV(r.O.Value, r)).Join(<source>.Filter(r => r.ID < <9>).KeyBy(r => r.K << 40)).Map((_, (r, _)) => r)`,
+		`KeyBy(r => r.K).Join(<source>.Filter(r => r.ID < <3>).KeyBy(r => r.K)).Map((_, (r, _)) => r)`,
+		`Map(r => KV(r.X, r.ID)).Join(<source>.Filter(r => <test>).KeyBy(r => r.X)).Values().Values()`,
 		`KeyBy(r => r.T).Join(<source>.Filter(r => r.ID < <40>).KeyBy(r => r.T)).Map((_, (_, o)) => o)`,
 		`Filter(r => <test>).KeyBy(r => r.ID).LeftOuterJoin(<source>.KeyBy(r => r.ID + 9)).Map((_, (_, o)) => o.Value)`,
 		`KeyBy(r => r.ID).RightOuterJoin(<source>.Filter(r => <test>).KeyBy(r => r.K)).Map((_, (o, _)) => o.Value)`,
@@ -142,6 +147,8 @@ var (
 		`Map(r => KV(r.ID, r.T)).Glom().Collect()`, `Map(r => r.K).CountByValue()`, `TakeSample(false, 3, 1)`,
 		`Aggregate(0, (n, r) => 31*n + r.O.Value, (a, b) => 7*a + b)`, `Filter(r => <test>).Map(r => r.Note).Collect()`,
 		`TopBy(3, r => r.D)`, `TopBy(<9>, r => r.X)`, `TopBy(<9>, r => KV(r.K, r.ID))`, `SortBy(r => r.X).Take(<12>)`,
+		`Filter(r => r.X < <20> && r.K != <7>).Filter(r => r.O.OK).Count()`, `Map(r => KV(r.D, r.S)).CountByValue()`,
+		`Filter(r => len(r.S) == <3>).Map(r => r.ID).Collect()`,
 		`Filter(r => r.ID > <300>).Map(r => { seen.Add(1); return r.ID }).Take(<3>)`,
 	}
 	placeholder = regexp.MustCompile(`<(\d+|test|source)>`)
@@ -194,7 +201,7 @@ fmt.Println(rows.First(), seen.Value())`, dir+"/plain.parquet")
 type tableRow struct {
 	ID, K int64
 	X     float64
-	S     *string
+	S     *string   `parquet:"S,dict"`
 	T     time.Time `parquet:"T,timestamp(microsecond)"`
 	D     int32     `parquet:"D,date"`
 	O     *int64

@@ -136,6 +136,12 @@ func (l leaf) words(c Column, out []uint64) {
 		}
 		return
 	}
+	if l.class == signed && l.size == 4 {
+		for i := range out {
+			out[i] = uint64(*(*int32)(c.At(i))) ^ signBit
+		}
+		return
+	}
 	for i := range out {
 		out[i] = l.word(c.At(i))
 	}

@@ -5,15 +5,14 @@ import (
 	"unsafe"
 )
 
-// Memo remembers the slots of a Table's long string keys by their addresses. The strings that come from a Parquet
-// dictionary repeat their addresses, so most are then neither hashed nor compared. The zero value is ready.
+// Memo remembers a number for each of some long strings, by their addresses. The strings that come from a Parquet
+// dictionary repeat their addresses, so most then need not be looked at. The zero value is ready.
 //
-// An entry keeps its string alive, so that no other can come to have that address. Forget lets them go, and must also
-// be called when the table is reset.
+// An entry keeps its string alive, so that no other can come to have that address. Forget lets them go.
 type Memo struct {
 	entries       []memoEntry
 	tried, missed int // rows, since the memo was last judged
-	resting       int // batches that are yet to go straight to the table
+	resting       int // batches for which it is yet to be left out
 
 	misses, slots []int32
 	texts         []string
@@ -22,7 +21,7 @@ type Memo struct {
 type memoEntry struct {
 	data   *byte
 	length uint32
-	next   int32 // the slot plus one
+	next   int32 // the number plus one
 }
 
 const (
@@ -41,47 +40,37 @@ func memoPlace(s string) uintptr {
 // Forget empties the memo.
 func (m *Memo) Forget() { m.entries, m.texts = nil, nil }
 
-// Insert is t.Insert.
-func (m *Memo) Insert(t *Table, keys Column, slots []int32) (fresh []int32) {
-	if !t.isText || t.key.Size != unsafe.Sizeof("") || t.Len() < minMemoKeys ||
-		t.keyBytes <= inlineText*int64(t.Len()) || m.resting > 0 {
-		m.resting = max(m.resting-1, 0)
-		return t.Insert(keys, slots)
-	}
-	m.lookUp(t, keys, slots[:keys.Len])
-	m.slots = slices.Grow(m.slots[:0], len(m.texts))[:len(m.texts)]
-	fresh = t.Insert(Column{Of(m.texts).Data, unsafe.Sizeof(""), len(m.texts)}, m.slots)
-	for i, s := range m.texts {
-		slots[m.misses[i]] = m.slots[i]
-		m.entries[memoPlace(s)] = memoEntry{unsafe.StringData(s), uint32(len(s)), m.slots[i] + 1}
-	}
-	for i, miss := range fresh {
-		fresh[i] = m.misses[miss]
-	}
-	m.judge(keys.Len)
-	return fresh
+// Rests reports whether the next batch should do without the memo, because hardly any address has repeated.
+func (m *Memo) Rests() bool {
+	m.resting = max(m.resting-1, 0)
+	return m.resting > 0
 }
 
-// lookUp sets the slots that are known, and lists the other rows and their keys.
-func (m *Memo) lookUp(t *Table, keys Column, slots []int32) {
+// Recall sets the number of each string that it knows, and lists the other rows. Remember must be called next.
+func (m *Memo) Recall(texts Column, numbers []int32) (misses []int32) {
 	if m.entries == nil {
 		m.entries = make([]memoEntry, memoEntries)
 	}
-	entries := (*[memoEntries]memoEntry)(m.entries)
-	for i := range slots {
-		s := *(*string)(keys.At(i))
+	entries, numbers := (*[memoEntries]memoEntry)(m.entries), numbers[:texts.Len]
+	for i := range numbers {
+		s := *(*string)(texts.At(i))
 		e := &entries[memoPlace(s)]
-		slots[i] = (e.next - 1) | -int32(bit(e.data != unsafe.StringData(s))|bit(int(e.length) != len(s)))
+		numbers[i] = (e.next - 1) | -int32(bit(e.data != unsafe.StringData(s))|bit(int(e.length) != len(s)))
 	}
-	m.misses, m.texts = append(m.misses[:0], t.notFound(slots)...), m.texts[:0]
+	m.misses, m.texts = negatives(m.misses, numbers), m.texts[:0]
 	for _, row := range m.misses {
-		m.texts = append(m.texts, *(*string)(keys.At(int(row))))
+		m.texts = append(m.texts, *(*string)(texts.At(int(row))))
 	}
+	m.tried, m.missed = m.tried+texts.Len, m.missed+len(m.misses)
+	return m.misses
 }
 
-// judge gives the memo a rest if hardly any address has repeated, as with strings that are parsed from text.
-func (m *Memo) judge(rows int) {
-	m.tried, m.missed = m.tried+rows, m.missed+len(m.misses)
+// Remember takes a number, which is not negative, for each row that Recall listed, and completes numbers with them.
+func (m *Memo) Remember(found, numbers []int32) {
+	for i, s := range m.texts {
+		numbers[m.misses[i]] = found[i]
+		m.entries[memoPlace(s)] = memoEntry{unsafe.StringData(s), uint32(len(s)), found[i] + 1}
+	}
 	if m.tried < memoTrial {
 		return
 	}
@@ -90,4 +79,20 @@ func (m *Memo) judge(rows int) {
 		m.resting = memoRest
 	}
 	m.tried, m.missed = 0, 0
+}
+
+// Insert is t.Insert, which remembers the slots of long string keys. Forget must be called when the table is reset.
+func (m *Memo) Insert(t *Table, keys Column, slots []int32) (fresh []int32) {
+	if !t.key.hasStrings || t.key.Size != unsafe.Sizeof("") || t.Len() < minMemoKeys ||
+		t.keyBytes <= inlineText*int64(t.Len()) || m.Rests() {
+		return t.Insert(keys, slots)
+	}
+	misses := m.Recall(keys, slots)
+	m.slots = slices.Grow(m.slots[:0], len(misses))[:len(misses)]
+	fresh = t.Insert(Column{Of(m.texts).Data, unsafe.Sizeof(""), len(misses)}, m.slots)
+	for i, miss := range fresh {
+		fresh[i] = misses[miss]
+	}
+	m.Remember(m.slots, slots)
+	return fresh
 }

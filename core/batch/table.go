@@ -6,7 +6,7 @@ import (
 )
 
 // Table numbers distinct keys 0, 1, 2… in the order that it first sees them. A key's number is its slot.
-// It is a dense batch of the keys, and one of three indexes, none of which holds pointers.
+// It is a dense batch of the keys, and one of four indexes, none of which holds pointers.
 type Table struct {
 	key      *Type
 	keys     Array
@@ -14,19 +14,23 @@ type Table struct {
 	fresh    []int32
 
 	direct directIndex             // for numbers that lie close together
-	texts  hashedIndex[textDigest] // for strings
+	pairs  hashedIndex[pairDigest] // for strings, and other keys whose digests have two words
+	wides  hashedIndex[wideDigest] // for keys whose digests have four
 	words  hashedIndex[wordDigest] // for the rest
-	isText bool                    // The key is one string, or a struct of one.
 	exact  bool                    // The key is one number, so equal words mean equal keys.
 	// collides is set once two keys have had the same word, so that probing must compare them.
 	collides bool
 	// packs is set if keys that fit are packed into their words, and allPacked if those of the latest batch all were.
 	packs, allPacked bool
 
+	// digestWords is 0 unless pairs or wides is the index. LeafWords then says how many of those each leaf has.
+	digestWords int
+	leafWords   []int
+
 	spare int // The bytes that the index may take beyond its need, for speed.
 
 	scratch []uint64
-	digests []textDigest
+	digests []uint64
 	misses  []int32
 	widths  []int // of packed keys, in bits
 	touched int32 // keeps the loads that warm the cache from being optimised away
@@ -43,10 +47,7 @@ var closedTables = sync.Pool{New: func() any { return new(Table) }}
 func NewTable(key *Type) *Table {
 	t := closedTables.Get().(*Table)
 	t.key, t.keys.Type, t.direct.low, t.spare = key, key, ^uint64(0), maxSpare
-	if len(key.leaves) == 1 {
-		only := key.leaves[0]
-		t.exact, t.isText = only.isNumber(), only.class == text && only.offset == 0
-	}
+	t.exact = len(key.leaves) == 1 && key.leaves[0].isNumber()
 	return t
 }
 
@@ -62,7 +63,8 @@ func (t *Table) Within(bytes int64) *Table {
 func (t *Table) Reset() {
 	t.keys.Release()
 	recycle(t.direct.next)
-	t.texts.release()
+	t.pairs.release()
+	t.wides.release()
 	t.words.release()
 	t.keyBytes, t.direct = 0, directIndex{low: ^uint64(0)}
 }
@@ -82,7 +84,7 @@ func (t *Table) Keys() Column { return t.keys.Column() }
 
 // Bytes is the memory that the table takes.
 func (t *Table) Bytes() int64 {
-	return t.words.bytes() + t.texts.bytes() + 4*int64(len(t.direct.next)) +
+	return t.words.bytes() + t.pairs.bytes() + t.wides.bytes() + 4*int64(len(t.direct.next)) +
 		int64(t.keys.Cap)*int64(t.key.Size) + t.keyBytes
 }
 
@@ -93,9 +95,16 @@ func (t *Table) Insert(keys Column, slots []int32) (fresh []int32) {
 		return nil
 	}
 	t.fresh, slots = t.fresh[:0], slots[:keys.Len]
-	if t.isText {
-		t.texts.reserve(t.keys.Len+keys.Len, t.spare)
-		t.probeKeys(keys, slots, func() bool { return t.probeTexts(keys, slots, true) })
+	if t.keys.Len == 0 {
+		t.chooseIndex(keys)
+	}
+	if t.digestWords > 0 {
+		if t.digestWords == maxDigestWords {
+			t.wides.reserve(t.keys.Len+keys.Len, t.spare)
+		} else {
+			t.pairs.reserve(t.keys.Len+keys.Len, t.spare)
+		}
+		t.probeKeys(keys, slots, func() bool { return t.probeDigests(keys, slots, true) })
 	} else if words := t.wordsOf(keys); t.reserveFor(words) {
 		t.insertDirect(words, slots)
 	} else {
@@ -123,8 +132,8 @@ func (t *Table) Find(keys Column, slots []int32) {
 		for i := range slots {
 			slots[i] = -1
 		}
-	case t.isText:
-		t.probeKeys(keys, slots, func() bool { return t.probeTexts(keys, slots, false) })
+	case t.digestWords > 0:
+		t.probeKeys(keys, slots, func() bool { return t.probeDigests(keys, slots, false) })
 	case t.direct.next != nil:
 		t.direct.find(t.wordsOf(keys), slots)
 	default:

@@ -10,7 +10,8 @@ func (t *Table) probeKeys(keys Column, slots []int32, probe func() (isCertain bo
 		return
 	}
 	t.words.truncate(t.keys.Len)
-	t.texts.truncate(t.keys.Len)
+	t.pairs.truncate(t.keys.Len)
+	t.wides.truncate(t.keys.Len)
 	t.fresh, t.collides = t.fresh[:0], true
 	probe()
 }

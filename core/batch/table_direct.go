@@ -98,10 +98,13 @@ func (t *Table) insertDirect(words []uint64, slots []int32) {
 }
 
 func (d *directIndex) find(words []uint64, slots []int32) {
+	index, base := d.next, d.base
+	slots = slots[:len(words)]
 	for i, word := range words {
-		slots[i] = -1
-		if at := word - d.base; at < uint64(len(d.next)) {
-			slots[i] = d.next[at] - 1
+		next := int32(0)
+		if at := word - base; at < uint64(len(index)) {
+			next = index[at]
 		}
+		slots[i] = next - 1
 	}
 }

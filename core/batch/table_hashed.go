@@ -8,9 +8,12 @@ import (
 
 // A digest stands for a key in a hashedIndex. It is the key itself where that fits, and otherwise its hash.
 type (
-	digest     interface{ wordDigest | textDigest }
+	digest interface {
+		wordDigest | pairDigest | wideDigest
+	}
 	wordDigest [1]uint64
-	textDigest [2]uint64
+	pairDigest [2]uint64
+	wideDigest [4]uint64
 )
 
 // hashedIndex uses open addressing with linear probing. Its places hold only slots, so it can be sparse and still
@@ -24,16 +27,16 @@ type hashedIndex[D digest] struct {
 // The table's hashes differ from the partitioner's, because the keys that reach one table already agree on some bits of
 // that.
 func homeOf[D digest](d *D, shift uint) int32 {
-	other := uint64(prime2)
-	if last := len(*d) - 1; last > 0 {
-		other = (*d)[last] ^ prime1
-	}
-	return int32(fold((*d)[0]^prime0, other) * 0x9e3779b97f4a7c15 >> (shift & 63))
+	last := len(*d) - 1
+	inner := uint64(last/2) * prime2 // It is 0 unless there are words between the first and the last.
+	high, low := bits.Mul64((*d)[0]^prime0+(*d)[last/2]*inner, (*d)[last]^prime1+(*d)[last-last/2]*inner)
+	return int32((high ^ low) * prime2 >> (shift & 63))
 }
 
 func differ[D digest](a, b *D) bool {
 	last := len(*a) - 1
-	return ((*a)[0]^(*b)[0])|((*a)[last]^(*b)[last]) != 0
+	return ((*a)[0]^(*b)[0])|((*a)[last]^(*b)[last])|
+		((*a)[last/2]^(*b)[last/2])|((*a)[last-last/2]^(*b)[last-last/2]) != 0
 }
 
 func (x *hashedIndex[D]) bytes() int64 {
@@ -53,13 +56,18 @@ func (x *hashedIndex[D]) reserve(keys, spare int) {
 	if x.hasRoomFor(keys) {
 		return
 	}
-	width := max(bits.Len(uint(2*keys)), 3)
+	room := 1 << max(bits.Len(uint(keys)), 2)
 	if 4*x.bytes() <= int64(spare) {
-		width = max(width, bits.Len(uint(len(x.places)))+1)
+		room = max(room, 4*cap(x.digests))
+	}
+	// A key that is not at its home costs a mispredicted branch, so an index is sparser while it fits in the cache.
+	places := 2 * room
+	if 4*4*room <= spare/8 {
+		places = 4 * room
 	}
 	old := *x
-	x.places, x.shift = borrowZeros[int32](1<<width), uint(64-width)
-	x.digests = borrowStale[D](1 << (width - 1))[:max(len(old.digests), 1)]
+	x.places, x.shift = borrowZeros[int32](places), uint(bits.LeadingZeros64(uint64(places))+1)
+	x.digests = borrowStale[D](room)[:max(len(old.digests), 1)]
 	copy(x.digests, old.digests)
 	old.release()
 	x.placeAll()
@@ -93,25 +101,22 @@ func (x *hashedIndex[D]) truncate(keys int) {
 }
 
 // probe sets the slot of each key, or -1 for one that is absent and not to be inserted. It looks at every key's home
-// first, in short loops that have no branches, so that their cache misses overlap. Only the rows that were not found
-// there are then probed one by one.
+// first, without branches. Only the rows that were not found there are then probed one by one.
 func (x *hashedIndex[D]) probe(t *Table, keys Column, digests []D, slots []int32, insert bool) {
-	places, shift, mask := x.places, x.shift, int32(len(x.places)-1)
 	slots = slots[:len(digests)]
-	for i := range digests {
-		slots[i] = homeOf(&digests[i], shift)
+	switch {
+	case t.collides: // Equal digests cannot be trusted.
+		for i := range slots {
+			slots[i] = -1
+		}
+	case len(x.digests) > cachedKeys:
+		t.touched = x.lookFar(digests, slots)
+	case x.lookNear(digests, slots):
+		return
 	}
-	for i, home := range slots {
-		slots[i] = places[home]
-	}
-	stored := x.digests
-	if len(stored) > cachedKeys {
-		t.touched = touchDigests(stored, slots)
-	}
-	for i, next := range slots {
-		slots[i] = (next - 1) | -int32(bit(differ(&stored[next], &digests[i])))
-	}
-	for _, row := range t.notFound(slots) {
+	t.misses = negatives(t.misses, slots)
+	places, stored, shift, mask := x.places, x.digests, x.shift, int32(len(x.places)-1)
+	for _, row := range t.misses {
 		d := &digests[row]
 		for at := homeOf(d, shift); ; at = (at + 1) & mask {
 			next := places[at]
@@ -128,21 +133,46 @@ func (x *hashedIndex[D]) probe(t *Table, keys Column, digests []D, slots []int32
 	x.digests = stored
 }
 
-// touchDigests brings digests into the cache. The shorter a loop is, the more of its loads are under way at once.
-func touchDigests[D digest](stored []D, nexts []int32) (sum int32) {
-	for _, next := range nexts {
+// lookNear sets the slots of the keys that are at their homes, and -1 for the others, in an index that is in the cache.
+// It reports whether all of them are.
+func (x *hashedIndex[D]) lookNear(digests []D, slots []int32) bool {
+	var all int32
+	places, stored, shift := x.places, x.digests, x.shift
+	slots = slots[:len(digests)]
+	for i := range digests {
+		next := places[homeOf(&digests[i], shift)]
+		slot := (next - 1) | -int32(bit(differ(&stored[next], &digests[i])))
+		slots[i], all = slot, all|slot
+	}
+	return all >= 0
+}
+
+// lookFar is lookNear for a large index. The shorter a loop is, the more of its cache misses overlap, so one loop does
+// nothing but load the digests. Its sum is returned to keep it from being optimised away.
+func (x *hashedIndex[D]) lookFar(digests []D, slots []int32) (sum int32) {
+	places, stored, shift := x.places, x.digests, x.shift
+	slots = slots[:len(digests)]
+	for i := range digests {
+		slots[i] = homeOf(&digests[i], shift)
+	}
+	for i, home := range slots {
+		slots[i] = places[home]
+	}
+	for _, next := range slots {
 		sum += int32(stored[next][0])
+	}
+	for i, next := range slots {
+		slots[i] = (next - 1) | -int32(bit(differ(&stored[next], &digests[i])))
 	}
 	return sum
 }
 
-// notFound lists the rows whose slot is negative, or all rows if equal hashes cannot be trusted.
-func (t *Table) notFound(slots []int32) []int32 {
-	t.misses = slices.Grow(t.misses[:0], len(slots))
-	rows, count, distrust := t.misses[:len(slots)], 0, bit(t.collides)
-	for row, slot := range slots {
-		rows[count] = int32(row)
-		count += bit(slot < 0) | distrust
+// negatives lists, in the memory of buffer, the rows whose number is negative.
+func negatives(buffer, numbers []int32) []int32 {
+	rows, count := slices.Grow(buffer[:0], len(numbers))[:len(numbers)], 0
+	for i, number := range numbers {
+		rows[count] = int32(i)
+		count += int(uint32(number) >> 31)
 	}
 	return rows[:count]
 }
@@ -154,38 +184,8 @@ func bit(set bool) (n int) {
 	return n
 }
 
-// Each of these reports whether its matches are certain, or only have equal hashes.
-
+// probeWords reports whether its matches are certain, or only have equal hashes.
 func (t *Table) probeWords(keys Column, words []uint64, slots []int32, insert bool) (isCertain bool) {
 	t.words.probe(t, keys, As[wordDigest](Of(words)), slots, insert)
 	return t.exact || t.allPacked
-}
-
-func (t *Table) probeTexts(keys Column, slots []int32, insert bool) (isCertain bool) {
-	t.digests = slices.Grow(t.digests[:0], keys.Len)[:keys.Len]
-	isCertain = digestAll(t.digests, keys)
-	t.texts.probe(t, keys, t.digests, slots, insert)
-	return isCertain
-}
-
-// digestAll reports whether every digest identifies its string.
-// The last byte of a digest is the length of a string that leaves it free.
-// It is inlineText in a hash, so a string that fills the digest must end in a greater byte, as text does.
-func digestAll(digests []textDigest, keys Column) (isCertain bool) {
-	const lastByte = 56
-	isCertain = true
-	for i := range digests {
-		s := *(*string)(keys.At(i))
-		a, b, ok := digestQuickly(s)
-		if !ok {
-			a, b = digestSlowly(s)
-		}
-		if len(s) >= inlineText && b>>lastByte <= inlineText {
-			a, b, isCertain = a^fold(b, prime1), inlineText<<lastByte, false
-		} else {
-			b |= uint64(len(s)%inlineText) << lastByte
-		}
-		digests[i] = textDigest{a, b}
-	}
-	return isCertain
 }

@@ -15,11 +15,7 @@ const maxPackedBits = 63
 // wordsOfKeys sets the words of keys that are not numbers, and notes whether all of them were packed. Whether a table
 // packs at all is settled by its first batch, so that one with long keys does not keep trying.
 func (t *Table) wordsOfKeys(keys Column, words []uint64) {
-	isFirst := t.keys.Len == 0
-	t.allPacked = (t.packs || isFirst) && t.pack(keys, words)
-	if isFirst {
-		t.packs = t.allPacked
-	}
+	t.allPacked = t.packs && t.pack(keys, words)
 	switch {
 	case !t.packs:
 		t.key.Hash(keys, words)

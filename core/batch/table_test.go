@@ -2,6 +2,7 @@ package batch
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -34,7 +35,7 @@ func TestPackedAndHashedKeysShareATable(t *testing.T) {
 	type key struct {
 		A, B string
 		N    int
-		M    int16
+		M, L int16
 	}
 	random, table, want := rand.New(rand.NewPCG(1, 2)), NewTable(For[key]()), map[key]int32{}
 	texts := []string{"", "a", "\x00", "a\x00", "aa", "\x01", "abcdefg", "abcdefgh", "a string that is hashed"}
@@ -44,7 +45,7 @@ func TestPackedAndHashedKeysShareATable(t *testing.T) {
 		keys, slots := make([]key, 500), make([]int32, 500)
 		for i := range keys {
 			pick := func() int { return random.IntN(choices) }
-			keys[i] = key{texts[pick()], texts[pick()], numbers[pick()], int16(numbers[pick()])}
+			keys[i] = key{texts[pick()], texts[pick()], numbers[pick()], int16(numbers[pick()]), 0}
 		}
 		table.Insert(table.key.Column(Of(keys)), slots)
 		for i, k := range keys {
@@ -58,6 +59,70 @@ func TestPackedAndHashedKeysShareATable(t *testing.T) {
 	}
 	if !table.packs || table.collides {
 		t.Errorf("packs is %v and collides is %v", table.packs, table.collides)
+	}
+}
+
+// checkSlots fills a table with keys that at first fit their digests and later may not, and holds it to a map.
+func checkSlots[K comparable](t *testing.T, digestWords int, makeKey func(pick func() int) K) {
+	random, table, want := rand.New(rand.NewPCG(1, 2)), NewTable(For[K]()), map[K]int32{}
+	for round := range 20 {
+		keys, slots, found := make([]K, 500), make([]int32, 500), make([]int32, 500)
+		for i := range keys {
+			keys[i] = makeKey(func() int { return random.IntN(min(5+round, 10)) })
+		}
+		table.Find(table.key.Column(Of(keys)), found)
+		known := int32(len(want))
+		table.Insert(table.key.Column(Of(keys)), slots)
+		for i, k := range keys {
+			if _, ok := want[k]; !ok {
+				want[k] = int32(len(want))
+			}
+			if slots[i] != want[k] || want[k] < known && found[i] != want[k] || want[k] >= known && found[i] != -1 {
+				t.Fatalf("%+v was found at %d and has the slot %d, want %d", k, found[i], slots[i], want[k])
+			}
+		}
+	}
+	if table.digestWords != digestWords || table.collides {
+		t.Errorf("digests have %d words and collides is %v", table.digestWords, table.collides)
+	}
+}
+
+func TestKeysThatOutgrowTheirDigestsKeepTheirSlots(t *testing.T) {
+	short := []string{"", "\x00", "a", "a\x00", "abcdefg", "abcdefg\x07", "abcdefgh", "sixteen letters!", "b",
+		"a string that is hashed"}
+	var times []time.Time
+	for _, seconds := range []int64{0, -1 << 32, 1<<32 - 1, time.Time{}.Unix(), 1 << 32} {
+		times = append(times, time.Unix(seconds, 0).UTC(), time.Unix(seconds, 999_999_999).UTC())
+	}
+	type (
+		two struct {
+			At   time.Time
+			Code string
+		}
+		three struct {
+			N    int32
+			Name string
+		}
+		four struct {
+			two
+			Numbers struct{ A, B int }
+		}
+	)
+	checkSlots(t, 2, func(pick func() int) two { return two{times[pick()], short[pick()]} })
+	checkSlots(t, 4, func(pick func() int) three { return three{int32(pick() - 2), "at least" + short[pick()]} })
+	checkSlots(t, 4, func(pick func() int) four {
+		return four{two{times[pick()], short[pick()]}, struct{ A, B int }{-pick(), pick() << 60}}
+	})
+}
+
+func TestAKeySetMissesNoKey(t *testing.T) {
+	for _, keys := range [][]int{{}, {-70, 0, 57, 58}, {math.MinInt, 3, math.MaxInt}, {math.MaxInt - 1, math.MaxInt}} {
+		tried := append([]int{math.MinInt + 1, -71, 1, 59, 121, 186, 1 << 40}, keys...)
+		passes := slices.Repeat([]uint8{1}, len(tried))
+		KeySetOfInts(keys).Sieve(For[int]())(For[int]().Column(Of(tried)), passes)
+		if want := append(make([]uint8, 7), slices.Repeat([]uint8{1}, len(keys))...); !slices.Equal(passes, want) {
+			t.Errorf("of %v, the set of %v passes %v", tried, keys, passes)
+		}
 	}
 }
 

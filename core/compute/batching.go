@@ -93,3 +93,11 @@ func (o *operator) unpin(typ *batch.Type, values batch.Column, held int64) error
 	o.unpinnedAt = o.passed
 	return typ.Own(values)
 }
+
+// limitMemo empties a memo before the buffers that it keeps alive add up.
+func (o *operator) limitMemo(memo *batch.Memo) {
+	if o.passed-o.forgotAt > o.env.Memory.Share()/2 {
+		memo.Forget()
+		o.forgotAt = o.passed
+	}
+}

@@ -23,7 +23,6 @@ type combiner struct {
 
 	table      *batch.Table
 	memo       batch.Memo
-	forgotAt   int64       // what task.passed was when the memo was last emptied
 	accs       batch.Array // by slot
 	rows       int         // folded into the table
 	reached    int64       // what the accumulators pointed to when they were last measured
@@ -225,7 +224,8 @@ func (c *combiner) addBatch(in batch.Slice) (fits bool, err error) {
 		clear(c.slots)
 		keys = keys.Sub(0, 1)
 	}
-	fresh := c.insert(keys)
+	c.limitMemo(&c.memo)
+	fresh := c.memo.Insert(c.table, keys, c.slots)
 	c.rows += rows.Len
 	switch {
 	case c.aggregator != nil:
@@ -249,15 +249,6 @@ func (c *combiner) addBatch(in batch.Slice) (fits bool, err error) {
 	}
 	fits, err = c.hold(c.bytes())
 	return fits && c.table.Len() < batch.MaxSlots/2, err
-}
-
-// insert finds the slots of keys. The memo keeps its strings' buffers alive, so it is emptied before those add up.
-func (c *combiner) insert(keys batch.Column) (fresh []int32) {
-	if c.passed-c.forgotAt > c.env.Memory.Share()/2 {
-		c.memo.Forget()
-		c.forgotAt = c.passed
-	}
-	return c.memo.Insert(c.table, keys, c.slots)
 }
 
 func (c *combiner) foldIn(values batch.Column, fresh []int32) error {

@@ -238,6 +238,9 @@ func (j *joiner) filter(rows batch.Column, last bool) error {
 func (j *joiner) pair(rows batch.Column) error {
 	keepsLeft := j.kind == plan.LeftOuter || j.kind == plan.FullOuter
 	none := int32(j.values.Len - 1)
+	if j.kind == plan.Inner && int(none) == j.table.Len() {
+		return j.pairUnique(rows)
+	}
 	for row, slot := range j.slots {
 		from, to := none, none+1
 		if slot >= 0 {
@@ -257,6 +260,18 @@ func (j *joiner) pair(rows batch.Column) error {
 			}
 		}
 	}
+	return j.send(rows.Field(j.leftKey), rows.Field(j.left.Value))
+}
+
+// pairUnique is pair for an inner join in which each key has one right row, whose place is then its slot. That needs no
+// branch on whether a row has a match.
+func (j *joiner) pairUnique(rows batch.Column) error {
+	lefts, rights, count := sized(j.lefts, rows.Len), sized(j.rights, rows.Len), 0
+	for row, slot := range j.slots {
+		lefts[count], rights[count] = int32(row), slot
+		count += int(uint32(^slot) >> 31)
+	}
+	j.lefts, j.rights = lefts[:count], rights[:count]
 	return j.send(rows.Field(j.leftKey), rows.Field(j.left.Value))
 }
 

@@ -40,22 +40,54 @@ func (o *operator) filterWide() error {
 	})
 }
 
-func (o *operator) selectRows(op plan.Select) error {
-	var sieves []scan.Sieve
-	for _, b := range op.Bounds {
-		sieves = append(sieves, b.RowSieve(o.in()))
+func (o *operator) filterByText(op plan.TextFilter) error {
+	if len(o.sharing.private) > 0 { // Another function may change what this one has captured.
+		return o.filter()
 	}
-	s := o.newSifter()
-	return o.each(func(in batch.Slice) error {
+	var (
+		memo           batch.Memo
+		answers, found []int32
+		unknown        batch.Slice
+	)
+	s, text := o.newSifter(), o.in().FieldAt(op.Field)
+	return o.apply(o.in().Whole(), func(k kernel.Kernel, rows batch.Column, in batch.Slice) error {
 		s.passes = sized(s.passes, in.Len)
-		for i := range s.passes {
-			s.passes[i] = 1
+		if memo.Rests() {
+			k.Map(in, batch.Of(s.passes))
+			return s.pass(in)
 		}
-		for _, sieve := range sieves {
-			sieve(o.in().Column(in), s.passes)
+		o.limitMemo(&memo)
+		answers, unknown.Len = sized(answers, in.Len), 0
+		unknown = s.typ.AppendRows(unknown, rows, memo.Recall(rows.Field(text), answers))
+		if unknown.Len > 0 {
+			k.Map(unknown, batch.Of(s.passes[:unknown.Len]))
+		}
+		found = sized(found, unknown.Len)
+		for i := range found {
+			found[i] = int32(s.passes[i])
+		}
+		memo.Remember(found, answers)
+		for i, answer := range answers {
+			s.passes[i] = uint8(answer)
 		}
 		return s.pass(in)
 	})
+}
+
+// requiring returns a sink that passes on the rows which meet some bounds.
+func (o *operator) requiring(bounds []scan.Bound) sink {
+	typ, s := o.node.Type, o.newSifter()
+	var sieves []scan.Sieve
+	for _, b := range bounds {
+		sieves = append(sieves, b.RowSieve(typ))
+	}
+	return func(rows batch.Slice) error {
+		passes := s.passAll(rows.Len)
+		for _, sieve := range sieves {
+			sieve(typ.Column(rows), passes)
+		}
+		return s.pass(rows)
+	}
 }
 
 // sifter gives the rows of a batch that have passed a test.
@@ -68,6 +100,12 @@ type sifter struct {
 }
 
 func (o *operator) newSifter() *sifter { return &sifter{typ: sparse(o.node), yield: o.yield} }
+
+// passAll starts a batch of n rows, none of which has failed yet.
+func (s *sifter) passAll(n int) []uint8 {
+	s.passes = scan.AllPass(s.passes, n)
+	return s.passes
+}
 
 // pass copies only the fields in use. If all rows passed, as is usual when the reader has applied the filter's bounds,
 // it copies nothing.

@@ -28,6 +28,8 @@ func (o *operator) run() error {
 		return o.mapRows()
 	case plan.Filter:
 		return o.filter()
+	case plan.TextFilter:
+		return o.filterByText(op)
 	case plan.FlatMap, plan.FlatMapValues:
 		return o.flatMap()
 	case plan.MapValues:
@@ -46,8 +48,8 @@ func (o *operator) run() error {
 		return o.parse(op)
 	case plan.Lookup:
 		return o.lookup(op)
-	case plan.Select:
-		return o.selectRows(op)
+	case plan.Filtered:
+		return o.each(o.yield)
 	case plan.Project:
 		return o.repack(op)
 	case plan.KeyFilter:
@@ -112,8 +114,8 @@ func (o *operator) run() error {
 		return o.pick(op.Positions[o.partition])
 	case plan.SampleKeys:
 		return o.sampleKeys(op)
-	case plan.KeyHashes:
-		return o.keyHashes(op)
+	case plan.ListKeys:
+		return o.listKeys(op)
 	case plan.Insert:
 		return o.insert(op)
 	case plan.Save:

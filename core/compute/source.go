@@ -59,6 +59,7 @@ func (o *operator) readFile(op plan.Scan) error {
 	if err != nil {
 		return err
 	}
+	sifted := o.requiring(op.Required)
 	for {
 		var rows batch.Slice
 		call(func() { rows, err = reader.Next() })
@@ -69,7 +70,11 @@ func (o *operator) readFile(op plan.Scan) error {
 			return failFast(err, op.Input.MayCallMethods())
 		}
 		o.passed += fileBatchBytes
-		if err := o.emit(rows); err != nil {
+		yield := o.yield
+		if len(op.Required) > 0 && !reader.IsSifted() {
+			yield = sifted
+		}
+		if err := o.inBatches(o.node.Type, rows, yield); err != nil {
 			return err
 		}
 	}

@@ -83,6 +83,7 @@ type operator struct {
 	kernels    []kernel.Kernel
 	memory     *memory.Reservation
 	unpinnedAt int64 // What task.passed was when the operator last copied the values that it keeps.
+	forgotAt   int64 // What it was when the operator last emptied its memo.
 }
 
 func (o *operator) close() {

@@ -30,6 +30,7 @@ func prepareParquet(elem *batch.Type, options *option.Set) (opener, error) {
 		piece.closer = reader
 		return decoderFunc(func(dst batch.Slice) (int, error) {
 			n, err := reader.Decode(dst)
+			piece.isSifted = reader.IsSifted()
 			return n, piece.locate(err)
 		}), nil
 	}, parquet.CheckReading(elem.Reflect, options)

@@ -40,6 +40,7 @@ type openPiece struct {
 	stats      *Stats
 	scan       scan.Spec
 	skipped    *scan.Skipped
+	isSifted   bool // set by a decoder whose latest batch meets all the bounds
 	file       *meteredFile
 	closer     io.Closer // of the decoder, if it needs one
 }
@@ -109,6 +110,9 @@ func (r *Reader) Next() (batch.Slice, error) {
 		r.decoder = nil
 	}
 }
+
+// IsSifted reports whether every row of the latest batch is known to meet the input's bounds.
+func (r *Reader) IsSifted() bool { return r.piece != nil && r.piece.isSifted }
 
 // Stats counts what has been read so far.
 func (r *Reader) Stats() Stats {

@@ -99,7 +99,8 @@ func (n *Node) mayShare() bool {
 		return keeps(0, 0) || n.Type.Key.Mutable()
 	case MapPartitions:
 		return keeps(0, op.Argument(0)) || len(n.Parents) > 1 && keeps(1, op.Argument(1))
-	case Filter, KeyBy, KeyFilter, Project, Present, Keys, Values, Glom, ZipWithIndex, ZipWithUniqueID, Coalesce:
+	case Filter, Filtered, TextFilter, KeyBy, KeyFilter, Project, Present, Keys, Values,
+		Glom, ZipWithIndex, ZipWithUniqueID, Coalesce:
 		return n.Parents[0].Shared
 	}
 	return true

@@ -19,11 +19,12 @@ type Op interface{ isOp() }
 // Ops lists every operator. Its position in the list names an operator between processes.
 var Ops = []Op{
 	Parallelize{}, Range{}, Scan{}, Query{}, Exchange{}, Lost{}, CachedOnly{},
-	Map{}, Filter{}, FlatMap{}, MapValues{}, FlatMapValues{}, KeyBy{}, Keys{}, Values{}, NormalizeKeys{}, Format{},
-	Parse{}, Lookup{}, KeyFilter{}, Select{}, Project{}, Present{}, RankValues{}, FloatKeys{}, Finish{},
+	Map{}, Filter{}, Filtered{}, TextFilter{},
+	FlatMap{}, MapValues{}, FlatMapValues{}, KeyBy{}, Keys{}, Values{}, NormalizeKeys{}, Format{},
+	Parse{}, Lookup{}, KeyFilter{}, Project{}, Present{}, RankValues{}, FloatKeys{}, Finish{},
 	MapPartitions{}, Glom{}, Sample{}, Pipe{}, ZipWithIndex{}, ZipWithUniqueID{}, Union{}, UnionAligned{}, Coalesce{},
 	Cartesian{}, Zip{}, Combine{}, Aggregate{}, Group{}, Join{}, Sort{}, MapSeq{},
-	Count{}, Fold{}, Foreach{}, Top{}, Sum{}, Stats{}, Histogram{}, Registers{}, Pick{}, SampleKeys{}, KeyHashes{},
+	Count{}, Fold{}, Foreach{}, Top{}, Sum{}, Stats{}, Histogram{}, Registers{}, Pick{}, SampleKeys{}, ListKeys{},
 	Save{}, Insert{},
 }
 
@@ -67,6 +68,8 @@ type (
 		Input  files.Input
 		Splits []files.Split
 		Fetch  FetchSplit // On an executor, this takes the place of a long list of Splits.
+		// Required are those of the input's bounds that every row must meet, since no filter tests them again.
+		Required []scan.Bound
 		// WholeFor says why every field is read, if the planner found that they must be.
 		WholeFor Reader
 	}
@@ -137,8 +140,15 @@ type (
 		elementWise
 		Key Rows
 	}
-	// Select is a Filter whose function only compares fields with constants. It keeps the rows that meet the bounds.
-	Select struct {
+	// TextFilter is a Filter whose function depends on nothing but one string. It is called once for all rows that share
+	// the memory of that, as those from a dictionary do.
+	TextFilter struct {
+		elementWise
+		Field kernel.Path
+	}
+	// Filtered stands for a Filter whose function is nothing but bounds, which the scan below requires. It gives its
+	// parent's rows.
+	Filtered struct {
 		elementWise
 		Bounds []scan.Bound
 	}
@@ -154,7 +164,7 @@ type (
 	KeyFilter struct {
 		elementWise
 		Source int // the ID of the join's other side
-		Keys   batch.Bloom
+		Keys   batch.KeySet
 	}
 	// Present gives the value of each Option that has one.
 	Present struct{ elementWise }
@@ -324,10 +334,11 @@ type (
 		op
 		N, Ranges int
 	}
-	// KeyHashes gives the hash of each Pair's key. It stops once it has given more than Limit.
-	KeyHashes struct {
+	// ListKeys gives a word for each Pair's key. It stops once it has given more than Limit.
+	ListKeys struct {
 		op
-		Limit int
+		Hashes bool // If it is not set, the keys are ints, and are given as they are.
+		Limit  int
 	}
 	// Save writes a partition and gives a files.Part.
 	Save struct {

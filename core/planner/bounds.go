@@ -8,8 +8,9 @@ import (
 	"github.com/ferro/ferro/core/plan"
 )
 
-// pushBounds hands the bounds of each filter to the scan that feeds it. The filter stays, since a reader need not
-// honour them. Bounds pass only through operators that could not tell that a row is missing, and never into a node
+// pushBounds hands the bounds of each filter, and the keys of each KeyFilter, to the scan that feeds it. Those stay,
+// since a reader need not honour them.
+// Bounds pass only through operators that could not tell that a row is missing, and never into a node
 // whose rows something else reads too: a cache, a shuffle, or a second child.
 func pushBounds(job Job) *plan.Node {
 	if !anywhere(job.Root, scansRecords) {
@@ -37,10 +38,16 @@ func pushBounds(job Job) *plan.Node {
 
 // boundsBelow returns the bounds on a parent's rows, given those on the rows of n.
 func boundsBelow(n *plan.Node, parent int, above []scan.Bound) []scan.Bound {
-	if plan.Is[plan.Filter](n) {
-		return slices.Concat(kernel.FactsOf(n.Closures[0]).Bounds, passBounds(n, parent, above))
+	var own []scan.Bound
+	switch op := n.Op.(type) {
+	case plan.Filter:
+		own = kernel.FactsOf(n.Closures[0]).Bounds
+	case plan.Filtered:
+		own = op.Bounds
+	case plan.KeyFilter: // The driver fills in the keys once it has them.
+		own = []scan.Bound{{Field: scan.Path(key), Op: scan.In}}
 	}
-	return passBounds(n, parent, above)
+	return slices.Concat(own, passBounds(n, parent, above))
 }
 
 // passBounds returns those of the bounds on n's rows that can be put on a parent's rows instead.
@@ -67,7 +74,7 @@ func isTransparent(n *plan.Node) bool {
 	switch n.Op.(type) {
 	case plan.Filter, plan.Map, plan.MapValues, plan.KeyBy:
 		return kernel.FactsOf(n.Closures[0]).Harmless
-	case plan.Keys, plan.Values, plan.NormalizeKeys, plan.Union, plan.UnionAligned, plan.Coalesce:
+	case plan.Filtered, plan.Keys, plan.Values, plan.NormalizeKeys, plan.Union, plan.UnionAligned, plan.Coalesce:
 		return true
 	}
 	return false

@@ -3,35 +3,90 @@ package planner
 import (
 	"slices"
 
-	"github.com/ferro/ferro/core/files/scan"
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/files"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
 )
 
-// bypassFunctions replaces the simplest functions after a scan by operators of the engine's own: a filter that only
-// compares fields with constants, and a Map that only picks fields. A job that is too short to be compiled, such as a
+// These passes do without the simplest functions after a scan. A job that is too short to be compiled, such as a
 // look-up, then spends no time in the interpreter.
-func bypassFunctions(job Job) *plan.Node {
+
+// filterInScans leaves to a scan each filter that only compares fields with constants. No row is then tested twice, and
+// a field that only the filter looked at need not be stored in the rows.
+func filterInScans(job Job) *plan.Node {
 	if !anywhere(job.Root, scansRecords) {
 		return job.Root
 	}
 	return rewrite(job.Root, func(n, _ *plan.Node) {
-		if len(n.Closures) != 1 || len(n.Parents) != 1 ||
-			!scansRecords(n.Parents[0]) && !plan.Is[plan.Select](n.Parents[0]) {
+		if !plan.Is[plan.Filter](n) {
 			return
 		}
-		switch facts := kernel.FactsOf(n.Closures[0]); {
-		case plan.Is[plan.Filter](n) && onlyCompares(n, facts):
-			n.Op, n.Closures = plan.Select{Bounds: facts.Bounds}, nil
-		case plan.Is[plan.Map](n) && onlyPicks(n, facts):
+		source, facts := beforeFilters(n), kernel.FactsOf(n.Closures[0])
+		if !facts.IsOnlyBounds || len(facts.Bounds) == 0 || !scansRecords(source) {
+			return
+		}
+		// A scan that has been given the bounds has no other reader, so its copy may be changed.
+		op := source.Op.(plan.Scan)
+		for _, b := range facts.Bounds {
+			if !slices.ContainsFunc(op.Input.Scan.Bounds, b.Equal) || b.RowSieve(n.Type) == nil {
+				return
+			}
+		}
+		op.Required, op.Input.Scan.WantsSifted = slices.Concat(op.Required, facts.Bounds), true
+		source.Op, n.Op, n.Closures = op, plan.Filtered{Bounds: facts.Bounds}, nil
+	})
+}
+
+// beforeFilters returns the nearest node, from n down, that is no filter.
+func beforeFilters(n *plan.Node) *plan.Node {
+	for plan.Is[plan.Filter](n) || plan.Is[plan.Filtered](n) || plan.Is[plan.TextFilter](n) {
+		n = n.Parents[0]
+	}
+	return n
+}
+
+// projectPicks replaces each Map after a scan that only picks fields by a Project.
+func projectPicks(job Job) *plan.Node {
+	if !anywhere(job.Root, scansRecords) {
+		return job.Root
+	}
+	return rewrite(job.Root, func(n, _ *plan.Node) {
+		if !plan.Is[plan.Map](n) || !scansRecords(beforeFilters(n.Parents[0])) {
+			return
+		}
+		if facts := kernel.FactsOf(n.Closures[0]); onlyPicks(n, facts) {
 			n.Op, n.Closures = plan.Project{Flows: facts.Use(0).Passes}, nil
 		}
 	})
 }
 
-func onlyCompares(n *plan.Node, facts kernel.Facts) bool {
-	return facts.IsOnlyBounds &&
-		!slices.ContainsFunc(facts.Bounds, func(b scan.Bound) bool { return b.RowSieve(n.Type) == nil })
+// filterByText finds the filters after a Parquet scan that depend on one string, which is likely to come from a
+// dictionary. Those that have bounds are left alone, since the reader has already applied them to the dictionary.
+func filterByText(job Job) *plan.Node {
+	if !anywhere(job.Root, scansRecords) {
+		return job.Root
+	}
+	return rewrite(job.Root, func(n, _ *plan.Node) {
+		if !plan.Is[plan.Filter](n) {
+			return
+		}
+		source, isScan := beforeFilters(n).Op.(plan.Scan)
+		facts := kernel.FactsOf(n.Closures[0])
+		if !isScan || source.Input.Format != files.Parquet || !facts.Repeatable || len(facts.Bounds) > 0 {
+			return
+		}
+		var reads Fields
+		for _, read := range consuming(facts.Use(0)).Reads {
+			reads = reads.Union(Fields{{path: read.Field}})
+		}
+		if len(reads) != 1 {
+			return
+		}
+		if read := n.Type.FieldAt(reads[0].path); read != nil && read.Type == batch.For[string]() {
+			n.Op = plan.TextFilter{Field: reads[0].path}
+		}
+	})
 }
 
 // maxPicked is the most fields that a Project, which takes one at a time, copies as fast as a compiled function.

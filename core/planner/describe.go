@@ -46,11 +46,19 @@ func Describe(n *plan.Node, locate func(kernel.Frame) string) (notes []string) {
 
 func describeRead(op plan.Scan, row *batch.Type, locate func(kernel.Frame) string) string {
 	spec := op.Input.Scan
+	var read Fields
+	for _, path := range spec.Fields {
+		read = append(read, field{path: kernel.Path(path)})
+	}
+	for _, b := range op.Required {
+		read = read.Union(Fields{{path: kernel.Path(b.Field)}})
+	}
+	used, unused := read.split(row)
 	switch line := locate(op.WholeFor.Line); {
-	case spec.Pruned && len(spec.Fields) == 0:
+	case spec.Pruned && len(used) == 0:
 		return "reads no column"
-	case spec.Pruned:
-		return "reads only " + names(spec.Fields, row)
+	case spec.Pruned && len(unused) > 0:
+		return "reads only " + names(used, row)
 	case line != "":
 		return "reads every column, since the whole row is used at " + line
 	case op.WholeFor.Site.Operation != "":

@@ -7,11 +7,13 @@
 //   - topN turns a sort that feeds a Take into a selection of the first rows.
 //   - filterJoins drops, before the shuffle, the rows that a join will find no match for.
 //   - pushBounds hands the bounds of filters to the scans below them.
+//   - filterInScans leaves to those scans the filters that are nothing but bounds.
 //   - pruneFields narrows scans and shuffles to the fields in use. For a Count that is none.
 //   - cutOffTop finds, by reading one column, which rows a top-N needs the other columns of.
 //   - unpackLate lets joins and sorts work on the packed rows of narrowed shuffles.
 //   - markUnread records which fields are then empty, so that operators skip them and errors mark them.
-//   - bypassFunctions does without the functions that only compare or pick fields.
+//   - projectPicks does without the functions that only pick fields.
+//   - filterByText has a test of a string run once for each entry of a Parquet dictionary.
 //
 // No pass may change the rows, their order, their partitions, or what functions do to accumulators and the world.
 // Where a fact is missing, a pass leaves the plan alone.
@@ -55,7 +57,8 @@ func Plan(job Job) *plan.Node {
 		return Plain(job)
 	}
 	for _, pass := range []func(Job) *plan.Node{
-		topN, filterJoins, pushBounds, pruneFields, cutOffTop, unpackLate, markUnread, bypassFunctions,
+		topN, filterJoins, pushBounds, filterInScans, pruneFields, cutOffTop, unpackLate, markUnread,
+		projectPicks, filterByText,
 	} {
 		job.Root = pass(job)
 	}

@@ -223,13 +223,27 @@ func TestComparisonsAndPicksNeedNoFunction(t *testing.T) {
 	test.facts.IsOnlyBounds = true
 	pick.facts.Uses[0].Passes = []kernel.Flow{{From: kernel.Path{n}, Exact: true}}
 	for want, root := range map[string]node{
-		"\nProject\n Select\n": table(1).filter(test).then(plan.Map{}, intType, pick),
-		"\nMap\n Select\n":     table(1).filter(test).then(plan.Map{}, batch.For[any](), pick),
-		"\nMap\n Filter\n":     table(1).filter(above(id)).then(plan.Map{}, intType, pick),
+		"\nProject\n Filtered\n": table(1).filter(test).then(plan.Map{}, intType, pick),
+		"\nMap\n Filtered\n":     table(1).filter(test).then(plan.Map{}, batch.For[any](), pick),
+		"\nProject\n Filter\n":   table(1).filter(above(id)).then(plan.Map{}, intType, pick),
+		"\nTextFilter\n Scan":    table(1).filter(reading(kernel.Path{mode})),
+		"\nFilter\n Filter\n":    table(1).filter(reading(kernel.Path{mode}).acting()).filter(reading([]int{mode}, []int{n})),
+		"\nFilter\n Scan":        table(1).cached().filter(test),
+		"\nCount\n Filtered\n  Scan; reads only ID; skips rows unless ID > 5": table(1).filter(test).count(),
 	} {
 		if got := draw(planner.Plan(planner.Job{Root: root.Node, Shuffles: fresh{}}), ""); !strings.HasPrefix(got, want) {
 			t.Errorf("got%s\nwant%s", got, want)
 		}
+	}
+}
+
+func TestAJoinsKeysReachTheScan(t *testing.T) {
+	byID := reading()
+	byID.facts.Uses[0].Passes = []kernel.Flow{{From: kernel.Path{id}, Exact: true}}
+	root := table(9).then(plan.KeyBy{}, keyed, byID).join(plan.Inner, table(1).keyBy(n))
+	got := draw(planner.Plan(planner.Job{Root: root.Node, Shuffles: fresh{}}), "")
+	if strings.Count(got, "skips rows unless ID is a key of the join") != 1 {
+		t.Errorf("got%s", got)
 	}
 }
 

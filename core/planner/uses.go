@@ -42,7 +42,7 @@ func useOf(n *plan.Node, parent int) use {
 		return merge(reading(kernel.Path{1}), copying(kernel.Path{0}, nil)) // an Option's OK and Value
 	case plan.Lookup:
 		return merge(reading(key), copying(value, nil))
-	case plan.Union, plan.UnionAligned, plan.Coalesce, plan.Pick:
+	case plan.Filtered, plan.Union, plan.UnionAligned, plan.Coalesce, plan.Pick:
 		return copying(nil, nil)
 	case plan.ZipWithIndex, plan.ZipWithUniqueID, plan.Cartesian, plan.Zip:
 		return copying(nil, kernel.Path{parent})
@@ -79,7 +79,7 @@ func keyedUseOf(n *plan.Node, parent int) use {
 			return passingByKey(false)
 		}
 		return copying(nil, nil)
-	case plan.SampleKeys, plan.KeyHashes:
+	case plan.SampleKeys, plan.ListKeys:
 		return reading(key)
 	case plan.Group:
 		if len(n.Parents) == 2 {

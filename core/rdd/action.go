@@ -50,7 +50,7 @@ type member struct {
 	name       string
 	cache      *plan.Cache
 	prepass    *prepass
-	keys       *batch.Bloom // set once they have been collected for a join
+	keys       *batch.KeySet // set once they have been collected for a join
 	checkpoint checkpointState
 
 	stable       bool // every later action will compute the same from it

@@ -164,12 +164,9 @@ func (a *action) cutShuffle(reader stage, op plan.Exchange, writer stage) (err e
 	reader.node.Op = op
 	// The keys are not needed once the shuffle has been written.
 	if n := writer.node.KeyFilter(); n != nil && a.sc.scheduler.MapOutputs(spec.ID) < n.Partitions {
-		filter := n.Op.(plan.KeyFilter)
-		filter.Keys, err = a.keysOf(a.members[filter.Source])
-		if err != nil {
+		if err := a.fillKeyFilter(n); err != nil {
 			return err
 		}
-		n.Op = filter
 	}
 	work := &compute.Stage{Stage: plan.Stage{Node: writer.node, Action: a.id, Shuffle: &spec}, Env: a.sc.env}
 	reader.scheduled.Shuffles = []*scheduler.Shuffle{{ID: spec.ID, Parent: writer.scheduled, Plan: work}}

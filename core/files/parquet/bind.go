@@ -145,6 +145,7 @@ func (b *binder) bindFlat(shape *Shape, t reflect.Type, offset uintptr, path str
 	r := b.reader
 	bound.rejectsNull = len(required) > 0
 	field := &flatField{leaf: bound, offset: offset, required: required, faults: &r.faults}
+	field.isOnlyTested = !scan.Spec{Pruned: b.Scan.Pruned, Fields: b.Scan.Fields}.Mask(b.Row).Needs(offset, t)
 	r.flat, r.leaves = append(r.flat, field), append(r.leaves, bound)
 	if f := newFilter(field, b.Row, b.Scan.Bounds); f != nil {
 		r.filters = append(r.filters, f)

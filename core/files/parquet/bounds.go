@@ -9,7 +9,6 @@ import (
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/column"
 	"github.com/ferro/ferro/core/files/parquet/meta"
-	"github.com/ferro/ferro/core/files/parquet/page"
 	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/scalar"
 )
@@ -65,6 +64,10 @@ func followsOrder(field, part reflect.Type) bool {
 		field = nullable.Inner
 	}
 	return part == field || part.Kind() == reflect.Bool || scalar.IsDate(field)
+}
+
+func (f *filter) looksUpKeys() bool {
+	return slices.ContainsFunc(f.bounds, func(b fieldBound) bool { return b.Op == scan.In })
 }
 
 func (f *filter) open() { f.pageIndex, f.indexTried, f.tablePasses = nil, false, f.tablePasses[:0] }
@@ -139,10 +142,21 @@ func (f *filter) narrow(n int, selected, into selection) selection {
 	f.values = field.typ.Resize(f.values, n)
 	field.fill(field.typ.Column(f.values), selected)
 	f.valuesPasses = f.test(f.valuesPasses, field.typ.Column(f.values))
+	return narrowByValue(selected, into, f.valuesPasses)
+}
+
+func narrowByValue(selected, into selection, passes []uint8) selection {
 	count := 0
-	for i, passes := range f.valuesPasses {
-		into[count] = int32(selected.row(i))
-		count += int(passes)
+	if selected == nil {
+		for row, passed := range passes {
+			into[count] = int32(row)
+			count += int(passed)
+		}
+		return into[:count]
+	}
+	for i, row := range selected {
+		into[count] = row
+		count += int(passes[i])
 	}
 	return into[:count]
 }
@@ -165,10 +179,7 @@ func narrowByIndex(selected, into selection, indexes []int32, passes []uint8) se
 
 // test returns 1 for each of the field's values that passes every bound, and 0 for the others.
 func (f *filter) test(buffer []uint8, values batch.Column) []uint8 {
-	passes := page.Resize(buffer, values.Len)
-	for i := range passes {
-		passes[i] = 1
-	}
+	passes := scan.AllPass(buffer, values.Len)
 	for _, b := range f.bounds {
 		if b.sieve != nil {
 			b.sieve(fieldColumn(values, b.offset), passes)

@@ -21,6 +21,8 @@ type converter struct {
 	// ordered says that a greater value never converts to a lesser one, so statistics still bound the results.
 	ordered bool
 	accepts domain
+	// isCopy says that a value has the same bytes in the file as in its field.
+	isCopy bool
 }
 
 // domain says which of a column's values a converter never rejects.
@@ -208,7 +210,10 @@ func numberConverter(shape *Shape, to reflect.Kind) converter {
 	if mayOverflow(signed, shape.column.Physical, to) {
 		return converter{convert: convert, ordered: true, accepts: oneRange}
 	}
-	return converter{convert: convert, ordered: true, accepts: allValues}
+	physical := shape.column.Physical
+	isCopy := shape.Kind == Float && physical == meta.Double && to == reflect.Float64 ||
+		signed && physical == meta.Int64 && (to == reflect.Int || to == reflect.Int64)
+	return converter{convert: convert, ordered: true, accepts: allValues, isCopy: isCopy}
 }
 
 // mayOverflow reports whether a column can hold an integer that a field of some kind cannot.

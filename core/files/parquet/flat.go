@@ -13,9 +13,10 @@ var errNull = errors.New("is null; make the field an Option")
 // flatField reads a column that has one entry for each row into a field of the row, or of a plain struct within it.
 type flatField struct {
 	*leaf
-	offset   uintptr // in the row
-	required []requirement
-	faults   *faults
+	offset       uintptr // in the row
+	required     []requirement
+	faults       *faults
+	isOnlyTested bool // Nothing but the bounds needs it.
 
 	run              page.Run
 	loaded           bool // run has the current rows

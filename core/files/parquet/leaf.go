@@ -59,6 +59,10 @@ func (l *leaf) store(dst batch.Column, run *page.Run, positions []int32, reject 
 	case dst.Len == 0:
 	case run.Indexes != nil:
 		l.storeIndexed(dst, run.Indexes, positions, reject)
+	case l.isCopy && positions != nil:
+		l.typ.Gather(dst, columnOf(page.As[uint64](run.Values)), positions)
+	case l.isCopy:
+		l.typ.Move(dst, columnOf(page.As[uint64](run.Values)))
 	case positions != nil:
 		l.convert(dst, l.picked.Pick(run.Values, positions), reject)
 	default:

@@ -40,6 +40,7 @@ type Reader struct {
 	constants []constantField
 	filters   []*filter
 	excluded  bool // the bounds rule out a constant field, and so every row
+	canSift   bool // the request wants every row tested, and the filters can do that for all its bounds
 
 	groups    []rowGroup // those that are yet to be opened
 	row, left int64      // the number of rows in the file before the next, and in its group from it on
@@ -62,8 +63,24 @@ func (f *File) NewReader(request Request) (*Reader, error) {
 	if err := b.bindRow(); err != nil {
 		return nil, fmt.Errorf("%s: %w", f.name, err)
 	}
+	r.arrangeFilters()
 	return r, r.chooseGroups()
 }
+
+// arrangeFilters puts the dearest filters last, and finds whether together they test every bound.
+func (r *Reader) arrangeFilters() {
+	slices.SortStableFunc(r.filters, func(a, b *filter) int { return bit(a.looksUpKeys()) - bit(b.looksUpKeys()) })
+	tested := 0
+	for _, f := range r.filters {
+		for _, b := range f.bounds {
+			tested += bit(b.sieve != nil)
+		}
+	}
+	r.canSift = r.request.Scan.WantsSifted && tested == len(r.request.Scan.Bounds)
+}
+
+// IsSifted reports whether every row of the latest batch has passed all the bounds.
+func (r *Reader) IsSifted() bool { return r.canSift && r.filtering }
 
 // chooseGroups lists the row groups of this piece that the bounds do not rule out.
 func (r *Reader) chooseGroups() (err error) {
@@ -130,7 +147,8 @@ func (r *Reader) Decode(dst batch.Slice) (filled int, err error) {
 	// Steps that yield few rows share a batch, until it is half full.
 	for bytes := 0; r.badRow == nil && 2*filled < dst.Len && 2*bytes < r.request.BatchBytes; {
 		if r.left == 0 {
-			if len(r.groups) == 0 {
+			// A batch is sifted either wholly or not at all.
+			if len(r.groups) == 0 || filled > 0 && r.canSift && r.filtering != r.isClean(r.groups[0].RowGroup) {
 				break
 			}
 			r.openGroup()
@@ -220,7 +238,10 @@ func (r *Reader) selectRows(n int) (selected selection) {
 			break
 		}
 	}
-	if 8*len(selected) > 7*n {
+	if r.canSift && len(selected) == n {
+		return nil
+	}
+	if !r.canSift && 8*len(selected) > 7*n {
 		r.rest = stepsWithoutSelection
 		return nil
 	}
@@ -229,7 +250,11 @@ func (r *Reader) selectRows(n int) (selected selection) {
 
 func (r *Reader) read(dst batch.Column, n int, selected selection) {
 	for _, f := range r.flat {
-		f.read(dst, n, selected)
+		if f.isOnlyTested && r.IsSifted() {
+			f.skip(n)
+		} else {
+			f.read(dst, n, selected)
+		}
 	}
 	for _, f := range r.nested {
 		f.read(dst, n, selected)

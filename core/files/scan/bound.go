@@ -20,6 +20,12 @@ type Bound struct {
 	Op    Op
 	// Values has one element, except that Equal may have several, of which the field equals any.
 	Values []Value
+	Keys   batch.KeySet // for In, which has no Values
+}
+
+// Equal reports whether two bounds are the same comparison.
+func (b Bound) Equal(other Bound) bool {
+	return b.Op == other.Op && b.Op != In && slices.Equal(b.Field, other.Field) && slices.Equal(b.Values, other.Values)
 }
 
 // Op is a comparison, with the field on its left.
@@ -33,9 +39,11 @@ const (
 	LessOrEqual
 	Greater
 	GreaterOrEqual
+	// In is met by the keys of a join's other side. It may be met by other values too.
+	In
 )
 
-func (op Op) String() string { return [...]string{"==", "!=", "<", "<=", ">", ">="}[op] }
+func (op Op) String() string { return [...]string{"==", "!=", "<", "<=", ">", ">=", "in"}[op] }
 
 // Value is a constant of a field's type, in the one member that suits that type.
 type Value struct {
@@ -106,6 +114,9 @@ func (b Bound) Holds(v Value) bool { return b.MayHold(v, v) }
 
 // MayHold reports whether a field with some value from low to high could pass.
 func (b Bound) MayHold(low, high Value) bool {
+	if b.Op == In {
+		return !b.Keys.HasRange || high.Int >= int64(b.Keys.Low) && low.Int <= int64(b.Keys.High)
+	}
 	return slices.ContainsFunc(b.Values, func(constant Value) bool {
 		if math.IsNaN(low.Float) || math.IsNaN(constant.Float) {
 			return b.Op == NotEqual

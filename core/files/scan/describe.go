@@ -38,6 +38,9 @@ func (p Path) Name(rowType *batch.Type) string {
 
 // Describe writes the bound as users would, such as `Mode == "AIR" or "SHIP"`.
 func (b Bound) Describe(row *batch.Type) string {
+	if b.Op == In {
+		return b.Field.Name(row) + " is a key of the join"
+	}
 	t, _ := b.Field.Locate(row.Reflect)
 	if holder, _ := b.Field[:max(len(b.Field)-1, 0)].Locate(row.Reflect); scalar.IsDate(holder) {
 		t = holder

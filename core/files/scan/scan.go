@@ -2,7 +2,7 @@
 //
 // The planner infers a Spec from the closures downstream of a reader, and the readers use it to do less work. A Spec
 // is a permission and never a duty: a reader may decode more fields than it lists, and may return rows that fail its
-// bounds, so the filter that implied the bounds still runs. A Spec is plain data, and travels to executors.
+// bounds, so its caller tests them unless told that the reader has. A Spec is plain data, and travels to executors.
 package scan
 
 import (
@@ -21,6 +21,9 @@ type Spec struct {
 	// needed whether or not Fields lists them. A bad value in a needed field must still be reported, unless it is in a
 	// text file that its folder rules out.
 	Bounds []Bound
+	// WantsSifted asks the reader to test every row, even where few fail. In a batch of which it reports that, a field
+	// that only the bounds need may be left unfilled.
+	WantsSifted bool
 }
 
 // Path leads from a row to one of its fields, by the indexes of reflect.Type.Field. It passes through structs only,

@@ -36,7 +36,7 @@ func TestBoundsCompareAsGoDoes(t *testing.T) {
 	for _, x := range numbers {
 		for _, y := range numbers {
 			for op, want := range []bool{x == y, x != y, x < y, x <= y, x > y, x >= y} {
-				spec := Spec{Bounds: []Bound{{Path{2}, Op(op), []Value{{Float: y}}}}}
+				spec := Spec{Bounds: []Bound{{Field: Path{2}, Op: Op(op), Values: []Value{{Float: y}}}}}
 				rowType := reflect.TypeFor[row]()
 				if spec.Rejects(rowType, unsafe.Pointer(&row{Score: x}), 0, rowType) == want {
 					t.Errorf("%v %v %v should be %v", x, Op(op), y, want)

@@ -14,10 +14,22 @@ import (
 // A Sieve sets passes[i] to 0 for values of a column that fail a bound. It is for one goroutine.
 type Sieve func(values batch.Column, passes []uint8)
 
+// AllPass returns n ones, in the memory of buffer if that is large enough.
+func AllPass(buffer []uint8, n int) []uint8 {
+	passes := slices.Grow(buffer[:0], n+1)[:n+1]
+	passes[0] = 1
+	for filled := 1; filled < n; filled *= 2 {
+		copy(passes[filled:], passes[:filled])
+	}
+	return passes[:n]
+}
+
 // Sieve returns what tests values of type t. It is nil for the rare bound that has no test faster than the filter which
 // implied it.
 func (b Bound) Sieve(t reflect.Type) Sieve {
 	switch kind := t.Kind(); {
+	case b.Op == In:
+		return b.Keys.Sieve(batch.TypeOf(t))
 	case kind == reflect.Int || kind == reflect.Int64:
 		return numberSieve[int64](b)
 	case kind == reflect.Int32 || scalar.IsDate(t):
@@ -107,7 +119,8 @@ func timeOrders(constant time.Time) orderFunc {
 	return func(values batch.Column, orders []int64) {
 		for i := range orders {
 			t := (*time.Time)(values.At(i))
-			bySeconds := int64(bit(t.Unix() > seconds)) - int64(bit(t.Unix() < seconds))
+			own := t.Unix()
+			bySeconds := int64(bit(own > seconds)) - int64(bit(own < seconds))
 			orders[i] = bySeconds<<32 + int64(t.Nanosecond()-nanoseconds)
 		}
 	}
