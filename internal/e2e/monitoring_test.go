@@ -144,6 +144,22 @@ func withPassword(url, password string) string {
 	return strings.Replace(url, "://", "://ann:"+password+"@", 1)
 }
 
+func TestTimeInAFunctionCountsWhenItsTaskFailsOrIsKilled(t *testing.T) {
+	r := newWatchedRack(t, "ferro.tier interpreted")
+	pages := r.ferro("run", "--master", "local[1]", r.monitoringData("ends.ferro"), "asleep").pagesURL("ready at ")
+	for stage, status := range []string{"FAILED", "KILLED"} {
+		var tasks []struct {
+			Status      string
+			TaskMetrics struct{ FerroInterpretedTime int }
+		}
+		route := fmt.Sprintf("%s/api/v1/applications/%s/stages/%d/0/taskList", pages, r.applicationID(pages), stage)
+		r.check(json.Unmarshal([]byte(r.serves(route, http.StatusOK)), &tasks))
+		if len(tasks) != 1 || tasks[0].Status != status || tasks[0].TaskMetrics.FerroInterpretedTime < 200 {
+			t.Errorf("the task that slept for 200 ms and was %s is %+v", status, tasks)
+		}
+	}
+}
+
 func TestEveryProcessAsksForTheTokenAndReportsItself(t *testing.T) {
 	r := newWatchedRack(t, "spark.authenticate.secret sesame")
 	master := r.master("--webui-port", "0").pagesURL("web UI at ")
