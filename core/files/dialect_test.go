@@ -106,6 +106,18 @@ func TestAColumnThatStartsEmptyIsSettledLater(t *testing.T) {
 	equal(t, got[500], row{some(march4), 1200})
 }
 
+func TestNegativeNumbersOfAccountsAreRead(t *testing.T) {
+	type row struct {
+		N         int
+		X, Amount float64
+	}
+	wantRead(t, []row{{-4, -1234.5, -5}, {-1200, -0.5, -2.5}, {3, 1, -1}}, CSV,
+		file(t, "in", "n;x;amount\n(4);(1.234,5);(€5)\n1.200-;0,5-;€ (2,50)\n3;1;1- €"))
+	for _, cell := range []string{"(-4)", "-4-", "()", "-", "(4", "(4)-"} {
+		wantError(t, errorOf(read[row](CSV, file(t, "in", "n,x,amount\n"+cell+",1,1"))), "is not a number")
+	}
+}
+
 func TestADecimalCommaBelowTheFirstRowsIsFound(t *testing.T) {
 	type row struct{ A, N float64 }
 	for sep, last := range map[string]string{",": `"0,5"`, "\t": "0,5", "|": "1.200.000"} {

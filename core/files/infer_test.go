@@ -44,6 +44,7 @@ func TestInferLosesNothing(t *testing.T) {
 		"x\n0.10000000000000001\n1e5\nNaN":        "X float64",
 		"x\n12345678901234567.891":                "X Decimal",
 		"x,y\n$5,$1\n-$0.5,€2":                    "X float64 // in $ Y string",
+		"x,y\n($5),(1)\n$1,65-":                   "X int // in $ Y string",
 		"x,y\n007,+4712345678":                    "X string Y string",
 		"x,y\n\"1,200\",\"1,200\"\n950,\"2,400\"": "X int Y string // numbers, once decimal says whether the mark is . or ,",
 		"x,y\nNA,NA\ntrue,NO":                     "X Option[bool] Y string",

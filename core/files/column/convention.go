@@ -71,7 +71,7 @@ func (s *Detector) Add(column int, text string) {
 		text, e.currency = number, sign
 		e.amounts++
 	}
-	byPoint, byComma := readings(text)
+	byPoint, byComma := readings(LeadingMinus(text))
 	switch {
 	case byPoint == "" && (byComma == "" || IsAddress(text)):
 		e.others++

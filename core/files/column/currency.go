@@ -13,12 +13,14 @@ import (
 
 // CutCurrency takes the sign off an amount such as $5, -$5 or 2,50 €. Any other text is returned whole, with no sign.
 func CutCurrency(text string) (number string, sign rune) {
-	unsigned := trimSign(text)
+	amount := LeadingMinus(text)
+	unsigned := trimSign(amount)
 	if first, size := utf8.DecodeRuneInString(unsigned); isCurrency(first) {
-		number, sign = text[:len(text)-len(unsigned)]+strings.TrimSpace(unsigned[size:]), first
-	} else if last, size := utf8.DecodeLastRuneInString(text); isCurrency(last) {
-		number, sign = strings.TrimSpace(text[:len(text)-size]), last
+		number, sign = amount[:len(amount)-len(unsigned)]+strings.TrimSpace(unsigned[size:]), first
+	} else if last, size := utf8.DecodeLastRuneInString(amount); isCurrency(last) {
+		number, sign = strings.TrimSpace(amount[:len(amount)-size]), last
 	}
+	number = LeadingMinus(number)
 	if sign == 0 || !IsNumber(number) {
 		return text, 0
 	}

@@ -41,7 +41,7 @@ func (n notation) plain(text string) (string, error) {
 	if !n.whole && n.certainMark() == '.' && isPlain(text) {
 		return text, nil
 	}
-	byPoint, byComma := readings(text)
+	byPoint, byComma := readings(LeadingMinus(text))
 	switch {
 	case byPoint == "" && byComma == "":
 		return "", errNotNumber
@@ -66,6 +66,19 @@ func (n notation) plain(text string) (string, error) {
 		return "", errTwoMarks
 	}
 	return byPoint, nil
+}
+
+// LeadingMinus respells a negative number as accountants write it, (4) or 4-, as -4. It returns other text unchanged.
+func LeadingMinus(text string) string {
+	trimmed := strings.TrimSpace(text)
+	magnitude, isNegative := strings.CutSuffix(trimmed, "-")
+	if strings.HasPrefix(trimmed, "(") && strings.HasSuffix(trimmed, ")") {
+		magnitude, isNegative = trimmed[1:len(trimmed)-1], true
+	}
+	if !isNegative || magnitude == "" {
+		return text
+	}
+	return "-" + magnitude
 }
 
 // readings returns a number as Go spells it if its decimal mark is a point, and if it is a comma. Each is empty if the

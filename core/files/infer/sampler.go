@@ -50,6 +50,8 @@ func (s *Sampler) classify(cell string, convention column.Convention) kinds {
 		return boolean
 	case isCode(cell) && column.IsNumber(cell):
 		return text
+	case column.LeadingMinus(cell) != cell: // (1) may as well be a footnote, and 65- a range of ages
+		return text
 	case err == nil:
 		return classifyNumber(plain)
 	case column.IsNonFinite(cell):
