@@ -56,7 +56,7 @@ func (t *task) readCached(typ *batch.Type, reader *storage.Reader, yield sink) e
 }
 
 func (t *task) adopt(reader *storage.Reader) {
-	if note, ok := reader.Note().(CacheNote); ok && note.Action == t.action {
+	if note, ok := reader.Note().(CacheNote); ok && note.Action == t.stage.Action {
 		t.contributions = append(t.contributions, note.Contributions...)
 	}
 }
@@ -93,7 +93,7 @@ func (t *task) fillCache(n *plan.Node, partition int, claim *storage.Claim, yiel
 		return err
 	}
 	if added := t.contributions[before:]; len(added) > 0 {
-		claim.Block.Note = CacheNote{t.action, slices.Clone(added)}
+		claim.Block.Note = CacheNote{t.stage.Action, slices.Clone(added)}
 	}
 	reader := claim.Block.Open()
 	claim.Keep()

@@ -25,7 +25,7 @@ func (t *task) borrow(n *plan.Node, id storage.CacheID, claim *storage.Claim) *s
 	if t.env.Peers == nil {
 		return nil
 	}
-	for source := range t.env.Peers.Holders(t.Context, id, t.action) {
+	for source := range t.env.Peers.Holders(t.Context, id, t.stage.Action) {
 		reader, err := t.copyCached(n.Type, source)
 		if err == nil {
 			claim.Release()
@@ -47,6 +47,6 @@ func (t *task) copyCached(typ *batch.Type, source CacheSource) (*storage.Reader,
 	if err != nil {
 		return nil, err
 	}
-	writer.Block.Note = CacheNote{t.action, added}
+	writer.Block.Note = CacheNote{t.stage.Action, added}
 	return writer.Block.Open(), nil
 }

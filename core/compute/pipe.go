@@ -63,7 +63,7 @@ func (o *operator) pipe(op plan.Pipe) error {
 
 func (p *pipeline) start(ctx context.Context, command []string) error {
 	p.command = exec.CommandContext(ctx, command[0], command[1:]...)
-	p.command.Stderr = &p.stderr
+	p.command.Stderr = &p.lineWriters().stderr
 	// A group of its own keeps Ctrl-C from a background job's command, and lets all of its children be ended.
 	p.command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	p.command.Cancel = p.killGroup

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ferro/ferro/core/event"
 	"github.com/ferro/ferro/core/kernel"
@@ -23,9 +24,9 @@ type scope struct {
 	partials []*partial
 }
 
-func (s *scope) Stdout() io.Writer { return &s.task.stdout }
+func (s *scope) Stdout() io.Writer { return &s.task.lineWriters().stdout }
 
-func (s *scope) Stderr() io.Writer { return &s.task.stderr }
+func (s *scope) Stderr() io.Writer { return &s.task.lineWriters().stderr }
 
 func (s *scope) Copies() *kernel.Copies { return s.copies }
 
@@ -40,6 +41,31 @@ func (s *scope) Metrics() *event.Metrics { return s.task.Metrics }
 
 // IsProfiled tells a kernel to wait for compiled code, since a profile can name only the lines of that.
 func (s *scope) IsProfiled() bool { return s.task.isProfiled }
+
+// taskOutput is where a task prints. Most tasks print nothing, so the writers are made when they are first wanted.
+type taskOutput struct {
+	stdout, stderr io.Writer
+	lines          atomic.Pointer[lineWriters]
+}
+
+type lineWriters struct{ stdout, stderr lineWriter }
+
+func (t *task) lineWriters() *lineWriters {
+	o := &t.output
+	if o.lines.Load() == nil {
+		o.lines.CompareAndSwap(nil, &lineWriters{
+			lineWriter{to: o.stdout, shared: &t.env.printing}, lineWriter{to: o.stderr, shared: &t.env.printing},
+		})
+	}
+	return o.lines.Load()
+}
+
+func (o *taskOutput) flush() {
+	if lines := o.lines.Load(); lines != nil {
+		lines.stdout.flush()
+		lines.stderr.flush()
+	}
+}
 
 // maxLine is the longest unfinished line that is held back.
 const maxLine = 1 << 20

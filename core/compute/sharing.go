@@ -25,6 +25,16 @@ type sharing struct {
 	rules   map[*plan.Node]rowRule
 }
 
+// noCopies serves every task that has nothing to copy.
+var noCopies kernel.Copies
+
+func (s *sharing) newCopies() *kernel.Copies {
+	if len(s.private) == 0 {
+		return &noCopies
+	}
+	return &kernel.Copies{Private: s.private}
+}
+
 // rowRule is what one operator must do. The zero value lets it work in batches.
 type rowRule struct {
 	splits   bool // it takes one row at a time

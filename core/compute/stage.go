@@ -34,9 +34,9 @@ func (s *Stage) Run(tc *executor.TaskContext) (result executor.Result, err error
 	if s.Env.MeasuresCPU {
 		defer measureCPU(&tc.Metrics.CPUTime)()
 	}
-	t := &task{TaskContext: tc, env: s.Env, stage: s, action: s.Action}
+	t := &task{TaskContext: tc, env: s.Env, stage: s}
 	s.analyse.Do(func() { s.sharing, s.holders = findSharing(&s.Stage), countHolders(s.Node) })
-	t.sharing, t.copies, t.ownCopies.Private = s.sharing, &t.ownCopies, s.sharing.private
+	t.sharing, t.copies = s.sharing, s.sharing.newCopies()
 	if userFiles := tc.Stage.Properties[profile.Property]; userFiles != "" {
 		t.isProfiled = true
 		end := profile.Begin(userFiles)
@@ -47,11 +47,8 @@ func (s *Stage) Run(tc *executor.TaskContext) (result executor.Result, err error
 			}
 		}()
 	}
-	stdout, stderr := s.Env.Streams(tc.Stage.Properties[OutputProperty])
-	t.stdout = lineWriter{to: stdout, shared: &s.Env.printing}
-	t.stderr = lineWriter{to: stderr, shared: &s.Env.printing}
-	defer t.stderr.flush()
-	defer t.stdout.flush()
+	t.output.stdout, t.output.stderr = s.Env.Streams(tc.Stage.Properties[OutputProperty])
+	defer t.output.flush()
 	if s.Shuffle != nil {
 		result.MapStatus, err = t.writeShuffle(s.Node, s.Shuffle)
 	} else {

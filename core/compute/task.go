@@ -20,16 +20,14 @@ type (
 // task is one attempt at one partition of a stage.
 type task struct {
 	*executor.TaskContext
-	env            *Env
-	stage          *Stage
-	action         int64
-	stdout, stderr lineWriter
-	contributions  []Contribution
-	isProfiled     bool
-	passed         int64 // An estimate of the bytes that sources and functions have made so far.
-	sharing        *sharing
-	copies         *kernel.Copies // of captured values, for all its functions
-	ownCopies      kernel.Copies  // What copies points to, except within a Fold.
+	env           *Env
+	stage         *Stage
+	output        taskOutput
+	contributions []Contribution
+	isProfiled    bool
+	passed        int64 // An estimate of the bytes that sources and functions have made so far.
+	sharing       *sharing
+	copies        *kernel.Copies // of captured values, for all its functions
 
 	// For Take: the node whose batches are cut up, and how many elements are still wanted.
 	paced  *plan.Node
@@ -61,7 +59,7 @@ func (t *task) compute(n *plan.Node, partition int, yield sink) error {
 	if plan.Is[plan.Fold](n) {
 		// A tree action folds several partitions in one task. Each starts afresh, as it would in a task of its own.
 		defer func(outer *kernel.Copies) { t.copies = outer }(t.copies)
-		t.copies = &kernel.Copies{Private: t.sharing.private}
+		t.copies = t.sharing.newCopies()
 	}
 	o := &operator{task: t, node: n, partition: partition, yield: yield, rule: t.sharing.rules[n]}
 	o.scope.task, o.scope.node, o.scope.copies, o.scope.muted = t, n, t.copies, t.windows != nil
