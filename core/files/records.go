@@ -88,17 +88,21 @@ func (p *openPiece) isRuledOut(elem *batch.Type, folders []column.FolderField) b
 }
 
 type records struct {
-	reader  recordReader
-	readRun func(elements unsafe.Pointer, room int) int
-	piece   *openPiece
-	elem    *batch.Type
-	drop    bool
-	ended   bool
+	reader         recordReader
+	readRun        func(elements unsafe.Pointer, room int) int
+	piece          *openPiece
+	elem           *batch.Type
+	drop           bool
+	started, ended bool
 }
 
 func (r *records) decodeGood(dst batch.Slice) (int, error) {
 	if r.ended { // clearing a whole batch again would take longer than reading a small file
 		return 0, nil
+	}
+	if !r.started { // and so would clearing more of the first batch than the file is likely to fill
+		const shortRecord = 8
+		dst.Len, r.started = int(min(int64(dst.Len), r.piece.Size/shortRecord+1)), true
 	}
 	column.Clear(r.elem.Reflect, dst.Data, dst.Len)
 	size, limit := r.elem.Size, r.reader.Offset()+maxBatchText

@@ -51,7 +51,10 @@ type evidence struct {
 }
 
 // NewDetector takes the options of the file, with its separator settled.
-func NewDetector(options *option.Set) *Detector { return &Detector{options: options} }
+func NewDetector(options *option.Set) *Detector {
+	const usualColumns = 8
+	return &Detector{options: options, columns: make([]evidence, 0, usualColumns)}
+}
 
 // Add records the evidence of one value of a column. Columns are numbered from 0.
 func (s *Detector) Add(column int, text string) {
@@ -59,12 +62,14 @@ func (s *Detector) Add(column int, text string) {
 		s.columns = append(s.columns, evidence{})
 	}
 	e := &s.columns[column]
-	if _, ok := shortDigits(text); ok {
-		e.numbers++
-		return
+	if s.options.NullValues != nil || !e.addPlain(text, s.options) {
+		e.add(text, s.options)
 	}
+}
+
+func (e *evidence) add(text string, options *option.Set) {
 	text = strings.TrimSpace(text)
-	if text == "" || IsNull(text, s.options) {
+	if text == "" || IsNull(text, options) {
 		return
 	}
 	if number, sign := CutCurrency(text); sign != 0 && cmp.Or(e.currency, sign) == sign {
@@ -89,6 +94,29 @@ func (s *Detector) Add(column int, text string) {
 	}
 	e.numbers++
 }
+
+// addPlain is add for the commonest values, whose evidence shows at a glance. It reports whether text is one of those.
+func (e *evidence) addPlain(text string, options *option.Set) bool {
+	const digitsOfGroup = 3
+	rest := trimDigits(text)
+	switch digits := len(text) - len(rest); {
+	case text == "":
+	case rest == "":
+		e.numbers++
+	case digits > 0 && rest[0] == '.' && len(rest) > 1 && len(rest) != 1+digitsOfGroup && trimDigits(rest[1:]) == "":
+		e.numbers++
+		e.points++
+	case isLetter(text[0]) && !IsNull(text, options):
+		e.others++
+	case digits == len("2026") && len(rest) == len("-03-25") && rest[0] == '-' && rest[3] == '-':
+		e.others++
+	default:
+		return false
+	}
+	return true
+}
+
+func isLetter(c byte) bool { return (c|0x20)-'a' <= 'z'-'a' }
 
 // IsAddress reports whether text is an IPv4 address, which may look like a number with points between its thousands.
 func IsAddress(text string) bool {

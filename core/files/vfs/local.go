@@ -59,7 +59,8 @@ func (Local) List(_ context.Context, dir string) ([]Info, error) {
 
 // Open accepts a file that has grown, as a log does.
 func (Local) Open(_ context.Context, file Info) (File, error) {
-	f, err := os.Open(file.Path)
+	// The flag means nothing to a regular file. It spares the four system calls with which os would set and clear it.
+	f, err := os.OpenFile(file.Path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
 	}
