@@ -197,3 +197,18 @@ func TestChunksAreSortedByPartAndKeepTheirOrder(t *testing.T) {
 		}
 	}
 }
+
+func TestAWriterOfChunksNeedsNoType(t *testing.T) {
+	store := NewStore(memory.NewManager(1<<30, 1), []string{t.TempDir()}, nil)
+	defer store.Close()
+	w := store.NewWriter(nil, 0)
+	check(t, w.WriteChunk(3, []byte("row"), 1))
+	check(t, w.Seal())
+	check(t, store.evict(w.Block))
+	reader := w.Block.Open()
+	defer reader.Close()
+	cursor := reader.Cursor(3)
+	if data, rows, err := cursor.NextEncoded(); string(data) != "row" || rows != 1 || err != nil {
+		t.Errorf("got %q with %d rows: %v", data, rows, err)
+	}
+}

@@ -41,7 +41,7 @@ type Writer struct {
 }
 
 // NewWriter starts a block that stays in memory while there is room. Scatter deals rows to that many parts. A
-// writer that only takes chunks may give 0.
+// writer that only takes chunks may give 0, and no type.
 func (s *Store) NewWriter(t *batch.Type, parts int) *Writer {
 	return &Writer{Block: &Block{store: s, typ: t, level: MemoryAndDisk, isScattered: parts != 1}, parts: parts}
 }
@@ -166,7 +166,7 @@ func sortSparse(targets, order []int32) (ends []int32) {
 
 // forget clears the buffers of rows that have been written, so that their slices and maps can be collected.
 func (w *Writer) forget(staged batch.Slice) {
-	if t := w.Block.typ; t.Mutable() && staged.Len > 0 {
+	if t := w.Block.typ; staged.Len > 0 && t.Mutable() {
 		t.Clear(t.Column(staged))
 		w.scratch.Len = min(w.scratch.Cap, staged.Len)
 		t.Clear(t.Column(w.scratch))
