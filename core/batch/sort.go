@@ -91,6 +91,18 @@ func (t *Type) Touch(c Column) (sum byte) {
 	return sum
 }
 
+// TouchRows brings some values of c into the processor's cache, if c is too large to be there already. Its result is to
+// be kept somewhere, so that the loads are not optimised away.
+func (c Column) TouchRows(rows []int32) (sum byte) {
+	const cacheBytes = 1 << 20
+	if uintptr(c.Len)*c.Stride > cacheBytes {
+		for _, row := range rows {
+			sum += *(*byte)(c.At(int(row)))
+		}
+	}
+	return sum
+}
+
 type ranked struct {
 	prefix uint64
 	row    int32

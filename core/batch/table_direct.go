@@ -1,7 +1,5 @@
 package batch
 
-import "slices"
-
 // directIndex is an array with a place for every number from base on. Ids, days and codes need no more than that.
 type directIndex struct {
 	next      []int32 // the slot plus one, or zero; nil while the table hashes
@@ -76,23 +74,23 @@ func (t *Table) growDirect() {
 	t.eachWord(func(word uint64, next int32) { d.next[word-d.base] = next })
 }
 
-// insertDirect is Insert for the direct index. It avoids a branch on whether a key is new, since that could not be
-// predicted.
+// insertDirect is Insert for the direct index. It looks every key up first, with independent loads whose cache misses
+// overlap. For the rows that were not found it avoids a branch on whether a key is new, which could not be predicted.
 func (t *Table) insertDirect(words []uint64, slots []int32) {
 	index, base := t.direct.next, t.direct.base
-	for i, word := range words { // independent loads, so that their cache misses overlap
-		slots[i] = index[word-base]
-	}
-	fresh := slices.Grow(t.fresh, len(words)+1)[:len(words)+1]
-	known, count := int32(t.keys.Len), int32(0)
 	for i, word := range words {
-		place := &index[word-base]
+		slots[i] = index[word-base] - 1
+	}
+	fresh := negatives(t.fresh, slots)
+	known, count := int32(t.keys.Len), int32(0)
+	for _, row := range fresh {
+		place := &index[words[row]-base]
 		next := *place
 		isNew := int32(uint32(next-1) >> 31)
-		fresh[count] = int32(i)
+		fresh[count] = row
 		count += isNew
 		next |= (known + count) & -isNew
-		*place, slots[i] = next, next-1
+		*place, slots[row] = next, next-1
 	}
 	t.fresh = fresh[:count]
 }

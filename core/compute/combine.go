@@ -31,6 +31,7 @@ type combiner struct {
 
 	quantileSpills []*spill
 
+	touched             byte
 	slots, rest         []int32
 	picked, out, before batch.Slice
 }
@@ -266,6 +267,7 @@ func (c *combiner) foldIn(values batch.Column, fresh []int32) error {
 	case c.rule.splits:
 		c.foldDetached(in)
 	default:
+		c.touched = c.accs.Column().TouchRows(c.slots)
 		c.fold.FoldSlots(c.accs.Slice, c.slots, in)
 	}
 	return err

@@ -32,7 +32,7 @@ var embedded embed.FS
 const PackageName = abi.Mark + "api"
 
 // imports are what the declarations and generated code use.
-var imports = []string{"fmt", "io", "iter", "log", "math", "strings", "sync/atomic", "time", "unsafe"}
+var imports = []string{"fmt", "io", "iter", "log", "math", "math/bits", "strings", "sync/atomic", "time", "unsafe"}
 
 type declarations struct {
 	source  string
