@@ -80,6 +80,7 @@ func attempt(f func()) {
 east, words := time.FixedZone("east", 9*3600), []string{"ab", "é"}
 bigger := func(n int) func(Row) bool { return func(r Row) bool { return r.ID > n } }
 sc.ParquetFile[Row](dir + "/plain.parquet").SaveAsParquet(dir + "/folders", "partitionBy=K", "mode=overwrite")
+sc.CSVFile[Row](dir + "/rows.csv").Coalesce(1).SaveAsCSV(dir + "/zipped", "compression=gzip", "mode=overwrite")
 type Loose struct {
 	ID int
 	K  Option[int]
@@ -103,7 +104,7 @@ var (
 		`sc.ParquetFile[Row](dir + "/swapped.parquet")`, `sc.ParquetFile[Row](dir + "/*.parquet")`,
 		`sc.ParquetFile[Row](dir + "/folders")`, `sc.CSVFile[Row](dir + "/rows.csv")`,
 		`sc.CSVFile[Row](dir + "/bad.csv", "mode=DROPMALFORMED")`, `sc.JSONFile[Row](dir + "/rows.jsonl")`,
-		`sc.JSONFile[Row](dir + "/bad.jsonl", "mode=DROPMALFORMED")`,
+		`sc.JSONFile[Row](dir + "/bad.jsonl", "mode=DROPMALFORMED")`, `sc.CSVFile[Row](dir + "/zipped")`,
 		`sc.ParquetFile[Row](dir + "/bad", "mode=DROPMALFORMED")`,
 		`sc.ParquetFile[Row](dir + "/local", "timeZone=America/New_York")`,
 		`sc.ParquetFile[Row](dir + "/bad").Filter(r => r.K >= 0)`, // A bad value fails the job only if its field is read.
@@ -182,6 +183,29 @@ rows := <source>`})
 		text += fmt.Sprintf("\nfmt.Println(rows.%s)\nfmt.Println(seen.Value())\nlimit += 30", g.one(actions))
 	}
 	return text + "\n})"
+}
+
+// The one task that reads a gzip file, or joins a hot key, runs its functions in lanes.
+func TestLanesKeepOrderAndFailures(t *testing.T) {
+	program := fmt.Sprintf(`func() {
+path := %q
+sc.Range(0, 30000, 1).Map(strconv.Itoa).SaveAsTextFile(path, "compression=gzip", "mode=overwrite")
+inOrder := func(hash, n int) int { return 31*hash + n }
+numbers := sc.TextFile(path).Map(s => { n, _ := strconv.Atoi(s); return n })
+fmt.Println(numbers.Filter(n => n/2000 != 3).FlatMap(n => make([]int, n%%3)).Count())
+fmt.Println(numbers.Filter(n => n%%7 > 0).FlatMap(n => []int{n, -2 * n}).Aggregate(0, inOrder, inOrder))
+hot := numbers.KeyBy(n => n / 29000).Join(sc.Range(0, 2).KeyBy(n => n), 2)
+fmt.Println(hot.Map((_, (a, b)) => a + b).Aggregate(0, inOrder, inOrder))
+err := Try(func() { numbers.Map(n => []int{0}[n/20000*n]).Sum() })
+fmt.Println("the first failure is reported:", strings.Contains(err.Error(), "20000"))
+}()`, t.TempDir())
+	run := func(setting string) string {
+		return newShell(t, setting, "ferro.tier=interpreted", "spark.master=local[3]").enter(program)
+	}
+	plain, planned := run("ferro.planner.enabled=false"), run("ferro.planner.joinFilterThreshold=0")
+	if planned != plain || !strings.Contains(plain, "reported: true") {
+		t.Errorf("without the planner: %s\nwith it: %s", plain, planned)
+	}
 }
 
 // A Take runs functions on more rows than it needs. An accumulator must not show that the reader skipped others.

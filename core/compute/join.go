@@ -34,15 +34,7 @@ func (o *operator) join(op plan.Join) error {
 	if op.Broadcast {
 		return j.runBroadcast()
 	}
-	left, err := o.measuredParent(0)
-	if err != nil {
-		return err
-	}
-	right, err := o.measuredParent(1)
-	if err != nil {
-		return err
-	}
-	return j.run(left, right, 0)
+	return j.run(o.measuredParent(0), o.measuredParent(1), 0)
 }
 
 func (o *operator) newJoiner(kind plan.JoinKind, wholeKey, isSwapped bool) *joiner {

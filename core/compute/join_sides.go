@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ferro/ferro/core/plan"
+	"github.com/ferro/ferro/core/shuffle"
 	"github.com/ferro/ferro/core/storage"
 )
 
@@ -41,18 +42,26 @@ func (j *joiner) swapped() *joiner {
 }
 
 // measuredParent gives a parent's size if it is a shuffle whose map tasks have reported their sizes.
-func (o *operator) measuredParent(i int) (joinInput, error) {
-	parent, unmeasured := o.node.Parents[i], joinInput{rows: o.parent(i)}
-	exchange, isExchange := parent.Op.(plan.Exchange)
-	if !isExchange || parent.Cache != nil {
-		return unmeasured, nil
+func (o *operator) measuredParent(i int) joinInput {
+	in := joinInput{rows: o.parent(i)}
+	if index := o.indexOf(o.node.Parents[i]); index != nil {
+		in.bytes, in.isStored = index.Bytes(o.partition)
 	}
-	outputs, err := o.MapOutputs(exchange.ID)
+	return in
+}
+
+// indexOf returns the index of the shuffle that n reads. It is nil for any other node, and if outputs are missing,
+// which reading them will report.
+func (t *task) indexOf(n *plan.Node) *shuffle.Index {
+	exchange, isExchange := n.Op.(plan.Exchange)
+	if !isExchange || n.Cache != nil {
+		return nil
+	}
+	outputs, err := t.MapOutputs(exchange.ID)
 	if err != nil {
-		return unmeasured, err
+		return nil
 	}
-	bytes, isKnown := o.stage.inputs.Of(exchange.ID, outputs, exchange.N).Bytes(o.partition)
-	return joinInput{rows: unmeasured.rows, isStored: isKnown, bytes: bytes}, nil
+	return t.stage.inputs.Of(exchange.ID, outputs, exchange.N)
 }
 
 func (s *spill) measuredPart(part int) joinInput {

@@ -34,6 +34,9 @@ type task struct {
 	wanted int
 	// For sampling: if set, only these windows of the file are read, and accumulators ignore it.
 	windows *windows
+	// For a lane: the node that it does not compute, and where its rows come from instead.
+	fed  *plan.Node
+	feed source
 }
 
 // interrupted is the reason that the task should stop, if there is one.
@@ -46,6 +49,9 @@ func (t *task) interrupted() error {
 
 // iterate pushes a partition of n into yield.
 func (t *task) iterate(n *plan.Node, partition int, yield sink) error {
+	if n == t.fed {
+		return t.feed(yield)
+	}
 	if n == t.paced {
 		yield = t.pace(n.Type, yield)
 	}
@@ -56,6 +62,9 @@ func (t *task) iterate(n *plan.Node, partition int, yield sink) error {
 }
 
 func (t *task) compute(n *plan.Node, partition int, yield sink) error {
+	if count := t.laneCount(n, partition); count > 0 {
+		return t.computeInLanes(n, partition, count, yield)
+	}
 	if plan.Is[plan.Fold](n) {
 		// A tree action folds several partitions in one task. Each starts afresh, as it would in a task of its own.
 		defer func(outer *kernel.Copies) { t.copies = outer }(t.copies)

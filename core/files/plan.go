@@ -46,6 +46,14 @@ func (s Split) Size() int64 {
 	return size
 }
 
+// Cost estimates the work of reading the split, in bytes of plain text.
+func (s Split) Cost() (cost int64) {
+	for _, piece := range s.Pieces {
+		cost += piece.cost()
+	}
+	return cost
+}
+
 // Plan lists a declared input's files and cuts them into one split for each partition.
 // Parallelism is the context's default parallelism.
 func (s *System) Plan(ctx context.Context, in Input, parallelism int) ([]Split, error) {

@@ -24,6 +24,7 @@ const sharesPerTask = 2
 
 // Manager counts the memory of one executor. Operators come first: when they grow, blocks make way.
 type Manager struct {
+	tasks             int
 	pool, share       int64
 	operators, blocks atomic.Int64
 	evict             func() error
@@ -32,11 +33,14 @@ type Manager struct {
 // NewManager returns a manager of budget bytes for that many tasks at once.
 func NewManager(budget int64, tasks int) *Manager {
 	pool := int64(float64(budget) * poolShare)
-	return &Manager{pool: pool, share: pool / int64(sharesPerTask*max(tasks, 1))}
+	return &Manager{tasks: tasks, pool: pool, share: pool / int64(sharesPerTask*max(tasks, 1))}
 }
 
 // OnPressure names what to call when a reservation overfills the pool. It must be set before tasks run.
 func (m *Manager) OnPressure(evict func() error) { m.evict = evict }
+
+// Tasks is how many tasks run at once.
+func (m *Manager) Tasks() int { return m.tasks }
 
 // Pool is the bytes that operators and blocks may hold together.
 func (m *Manager) Pool() int64 { return m.pool }

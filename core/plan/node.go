@@ -26,6 +26,21 @@ type Node struct {
 	Shared bool
 	// Unread lists the fields that hold no data, because the planner found that nothing looks at them.
 	Unread []kernel.Path
+	Lanes  *Lanes
+}
+
+// Lanes says that a node and some below it may work on several batches of one partition at once.
+type Lanes struct {
+	Steps    int   // how many nodes that is
+	MinBytes int64 // the least input for which it is worthwhile
+}
+
+// Source returns the node that gives its rows to the lanes of n.
+func (l *Lanes) Source(n *Node) *Node {
+	for range l.Steps {
+		n = n.Parents[0]
+	}
+	return n
 }
 
 // Cache says that a node's partitions are kept.

@@ -14,6 +14,7 @@
 //   - markUnread records which fields are then empty, so that operators skip them and errors mark them.
 //   - projectPicks does without the functions that only pick fields.
 //   - filterByText has a test of a string run once for each entry of a Parquet dictionary.
+//   - markLanes lets a task that has most of the input run its functions on several cores.
 //
 // No pass may change the rows, their order, their partitions, or what functions do to accumulators and the world.
 // Where a fact is missing, a pass leaves the plan alone.
@@ -32,7 +33,7 @@ type Job struct {
 	Root     *plan.Node
 	Limit    int // if not 0, only the first so many rows are wanted
 	Shuffles Shuffles
-	// MinFiltered is the least input, in bytes, for which it is worth an extra job to find the rows that are needed.
+	// MinFiltered is the least input, in bytes, for which an extra job, or lanes, are worth their cost.
 	MinFiltered int64
 	// First runs a job for the first rows of a node. It returns none if that fails. It is nil if no job may run.
 	First           func(*plan.Node, plan.Top) batch.Slice
@@ -58,7 +59,7 @@ func Plan(job Job) *plan.Node {
 	}
 	for _, pass := range []func(Job) *plan.Node{
 		topN, filterJoins, pushBounds, filterInScans, pruneFields, cutOffTop, unpackLate, markUnread,
-		projectPicks, filterByText,
+		projectPicks, filterByText, markLanes,
 	} {
 		job.Root = pass(job)
 	}

@@ -247,6 +247,20 @@ func TestAJoinsKeysReachTheScan(t *testing.T) {
 	}
 }
 
+func TestLanesEndAtAFunctionWithEffects(t *testing.T) {
+	joined := table(1).keyBy(id).join(plan.FullOuter, table(1).keyBy(n))
+	root := joined.filter(reading(nil)).filter(reading()).filter(reading().acting()).filter(reading())
+	var steps []int
+	for n := range planner.Plan(planner.Job{Root: root.Node, Shuffles: fresh{}}).Lineage {
+		if n.Lanes != nil {
+			steps = append(steps, n.Lanes.Steps)
+		}
+	}
+	if fmt.Sprint(steps) != "[2]" {
+		t.Errorf("the lanes have %v steps", steps)
+	}
+}
+
 func TestATopOfWideRowsFindsItsCutoffFirst(t *testing.T) {
 	byN := reading()
 	byN.facts.Uses[0].Passes = []kernel.Flow{{From: kernel.Path{n}, Exact: true}}

@@ -14,6 +14,7 @@ type Index struct {
 	starts   []int   // Reducer r's map partitions are maps[starts[r]:starts[r+1]].
 	maps     []int32 // ascending for each reducer
 	unlisted []int32 // the map partitions that every reducer must ask
+	total    int64   // of the sizes that the outputs report
 }
 
 // NewIndex takes time in proportion to the maps, the reducers and the blocks that are not empty.
@@ -22,6 +23,9 @@ func NewIndex(outputs []*executor.MapStatus, reducers int) *Index {
 	for i, output := range outputs {
 		if !output.IsListed {
 			x.unlisted = append(x.unlisted, int32(i))
+		}
+		for _, size := range output.Sizes {
+			x.total += size
 		}
 		for _, reducer := range output.Reducers {
 			x.starts[reducer]++
@@ -56,6 +60,9 @@ func (x *Index) Requests(shuffleID, reducer, part int) []Request {
 	}
 	return requests
 }
+
+// TotalBytes returns the size of all reducers' input, as far as that is known.
+func (x *Index) TotalBytes() int64 { return x.total }
 
 // Bytes returns the size of a reducer's input, unless the shuffle is too wide for its map tasks to report that.
 func (x *Index) Bytes(reducer int) (bytes int64, isKnown bool) {

@@ -1,0 +1,53 @@
+package planner
+
+import (
+	"github.com/ferro/ferro/core/files"
+	"github.com/ferro/ferro/core/plan"
+)
+
+// maxLanedPartitions is the most partitions of which one can be expected to outlast all the others together.
+const maxLanedPartitions = 256
+
+// markLanes finds the functions that a task may run on several cores, if it turns out to have much of its stage's
+// input. That happens to the reader of a file that cannot be split, and to a join that has a hot key. Such functions
+// must take one row at a time and have no effects, so that nothing shows but their results, which keep their order.
+func markLanes(job Job) *plan.Node {
+	if !anywhere(job.Root, mayBeLopsided) {
+		return job.Root
+	}
+	steps, calls := map[*plan.Node]int{}, map[*plan.Node]bool{}
+	return rewrite(job.Root, func(n, _ *plan.Node) {
+		n.Lanes = nil
+		if !isRowByRow(n) || unrepeatable(n) {
+			return
+		}
+		parent := n.Parents[0]
+		switch {
+		case mayBeLopsided(parent):
+		case steps[parent] > 0 && parent.Cache == nil:
+			parent.Lanes = nil
+		default:
+			return
+		}
+		steps[n], calls[n] = steps[parent]+1, calls[parent] || len(n.Closures) > 0
+		if calls[n] {
+			n.Lanes = &plan.Lanes{Steps: steps[n], MinBytes: job.MinFiltered}
+		}
+	})
+}
+
+func mayBeLopsided(n *plan.Node) bool {
+	scan, isScan := n.Op.(plan.Scan)
+	join, isJoin := n.Op.(plan.Join)
+	return n.Partitions <= maxLanedPartitions && n.Cache == nil &&
+		(isScan && scan.Input.Format != files.Parquet || isJoin && !join.Broadcast)
+}
+
+// isRowByRow reports whether what n gives for a row depends on no other row.
+func isRowByRow(n *plan.Node) bool {
+	switch n.Op.(type) {
+	case plan.Filter, plan.Filtered, plan.FlatMap, plan.FlatMapValues, plan.Project:
+		return true
+	}
+	return isOneToOne(n)
+}
