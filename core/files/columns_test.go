@@ -3,6 +3,7 @@ package files
 import (
 	"regexp"
 	"testing"
+	"time"
 )
 
 func TestTags(t *testing.T) {
@@ -87,4 +88,27 @@ func TestAColumnsNameMustBeUTF8(t *testing.T) {
 		Street string `column:"Stra\xdfe"`
 	}
 	wantError(t, saveError(t, []row{{"a"}}), "not UTF-8")
+}
+
+func TestTimesWithNoZoneAreSavedWithNone(t *testing.T) {
+	const text = "Wall,Instant\n2026-03-25 14:30:00.5,2026-03-25T14:30:00Z\n"
+	path := file(t, "in", text)
+	wantDeclared(t, path, "Wall time.Time `csv:\",local\" parquet:\",local\"` Instant time.Time")
+	zoned, err := local.Infer(t.Context(), path, "timeZone=Europe/Oslo")
+	must(t, err)
+	equal(t, plainly(zoned.Declaration), "type InRow struct { Wall time.Time Instant time.Time }")
+
+	type row struct {
+		Wall    Option[time.Time] `csv:",local"`
+		Instant time.Time
+	}
+	rows, err := read[row](CSV, path)
+	must(t, err)
+	dir := t.TempDir() + "/out"
+	must(t, save(local, CSV, dir, [][]row{rows}))
+	equal(t, snapshot(t, dir)["part-00000.csv"], text)
+	type mistaken struct {
+		N int `csv:",local"`
+	}
+	wantError(t, input[mistaken](CSV, "").Check(), "is for a time.Time")
 }

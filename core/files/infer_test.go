@@ -11,7 +11,7 @@ var plainName = regexp.MustCompile(`column:"[a-z][a-z_]*"`)
 // plainly puts a declaration on one line, without the tags that only keep a name's case and underscores.
 func plainly(declaration string) string {
 	declaration = plainName.ReplaceAllString(declaration, "")
-	declaration = strings.NewReplacer("``", "", "` parquet", "`parquet").Replace(declaration)
+	declaration = strings.NewReplacer("``", "", "` parquet", "`parquet", "` csv", "`csv").Replace(declaration)
 	return strings.Join(strings.Fields(declaration), " ")
 }
 
@@ -31,7 +31,7 @@ func TestInferCSV(t *testing.T) {
 	))
 	wantInferred(t, "daily sales.csv",
 		"type DailySalesRow struct { Day Date ShopID Option[int] Price float64 `column:\"Price (€)\"` Zip string "+
-			"Open bool Due time.Time Column2nd Option[string] `column:\"2nd\"` }",
+			"Open bool Due time.Time `csv:\",local\" parquet:\",local\"` Column2nd Option[string] `column:\"2nd\"` }",
 		`sc.CSVFile[DailySalesRow]("daily sales.csv", "sep=;")`)
 	wantInferred(t, "*.tsv", "type Row struct { Column1 Date Column2 int Column3 string }",
 		`sc.CSVFile[Row]("*.tsv", "header=false", "sep=\t")`)

@@ -21,6 +21,7 @@ type Column struct {
 	Offset   uintptr
 	Optional bool // tagged omitempty or omitzero
 	Quoted   bool // tagged string
+	Local    bool // a time that CSV saves with no zone
 	Nth      int  // which of a CSV header's columns of this name it is, from 1; 0 if the name must be alone
 
 	// Flags are the other options of a parquet tag, such as scale=2. Package parquet checks them.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"reflect"
 	"strconv"
+	"time"
 	"unsafe"
 
 	"github.com/ferro/ferro/core/files/option"
@@ -18,7 +19,7 @@ type Formatter func(dst []byte, p unsafe.Pointer) []byte
 func NewFormatter(t reflect.Type, options *option.Set) Formatter {
 	switch kind := t.Kind(); {
 	case IsTime(t):
-		return timeFormatter(options)
+		return timeFormatter(options, time.RFC3339Nano)
 	case scalar.IsDate(t):
 		return dateFormatter(options)
 	case scalar.IsDecimal(t):

@@ -38,6 +38,8 @@ func parseTag(field reflect.StructField, key string) (c Column, named bool, err 
 			c.Optional = true
 		case option == "string" && key == "json":
 			c.Quoted = true
+		case option == "local" && key == "csv":
+			c.Local = true
 		case isNth && key == "csv":
 			c.Nth, err = strconv.Atoi(nth)
 			if err != nil || c.Nth < 1 {
@@ -46,7 +48,7 @@ func parseTag(field reflect.StructField, key string) (c Column, named bool, err 
 		case key == "parquet":
 			c.Flags = append(c.Flags, option)
 		default:
-			known := map[string]string{"csv": " and nth=N", "json": " and string"}[key]
+			known := map[string]string{"csv": ", local and nth=N", "json": " and string"}[key]
 			return c, named, fmt.Errorf("the %s tag of the field %s has the unknown option %q; it takes omitempty%s, "+
 				"and a name that holds a comma goes in single quotes", key, field.Name, option, known)
 		}

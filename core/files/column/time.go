@@ -19,10 +19,15 @@ func timeParser(options *option.Set, orders datetime.Orders) Parser {
 	}
 }
 
-func timeFormatter(options *option.Set) Formatter {
+// LocalTimeFormatter spells a time.Time as a clock in the options' zone shows it, unless they have a pattern.
+func LocalTimeFormatter(options *option.Set) Formatter {
+	return timeFormatter(options, time.DateTime+".999999999")
+}
+
+func timeFormatter(options *option.Set, defaultLayout string) Formatter {
 	if len(options.TimePatterns) == 0 {
 		return func(dst []byte, p unsafe.Pointer) []byte {
-			return (*time.Time)(p).In(options.TimeZone).AppendFormat(dst, time.RFC3339Nano)
+			return (*time.Time)(p).In(options.TimeZone).AppendFormat(dst, defaultLayout)
 		}
 	}
 	return func(dst []byte, p unsafe.Pointer) []byte {

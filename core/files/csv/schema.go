@@ -52,6 +52,8 @@ func flatten(use column.Use, flat []column.Column, parent column.Column, options
 			c.Name = parent.Name + "." + c.Name
 		}
 		switch {
+		case c.Local && !column.IsTime(cellType(c)):
+			return nil, fmt.Errorf("the column %s is tagged local, which is for a time.Time", c.Name)
 		case use.IsRecord(c.Type):
 			flat, err = flatten(use, flat, c, options)
 			if err != nil {

@@ -44,6 +44,9 @@ func (s *Schema) NewWriter(out io.Writer, columns []column.Column) *Writer {
 	}
 	for _, c := range columns {
 		f := writtenField{Column: c, format: column.NewFormatter(cellType(c), s.options)}
+		if c.Local {
+			f.format = column.LocalTimeFormatter(s.options)
+		}
 		f.isText = isFreeText(column.Saving, cellType(c))
 		f.nullable, f.isNullable = column.AsNullable(c.Type)
 		w.fields = append(w.fields, f)

@@ -50,6 +50,15 @@ func (r *Reader) Read(text string) (time.Time, error) {
 	return t, err
 }
 
+// noZone is a zone that no text names, since it is one second ahead of UTC.
+var noZone = time.FixedZone("", 1)
+
+// NamesZone reports whether text, which r accepts, gives its own zone or offset.
+func (r *Reader) NamesZone(text string) bool {
+	t, err := (&Reader{Patterns: r.Patterns, Zone: noZone, Orders: r.Orders}).Read(text)
+	return err != nil || t.Location() != noZone
+}
+
 // HasClock reports whether text, which a Reader accepts, gives a time of day as well as a date.
 func HasClock(text string) bool {
 	for i := 1; i < len(text); i++ {

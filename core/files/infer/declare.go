@@ -76,11 +76,18 @@ func (d *declarer) fieldTag(t *Type, n name, fieldName string, absent bool) stri
 			value += "," + flag
 		}
 	}
+	isLocal := d.tag == "csv" && !t.fields[n].zoned && t.fields[n].singleType(false) == "time.Time"
+	if isLocal { // A save must not claim a zone for times that had none.
+		value += ",local"
+	}
 	if absent && d.tag != "json" { // some of the files lack the column
 		value += ",omitempty"
 	}
 	if value != "" {
 		tags = append(tags, d.tag+":"+strconv.Quote(value))
+	}
+	if isLocal {
+		tags = append(tags, `parquet:",local"`)
 	}
 	tag := strings.Join(tags, " ")
 	switch {

@@ -35,6 +35,7 @@ func (s *Sampler) AddFolder(t *Type, folder column.Folder) {
 		t.add(text, folder.Value)
 	default:
 		t.add(kind, folder.Value)
+		t.zoned = true // A folder's name is always saved in one way.
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ferro/ferro/core/files/column"
 	"github.com/ferro/ferro/core/files/csv"
+	"github.com/ferro/ferro/core/files/datetime"
 )
 
 // Table shows a record's type the rows of one CSV file.
@@ -50,7 +51,9 @@ func (t *Table) AddRow(cells []string) {
 		case c.texts < plenty:
 			convention := t.dialect.Convention(i)
 			c.currency = cmp.Or(convention.Currency, c.currency)
-			c.add(t.classify(convention.WithoutCurrency(cell), convention), cell)
+			kind := t.classify(convention.WithoutCurrency(cell), convention)
+			c.add(kind, cell)
+			c.zoned = c.zoned || kind == instant && t.hasZone(cell, convention)
 		}
 	}
 }
@@ -63,6 +66,12 @@ func (t *Table) classify(cell string, convention column.Convention) kinds {
 		return twoWayNumber
 	}
 	return kind
+}
+
+func (t *Table) hasZone(cell string, convention column.Convention) bool {
+	options := t.sampler.options
+	reader := datetime.Reader{Patterns: options.TimePatterns, Orders: convention.Orders}
+	return options.Given("timeZone") || reader.NamesZone(cell)
 }
 
 // Close drops the last columns if they have neither a name nor a value, since those are trailing separators.

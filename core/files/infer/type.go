@@ -48,6 +48,7 @@ type Type struct {
 
 	typed, texts int    // how many values were numbers, bools or times, and how many were other text
 	firstText    string // the first of those
+	zoned        bool   // a time has named its zone, or the options have
 	currency     rune   // the sign of its numbers, if they have one
 
 	key     string // the Go type of a map's keys
