@@ -36,6 +36,8 @@ func (c *checker) hintForAssignment(m mistake) string {
 		return `strings take double quotes: "` + literal.Value[1:len(literal.Value)-1] + `"`
 	case isBasic(given, types.IsInteger) && isBasic(wanted, types.IsFloat):
 		return convertAdvice
+	case isBasic(given, types.IsInteger) && isBasic(wanted, types.IsInteger) && literal == nil:
+		return "numbers never convert themselves: write " + c.show(wanted) + "(n)"
 	case isBasic(given, types.IsBoolean) && slices.Contains(c.operators, call) &&
 		strings.HasPrefix(Callee(call.Fun).Name, "SortBy"):
 		return "SortBy ascends; write SortByDesc for the other way"
