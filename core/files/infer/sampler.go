@@ -43,6 +43,9 @@ func (s *Sampler) classify(cell string, convention column.Convention) kinds {
 	if s.options.NullValues == nil && isShortInteger(cell) {
 		return integer
 	}
+	if s.options.NullValues == nil && startsAsISODate(cell) {
+		return s.classifyTime(cell, convention)
+	}
 	plain, err := convention.PlainNumber(cell, s.options)
 	switch {
 	case column.IsNull(cell, s.options):
@@ -76,6 +79,11 @@ func isShortInteger(cell string) bool {
 		}
 	}
 	return len(cell) == 1 || len(cell) > 1 && len(cell) <= exactDigits && cell[0] != '0'
+}
+
+// startsAsISODate recognises, as quickly, a cell that can be nothing but a date, a time or text.
+func startsAsISODate(cell string) bool {
+	return len(cell) >= len(time.DateOnly) && cell[4] == '-' && cell[7] == '-' && cell[8]-'0' <= 9
 }
 
 // isCode reports whether a number is spelled as a postcode, a phone number, an address or an id such as 2310009E13 is.
@@ -127,7 +135,7 @@ func classifyNumber(plain string) kinds {
 func significant(plain string) string { return strings.Trim(strings.Replace(plain, ".", "", 1), "+-0") }
 
 func (s *Sampler) classifyTime(value string, convention column.Convention) kinds {
-	if column.IsNumber(value) { // 20260325 is more likely an id
+	if !startsAsISODate(value) && column.IsNumber(value) { // 20260325 is more likely an id
 		return text
 	}
 	if s.timeParsers[convention] == nil {
