@@ -32,7 +32,7 @@ type File struct {
 
 	name    string
 	data    page.File
-	footer  *meta.Footer
+	footer  *footer
 	columns []*Shape // the leaves of Shape, in the order of each row group's chunks
 }
 
@@ -49,8 +49,7 @@ func Open(r io.ReaderAt, size int64, name string) (_ *File, err error) {
 		return nil, fmt.Errorf("%s is not a Parquet file, or is cut short", name)
 	}
 	length := int64(binary.LittleEndian.Uint32(tail))
-	footer := f.data.Bytes(meta.Range{Offset: size - tailLength - length, Length: length})
-	f.footer, err = meta.DecodeFooter(footer)
+	f.footer, err = decodeFooter(f.data.Bytes(meta.Range{Offset: size - tailLength - length, Length: length}))
 	if err != nil {
 		page.Damaged("%v", err)
 	}
