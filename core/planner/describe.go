@@ -3,6 +3,7 @@ package planner
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ferro/ferro/core/batch"
@@ -33,10 +34,15 @@ func Describe(n *plan.Node, locate func(kernel.Frame) string) (notes []string) {
 		if writer.KeyFilter() != nil {
 			notes = append(notes, "drops unmatched rows before the shuffle")
 		}
+		if plan.Is[plan.KeyFilter](writer) {
+			writer = writer.Parents[0]
+		}
 		if pack, ok := writer.Op.(plan.Project); ok && pack.Packs {
 			var carried []kernel.Path
 			for _, flow := range pack.Flows {
-				carried = append(carried, flow.From)
+				if !slices.ContainsFunc(carried, func(path kernel.Path) bool { return path.Contains(flow.From) }) {
+					carried = append(carried, flow.From)
+				}
 			}
 			notes = append(notes, "shuffles only "+cmp.Or(names(carried, writer.Parents[0].Type), "empty rows"))
 		}

@@ -49,6 +49,60 @@ func projected(parent *plan.Node, typ *batch.Type, op plan.Project) *plan.Node {
 	return n
 }
 
+// packEarly merges the packing of a shuffle with the KeyBy before it, if that only picks a field. The wide Pairs between
+// them are then never made. A KeyFilter between them goes after both.
+func packEarly(job Job) *plan.Node {
+	if !anywhere(job.Root, plan.Is[plan.Project]) {
+		return job.Root
+	}
+	return rewrite(job.Root, func(n, _ *plan.Node) {
+		pack, isProject := n.Op.(plan.Project)
+		if !isProject || !pack.Packs {
+			return
+		}
+		keyBy, filter := n.Parents[0], n.KeyFilter()
+		if filter != nil {
+			keyBy = filter.Parents[0]
+		}
+		picked, ok := pickedKey(keyBy)
+		if !ok {
+			return
+		}
+		pack.Flows = slices.Clone(pack.Flows)
+		for i, flow := range pack.Flows {
+			switch {
+			case key.Contains(flow.From):
+				pack.Flows[i].From = picked.Then(flow.From[1:]...)
+			case value.Contains(flow.From):
+				pack.Flows[i].From = flow.From[1:]
+			default:
+				return
+			}
+		}
+		merged := *keyBy
+		merged.Op, merged.Type, merged.Closures, merged.Unread = pack, n.Type, nil, n.Unread
+		merged.DeriveShared()
+		*n = merged
+		if filter != nil {
+			*n = *above(&merged, filter.Op)
+		}
+	})
+}
+
+// pickedKey returns the field that n takes as its key, if n is a KeyBy that does nothing else and is not cached.
+func pickedKey(n *plan.Node) (kernel.Path, bool) {
+	if !plan.Is[plan.KeyBy](n) || n.Cache != nil {
+		return nil, false
+	}
+	facts := kernel.FactsOf(n.Closures[0])
+	flows := facts.Use(0).Passes
+	if !facts.Harmless || len(flows) != 1 || !flows[0].Exact || len(flows[0].To) > 0 {
+		return nil, false
+	}
+	picked := n.Parents[0].Type.FieldAt(flows[0].From)
+	return flows[0].From, picked != nil && picked.Type == n.Type.Key.Type
+}
+
 // unpackLate moves the unpacking of a shuffle past the sort or join that reads it. Those hold many rows, and look only
 // at keys.
 func unpackLate(job Job) *plan.Node {

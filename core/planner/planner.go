@@ -12,6 +12,7 @@
 //   - cutOffTop finds, by reading one column, which rows a top-N needs the other columns of.
 //   - unpackLate lets joins and sorts work on the packed rows of narrowed shuffles.
 //   - markUnread records which fields are then empty, so that operators skip them and errors mark them.
+//   - packEarly packs a shuffle's fields straight from the rows that a KeyBy is given.
 //   - projectPicks does without the functions that only pick fields.
 //   - filterByText has a test of a string run once for each entry of a Parquet dictionary.
 //   - markLanes lets a task that has most of the input run its functions on several cores.
@@ -59,7 +60,7 @@ func Plan(job Job) *plan.Node {
 	}
 	for _, pass := range []func(Job) *plan.Node{
 		topN, filterJoins, pushBounds, filterInScans, pruneFields, cutOffTop, unpackLate, markUnread,
-		projectPicks, filterByText, markLanes,
+		packEarly, projectPicks, filterByText, markLanes,
 	} {
 		job.Root = pass(job)
 	}

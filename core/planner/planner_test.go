@@ -247,6 +247,20 @@ func TestAJoinsKeysReachTheScan(t *testing.T) {
 	}
 }
 
+func TestAKeyThatIsAFieldIsPackedFromTheRow(t *testing.T) {
+	byID := reading()
+	byID.facts.Uses[0].Passes = []kernel.Flow{{From: kernel.Path{id}, Exact: true}}
+	root := table(9).then(plan.KeyBy{}, keyed, byID).join(plan.Inner, table(1).keyBy(n)).pick(1, 0, n)
+	want := `
+   Exchange; drops unmatched rows before the shuffle; shuffles only ID, N
+    KeyFilter
+     Project
+      Scan; reads only ID, N;`
+	if got := draw(planner.Plan(planner.Job{Root: root.Node, Shuffles: fresh{}}), ""); !strings.Contains(got, want) {
+		t.Errorf("got%s", got)
+	}
+}
+
 func TestLanesEndAtAFunctionWithEffects(t *testing.T) {
 	joined := table(1).keyBy(id).join(plan.FullOuter, table(1).keyBy(n))
 	root := joined.filter(reading(nil)).filter(reading()).filter(reading().acting()).filter(reading())
