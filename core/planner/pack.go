@@ -49,8 +49,8 @@ func projected(parent *plan.Node, typ *batch.Type, op plan.Project) *plan.Node {
 	return n
 }
 
-// packEarly merges the packing of a shuffle with the KeyBy before it, if that only picks a field. The wide Pairs between
-// them are then never made. A KeyFilter between them goes after both.
+// packEarly merges the packing of a shuffle with the KeyBy before it, if that only picks a field. The wide Pairs
+// between them are then never made. A KeyFilter between them goes after both.
 func packEarly(job Job) *plan.Node {
 	if !anywhere(job.Root, plan.Is[plan.Project]) {
 		return job.Root

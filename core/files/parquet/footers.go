@@ -9,7 +9,8 @@ import (
 )
 
 // Every task of a file reads its footer, and a larger file has both more tasks and a longer footer. So the latest long
-// footer is kept, until the garbage collector finds that no file uses it. It is known by its bytes, so it is never stale.
+// footer is kept, until the garbage collector finds that no file uses it.
+// It is known by its bytes, so it is never stale.
 var latestFooter atomic.Pointer[weak.Pointer[footer]]
 
 // minSharedFooter keeps the footers of small files from displacing one that is worth keeping.
