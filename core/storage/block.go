@@ -51,6 +51,7 @@ type Block struct {
 	runs         [][]chunk  // The pages of the index that are in the file (index.go).
 	pages        int        // How many those are.
 	pagedParts   []PartSize // Until the block is sealed, the parts that the runs have rows for.
+	bookmark     bookmark
 	indexMemory  int64
 	written      int // chunks before this one are in the file
 	memory, disk int64
@@ -190,6 +191,6 @@ func (b *Block) freeLocked() {
 	}
 	b.store.memory.AddBlocks(-b.memory)
 	b.chunks, b.written, b.memory, b.disk, b.path = nil, 0, 0, 0, ""
-	b.runs, b.pages, b.pagedParts = nil, 0, nil
+	b.runs, b.pages, b.pagedParts, b.bookmark = nil, 0, nil, bookmark{}
 	b.countIndexLocked()
 }

@@ -86,3 +86,30 @@ func (b *Block) bundleTinyLocked() {
 		b.store.memory.AddBlocks(headers)
 	}
 }
+
+// bookmark is where the latest cursor started in a bundle of several parts. Reducers come roughly in order, so the next
+// can usually go on from there. That spares it the cache misses of searching the index and the bundle.
+type bookmark struct {
+	frames         []byte // The rest of the bundle, or nil.
+	part, lastPart int32  // Frames has all that the bundle has of these parts and those between.
+	next           int    // The position in the index after the bundle.
+}
+
+// seekLocked returns where a part starts in the index in memory: in some frames, if any, and then at a position.
+func (b *Block) seekLocked(part int32) (frames []byte, next int) {
+	mark := &b.bookmark
+	if mark.frames == nil || part < mark.part || part > mark.lastPart {
+		next = searchPart(b.chunks, part)
+		if len(b.runs) > 0 || next == len(b.chunks) || b.chunks[next].earlierParts == 0 || b.chunks[next].data == nil {
+			return nil, next
+		}
+		*mark = bookmark{frames: b.chunks[next].data, lastPart: b.chunks[next].part, next: next + 1}
+	}
+	for mark.part = part; ; {
+		first, _, _, rest := CutFrame(mark.frames)
+		if int32(first) >= part {
+			return mark.frames, mark.next
+		}
+		mark.frames = rest
+	}
+}

@@ -59,6 +59,7 @@ func (b *Block) writeFile(write func(*os.File) error) error {
 // replaceMovedLocked frees the chunks that writeChunks has written.
 func (b *Block) replaceMovedLocked(moved []chunk, end int64) {
 	b.store.memory.AddBlocks(-b.memory)
+	b.bookmark = bookmark{}
 	clear(b.chunks[b.written:])
 	b.chunks = append(b.chunks[:b.written], moved...)
 	if len(b.chunks) < cap(b.chunks)/2 {

@@ -212,3 +212,33 @@ func TestAWriterOfChunksNeedsNoType(t *testing.T) {
 		t.Errorf("got %q with %d rows: %v", data, rows, err)
 	}
 }
+
+func TestTinyPartsCanBeReadInAnyOrderWhileTheyMoveToDisk(t *testing.T) {
+	const parts, rows = 700, 1000
+	store := NewStore(memory.NewManager(1<<30, 1), []string{t.TempDir()}, nil)
+	defer store.Close()
+	w := store.NewWriter(batch.For[int](), parts)
+	scatter(t, w, 0, rows)
+	check(t, w.Seal())
+	reader := w.Block.Open()
+	defer reader.Close()
+	random, part := rand.New(rand.NewPCG(3, 4)), 0
+	for turn := range 6000 {
+		if turn == 5000 {
+			check(t, store.evict(w.Block))
+		}
+		part = (part + parts - 2 + random.IntN(7)) % parts
+		var got, want []int
+		for row := part; row < rows; row += parts {
+			want = append(want, row)
+		}
+		cursor := reader.Cursor(part)
+		check(t, cursor.Each(func(rows batch.Slice) error {
+			got = append(got, batch.As[int](rows)...)
+			return nil
+		}))
+		if !slices.Equal(got, want) {
+			t.Fatalf("on turn %d, part %d has %v", turn, part, got)
+		}
+	}
+}

@@ -133,6 +133,8 @@ type Cursor struct {
 	pages []chunk // The pages of a run.
 	runs  [][]chunk
 	next  int // A position in the index in memory.
+	// isSorted is set if the block has no runs, so that nothing of a part comes after a later part.
+	isSorted bool
 
 	bundle   []byte // The frames that are left of the last entry.
 	isCopied bool   // Whether frames are copied out of bundle.
@@ -146,7 +148,8 @@ func (r *Reader) Cursor(part int) Cursor {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	r.path = b.path
-	return Cursor{reader: r, part: int32(part), runs: b.runs, next: searchPart(b.chunks, int32(part))}
+	frames, next := b.seekLocked(int32(part))
+	return Cursor{reader: r, part: int32(part), runs: b.runs, next: next, bundle: frames, isSorted: len(b.runs) == 0}
 }
 
 // advance returns the next chunk, in memory. It has no rows at the end.
@@ -155,6 +158,9 @@ func (c *Cursor) advance() (chunk, error) {
 		for len(c.bundle) > 0 {
 			part, rows, data, rest := CutFrame(c.bundle)
 			if c.isPast(int32(part)) {
+				if c.isSorted {
+					return chunk{}, nil
+				}
 				break
 			}
 			c.bundle = rest

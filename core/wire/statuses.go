@@ -27,12 +27,24 @@ func decodeInputs(d *Decoder) map[int][]*executor.MapStatus {
 	for range d.Int() {
 		shuffleID := d.Int()
 		if d.Bool() {
-			inputs[shuffleID] = Shared(d, Get[[]*executor.MapStatus])
+			inputs[shuffleID] = Shared(d, decodeStatuses)
 		} else {
-			inputs[shuffleID] = Get[[]*executor.MapStatus](d)
+			inputs[shuffleID] = decodeStatuses(d)
 		}
 	}
 	return inputs
+}
+
+// decodeStatuses gives equal executor ids one address, since every reducer compares those of all its blocks.
+func decodeStatuses(d *Decoder) []*executor.MapStatus {
+	statuses, ids := Get[[]*executor.MapStatus](d), map[string]string{}
+	for _, status := range statuses {
+		if _, known := ids[status.ExecutorID]; !known {
+			ids[status.ExecutorID] = status.ExecutorID
+		}
+		status.ExecutorID = ids[status.ExecutorID]
+	}
+	return statuses
 }
 
 // statusesSize estimates the bytes that statuses take in a message.
