@@ -103,6 +103,13 @@ const (
 	judgeEvery = 8 << 10
 )
 
+// hasFewKeys reports whether the repeats so far suggest that new keys will soon stop coming. Among n random draws from
+// k keys, about n²/2k are repeats.
+func hasFewKeys(rows, keys int) bool {
+	const few = 256 << 10
+	return rows*rows < 2*few*(rows-keys)
+}
+
 // partly is the map side of a shuffle in which any row can stand as an accumulator.
 // It never spills: a full table is passed on.
 func (c *combiner) partly() error {
@@ -118,11 +125,15 @@ func (c *combiner) partly() error {
 		}
 		keys := c.table.Len()
 		if seen%judgeEvery == 0 && keys >= trial && !c.table.Dense() || !fits {
-			if float64(c.rows) < worthwhile*float64(keys) {
+			switch {
+			case float64(c.rows) >= worthwhile*float64(keys):
+				trial = batch.MaxSlots
+			case fits && hasFewKeys(c.rows, keys):
+				trial *= trialIncrease
+			default:
 				skipTo, trial = ((seen+skipPerKey*keys)/judgeEvery+1)*judgeEvery, trialIncrease*trial
 				return c.flush(c.yield)
 			}
-			trial = batch.MaxSlots
 		}
 		if !fits || seen%judgeEvery == 0 && c.hasLongLists() {
 			return c.flush(c.yield)

@@ -32,6 +32,18 @@ func TestKeysThatHardlyRepeatStillAddUp(t *testing.T) {
 	equal(t, values(reduceByKey(rows, plus)).filter(func(n int) bool { return n == 15 }).count(), 100_000)
 }
 
+func TestRandomKeysAreCombinedThoughTheFirstHardlyRepeat(t *testing.T) {
+	sc := start(t)
+	rows := mapped(numbers(sc, 0, 500_000, 1), func(x int) Pair[int, int] {
+		return kv(int(batch.Mix(uint64(x), 1)%80_000)<<20, 1)
+	})
+	keys, shuffled := reduceByKey(rows, plus).count(), 0
+	for _, stage := range sc.Status().Stages() {
+		shuffled += int(stage.Metrics.ShuffleWriteRecords)
+	}
+	equal(t, shuffled, keys)
+}
+
 func TestASortThatSpillsIsStable(t *testing.T) {
 	sc, files := tight(t)
 	rows := keyBy(numbers(sc, 0, 200_000, 3), func(x int) int { return x * 7 % 1000 })
