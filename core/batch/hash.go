@@ -46,8 +46,8 @@ const (
 )
 
 // digestQuickly reduces a short string to two words that hold its bytes, or reports that digestSlowly is needed, which
-// also hashes long strings. It is small enough to be inlined. As the runtime's own hash does, it reads past the end of a
-// string when that stays within the page, because a branch on the length cannot be predicted.
+// also hashes long strings. It is small enough to be inlined. As the runtime's own hash does, it reads past the end of
+// a string when that stays within the page, because a branch on the length cannot be predicted.
 //
 //go:nocheckptr
 //go:norace
