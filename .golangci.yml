@@ -72,6 +72,6 @@ linters:
         path: "^core/(\
           (batch|scalar|aggregate|wire|database)/|\
           files/([^/]+$|(column|csv|infer|jsonl|lines|parquet|scan|xlsx)/)|\
-          memory/hugepages_linux\\.go$)"
+          memory/hugepages/)"
 formatters:
   enable: [gofmt]

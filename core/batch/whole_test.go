@@ -9,7 +9,7 @@ import (
 )
 
 type cell struct {
-	name   string
+	_      string // This keeps the counts from the start of a cell.
 	counts [3]int
 }
 

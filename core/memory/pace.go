@@ -6,11 +6,18 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
+
+	"github.com/ferro/ferro/core/memory/hugepages"
 )
 
 // headroom is the least garbage that is allowed between collections. Go's own 4 MB would have a job
 // that streams through a small heap collect hundreds of times a second.
 const headroom = 64 << 20
+
+// maxAdvised bounds the address space, and so the runtime's own tables, that asking for huge pages takes.
+const maxAdvised = 2 << 30
+
+var advised sync.Once
 
 // Pace sets Go's memory limit to the budget and keeps the collector's target suited to the heap, until stop is called.
 // GOGC and GOMEMLIMIT win if they are set. It affects the whole process.
@@ -54,9 +61,9 @@ func (p *pacer) adjust() {
 		{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}, {Name: "/gc/heap/allocs:bytes"},
 	}
 	metrics.Read(samples)
-	// Light work is spared the cost.
+	// Light work fits in the memory that package early has advised, and is spared the cost of doing so for more.
 	if samples[0].Value.Uint64() > headroom || samples[2].Value.Uint64() > 8*headroom {
-		adviseHugePages(p.budget)
+		advised.Do(func() { hugepages.Advise(int(min(p.budget/2, maxAdvised))) })
 		metrics.Read(samples)
 	}
 	if percent := gcPercent(int64(samples[0].Value.Uint64()), int64(samples[1].Value.Uint64()),
