@@ -89,7 +89,7 @@ func findSharing(stage *plan.Stage) *sharing {
 			Parents: []*plan.Node{last},
 		}
 	}
-	if onlyReadsCaptures(last) {
+	if sharesNothing(last) {
 		return &sharing{}
 	}
 	a := &sharingAnalysis{written: map[kernel.Region]bool{}, overwritten: map[kernel.Region]bool{}}
@@ -116,17 +116,30 @@ func findSharing(stage *plan.Stage) *sharing {
 	return found
 }
 
-// onlyReadsCaptures reports whether no function writes to captured memory, or lets a row point into it.
-// That is so of most stages, which then need no analysis.
-func onlyReadsCaptures(last *plan.Node) bool {
+// sharesNothing reports whether no function writes to captured memory or lets a row point into it, and none writes to
+// rows that may share memory with each other. That is so of most stages, which then need no analysis.
+func sharesNothing(last *plan.Node) bool {
+	rowsMayOverlap := false
 	for node := range last.Lineage {
 		for _, closure := range node.Closures {
 			if slices.ContainsFunc(closure.Uses(), func(use kernel.Use) bool { return use.Writes || use.Escapes }) {
 				return false
 			}
 		}
+		n := sharingNode{Node: node}
+		for i := range node.Parents {
+			if rowsMayOverlap && n.access(i) == kernel.Writes {
+				return false
+			}
+		}
+		rowsMayOverlap = rowsMayOverlap || n.givesSeveralRows() && node.Type.Mutable()
 	}
 	return true
+}
+
+// givesSeveralRows reports whether one call of the node's function gives many rows, which may point to the same memory.
+func (n *sharingNode) givesSeveralRows() bool {
+	return plan.Is[plan.FlatMap](n.Node) || plan.Is[plan.FlatMapValues](n.Node) || plan.Is[plan.MapPartitions](n.Node)
 }
 
 // trace finds what a node's functions touch, and what its rows may point into.
@@ -145,8 +158,8 @@ func (a *sharingAnalysis) trace(n *sharingNode) {
 		}
 		n.touches = append(n.touches, touched)
 	}
-	if plan.Is[plan.FlatMap](n.Node) || plan.Is[plan.MapPartitions](n.Node) {
-		// The rows of one call may point to the same new memory. That is a region too, if a later function writes to it.
+	if n.givesSeveralRows() {
+		// New memory that such rows share is a region too, if a later function writes to it.
 		n.escapes[kernel.Region(-1-len(a.order))] = false
 	}
 	if n.folds() && n.Closures[0].Access(0) == kernel.Writes { // its result comes back as its accumulator
