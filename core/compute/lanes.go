@@ -57,6 +57,9 @@ func (t *task) laneCount(n *plan.Node, partition int) int {
 // inputBytes measures the input of one partition of a scan or a join, and that of them all.
 func (t *task) inputBytes(source *plan.Node, partition int) (own, total int64) {
 	if scan, isScan := source.Op.(plan.Scan); isScan {
+		if scan.Fetch != nil { // The executor has no list of splits, because the files are too many for one to matter.
+			return 0, 0
+		}
 		for _, split := range scan.Splits {
 			total += split.Cost()
 		}
