@@ -32,6 +32,7 @@ import (
 	"github.com/ferro/ferro/interp/front/api"
 	"github.com/ferro/ferro/interp/front/decl"
 	"github.com/ferro/ferro/interp/front/source"
+	"github.com/ferro/ferro/interp/front/stdlib"
 	"github.com/ferro/ferro/interp/run/closure"
 	"github.com/ferro/ferro/interp/run/control"
 	"github.com/ferro/ferro/interp/run/host"
@@ -99,6 +100,7 @@ type Session struct {
 
 // New makes a session that knows only sc and args.
 func New(options Options) *Session {
+	go stdlib.Preload()
 	s := &Session{stderr: options.Stderr, sources: &source.Set{}, table: decl.NewTable(), scope: decl.NewScope(),
 		pinned: map[*decl.Symbol]bool{}, holders: map[*decl.Symbol][]*decl.Symbol{}}
 	s.host = &host.Host{

@@ -70,6 +70,8 @@ var openIndex = sync.OnceValue(func() index {
 var (
 	mu      sync.Mutex
 	decoded = map[string]*types.Package{}
+	// imported has the packages that Import has returned, so that asking again never waits for another to be decoded.
+	imported sync.Map
 )
 
 // Paths returns the import paths of the public packages, sorted.
@@ -81,9 +83,24 @@ func Import(path string) (*types.Package, error) {
 	if path == "unsafe" {
 		return types.Unsafe, nil
 	}
+	if pkg, ok := imported.Load(path); ok {
+		return pkg.(*types.Package), nil
+	}
 	mu.Lock()
 	defer mu.Unlock()
-	return decode(path)
+	pkg, err := decode(path)
+	if err == nil {
+		imported.Store(path, pkg)
+	}
+	return pkg, err
+}
+
+// Preload decodes the packages that nearly every first cell needs. It is meant to run while the API is being parsed,
+// so it starts with the two that the API imports.
+func Preload() {
+	for _, path := range []string{"iter", "time", "fmt", "os"} {
+		_, _ = Import(path) // Whoever needs the package gets the error.
+	}
 }
 
 // Importer is Import as a types.Importer.
