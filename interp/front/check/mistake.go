@@ -62,7 +62,13 @@ func (c *checker) mistakeOf(failure types.Error) mistake {
 	start, end := token.Pos(field("go116start")), token.Pos(field("go116end"))
 	for _, item := range c.parsed.Items {
 		ast.PreorderStack(item, nil, func(n ast.Node, enclosing []ast.Node) bool {
-			if e, ok := n.(ast.Expr); ok && e.Pos() == start && e.End() == end {
+			e, ok := n.(ast.Expr)
+			if !ok || e.Pos() != start {
+				return true
+			}
+			// From Go 1.27, an error about one of a call's results has the call's start but not its end.
+			_, hasSeveralValues := c.round.Types[e].Type.(*types.Tuple)
+			if e.End() == end || m.code == wrongResultCount && hasSeveralValues {
 				m.expr, m.enclosing = e, slices.Clone(enclosing)
 			}
 			return true
