@@ -3,7 +3,6 @@ package e2e
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -23,7 +22,8 @@ const (
 )
 
 // patience only turns a hang into a failure.
-const patience = 3 * time.Minute
+// It allows for the first build of SQLite on a busy machine.
+const patience = 6 * time.Minute
 
 var (
 	binary  string // The ferro under test. It is also first on PATH.
@@ -97,9 +97,14 @@ const withoutGo = "ferro.go.path none"
 func isolate(t testing.TB, home string, settings ...string) []string {
 	t.Helper()
 	confDir, tempDir := filepath.Join(home, ".conf"), filepath.Join(home, ".tmp")
-	if err := errors.Join(os.MkdirAll(confDir, 0o700), os.MkdirAll(tempDir, 0o700)); err != nil {
-		t.Fatal(err)
+	telemetry := filepath.Join(home, ".config", "go", "telemetry")
+	for _, dir := range []string{confDir, tempDir, telemetry} {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			t.Fatal(err)
+		}
 	}
+	// In a new home, the go command would leave a process behind that writes there while the test is removing it.
+	write(t, filepath.Join(telemetry, "mode"), "off")
 	settings = append([]string{"ferro.cache.dir " + scratch}, settings...)
 	write(t, filepath.Join(confDir, "spark-defaults.conf"), strings.Join(settings, "\n"))
 	return append(goEnvironment(), "HOME="+home, "TMPDIR="+tempDir, "FERRO_CONF_DIR="+confDir, "XDG_STATE_HOME=",

@@ -1,10 +1,12 @@
 package e2e
 
 import (
+	"bytes"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -46,9 +48,28 @@ func sitDown(t testing.TB, home string, env ...string) user {
 	t.Cleanup(func() {
 		_ = u.ferro.Process.Kill()
 		_ = u.ferro.Wait()
+		endSession(u.ferro.Process.Pid)
 	})
 	u.Ends("ferro>")
 	return u
+}
+
+// endSession kills what a killed shell has left behind, such as a build that would go on writing in its home.
+func endSession(leader int) {
+	for found := true; found; {
+		found = false
+		paths, _ := filepath.Glob("/proc/[0-9]*/stat")
+		for _, path := range paths {
+			stat, _ := os.ReadFile(path) // The process may have ended.
+			// The fields after the command's name are its state, parent, group and session.
+			fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+			if len(fields) > 3 && fields[0] != "Z" && fields[3] == strconv.Itoa(leader) {
+				pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(path)))
+				_ = syscall.Kill(pid, syscall.SIGKILL)
+				found = true
+			}
+		}
+	}
 }
 
 // enter types a line and waits for the prompt that follows its output.
