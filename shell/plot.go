@@ -79,6 +79,9 @@ func (sh *Shell) chart(ctx context.Context, argument string) (plot.Chart, error)
 		return plot.Chart{}, err
 	}
 	chart := recipe.Read(values[len(values)-1].Reflect())
+	if chart.HasTooManyLines {
+		return plot.Chart{}, fmt.Errorf("cannot plot %s: %w", name, plot.ErrTooManyLines)
+	}
 	if chart.IsCut && recipe.Counts && chart.Bars[0].Value == 1 {
 		err = errors.New("no two elements are the same, so there is nothing to count; Map them to one field first")
 	}

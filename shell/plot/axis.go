@@ -24,10 +24,12 @@ func (a axis) share(value float64) float64 { return (value/2 - a.low/2) / (a.hig
 
 // axes returns those that hold the chart's points, each with about so many ticks at most.
 func (c Chart) axes(xTicks, yTicks int) (x, y axis) {
-	low, high := c.Points[0], c.Points[0]
-	for _, point := range c.Points {
-		for i, value := range point {
-			low[i], high[i] = min(low[i], value), max(high[i], value)
+	low, high := c.Series[0].last(), c.Series[0].last()
+	for _, series := range c.Series {
+		for _, point := range series.Points {
+			for i, value := range point {
+				low[i], high[i] = min(low[i], value), max(high[i], value)
+			}
 		}
 	}
 	x = numberAxis(low[0], high[0], xTicks)

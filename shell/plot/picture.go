@@ -29,7 +29,10 @@ const (
 )
 
 var (
-	ink      = drawing.Color{R: 42, G: 111, B: 187, A: 255}
+	inks = [maxSeries]drawing.Color{
+		{R: 42, G: 111, B: 187, A: 255}, {R: 230, G: 140, B: 0, A: 255}, {R: 0, G: 158, B: 115, A: 255},
+		{R: 204, G: 121, B: 167, A: 255}, {R: 190, G: 50, B: 30, A: 255}, {R: 90, G: 90, B: 90, A: 255},
+	}
 	gridLine = chartdraw.Style{StrokeColor: drawing.Color{R: 228, G: 228, B: 228, A: 255}, StrokeWidth: 1}
 )
 
@@ -56,19 +59,33 @@ func (c Chart) picture() chartdraw.Chart {
 		picture.Height, picture.Series = (len(c.Bars)+1)*barPitch+2*padding, []chartdraw.Series{barSeries{bars: c.Bars}}
 		return picture
 	}
-	x, y := c.axes(8, 6)
+	picture := frame(c.axes(8, 6))
+	for i, series := range c.Series {
+		picture.Series = append(picture.Series, series.inLibrary(c.Kind, inks[i]))
+	}
+	if c.hasLegend() {
+		picture.Background.Padding.Top += padding
+		picture.Elements = []chartdraw.Renderable{chartdraw.LegendThin(&picture)}
+	}
+	return picture
+}
+
+func (s Series) inLibrary(kind Kind, ink drawing.Color) chartdraw.Series {
+	const maxLegendWidth = 22
 	series := chartdraw.ContinuousSeries{
+		Name:  termtext.Fit(termtext.Escape(s.Label), maxLegendWidth),
 		YAxis: chartdraw.YAxisSecondary, Style: chartdraw.Style{StrokeColor: ink, StrokeWidth: 1.5},
 	}
-	if c.Kind == Scatter || len(c.Points) == 1 {
-		series.Style = chartdraw.Style{StrokeWidth: chartdraw.Disabled, DotColor: ink.WithAlpha(170), DotWidth: 2}
+	if kind == Scatter || len(s.Points) == 1 {
+		series.Style.DotColor, series.Style.DotWidth = ink.WithAlpha(170), 2
 	}
-	for _, point := range c.Points {
+	if kind == Scatter {
+		series.Style.StrokeWidth = chartdraw.Disabled
+	}
+	for _, point := range s.Points {
 		series.XValues, series.YValues = append(series.XValues, point[0]), append(series.YValues, point[1])
 	}
-	picture := frame(x, y)
-	picture.Series = []chartdraw.Series{series}
-	return picture
+	return series
 }
 
 // frame makes a picture with axes and no series. The library has its secondary y axis on the left, so that is the one
@@ -128,6 +145,6 @@ func (s barSeries) Render(r chartdraw.Renderer, area chartdraw.Box, x, y chartdr
 			Left: area.Left + x.Translate(min(bar.Value, 0)), Right: area.Left + x.Translate(max(bar.Value, 0)),
 			Top: area.Bottom - y.Translate(halfHeight-float64(i)), Bottom: area.Bottom - y.Translate(-halfHeight-float64(i)),
 		}
-		chartdraw.Draw.Box(r, box, chartdraw.Style{FillColor: ink, StrokeColor: ink, StrokeWidth: 1})
+		chartdraw.Draw.Box(r, box, chartdraw.Style{FillColor: inks[0], StrokeColor: inks[0], StrokeWidth: 1})
 	}
 }

@@ -37,17 +37,21 @@ func CutKind(argument string) (kind Kind, expr string) {
 	return Automatic, argument
 }
 
-// Chart is what is drawn. It has either bars or points.
+// Chart is what is drawn. It has either bars or series of points.
 type Chart struct {
 	Kind     Kind
 	Bars     []Bar
-	IsCut    bool    // Only the largest bars are there.
-	Points   []Point // They are in the order of x.
-	HasTimes bool    // Each x is a time.
+	IsCut    bool     // Only the largest bars are there.
+	Series   []Series // None of them is empty.
+	HasTimes bool     // Each x is a time.
+
+	HasTooManyLines bool // It has nothing to draw for that reason.
 }
 
 // IsEmpty reports whether there is nothing to draw.
-func (c Chart) IsEmpty() bool { return len(c.Bars)+len(c.Points) == 0 }
+func (c Chart) IsEmpty() bool { return len(c.Bars)+len(c.Series) == 0 }
+
+func (c Chart) hasLegend() bool { return len(c.Series) > 1 || c.Series[0].Label != "" }
 
 // Text draws the chart in that many columns.
 func (c Chart) Text(columns int, palette display.Palette) string {

@@ -41,7 +41,8 @@ func TestBucketsHaveRoundEdgesAndLoseNothing(t *testing.T) {
 
 func TestALineJoinsItsPointsAboveRoundDates(t *testing.T) {
 	at := func(month time.Month) float64 { return float64(time.Date(2026, month, 1, 0, 0, 0, 0, time.UTC).Unix()) }
-	chart := Chart{Kind: Line, Points: []Point{{at(1), 3}, {at(2), 38}, {at(4), 10}}, HasTimes: true}
+	points := []Point{{at(1), 3}, {at(2), 38}, {at(4), 10}}
+	chart := Chart{Kind: Line, Series: []Series{{Points: points}}, HasTimes: true}
 	lines := strings.Split(chart.Text(64, false), "\n")
 	for row, line := range lines[:canvasRows] {
 		hasDots := strings.ContainsFunc(line, func(r rune) bool { return r > blankBraille })
@@ -58,11 +59,12 @@ func TestEveryChartCanBeDrawnInEveryWay(t *testing.T) {
 	for _, chart := range []Chart{
 		{Kind: Bars, Bars: []Bar{{"<script>&\x00", 3}, {"loss", -1}, {"odd", math.Inf(1)}}},
 		{Kind: Bars, Bars: []Bar{{"zero", 0}}},
-		{Kind: Line, Points: []Point{{5, 5}}},
-		{Kind: Line, Points: []Point{{1e18, 1e-300}, {1e18 + 128, 2e-300}}},
-		{Kind: Scatter, Points: []Point{{-1e300, 0}, {1e300, 1}}},
-		{Kind: Line, Points: []Point{{-6e10, 0}, {2e9, 1}}, HasTimes: true},
-		{Kind: Line, Points: []Point{{0.25, 0}, {0.5, 1}}, HasTimes: true},
+		{Kind: Line, Series: []Series{{Points: []Point{{5, 5}}}}},
+		{Kind: Line, Series: []Series{{Points: []Point{{1e18, 1e-300}, {1e18 + 128, 2e-300}}}}},
+		{Kind: Line, Series: []Series{{"<script>&\x00", []Point{{1, 2}, {2, 3}}}, {"", []Point{{1, 1}}}}},
+		{Kind: Scatter, Series: []Series{{Points: []Point{{-1e300, 0}, {1e300, 1}}}}},
+		{Kind: Line, Series: []Series{{Points: []Point{{-6e10, 0}, {2e9, 1}}}}, HasTimes: true},
+		{Kind: Line, Series: []Series{{Points: []Point{{0.25, 0}, {0.5, 1}}}}, HasTimes: true},
 	} {
 		if chart.Text(20, false) == "" {
 			t.Errorf("%v has no text", chart)

@@ -42,10 +42,18 @@ func scatter(pairs string, x types.Type) Recipe {
 
 func withPoints(code string, kind Kind, x types.Type) Recipe {
 	return Recipe{Code: code, Read: func(rows reflect.Value) Chart {
-		points, _ := reflect.TypeAssert[[]Point](rows)
-		slices.SortFunc(points, func(a, b Point) int { return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1])) })
-		return Chart{Kind: kind, Points: slices.Compact(points), HasTimes: isTemporal(x)}
+		chart := Chart{Kind: kind, HasTimes: isTemporal(x)}
+		if rows.Len() > 0 {
+			chart.Series = []Series{{Points: sortedPoints(rows)}}
+		}
+		return chart
 	}}
+}
+
+func sortedPoints(rows reflect.Value) []Point {
+	points, _ := reflect.TypeAssert[[]Point](rows)
+	slices.SortFunc(points, func(a, b Point) int { return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1])) })
+	return slices.Compact(points)
 }
 
 // barsOrLine gives bars if all the keys fit, and else a line. The later jobs read the shuffle of the first.

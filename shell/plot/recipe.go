@@ -29,6 +29,9 @@ func For(kind Kind, t types.Type, variable string) (Recipe, error) {
 	if pairs, key := asPairs(source, element); key != nil {
 		return forPairs(kind, pairs, key)
 	}
+	if triples, x := asTriples(source, element); x != nil && (kind == Automatic || kind == Line) {
+		return lines(triples, x), nil
+	}
 	if kind == Line || kind == Scatter {
 		return Recipe{}, fmt.Errorf("a %s needs pairs of an x and a number, as in Map(r => KV(r.Day, r.Total))", kind)
 	}
@@ -68,14 +71,21 @@ func asPairs(source string, element types.Type) (code string, key types.Type) {
 		return "", nil
 	}
 	first, second := structure.Field(0), structure.Field(1)
-	value, number := "p."+second.Name(), withoutOption(second.Type())
+	number := withoutOption(second.Type())
 	if !isNumber(number) {
 		return "", nil
 	}
-	if number != second.Type() {
-		source, value = source+".Filter(p => "+value+".OK)", value+".Value"
-	}
+	source, value := present(source, second)
 	return fmt.Sprintf("%s.Map(p => KV(p.%s, %s))", source, first.Name(), asFloat(value, number)), first.Type()
+}
+
+// present returns code for the rows in which a field is not None, and for the field's value in such a row p.
+func present(source string, field *types.Var) (rows, value string) {
+	value = "p." + field.Name()
+	if api.Is(field.Type(), "Option") {
+		return source + ".Filter(p => " + value + ".OK)", value + ".Value"
+	}
+	return source, value
 }
 
 // forPairs chooses by the key, unless the user has chosen. A label gets a bar, and a fraction a dot in a scatter.
