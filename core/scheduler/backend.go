@@ -18,7 +18,8 @@ type Backend interface {
 }
 
 // Launcher is the part of a Backend that the event loop calls. Its methods must not block; they may call the Driver.
-// Every launched task must lead to Driver.TaskEnded or Driver.TasksReturned, or to Driver.ExecutorLost for its executor.
+// Every launched task must lead to Driver.TaskEnded or Driver.TasksReturned, or to Driver.ExecutorLost for its
+// executor.
 type Launcher interface {
 	// LaunchTasks starts tasks on an executor. The slice is reused after the call; the tasks are not.
 	LaunchTasks(executorID string, tasks []*executor.Task)

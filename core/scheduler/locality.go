@@ -6,8 +6,8 @@ import (
 	"github.com/ferro/ferro/core/event"
 )
 
-// pendingList holds the indexes of tasks that wait on the driver, with the next to launch at the end of the slice. A task
-// can be in several lists. It is not removed from them when it launches; trim drops it later.
+// pendingList holds the indexes of tasks that wait on the driver, with the next to launch at the end of the slice. A
+// task can be in several lists. It is not removed from them when it launches; trim drops it later.
 type pendingList []int32
 
 // trim drops launched tasks from the front, and reports whether any task is left.

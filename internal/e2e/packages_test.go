@@ -237,7 +237,8 @@ var address fmt.Stringer = netip.IPv4Unspecified()
 _, isSquare := shape.(Square); _, isAddr := address.(netip.Addr); fmt.Println(isSquare, isAddr, unique.Make(1).Value())
 fmt.Println(shape == Shape(Square(2)), boxed.(Shape) == shape, address == fmt.Stringer(netip.IPv4Unspecified()))
 type A struct{ Shape }; type B struct{ Shape }; type C struct{ Shape }; type D struct{ Shape }
-switch shape.(type) { case A, B, C, D: fmt.Println("other"); case Square: fmt.Println("square", unique.Make(2).Value()) }`)
+switch shape.(type) { case A, B, C, D: fmt.Println("other")
+case Square: fmt.Println("square", unique.Make(2).Value()) }`)
 		shell.prints("true true 1\ntrue true true\nsquare 2\n")
 	}
 }
