@@ -186,7 +186,7 @@ func (s *System) Commit(ctx context.Context, job Job, parts []Part) error {
 		staged = append(staged, part.Files...)
 	}
 	store, err := s.store(job.Save.Dir)
-	err = cmp.Or(err, context.Cause(ctx))
+	err = cmp.Or(err, vfs.AwaitDrafts(job.Save, staged), context.Cause(ctx))
 	if err == nil {
 		// Another save may have written to the folder since Begin.
 		check := func() error { return s.checkCompatible(context.WithoutCancel(ctx), store, job) }

@@ -119,7 +119,11 @@ func makeStaging(save Save) (release func(), err error) {
 		}
 		_ = flock(lock, syscall.LOCK_EX) // where there are no locks, nothing is swept either
 		if exists(lock.Name()) {
-			return func() { lock.Close() }, nil
+			stopSyncing := syncInBackground(save)
+			return func() {
+				stopSyncing()
+				lock.Close()
+			}, nil
 		}
 		lock.Close()
 	}
@@ -170,7 +174,7 @@ func (Local) Create(_ context.Context, save Save, name string) (Draft, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot save to %s: %w", save.Dir, err)
 	}
-	return &localDraft{File: f, staged: Staged{Name: name, Token: token}, durable: save.Mode != Scratch}, nil
+	return &localDraft{File: f, staged: Staged{Name: name, Token: token}, save: save}, nil
 }
 
 // DraftPath returns where a finished draft lies on the driver's disk.
@@ -180,16 +184,19 @@ func (Local) DraftPath(save Save, file Staged) string {
 
 type localDraft struct {
 	*os.File
-	staged  Staged
-	durable bool
+	staged Staged
+	save   Save
 }
 
 func (d *localDraft) Finish() (Staged, error) {
-	var err error
-	if d.durable {
-		err = d.Sync()
+	if d.save.Mode == Scratch {
+		return d.staged, d.Close()
 	}
-	return d.staged, errors.Join(err, d.Close())
+	if syncs := syncsOf(d.save); syncs != nil {
+		syncs.start(d.staged.Token, d.File)
+		return d.staged, nil
+	}
+	return d.staged, syncAndClose(d.File)
 }
 
 func (d *localDraft) Abandon() {
