@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // A save's drafts wait in a hidden staging folder, from which a rename reaches the target. The driver holds a lock
@@ -174,7 +176,9 @@ func (Local) Create(_ context.Context, save Save, name string) (Draft, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot save to %s: %w", save.Dir, err)
 	}
-	return &localDraft{File: f, staged: Staged{Name: name, Token: token}, save: save}, nil
+	draft := &localDraft{File: f, staged: Staged{Name: name, Token: token}, save: save}
+	draft.early.SetLimit(1)
+	return draft, nil
 }
 
 // DraftPath returns where a finished draft lies on the driver's disk.
@@ -186,6 +190,9 @@ type localDraft struct {
 	*os.File
 	staged Staged
 	save   Save
+
+	unsynced int            // The bytes written since the latest early sync began.
+	early    errgroup.Group // It runs one early sync at a time.
 }
 
 func (d *localDraft) Finish() (Staged, error) {
@@ -193,10 +200,10 @@ func (d *localDraft) Finish() (Staged, error) {
 		return d.staged, d.Close()
 	}
 	if syncs := syncsOf(d.save); syncs != nil {
-		syncs.start(d.staged.Token, d.File)
+		syncs.start(d)
 		return d.staged, nil
 	}
-	return d.staged, syncAndClose(d.File)
+	return d.staged, d.syncAndClose()
 }
 
 func (d *localDraft) Abandon() {
