@@ -69,8 +69,27 @@ func startKernel(t *testing.T, flags ...string) *kernelClient {
 	orPanic(c.iopub.SetOption(zmq4.OptionSubscribe, ""))
 	c.shell, c.control, c.heartbeat = dial(zmq4.NewDealer, "shell"), dial(zmq4.NewDealer, "control"),
 		dial(zmq4.NewReq, "hb")
-	c.ask(c.shell, "kernel_info_request", jsonObject{})
+	c.awaitSubscription()
 	return c
+}
+
+// awaitSubscription asks for the kernel's info until its status is heard, as Jupyter does. Whatever a kernel publishes
+// before it has taken up a new subscriber is lost.
+func (c *kernelClient) awaitSubscription() {
+	heard := make(chan error, 1)
+	go func() {
+		_, err := c.iopub.Recv()
+		heard <- err
+	}()
+	for {
+		c.ask(c.shell, "kernel_info_request", jsonObject{})
+		select {
+		case err := <-heard:
+			orPanic(err)
+			return
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
 }
 
 func toJSON(value any) []byte {
