@@ -37,6 +37,7 @@ func cellsOf(t *testing.T, path string) (declarations, statements []string) {
 }
 
 func TestGoProgramsTypedOneCellAtATime(t *testing.T) {
+	skipIfShort(t, "internal/e2e runs the same programs as scripts")
 	paths, _ := filepath.Glob("../testdata/go-cases/*.go")
 	for _, release := range build.Default.ReleaseTags {
 		newer, _ := filepath.Glob("../testdata/go-cases/" + release + "/*.go")

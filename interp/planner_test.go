@@ -27,6 +27,7 @@ var (
 // TestThePlannerChangesNoAnswer runs random pipelines over files with the planner on and off. Each prints the results
 // of several actions on one RDD, and its accumulator after each, so that shuffles are reused with other fields too.
 func TestThePlannerChangesNoAnswer(t *testing.T) {
+	skipIfShort(t, "it runs many random jobs twice")
 	random, dir := rand.New(rand.NewPCG(*pipelineSeed, 0)), t.TempDir()
 	writeTables(t, random, dir)
 	var programs []string

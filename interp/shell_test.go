@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,6 +29,14 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
+// skipIfShort leaves a test that takes seconds out of `go test -short`.
+func skipIfShort(t *testing.T, why string) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip(why)
+	}
+}
+
 // shell is a session whose cells print to a file. It replaces os.Stdout, so its tests cannot run in parallel.
 type shell struct {
 	*interp.Session
@@ -44,6 +53,9 @@ func newShell(t *testing.T, settings ...string) *shell {
 // newShellWarning keeps warnings apart from what is printed, unless their writer is nil.
 func newShellWarning(t *testing.T, warnings io.Writer, settings ...string) *shell {
 	t.Helper()
+	if slices.Contains(settings, "ferro.tier=native") {
+		skipIfShort(t, "it compiles every cell")
+	}
 	path := filepath.Join(t.TempDir(), "stdout")
 	printed, err := os.Create(path)
 	if err != nil {

@@ -16,6 +16,7 @@ func series(count int, format string) string {
 
 // Round by round, each of these would pass the limit.
 func TestLongSeriesOfLambdas(t *testing.T) {
+	skipIfShort(t, "it checks hundreds of lambdas")
 	sh := newShell(t, "ferro.tier=interpreted")
 	sh.expect("sc.Range(0, 2)"+strings.Repeat(".Map(x => fmt.Sprint(x)).Cache().Map(s => len(s))", 80)+".Collect()",
 		"[]int = [1 1]")
@@ -26,6 +27,7 @@ func TestLongSeriesOfLambdas(t *testing.T) {
 }
 
 func TestSeriesOfLambdasPastTheLimit(t *testing.T) {
+	skipIfShort(t, "it checks hundreds of lambdas")
 	sh := newShell(t, "ferro.tier=interpreted")
 	sh.expect("func apply[T, U any](x T, f func(T) U) U { return f(x) }", "")
 	sh.expect("func f[T any](x0 T) {\n"+series(200, "x%[2]d := apply(x%[1]d, x => x)")+"}", "error: too many lambdas here")

@@ -17,6 +17,7 @@ func TestWithoutACompiler(t *testing.T) {
 
 // The interpreter would need hours for these, so the test ends only if compiled code takes over.
 func TestTheCompilerTakesOver(t *testing.T) {
+	skipIfShort(t, "it compiles")
 	sh := newShell(t)
 	sh.expect("func count(n int) (sum int) { for i := range n { sum += i & 1 }; return sum }", "")
 	sh.expect("sc.Range(0, 1000, 1).Map(i => count(2_000_000)).Sum()", "= 1000000000")
@@ -25,6 +26,7 @@ func TestTheCompilerTakesOver(t *testing.T) {
 
 // These calls write to their arguments, so they cannot be dropped and made again once the build is ready.
 func TestALongCallOnALargePartitionWaitsForTheCompiler(t *testing.T) {
+	skipIfShort(t, "it compiles")
 	sh := newShell(t)
 	sh.expect("func fill(xs []int) []int { n := 0; for i := range 1 << 31 { n += i & 1 }; xs[0] = n; return xs[:1] }", "")
 	sh.expect("sc.Range(0, 5000, 1).MapPartitions(xs => fill(xs)).Sum()", "= 1073741824")
@@ -32,6 +34,7 @@ func TestALongCallOnALargePartitionWaitsForTheCompiler(t *testing.T) {
 }
 
 func TestChangingTierLosesAndRepeatsNothing(t *testing.T) {
+	skipIfShort(t, "it compiles")
 	sh := newShell(t)
 	sh.expect(`calls := sc.IntAccumulator("calls")
 		slow := func(x int) int { calls.Add(1); time.Sleep(100 * time.Microsecond); return x }

@@ -29,6 +29,9 @@ func TestTranscripts(t *testing.T) {
 		}
 		for i, tier := range strings.Fields(tiers) {
 			t.Run(strings.TrimSuffix(filepath.Base(path), ".txt")+"/"+tier, func(t *testing.T) {
+				if filepath.Base(path) == "containment.txt" {
+					skipIfShort(t, "it fills the stack many times")
+				}
 				got := replay(newShell(t, "ferro.tier="+tier), want)
 				if *update && i == 0 {
 					want = got

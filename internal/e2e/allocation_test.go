@@ -5,6 +5,7 @@ package e2e
 import "testing"
 
 func TestAnIdleShellGivesBackExecutorsThatHoldNothingItNeeds(t *testing.T) {
+	skipIfShort(t, "it waits for timers")
 	r := newRack(t, "spark.dynamicAllocation.enabled true", "spark.dynamicAllocation.executorIdleTimeout 300ms",
 		"spark.dynamicAllocation.schedulerBacklogTimeout 50ms")
 	r.master()
@@ -34,6 +35,7 @@ func TestAnIdleShellGivesBackExecutorsThatHoldNothingItNeeds(t *testing.T) {
 }
 
 func TestAnIdleShellYieldsToOneThatWaits(t *testing.T) {
+	skipIfShort(t, "it waits for timers")
 	r := newRack(t, "ferro.scheduler.yieldAfter 100ms")
 	r.master()
 	r.worker()

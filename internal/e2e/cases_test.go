@@ -12,13 +12,19 @@ import (
 // way is a tier and a master that code can run under.
 type way struct{ tier, master string }
 
+// everyTier lists the tiers. With -short it is only the interpreter, because the others wait for the compiler.
+func everyTier() []string { return firstIfShort([]string{"interpreted", "auto", "native"}) }
+
 // everyWay covers each tier, and executors in other processes. With -short it is only the interpreter.
 func everyWay() []way {
-	ways := []way{{"interpreted", "local[2]"}, {"native", "local[2]"}, {"auto", "local-cluster[2,1,1024]"}}
+	return firstIfShort([]way{{"interpreted", "local[2]"}, {"native", "local[2]"}, {"auto", "local-cluster[2,1,1024]"}})
+}
+
+func firstIfShort[T any](all []T) []T {
 	if testing.Short() {
-		return ways[:1]
+		return all[:1]
 	}
-	return ways
+	return all
 }
 
 func (w way) String() string { return w.tier + "/" + w.master }

@@ -16,6 +16,7 @@ var chaosRounds = flag.Int("chaos", 6, "how many faults the chaos test causes")
 
 // TestChaos kills, freezes or drains an executor or a worker at a random moment of each round of shuffles and saves.
 func TestChaos(t *testing.T) {
+	skipIfShort(t, "it waits for timers")
 	r := newRack(t, "spark.network.timeout 3s", "spark.worker.timeout 3s", "spark.locality.wait 100ms", smallInlined)
 	r.master()
 	workers := []*running{r.worker(), r.worker(), r.worker()}

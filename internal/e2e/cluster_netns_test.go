@@ -40,6 +40,7 @@ func (r *rack) connect(first, second string) {
 }
 
 func TestADriverWithPrivateFilesOnAnotherHost(t *testing.T) {
+	skipIfShort(t, "it waits for timers")
 	r := newRack(t, "spark.network.timeout 6s", "spark.executor.heartbeatInterval 500ms")
 	laptop, onLaptop := r.namespace("laptop")
 	servers, onServers := r.namespace("servers")

@@ -54,9 +54,7 @@ fmt.Println("ended", sc.Range(0, 5).Count())
 `
 
 func TestASubmittedJobTakesItsCodeAndFilesToWorkersThatHaveNoGo(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it compiles")
-	}
+	skipIfShort(t, "it compiles")
 	r := newRack(t)
 	r.master()
 	r.worker("-c", "ferro.go.path=none")
@@ -83,6 +81,7 @@ fmt.Println(sc.Range(0, 1, 1).Map(x => {
 }
 
 func TestASupervisedDriverOutlivesItsWorkerAndItsMaster(t *testing.T) {
+	skipIfShort(t, "it waits for timers")
 	store := t.TempDir()
 	r := newRack(t, withoutGo, unhurried, "spark.authenticate.secret open-sesame")
 	recovering := []string{

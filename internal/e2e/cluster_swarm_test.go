@@ -75,9 +75,7 @@ func TestExecutorsPassBroadcastsOnAndFallBackOnTheDriver(t *testing.T) {
 }
 
 func TestExecutorsPassPluginsAndFilesOn(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it compiles")
-	}
+	skipIfShort(t, "it compiles")
 	r := newRack(t, unhurried)
 	needsMountNamespaces(t)
 	noise := make([]byte, 4<<20)

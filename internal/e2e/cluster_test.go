@@ -30,10 +30,12 @@ func (r *rack) runCases(pattern string, flags ...string) {
 }
 
 func TestConformanceOnLocalClusterWithoutGo(t *testing.T) {
+	skipIfShort(t, "it runs every conformance case on a cluster")
 	newRack(t, withoutGo, smallInlined).runCases("testdata/conformance/*.ferro", "--master", localCluster)
 }
 
 func TestConformanceOnTwoWorkers(t *testing.T) {
+	skipIfShort(t, "it runs every conformance case on a cluster")
 	r := newRack(t, "spark.authenticate.secret sesame", "spark.network.crypto.enabled true")
 	r.master()
 	r.worker()
@@ -42,6 +44,7 @@ func TestConformanceOnTwoWorkers(t *testing.T) {
 }
 
 func TestUsersCodeAndLargeValuesCrossProcesses(t *testing.T) {
+	skipIfShort(t, "it compiles")
 	newRack(t, "ferro.tier interpreted").runCases("testdata/cluster/*.ferro", "--master", localCluster)
 }
 
@@ -53,6 +56,7 @@ func (r *rack) withCompiler() []string {
 }
 
 func TestWorkersWithoutGoRunTheDriversPlugins(t *testing.T) {
+	skipIfShort(t, "it compiles")
 	r := newRack(t, withoutGo)
 	r.master()
 	r.worker()

@@ -8,6 +8,7 @@ import (
 )
 
 func TestADrainWaitsForExecutorsUntilItsTimeIsUpOrASecondSignal(t *testing.T) {
+	skipIfShort(t, "it waits for timers")
 	r := newRack(t, "spark.cores.max 1")
 	master := r.master()
 	worker := r.worker("-c", "ferro.worker.drainTimeout=1h")

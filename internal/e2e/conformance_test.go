@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -15,14 +16,13 @@ func TestConformance(t *testing.T) {
 			t.Parallel()
 			// Once native has filled the cache, auto would no longer start in the interpreter.
 			// On the cluster it goes last, so that executors run the plugins; the cluster's own tests interpret the cases.
-			for _, way := range [][2]string{
+			for _, way := range firstIfShort([]way{
 				{"interpreted", "local[1]"}, {"interpreted", "local[4]"}, {"auto", "local[1]"}, {"auto", "local[4]"},
 				{"native", "local[1]"}, {"native", "local[4]"}, {"auto", "local-cluster[2,1,1024]"},
-			} {
-				tier, master := way[0], way[1]
-				t.Run(tier+"/"+master, func(t *testing.T) {
-					run(command(t, filepath.Dir(path), "run", "--master", master, "-c", "ferro.tier="+tier, filepath.Base(path))).
-						expect(t, want)
+			}) {
+				t.Run(way.String(), func(t *testing.T) {
+					args := slices.Concat([]string{"run"}, way.flags(), []string{filepath.Base(path)})
+					run(command(t, filepath.Dir(path), args...)).expect(t, want)
 				})
 			}
 		})

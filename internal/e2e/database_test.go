@@ -16,9 +16,7 @@ import (
 // Each script makes a round trip, with an executor killed mid-save, and tries each mode. FERRO_TEST_ROWS says how many
 // rows there are.
 func TestQueriesAndSavesToTables(t *testing.T) {
-	if testing.Short() {
-		t.Skip("the first build of the drivers is slow")
-	}
+	skipIfShort(t, "the first build of the drivers is slow")
 	for _, name := range []string{"sqlite", "postgres"} {
 		for _, master := range []string{"local[2]", "local-cluster[2,1,1024]"} {
 			t.Run(name+"/"+master, func(t *testing.T) {

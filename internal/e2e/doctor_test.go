@@ -31,6 +31,7 @@ func TestDoctor(t *testing.T) {
 }
 
 func TestDoctorTriesTheCluster(t *testing.T) {
+	skipIfShort(t, "it compiles")
 	r := newRack(t)
 	r.master()
 	doctor := append([]string{"doctor"}, r.withCompiler()...)

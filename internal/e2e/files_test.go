@@ -24,7 +24,7 @@ func TestDroppedRecordsAreCountedOnce(t *testing.T) {
 func TestFilesUseTheMethodsOfUsersTypes(t *testing.T) {
 	script, _ := filepath.Abs("testdata/methods.ferro")
 	for _, master := range []string{"local[2]", "local-cluster[2,1,1024]"} {
-		for _, tier := range []string{"interpreted", "native"} {
+		for _, tier := range firstIfShort([]string{"interpreted", "native"}) {
 			t.Run(master+"/"+tier, func(t *testing.T) {
 				t.Parallel()
 				run(command(t, t.TempDir(), "run", "--master", master, "-c", "ferro.tier="+tier, script)).expect(t,

@@ -21,7 +21,7 @@ func TestGoProgramsPrintWhatGoPrints(t *testing.T) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
 			want := read(t, strings.TrimSuffix(path, ".go")+".want")
-			for _, tier := range []string{"interpreted", "auto", "native"} {
+			for _, tier := range everyTier() {
 				t.Run(tier, func(t *testing.T) { run(command(t, ".", "run", "-c", "ferro.tier="+tier, path)).expect(t, want) })
 			}
 		})

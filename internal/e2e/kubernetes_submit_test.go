@@ -16,9 +16,7 @@ import (
 
 // TestKubernetesRunsSubmittedJobs has Kubernetes' own controllers make, evict, replace and collect the drivers' pods.
 func TestKubernetesRunsSubmittedJobs(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it waits for Kubernetes' controllers")
-	}
+	skipIfShort(t, "it waits for Kubernetes' controllers")
 	needsMountNamespaces(t)
 	server := startAPIServer(t)
 	serve(t, "FERRO_TEST_KUBE_CONTROLLER_MANAGER", "kube-controller-manager", "--secure-port=0", "--leader-elect=false",

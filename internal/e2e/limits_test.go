@@ -6,6 +6,7 @@ import (
 )
 
 func TestFewOpenFilesAreEnough(t *testing.T) {
+	skipIfShort(t, "it runs thousands of tasks")
 	for name, c := range map[string]struct{ code, want string }{
 		"a shuffle of 500 by 500": {"sc.Range(0, 1_000_000, 500).Repartition(500).Sum()", "499999500000"},
 		// A run holds 128 KiB.

@@ -66,6 +66,14 @@ func orPanic(err error) {
 	}
 }
 
+// skipIfShort leaves a test that takes seconds out of `go test -short`.
+func skipIfShort(t *testing.T, why string) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip(why)
+	}
+}
+
 // output is what a process has printed so far.
 type output struct {
 	mu   sync.Mutex

@@ -14,9 +14,7 @@ import (
 
 // Each job would take 600 MB if it held a thousand wide rows, or all the text that it has read.
 func TestJobsStayNearTheirMemoryBudget(t *testing.T) {
-	if testing.Short() {
-		t.Skip("each job handles 600 MB")
-	}
+	skipIfShort(t, "each job handles 600 MB")
 	const (
 		wide  = `sc.Range(0, 600, 1).Map(i => KV(i, strings.Repeat("x", 1<<20)))`
 		keyed = `sc.TextFile("lines.gz").Map(l => KV(l[:8], l))`

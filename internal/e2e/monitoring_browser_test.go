@@ -27,6 +27,7 @@ type browser struct {
 }
 
 func findChromium(t *testing.T) string {
+	skipIfShort(t, "it drives a browser")
 	for _, name := range []string{os.Getenv("FERRO_TEST_CHROMIUM"), "chromium", "chromium-browser", "google-chrome"} {
 		if path, err := exec.LookPath(name); err == nil {
 			return path

@@ -114,6 +114,7 @@ func TestHistoryOfAKilledDriverIsWhatItsOwnPagesSaid(t *testing.T) {
 }
 
 func TestStagesReportAccumulatorsAndTimes(t *testing.T) {
+	skipIfShort(t, "it compiles")
 	r := newWatchedRack(t, "ferro.task.measureCpu true")
 	r.master()
 	r.worker()

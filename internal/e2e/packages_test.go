@@ -102,6 +102,7 @@ func TestModulesAreRequiredWithoutGoMod(t *testing.T) {
 }
 
 func TestProjectFilesAreLeftAlone(t *testing.T) {
+	skipIfShort(t, "it compiles")
 	r := offline(t)
 	r.env = append(r.env, "GOFLAGS=-mod=mod")
 	project := map[string]string{
@@ -136,6 +137,7 @@ func greeter(greeting string) string {
 }
 
 func TestReloadTakesEditsAndOldCodeStays(t *testing.T) {
+	skipIfShort(t, "it compiles")
 	r := offline(t)
 	r.files(map[string]string{
 		"go.mod": ownModule, "greet/g.go": greeter("old"),
@@ -173,6 +175,7 @@ func TestReloadTakesEditsAndOldCodeStays(t *testing.T) {
 }
 
 func TestErrorsKnowImportedPackages(t *testing.T) {
+	skipIfShort(t, "it compiles")
 	r := offline(t)
 	team, _ := filepath.Abs(teamProject)
 	evaluate := func(tier, code string) *running {
@@ -189,6 +192,7 @@ func TestErrorsKnowImportedPackages(t *testing.T) {
 }
 
 func TestBlankImportOfTheStandardLibraryIsInitialised(t *testing.T) {
+	skipIfShort(t, "it compiles")
 	r := offline(t)
 	const code = `import "image"; import _ "image/gif"; _, format, _ := image.Decode(strings.NewReader("GIF89a")); format`
 	r.ferro("-e", code).prints("gif\n")
@@ -225,6 +229,7 @@ func TestScriptsImportScripts(t *testing.T) {
 
 // The runtime makes the method table of the first value, and a later plugin brings its own for the same two types.
 func TestInterfacesMadeEarlierMatchInLaterPlugins(t *testing.T) {
+	skipIfShort(t, "it compiles")
 	r := newRack(t)
 	for _, tier := range []string{"auto", "native"} {
 		shell := r.ferro("-c", "ferro.tier="+tier)

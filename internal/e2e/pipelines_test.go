@@ -165,7 +165,7 @@ func TestPipelinesMatchTheModelInEveryTier(t *testing.T) {
 			cell, printed := randomPipeline(random, handover)
 			cells, want = cells+cell, want+printed
 		}
-		for j, tier := range []string{"interpreted", "auto", "native"} {
+		for j, tier := range everyTier() {
 			t.Run(filepath.Base(elements)+"/"+tier, func(t *testing.T) {
 				t.Parallel()
 				dir := t.TempDir()

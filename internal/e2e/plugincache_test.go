@@ -41,6 +41,7 @@ func eachFile(dir string, change func(path string, content []byte) error) error 
 }
 
 func TestADamagedPluginIsBuiltAgain(t *testing.T) {
+	skipIfShort(t, "it compiles")
 	t.Parallel()
 	cache := t.TempDir()
 	job := func(tier string) outcome {
@@ -59,6 +60,7 @@ func TestADamagedPluginIsBuiltAgain(t *testing.T) {
 
 // After each mishap, the shell runs code that it loaded before, and code that it has yet to compile.
 func TestAShellOutlivesItsPluginCache(t *testing.T) {
+	skipIfShort(t, "it compiles")
 	r := newRack(t)
 	cache := filepath.Join(r.dir, "cache")
 	shell := r.ferro("--master", "local[2]", "-c", "ferro.tier=native", "-c", "ferro.cache.dir="+cache)
@@ -78,6 +80,7 @@ func TestAShellOutlivesItsPluginCache(t *testing.T) {
 
 // The executor comes after the cache has gone, so the driver must send plugins that it no longer has on disk.
 func TestExecutorsGetPluginsWhoseCacheIsGone(t *testing.T) {
+	skipIfShort(t, "it compiles")
 	r := newRack(t, withoutGo, "ferro.scheduler.resourceTimeout 0")
 	r.master()
 	first := r.worker()

@@ -85,6 +85,7 @@ func (o outcome) expectSaid(t *testing.T, texts ...string) {
 }
 
 func TestAnotherGoFetchesFerrosReleaseOnce(t *testing.T) {
+	skipIfShort(t, "it compiles")
 	t.Parallel()
 	other := otherGo(t, "echo "+realGoRoot(t))
 	auto := []string{"GOTOOLCHAIN=auto"}
@@ -102,6 +103,7 @@ func TestAnotherGoFetchesFerrosReleaseOnce(t *testing.T) {
 }
 
 func TestLocalToolchainForbidsFetching(t *testing.T) {
+	skipIfShort(t, "it compiles")
 	t.Parallel()
 	other := otherGo(t, "echo "+realGoRoot(t))
 	got := runWith(t, []string{"GOTOOLCHAIN=local"}, "-c", "ferro.go.path="+other, "-e", lastingCell)
@@ -144,6 +146,7 @@ func withBrokenLinker(t *testing.T) []string {
 }
 
 func TestALinkerThatFailsLeavesTheInterpreter(t *testing.T) {
+	skipIfShort(t, "it compiles")
 	t.Parallel()
 	env := withBrokenLinker(t)
 	for cell, want := range cellsForTheCompiler {
@@ -154,6 +157,7 @@ func TestALinkerThatFailsLeavesTheInterpreter(t *testing.T) {
 }
 
 func TestAVendorsVersionAndStoredGoSettingsDoNotMatter(t *testing.T) {
+	skipIfShort(t, "it compiles")
 	t.Parallel()
 	stored := filepath.Join(t.TempDir(), "env")
 	write(t, stored, "GOFLAGS=-gcflags=all=-no-such-flag\nGOEXPERIMENT=nosuchexperiment\n")
@@ -164,6 +168,7 @@ func TestAVendorsVersionAndStoredGoSettingsDoNotMatter(t *testing.T) {
 }
 
 func TestTheStandardLibraryIsKeptAliveInGosCache(t *testing.T) {
+	skipIfShort(t, "it compiles")
 	t.Parallel()
 	cache := t.TempDir()
 	flags := []string{"-c", "ferro.cache.dir=" + cache, "-c", "ferro.tier=native"}
@@ -180,6 +185,7 @@ func TestTheStandardLibraryIsKeptAliveInGosCache(t *testing.T) {
 }
 
 func TestAnUnknownReleaseIsSaidAndStillRight(t *testing.T) {
+	skipIfShort(t, "it compiles")
 	t.Parallel()
 	future := "go1.99" + runtime.Version()[len("go1.26"):]
 	path := filepath.Join(t.TempDir(), "ferro")

@@ -40,6 +40,7 @@ func TestTheMainJobRunsInEveryWay(t *testing.T) {
 }
 
 func TestWordsOfGoSourceMatchAPlainProgram(t *testing.T) {
+	skipIfShort(t, "it compiles")
 	out, err := exec.Command("go", "env", "GOROOT").Output()
 	if err != nil {
 		t.Fatal(err)

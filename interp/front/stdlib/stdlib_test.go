@@ -105,6 +105,9 @@ func TestEachPlatformHasItsOwnSystemCalls(t *testing.T) {
 }
 
 func TestExportDataIsCurrent(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it compiles the standard library")
+	}
 	if version.Lang(runtime.Version()) != goruntime.Language() || runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		t.Skipf("the export data describes %s on linux/amd64", goruntime.Language())
 	}
