@@ -33,6 +33,7 @@ import (
 	"github.com/ferro/ferro/interp/front/decl"
 	"github.com/ferro/ferro/interp/front/source"
 	"github.com/ferro/ferro/interp/front/stdlib"
+	"github.com/ferro/ferro/interp/internal/goruntime"
 	"github.com/ferro/ferro/interp/run/closure"
 	"github.com/ferro/ferro/interp/run/control"
 	"github.com/ferro/ferro/interp/run/host"
@@ -165,3 +166,6 @@ func (s *Session) Compiler() (version string, missing error) { return s.loader.C
 // Guard runs engine code that may call users' methods, such as String, so that they cannot outlast or escape their
 // task.
 func Guard(task kernel.Task, run func()) { closure.Guard(task, run) }
+
+// IsMarking reports whether the garbage collector is in its mark phase, which only the runtime's internals can tell.
+func IsMarking() bool { return goruntime.IsMarking() }

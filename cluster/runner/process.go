@@ -24,6 +24,8 @@ type Options struct {
 	NewCode func(wire.Host) wire.Code
 	// Guard wraps calls that may run users' String methods.
 	Guard func(task kernel.Task, call func())
+	// IsMarking reports whether the garbage collector is in its mark phase.
+	IsMarking func() bool
 }
 
 // farewellTime is how long a leaving executor gives its driver to hear why.

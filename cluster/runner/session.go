@@ -66,7 +66,7 @@ func newSession(p *process, stream transport.Stream, first *protocol.Message) (*
 	}
 	s.driver, s.drainTimeout = transport.NewCaller(s.link), conf.DrainTimeout.Get(settings)
 	s.env = s.newEnv(settings, launch)
-	s.env.Guard = p.Guard
+	s.env.Guard, s.env.IsMarking = p.Guard, p.IsMarking
 	s.link.CountAgainst(s.env.Memory)
 	s.streams, err = captureStreams(s.env.Stdout, s.env.Stderr)
 	if err != nil {

@@ -28,6 +28,8 @@ type Env struct {
 	OutputOf func(route string) Output
 	// Guard, if set, wraps calls that may run users' methods, such as String and MarshalText.
 	Guard func(task kernel.Task, call func())
+	// IsMarking, if set, reports whether the garbage collector is in its mark phase. Tasks then make way for it.
+	IsMarking func() bool
 	// MeasuresCPU has each task fill in its CPUTime.
 	MeasuresCPU bool
 	// MaxInlineShuffle is how many bytes of a shuffle may travel in its map statuses, in equal shares for its map tasks.

@@ -39,6 +39,8 @@ type Options struct {
 	Log *event.Logger
 	// Guard wraps calls that may run users' methods, as saves, readers and Pipe do.
 	Guard func(task kernel.Task, call func())
+	// IsMarking reports whether the garbage collector is in its mark phase.
+	IsMarking func() bool
 	// Startup, if it ends, makes NewContext give up waiting for a master.
 	Startup context.Context
 	// Listeners are attached to the bus before the first event, as by event.Bus.Attach.
@@ -129,7 +131,7 @@ func (sc *Context) newEnv(options Options, manager *memory.Manager) *compute.Env
 	env := &compute.Env{
 		OutputOf: sc.routedOutput,
 		Memory:   manager, Outputs: shuffle.NewOutputs(), Files: files.New(FileSettings(sc.conf)),
-		Log: options.Log, Guard: options.Guard,
+		Log: options.Log, Guard: options.Guard, IsMarking: options.IsMarking,
 		Stdout: cmp.Or[io.Writer](options.Stdout, os.Stdout), Stderr: cmp.Or[io.Writer](options.Stderr, os.Stderr),
 	}
 	if env.Log == nil {

@@ -31,7 +31,8 @@ func executorCommand() *cobra.Command {
 		Hidden: true,
 		Args:   cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			if err := runner.Main(runner.Options{NewCode: remote.NewExecutor, Guard: interp.Guard}); err != nil {
+			options := runner.Options{NewCode: remote.NewExecutor, Guard: interp.Guard, IsMarking: interp.IsMarking}
+			if err := runner.Main(options); err != nil {
 				return exitError{exitFailed, err}
 			}
 			return nil

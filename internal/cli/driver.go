@@ -34,7 +34,9 @@ func driveWith(options shell.Options, kind shell.Kind, script []string, work fun
 	defer watch.close()
 	options.Kind, options.WebURL, options.Reference = kind, watch.url(), docs.Reference
 	options.Start = func(ctx context.Context, settings *conf.Conf) (*rdd.Context, error) {
-		return watch.newContext(settings, rdd.Options{Startup: ctx, Guard: interp.Guard, Connect: connectCluster})
+		return watch.newContext(settings, rdd.Options{
+			Startup: ctx, Guard: interp.Guard, IsMarking: interp.IsMarking, Connect: connectCluster,
+		})
 	}
 	// Users' code may parse os.Args, and must not find ferro's own flags there.
 	os.Args = os.Args[:1]

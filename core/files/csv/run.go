@@ -20,6 +20,7 @@ type run struct {
 	marks []int32 // -1, then where each cell of text ends
 	crlf  int     // 1 if a CR comes before each LF
 
+	finder    markFinder
 	hasQuotes bool
 	hasGuards bool // a cell may start with guardMark
 
@@ -87,7 +88,7 @@ func (r *Reader) splitRun(text string) bool {
 	if len(text) < wordSize || len(text) > 8*maxRun {
 		return false
 	}
-	run.text, run.marks = text, findMarks(run.marks, text, r.Sep[0], quote)
+	run.text, run.marks = text, run.finder.find(text, r.Sep[0], quote)
 	run.hasGuards = r.guard != guardNothing && strings.IndexByte(text, guardMark) >= 0
 	return true
 }
@@ -186,7 +187,7 @@ func (r *Reader) fillColumn(f *field, elements unsafe.Pointer, n int) int {
 	return n
 }
 
-// unquote takes a cell of a run, which findMarks has checked, out of its quotes.
+// unquote takes a cell of a run, which the markFinder has checked, out of its quotes.
 func (r *Reader) unquote(cell string) (text string, quoted bool) {
 	if !r.run.hasQuotes || cell == "" || cell[0] != r.Quote {
 		return cell, false

@@ -20,8 +20,8 @@ func FuzzWords(f *testing.F) {
 				want = append(want, int32(i))
 			}
 		}
-		if got := findMarks(nil, text, ',', 0); !slices.Equal(got, want) {
-			t.Fatalf("findMarks(%q) = %v, want %v", text, got, want)
+		if got := new(markFinder).find(text, ',', 0); !slices.Equal(got, want) {
+			t.Fatalf("the marks of %q are %v, want %v", text, got, want)
 		}
 		for end := wordSize; end <= len(text); end++ {
 			for length := 1; length <= wordSize; length++ {

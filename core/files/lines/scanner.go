@@ -14,6 +14,8 @@ import (
 	"math"
 	"strings"
 	"unsafe"
+
+	"github.com/ferro/ferro/core/bytemask"
 )
 
 // blockSize keeps a block in the processor's cache while its lines are worked on.
@@ -65,25 +67,38 @@ func (s *Scanner) Fill(dst []string) int {
 	if !s.More() {
 		return 0
 	}
+	if !s.hasCR {
+		return s.fillByLF(dst)
+	}
 	n := 0
-	if s.hasCR {
-		for ; n < len(dst) && s.whole != "" && !s.Done(); n++ {
-			dst[n], _ = s.cut()
-		}
-		return n
+	for ; n < len(dst) && s.whole != "" && !s.Done(); n++ {
+		dst[n], _ = s.cut()
 	}
-	rest := s.whole
-	foreign := len(rest) - 1 - int(min(s.end-s.offset, int64(len(rest)-1))) // bytes after the range's end
-	for ; n < len(dst) && len(rest) > foreign; n++ {
-		i := strings.IndexByte(rest, '\n')
-		if i < 0 {
-			dst[n], rest = rest, ""
-			continue
+	return n
+}
+
+// fillByLF is Fill for a block that has no CR. It finds the ends of the lines in a window all at once.
+func (s *Scanner) fillByLF(dst []string) (n int) {
+	const groups, window = 16, 16 * bytemask.GroupSize
+	var masks [groups + 1]uint64
+	var ends [window + bytemask.GroupSize]int32
+	text, start := s.whole, 0
+	lastStart := int(min(s.end-s.offset, int64(len(text)-1))) // Lines that start later are not the range's.
+	for from := 0; n < len(dst) && start <= lastStart; from += window {
+		if from >= len(text) { // The file's last line has no ending.
+			dst[n], n, start = text[start:], n+1, len(text)
+			break
 		}
-		dst[n], rest = rest[:i], rest[i+1:]
+		found := bytemask.Either(masks[:], text[from:min(from+window, len(text))], '\n', '\n')
+		for _, place := range bytemask.AppendPlaces(ends[:0], found) {
+			if n == len(dst) || start > lastStart {
+				break
+			}
+			end := from + int(place)
+			dst[n], n, start = text[start:end], n+1, end+1
+		}
 	}
-	s.offset += int64(len(s.whole) - len(rest))
-	s.whole = rest
+	s.Skip(start)
 	return n
 }
 

@@ -16,6 +16,7 @@ import (
 	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/bytemask"
 	"github.com/ferro/ferro/core/rdd"
 	"github.com/ferro/ferro/core/scalar"
 	"github.com/ferro/ferro/interp/front/source"
@@ -65,6 +66,9 @@ func (h *Host) Links() tier.Links {
 		"hostExit":        control.Exit,
 		"hostSleep":       control.Sleep,
 		"hostStdout":      control.Stdout,
+
+		"hostEqualBytes":  bytemask.Equal,
+		"hostMaybeSpaces": bytemask.MaybeSpace,
 
 		"hostParseDecimal": scalar.ParseDecimal,
 		"hostNewDecimal":   scalar.New,
