@@ -26,7 +26,7 @@ var errTooLong = errors.New("a string or slice of 2^32 or more elements cannot b
 // Encode returns the bytes of c in new memory. Its error is written for the user.
 func (t *Type) Encode(c Column) (encoded []byte, err error) {
 	defer catch(&err)
-	return t.encode(make([]byte, 0, t.encodedSize(c)), c), nil
+	return t.encode(StaleBytes(t.encodedSize(c))[:0], c), nil
 }
 
 // EncodeRows is Encode for the given rows of c. It may use *scratch, allocating it as needed.
@@ -73,10 +73,12 @@ func (t *Type) encodedSize(c Column) (size int) {
 	return size
 }
 
-// extend adds n bytes and their padding to out, and returns those n too.
+// extend adds n stale bytes and their padding to out, and returns those n too. The padding is cleared, because equal
+// rows must have equal checksums.
 func extend(out []byte, n int) (whole, added []byte) {
 	start := len(out)
 	out = slices.Grow(out, padded(n))[:start+padded(n)]
+	clear(out[start+n:])
 	return out, out[start : start+n]
 }
 
@@ -86,6 +88,9 @@ func (t *Type) encode(out []byte, c Column) []byte {
 	case c.Len == 0 || t.Size == 0:
 	case t.kind == kindFlat:
 		out, room = extend(out, c.Len*int(t.Size))
+		if t.skipsWords {
+			clear(room)
+		}
 		t.Move(Column{unsafe.Pointer(&room[0]), t.Size, c.Len}, c)
 	case t.kind == kindString:
 		out, room = extend(encodeLengths(out, c, false), totalLen(c))

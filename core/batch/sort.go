@@ -71,38 +71,6 @@ func (t *Type) Order(keys Column, descending bool) []int32 {
 	return rows
 }
 
-// Touch prefetches the strings in c. Its result means nothing, and only keeps the loads from being optimised away. Rows
-// that were just reordered have their strings all over memory. Here the cache misses overlap, while in the next
-// operator they would come one at a time.
-func (t *Type) Touch(c Column) (sum byte) {
-	const cacheLine = 64
-	switch t.kind {
-	case kindString:
-		for i := range c.Len {
-			if s := *(*string)(c.At(i)); s != "" {
-				sum += s[0] + s[min(cacheLine, len(s)-1)] + s[len(s)-1]
-			}
-		}
-	case kindStruct:
-		for i := range t.fields {
-			sum += t.fields[i].Touch(c.Field(&t.fields[i]))
-		}
-	}
-	return sum
-}
-
-// TouchRows brings some values of c into the processor's cache, if c is too large to be there already. Its result is to
-// be kept somewhere, so that the loads are not optimised away.
-func (c Column) TouchRows(rows []int32) (sum byte) {
-	const cacheBytes = 1 << 20
-	if uintptr(c.Len)*c.Stride > cacheBytes {
-		for _, row := range rows {
-			sum += *(*byte)(c.At(int(row)))
-		}
-	}
-	return sum
-}
-
 type ranked struct {
 	prefix uint64
 	row    int32

@@ -101,7 +101,12 @@ const lastByte = 56 // its place in a word
 // It is inlineText in a hash, so a string that fills the words must end in a greater byte, as text does.
 func digestTexts(texts, out Column) (fits bool) {
 	fits = true
-	for i := range texts.Len {
+	for i := 0; i < texts.Len; i++ {
+		if len(*(*string)(texts.At(i))) < inlineText {
+			if i = digestUsualTexts(texts, out, i); i == texts.Len {
+				break
+			}
+		}
 		s := *(*string)(texts.At(i))
 		a, b, ok := digestQuickly(s)
 		if !ok {
@@ -115,6 +120,22 @@ func digestTexts(texts, out Column) (fits bool) {
 		*(*pairDigest)(out.At(i)) = pairDigest{a, b}
 	}
 	return fits
+}
+
+// digestUsualTexts is digestTexts from a row on, up to the first string that is long, empty or at the end of a page.
+// It returns that one's row. A loop that calls nothing keeps all its variables in registers.
+//
+//go:noinline
+func digestUsualTexts(texts, out Column, row int) int {
+	for ; row < texts.Len; row++ {
+		s := *(*string)(texts.At(row))
+		a, b, ok := digestQuickly(s)
+		if !ok || len(s) == inlineText {
+			break
+		}
+		*(*pairDigest)(out.At(row)) = pairDigest{a, b | uint64(len(s))<<lastByte}
+	}
+	return row
 }
 
 // digestShortTexts gives each string one word, whose last byte is its length, or has its top bit set in a hash.

@@ -110,11 +110,14 @@ func (x *hashedIndex[D]) probe(t *Table, keys Column, digests []D, slots []int32
 			slots[i] = -1
 		}
 	case len(x.digests) > cachedKeys:
-		t.touched = x.lookFar(digests, slots)
+		x.lookFar(digests, slots)
 	case x.lookNear(digests, slots):
 		return
 	}
 	t.misses = negatives(t.misses, slots)
+	if len(x.digests) > cachedKeys {
+		x.prefetchNeighbours(digests, t.misses)
+	}
 	places, stored, shift, mask := x.places, x.digests, x.shift, int32(len(x.places)-1)
 	for _, row := range t.misses {
 		d := &digests[row]
@@ -133,6 +136,18 @@ func (x *hashedIndex[D]) probe(t *Table, keys Column, digests []D, slots []int32
 	x.digests = stored
 }
 
+// prefetchNeighbours asks for the digest of whichever key lies just after the home of each of some rows.
+func (x *hashedIndex[D]) prefetchNeighbours(digests []D, rows []int32) {
+	var neighbours [64]int32
+	places, shift, mask := x.places, x.shift, int32(len(x.places)-1)
+	for some := range slices.Chunk(rows, len(neighbours)) {
+		for i, row := range some {
+			neighbours[i] = places[(homeOf(&digests[row], shift)+1)&mask]
+		}
+		prefetchRows(Of(x.digests).Data, unsafe.Sizeof(x.digests[0]), neighbours[:len(some)])
+	}
+}
+
 // lookNear sets the slots of the keys that are at their homes, and -1 for the others, in an index that is in the cache.
 // It reports whether all of them are.
 func (x *hashedIndex[D]) lookNear(digests []D, slots []int32) bool {
@@ -147,24 +162,45 @@ func (x *hashedIndex[D]) lookNear(digests []D, slots []int32) bool {
 	return all >= 0
 }
 
-// lookFar is lookNear for a large index. The shorter a loop is, the more of its cache misses overlap, so one loop does
-// nothing but load the digests. Its sum is returned to keep it from being optimised away.
-func (x *hashedIndex[D]) lookFar(digests []D, slots []int32) (sum int32) {
-	places, stored, shift := x.places, x.digests, x.shift
-	slots = slots[:len(digests)]
-	for i := range digests {
-		slots[i] = homeOf(&digests[i], shift)
+// lookFar is lookNear for a large index. It takes the keys in groups, each of which goes through three steps. A step
+// asks for the memory that the next will read, and that arrives while other groups take their steps.
+func (x *hashedIndex[D]) lookFar(digests []D, slots []int32) {
+	const size = 64
+	group := func(from int) ([]D, []int32) {
+		from, to := min(max(from, 0), len(digests)), min(max(from+size, 0), len(digests))
+		return digests[from:to], slots[from:to]
 	}
-	for i, home := range slots {
-		slots[i] = places[home]
+	for from := 0; from < len(digests)+2*size; from += size {
+		x.findHomes(group(from))
+		_, homes := group(from - size)
+		x.readPlaces(homes)
+		x.compareDigests(group(from - 2*size))
 	}
-	for _, next := range slots {
-		sum += int32(stored[next][0])
+}
+
+func (x *hashedIndex[D]) findHomes(digests []D, homes []int32) {
+	shift := x.shift
+	for i := range homes[:len(digests)] {
+		homes[i] = homeOf(&digests[i], shift)
 	}
-	for i, next := range slots {
+	prefetchRows(Of(x.places).Data, unsafe.Sizeof(x.places[0]), homes)
+}
+
+// readPlaces replaces each home by what is there.
+func (x *hashedIndex[D]) readPlaces(homes []int32) {
+	places := x.places
+	for i, home := range homes {
+		homes[i] = places[home]
+	}
+	prefetchRows(Of(x.digests).Data, unsafe.Sizeof(x.digests[0]), homes)
+}
+
+// compareDigests replaces what was at each key's home by the key's slot, or by -1 if it was another key or none.
+func (x *hashedIndex[D]) compareDigests(digests []D, slots []int32) {
+	stored := x.digests
+	for i, next := range slots[:len(digests)] {
 		slots[i] = (next - 1) | -int32(bit(differ(&stored[next], &digests[i])))
 	}
-	return sum
 }
 
 // negatives lists, in the memory of buffer, the rows whose number is negative.

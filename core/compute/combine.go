@@ -31,7 +31,6 @@ type combiner struct {
 
 	quantileSpills []*spill
 
-	touched             byte
 	slots, rest         []int32
 	picked, out, before batch.Slice
 }
@@ -278,18 +277,21 @@ func (c *combiner) foldIn(values batch.Column, fresh []int32) error {
 	case c.rule.splits:
 		c.foldDetached(in)
 	default:
-		c.touched = c.accs.Column().TouchRows(c.slots)
+		c.accs.Column().Prefetch(c.slots)
 		c.fold.FoldSlots(c.accs.Slice, c.slots, in)
 	}
 	return err
 }
 
-// without drops from values and c.slots the rows that started accumulators.
-// The kernel could skip them, but would mispredict each.
+// without keeps the rows that started accumulators from being folded. The kernel skips a row whose slot is negative,
+// but mispredicts each. So unless they are few, they are dropped from values and c.slots.
 func (c *combiner) without(values batch.Column, fresh []int32) batch.Column {
 	slots := c.slots
 	for _, row := range fresh {
 		slots[row] = -1
+	}
+	if 8*len(fresh) < len(slots) && !c.values.detach {
+		return values
 	}
 	c.rest = sized(c.rest, len(slots))
 	rest, n := c.rest, 0

@@ -81,7 +81,7 @@ func (o *sorter) inOrder(all batch.Slice, yield sink) error {
 	for start := 0; start < len(order); start += batch.Rows {
 		out.Len = 0
 		out = typ.AppendRows(out, typ.Column(all), order[start:min(start+batch.Rows, len(order))])
-		typ.Touch(typ.Column(out))
+		typ.PrefetchStrings(typ.Column(out))
 		if err := o.inBatches(typ, out, yield); err != nil {
 			return err
 		}

@@ -12,8 +12,10 @@ import (
 const (
 	splitSlack   = 1.1 // Spark lets the last piece of a file be this much larger
 	minLargePart = 4 << 20
-	manyFiles    = 64       // with more files than this, small ones share tasks
-	openCost     = 64 << 10 // opening a file takes about as long as working through this many bytes
+	maxTablePart = 128 << 20 // the size at which Spark's DataFrames cut their files
+	tasksPerCore = 4         // With this many, the cores end at about the same time.
+	manyFiles    = 64        // with more files than this, small ones share tasks
+	openCost     = 64 << 10  // opening a file takes about as long as working through this many bytes
 )
 
 // maxSplitSize is Spark's block size for local files, until the input is so large that the driver would spend long on
@@ -92,7 +94,7 @@ func (s *System) Plan(ctx context.Context, in Input, parallelism int) ([]Split, 
 		for _, piece := range pieces {
 			limit += piece.cost()
 		}
-		limit = min(limit/int64(max(in.MinPartitions, 4*parallelism, 1)), maxSplitSize(limit))
+		limit = min(limit/int64(max(in.MinPartitions, tasksPerCore*parallelism, 1)), maxSplitSize(limit))
 	}
 	return pack(pieces, limit, !isWhole), nil
 }
@@ -110,7 +112,12 @@ func pieceSize(files []vfs.Info, how cutting, minPartitions, parallelism int) in
 	if how == fewParts {
 		return size
 	}
-	return min(size, maxSplitSize(total))
+	limit := maxSplitSize(total)
+	if how != anywhere && minPartitions == 0 {
+		// The more rows a task has, the more of them a ReduceByKey combines before the shuffle.
+		limit = max(limit, min(total/int64(tasksPerCore*max(parallelism, 1)), maxTablePart))
+	}
+	return min(size, limit)
 }
 
 func appendPieces(pieces []Piece, file vfs.Info, size int64) []Piece {

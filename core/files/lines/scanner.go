@@ -15,6 +15,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/bytemask"
 )
 
@@ -247,7 +248,7 @@ func (s *Scanner) readBlock() string {
 		size = int(min(s.expected+least, blockSize))
 	}
 	size = min(max(size, len(s.partial)), s.maxLine)
-	block := make([]byte, len(s.partial)+size)
+	block := batch.StaleBytes(len(s.partial) + size)
 	n := copy(block, s.partial)
 	for n < len(block) && s.err == nil {
 		var read int

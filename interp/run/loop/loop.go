@@ -55,6 +55,8 @@ var Uses = decl.Dependencies{API: []string{"loop"}}
 // Exports gives the names of the Run and Layouts functions that Text declares for a name.
 func Exports(name string) (run, layouts string) { return "run" + name, "layouts" + name }
 
+const trusted = "/*line " + abi.Trusted + ":1:1*/"
+
 // siteText is the two functions of a site. Its line directives keep generated code out of the user's backtraces.
 const siteText = `$generated
 func $run(captures []$pointer, request $pointer) {
@@ -94,7 +96,7 @@ func Text(name string, shape *decl.Shape, typeScopes []string, variables []*decl
 		"run": run, "layouts": layouts, "types": types.String(), "captures": captures.String(), "loop": loopText(shape),
 		"openScopes": openScopes.String(), "closeScopes": strings.Repeat("}", len(typeScopes)),
 		"prologue": shape.Prologue, "function": shape.Function, "give": giveText(shape),
-		"generated": decl.Generated, "trusted": "/*line " + abi.Trusted + ":1:1*/",
+		"generated": decl.Generated, "trusted": trusted,
 		"mark": abi.Mark, "pointer": "unsafe" + abi.Mark + ".Pointer", "giveFunction": fmt.Sprint(int(GiveFunction)),
 	}
 	return os.Expand(siteText, func(part string) string { return parts[part] })
@@ -126,6 +128,9 @@ func callText(shape *decl.Shape, target string, arguments ...string) string {
 	}
 }
 
+// eachElement opens the loop over the request's part of in. Its form lets the compiler drop the checks of i.
+const eachElement = "in = in[:l.to]\nfor i := max(l.from, 0); i < len(in); i++ {\n"
+
 // loopText serves every kind that fits the function's signature with one loop.
 // The compiler inlines a much larger function if it is called at one place only.
 func loopText(shape *decl.Shape) string {
@@ -134,13 +139,11 @@ func loopText(shape *decl.Shape) string {
 	switch {
 	case shape.Variadic:
 	case len(params) == 1 && len(results) == 0:
-		return slice("in", params[0]) + "for i, to := l.from, l.to; i < to; i++ {\nl.at = i\n" +
-			callText(shape, "", "in[i]") + "\n}\n"
+		return slice("in", params[0]) + eachElement + "l.at = i\n" + callText(shape, "", "in[i]") + "\n}\n"
 	case len(params) == 1 && shape.IsTest:
 		return slice("in", params[0]) + fmt.Sprintf(`out, tests := *(*[]%s)(l.out), *(*[]bool)(l.out)
 filters, count := l.kind == %d, l.count
-for i, to := l.from, l.to; i < to; i++ {
-l.at = i
+%sl.at = i
 if passes := %s; !filters {
 tests[i] = passes
 } else if passes {
@@ -149,12 +152,11 @@ count++
 }
 }
 l.count = count
-`, params[0], Filter, callText(shape, "", "in[i]"))
+`, params[0], Filter, eachElement, callText(shape, "", "in[i]"))
 	case len(params) == 1 && shape.Element != "":
 		return slice("in", params[0]) + slice("out", results[0]) + fmt.Sprintf(`flat := *(*[]%s)(l.out)
 flattens := l.kind == %d
-for i, to := l.from, l.to; i < to; i++ {
-l.at = i
+%sl.at = i
 before := len(flat)
 if %s result := %s; flattens {
 flat = append(flat, result...)
@@ -168,38 +170,52 @@ break
 }
 }
 *(*[]%[1]s)(l.out) = flat
-`, shape.Element, FlatMap, appending(shape), callText(shape, "", "in[i]"))
+`, shape.Element, FlatMap, eachElement, appending(shape), callText(shape, "", "in[i]"))
 	case len(params) == 1 && len(results) == 1:
 		return slice("in", params[0]) + slice("out", results[0]) +
-			"for i, to := l.from, l.to; i < to; i++ {\nl.at = i\n" + callText(shape, "out[i]", "in[i]") + "\n}\n"
+			"out = out[:l.to]\n" + eachElement + "l.at = i\n" + callText(shape, "out[i]", "in[i]") + "\n}\n"
 	case len(params) == 2 && len(results) == 1:
 		return slice("left", params[0]) + slice("in", params[1]) + slice("out", results[0]) + pairLoop(shape)
 	}
 	return ""
 }
 
-// pairLoop serves folds and zips. Where it can, it takes a run of elements at a time, so that the accumulator stays in
-// registers.
+// pairLoop serves folds and zips.
 func pairLoop(shape *decl.Shape) string {
-	run := "acc := left[slot]\nfor {\nl.at = i\n" + callText(shape, "acc", "acc", "in[i]") +
-		"\nif i++; i >= end {\nbreak\n}\n}\nout[slot] = acc\n"
-	// Two type parameters may still stand for one type.
-	if shape.Parameters[0] != shape.Results[0] || shape.StoresResult || shape.ByAddress != nil && shape.ByAddress[0] {
-		run = "l.at, _ = i, end\n" + callText(shape, "out[slot]", "left[slot]", "in[i]") + "\ni++\n"
-	}
-	return fmt.Sprintf(`kind, slots := l.kind, l.numbers
-for i, to := l.from, l.to; i < to; {
-slot, end := i, i+1
-if kind == %d {
+	return foldInRegisters(shape) + fmt.Sprintf(`slots, hasSlots, rowMask := l.numbers, l.kind == %d, 0
+if l.kind == %d {
+rowMask = -1
+}
+%sslot := i & rowMask
+if hasSlots {
 if slot = int(slots[i]); slot < 0 {
-i++
 continue
 }
-} else if kind == %d {
-slot, end = 0, to
 }
-%s}
-`, FoldSlots, Fold, run)
+l.at = i
+%s
+}
+`, FoldSlots, Zip, eachElement, callText(shape, "out[slot]", "left[slot]", "in[i]"))
+}
+
+// foldInRegisters returns a loop for Fold alone, in which the accumulator can stay in registers. The loop has its own
+// copy of the function, so that each copy is called at one place. It is empty if the signature does not allow it.
+func foldInRegisters(shape *decl.Shape) string {
+	// Two type parameters may still stand for one type.
+	if shape.Parameters[0] != shape.Results[0] || shape.StoresResult || shape.ByAddress != nil && shape.ByAddress[0] {
+		return ""
+	}
+	return fmt.Sprintf(`if l.kind == %d {
+%sf := %s
+%s
+acc := left[0]
+%sl.at = i
+%s
+}
+out[0] = acc
+return
+}
+`, Fold, decl.Generated, shape.Function, trusted, eachElement, callText(shape, "acc", "acc", "in[i]"))
 }
 
 // appending returns the branch of a FlatMap loop that appends straight to the output, without a slice for each element.

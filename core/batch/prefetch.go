@@ -1,0 +1,26 @@
+package batch
+
+// A large table or a sorted partition is read at random, and each read would wait for memory. Asking for a batch's
+// values ahead of their use lets those waits overlap with each other, and with other work. It is only ever a hint.
+
+// cacheBytes is about how much stays in a core's cache beside the batches that stream through it.
+const cacheBytes = 256 << 10
+
+// Prefetch asks for some values of c, unless c is small enough to be in the cache. A negative row does no harm.
+func (c Column) Prefetch(rows []int32) {
+	if uintptr(c.Len)*c.Stride > cacheBytes {
+		prefetchRows(c.Data, c.Stride, rows)
+	}
+}
+
+// PrefetchStrings asks for the bytes of the strings in c. Rows that were just reordered have those all over memory.
+func (t *Type) PrefetchStrings(c Column) {
+	switch t.kind {
+	case kindString:
+		prefetchStrings(c.Data, c.Stride, c.Len)
+	case kindStruct:
+		for i := range t.fields {
+			t.fields[i].PrefetchStrings(c.Field(&t.fields[i]))
+		}
+	}
+}

@@ -1,0 +1,9 @@
+//go:build !amd64 && !arm64
+
+package batch
+
+import "unsafe"
+
+func prefetchRows(unsafe.Pointer, uintptr, []int32) {}
+
+func prefetchStrings(unsafe.Pointer, uintptr, int) {}

@@ -1,0 +1,17 @@
+package batch
+
+import (
+	"strings"
+	"unsafe"
+)
+
+// StaleBytes is make for a caller that writes each byte before it reads it. The memory is new, but not cleared.
+func StaleBytes(n int) []byte {
+	if n == 0 {
+		return []byte{}
+	}
+	var uncleared strings.Builder // Go has no other way to ask for such memory.
+	uncleared.Grow(n)
+	uncleared.WriteByte(0)
+	return unsafe.Slice(unsafe.StringData(uncleared.String()), n)
+}
