@@ -38,6 +38,7 @@ func (t *Type) EncodeRows(c Column, rows []int32, scratch *Slice) ([]byte, error
 	}
 	*scratch = t.Resize(*scratch, len(rows))
 	t.Gather(t.Column(*scratch), c, rows)
+	t.PrefetchStrings(t.Column(*scratch))
 	return t.Encode(t.Column(*scratch))
 }
 
