@@ -77,13 +77,14 @@ type ranked struct {
 }
 
 type sorter struct {
-	keys  Column
-	flip  uint64
-	spare []ranked
+	keys   Column
+	flip   uint64
+	spare  []ranked
+	counts []int32 // a stack of the buckets of each pass that is under way
 }
 
 // fewRows is the size up to which an insertion sort is faster than another radix pass.
-const fewRows = 32
+const fewRows = 24
 
 // sort orders entries whose keys are equal before byte skip of leaves[0]. It sorts them by the prefix at that place,
 // and then sorts each run of equal prefixes by what follows.
@@ -130,50 +131,72 @@ func (s *sorter) byComparing(entries []ranked, leaves []leaf) {
 	})
 }
 
-const maxRadixBits = 11
+const maxRadixBits = 15
 
-// radix is a stable most-significant-digit sort. Its digit is the top bits of each prefix's distance from the smallest,
-// so no pass is wasted on bits that all prefixes share.
+// radix is a stable most-significant-digit sort. It leaves small buckets to one insertion sort at the end, which
+// spares a mispredicted branch for each of them.
 func (s *sorter) radix(entries []ranked) {
-	if len(entries) <= fewRows {
-		insertion(entries)
-		return
+	if len(entries) > fewRows {
+		s.distribute(entries, 0)
 	}
-	low, high := entries[0].prefix, entries[0].prefix
-	for _, e := range entries {
-		low, high = min(low, e.prefix), max(high, e.prefix)
-	}
+	insertion(entries)
+}
+
+// distribute orders entries until none is more than fewRows from its place. Its digit is the top bits of each prefix's
+// distance from the smallest, so no pass is wasted on bits that all prefixes share. The passes around this one
+// are using s.counts up to inUse.
+func (s *sorter) distribute(entries []ranked, inUse int) {
+	low, high := prefixRange(entries)
 	if low == high {
 		return
 	}
 	width := min(bits.Len(uint(len(entries)))+1, maxRadixBits)
-	shift := uint(max(bits.Len64(high-low)-width, 0)) & 63
-	var counts [1 << maxRadixBits]int32
-	ends := counts[:(high-low)>>shift+1]
-	for _, e := range entries {
-		ends[(e.prefix-low)>>shift]++
-	}
-	var total int32
-	for i, n := range ends {
-		ends[i], total = total, total+n
-	}
-	for _, e := range entries {
-		end := &ends[(e.prefix-low)>>shift]
-		s.spare[*end] = e
-		*end++
-	}
+	shift := uint(max(bits.Len64(high-low)-width, 0))
+	digits := int((high-low)>>shift + 1)
+	s.counts = slices.Grow(s.counts[:inUse], digits)
+	ends := s.counts[inUse : inUse+digits]
+	largest := countDigits(ends, entries, low, shift)
+	scatterByDigit(s.spare, entries, ends, low, shift)
 	copy(entries, s.spare)
-	if shift == 0 {
+	if shift == 0 || largest <= fewRows {
 		return
 	}
 	var start int32
 	for _, end := range ends {
-		if n := end - start; n > fewRows {
-			s.radix(entries[start:end])
-		} else if n > 1 {
-			insertion(entries[start:end])
+		if end-start > fewRows {
+			s.distribute(entries[start:end], inUse+digits)
 		}
 		start = end
+	}
+}
+
+func prefixRange(entries []ranked) (low, high uint64) {
+	low = ^uint64(0)
+	for i := range entries {
+		low, high = min(low, entries[i].prefix), max(high, entries[i].prefix)
+	}
+	return low, high
+}
+
+// countDigits sets where the entries with each digit are to start, and returns the most that any digit has.
+func countDigits(starts []int32, entries []ranked, low uint64, shift uint) (largest int32) {
+	clear(starts)
+	for i := range entries {
+		starts[(entries[i].prefix-low)>>(shift&63)]++
+	}
+	var total int32
+	for i, n := range starts {
+		starts[i], total, largest = total, total+n, max(largest, n)
+	}
+	return largest
+}
+
+// scatterByDigit copies entries to their buckets in out, which turns starts into ends.
+func scatterByDigit(out, entries []ranked, starts []int32, low uint64, shift uint) {
+	for _, e := range entries {
+		digit := (e.prefix - low) >> (shift & 63)
+		at := starts[digit]
+		out[at], starts[digit] = e, at+1
 	}
 }
 
