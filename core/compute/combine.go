@@ -105,7 +105,7 @@ const (
 // hasFewKeys reports whether the repeats so far suggest that new keys will soon stop coming. Among n random draws from
 // k keys, about n²/2k are repeats.
 func hasFewKeys(rows, keys int) bool {
-	const few = 256 << 10
+	const few = 512 << 10 // A usual task has more rows than this, so combining them about pays for itself.
 	return rows*rows < 2*few*(rows-keys)
 }
 
