@@ -132,6 +132,8 @@ var (
 		`KeyBy(r => r.K).ReduceByKey((a, b) => { if b.X > a.X { return b }; return a }).Values()`,
 		`KeyBy(r => r.S).ReduceByKey((a, b) => { a.X += b.X; a.ID = b.K; return a }).Values()`,
 		`GroupBy(r => r.ID / 9).Map((_, all) => all[len(all)-1])`,
+		`GroupBy(r => r.K).Map((k, all) => { o := Row{K: k, ID: len(all)}; for _, r := range all { o.S += r.S }; return o })`,
+		`GroupBy(r => r.S).MapValues(all => all[1:]).Map((s, rest) => Row{S: s, ID: len(rest)})`,
 		`KeyBy(r => r.ID).Join(<source>.Filter(r => <test>).KeyBy(r => r.ID)).Map((_, (r, o)) => { r.Note = o.S; return r })`,
 		`KeyBy(r => r.ID).Join(<source>.KeyBy(r => r.ID).PartitionBy(3).Filter((id, _) => id < limit)).Values().Keys()`,
 		`KeyBy(r => r.S).Join(<source>.Filter(r => r.ID == <300>).KeyBy(r => r.S)).Map((_, (r, _)) => r)`,

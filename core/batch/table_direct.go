@@ -68,10 +68,17 @@ func (t *Table) growDirect() {
 		above = span / 2
 	}
 	below, above = min(below, d.low), min(above, ^d.high)
-	recycle(d.next)
+	old := *d
 	t.words.release()
 	d.base, d.next = d.low-below, borrowZeros[int32](int(below+span+above))
-	t.eachWord(func(word uint64, next int32) { d.next[word-d.base] = next })
+	if old.next == nil {
+		t.eachWord(func(word uint64, next int32) { d.next[word-d.base] = next })
+		return
+	}
+	// Every key is in both ranges, so whatever of the old one lies outside the new is empty.
+	start := max(old.base, d.base)
+	copy(d.next[start-d.base:], old.next[start-old.base:])
+	recycle(old.next)
 }
 
 // insertDirect is Insert for the direct index. It looks every key up first, with independent loads whose cache misses

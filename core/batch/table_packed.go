@@ -57,8 +57,14 @@ func (l leaf) packInto(words []uint64, widths []int, c Column) {
 		}
 		return
 	}
+	isWord := l.class <= unsigned && l.size == 8
 	for i, word := range words {
-		n := l.smallNumber(c, i)
+		var n uint64
+		if isWord {
+			n = *(*uint64)(c.At(i))
+		} else {
+			n = l.smallNumber(c, i)
+		}
 		count := bits.Len64(n)
 		words[i] = word<<((count+countBits)&63) | n<<countBits | uint64(count)
 		widths[i] += count + countBits
@@ -68,8 +74,6 @@ func (l leaf) packInto(words []uint64, widths []int, c Column) {
 // smallNumber maps a leaf to a number that identifies it if it is small, and that is too wide to pack otherwise.
 func (l leaf) smallNumber(c Column, i int) uint64 {
 	switch {
-	case l.class == signed && l.size == 8:
-		return *(*uint64)(c.At(i))
 	case l.class == signed:
 		return l.word(c.At(i)) ^ signBit
 	case l.isNumber():

@@ -172,14 +172,18 @@ func (g *groups) checkSingle() error {
 	for _, s := range g.sides {
 		rows += s.rows
 	}
-	if g.bytes <= g.env.Memory.Pool() && rows < math.MaxInt32/2 {
+	return g.checkGroup(g.sides[0].key.Type, g.table.Keys().Ref(0), rows, g.bytes)
+}
+
+// checkGroup refuses a group whose values so far take more than the whole pool.
+func (o *operator) checkGroup(keyType *batch.Type, key batch.Ref, rows int, bytes int64) error {
+	if bytes <= o.env.Memory.Pool() && rows < math.MaxInt32/2 {
 		return nil
 	}
 	return executor.Fatal(fmt.Errorf("the group of the key %s does not fit in memory: its first %d values need %s, "+
 		"and there is %s for all tasks; "+
 		"use ReduceByKey or AggregateByKey, or raise --driver-memory (on a cluster, --executor-memory)",
-		g.describe(g.sides[0].key.Type, g.table.Keys().Ref(0)), rows, conf.FormatSize(g.bytes),
-		conf.FormatSize(g.env.Memory.Pool())))
+		o.describe(keyType, key), rows, conf.FormatSize(bytes), conf.FormatSize(o.env.Memory.Pool())))
 }
 
 // flush gives each key with its values. The groups of a side are windows on one array.

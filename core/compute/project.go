@@ -27,6 +27,58 @@ func (o *operator) repack(op plan.Project) error {
 	})
 }
 
+// unpackedBytes is about how much of whole values is made at once. They are then still in the cache when they are used.
+const unpackedBytes = 128 << 10
+
+// unpackGroups gives each group new memory, since a function may keep it.
+func (o *operator) unpackGroups(op plan.UnpackGroups) error {
+	typ := o.node.Type
+	packed, whole := o.in().Value.Elem(), typ.Value.Elem()
+	var from, to []*batch.Field
+	for _, flow := range op.Flows {
+		from, to = append(from, packed.FieldAt(flow.From)), append(to, whole.FieldAt(flow.To))
+	}
+	var out batch.Slice
+	return o.each(func(rows batch.Slice) error {
+		keys, groups := o.in().Column(rows).Field(o.in().Key), o.in().Column(rows).Field(o.in().Value)
+		for start := 0; start < rows.Len; start += out.Len {
+			count, total := fittingGroups(groups.Sub(start, rows.Len), unpackedBytes/int(whole.Size))
+			if err := o.checkGroup(typ.Key.Type, keys.Ref(start), total, int64(total)*int64(whole.Size)); err != nil {
+				return err
+			}
+			out = typ.Resize(out, count)
+			typ.Key.Move(typ.Column(out).Field(typ.Key), keys.Sub(start, start+count))
+			room := whole.Make(total)
+			for i := range count {
+				group := *batch.Deref[batch.Slice](groups.Ref(start + i))
+				values := whole.Sub(room, 0, group.Len)
+				room = whole.Sub(room, group.Len, room.Len)
+				for f, field := range to {
+					field.Move(whole.Column(values).Field(field), packed.Column(group).Field(from[f]))
+				}
+				*batch.Deref[batch.Slice](typ.Ref(out, i).Field(typ.Value)) = values
+			}
+			if err := o.emit(out); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// fittingGroups counts the first groups that together have at most limit values, and their values. It takes the first
+// group whatever its size.
+func fittingGroups(groups batch.Column, limit int) (count, total int) {
+	for ; count < groups.Len; count++ {
+		size := batch.Deref[batch.Slice](groups.Ref(count)).Len
+		if count > 0 && total+size > limit {
+			break
+		}
+		total += size
+	}
+	return count, total
+}
+
 // maxNarrowRow is the most bytes in a row that a filter's own loop copies well.
 const maxNarrowRow = 32
 

@@ -52,6 +52,8 @@ func (o *operator) run() error {
 		return o.each(o.yield)
 	case plan.Project:
 		return o.repack(op)
+	case plan.UnpackGroups:
+		return o.unpackGroups(op)
 	case plan.KeyFilter:
 		return o.filterKeys(op)
 	case plan.Present:

@@ -21,7 +21,7 @@ var Ops = []Op{
 	Parallelize{}, Range{}, Scan{}, Query{}, Exchange{}, Lost{}, CachedOnly{},
 	Map{}, Filter{}, Filtered{}, TextFilter{},
 	FlatMap{}, MapValues{}, FlatMapValues{}, KeyBy{}, Keys{}, Values{}, NormalizeKeys{}, Format{},
-	Parse{}, Lookup{}, KeyFilter{}, Project{}, Present{}, RankValues{}, FloatKeys{}, Finish{},
+	Parse{}, Lookup{}, KeyFilter{}, Project{}, UnpackGroups{}, Present{}, RankValues{}, FloatKeys{}, Finish{},
 	MapPartitions{}, Glom{}, Sample{}, Pipe{}, ZipWithIndex{}, ZipWithUniqueID{}, Union{}, UnionAligned{}, Coalesce{},
 	Cartesian{}, Zip{}, Combine{}, Aggregate{}, Group{}, Join{}, Sort{}, MapSeq{},
 	Count{}, Fold{}, Foreach{}, Top{}, Sum{}, Stats{}, Histogram{}, Registers{}, Pick{}, SampleKeys{}, ListKeys{},
@@ -159,6 +159,12 @@ type (
 		elementWise
 		Flows []kernel.Flow
 		Packs bool
+	}
+	// UnpackGroups is a Project for the values in each group that a Group has made of packed rows. Its flows lead from
+	// one packed value to one whole value.
+	UnpackGroups struct {
+		elementWise
+		Flows []kernel.Flow
 	}
 	// KeyFilter drops Pairs that a join would find no match for. It passes everything while Keys is empty.
 	KeyFilter struct {

@@ -98,14 +98,11 @@ func onlyPicks(n *plan.Node, facts kernel.Facts) bool {
 	if !facts.Harmless || len(flows) > maxPicked || len(n.Unread) > 0 {
 		return false
 	}
-	var filled Fields
 	for _, flow := range flows {
 		from, to := parent.Type.FieldAt(flow.From), n.Type.FieldAt(flow.To)
 		if !flow.Exact || from == nil || to == nil || from.Type != to.Type {
 			return false
 		}
-		filled = append(filled, field{path: flow.To})
 	}
-	_, empty := filled.split(n.Type)
-	return len(empty) == 0
+	return len(unfilled(n.Type, flows)) == 0
 }

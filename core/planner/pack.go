@@ -42,7 +42,7 @@ func packShuffle(n *plan.Node, carried Fields) {
 }
 
 // projected returns a node that moves the fields of parent's rows into rows of another type.
-func projected(parent *plan.Node, typ *batch.Type, op plan.Project) *plan.Node {
+func projected(parent *plan.Node, typ *batch.Type, op plan.Op) *plan.Node {
 	n := above(parent, op)
 	n.Type = typ
 	n.DeriveShared()
@@ -103,8 +103,8 @@ func pickedKey(n *plan.Node) (kernel.Path, bool) {
 	return flows[0].From, picked != nil && picked.Type == n.Type.Key.Type
 }
 
-// unpackLate moves the unpacking of a shuffle past the sort or join that reads it. Those hold many rows, and look only
-// at keys.
+// unpackLate moves the unpacking of a shuffle past the sort, join or grouping that reads it. Those hold many rows, and
+// look only at keys.
 func unpackLate(job Job) *plan.Node {
 	if !anywhere(job.Root, plan.Is[plan.Project]) {
 		return job.Root
@@ -113,6 +113,8 @@ func unpackLate(job Job) *plan.Node {
 		switch op := n.Op.(type) {
 		case plan.Sort:
 			unpackAfter(n)
+		case plan.Group:
+			unpackAfterGroup(n)
 		case plan.Join:
 			if op.Kind != plan.Semi && op.Kind != plan.Anti {
 				unpackAfterJoin(n, op.Kind)
@@ -140,6 +142,22 @@ func unpackAfter(n *plan.Node) {
 		inner.Type, inner.Parents[0] = packed.Type, packed
 		*n = *projected(&inner, n.Type, plan.Project{Flows: flows})
 	}
+}
+
+// unpackAfterGroup has a grouping of one parent hold packed values, and unpacks a few groups at a time.
+func unpackAfterGroup(n *plan.Node) {
+	packed, flows := packedRows(n.Parents[0])
+	if flows == nil || len(n.Parents) > 1 {
+		return
+	}
+	var unpack plan.UnpackGroups
+	for _, flow := range flows[1:] { // The first is the key's.
+		unpack.Flows = append(unpack.Flows, kernel.Flow{From: flow.From[1:], To: flow.To[1:]})
+	}
+	inner := *n
+	inner.Type = batch.PairOf(packed.Type.Key.Type, batch.SliceOf(packed.Type.Value.Type))
+	inner.Parents = []*plan.Node{packed}
+	*n = *projected(&inner, n.Type, unpack)
 }
 
 // unpackAfterJoin has the join work on packed rows, and unpacks both sides of its result in one step.

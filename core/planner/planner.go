@@ -10,7 +10,7 @@
 //   - filterInScans leaves to those scans the filters that are nothing but bounds.
 //   - pruneFields narrows scans and shuffles to the fields in use. For a Count that is none.
 //   - cutOffTop finds, by reading one column, which rows a top-N needs the other columns of.
-//   - unpackLate lets joins and sorts work on the packed rows of narrowed shuffles.
+//   - unpackLate lets joins, sorts and groupings work on the packed rows of narrowed shuffles.
 //   - markUnread records which fields are then empty, so that operators skip them and errors mark them.
 //   - packEarly packs a shuffle's fields straight from the rows that a KeyBy is given.
 //   - projectPicks does without the functions that only pick fields.

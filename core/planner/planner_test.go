@@ -180,6 +180,15 @@ Map
     Project
      KeyBy
       Scan; reads only N, Mode`},
+		{"a grouping holds packed rows", table(1).keyBy(id).shuffled(plan.ByHash).
+			then(plan.Group{}, batch.PairOf(intType, batch.SliceOf(rowType))).pick(1, kernel.Elements, n), 0, `
+Map
+ UnpackGroups
+  Group
+   Exchange; shuffles only Key, Value.N
+    Project
+     KeyBy
+      Scan; reads only ID, N`},
 		{"an outer join keeps its unmatched rows", table(9).keyBy(id).join(plan.LeftOuter, table(1).keyBy(n)), 0, `
 Join
  Exchange

@@ -3,6 +3,7 @@ package planner
 import (
 	"slices"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
@@ -136,11 +137,11 @@ func omittedBy(n *plan.Node) (omitted Fields) {
 	var paths [][]int
 	switch op := n.Op.(type) {
 	case plan.Project:
-		var filled Fields
-		for _, flow := range op.Flows {
-			filled = append(filled, field{path: flow.To})
+		paths = unfilled(n.Type, op.Flows)
+	case plan.UnpackGroups:
+		for _, path := range unfilled(n.Type.Value.Elem(), op.Flows) {
+			paths = append(paths, value.Then(kernel.Elements).Then(path...))
 		}
-		_, paths = filled.split(n.Type)
 	case plan.Scan:
 		var read Fields
 		for _, path := range op.Input.Scan.Fields {
@@ -154,6 +155,16 @@ func omittedBy(n *plan.Node) (omitted Fields) {
 		omitted = append(omitted, field{path: path})
 	}
 	return omitted
+}
+
+// unfilled returns the fields of a row that no flow leads to.
+func unfilled(row *batch.Type, flows []kernel.Flow) [][]int {
+	var filled Fields
+	for _, flow := range flows {
+		filled = append(filled, field{path: flow.To})
+	}
+	_, empty := filled.split(row)
+	return empty
 }
 
 func passedOn(paths []kernel.Path, u use) (passed Fields) {
