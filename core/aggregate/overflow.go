@@ -1,7 +1,6 @@
 package aggregate
 
 import (
-	"math"
 	"slices"
 
 	"github.com/ferro/ferro/core/batch"
@@ -108,7 +107,7 @@ func (o *overflow) valuesAt(ranks []int) (values []float64, err error) {
 		counts := make([][1 << digitBits]int, len(starts))
 		err := o.spill.Each(func(values []float64) {
 			for _, value := range values {
-				digits := orderedKey(value) >> shift
+				digits := batch.FloatWord(value) >> shift
 				if i := slices.Index(starts, digits>>digitBits); i >= 0 {
 					counts[i][uint16(digits)]++
 				}
@@ -126,27 +125,7 @@ func (o *overflow) valuesAt(ranks []int) (values []float64, err error) {
 		}
 	}
 	for _, key := range keys {
-		values = append(values, valueOfKey(key))
+		values = append(values, batch.FloatOfWord(key))
 	}
 	return values, nil
-}
-
-const signBit = 1 << 63
-
-// orderedKey gives integers that are in the order of the numbers, with one zero and with NaN last.
-func orderedKey(value float64) uint64 {
-	switch {
-	case math.IsNaN(value):
-		return math.MaxUint64
-	case value < 0:
-		return ^math.Float64bits(value)
-	}
-	return math.Float64bits(value) | signBit
-}
-
-func valueOfKey(key uint64) float64 {
-	if key&signBit == 0 {
-		return math.Float64frombits(^key)
-	}
-	return math.Float64frombits(key &^ signBit)
 }

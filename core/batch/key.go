@@ -91,9 +91,9 @@ const signBit = 1 << 63
 func (l leaf) word(p unsafe.Pointer) uint64 {
 	if l.class == floating {
 		if l.size == 4 {
-			return floatWord(float64(*(*float32)(p)))
+			return FloatWord(float64(*(*float32)(p)))
 		}
-		return floatWord(*(*float64)(p))
+		return FloatWord(*(*float64)(p))
 	}
 	var bits uint64
 	switch l.size {
@@ -116,7 +116,8 @@ func (l leaf) word(p unsafe.Pointer) uint64 {
 	return uint64(int64(bits<<unused)>>unused) ^ signBit
 }
 
-func floatWord(f float64) uint64 {
+// FloatWord gives words that are in the order of the numbers, with one zero and with NaN last.
+func FloatWord(f float64) uint64 {
 	switch {
 	case math.IsNaN(f):
 		return math.MaxUint64
@@ -124,6 +125,14 @@ func floatWord(f float64) uint64 {
 		return ^math.Float64bits(f)
 	}
 	return math.Float64bits(f) | signBit // This makes -0 equal to 0.
+}
+
+// FloatOfWord undoes FloatWord.
+func FloatOfWord(word uint64) float64 {
+	if word&signBit == 0 {
+		return math.Float64frombits(^word)
+	}
+	return math.Float64frombits(word &^ signBit)
 }
 
 // words sets out[i] to the word of this leaf in value i of c.

@@ -33,7 +33,6 @@ type Table struct {
 	digests []uint64
 	misses  []int32
 	widths  []int // of packed keys, in bits
-	touched int32 // keeps the loads that warm the cache from being optimised away
 }
 
 // MaxSlots is the most keys that a Table may be given.

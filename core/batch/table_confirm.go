@@ -1,6 +1,10 @@
 package batch
 
-import "time"
+import (
+	"slices"
+	"time"
+	"unsafe"
+)
 
 // probeKeys runs a probe that assumes equal hashes mean equal keys, and then verifies the whole batch, a leaf at a
 // time. That is several times faster than comparing keys one by one. If two keys do share a hash, it undoes the probe's
@@ -27,7 +31,7 @@ func (t *Table) confirm(keys Column, slots []int32) bool {
 	for _, l := range t.key.leaves {
 		keys, stored := keys.shift(l.offset), t.Keys().shift(l.offset)
 		if l.class == text && known > cachedKeys {
-			t.touched = touchTexts(stored, slots)
+			prefetchTexts(stored, slots)
 		}
 		if !l.allEqual(keys, stored, slots) {
 			return false
@@ -36,14 +40,15 @@ func (t *Table) confirm(keys Column, slots []int32) bool {
 	return true
 }
 
-// touchTexts brings some strings into the cache with loads that do not wait for each other.
-func touchTexts(stored Column, slots []int32) (sum int32) {
-	for _, slot := range slots {
-		if s := *(*string)(stored.At(int(max(slot, 0)))); len(s) > 0 {
-			sum += int32(s[0]) + int32(s[len(s)-1])
+// prefetchTexts asks for the bytes of the stored strings that have some slots.
+func prefetchTexts(stored Column, slots []int32) {
+	var texts [64]string
+	for some := range slices.Chunk(slots, len(texts)) {
+		for i, slot := range some {
+			texts[i] = *(*string)(stored.At(int(max(slot, 0))))
 		}
+		prefetchStrings(unsafe.Pointer(&texts), unsafe.Sizeof(""), len(some))
 	}
-	return sum
 }
 
 // allEqual compares the leaves at keys[i] and stored[slots[i]], for each slot that is not negative.

@@ -13,7 +13,8 @@ func (o *operator) emit(rows batch.Slice) error { return o.inBatches(o.node.Type
 
 func (t *task) inBatches(typ *batch.Type, rows batch.Slice, yield sink) error {
 	for start := 0; start < rows.Len; {
-		if err := t.betweenBatches(); err != nil {
+		t.env.yieldToCollector()
+		if err := t.interrupted(); err != nil {
 			return err
 		}
 		next := typ.Sub(rows, start, min(start+batch.Rows, rows.Len))

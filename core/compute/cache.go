@@ -114,7 +114,8 @@ func (t *task) part(typ *batch.Type, reader *storage.Reader, part int) source {
 		cursor.Buffer = buffer
 		defer func() { buffer = cursor.Buffer }()
 		return cursor.Each(func(rows batch.Slice) error {
-			if err := t.betweenBatches(); err != nil {
+			t.env.yieldToCollector()
+			if err := t.interrupted(); err != nil {
 				return err
 			}
 			t.passed += typ.RowBytes(typ.Column(rows)) * int64(rows.Len)

@@ -36,4 +36,5 @@ type Env struct {
 	MaxInlineShuffle int64
 
 	printing sync.Mutex
+	naps     napRation
 }

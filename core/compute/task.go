@@ -2,7 +2,6 @@ package compute
 
 import (
 	"context"
-	"time"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/executor"
@@ -46,19 +45,6 @@ func (t *task) interrupted() error {
 		return context.Cause(t.Context)
 	}
 	return nil
-}
-
-// betweenBatches makes way for the garbage collector, and then is interrupted.
-//
-// While the collector marks, every pointer that is stored goes through a write barrier, which can double the cost of
-// a batch. The collector gets only a quarter of the busy cores, but all of the idle ones. So a task that sleeps ends
-// that phase much sooner, and the job gains more than the sleep costs. Other goroutines run as usual.
-func (t *task) betweenBatches() error {
-	const nap = 50 * time.Microsecond // The collector keeps the core for as long as it has work.
-	if t.env.IsMarking != nil && t.env.IsMarking() {
-		time.Sleep(nap)
-	}
-	return t.interrupted()
 }
 
 // iterate pushes a partition of n into yield.

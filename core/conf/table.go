@@ -40,6 +40,8 @@ var (
 		"The encoding of text whose reader names none. If unset, UTF-8.")
 	FilesMaxRecordSize = define("ferro.files.maxRecordSize", "256m", positive(size(1)),
 		"The most bytes in one line, one record, or one file that is read whole.")
+	FilesMaxPartitionBytes = define("spark.sql.files.maxPartitionBytes", "128m", positive(size(1)),
+		"The size up to which the partitions of a large CSV or JSON input grow.")
 )
 
 // Memory, cores and disk.

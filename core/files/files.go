@@ -20,10 +20,11 @@ import (
 
 // Settings are the parts of the configuration that concern files. The zero value has the defaults.
 type Settings struct {
-	Encoding      string // of text whose reader names none
-	MaxRecordSize int    // bytes in a line, a record or a whole file
-	ScratchDir    string // for downloads, and for a file on its way to standard output or S3
-	S3            S3Settings
+	Encoding          string // of text whose reader names none
+	MaxRecordSize     int    // bytes in a line, a record or a whole file
+	MaxPartitionBytes int64  // of CSV or JSON
+	ScratchDir        string // for downloads, and for a file on its way to standard output or S3
+	S3                S3Settings
 }
 
 // S3Settings say where s3:// and s3a:// paths lead.
@@ -44,6 +45,7 @@ type System struct {
 // New does no I/O.
 func New(settings Settings) *System {
 	settings.MaxRecordSize = cmp.Or(settings.MaxRecordSize, 256<<20)
+	settings.MaxPartitionBytes = cmp.Or(settings.MaxPartitionBytes, 128<<20)
 	settings.ScratchDir = cmp.Or(settings.ScratchDir, os.TempDir())
 	return &System{Local: vfs.Local{}, settings: settings, s3: s3.New(settings.S3), web: web.New(settings.ScratchDir)}
 }

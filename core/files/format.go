@@ -52,11 +52,12 @@ type encoder interface {
 type cutting int
 
 const (
-	anywhere   cutting = iota // into Spark's splits, unless compressed or encoded
-	largeParts                // likewise, but a small file stays whole
-	fewParts                  // likewise, with no upper size: each task numbers lines from the start of its file
-	never                     // files are whole, and empty ones count
-	ownTask                   // each file is one partition
+	anywhere     cutting = iota // into Spark's splits, unless compressed or encoded
+	largeParts                  // likewise, but a small file stays whole
+	growingParts                // likewise, and the parts of a large input are larger
+	fewParts                    // likewise, with no upper size: each task numbers lines from the start of its file
+	never                       // files are whole, and empty ones count
+	ownTask                     // each file is one partition
 )
 
 // readFormat is how one Format is read.
@@ -111,11 +112,11 @@ func (f Format) reading() (readFormat, error) {
 	case Binary:
 		return readFormat{nil, never, batch.For[pathAnd[[]byte]](), always(openBinary)}, nil
 	case CSV:
-		return readFormat{csvReadOptions, largeParts, nil, recordFormat(csvRecords).accepted}, nil
+		return readFormat{csvReadOptions, growingParts, nil, recordFormat(csvRecords).accepted}, nil
 	case CSVRejects:
 		return readFormat{csvReadOptions, fewParts, batch.For[BadRecord](), recordFormat(csvRecords).rejected}, nil
 	case JSON:
-		return readFormat{jsonReadOptions, largeParts, nil, recordFormat(jsonRecords).accepted}, nil
+		return readFormat{jsonReadOptions, growingParts, nil, recordFormat(jsonRecords).accepted}, nil
 	case JSONRejects:
 		return readFormat{jsonReadOptions, fewParts, batch.For[BadRecord](), recordFormat(jsonRecords).rejected}, nil
 	case Parquet:

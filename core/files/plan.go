@@ -12,17 +12,17 @@ import (
 const (
 	splitSlack   = 1.1 // Spark lets the last piece of a file be this much larger
 	minLargePart = 4 << 20
-	maxTablePart = 128 << 20 // the size at which Spark's DataFrames cut their files
-	tasksPerCore = 4         // With this many, the cores end at about the same time.
-	manyFiles    = 64        // with more files than this, small ones share tasks
-	openCost     = 64 << 10  // opening a file takes about as long as working through this many bytes
+	usualPart    = 32 << 20 // Spark's block size for local files
+	tasksPerCore = 4        // With this many, the cores end at about the same time.
+	manyFiles    = 64       // with more files than this, small ones share tasks
+	openCost     = 64 << 10 // opening a file takes about as long as working through this many bytes
 )
 
-// maxSplitSize is Spark's block size for local files, until the input is so large that the driver would spend long on
-// its tasks. Then the splits grow instead of their number.
-func maxSplitSize(total int64) int64 {
-	const usual, largest, manySplits = 32 << 20, 1 << 30, 100_000
-	return min(max(total/manySplits, usual), largest)
+// maxSplitSize is usual, until the input is so large that the driver would spend long on its tasks. Then the splits
+// grow instead of their number.
+func maxSplitSize(total, usual int64) int64 {
+	const largest, manySplits = 1 << 30, 100_000
+	return max(min(total/manySplits, largest), usual)
 }
 
 // Split is the input of one task.
@@ -72,7 +72,7 @@ func (s *System) Plan(ctx context.Context, in Input, parallelism int) ([]Split, 
 			return nil, err
 		}
 	}
-	size, byFile := pieceSize(found, format.cutting, in.MinPartitions, parallelism), make([][]Piece, len(found))
+	size, byFile := s.pieceSize(found, format.cutting, in.MinPartitions, parallelism), make([][]Piece, len(found))
 	isWhole := format.cutting == never || format.cutting == ownTask
 	for i, file := range found {
 		switch {
@@ -94,13 +94,16 @@ func (s *System) Plan(ctx context.Context, in Input, parallelism int) ([]Split, 
 		for _, piece := range pieces {
 			limit += piece.cost()
 		}
-		limit = min(limit/int64(max(in.MinPartitions, tasksPerCore*parallelism, 1)), maxSplitSize(limit))
+		limit = min(limit/int64(max(in.MinPartitions, tasksPerCore*parallelism, 1)), maxSplitSize(limit, usualPart))
+		if format.cutting == growingParts {
+			limit = min(limit, max(size, s.settings.MaxPartitionBytes))
+		}
 	}
 	return pack(pieces, limit, !isWhole), nil
 }
 
 // pieceSize is the size into which files are cut.
-func pieceSize(files []vfs.Info, how cutting, minPartitions, parallelism int) int64 {
+func (s *System) pieceSize(files []vfs.Info, how cutting, minPartitions, parallelism int) int64 {
 	var total int64
 	for _, file := range files {
 		total += file.Size
@@ -112,12 +115,12 @@ func pieceSize(files []vfs.Info, how cutting, minPartitions, parallelism int) in
 	if how == fewParts {
 		return size
 	}
-	limit := maxSplitSize(total)
-	if how != anywhere && minPartitions == 0 {
+	usual := int64(usualPart)
+	if how == growingParts {
 		// The more rows a task has, the more of them a ReduceByKey combines before the shuffle.
-		limit = max(limit, min(total/int64(tasksPerCore*max(parallelism, 1)), maxTablePart))
+		usual = min(max(usual, total/int64(tasksPerCore*max(parallelism, 1))), s.settings.MaxPartitionBytes)
 	}
-	return min(size, limit)
+	return min(size, maxSplitSize(total, usual))
 }
 
 func appendPieces(pieces []Piece, file vfs.Info, size int64) []Piece {

@@ -18,10 +18,11 @@ func FileSettings(c *conf.Conf) files.Settings {
 		scratch = folders[0]
 	}
 	return files.Settings{
-		ScratchDir:    scratch,
-		Encoding:      conf.FilesEncoding.Get(c),
-		MaxRecordSize: int(conf.FilesMaxRecordSize.Get(c)),
-		S3:            s3Settings(c),
+		ScratchDir:        scratch,
+		Encoding:          conf.FilesEncoding.Get(c),
+		MaxPartitionBytes: conf.FilesMaxPartitionBytes.Get(c),
+		MaxRecordSize:     int(conf.FilesMaxRecordSize.Get(c)),
+		S3:                s3Settings(c),
 	}
 }
 

@@ -2,7 +2,6 @@ package vfs
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,8 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // A save's drafts wait in a hidden staging folder, from which a rename reaches the target. The driver holds a lock
@@ -169,46 +166,9 @@ func (Local) Discard(_ context.Context, save Save, _ []string) error {
 	return err
 }
 
-// Create never makes the staging folder, so a task that outlives its job leaves nothing behind.
-func (Local) Create(_ context.Context, save Save, name string) (Draft, error) {
-	token := "." + rand.Text()
-	f, err := os.OpenFile(filepath.Join(save.Staging, token), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return nil, fmt.Errorf("cannot save to %s: %w", save.Dir, err)
-	}
-	draft := &localDraft{File: f, staged: Staged{Name: name, Token: token}, save: save}
-	draft.early.SetLimit(1)
-	return draft, nil
-}
-
 // DraftPath returns where a finished draft lies on the driver's disk.
 func (Local) DraftPath(save Save, file Staged) string {
 	return filepath.Join(save.Staging, filepath.Base(file.Token))
-}
-
-type localDraft struct {
-	*os.File
-	staged Staged
-	save   Save
-
-	unsynced int            // The bytes written since the latest early sync began.
-	early    errgroup.Group // It runs one early sync at a time.
-}
-
-func (d *localDraft) Finish() (Staged, error) {
-	if d.save.Mode == Scratch {
-		return d.staged, d.Close()
-	}
-	if syncs := syncsOf(d.save); syncs != nil {
-		syncs.start(d)
-		return d.staged, nil
-	}
-	return d.staged, d.syncAndClose()
-}
-
-func (d *localDraft) Abandon() {
-	d.Close()
-	os.Remove(d.Name())
 }
 
 func exists(path string) bool {

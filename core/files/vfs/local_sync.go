@@ -1,7 +1,6 @@
 package vfs
 
 import (
-	"errors"
 	"fmt"
 	"sync"
 )
@@ -45,22 +44,6 @@ func (b *backgroundSyncs) start(d *localDraft) {
 	b.results.Store(d.staged.Token, result)
 	go result() //nolint:errcheck // AwaitDrafts gets the same result.
 }
-
-// earlySyncBytes is how much is written between the syncs of an unfinished draft. They leave the last one little to
-// do.
-const earlySyncBytes = 8 << 20
-
-func (d *localDraft) Write(data []byte) (int, error) {
-	n, err := d.File.Write(data)
-	d.unsynced += n
-	if d.save.Mode != Scratch && d.unsynced >= earlySyncBytes && d.early.TryGo(d.Sync) {
-		d.unsynced = 0
-	}
-	return n, err
-}
-
-// syncAndClose also returns an early sync's error, because the system reports a failed write only once.
-func (d *localDraft) syncAndClose() error { return errors.Join(d.Sync(), d.early.Wait(), d.Close()) }
 
 // AwaitDrafts returns once the given drafts are on the disk. A commit must call it before it publishes them.
 func AwaitDrafts(save Save, files []Staged) error {
