@@ -95,7 +95,7 @@ func (s *System) Plan(ctx context.Context, in Input, parallelism int) ([]Split, 
 			limit += piece.cost()
 		}
 		limit = min(limit/int64(max(in.MinPartitions, tasksPerCore*parallelism, 1)), maxSplitSize(limit, usualPart))
-		if format.cutting == growingParts {
+		if format.cutting == growingParts { // Packing must not undo a small MaxPartitionBytes.
 			limit = min(limit, max(size, s.settings.MaxPartitionBytes))
 		}
 	}

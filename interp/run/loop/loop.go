@@ -55,6 +55,7 @@ var Uses = decl.Dependencies{API: []string{"loop"}}
 // Exports gives the names of the Run and Layouts functions that Text declares for a name.
 func Exports(name string) (run, layouts string) { return "run" + name, "layouts" + name }
 
+// trusted is the line directive for the loop itself.
 const trusted = "/*line " + abi.Trusted + ":1:1*/"
 
 // siteText is the two functions of a site. Its line directives keep generated code out of the user's backtraces.
@@ -131,7 +132,7 @@ func callText(shape *decl.Shape, target string, arguments ...string) string {
 // eachElement opens the loop over the request's part of in. Its form lets the compiler drop the checks of i.
 const eachElement = "in = in[:l.to]\nfor i := max(l.from, 0); i < len(in); i++ {\n"
 
-// loopText serves every kind that fits the function's signature with one loop.
+// loopText serves every kind that fits the function's signature with as few loops as it can.
 // The compiler inlines a much larger function if it is called at one place only.
 func loopText(shape *decl.Shape) string {
 	params, results := shape.Parameters, shape.Results
