@@ -85,6 +85,7 @@ func extend(out []byte, n int) (whole, added []byte) {
 
 func (t *Type) encode(out []byte, c Column) []byte {
 	var room []byte
+	var total int
 	switch {
 	case c.Len == 0 || t.Size == 0:
 	case t.kind == kindFlat:
@@ -94,18 +95,21 @@ func (t *Type) encode(out []byte, c Column) []byte {
 		}
 		t.Move(Column{unsafe.Pointer(&room[0]), t.Size, c.Len}, c)
 	case t.kind == kindString:
-		out, room = extend(encodeLengths(out, c, false), totalLen(c))
+		out, total = encodeLengths(out, c, false)
+		out, room = extend(out, total)
 		for i := range c.Len {
 			room = room[copy(room, *(*string)(c.At(i))):]
 		}
 	case t.kind == kindSlice && t.elem.kind == kindFlat:
-		out, room = extend(encodeLengths(out, c, true), totalLen(c)*int(t.elem.Size))
+		out, total = encodeLengths(out, c, true)
+		out, room = extend(out, total*int(t.elem.Size))
 		for i := range c.Len {
 			s := (*Slice)(c.At(i))
 			room = room[copy(room, bytesAt(s.Data, uintptr(s.Len)*t.elem.Size)):]
 		}
 	case t.kind == kindSlice && !t.cyclic:
-		out = t.elem.encode(encodeLengths(out, c, true), t.elem.Column(t.elem.concat(c)))
+		out, _ = encodeLengths(out, c, true)
+		out = t.elem.encode(out, t.elem.Column(t.elem.concat(c)))
 	case t.kind == kindStruct && !t.cyclic:
 		for i := range t.fields {
 			out = t.fields[i].encode(out, c.Field(&t.fields[i]))
@@ -120,9 +124,11 @@ func (t *Type) encode(out []byte, c Column) []byte {
 	return out
 }
 
-func encodeLengths(out []byte, c Column, mayBeNil bool) []byte {
+// encodeLengths also returns the sum of the lengths.
+func encodeLengths(out []byte, c Column, mayBeNil bool) (_ []byte, total int) {
 	out, room := extend(out, 4*c.Len)
-	for i := range c.Len {
+	lengths := unsafe.Slice((*uint32)(unsafe.Pointer(&room[0])), c.Len)
+	for i := range lengths {
 		header := (*struct {
 			data unsafe.Pointer
 			n    uint
@@ -131,12 +137,13 @@ func encodeLengths(out []byte, c Column, mayBeNil bool) []byte {
 		if n >= nilLength {
 			panic(codecFailure{errTooLong})
 		}
+		total += int(n)
 		if mayBeNil && header.data == nil {
 			n = nilLength
 		}
-		binary.LittleEndian.PutUint32(room[4*i:], uint32(n))
+		lengths[i] = uint32(n)
 	}
-	return out
+	return out, total
 }
 
 var errTruncated = errors.New("stored data does not match its type")

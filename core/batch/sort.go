@@ -46,6 +46,21 @@ func (t *Type) Prefix(key Ref) uint64 {
 	return t.leaves[0].prefix(key.p, 0)
 }
 
+// Prefixes sets out[i] to the Prefix of keys[i].
+func (t *Type) Prefixes(keys Column, out []uint64) {
+	out = out[:keys.Len]
+	switch {
+	case len(t.leaves) == 0:
+		clear(out)
+	case t.leaves[0].isNumber():
+		t.leaves[0].words(keys, out)
+	default:
+		for i := range out {
+			out[i] = t.leaves[0].prefix(keys.At(i), 0)
+		}
+	}
+}
+
 // SortBytesPerRow is the memory that Order needs for each key.
 const SortBytesPerRow = 2*int64(unsafe.Sizeof(ranked{})) + 4
 

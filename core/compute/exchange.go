@@ -2,7 +2,6 @@ package compute
 
 import (
 	"fmt"
-	"math/bits"
 	"time"
 
 	"github.com/ferro/ferro/core/batch"
@@ -172,47 +171,6 @@ func roundRobin(partition, n int) router {
 		}
 		return nil
 	}
-}
-
-// byRange sends a key to the first bound that is not below it.
-func byRange(key *batch.Field, spec *plan.Shuffle) router {
-	ordered := key.ForDirection(spec.Descending)
-	prefixes := make([]uint64, spec.Bounds.Len)
-	for i := range prefixes {
-		prefixes[i] = ordered.Prefix(key.Ref(spec.Bounds.Slice, i))
-	}
-	find := func(k batch.Ref) int {
-		prefix := ordered.Prefix(k)
-		low := countBelow(prefixes, prefix)
-		for high := len(prefixes); low < high && prefixes[low] == prefix; {
-			if middle := (low + high) / 2; ordered.Compare(key.Ref(spec.Bounds.Slice, middle), k) < 0 {
-				low = middle + 1
-			} else {
-				high = middle
-			}
-		}
-		return low
-	}
-	return func(rows batch.Column, targets []int32) error {
-		keys := rows.Field(key)
-		for i := range targets {
-			target := find(keys.Ref(i))
-			if spec.Descending {
-				target = len(prefixes) - target
-			}
-			targets[i] = int32(target)
-		}
-		return nil
-	}
-}
-
-// countBelow is a binary search without branches, which random keys would mispredict.
-func countBelow(sorted []uint64, x uint64) (count int) {
-	for n := len(sorted); n > 0; n /= 2 {
-		_, below := bits.Sub64(sorted[count+n/2], x, 0)
-		count += (n - n/2) & -int(below)
-	}
-	return count
 }
 
 func (o *operator) byFunction(key *batch.Field, spec *plan.Shuffle) (router, error) {

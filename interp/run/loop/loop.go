@@ -130,7 +130,7 @@ func callText(shape *decl.Shape, target string, arguments ...string) string {
 }
 
 // eachElement opens the loop over the request's part of in. Its form lets the compiler drop the checks of i.
-const eachElement = "in = in[:l.to]\nfor i := max(l.from, 0); i < len(in); i++ {\n"
+const eachElement = "in = in[:l.to]\nfor i, to := max(l.from, 0), len(in); i < to; i++ {\n"
 
 // loopText serves every kind that fits the function's signature with as few loops as it can.
 // The compiler inlines a much larger function if it is called at one place only.
