@@ -13,9 +13,6 @@ import (
 // Bounds pass only through operators that could not tell that a row is missing, and never into a node
 // whose rows something else reads too: a cache, a shuffle, or a second child.
 func pushBounds(job Job) *plan.Node {
-	if !anywhere(job.Root, scansRecords) {
-		return job.Root
-	}
 	bounds, children := map[*plan.Node][]scan.Bound{}, map[*plan.Node]int{}
 	for _, n := range childrenFirst(job.Root) {
 		if n.Cache != nil || children[n] > 1 {

@@ -15,9 +15,6 @@ import (
 // filterInScans leaves to a scan each filter that only compares fields with constants. No row is then tested twice, and
 // a field that only the filter looked at need not be stored in the rows.
 func filterInScans(job Job) *plan.Node {
-	if !anywhere(job.Root, scansRecords) {
-		return job.Root
-	}
 	return rewrite(job.Root, func(n, _ *plan.Node) {
 		if !plan.Is[plan.Filter](n) {
 			return
@@ -48,9 +45,6 @@ func beforeFilters(n *plan.Node) *plan.Node {
 
 // projectPicks replaces each Map after a scan that only picks fields by a Project.
 func projectPicks(job Job) *plan.Node {
-	if !anywhere(job.Root, scansRecords) {
-		return job.Root
-	}
 	return rewrite(job.Root, func(n, _ *plan.Node) {
 		if !plan.Is[plan.Map](n) || !scansRecords(beforeFilters(n.Parents[0])) {
 			return
@@ -64,9 +58,6 @@ func projectPicks(job Job) *plan.Node {
 // filterByText finds the filters after a Parquet scan that depend on one string, which is likely to come from a
 // dictionary. Those that have bounds are left alone, since the reader has already applied them to the dictionary.
 func filterByText(job Job) *plan.Node {
-	if !anywhere(job.Root, scansRecords) {
-		return job.Root
-	}
 	return rewrite(job.Root, func(n, _ *plan.Node) {
 		if !plan.Is[plan.Filter](n) {
 			return

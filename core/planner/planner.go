@@ -58,14 +58,26 @@ func Plan(job Job) *plan.Node {
 	if job.Limit > 0 && job.HasAccumulators && lastStageHasEffects(job.Root) {
 		return Plain(job)
 	}
-	for _, pass := range []func(Job) *plan.Node{
-		topN, filterJoins, pushBounds, filterInScans, pruneFields, cutOffTop, unpackLate, markUnread,
-		packEarly, projectPicks, filterByText, markLanes,
-	} {
+	passes := otherPasses
+	if anywhere(job.Root, scansRecords) {
+		passes = recordPasses
+	}
+	for _, pass := range passes {
 		job.Root = pass(job)
 	}
 	return job.Root
 }
+
+type pass = func(Job) *plan.Node
+
+// Most passes have work only in a plan that reads files with columns.
+var (
+	recordPasses = []pass{
+		topN, filterJoins, pushBounds, filterInScans, pruneFields, cutOffTop, unpackLate, markUnread,
+		packEarly, projectPicks, filterByText, markLanes,
+	}
+	otherPasses = []pass{topN, filterJoins, Plain, markLanes}
+)
 
 // Plain returns the plan as the user wrote it, with shuffles that carry every field.
 func Plain(job Job) *plan.Node {

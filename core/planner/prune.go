@@ -12,9 +12,6 @@ import (
 // pruneFields works back from the root to find which fields each node must give, and narrows scans and shuffles to
 // those. A cached node gives every field, since later jobs read it too.
 func pruneFields(job Job) *plan.Node {
-	if !anywhere(job.Root, scansRecords) {
-		return Plain(job)
-	}
 	fromRecords, fixed := downstreamOf(job.Root, scansRecords), downstreamOf(job.Root, unrepeatable)
 	needs, ops := map[*plan.Node]Fields{job.Root: All}, map[*plan.Node]plan.Op{}
 	for _, n := range childrenFirst(job.Root) {
@@ -117,9 +114,6 @@ func isAggregated(n *plan.Node) bool {
 
 // markUnread follows the fields that scans and shuffles leave out, so that an error does not show them as zeros.
 func markUnread(job Job) *plan.Node {
-	if !anywhere(job.Root, scansRecords) {
-		return job.Root
-	}
 	return rewrite(job.Root, func(n, _ *plan.Node) {
 		unread := omittedBy(n)
 		for i, parent := range n.Parents {
