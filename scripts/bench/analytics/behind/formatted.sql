@@ -1,0 +1,1 @@
+select max(s) from (select sum(totalprice) s from 'orders.parquet' group by strftime(orderdate,'%Y-%m'))

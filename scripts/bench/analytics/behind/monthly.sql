@@ -1,0 +1,1 @@
+select max(s) from (select sum(price) s from 'lineitem.parquet' group by year(shipdate), month(shipdate))
