@@ -12,17 +12,29 @@ import (
 // sparse is the type of a node's rows for copying them, which leaves out the fields that hold no data.
 func sparse(n *plan.Node) *batch.Type { return batch.Without(n.Type, n.Unread) }
 
-func (o *operator) repack(op plan.Project) error {
-	var from, to []*batch.Field
-	for _, flow := range op.Flows {
-		from, to = append(from, o.in().FieldAt(flow.From)), append(to, o.node.Type.FieldAt(flow.To))
+// projection copies some fields of one type's values into those of another.
+type projection []struct{ from, to *batch.Field }
+
+func newProjection(from, to *batch.Type, flows []kernel.Flow) projection {
+	p := make(projection, len(flows))
+	for i, flow := range flows {
+		p[i].from, p[i].to = from.FieldAt(flow.From), to.FieldAt(flow.To)
 	}
+	return p
+}
+
+func (p projection) move(dst, src batch.Column) {
+	for _, field := range p {
+		field.to.Move(dst.Field(field.to), src.Field(field.from))
+	}
+}
+
+func (o *operator) repack(op plan.Project) error {
+	fields := newProjection(o.in(), o.node.Type, op.Flows)
 	var out batch.Slice
 	return o.each(func(rows batch.Slice) error {
 		out = o.node.Type.Resize(out, rows.Len)
-		for i, field := range to {
-			field.Move(o.node.Type.Column(out).Field(field), o.in().Column(rows).Field(from[i]))
-		}
+		fields.move(o.node.Type.Column(out), o.in().Column(rows))
 		return o.yield(out)
 	})
 }
@@ -34,10 +46,7 @@ const unpackedBytes = 128 << 10
 func (o *operator) unpackGroups(op plan.UnpackGroups) error {
 	typ := o.node.Type
 	packed, whole := o.in().Value.Elem(), typ.Value.Elem()
-	var from, to []*batch.Field
-	for _, flow := range op.Flows {
-		from, to = append(from, packed.FieldAt(flow.From)), append(to, whole.FieldAt(flow.To))
-	}
+	fields := newProjection(packed, whole, op.Flows)
 	var out batch.Slice
 	return o.each(func(rows batch.Slice) error {
 		keys, groups := o.in().Column(rows).Field(o.in().Key), o.in().Column(rows).Field(o.in().Value)
@@ -53,9 +62,7 @@ func (o *operator) unpackGroups(op plan.UnpackGroups) error {
 				group := *batch.Deref[batch.Slice](groups.Ref(start + i))
 				values := whole.Sub(room, 0, group.Len)
 				room = whole.Sub(room, group.Len, room.Len)
-				for f, field := range to {
-					field.Move(whole.Column(values).Field(field), packed.Column(group).Field(from[f]))
-				}
+				fields.move(whole.Column(values), packed.Column(group))
 				*batch.Deref[batch.Slice](typ.Ref(out, i).Field(typ.Value)) = values
 			}
 			if err := o.emit(out); err != nil {

@@ -9,14 +9,13 @@ import (
 // markFinder finds where the cells of many lines end. It reuses its memory from one text to the next.
 type markFinder struct {
 	delimiters, quotesAndLFs []uint64
-	marks                    []int32
 }
 
-// find returns -1 and the place of every LF and sep.
+// find returns -1 and the place of every LF and sep. It reuses the memory of marks.
 //
 // If quote is not 0, a sep inside quotes is no mark, and the marks stop before anything that only the tokenizer can
 // read: a quote that neither opens nor closes a cell nor is doubled, or a line end inside quotes.
-func (f *markFinder) find(text string, sep, quote byte) []int32 {
+func (f *markFinder) find(marks []int32, text string, sep, quote byte) []int32 {
 	f.delimiters = bytemask.Either(f.delimiters, text, sep, '\n')
 	if quote != 0 {
 		f.quotesAndLFs = bytemask.Either(f.quotesAndLFs, text, quote, '\n')
@@ -29,8 +28,7 @@ func (f *markFinder) find(text string, sep, quote byte) []int32 {
 			}
 		}
 	}
-	f.marks = bytemask.AppendPlaces(append(f.marks[:0], -1), f.delimiters)
-	return f.marks
+	return bytemask.AppendPlaces(append(marks[:0], -1), f.delimiters)
 }
 
 // quoteState is what one group of bytes leaves to the next.

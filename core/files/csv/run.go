@@ -88,7 +88,7 @@ func (r *Reader) splitRun(text string) bool {
 	if len(text) < wordSize || len(text) > 8*maxRun {
 		return false
 	}
-	run.text, run.marks = text, run.finder.find(text, r.Sep[0], quote)
+	run.text, run.marks = text, run.finder.find(run.marks, text, r.Sep[0], quote)
 	run.hasGuards = r.guard != guardNothing && strings.IndexByte(text, guardMark) >= 0
 	return true
 }

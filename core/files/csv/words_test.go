@@ -20,7 +20,7 @@ func FuzzWords(f *testing.F) {
 				want = append(want, int32(i))
 			}
 		}
-		if got := new(markFinder).find(text, ',', 0); !slices.Equal(got, want) {
+		if got := new(markFinder).find(nil, text, ',', 0); !slices.Equal(got, want) {
 			t.Fatalf("the marks of %q are %v, want %v", text, got, want)
 		}
 		for end := wordSize; end <= len(text); end++ {
