@@ -11,6 +11,8 @@ type Table struct {
 	key      *Type
 	keys     Array
 	keyBytes int64 // The bytes in the keys' strings.
+	// unlisted counts the latest keys, which are short strings that only the index has so far. See listKeys.
+	unlisted int
 	fresh    []int32
 
 	direct directIndex             // for numbers that lie close together
@@ -65,7 +67,7 @@ func (t *Table) Reset() {
 	t.pairs.release()
 	t.wides.release()
 	t.words.release()
-	t.keyBytes, t.direct = 0, directIndex{low: ^uint64(0)}
+	t.keyBytes, t.unlisted, t.direct = 0, 0, directIndex{low: ^uint64(0)}
 }
 
 // Close is Reset for a table that will not be used again. It need not be called.
@@ -76,15 +78,20 @@ func (t *Table) Close() {
 }
 
 // Len is the number of keys.
-func (t *Table) Len() int { return t.keys.Len }
+func (t *Table) Len() int { return t.keys.Len + t.unlisted }
 
 // Keys lists the keys by slot. Their strings are the table's own and their times are in UTC.
-func (t *Table) Keys() Column { return t.keys.Column() }
+func (t *Table) Keys() Column {
+	if t.unlisted > 0 {
+		t.listKeys()
+	}
+	return t.keys.Column()
+}
 
 // Bytes is the memory that the table takes.
 func (t *Table) Bytes() int64 {
 	return t.words.bytes() + t.pairs.bytes() + t.wides.bytes() + 4*int64(len(t.direct.next)) +
-		int64(t.keys.Cap)*int64(t.key.Size) + t.keyBytes
+		int64(max(t.keys.Cap, t.Len()))*int64(t.key.Size) + t.keyBytes + int64(t.unlisted)*inlineText
 }
 
 // Insert sets slots[i] to the slot of keys[i], adding the keys that are new.
@@ -94,40 +101,48 @@ func (t *Table) Insert(keys Column, slots []int32) (fresh []int32) {
 		return nil
 	}
 	t.fresh, slots = t.fresh[:0], slots[:keys.Len]
-	if t.keys.Len == 0 {
+	if t.Len() == 0 {
 		t.chooseIndex(keys)
 	}
+	isCertain := false
 	if t.digestWords > 0 {
 		if t.digestWords == maxDigestWords {
-			t.wides.reserve(t.keys.Len+keys.Len, t.spare)
+			t.wides.reserve(t.Len()+keys.Len, t.spare)
 		} else {
-			t.pairs.reserve(t.keys.Len+keys.Len, t.spare)
+			t.pairs.reserve(t.Len()+keys.Len, t.spare)
 		}
-		t.probeKeys(keys, slots, func() bool { return t.probeDigests(keys, slots, true) })
+		isCertain = t.probeKeys(keys, slots, func() bool { return t.probeDigests(keys, slots, true) })
 	} else if words := t.wordsOf(keys); t.reserveFor(words) {
 		t.insertDirect(words, slots)
 	} else {
 		t.probeKeys(keys, slots, func() bool { return t.probeWords(keys, words, slots, true) })
 	}
-	if len(t.fresh) > 0 {
-		added := t.key.Column(t.keys.Extend(len(t.fresh)))
-		t.key.Gather(added, keys, t.fresh)
-		for _, l := range t.key.leaves {
-			if l.class == text {
-				ownStrings(added.shift(l.offset))
-				t.keyBytes += int64(totalLen(added.shift(l.offset)))
-			}
-		}
-		t.key.Normalize(added)
+	if isCertain && t.key.kind == kindString {
+		t.unlisted += len(t.fresh)
+	} else if len(t.fresh) > 0 {
+		t.keepFresh(keys)
 	}
 	return t.fresh
+}
+
+// keepFresh appends copies of the keys that a batch has added.
+func (t *Table) keepFresh(keys Column) {
+	added := t.key.Column(t.keys.Extend(len(t.fresh)))
+	t.key.Gather(added, keys, t.fresh)
+	for _, l := range t.key.leaves {
+		if l.class == text {
+			ownStrings(added.shift(l.offset))
+			t.keyBytes += int64(totalLen(added.shift(l.offset)))
+		}
+	}
+	t.key.Normalize(added)
 }
 
 // Find sets slots[i] to the slot of keys[i], or to -1.
 func (t *Table) Find(keys Column, slots []int32) {
 	t.fresh, slots = t.fresh[:0], slots[:keys.Len]
 	switch {
-	case t.keys.Len == 0:
+	case t.Len() == 0:
 		for i := range slots {
 			slots[i] = -1
 		}
@@ -157,17 +172,17 @@ func (t *Table) wordsOf(keys Column) []uint64 {
 // add notes that row holds a new key, and returns its slot plus one.
 func (t *Table) add(row int) int32 {
 	t.fresh = append(t.fresh, int32(row))
-	return int32(t.keys.Len + len(t.fresh))
+	return int32(t.Len() + len(t.fresh))
 }
 
 // holds reports whether slot next-1 has the key of a row of the current batch. A key that the batch has added is still
 // only in the batch.
 func (t *Table) holds(next int32, keys Column, row int) bool {
 	slot := int(next - 1)
-	if slot < t.keys.Len {
+	if slot < t.Len() {
 		return t.key.Compare(t.Keys().Ref(slot), keys.Ref(row)) == 0
 	}
-	return t.key.Compare(keys.Ref(int(t.fresh[slot-t.keys.Len])), keys.Ref(row)) == 0
+	return t.key.Compare(keys.Ref(int(t.fresh[slot-t.Len()])), keys.Ref(row)) == 0
 }
 
 // eachWord calls use with the word of every key in a table of numbers.

@@ -9,15 +9,22 @@ import (
 // probeKeys runs a probe that assumes equal hashes mean equal keys, and then verifies the whole batch, a leaf at a
 // time. That is several times faster than comparing keys one by one. If two keys do share a hash, it undoes the probe's
 // insertions and probes again, and from then on the table compares keys as it probes.
-func (t *Table) probeKeys(keys Column, slots []int32, probe func() (isCertain bool)) {
-	if probe() || t.collides || t.confirm(keys, slots) {
-		return
+//
+// It reports whether the probe was certain by itself. If it was not, no key is left unlisted.
+func (t *Table) probeKeys(keys Column, slots []int32, probe func() (isCertain bool)) bool {
+	if probe() {
+		return true
+	}
+	t.listKeys()
+	if t.collides || t.confirm(keys, slots) {
+		return false
 	}
 	t.words.truncate(t.keys.Len)
 	t.pairs.truncate(t.keys.Len)
 	t.wides.truncate(t.keys.Len)
 	t.fresh, t.collides = t.fresh[:0], true
 	probe()
+	return false
 }
 
 // cachedKeys is about how many keys fit in the processor's cache.

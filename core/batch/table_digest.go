@@ -1,8 +1,10 @@
 package batch
 
 import (
+	"encoding/binary"
 	"slices"
 	"time"
+	"unsafe"
 
 	"github.com/zeebo/xxh3"
 )
@@ -120,6 +122,24 @@ func digestTexts(texts, out Column) (fits bool) {
 		*(*pairDigest)(out.At(i)) = pairDigest{a, b}
 	}
 	return fits
+}
+
+// listKeys makes the strings of the unlisted keys from their digests. That waits until they are wanted, because the
+// garbage collector would otherwise follow a pointer for each key in every cycle.
+func (t *Table) listKeys() {
+	if t.unlisted == 0 {
+		return
+	}
+	digests := t.pairs.digests[1+t.keys.Len:][:t.unlisted]
+	texts, arena := As[string](t.keys.Extend(t.unlisted)), StaleBytes(t.unlisted*inlineText)
+	for i, d := range digests {
+		length := min(int(d[1]>>lastByte), inlineText)
+		binary.LittleEndian.PutUint64(arena, d[0])
+		binary.LittleEndian.PutUint64(arena[wordSize:], d[1])
+		texts[i], arena = unsafe.String(&arena[0], length), arena[length:]
+		t.keyBytes += int64(length)
+	}
+	t.unlisted = 0
 }
 
 // digestUsualTexts is digestTexts from a row on, up to the first string that is long, empty or at the end of a page.

@@ -18,19 +18,23 @@ type (
 
 // hashedIndex uses open addressing with linear probing. Its places hold only slots, so it can be sparse and still
 // small. The digests are in slot order, which keeps those of frequent keys, which come early, together in the cache.
+//
+// The bits of a place that no slot needs hold a tag, which is some more bits of the key's hash. A probe passes the
+// places whose tags differ without fetching their digests.
 type hashedIndex[D digest] struct {
-	places  []int32 // a slot plus one, or zero if the place is free
+	places  []int32 // a slot plus one with its tag, or zero if the place is free
 	digests []D     // by slot plus one; the capacity is for the most keys that places may have
 	shift   uint    // A hash is shifted right by this to give its home, the first place that is probed.
+	tagMask int32
 }
 
 // The table's hashes differ from the partitioner's, because the keys that reach one table already agree on some bits of
 // that.
-func homeOf[D digest](d *D, shift uint) int32 {
+func hashOf[D digest](d *D) uint64 {
 	last := len(*d) - 1
 	inner := uint64(last/2) * prime2 // It is 0 unless there are words between the first and the last.
 	high, low := bits.Mul64((*d)[0]^prime0+(*d)[last/2]*inner, (*d)[last]^prime1+(*d)[last-last/2]*inner)
-	return int32((high ^ low) * prime2 >> (shift & 63))
+	return (high ^ low) * prime2
 }
 
 func differ[D digest](a, b *D) bool {
@@ -67,6 +71,7 @@ func (x *hashedIndex[D]) reserve(keys, spare int) {
 	}
 	old := *x
 	x.places, x.shift = borrowZeros[int32](places), uint(bits.LeadingZeros64(uint64(places))+1)
+	x.tagMask = int32(-room)
 	x.digests = borrowStale[D](room)[:max(len(old.digests), 1)]
 	copy(x.digests, old.digests)
 	old.release()
@@ -76,17 +81,15 @@ func (x *hashedIndex[D]) reserve(keys, spare int) {
 // placeAll gives each digest a place. All places must be free.
 func (x *hashedIndex[D]) placeAll() {
 	places, mask := x.places, int32(len(x.places)-1)
-	var homes [256]int32
+	var homes, tags [256]int32
 	for first := 1; first < len(x.digests); first += len(homes) {
 		digests := x.digests[first:min(first+len(homes), len(x.digests))]
-		for i := range digests {
-			homes[i] = homeOf(&digests[i], x.shift)
-		}
+		x.findHomes(digests, homes[:len(digests)], tags[:len(digests)])
 		for i, at := range homes[:len(digests)] {
 			for places[at] != 0 {
 				at = (at + 1) & mask
 			}
-			places[at] = int32(first + i)
+			places[at] = int32(first+i) | tags[i]
 		}
 	}
 }
@@ -100,8 +103,8 @@ func (x *hashedIndex[D]) truncate(keys int) {
 	}
 }
 
-// probe sets the slot of each key, or -1 for one that is absent and not to be inserted. It looks at every key's home
-// first, without branches. Only the rows that were not found there are then probed one by one.
+// probe sets the slot of each key, or -1 for one that is absent and not to be inserted. It first looks for every key
+// where it most likely is. Only the rows that were not found there are then probed one by one.
 func (x *hashedIndex[D]) probe(t *Table, keys Column, digests []D, slots []int32, insert bool) {
 	slots = slots[:len(digests)]
 	switch {
@@ -115,18 +118,19 @@ func (x *hashedIndex[D]) probe(t *Table, keys Column, digests []D, slots []int32
 		return
 	}
 	t.misses = negatives(t.misses, slots)
-	if len(x.digests) > cachedKeys {
-		x.prefetchNeighbours(digests, t.misses)
-	}
-	places, stored, shift, mask := x.places, x.digests, x.shift, int32(len(x.places)-1)
+	places, stored, mask, tagMask := x.places, x.digests, int32(len(x.places)-1), x.tagMask
 	for _, row := range t.misses {
 		d := &digests[row]
-		for at := homeOf(d, shift); ; at = (at + 1) & mask {
-			next := places[at]
-			if next == 0 && insert {
-				next, stored = t.add(int(row)), append(stored, *d)
-				places[at] = next
-			} else if next != 0 && (differ(&stored[next], d) || t.collides && !t.holds(next, keys, int(row))) {
+		hash := hashOf(d)
+		for at, tag := int32(hash>>(x.shift&63)), int32(hash)&tagMask; ; at = (at + 1) & mask {
+			next := places[at] ^ tag
+			if next == tag { // The place is free.
+				next = 0
+				if insert {
+					next, stored = t.add(int(row)), append(stored, *d)
+					places[at] = next | tag
+				}
+			} else if next&tagMask != 0 || differ(&stored[next], d) || t.collides && !t.holds(next, keys, int(row)) {
 				continue
 			}
 			slots[row] = next - 1
@@ -136,26 +140,14 @@ func (x *hashedIndex[D]) probe(t *Table, keys Column, digests []D, slots []int32
 	x.digests = stored
 }
 
-// prefetchNeighbours asks for the digest of whichever key lies just after the home of each of some rows.
-func (x *hashedIndex[D]) prefetchNeighbours(digests []D, rows []int32) {
-	var neighbours [64]int32
-	places, shift, mask := x.places, x.shift, int32(len(x.places)-1)
-	for some := range slices.Chunk(rows, len(neighbours)) {
-		for i, row := range some {
-			neighbours[i] = places[(homeOf(&digests[row], shift)+1)&mask]
-		}
-		prefetchRows(Of(x.digests).Data, unsafe.Sizeof(x.digests[0]), neighbours[:len(some)])
-	}
-}
-
 // lookNear sets the slots of the keys that are at their homes, and -1 for the others, in an index that is in the cache.
 // It reports whether all of them are.
 func (x *hashedIndex[D]) lookNear(digests []D, slots []int32) bool {
 	var all int32
-	places, stored, shift := x.places, x.digests, x.shift
+	places, stored, shift, slotMask := x.places, x.digests, x.shift&63, ^x.tagMask
 	slots = slots[:len(digests)]
 	for i := range digests {
-		next := places[homeOf(&digests[i], shift)]
+		next := places[hashOf(&digests[i])>>shift] & slotMask
 		slot := (next - 1) | -int32(bit(differ(&stored[next], &digests[i])))
 		slots[i], all = slot, all|slot
 	}
@@ -166,36 +158,48 @@ func (x *hashedIndex[D]) lookNear(digests []D, slots []int32) bool {
 // asks for the memory that the next will read, and that arrives while other groups take their steps.
 func (x *hashedIndex[D]) lookFar(digests []D, slots []int32) {
 	const size = 64
-	group := func(from int) ([]D, []int32) {
-		from, to := min(max(from, 0), len(digests)), min(max(from+size, 0), len(digests))
+	var tags [2][size]int32
+	group := func(number int) ([]D, []int32) {
+		from, to := min(max(number*size, 0), len(digests)), min(max((number+1)*size, 0), len(digests))
 		return digests[from:to], slots[from:to]
 	}
-	for from := 0; from < len(digests)+2*size; from += size {
-		x.findHomes(group(from))
-		_, homes := group(from - size)
-		x.readPlaces(homes)
-		x.compareDigests(group(from - 2*size))
+	for number := 0; (number-2)*size < len(digests); number++ {
+		newest, homes := group(number)
+		x.findHomes(newest, homes, tags[number&1][:])
+		_, homes = group(number - 1)
+		x.readPlaces(homes, tags[(number-1)&1][:])
+		x.compareDigests(group(number - 2))
 	}
 }
 
-func (x *hashedIndex[D]) findHomes(digests []D, homes []int32) {
-	shift := x.shift
-	for i := range homes[:len(digests)] {
-		homes[i] = homeOf(&digests[i], shift)
+func (x *hashedIndex[D]) findHomes(digests []D, homes, tags []int32) {
+	shift, tagMask := x.shift&63, x.tagMask
+	homes, tags = homes[:len(digests)], tags[:len(digests)]
+	for i := range digests {
+		hash := hashOf(&digests[i])
+		homes[i], tags[i] = int32(hash>>shift), int32(hash)&tagMask
 	}
 	prefetchRows(Of(x.places).Data, unsafe.Sizeof(x.places[0]), homes)
 }
 
-// readPlaces replaces each home by what is there.
-func (x *hashedIndex[D]) readPlaces(homes []int32) {
-	places := x.places
-	for i, home := range homes {
-		homes[i] = places[home]
+// readPlaces replaces each home by the slot plus one that has the key's tag, there or in the place after it, or else
+// by zero. Nine in ten keys are in one of those, and choosing between them takes no branch.
+func (x *hashedIndex[D]) readPlaces(homes, tags []int32) {
+	places, mask, tagMask := x.places, int32(len(x.places)-1), x.tagMask
+	for i, home := range homes[:min(len(homes), len(tags))] {
+		first, second := places[home]^tags[i], places[(home+1)&mask]^tags[i]
+		if second&tagMask != 0 {
+			second = 0
+		}
+		if first&tagMask != 0 {
+			first = second
+		}
+		homes[i] = first
 	}
 	prefetchRows(Of(x.digests).Data, unsafe.Sizeof(x.digests[0]), homes)
 }
 
-// compareDigests replaces what was at each key's home by the key's slot, or by -1 if it was another key or none.
+// compareDigests replaces what readPlaces found by the key's slot, or by -1 if it was another key or none.
 func (x *hashedIndex[D]) compareDigests(digests []D, slots []int32) {
 	stored := x.digests
 	for i, next := range slots[:len(digests)] {
