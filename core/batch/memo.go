@@ -1,95 +1,213 @@
 package batch
 
 import (
+	"math/bits"
 	"slices"
 	"unsafe"
 )
 
-// Memo remembers a number for each of some long strings, by their addresses. The strings that come from a Parquet
-// dictionary repeat their addresses, so most then need not be looked at. The zero value is ready.
+// Memo remembers a number for each of some values, by the words that they consist of. It never looks at the bytes of a
+// string: those that come from a Parquet dictionary or a constant repeat their addresses. So it is several times faster
+// than a Table, but may miss a value that it has seen, and tells apart values that a Table takes for one key.
 //
-// An entry keeps its string alive, so that no other can come to have that address. Forget lets them go.
+// A memo keeps its values alive, so that no other string can come to have one of their addresses. Forget lets them go.
 type Memo struct {
-	entries       []memoEntry
+	typ *Type
+	// mostMissed is the share of rows that may miss before the memo costs more than it saves.
+	mostMissed float64
+
+	places  []int32 // an index in values, by the hash of a value's words
+	factors [MaxMemoWords]uint64
+	values  Slice   // The first is a zero, which every free place leads to.
+	numbers []int32 // of each value; -1 for the first
+
 	tried, missed int // rows, since the memo was last judged
 	resting       int // batches for which it is yet to be left out
 
-	misses, slots []int32
-	texts         []string
+	misses, homes, slots []int32
 }
 
-type memoEntry struct {
-	data   *byte
-	length uint32
-	next   int32 // the number plus one
-}
-
+// The values of a Memo have from MinMemoWords to MaxMemoWords words.
 const (
-	// Long strings lie more than inlineText bytes apart, so those of a dictionary of 1 MiB each have their own entry.
-	memoEntries = 64 << 10
-	memoTrial   = 8 * Rows
-	memoRest    = 2048
-	// minMemoKeys is how many keys a table must have before finding one is slower than asking the memo.
-	minMemoKeys = 256
+	MinMemoWords = 2
+	MaxMemoWords = 6
 )
 
-func memoPlace(s string) uintptr {
-	return uintptr(unsafe.Pointer(unsafe.StringData(s))) / inlineText % memoEntries
+const (
+	memoPlaceBits = 16
+	maxMemoValues = 2 << memoPlaceBits
+	memoTrial     = 16 * Rows
+	// A memo rests for its first batches, which spares small tasks its cost, and for many more after a failed trial.
+	memoFirstRest, memoRest = 4, 2048
+)
+
+// NewMemo returns nil if values of type t have too few or too many words. A nil Memo always rests.
+func NewMemo(t *Type) *Memo {
+	if t.mutable || t.Size%wordSize != 0 || t.Size < MinMemoWords*wordSize || t.Size > MaxMemoWords*wordSize {
+		return nil
+	}
+	return &Memo{typ: t, mostMissed: 15.0 / 16, resting: memoFirstRest}
 }
 
 // Forget empties the memo.
-func (m *Memo) Forget() { m.entries, m.texts = nil, nil }
+func (m *Memo) Forget() {
+	if m != nil {
+		recycle(m.places)
+		m.places, m.values, m.numbers = nil, Slice{}, nil
+	}
+}
 
-// Rests reports whether the next batch should do without the memo, because hardly any address has repeated.
+// Rest empties the memo, and has the next batches do without it.
+func (m *Memo) Rest() {
+	m.Forget()
+	m.resting, m.tried, m.missed = memoRest, 0, 0
+}
+
+// Rests reports whether the next batch should do without the memo.
 func (m *Memo) Rests() bool {
+	if m == nil {
+		return true
+	}
 	m.resting = max(m.resting-1, 0)
 	return m.resting > 0
 }
 
-// Recall sets the number of each string that it knows, and lists the other rows. Remember must be called next.
-func (m *Memo) Recall(texts Column, numbers []int32) (misses []int32) {
-	if m.entries == nil {
-		m.entries = make([]memoEntry, memoEntries)
+// IsEmpty reports whether the memo holds no number, so that whatever its numbers stood for can be dropped.
+func (m *Memo) IsEmpty() bool { return m.places == nil }
+
+// start readies an empty memo for values like those of a batch.
+func (m *Memo) start(values Column) {
+	m.places = borrowZeros[int32](1 << memoPlaceBits)
+	m.values, m.numbers = m.typ.Make(1), []int32{-1}
+	if len(m.typ.leaves) != 1 || m.typ.leaves[0].class != text {
+		for i := range m.factors {
+			m.factors[i] = Mix(uint64(i), 0) | 1
+		}
+		return
 	}
-	entries, numbers := (*[memoEntries]memoEntry)(m.entries), numbers[:texts.Len]
-	for i := range numbers {
-		s := *(*string)(texts.At(i))
-		e := &entries[memoPlace(s)]
-		numbers[i] = (e.next - 1) | -int32(bit(e.data != unsafe.StringData(s))|bit(int(e.length) != len(s)))
+	// The strings of a dictionary lie one after another. Placing them by address, in steps of the shortest, gives each
+	// its own place.
+	shortest := inlineText
+	for i := range values.Len {
+		if length := len(*(*string)(values.At(i))); length > 0 {
+			shortest = min(shortest, length)
+		}
 	}
-	m.misses, m.texts = negatives(m.misses, numbers), m.texts[:0]
-	for _, row := range m.misses {
-		m.texts = append(m.texts, *(*string)(texts.At(int(row))))
+	stepBits := bits.Len(uint(shortest)) - 1
+	m.factors = [MaxMemoWords]uint64{1 << (64 - memoPlaceBits - stepBits)}
+}
+
+// Recall sets the number of each value that it knows, and lists the other rows. Remember or Rest must be called next.
+func (m *Memo) Recall(values Column, numbers []int32) (misses []int32) {
+	if m.places == nil {
+		m.start(values)
 	}
-	m.tried, m.missed = m.tried+texts.Len, m.missed+len(m.misses)
+	numbers = numbers[:values.Len]
+	m.homes = slices.Grow(m.homes[:0], values.Len)[:values.Len]
+	var foundAll bool
+	switch m.typ.Size / wordSize {
+	case 2:
+		foundAll = recall[[2]uint64](m, values, numbers)
+	case 3:
+		foundAll = recall[[3]uint64](m, values, numbers)
+	case 4:
+		foundAll = recall[[4]uint64](m, values, numbers)
+	case 5:
+		foundAll = recall[[5]uint64](m, values, numbers)
+	default:
+		foundAll = recall[[MaxMemoWords]uint64](m, values, numbers)
+	}
+	m.misses = m.misses[:0]
+	if !foundAll {
+		m.misses = negatives(m.misses, numbers)
+		m.values = m.typ.AppendRows(m.values, values, m.misses)
+	}
+	m.tried, m.missed = m.tried+values.Len, m.missed+len(m.misses)
 	return m.misses
+}
+
+type memoWords interface {
+	[2]uint64 | [3]uint64 | [4]uint64 | [5]uint64 | [MaxMemoWords]uint64
+}
+
+// recall sets the homes and the numbers of values, and reports whether it knew them all. The compiler makes a loop for
+// each W, without the words that W lacks. It would not unroll a loop over the words.
+func recall[W memoWords](m *Memo, values Column, numbers []int32) bool {
+	places, factors := (*[1 << memoPlaceBits]int32)(m.places), &m.factors
+	stored, known, homes := m.values.Data, unsafe.Pointer(&m.numbers[0]), m.homes[:len(numbers)]
+	var all int32
+	for i := range numbers {
+		v := (*W)(values.At(i))
+		words := len(*v)
+		hash := (*v)[0]*factors[0] + (*v)[1]*factors[1]
+		if words > 2 {
+			hash += (*v)[words-1] * factors[2]
+		}
+		if words > 3 {
+			hash += (*v)[words-2] * factors[3]
+		}
+		if words > 4 {
+			hash += (*v)[words-3] * factors[4]
+		}
+		if words > 5 {
+			hash += (*v)[words-4] * factors[5]
+		}
+		home := hash >> (64 - memoPlaceBits)
+		homes[i] = int32(home)
+
+		index := uintptr(uint32(places[home]))
+		s := (*W)(unsafe.Add(stored, index*unsafe.Sizeof(*v)))
+		difference := ((*v)[0] ^ (*s)[0]) | ((*v)[1] ^ (*s)[1])
+		if words > 2 {
+			difference |= (*v)[words-1] ^ (*s)[words-1]
+		}
+		if words > 3 {
+			difference |= (*v)[words-2] ^ (*s)[words-2]
+		}
+		if words > 4 {
+			difference |= (*v)[words-3] ^ (*s)[words-3]
+		}
+		if words > 5 {
+			difference |= (*v)[words-4] ^ (*s)[words-4]
+		}
+		number := *(*int32)(unsafe.Add(known, 4*index)) | -int32(bit(difference != 0))
+		numbers[i], all = number, all|number
+	}
+	return all >= 0
 }
 
 // Remember takes a number, which is not negative, for each row that Recall listed, and completes numbers with them.
 func (m *Memo) Remember(found, numbers []int32) {
-	for i, s := range m.texts {
-		numbers[m.misses[i]] = found[i]
-		m.entries[memoPlace(s)] = memoEntry{unsafe.StringData(s), uint32(len(s)), found[i] + 1}
+	for i, row := range m.misses {
+		numbers[row] = found[i]
+		m.places[m.homes[row]] = int32(len(m.numbers) + i)
+	}
+	m.numbers = append(m.numbers, found[:len(m.misses)]...)
+	if len(m.numbers) > maxMemoValues {
+		m.Forget()
 	}
 	if m.tried < memoTrial {
 		return
 	}
-	if m.missed > m.tried-m.tried/16 {
-		m.Forget()
-		m.resting = memoRest
+	if float64(m.missed) > m.mostMissed*float64(m.tried) {
+		m.Rest()
 	}
 	m.tried, m.missed = 0, 0
 }
 
-// Insert is t.Insert, which remembers the slots of long string keys. Forget must be called when the table is reset.
+// Insert is t.Insert, which remembers the slots of keys. Forget must be called when the table is reset.
 func (m *Memo) Insert(t *Table, keys Column, slots []int32) (fresh []int32) {
-	if !t.key.hasStrings || t.key.Size != unsafe.Sizeof("") || t.Len() < minMemoKeys ||
-		t.keyBytes <= inlineText*int64(t.Len()) || m.Rests() {
+	if m.Rests() {
 		return t.Insert(keys, slots)
+	}
+	// A table finds short keys so fast that nearly all must be remembered for the memo to gain.
+	m.mostMissed = 1.0 / 4
+	if t.keyBytes > inlineText*int64(t.Len()) {
+		m.mostMissed = 15.0 / 16
 	}
 	misses := m.Recall(keys, slots)
 	m.slots = slices.Grow(m.slots[:0], len(misses))[:len(misses)]
-	fresh = t.Insert(Column{Of(m.texts).Data, unsafe.Sizeof(""), len(misses)}, m.slots)
+	fresh = t.Insert(m.typ.Column(m.values).Sub(m.values.Len-len(misses), m.values.Len), m.slots)
 	for i, miss := range fresh {
 		fresh[i] = misses[miss]
 	}

@@ -1,5 +1,7 @@
 package batch
 
+import "unsafe"
+
 // A large table or a sorted partition is read at random, and each read would wait for memory. Asking for a batch's
 // values ahead of their use lets those waits overlap with each other, and with other work. It is only ever a hint.
 
@@ -8,8 +10,12 @@ const cacheBytes = 256 << 10
 
 // Prefetch asks for some values of c, unless c is small enough to be in the cache. A negative row does no harm.
 func (c Column) Prefetch(rows []int32) {
-	if uintptr(c.Len)*c.Stride > cacheBytes {
-		prefetchRows(c.Data, c.Stride, rows)
+	if uintptr(c.Len)*c.Stride <= cacheBytes {
+		return
+	}
+	prefetchRows(c.Data, c.Stride, rows)
+	if cacheLine%c.Stride != 0 { // A value may end in another line.
+		prefetchRows(unsafe.Add(c.Data, c.Stride-1), c.Stride, rows)
 	}
 }
 

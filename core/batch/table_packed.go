@@ -57,12 +57,15 @@ func (l leaf) packInto(words []uint64, widths []int, c Column) {
 		}
 		return
 	}
-	isWord := l.class <= unsigned && l.size == 8
+	isWord, isByte := l.class <= unsigned && l.size == 8, l.class <= missing && l.size == 1
 	for i, word := range words {
 		var n uint64
-		if isWord {
+		switch {
+		case isWord:
 			n = *(*uint64)(c.At(i))
-		} else {
+		case isByte:
+			n = uint64(*(*uint8)(c.At(i)))
+		default:
 			n = l.smallNumber(c, i)
 		}
 		count := bits.Len64(n)

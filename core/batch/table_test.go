@@ -157,7 +157,7 @@ func TestStringsKeepTheirSlotsWithAndWithoutAMemo(t *testing.T) {
 		texts = append(texts, long, long[:len(long)-1], strings.Clone(long))
 	}
 	random, table, want := rand.New(rand.NewPCG(1, 2)), NewTable(For[key]()), map[key]int32{}
-	var memo Memo
+	memo := NewMemo(table.key)
 	for range 40 {
 		keys, slots := make([]key, Rows), make([]int32, Rows)
 		for i := range keys {
@@ -177,7 +177,7 @@ func TestStringsKeepTheirSlotsWithAndWithoutAMemo(t *testing.T) {
 			t.Fatalf("the new rows are %v, want %v", fresh, wantFresh)
 		}
 	}
-	if memo.entries == nil {
+	if memo.IsEmpty() {
 		t.Error("the memo was not used")
 	}
 }

@@ -22,7 +22,7 @@ type combiner struct {
 	detachFirst  bool // a new accumulator must share no memory with anything
 
 	table      *batch.Table
-	memo       batch.Memo
+	memo       *batch.Memo
 	accs       batch.Array // by slot
 	rows       int         // folded into the table
 	reached    int64       // what the accumulators pointed to when they were last measured
@@ -69,7 +69,7 @@ func (o *operator) combineByKey(op plan.Combine) (err error) {
 }
 
 func (c *combiner) run() error {
-	c.table, c.accs.Type = c.newTable(c.key), c.acc
+	c.table, c.memo, c.accs.Type = c.newTable(c.key), batch.NewMemo(c.key.Type), c.acc
 	if c.Partial {
 		return c.partly()
 	}
@@ -235,7 +235,7 @@ func (c *combiner) addBatch(in batch.Slice) (fits bool, err error) {
 		clear(c.slots)
 		keys = keys.Sub(0, 1)
 	}
-	c.limitMemo(&c.memo)
+	c.limitMemo(c.memo)
 	fresh := c.memo.Insert(c.table, keys, c.slots)
 	c.rows += rows.Len
 	switch {
@@ -331,11 +331,16 @@ func (c *combiner) start(values batch.Column, fresh []int32) error {
 }
 
 // bytes measures what the accumulators point to only when the rows have grown by a quarter, which keeps that linear.
+// While they are far from their share of memory, it waits until the rows have doubled.
 func (c *combiner) bytes() int64 {
 	if c.acc == nil {
 		return c.table.Bytes()
 	}
-	if c.rows >= c.measuredAt+c.measuredAt/4 {
+	interval := c.measuredAt / 4
+	if c.reached < c.env.Memory.Share()/16 {
+		interval = c.measuredAt
+	}
+	if c.rows >= c.measuredAt+interval {
 		c.reached = c.acc.Bytes(c.accs.Column()) - int64(c.accs.Len)*int64(c.acc.Size)
 		c.measuredAt, c.measured = c.rows, c.accs.Len
 	}

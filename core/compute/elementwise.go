@@ -48,10 +48,10 @@ func (o *operator) apply(
 	})
 }
 
-func (o *operator) mapRows() error {
-	m := o.newMapper(o.in(), o.node.Type)
+func (o *operator) mapRows(op plan.Map) error {
+	run := o.newMapFunc(o.node.Type, op.Memoized)
 	return o.apply(o.in().Whole(), func(k kernel.Kernel, _ batch.Column, in batch.Slice) error {
-		return m.run(k, in, func(_ int, results batch.Slice) error { return o.yield(results) })
+		return run(k, in, func(_ int, results batch.Slice) error { return o.yield(results) })
 	})
 }
 
@@ -98,12 +98,12 @@ func (o *operator) mapValues() error {
 	})
 }
 
-func (o *operator) keyBy() error {
+func (o *operator) keyBy(op plan.KeyBy) error {
 	var out batch.Slice
 	typ := sparse(o.node)
-	m := o.newMapper(o.in(), typ.Key.Type)
+	run := o.newMapFunc(typ.Key.Type, op.Memoized)
 	return o.apply(o.in().Whole(), func(k kernel.Kernel, _ batch.Column, in batch.Slice) error {
-		return m.run(k, in, func(start int, keys batch.Slice) error {
+		return run(k, in, func(start int, keys batch.Slice) error {
 			out = pairs(typ, out, typ.Key.Column(keys), o.in().Column(in).Sub(start, start+keys.Len))
 			return o.yield(out)
 		})

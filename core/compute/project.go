@@ -42,12 +42,12 @@ func (o *operator) repack(op plan.Project) error {
 // unpackedBytes is about how much of whole values is made at once. They are then still in the cache when they are used.
 const unpackedBytes = 128 << 10
 
-// unpackGroups gives each group new memory, since a function may keep it.
+// unpackGroups gives each group new memory, unless no function keeps it.
 func (o *operator) unpackGroups(op plan.UnpackGroups) error {
 	typ := o.node.Type
 	packed, whole := o.in().Value.Elem(), typ.Value.Elem()
 	fields := newProjection(packed, whole, op.Flows)
-	var out batch.Slice
+	var out, values batch.Slice
 	return o.each(func(rows batch.Slice) error {
 		keys, groups := o.in().Column(rows).Field(o.in().Key), o.in().Column(rows).Field(o.in().Value)
 		for start := 0; start < rows.Len; start += out.Len {
@@ -57,13 +57,17 @@ func (o *operator) unpackGroups(op plan.UnpackGroups) error {
 			}
 			out = typ.Resize(out, count)
 			typ.Key.Move(typ.Column(out).Field(typ.Key), keys.Sub(start, start+count))
-			room := whole.Make(total)
+			if !op.Reuses {
+				values = batch.Slice{}
+			}
+			values = whole.Resize(values, total)
+			room := values
 			for i := range count {
 				group := *batch.Deref[batch.Slice](groups.Ref(start + i))
-				values := whole.Sub(room, 0, group.Len)
+				own := whole.Sub(room, 0, group.Len)
 				room = whole.Sub(room, group.Len, room.Len)
-				fields.move(whole.Column(values), packed.Column(group))
-				*batch.Deref[batch.Slice](typ.Ref(out, i).Field(typ.Value)) = values
+				fields.move(whole.Column(own), packed.Column(group))
+				*batch.Deref[batch.Slice](typ.Ref(out, i).Field(typ.Value)) = own
 			}
 			if err := o.emit(out); err != nil {
 				return err
@@ -104,18 +108,18 @@ func (o *operator) filterByText(op plan.TextFilter) error {
 		return o.filter()
 	}
 	var (
-		memo           batch.Memo
 		answers, found []int32
 		unknown        batch.Slice
 	)
 	s, text := o.newSifter(), o.in().FieldAt(op.Field)
+	memo := batch.NewMemo(text.Type)
 	return o.apply(o.in().Whole(), func(k kernel.Kernel, rows batch.Column, in batch.Slice) error {
 		s.passes = sized(s.passes, in.Len)
 		if memo.Rests() {
 			k.Map(in, batch.Of(s.passes))
 			return s.pass(in)
 		}
-		o.limitMemo(&memo)
+		o.limitMemo(memo)
 		answers, unknown.Len = sized(answers, in.Len), 0
 		unknown = s.typ.AppendRows(unknown, rows, memo.Recall(rows.Field(text), answers))
 		if unknown.Len > 0 {

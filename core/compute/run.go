@@ -25,7 +25,7 @@ func (o *operator) run() error {
 	case plan.CachedOnly:
 		return executor.Fatal(plan.ErrNotCached)
 	case plan.Map:
-		return o.mapRows()
+		return o.mapRows(op)
 	case plan.Filter:
 		return o.filter()
 	case plan.TextFilter:
@@ -35,7 +35,7 @@ func (o *operator) run() error {
 	case plan.MapValues:
 		return o.mapValues()
 	case plan.KeyBy:
-		return o.keyBy()
+		return o.keyBy(op)
 	case plan.Keys:
 		return o.project(o.in().Key)
 	case plan.Values:

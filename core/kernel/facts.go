@@ -20,6 +20,8 @@ type Facts struct {
 	Repeatable bool
 	// Harmless is set if it is repeatable and cannot panic, so that nobody can tell when a call is left out.
 	Harmless bool
+	// IsCostly is a guess that a call takes longer than finding its result in a table would.
+	IsCostly bool
 }
 
 // FieldUse lists the fields of one argument that a function uses. No other field can affect what it does.

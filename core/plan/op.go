@@ -83,6 +83,10 @@ type (
 	Exchange struct {
 		op
 		Shuffle
+		// IsSifted is set if the shuffle may lack rows that a filter after its join would drop. SiftedBy is what that
+		// filter says of this side's rows. Even with none, a KeyFilter may drop rows for the other side's.
+		IsSifted bool
+		SiftedBy []scan.Bound
 	}
 	// Lost stands for a local checkpoint, which is in the cache or nowhere.
 	Lost struct{ op }
@@ -115,14 +119,20 @@ type Reader struct {
 //
 //revive:disable:exported
 type (
-	Map           struct{ elementWise }
+	Map struct {
+		elementWise
+		Memoized Memoized
+	}
 	Filter        struct{ elementWise }
 	FlatMap       struct{ elementWise }
 	MapValues     struct{ elementWise }
 	FlatMapValues struct{ elementWise }
-	KeyBy         struct{ elementWise }
-	Keys          struct{ elementWise }
-	Values        struct{ elementWise }
+	KeyBy         struct {
+		elementWise
+		Memoized Memoized
+	}
+	Keys   struct{ elementWise }
+	Values struct{ elementWise }
 	// NormalizeKeys puts the times in keys into UTC.
 	NormalizeKeys struct {
 		elementWise
@@ -165,12 +175,13 @@ type (
 	UnpackGroups struct {
 		elementWise
 		Flows []kernel.Flow
+		// Reuses is set if nothing keeps a group once the next batch is made, so that can take its memory.
+		Reuses bool
 	}
 	// KeyFilter drops Pairs that a join would find no match for. It passes everything while Keys is empty.
 	KeyFilter struct {
 		elementWise
-		Source int // the ID of the join's other side
-		Keys   batch.KeySet
+		Keys batch.KeySet
 	}
 	// Present gives the value of each Option that has one.
 	Present struct{ elementWise }

@@ -10,27 +10,59 @@ import (
 
 // pushBounds hands the bounds of each filter, and the keys of each KeyFilter, to the scan that feeds it. Those stay,
 // since a reader need not honour them.
-// Bounds pass only through operators that could not tell that a row is missing, and never into a node
-// whose rows something else reads too: a cache, a shuffle, or a second child.
 func pushBounds(job Job) *plan.Node {
-	bounds, children := map[*plan.Node][]scan.Bound{}, map[*plan.Node]int{}
-	for _, n := range childrenFirst(job.Root) {
-		if n.Cache != nil || children[n] > 1 {
-			delete(bounds, n)
-		}
-		for i, parent := range n.Parents {
-			children[parent]++
-			bounds[parent] = boundsBelow(n, i, bounds[n])
-		}
-	}
+	bounds, feedsSifted := followBounds(job.Root, boundsBelow), feedersOfSifted(job.Root)
 	return rewrite(job.Root, func(n, original *plan.Node) {
 		if !scansRecords(n) {
 			return
 		}
 		op := n.Op.(plan.Scan)
 		op.Input.Scan.Bounds = slices.DeleteFunc(bounds[original], func(b scan.Bound) bool { return !b.AppliesTo(n.Type) })
+		if feedsSifted[original] { // No filter comes before the shuffle to drop the rows that a reader lets through.
+			op = requiring(op, n, op.Input.Scan.Bounds)
+		}
 		n.Op = op
 	})
+}
+
+// followBounds returns the bounds on the rows of each node, given a function like boundsBelow. They never pass into a
+// node whose rows something else reads too: a cache, or a second child.
+func followBounds(
+	root *plan.Node, below func(n *plan.Node, parent int, above []scan.Bound) []scan.Bound,
+) map[*plan.Node][]scan.Bound {
+	bounds, children := map[*plan.Node][]scan.Bound{}, map[*plan.Node]int{}
+	for _, n := range childrenFirst(root) {
+		if n.Cache != nil || children[n] > 1 {
+			delete(bounds, n)
+		}
+		for i, parent := range n.Parents {
+			children[parent]++
+			bounds[parent] = below(n, i, bounds[n])
+		}
+	}
+	return bounds
+}
+
+// feedersOfSifted finds the nodes of the stages that write shuffles which have bounds.
+func feedersOfSifted(root *plan.Node) map[*plan.Node]bool {
+	feeds := map[*plan.Node]bool{}
+	for _, n := range childrenFirst(root) {
+		exchange, isExchange := n.Op.(plan.Exchange)
+		for _, parent := range n.Parents {
+			feeds[parent] = len(exchange.SiftedBy) > 0 || feeds[n] && !isExchange
+		}
+	}
+	return feeds
+}
+
+// requiring has the scan of n drop every row that fails one of some bounds, as far as it can test those.
+func requiring(op plan.Scan, n *plan.Node, bounds []scan.Bound) plan.Scan {
+	for _, b := range bounds {
+		if b.Op != scan.In && b.RowSieve(n.Type) != nil && !slices.ContainsFunc(op.Required, b.Equal) {
+			op.Required, op.Input.Scan.WantsSifted = append(slices.Clip(op.Required), b), true
+		}
+	}
+	return op
 }
 
 // boundsBelow returns the bounds on a parent's rows, given those on the rows of n.
@@ -41,6 +73,8 @@ func boundsBelow(n *plan.Node, parent int, above []scan.Bound) []scan.Bound {
 		own = kernel.FactsOf(n.Closures[0]).Bounds
 	case plan.Filtered:
 		own = op.Bounds
+	case plan.Exchange:
+		own = op.SiftedBy
 	case plan.KeyFilter: // The driver fills in the keys once it has them.
 		own = []scan.Bound{{Field: scan.Path(key), Op: scan.In}}
 	}
@@ -48,11 +82,16 @@ func boundsBelow(n *plan.Node, parent int, above []scan.Bound) []scan.Bound {
 }
 
 // passBounds returns those of the bounds on n's rows that can be put on a parent's rows instead.
-func passBounds(n *plan.Node, parent int, above []scan.Bound) (below []scan.Bound) {
+// They pass only through operators that could not tell that a row is missing.
+func passBounds(n *plan.Node, parent int, above []scan.Bound) []scan.Bound {
 	if len(above) == 0 || !isTransparent(n) {
 		return nil
 	}
-	flows := useOf(n, parent).Passes
+	return moveBounds(above, useOf(n, parent).Passes)
+}
+
+// moveBounds turns bounds on the fields that some flows lead to into bounds on the fields that they come from.
+func moveBounds(above []scan.Bound, flows []kernel.Flow) (below []scan.Bound) {
 	for _, b := range above {
 		i := slices.IndexFunc(flows, func(f kernel.Flow) bool { return f.Exact && f.To.Contains(kernel.Path(b.Field)) })
 		if i < 0 {
@@ -71,7 +110,8 @@ func isTransparent(n *plan.Node) bool {
 	switch n.Op.(type) {
 	case plan.Filter, plan.Map, plan.MapValues, plan.KeyBy:
 		return kernel.FactsOf(n.Closures[0]).Harmless
-	case plan.Filtered, plan.Keys, plan.Values, plan.NormalizeKeys, plan.Union, plan.UnionAligned, plan.Coalesce:
+	case plan.Filtered, plan.KeyFilter, plan.Keys, plan.Values, plan.NormalizeKeys,
+		plan.Union, plan.UnionAligned, plan.Coalesce:
 		return true
 	}
 	return false

@@ -30,8 +30,7 @@ func filterInScans(job Job) *plan.Node {
 				return
 			}
 		}
-		op.Required, op.Input.Scan.WantsSifted = slices.Concat(op.Required, facts.Bounds), true
-		source.Op, n.Op, n.Closures = op, plan.Filtered{Bounds: facts.Bounds}, nil
+		source.Op, n.Op, n.Closures = requiring(op, source, facts.Bounds), plan.Filtered{Bounds: facts.Bounds}, nil
 	})
 }
 
@@ -90,8 +89,7 @@ func onlyPicks(n *plan.Node, facts kernel.Facts) bool {
 		return false
 	}
 	for _, flow := range flows {
-		from, to := parent.Type.FieldAt(flow.From), n.Type.FieldAt(flow.To)
-		if !flow.Exact || from == nil || to == nil || from.Type != to.Type {
+		if !isCopy(flow, parent.Type, n.Type) {
 			return false
 		}
 	}

@@ -39,7 +39,8 @@ func cutOffTop(job Job) *plan.Node {
 func findCutoff(job Job, top plan.Top, rows *plan.Node, cutoffs map[*plan.Node]scan.Bound) {
 	path := leadingField(rows.Type)
 	source, bound := sourceOf(rows, scan.Bound{Field: scan.Path(path)})
-	if source == nil || !bound.AppliesTo(source.Type) || !isWorthCutoff(job, source, kernel.Path(bound.Field)) {
+	if source == nil || !scansRecords(source) || !bound.AppliesTo(source.Type) ||
+		!isWorthCutoff(job, source, kernel.Path(bound.Field)) {
 		return
 	}
 	typ := rows.Type.FieldAt(path).Type
@@ -73,8 +74,8 @@ func leadingField(pair *batch.Type) kernel.Path {
 	return path
 }
 
-// sourceOf follows a bound on the rows of n down to the scan that is their only source.
-// It returns nil if there is none, or if the bound cannot get there.
+// sourceOf follows a bound on the rows of n down to the first node that has no parent, or several.
+// It returns nil if the bound cannot get there.
 func sourceOf(n *plan.Node, bound scan.Bound) (*plan.Node, scan.Bound) {
 	for ; n.Cache == nil && len(n.Parents) == 1; n = n.Parents[0] {
 		moved := passBounds(n, 0, []scan.Bound{bound})
@@ -83,7 +84,7 @@ func sourceOf(n *plan.Node, bound scan.Bound) (*plan.Node, scan.Bound) {
 		}
 		bound = moved[0]
 	}
-	if n.Cache != nil || !scansRecords(n) {
+	if n.Cache != nil {
 		return nil, bound
 	}
 	return n, bound

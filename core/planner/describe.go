@@ -29,6 +29,10 @@ func Describe(n *plan.Node, locate func(kernel.Frame) string) (notes []string) {
 		if len(bounds) > 0 {
 			notes = append(notes, "skips rows unless "+strings.Join(bounds, " && "))
 		}
+	case plan.Map:
+		notes = describeMemoized(n, op.Memoized)
+	case plan.KeyBy:
+		notes = describeMemoized(n, op.Memoized)
 	case plan.Exchange:
 		writer := n.Parents[0]
 		if writer.KeyFilter() != nil {
@@ -48,6 +52,13 @@ func Describe(n *plan.Node, locate func(kernel.Frame) string) (notes []string) {
 		}
 	}
 	return notes
+}
+
+func describeMemoized(n *plan.Node, m plan.Memoized) []string {
+	if len(m.Reads) == 0 {
+		return nil
+	}
+	return []string{"reuses its result for rows that agree in " + cmp.Or(names(m.Reads, n.Parents[0].Type), "value")}
 }
 
 func describeRead(op plan.Scan, row *batch.Type, locate func(kernel.Frame) string) string {

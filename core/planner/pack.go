@@ -160,6 +160,27 @@ func unpackAfterGroup(n *plan.Node) {
 	*n = *projected(&inner, n.Type, unpack)
 }
 
+// reuseGroups lets an UnpackGroups fill the same memory again if the function that sees its groups cannot keep or change
+// them. Its results have nothing that could point into a group.
+func reuseGroups(job Job) *plan.Node {
+	if !anywhere(job.Root, plan.Is[plan.UnpackGroups]) {
+		return job.Root
+	}
+	return rewrite(job.Root, func(n, _ *plan.Node) {
+		switch n.Op.(type) {
+		case plan.Map, plan.MapValues, plan.FlatMap, plan.FlatMapValues:
+		default:
+			return
+		}
+		unpack, isUnpack := n.Parents[0].Op.(plan.UnpackGroups)
+		if isUnpack && !n.Type.Mutable() && !unrepeatable(n) && n.Closures[0].Access(0) != kernel.Writes {
+			own := *n.Parents[0] // Any other child keeps the original.
+			unpack.Reuses = true
+			own.Op, n.Parents[0] = unpack, &own
+		}
+	})
+}
+
 // unpackAfterJoin has the join work on packed rows, and unpacks both sides of its result in one step.
 func unpackAfterJoin(n *plan.Node, kind plan.JoinKind) {
 	inner, flows := *n, []kernel.Flow{{From: key, To: key}}

@@ -5,6 +5,7 @@
 // and returns another, and changes no node that it was given:
 //
 //   - topN turns a sort that feeds a Take into a selection of the first rows.
+//   - siftJoins takes the bounds of a filter after a join to the shuffles before it.
 //   - filterJoins drops, before the shuffle, the rows that a join will find no match for.
 //   - pushBounds hands the bounds of filters to the scans below them.
 //   - filterInScans leaves to those scans the filters that are nothing but bounds.
@@ -12,9 +13,11 @@
 //   - cutOffTop finds, by reading one column, which rows a top-N needs the other columns of.
 //   - unpackLate lets joins, sorts and groupings work on the packed rows of narrowed shuffles.
 //   - markUnread records which fields are then empty, so that operators skip them and errors mark them.
+//   - reuseGroups spares those groupings new memory for groups that are only read.
 //   - packEarly packs a shuffle's fields straight from the rows that a KeyBy is given.
 //   - projectPicks does without the functions that only pick fields.
 //   - filterByText has a test of a string run once for each entry of a Parquet dictionary.
+//   - memoize has a costly function of a few fields run once for each value that those have.
 //   - markLanes lets a task that has most of the input run its functions on several cores.
 //
 // No pass may change the rows, their order, their partitions, or what functions do to accumulators and the world.
@@ -25,6 +28,7 @@ import (
 	"slices"
 
 	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
 )
@@ -46,7 +50,9 @@ type Shuffles interface {
 	// Started reports whether some of the output has been written.
 	Started(exchange int) bool
 	// Carry returns a shuffle that carries at least the wanted fields, and the fields that it does carry.
-	Carry(exchange int, wanted Fields) (shuffleID int, carried Fields)
+	Carry(exchange int, isSifted bool, wanted Fields) (shuffleID int, carried Fields)
+	// Sift returns those of the bounds on a join's rows by which all of its shuffles may be sifted, which may be none.
+	Sift(exchanges []int, wanted []scan.Bound) []scan.Bound
 	// Replace says that this job shuffles other rows than the node's own, so Carry must return a new shuffle.
 	Replace(exchange int)
 }
@@ -73,8 +79,8 @@ type pass = func(Job) *plan.Node
 // Most passes have work only in a plan that reads files with columns.
 var (
 	recordPasses = []pass{
-		topN, filterJoins, pushBounds, filterInScans, pruneFields, cutOffTop, unpackLate, markUnread,
-		packEarly, projectPicks, filterByText, markLanes,
+		topN, siftJoins, filterJoins, pushBounds, filterInScans, pruneFields, cutOffTop, unpackLate, markUnread,
+		reuseGroups, packEarly, projectPicks, filterByText, memoize, markLanes,
 	}
 	otherPasses = []pass{topN, filterJoins, Plain, markLanes}
 )
@@ -83,7 +89,7 @@ var (
 func Plain(job Job) *plan.Node {
 	return rewrite(job.Root, func(n, _ *plan.Node) {
 		if exchange, ok := n.Op.(plan.Exchange); ok {
-			exchange.ID, _ = job.Shuffles.Carry(n.ID, All)
+			exchange.ID, _ = job.Shuffles.Carry(n.ID, false, All)
 			n.Op = exchange
 		}
 	})

@@ -35,11 +35,13 @@ var (
 // function is a closure that has nothing but facts.
 type function struct {
 	kernel.Closure
-	facts kernel.Facts
+	facts  kernel.Facts
+	access kernel.Access
 }
 
-func (f function) Facts() kernel.Facts { return f.facts }
-func (f function) Uses() []kernel.Use  { return nil }
+func (f function) Facts() kernel.Facts      { return f.facts }
+func (f function) Uses() []kernel.Use       { return nil }
+func (f function) Access(int) kernel.Access { return f.access }
 
 // reading is a harmless function that reads some paths.
 func reading(paths ...kernel.Path) function {
@@ -109,9 +111,10 @@ func (p node) join(kind plan.JoinKind, other node) node {
 // fresh is shuffles that no job has used.
 type fresh struct{}
 
-func (fresh) Started(int) bool                                         { return false }
-func (fresh) Replace(int)                                              {}
-func (fresh) Carry(_ int, wanted planner.Fields) (int, planner.Fields) { return 0, wanted }
+func (fresh) Started(int) bool                                                 { return false }
+func (fresh) Replace(int)                                                      {}
+func (fresh) Carry(_ int, _ bool, wanted planner.Fields) (int, planner.Fields) { return 0, wanted }
+func (fresh) Sift(_ []int, wanted []scan.Bound) []scan.Bound                   { return wanted }
 
 func draw(n *plan.Node, indent string) string {
 	locate := func(f kernel.Frame) string { return strings.TrimPrefix(fmt.Sprint(f.File, ":", f.Line), ":0") }

@@ -91,20 +91,22 @@ const minSpared = 24
 func pruneShuffle(n *plan.Node, op plan.Exchange, need Fields, shuffles Shuffles) (plan.Exchange, Fields) {
 	need = need.Union(neededOf(n, 0, nil))
 	_, unused := need.split(n.Type)
-	spared := 0
+	spared, sparesText := 0, false
 	for _, path := range unused {
-		spared += weight(n.Type.FieldAt(path).Type)
+		field := n.Type.FieldAt(path).Type
+		spared, sparesText = spared+weight(field), sparesText || field.HasStrings()
 	}
 	wanted := need
-	if spared < minSpared || 3*spared < weight(n.Type) || isAggregated(n.Parents[0]) {
+	if spared < minSpared || 3*spared < weight(n.Type) || isAggregated(n.Parents[0]) && !sparesText {
 		wanted = All
 	}
 	var carried Fields
-	op.ID, carried = shuffles.Carry(n.ID, wanted)
+	op.ID, carried = shuffles.Carry(n.ID, op.IsSifted, wanted)
 	return op, need.Union(carried)
 }
 
 // isAggregated reports whether n gives the output of a Combine, which is small beside the work of making it.
+// Only its strings are worth leaving out: they mostly come from columns that then need not be read.
 func isAggregated(n *plan.Node) bool {
 	if plan.Is[plan.NormalizeKeys](n) {
 		n = n.Parents[0]

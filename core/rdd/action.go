@@ -50,7 +50,6 @@ type member struct {
 	name       string
 	cache      *plan.Cache
 	prepass    *prepass
-	keys       *batch.KeySet // set once they have been collected for a join
 	checkpoint checkpointState
 
 	stable       bool // every later action will compute the same from it
@@ -216,6 +215,11 @@ func (a *action) runOnce(j job) ([]batch.Slice, error) {
 	if err != nil {
 		return nil, err
 	}
+	return a.submit(last, j)
+}
+
+// submit is runOnce for a job whose node has been prepared as the stage last.
+func (a *action) submit(last stage, j job) ([]batch.Slice, error) {
 	work := plan.Stage{Node: last.node, Action: a.id, Limit: j.limit, MaxSize: conf.MaxResultSize.Get(a.sc.conf)}
 	a.handle = a.sc.scheduler.Submit(a.ctx, &scheduler.Job{
 		Final: last.scheduled, Plan: &compute.Stage{Stage: work, Env: a.sc.env}, Partitions: j.partitions,

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/plan"
 	"github.com/ferro/ferro/core/planner"
 )
@@ -19,6 +20,11 @@ type exchange struct {
 	versions []shuffleVersion
 	// isClaimed is false until a job is planned, and the first version can still take any fields.
 	isClaimed bool
+
+	// sifted is the same shuffle without some rows, which a filter after a join would drop. Only the first job can ask
+	// for one. Its bounds are on the rows of that join.
+	sifted *exchange
+	bounds []scan.Bound
 }
 
 type shuffleVersion struct {
@@ -30,6 +36,36 @@ type shuffleVersion struct {
 const maxNarrowVersions = 2
 
 func (e *exchange) latest() shuffleVersion { return e.versions[len(e.versions)-1] }
+
+func (e *exchange) variant(isSifted bool) *exchange {
+	if isSifted {
+		return e.sifted
+	}
+	return e
+}
+
+// boundsFor returns the bounds of the sifted variant that serves a job which has some, or nil if it needs every row.
+func (e *exchange) boundsFor(wanted []scan.Bound) []scan.Bound {
+	if e.sifted == nil && !e.isClaimed {
+		return wanted
+	}
+	isUnwanted := func(b scan.Bound) bool { return !slices.ContainsFunc(wanted, b.Equal) }
+	if e.sifted == nil || slices.ContainsFunc(e.sifted.bounds, isUnwanted) {
+		return nil
+	}
+	return e.sifted.bounds
+}
+
+// commonBounds is boundsFor for the shuffles of one join. It returns nil unless they all agree.
+func commonBounds(members map[int]*member, exchanges []int, wanted []scan.Bound) []scan.Bound {
+	common := members[exchanges[0]].v.exchange.boundsFor(wanted)
+	for _, id := range exchanges[1:] {
+		if !slices.EqualFunc(members[id].v.exchange.boundsFor(wanted), common, scan.Bound.Equal) {
+			return nil
+		}
+	}
+	return common
+}
 
 // fieldsFor returns the fields of the version that serves a job which wants some.
 func (e *exchange) fieldsFor(wanted planner.Fields) planner.Fields {
@@ -54,7 +90,8 @@ func (e *exchange) carry(wanted planner.Fields) shuffleVersion {
 
 // started reports whether any task has written output.
 func (e *exchange) started() bool {
-	return slices.ContainsFunc(e.versions, func(v shuffleVersion) bool { return e.sc.cluster.ShuffleStarted(v.id) })
+	return e.sifted != nil && e.sifted.started() ||
+		slices.ContainsFunc(e.versions, func(v shuffleVersion) bool { return e.sc.cluster.ShuffleStarted(v.id) })
 }
 
 func (sc *Context) releaseShuffle(id int) {
@@ -66,12 +103,15 @@ func (e *exchange) release() {
 	for _, version := range e.versions {
 		e.sc.releaseShuffle(version.id)
 	}
+	if e.sifted != nil {
+		e.sifted.release()
+	}
 }
 
 // renew makes it a new shuffle with no output.
 func (e *exchange) renew() {
 	e.release()
-	e.versions, e.isClaimed = []shuffleVersion{{id: next(&e.sc.shuffles)}}, false
+	e.versions, e.isClaimed, e.sifted = []shuffleVersion{{id: next(&e.sc.shuffles)}}, false, nil
 }
 
 // shuffled returns a vertex that has the rows of parent dealt out by p. Only PartitionByFunc gives a function.

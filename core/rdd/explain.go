@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ferro/ferro/core/event"
+	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/planner"
 )
@@ -50,7 +51,7 @@ func (r *RDD) Explain(ctx context.Context) ([]PlannedStage, error) {
 	}
 	for _, v := range lineage {
 		if v.exchange != nil {
-			p.index[v], p.written[v] = len(p.stages), sc.scheduler.MapOutputs(v.exchange.latest().id)
+			p.index[v] = len(p.stages)
 			p.add(v.parents[0], p.written[v], p.notes[v.id])
 		}
 	}
@@ -109,8 +110,19 @@ func (sc *Context) locate(frame kernel.Frame) string {
 func (p *explainer) Started(int) bool { return true }
 func (p *explainer) Replace(int)      {}
 
-func (p *explainer) Carry(exchange int, wanted planner.Fields) (int, planner.Fields) {
-	return 0, p.members[exchange].v.exchange.fieldsFor(wanted)
+func (p *explainer) Sift(exchanges []int, wanted []scan.Bound) []scan.Bound {
+	return commonBounds(p.members, exchanges, wanted)
+}
+
+// Carry also notes how much of the shuffle has been written.
+func (p *explainer) Carry(exchange int, isSifted bool, wanted planner.Fields) (int, planner.Fields) {
+	v := p.members[exchange].v
+	e := v.exchange.variant(isSifted)
+	if e == nil { // An action would make it.
+		return 0, wanted
+	}
+	p.written[v] = v.sc.scheduler.MapOutputs(e.latest().id)
+	return 0, e.fieldsFor(wanted)
 }
 
 func (p *explainer) add(last *vertex, written int, shuffleNotes []string) {

@@ -1,11 +1,7 @@
 package rdd
 
 import (
-	"slices"
-
 	"github.com/ferro/ferro/core/batch"
-	"github.com/ferro/ferro/core/conf"
-	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/plan"
 )
 
@@ -55,65 +51,6 @@ func (a *action) offsets(parent *plan.Node) (prepass, error) {
 		offsets = append(offsets, offsets[i]+count)
 	}
 	return prepass{offsets: offsets}, err
-}
-
-// maxFilterKeys makes a filter of 8 MB. A larger one would miss the processor's cache on every row.
-const maxFilterKeys = 4 << 20
-
-// keysOf returns the set of a member's keys, or the zero value if there are too many.
-func (a *action) keysOf(m *member) (batch.KeySet, error) {
-	if m.keys != nil {
-		return *m.keys, nil
-	}
-	m.keys = new(batch.KeySet)
-	const bytesPerKey = 32 // leaves room for tasks that pass their limit, and for the results' own growth
-	room := a.sc.env.Memory.Pool()
-	if limit := conf.MaxResultSize.Get(a.sc.conf); limit > 0 {
-		room = min(room, limit)
-	}
-	limit := int(min(room/bytesPerKey, maxFilterKeys)) / max(m.node.Partitions, 1)
-	if limit < batch.Rows {
-		return *m.keys, nil
-	}
-	list, typ := plan.ListKeys{Limit: limit}, intType
-	if m.node.Type.Key.Type != intType {
-		list.Hashes, typ = true, batch.For[uint64]()
-	}
-	parts, err := a.run(job{node: a.then(m.node, typ, list)})
-	if err != nil || slices.ContainsFunc(parts, func(part batch.Slice) bool { return part.Len > limit }) {
-		return *m.keys, err
-	}
-	var all batch.Slice
-	for _, part := range parts {
-		all = typ.Append(all, typ.Column(part))
-	}
-	if list.Hashes {
-		*m.keys = batch.KeySetOfHashes(batch.As[uint64](all))
-	} else {
-		*m.keys = batch.KeySetOfInts(batch.As[int](all))
-	}
-	return *m.keys, nil
-}
-
-// fillKeyFilter gives a KeyFilter of a stage its keys, and the scans below it too.
-func (a *action) fillKeyFilter(n *plan.Node) (err error) {
-	filter := n.Op.(plan.KeyFilter)
-	filter.Keys, err = a.keysOf(a.members[filter.Source])
-	n.Op = filter
-	for below := range n.Lineage {
-		op, isScan := below.Op.(plan.Scan)
-		if !isScan {
-			continue
-		}
-		for i, b := range op.Input.Scan.Bounds {
-			if b.Op == scan.In && below.Type.FieldAt(b.Field).Type == n.Type.Key.Type {
-				op.Input.Scan.Bounds = slices.Clone(op.Input.Scan.Bounds)
-				op.Input.Scan.Bounds[i].Keys = filter.Keys
-				below.Op = op
-			}
-		}
-	}
-	return err
 }
 
 func span(from, to int) []int {

@@ -4,6 +4,7 @@ import (
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/compute"
 	"github.com/ferro/ferro/core/conf"
+	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
 	"github.com/ferro/ferro/core/planner"
@@ -64,15 +65,28 @@ func (s shuffles) Started(exchange int) bool {
 	return s.members[exchange].v.exchange.started()
 }
 
-func (s shuffles) Carry(exchange int, wanted planner.Fields) (int, planner.Fields) {
+func (s shuffles) Carry(exchange int, isSifted bool, wanted planner.Fields) (int, planner.Fields) {
 	m := s.members[exchange]
 	if m.replacement != nil {
 		return *m.replacement, wanted
 	}
 	s.sc.lineage.Lock()
 	defer s.sc.lineage.Unlock()
-	version := m.v.exchange.carry(wanted)
+	version := m.v.exchange.variant(isSifted).carry(wanted)
 	return version.id, version.fields
+}
+
+func (s shuffles) Sift(exchanges []int, wanted []scan.Bound) []scan.Bound {
+	s.sc.lineage.Lock()
+	defer s.sc.lineage.Unlock()
+	granted := commonBounds(s.members, exchanges, wanted)
+	for _, id := range exchanges {
+		if e := s.members[id].v.exchange; len(granted) > 0 && e.sifted == nil {
+			e.sifted = &exchange{sc: s.sc, bounds: granted}
+			e.sifted.renew()
+		}
+	}
+	return granted
 }
 
 func (s shuffles) Replace(exchange int) { s.members[exchange].replacement = new(next(&s.sc.shuffles)) }
@@ -105,6 +119,9 @@ func (a *action) prepare(root *plan.Node, limit int) (stage, error) {
 		}
 	}
 	flattenUnions(cut)
+	if err := a.fillKeyFilters(planned, cut); err != nil {
+		return stage{}, err
+	}
 	if a.stages == nil {
 		a.stages = map[*plan.Node]stage{}
 	}
@@ -162,12 +179,6 @@ func (a *action) cutShuffle(reader stage, op plan.Exchange, writer stage) (err e
 		spec.Parts, op.Parts = found.parts, found.parts
 	}
 	reader.node.Op = op
-	// The keys are not needed once the shuffle has been written.
-	if n := writer.node.KeyFilter(); n != nil && a.sc.scheduler.MapOutputs(spec.ID) < n.Partitions {
-		if err := a.fillKeyFilter(n); err != nil {
-			return err
-		}
-	}
 	work := &compute.Stage{Stage: plan.Stage{Node: writer.node, Action: a.id, Shuffle: &spec}, Env: a.sc.env}
 	reader.scheduled.Shuffles = []*scheduler.Shuffle{{ID: spec.ID, Parent: writer.scheduled, Plan: work}}
 	return nil

@@ -72,8 +72,11 @@ func (t *translator) staticCall(callee *types.Func, e *ast.CallExpr, receiver ex
 	if symbol := t.Symbol(callee); symbol != 0 {
 		return func(f *frame) value { return f.enter(f.env.Function(symbol), nil, arguments(f), at) }
 	}
-	model := t.libraryCall(callee, e)
-	return func(f *frame) value { return model(f.analysis, arguments(f), at) }
+	model, cost := t.libraryCall(callee, e), costOf(callee)
+	return func(f *frame) value {
+		f.cost += cost
+		return model(f.analysis, arguments(f), at)
+	}
 }
 
 // dynamicCall follows the call of a func value if that was captured.

@@ -172,6 +172,9 @@ func (t *translator) binary(e *ast.BinaryExpr) expression {
 		if isRisky {
 			f.mayPanic()
 		}
+		if kind == types.String {
+			f.cost += textCost
+		}
 		return arithmetic(a, operator, b, kind)
 	}
 }
@@ -209,7 +212,7 @@ func (t *translator) index(e *ast.IndexExpr) expression {
 	case is[*types.Signature](collection): // an instance of a generic function or method
 		return t.expression(e.X)
 	case is[*types.Map](collection) && basicInfo(collection.Underlying().(*types.Map).Key()) != 0:
-		return unknown(t.reading(e.X, e.Index))
+		return unknown(t.reading(e.X, e.Index), func(f *frame) { f.cost += textCost })
 	case !is[*types.Slice](collection):
 		return unknown(t.reading(e.X, e.Index), mayPanic)
 	}

@@ -50,6 +50,7 @@ type analysis struct {
 	tainted bool // Something may have changed through a pointer, so a trusted run is invalid.
 	blind   bool // the analysis has given up
 	steps   int
+	cost    int // of the function, in the units of cost.go
 	calling []*Function
 
 	uses    []kernel.FieldUse
@@ -86,6 +87,7 @@ func (a *analysis) run(fn *Function, captures []reflect.Value) kernel.Facts {
 		return kernel.Facts{}
 	}
 	facts := kernel.Facts{Uses: a.uses, Repeatable: !a.acts, Harmless: !a.acts && a.noticed.empty && a.trusted}
+	facts.IsCostly = a.cost >= costly
 	if outcome, ok := result.(condition); ok && a.trusted {
 		facts.Bounds = outcome.whenTrue.or(a.noticed).bounds
 		facts.IsOnlyBounds = facts.Harmless && outcome.whenTrue.exact

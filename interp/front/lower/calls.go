@@ -131,6 +131,9 @@ func (p *printer) call(call *ast.CallExpr, isDeferred bool) {
 		p.write(p.api("hostRecovered"), "(recover())")
 		return
 	}
+	if p.formatDay(call) {
+		return
+	}
 	hidden := ""
 	if p.spreadsResults(call) && p.makesFunction(call.Fun) {
 		p.plainFunction(call.Fun)

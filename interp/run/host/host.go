@@ -69,6 +69,7 @@ func (h *Host) Links() tier.Links {
 
 		"hostEqualBytes":  bytemask.Equal,
 		"hostMaybeSpaces": bytemask.MaybeSpace,
+		"hostFormatDay":   formatDay,
 
 		"hostParseDecimal": scalar.ParseDecimal,
 		"hostNewDecimal":   scalar.New,
