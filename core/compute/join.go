@@ -34,7 +34,15 @@ func (o *operator) join(op plan.Join) error {
 	if op.Broadcast {
 		return j.runBroadcast()
 	}
-	return j.run(o.measuredParent(0), o.measuredParent(1), 0)
+	left, right := o.measuredParent(0), o.measuredParent(1)
+	if j.shouldSiftRight(left, right) {
+		keys, err := j.keysOf(left.rows)
+		if err != nil {
+			return err
+		}
+		right.rows = j.sifted(right.rows, keys)
+	}
+	return j.run(left, right, 0)
 }
 
 func (o *operator) newJoiner(kind plan.JoinKind, wholeKey, isSwapped bool) *joiner {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/plan"
 	"github.com/ferro/ferro/core/shuffle"
 	"github.com/ferro/ferro/core/storage"
@@ -39,6 +40,43 @@ func (j *joiner) swapped() *joiner {
 		kind = plan.LeftOuter
 	}
 	return j.newJoiner(kind, false, !j.isSwapped)
+}
+
+// minSiftedBytes is the least input that is worth reading the other side twice for.
+const minSiftedBytes = 1 << 20
+
+// shouldSiftRight reports whether the left is so much smaller that the join should hold only the right rows that may
+// match it. That takes the place of holding the left, which would change the order.
+func (j *joiner) shouldSiftRight(left, right joinInput) bool {
+	return j.kind != plan.RightOuter && j.kind != plan.FullOuter && left.isStored && right.isStored &&
+		right.bytes >= minSiftedBytes && left.bytes < min(right.bytes/4, j.env.Memory.Share()/8)
+}
+
+// keysOf reads the left side for its keys alone, which does not count as shuffle input.
+func (j *joiner) keysOf(left source) (batch.KeySet, error) {
+	bytes, records := j.Metrics.ShuffleReadBytes, j.Metrics.ShuffleReadRecords
+	var hashes []uint64
+	err := left(func(rows batch.Slice) error {
+		known := len(hashes)
+		hashes = slices.Grow(hashes, rows.Len)[:known+rows.Len]
+		j.leftKey.Hash(j.left.Column(rows).Field(j.leftKey), hashes[known:])
+		hashes = hashes[:known+len(slices.Compact(hashes[known:]))]
+		return nil
+	})
+	j.Metrics.ShuffleReadBytes, j.Metrics.ShuffleReadRecords = bytes, records
+	return batch.KeySetOfHashes(hashes), err
+}
+
+// sifted gives the right side without most of the rows whose keys are not among some.
+func (j *joiner) sifted(right source, keys batch.KeySet) source {
+	typ, key := j.sides[0].typ, j.sides[0].key
+	return func(yield sink) error {
+		s, sieve := &sifter{typ: typ, yield: yield}, keys.Sieve(key.Type)
+		return right(func(rows batch.Slice) error {
+			sieve(typ.Column(rows).Field(key), s.passAll(rows.Len))
+			return s.pass(rows)
+		})
+	}
 }
 
 // measuredParent gives a parent's size if it is a shuffle whose map tasks have reported their sizes.

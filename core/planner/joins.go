@@ -17,11 +17,6 @@ func filterJoins(job Job) *plan.Node {
 		return job.Root
 	}
 	sizes, noticed, varying := estimateSizes(job.Root), downstreamOf(job.Root, unrepeatable), mayVary(job.Root)
-	filtered := downstreamOf(job.Root, plan.Is[plan.Filter])
-	// A side that has been filtered likely lacks many of the other's keys, so it need not be much smaller.
-	isSmaller := func(small, large *plan.Node) bool {
-		return sizes[large] > 2*sizes[small] || sizes[large] > sizes[small] && filtered[small]
-	}
 	return rewrite(job.Root, func(n, original *plan.Node) {
 		join, ok := n.Op.(plan.Join)
 		if !ok || join.WholeKey || join.Broadcast || n.Parents[0] == n.Parents[1] {
@@ -30,7 +25,7 @@ func filterJoins(job Job) *plan.Node {
 		for side, large := range original.Parents {
 			small := original.Parents[1-side]
 			if dropsUnmatched(join.Kind, side) && plan.Is[plan.Exchange](large) && !noticed[small] && !varying[small] &&
-				sizes[large] >= float64(job.MinFiltered) && isSmaller(small, large) {
+				sizes[large] >= float64(job.MinFiltered) && sizes[large] > 2*sizes[small] {
 				exchange := *n.Parents[side] // no other node reads it
 				exchange.Parents = []*plan.Node{above(exchange.Parents[0], plan.KeyFilter{})}
 				n.Parents[side] = &exchange
