@@ -54,6 +54,11 @@ func (t *Type) Prefixes(keys Column, out []uint64) {
 		clear(out)
 	case t.leaves[0].isNumber():
 		t.leaves[0].words(keys, out)
+	case t.leaves[0].class == instant:
+		times := keys.shift(t.leaves[0].offset)
+		for i := range out {
+			out[i] = uint64((*time.Time)(times.At(i)).Unix()) ^ signBit
+		}
 	default:
 		for i := range out {
 			out[i] = t.leaves[0].prefix(keys.At(i), 0)

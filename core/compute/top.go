@@ -13,28 +13,21 @@ func (o *operator) top(op plan.Top) error {
 	ordered := key.ForDirection(op.Descending)
 	var best batch.Slice
 	var worst batch.Ref
-	var worstPrefix uint64
+	var prefixes []uint64
 	var candidates []int32
 	err := o.each(func(rows batch.Slice) error {
 		keys := typ.Column(rows).Field(key)
-		candidates = candidates[:0]
-		for i := range keys.Len {
-			if k := keys.Ref(i); !worst.IsNil() {
-				if prefix := ordered.Prefix(k); prefix != worstPrefix {
-					if (prefix > worstPrefix) != op.Descending {
-						continue
-					}
-				} else if order := ordered.Compare(k, worst); order == 0 || (order > 0) != op.Descending {
-					continue
-				}
-			}
-			candidates = append(candidates, int32(i))
+		if worst.IsNil() {
+			best = typ.Append(best, typ.Column(rows))
+		} else {
+			prefixes = sized(prefixes, keys.Len)
+			ordered.Prefixes(keys, prefixes)
+			candidates = appendBetter(candidates[:0], ordered, keys, prefixes, worst, op.Descending)
+			best = typ.AppendRows(best, typ.Column(rows), candidates)
 		}
-		best = typ.AppendRows(best, typ.Column(rows), candidates)
 		if best.Len/2 >= op.N {
 			best = First(typ, key, best, op.N, op.Descending)
 			worst = typ.Column(best).Field(key).Ref(op.N - 1)
-			worstPrefix = ordered.Prefix(worst)
 		}
 		kept := typ.Column(best)
 		return o.unpin(typ, kept, typ.RowBytes(kept)*int64(kept.Len))
@@ -43,6 +36,29 @@ func (o *operator) top(op plan.Top) error {
 		return err
 	}
 	return o.emit(First(typ, key, best, op.N, op.Descending))
+}
+
+// appendBetter lists the rows whose keys come before worst. Most are ruled out by their prefixes alone.
+func appendBetter(
+	rows []int32, ordered *batch.Type, keys batch.Column, prefixes []uint64, worst batch.Ref, descending bool,
+) []int32 {
+	flip := uint64(0)
+	if descending {
+		flip = ^flip
+	}
+	limit := ordered.Prefix(worst) ^ flip
+	for i, prefix := range prefixes {
+		if prefix^flip > limit {
+			continue
+		}
+		if prefix^flip == limit {
+			if order := ordered.Compare(keys.Ref(i), worst); order == 0 || (order > 0) != descending {
+				continue
+			}
+		}
+		rows = append(rows, int32(i))
+	}
+	return rows
 }
 
 // First returns the first n of rows, in the order of their keys, in new memory.

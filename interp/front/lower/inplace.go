@@ -14,7 +14,8 @@ import (
 
 // The compiler keeps a struct of more than four words in memory, and copies it whole at every call and return, even
 // one that it inlines. For wide rows those copies take longer than the function. So an operator's own literal, which
-// only its loop ever calls, reads such arguments where they lie in the batch, and stores its result field by field.
+// only its loop ever calls, reads such arguments, and the parts of them that it names, where they lie in the batch.
+// It stores its result field by field.
 
 // passing says which parameters a literal takes by address, and whether it stores its result.
 type passing struct {
@@ -150,10 +151,41 @@ func (p *printer) inPlace(lit *ast.FuncLit, signature *types.Signature, chosen p
 		params, results, p.result = append(params, resultName+" *"+results[0]), nil, signature.Results().At(0).Type()
 	}
 	p.write("func(", strings.Join(params, ", "), ") (", strings.Join(results, ", "), ") {", p.depthCheck(lit.Body, nil))
+	changed, _ := p.changedVariables(lit.Body)
+	parameters := slices.DeleteFunc(slices.Clone(effects.Declared(p.Info, lit.Type.Params)), func(param *types.Var) bool {
+		return !slices.Contains(p.byPointer, param)
+	})
 	for _, stmt := range lit.Body.List {
-		p.statement(stmt)
+		name, part := p.namedPart(stmt, parameters)
+		if name == nil || changed[name] || !isWide(name.Type()) {
+			p.statement(stmt)
+			continue
+		}
+		p.bracketed("\n"+variableName(name)+" := &", part, "\n_ = "+variableName(name)+"\n")
+		p.byPointer = append(slices.Clip(p.byPointer), name)
 	}
 	p.write("}")
+}
+
+// namedPart takes apart a statement such as x := p.Value.Key, which a lambda's pattern makes, if p is one of some
+// parameters and no pointer leads from it to the part. It returns nil for any other statement.
+func (l *lowerer) namedPart(stmt ast.Stmt, parameters []*types.Var) (name *types.Var, part ast.Expr) {
+	definition, ok := stmt.(*ast.AssignStmt)
+	if !ok || len(definition.Lhs) != 1 || !l.isLocal(definition.Lhs[0]) {
+		return nil, nil
+	}
+	whole := definition.Rhs[0]
+	for selector, ok := whole.(*ast.SelectorExpr); ok; selector, ok = whole.(*ast.SelectorExpr) {
+		if field := l.Info.Selections[selector]; field == nil || field.Kind() != types.FieldVal || field.Indirect() {
+			return nil, nil
+		}
+		whole = selector.X
+	}
+	root, _ := whole.(*ast.Ident)
+	if parameter, _ := l.Info.Uses[root].(*types.Var); !slices.Contains(parameters, parameter) {
+		return nil, nil
+	}
+	return l.Info.Defs[definition.Lhs[0].(*ast.Ident)].(*types.Var), definition.Rhs[0]
 }
 
 // storeResult writes a return as one assignment. That evaluates every value before it stores any, which matters to a
