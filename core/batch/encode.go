@@ -12,7 +12,8 @@ import (
 // An encoded batch is its columns, one after another, each starting on a multiple of eight bytes:
 //
 //	flat values    as they are in memory
-//	strings        a uint32 length for each, then the bytes
+//	strings        as in encode_strings.go
+//	times          as in encode_times.go
 //	slices         a uint32 length for each (all ones for nil), then their elements as one column
 //	structs        a column for each field
 //	anything else  a uint64 size, then value by value as in rows.go
@@ -26,7 +27,13 @@ var errTooLong = errors.New("a string or slice of 2^32 or more elements cannot b
 // Encode returns the bytes of c in new memory. Its error is written for the user.
 func (t *Type) Encode(c Column) (encoded []byte, err error) {
 	defer catch(&err)
-	return t.encode(StaleBytes(t.encodedSize(c))[:0], c), nil
+	encoded = t.encode(StaleBytes(t.encodedSize(c))[:0], c)
+	if len(encoded) < cap(encoded)-cap(encoded)/8 { // Whoever keeps the bytes counts only their length.
+		exact := StaleBytes(len(encoded))
+		copy(exact, encoded)
+		return exact, nil
+	}
+	return encoded, nil
 }
 
 // EncodeRows is Encode for the given rows of c. It may use *scratch, allocating it as needed.
@@ -57,13 +64,15 @@ func catch(err *error) {
 
 func padded(n int) int { return (n + 7) &^ 7 }
 
-// encodedSize is exact for the common types and a lower bound for the rest.
+// encodedSize is exact for most columns of the common types, and a guess for the rest.
 func (t *Type) encodedSize(c Column) (size int) {
 	switch {
 	case t.kind == kindFlat:
 		return padded(c.Len * int(t.Size))
 	case t.kind == kindString:
 		return padded(4*c.Len) + padded(totalLen(c))
+	case t.kind == kindTime:
+		return 8 + 8*c.Len
 	case t.kind == kindSlice && t.elem.kind == kindFlat:
 		return padded(4*c.Len) + padded(totalLen(c)*int(t.elem.Size))
 	case t.kind == kindStruct:
@@ -86,6 +95,11 @@ func extend(out []byte, n int) (whole, added []byte) {
 func (t *Type) encode(out []byte, c Column) []byte {
 	var room []byte
 	var total int
+	if t.kind == kindTime && c.Len > 0 {
+		if encoded, ok := encodeTimes(out, c); ok {
+			return encoded
+		}
+	}
 	switch {
 	case c.Len == 0 || t.Size == 0:
 	case t.kind == kindFlat:
@@ -95,11 +109,7 @@ func (t *Type) encode(out []byte, c Column) []byte {
 		}
 		t.Move(Column{unsafe.Pointer(&room[0]), t.Size, c.Len}, c)
 	case t.kind == kindString:
-		out, total = encodeLengths(out, c, false)
-		out, room = extend(out, total)
-		for i := range c.Len {
-			room = room[copy(room, *(*string)(c.At(i))):]
-		}
+		out = encodeStrings(out, c)
 	case t.kind == kindSlice && t.elem.kind == kindFlat:
 		out, total = encodeLengths(out, c, true)
 		out, room = extend(out, total*int(t.elem.Size))
@@ -208,15 +218,9 @@ func (t *Type) decode(in *source, c Column) {
 	case t.kind == kindFlat:
 		t.Move(c, t.Column(in.view(t, c.Len)))
 	case t.kind == kindString:
-		lengths, total := in.lengths(c.Len)
-		raw := in.take(total)
-		all := unsafe.String(unsafe.SliceData(raw), total)
-		for i, length := range lengths {
-			if int(length) > len(all) {
-				panic(codecFailure{errTruncated})
-			}
-			*(*string)(c.At(i)), all = all[:length], all[length:]
-		}
+		decodeStrings(in, c)
+	case t.kind == kindTime && in.startsWithTimes():
+		decodeTimes(in, c)
 	case t.kind == kindSlice && (!t.cyclic || t.elem.kind == kindFlat):
 		t.elem.decodeSlices(in, c)
 	case t.kind == kindStruct && !t.cyclic:

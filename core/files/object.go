@@ -18,9 +18,9 @@ import (
 const (
 	objectMagic = "ferro objects\n"
 	// Raise the version whenever package batch changes its encoding, and go on reading the earlier ones. One decoder
-	// reads all three: version 2 added marks for sentinel errors and for what lies very deep, and version 3 has the
-	// whole name of each field in its header.
-	objectVersion = 3
+	// reads them all: version 2 added marks for sentinel errors and for what lies very deep, version 3 has the whole
+	// name of each field in its header, and version 4 added shorter forms for columns of strings and of times.
+	objectVersion = 4
 )
 
 // frameHeader is little-endian. Its checksum covers Count and the content.

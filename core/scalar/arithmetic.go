@@ -10,14 +10,28 @@ import (
 
 // Each operation here tries 64-bit integers, which hold nearly all real amounts, and then falls back on math/big.
 
+// isShort reports whether the coefficient fits in an int64.
+func (d Decimal) isShort() bool { return d.high == int64(d.low)>>63 }
+
+// aligned returns the coefficients of two numbers with the same number of places, if both then fit. It has no branch on
+// which has more, since that varies from row to row.
+func aligned(x, y Decimal) (a, b int64, fit bool) {
+	difference := int(y.places) - int(x.places)
+	forX, forY := max(difference, 0), max(-difference, 0)
+	if forX >= len(powersOfTen) || forY >= len(powersOfTen) {
+		return 0, 0, false
+	}
+	a, aFits := multiply(int64(x.low), powersOfTen[forX])
+	b, bFits := multiply(int64(y.low), powersOfTen[forY])
+	return a, b, aFits && bFits && x.isShort() && y.isShort()
+}
+
 // Cmp returns -1, 0 or 1 as d is less than, equal to or greater than other.
 func (d Decimal) Cmp(other Decimal) int {
-	places := int(max(d.places, other.places))
-	a, aFits := d.Int64(places)
-	b, bFits := other.Int64(places)
-	if aFits && bFits {
+	if a, b, fit := aligned(d, other); fit {
 		return cmp.Compare(a, b)
 	}
+	places := max(d.Places(), other.Places())
 	return d.big(places).Cmp(other.big(places))
 }
 
@@ -29,10 +43,9 @@ func (d Decimal) Neg() Decimal {
 
 // Add returns the exact sum, with the larger of the two scales. Its error is ErrOverflow.
 func (d Decimal) Add(other Decimal) (Decimal, error) {
-	places, scale := int(max(d.places, other.places)), max(d.Scale(), other.Scale())
-	a, aFits := d.Int64(places)
-	b, bFits := other.Int64(places)
-	if sum := a + b; aFits && bFits && (sum > a) == (b > 0) {
+	places, scale := max(d.Places(), other.Places()), max(d.Scale(), other.Scale())
+	a, b, fit := aligned(d, other)
+	if sum := a + b; fit && (sum^a)&(sum^b) >= 0 {
 		return normalized(sum, places, scale), nil
 	}
 	return FromBig(new(big.Int).Add(d.big(scale), other.big(scale)), scale)
@@ -41,9 +54,8 @@ func (d Decimal) Add(other Decimal) (Decimal, error) {
 // Mul returns the exact product, with the sum of the two scales. Its error is ErrOverflow.
 func (d Decimal) Mul(other Decimal) (Decimal, error) {
 	scale := d.Scale() + other.Scale()
-	a, aFits := d.Int64(int(d.places))
-	b, bFits := other.Int64(int(other.places))
-	if product, fits := multiply(a, b); aFits && bFits && fits && scale <= MaxDigits {
+	product, fits := multiply(int64(d.low), int64(other.low))
+	if fits && d.isShort() && other.isShort() && scale <= MaxDigits {
 		return normalized(product, int(d.places+other.places), scale), nil
 	}
 	return FromBig(new(big.Int).Mul(d.big(d.Scale()), other.big(other.Scale())), scale)
