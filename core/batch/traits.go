@@ -50,6 +50,14 @@ func (t *Type) IsInteger() bool {
 	return t.Reflect.Kind() >= reflect.Int && t.Reflect.Kind() <= reflect.Uintptr
 }
 
+// IsInt64 reports whether t's underlying type is int64, or an int of that size.
+func (t *Type) IsInt64() bool {
+	return t.Reflect.Kind() == reflect.Int64 || t.Reflect.Kind() == reflect.Int && t.Size == 8
+}
+
+// IsFloat64 reports whether t's underlying type is float64.
+func (t *Type) IsFloat64() bool { return t.Reflect.Kind() == reflect.Float64 }
+
 // IsReference reports whether t is a string, slice, map, pointer or interface, whose content lies elsewhere.
 func (t *Type) IsReference() bool {
 	switch t.Reflect.Kind() {

@@ -46,7 +46,7 @@ func (o *operator) combineByKey(op plan.Combine) (err error) {
 		c.acc = n.Type.Value.Type
 	}
 	if op.Start < plan.KeysOnly {
-		c.fold, err = o.open(n.Closures[0])
+		c.fold, err = o.openFirst()
 		if err != nil {
 			return err
 		}

@@ -34,7 +34,7 @@ func (o *operator) mustDetach(parent int, typ *batch.Type, i int) bool {
 func (o *operator) apply(
 	field *batch.Field, step func(k kernel.Kernel, rows batch.Column, in batch.Slice) error,
 ) error {
-	k, err := o.open(o.node.Closures[0])
+	k, err := o.openFirst()
 	if err != nil {
 		return err
 	}

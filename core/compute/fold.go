@@ -21,7 +21,7 @@ func (o *operator) count() error {
 // fold gives one accumulator, or nothing if there is neither a zero nor an element.
 func (o *operator) fold(op plan.Fold) error {
 	typ, f := o.node.Type, o.node.Closures[0]
-	k, err := o.open(f)
+	k, err := o.openFirst()
 	if err != nil {
 		return err
 	}

@@ -176,16 +176,11 @@ func (s *sifter) pass(in batch.Slice) error {
 	if !bytes.Contains(s.passes, []byte{0}) {
 		return s.yield(in)
 	}
-	s.kept = sized(s.kept, in.Len)
-	kept, count := s.kept, 0
-	for row, passed := range s.passes {
-		kept[count] = int32(row)
-		count += int(passed)
-	}
-	if count == 0 {
+	s.kept = scan.Passed(s.kept, s.passes)
+	if len(s.kept) == 0 {
 		return nil
 	}
 	s.out.Len = 0
-	s.out = s.typ.AppendRows(s.out, s.typ.Column(in), kept[:count])
+	s.out = s.typ.AppendRows(s.out, s.typ.Column(in), s.kept)
 	return s.yield(s.out)
 }

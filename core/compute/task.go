@@ -111,6 +111,12 @@ func (o *operator) open(closure kernel.Closure) (kernel.Kernel, error) {
 	return k, err
 }
 
+// openFirst opens the node's first closure, which may have a formula.
+func (o *operator) openFirst() (kernel.Kernel, error) {
+	k, err := o.open(o.node.Closures[0])
+	return o.node.Formula.Kernel(k), err
+}
+
 // hold records how many bytes the operator has in hand, and reports whether that is within its share.
 func (o *operator) hold(bytes int64) (fits bool, err error) {
 	if o.memory == nil {

@@ -3,6 +3,7 @@ package kernel
 import (
 	"slices"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/scan"
 )
 
@@ -11,6 +12,8 @@ import (
 type Facts struct {
 	// Uses has an entry for each argument. If it is empty, the function may read all of every argument.
 	Uses []FieldUse
+	// Computes lists the parts of the result that are constants or plain arithmetic.
+	Computes []Computed
 	// Bounds are conditions on the first argument. For a row that fails one, the function returns false, with no panic and
 	// no effect, so a reader may skip that row.
 	Bounds []scan.Bound
@@ -40,6 +43,12 @@ type Read struct {
 type Flow struct {
 	From, To Path
 	Exact    bool // it is copied always, and not only on some branch
+}
+
+// IsCopy reports whether the flow always puts a field of an input, as it is, into a field of an output.
+func (f Flow) IsCopy(input, output *batch.Type) bool {
+	from, to := input.FieldAt(f.From), output.FieldAt(f.To)
+	return f.Exact && from != nil && to != nil && from.Type == to.Type
 }
 
 // Path leads from a value to a part of it. A step is the index of a struct's field, or one of the constants below.

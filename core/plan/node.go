@@ -5,6 +5,7 @@ import (
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/event"
+	"github.com/ferro/ferro/core/formula"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/storage"
 )
@@ -26,7 +27,9 @@ type Node struct {
 	Shared bool
 	// Unread lists the fields that hold no data, because the planner found that nothing looks at them.
 	Unread []kernel.Path
-	Lanes  *Lanes
+	// Formula, if it is not nil, may run in place of the first closure.
+	Formula *formula.Formula
+	Lanes   *Lanes
 }
 
 // Lanes says that a node and some below it may work on several batches of one partition at once.

@@ -163,8 +163,7 @@ type (
 		Bounds []scan.Bound
 	}
 	// Project copies some fields of each row into a row of another type, whose other fields stay empty. The planner
-	// packs the fields in use with it before a shuffle, and unpacks them afterwards. It also stands for a Map that
-	// only picks fields.
+	// packs the fields in use with it before a shuffle, and unpacks them afterwards.
 	Project struct {
 		elementWise
 		Flows []kernel.Flow

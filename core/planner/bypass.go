@@ -9,8 +9,7 @@ import (
 	"github.com/ferro/ferro/core/plan"
 )
 
-// These passes do without the simplest functions after a scan. A job that is too short to be compiled, such as a
-// look-up, then spends no time in the interpreter.
+// These passes spare the filters after a scan most of their calls, or all.
 
 // filterInScans leaves to a scan each filter that only compares fields with constants. No row is then tested twice, and
 // a field that only the filter looked at need not be stored in the rows.
@@ -42,18 +41,6 @@ func beforeFilters(n *plan.Node) *plan.Node {
 	return n
 }
 
-// projectPicks replaces each Map after a scan that only picks fields by a Project.
-func projectPicks(job Job) *plan.Node {
-	return rewrite(job.Root, func(n, _ *plan.Node) {
-		if !plan.Is[plan.Map](n) || !scansRecords(beforeFilters(n.Parents[0])) {
-			return
-		}
-		if facts := kernel.FactsOf(n.Closures[0]); onlyPicks(n, facts) {
-			n.Op, n.Closures = plan.Project{Flows: facts.Use(0).Passes}, nil
-		}
-	})
-}
-
 // filterByText finds the filters after a Parquet scan that depend on one string, which is likely to come from a
 // dictionary. Those that have bounds are left alone, since the reader has already applied them to the dictionary.
 func filterByText(job Job) *plan.Node {
@@ -77,21 +64,4 @@ func filterByText(job Job) *plan.Node {
 			n.Op = plan.TextFilter{Field: reads[0].path}
 		}
 	})
-}
-
-// maxPicked is the most fields that a Project, which takes one at a time, copies as fast as a compiled function.
-const maxPicked = 2
-
-// onlyPicks reports whether each part of a Map's result is a copy of a field that has been read.
-func onlyPicks(n *plan.Node, facts kernel.Facts) bool {
-	parent, flows := n.Parents[0], facts.Use(0).Passes
-	if !facts.Harmless || len(flows) > maxPicked || len(n.Unread) > 0 {
-		return false
-	}
-	for _, flow := range flows {
-		if !isCopy(flow, parent.Type, n.Type) {
-			return false
-		}
-	}
-	return len(unfilled(n.Type, flows)) == 0
 }

@@ -31,7 +31,7 @@ func memoized(n *plan.Node, result *batch.Type) (m plan.Memoized) {
 		reads = reads.Union(Fields{{path: read.Field}})
 	}
 	for _, flow := range facts.Use(0).Passes {
-		if isCopy(flow, row, result) {
+		if flow.IsCopy(row, result) {
 			m.Passes = append(m.Passes, flow)
 		} else {
 			reads = reads.Union(Fields{{path: flow.From}})
@@ -47,10 +47,4 @@ func memoized(n *plan.Node, result *batch.Type) (m plan.Memoized) {
 		return plan.Memoized{}
 	}
 	return m
-}
-
-// isCopy reports whether a flow always puts a field of a row, as it is, into a field of a result.
-func isCopy(flow kernel.Flow, row, result *batch.Type) bool {
-	from, to := row.FieldAt(flow.From), result.FieldAt(flow.To)
-	return flow.Exact && from != nil && to != nil && from.Type == to.Type
 }

@@ -15,9 +15,9 @@
 //   - markUnread records which fields are then empty, so that operators skip them and errors mark them.
 //   - reuseGroups spares those groupings new memory for groups that are only read.
 //   - packEarly packs a shuffle's fields straight from the rows that a KeyBy is given.
-//   - projectPicks does without the functions that only pick fields.
 //   - filterByText has a test of a string run once for each entry of a Parquet dictionary.
 //   - memoize has a costly function of a few fields run once for each value that those have.
+//   - findFormulas lets the engine itself do what the simplest functions do.
 //   - markLanes lets a task that has most of the input run its functions on several cores.
 //
 // No pass may change the rows, their order, their partitions, or what functions do to accumulators and the world.
@@ -80,7 +80,7 @@ type pass = func(Job) *plan.Node
 var (
 	recordPasses = []pass{
 		topN, siftJoins, filterJoins, pushBounds, filterInScans, pruneFields, cutOffTop, unpackLate, markUnread,
-		reuseGroups, packEarly, projectPicks, filterByText, memoize, markLanes,
+		reuseGroups, packEarly, filterByText, memoize, findFormulas, markLanes,
 	}
 	otherPasses = []pass{topN, filterJoins, Plain, markLanes}
 )

@@ -37,7 +37,9 @@ type decimalFields struct {
 func (f decimalFields) decimal() Decimal { return *(*Decimal)(unsafe.Pointer(&f)) }
 
 // Scale is the number of digits that d prints after its point.
-func (d Decimal) Scale() int { return max(int((*decimalFields)(unsafe.Pointer(&d)).scale), int(d.places)) }
+func (d Decimal) Scale() int {
+	return max(int((*decimalFields)(unsafe.Pointer(&d)).scale), int(d.places))
+}
 
 // Places is the fewest digits after the point that hold d exactly.
 func (d Decimal) Places() int { return int(d.places) }

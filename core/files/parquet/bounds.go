@@ -146,14 +146,10 @@ func (f *filter) narrow(n int, selected, into selection) selection {
 }
 
 func narrowByValue(selected, into selection, passes []uint8) selection {
-	count := 0
 	if selected == nil {
-		for row, passed := range passes {
-			into[count] = int32(row)
-			count += int(passed)
-		}
-		return into[:count]
+		return scan.Passed(into, passes)
 	}
+	count := 0
 	for i, row := range selected {
 		into[count] = row
 		count += int(passes[i])

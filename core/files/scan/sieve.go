@@ -24,6 +24,16 @@ func AllPass(buffer []uint8, n int) []uint8 {
 	return passes[:n]
 }
 
+// Passed lists the rows that have a 1, in the memory of buffer if that is large enough. It has no branch for each row.
+func Passed(buffer []int32, passes []uint8) []int32 {
+	rows, count := slices.Grow(buffer[:0], len(passes))[:len(passes)], 0
+	for row, passed := range passes {
+		rows[count] = int32(row)
+		count += int(passed)
+	}
+	return rows[:count]
+}
+
 // Sieve returns what tests values of type t. It is nil for the rare bound that has no test faster than the filter which
 // implied it.
 func (b Bound) Sieve(t reflect.Type) Sieve {

@@ -98,20 +98,40 @@ func (t *translator) conversion(e *ast.CallExpr) expression {
 	switch {
 	case basicKind(to) == types.UnsafePointer: // arithmetic on it can reach any field
 		return unknown(func(f *frame) { f.blind = true })
+	case isTypeParameter(from) && basicInfo(to) == 0: // Its underlying type is only its constraint. It may be a slice.
+		return unknown(t.reading(e.Args[0]), mayPanic)
 	case types.IdenticalIgnoreTags(from.Underlying(), to.Underlying()):
 		return t.expression(e.Args[0])
 	case basicInfo(to) == 0 && is[*types.Slice](from): // it may be too short for an array
 		return unknown(t.reading(e.Args[0]), mayPanic)
 	}
-	x, kind, at := t.expression(e.Args[0]), basicKind(to), t.frame(e.Pos())
+	x, fromKind, kind, at := t.expression(e.Args[0]), basicKind(from), basicKind(to), t.frame(e.Pos())
 	return func(f *frame) value {
 		v := x(f)
 		f.read(v, at)
-		return convert(v, kind)
+		return convert(v, fromKind, kind)
+	}
+}
+
+func isTypeParameter(t types.Type) bool {
+	_, ok := types.Unalias(t).(*types.TypeParam)
+	return ok
+}
+
+// extreme is a call of min or max with two arguments.
+func (t *translator) extreme(op kernel.Op, e *ast.CallExpr) expression {
+	x, y, kind, at := t.expression(e.Args[0]), t.expression(e.Args[1]), basicKind(t.Info.TypeOf(e)), t.frame(e.Pos())
+	return func(f *frame) value {
+		a, b := x(f), y(f)
+		f.read(record{a, b}, at)
+		return compute(a, op, b, kind)
 	}
 }
 
 func (t *translator) builtin(name string, e *ast.CallExpr) expression {
+	if op, ok := extremes[name]; ok && len(e.Args) == 2 {
+		return t.extreme(op, e)
+	}
 	if name == "len" && is[*types.Slice](t.Info.TypeOf(e.Args[0])) {
 		x := t.expression(e.Args[0])
 		return func(f *frame) value { return f.part(x(f), kernel.Length) }

@@ -59,6 +59,9 @@ func arithmetic(x value, op token.Token, y value, kind types.BasicKind) value {
 	b, isAlsoKnown := y.(known)
 	switch {
 	case !isKnown || !isAlsoKnown:
+		if operation, ok := operations[op]; ok {
+			return compute(x, operation, y, kind)
+		}
 	case (kind == types.Int || kind == types.Int64) && a.CanInt() && b.CanInt():
 		return calculate(a.Int(), op, b.Int())
 	case kind == types.Float64 && a.CanFloat() && b.CanFloat():
@@ -79,10 +82,11 @@ func calculate[T int64 | float64](a T, op token.Token, b T) value {
 	return nil
 }
 
-// convert is the conversion of v to a type of the given kind.
-func convert(v value, kind types.BasicKind) value {
+// convert is the conversion of v from a type of one kind to a type of another.
+func convert(v value, from, kind types.BasicKind) value {
 	switch k, ok := v.(known); {
 	case !ok || !k.CanInt():
+		return computeConversion(v, from, kind)
 	case kind == types.Int || kind == types.Int64:
 		return knownAs(k.Int())
 	case kind == types.Float64:

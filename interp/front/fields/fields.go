@@ -53,10 +53,11 @@ type analysis struct {
 	cost    int // of the function, in the units of cost.go
 	calling []*Function
 
-	uses    []kernel.FieldUse
-	here    region // the rows that reach the current statement
-	noticed region // the rows that may panic or have an effect
-	acts    bool
+	uses     []kernel.FieldUse
+	computes []kernel.Computed
+	here     region // the rows that reach the current statement
+	noticed  region // the rows that may panic or have an effect
+	acts     bool
 }
 
 // Analyze finds the facts of fn, which may be nil. Captures are its free variables, in the order that Translate was
@@ -87,7 +88,7 @@ func (a *analysis) run(fn *Function, captures []reflect.Value) kernel.Facts {
 		return kernel.Facts{}
 	}
 	facts := kernel.Facts{Uses: a.uses, Repeatable: !a.acts, Harmless: !a.acts && a.noticed.empty && a.trusted}
-	facts.IsCostly = a.cost >= costly
+	facts.Computes, facts.IsCostly = a.computes, a.cost >= costly
 	if outcome, ok := result.(condition); ok && a.trusted {
 		facts.Bounds = outcome.whenTrue.or(a.noticed).bounds
 		facts.IsOnlyBounds = facts.Harmless && outcome.whenTrue.exact

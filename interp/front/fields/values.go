@@ -92,6 +92,14 @@ func (a *analysis) pass(v value, to kernel.Path, exact bool) {
 	case input:
 		use := &a.uses[v.argument]
 		use.Passes = append(use.Passes, kernel.Flow{From: v.path, To: to, Exact: exact})
+	case known:
+		if steps := v.steps(); steps != nil {
+			a.pass(steps, to, exact)
+		}
+	case computed:
+		if exact {
+			a.computes = append(a.computes, kernel.Computed{To: to, Steps: v})
+		}
 	case record:
 		for i, field := range v {
 			a.pass(field, to.Then(i), exact)

@@ -30,6 +30,17 @@ func (r *runner) interpret() {
 	}
 }
 
+// Substitute implements kernel.Tiered.
+func (r *runner) Substitute(run func()) bool {
+	if r.refresh() || r.isProfiled() {
+		return false
+	}
+	start := time.Since(epoch)
+	r.metered(nativeTime, run)
+	r.closure.codes.Interpreted((time.Since(epoch) - start) / tier.FormulaDiscount)
+	return true
+}
+
 func (r *runner) isProfiled() bool {
 	task, ok := r.scope.Task.(interface{ IsProfiled() bool })
 	return ok && task.IsProfiled()

@@ -26,6 +26,9 @@ const (
 	// CompileAfter is how long tasks are interpreted before a build starts. Tiny jobs never start one.
 	CompileAfter = 30 * time.Millisecond
 
+	// FormulaDiscount is how many times less a formula's time counts towards that. Compiled code is only a little
+	// faster, so it takes seconds of a formula to repay a build.
+	FormulaDiscount = 64
 	// MaxWanted is how many of the functions that operators were last given are built along with the one that is needed.
 	// An older one belongs to a job that was tiny, and would only slow the build.
 	MaxWanted = 32

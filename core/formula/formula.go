@@ -1,0 +1,147 @@
+// Package formula carries out the simplest functions without their code, a column at a time.
+//
+// Many functions only pick fields, do some arithmetic, or compare fields with constants. The interpreter runs those
+// fifty times slower than compiled code, and compiling them takes longer than most queries. A Formula is nearly as fast
+// as compiled code, and is ready at once.
+//
+// The planner makes a formula from a function's kernel.Facts, and only if the function is harmless. So a formula never
+// fails, and nobody can tell which of the two has run. Each operation is done in Go on the same types, in the same
+// order, so even the last bits of a floating-point sum agree.
+package formula
+
+import (
+	"slices"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/files/scan"
+	"github.com/ferro/ferro/core/kernel"
+)
+
+// Formula is a function as plain data, which travels to executors. It is immutable.
+type Formula struct {
+	In, Out *batch.Type // of the last argument, and of the result
+
+	// Together these fill the result. In a fold, each number's first step loads the part of the accumulator that it
+	// replaces, its last step combines that with the rest, and the accumulator's other parts stay as they are.
+	Copies  []kernel.Flow
+	Numbers []kernel.Computed
+
+	// If there are Bounds, the result is whether the argument meets them all.
+	Bounds []scan.Bound
+}
+
+// maxPasses bounds the passes over a batch. A function that needs more is worth compiling, since that makes one.
+const maxPasses = 8
+
+// OfMap returns the formula of a func(in) out, or nil.
+func OfMap(facts kernel.Facts, in, out *batch.Type) *Formula {
+	if out == batch.For[bool]() {
+		return ofTest(facts, in)
+	}
+	if !facts.Harmless {
+		return nil
+	}
+	f, passes := &Formula{In: in, Out: out, Copies: facts.Use(0).Passes, Numbers: facts.Computes}, 0
+	for _, flow := range f.Copies {
+		if !flow.IsCopy(in, out) {
+			return nil
+		}
+		const bytesPerPass = 32
+		passes += (int(out.FieldAt(flow.To).Size) + bytesPerPass - 1) / bytesPerPass
+	}
+	for _, number := range f.Numbers {
+		if !fits(number, out, in) {
+			return nil
+		}
+		passes += max(operations(number.Steps), 1)
+	}
+	if passes > maxPasses || !f.fills(out, nil) {
+		return nil
+	}
+	return f
+}
+
+func ofTest(facts kernel.Facts, in *batch.Type) *Formula {
+	hasNoSieve := func(b scan.Bound) bool { return b.RowSieve(in) == nil }
+	if !facts.IsOnlyBounds || len(facts.Bounds) == 0 || len(facts.Bounds) > maxPasses ||
+		slices.ContainsFunc(facts.Bounds, hasNoSieve) {
+		return nil
+	}
+	return &Formula{In: in, Bounds: facts.Bounds}
+}
+
+// OfFold returns the formula of a func(acc, in) acc, or nil.
+func OfFold(facts kernel.Facts, acc, in *batch.Type) *Formula {
+	if !facts.Harmless || len(facts.Use(1).Passes) > 0 {
+		return nil
+	}
+	f, passes := &Formula{In: in, Out: acc, Copies: facts.Use(0).Passes, Numbers: facts.Computes}, 0
+	for _, flow := range f.Copies {
+		if !flow.IsCopy(acc, acc) || !slices.Equal(flow.From, flow.To) {
+			return nil
+		}
+	}
+	for _, number := range f.Numbers {
+		if !fits(number, acc, acc, in) || !accumulates(number) {
+			return nil
+		}
+		passes += operations(number.Steps) + 1 // Finding each row's accumulator costs as much as a pass.
+	}
+	if passes > maxPasses || !f.fills(acc, nil) {
+		return nil
+	}
+	return f
+}
+
+// fits reports whether the fields that a number is loaded from and stored in have the types that its steps take.
+func fits(number kernel.Computed, result *batch.Type, arguments ...*batch.Type) bool {
+	holds := func(t *batch.Type, path kernel.Path, step kernel.Step) bool {
+		field := t.FieldAt(path)
+		return field != nil && (step.IsFloat && field.IsFloat64() || !step.IsFloat && field.IsInt64())
+	}
+	for _, step := range number.Steps {
+		if step.Op == kernel.Load && !holds(arguments[step.Argument], step.Field, step) {
+			return false
+		}
+	}
+	return holds(result, number.To, number.Steps[len(number.Steps)-1])
+}
+
+// accumulates reports whether a number is its own part of the accumulator, combined with something that depends on the
+// element alone.
+func accumulates(number kernel.Computed) bool {
+	first, last := number.Steps[0], number.Steps[len(number.Steps)-1]
+	if first.Op != kernel.Load || first.Argument != 0 || !slices.Equal(first.Field, number.To) ||
+		!slices.Contains([]kernel.Op{kernel.Add, kernel.Min, kernel.Max}, last.Op) {
+		return false
+	}
+	depth := 0
+	for _, step := range number.Steps[1 : len(number.Steps)-1] {
+		if step.Op.Operands() > depth || step.Op == kernel.Load && step.Argument == 0 {
+			return false
+		}
+		depth += 1 - step.Op.Operands()
+	}
+	return true
+}
+
+func operations(steps []kernel.Step) (count int) {
+	for _, step := range steps {
+		count += min(step.Op.Operands(), 1)
+	}
+	return count
+}
+
+// fills reports whether the formula gives all of the part of its result that has a path and a type.
+func (f *Formula) fills(t *batch.Type, path kernel.Path) bool {
+	if t.Size == 0 || slices.ContainsFunc(f.Copies, func(c kernel.Flow) bool { return slices.Equal(c.To, path) }) ||
+		slices.ContainsFunc(f.Numbers, func(n kernel.Computed) bool { return slices.Equal(n.To, path) }) {
+		return true
+	}
+	for i, field := range t.Fields() {
+		if !f.fills(field.Type, path.Then(i)) {
+			return false
+		}
+	}
+	return len(t.Fields()) > 0
+}

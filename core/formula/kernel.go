@@ -1,0 +1,143 @@
+package formula
+
+import (
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/files/scan"
+	"github.com/ferro/ferro/core/kernel"
+)
+
+// substitute is a kernel that runs a formula for as long as the function itself would be interpreted.
+type substitute struct {
+	kernel.Kernel
+	tiered kernel.Tiered
+	// These are the types of the last argument and of the result.
+	typ, result *batch.Type
+
+	copies  []copying
+	numbers []number
+	sieves  []scan.Sieve
+
+	passes      []uint8
+	kept, zeros []int32
+}
+
+type copying struct{ from, to *batch.Field }
+
+type number struct {
+	to         *batch.Field
+	expression *expression
+}
+
+// Kernel returns what to run in place of k, which has the formula's function. F may be nil.
+func (f *Formula) Kernel(k kernel.Kernel) kernel.Kernel {
+	tiered, isTiered := k.(kernel.Tiered)
+	if f == nil || !isTiered {
+		return k
+	}
+	s := &substitute{Kernel: k, tiered: tiered, typ: f.In, result: f.Out}
+	for _, flow := range f.Copies {
+		s.copies = append(s.copies, copying{f.In.FieldAt(flow.From), f.Out.FieldAt(flow.To)})
+	}
+	for _, computed := range f.Numbers {
+		s.numbers = append(s.numbers, number{f.Out.FieldAt(computed.To), newExpression(computed.Steps, f.In)})
+	}
+	for _, b := range f.Bounds {
+		s.sieves = append(s.sieves, b.RowSieve(f.In))
+	}
+	return s
+}
+
+func (s *substitute) Map(in, out batch.Slice) {
+	if !s.tiered.Substitute(func() { s.mapRows(s.typ.Column(in), out) }) {
+		s.Kernel.Map(in, out)
+	}
+}
+
+func (s *substitute) mapRows(rows batch.Column, out batch.Slice) {
+	if len(s.sieves) > 0 {
+		copy(batch.As[uint8](out), s.test(rows))
+		return
+	}
+	results := s.result.Column(out)
+	for _, c := range s.copies {
+		c.to.Move(results.Field(c.to), rows.Field(c.from))
+	}
+	for _, n := range s.numbers {
+		n.expression.store(results.Field(n.to), rows)
+	}
+}
+
+// test returns 1 for each row that meets the bounds, and 0 for the others.
+func (s *substitute) test(rows batch.Column) []uint8 {
+	s.passes = scan.AllPass(s.passes, rows.Len)
+	for _, sieve := range s.sieves {
+		sieve(rows, s.passes)
+	}
+	return s.passes
+}
+
+func (s *substitute) Filter(in, out batch.Slice) (count int) {
+	if !s.tiered.Substitute(func() { count = s.filter(s.typ.Column(in), s.typ.Column(out)) }) {
+		return s.Kernel.Filter(in, out)
+	}
+	return count
+}
+
+func (s *substitute) filter(rows, out batch.Column) int {
+	s.kept = scan.Passed(s.kept, s.test(rows))
+	s.typ.Gather(out, rows, s.kept)
+	return len(s.kept)
+}
+
+func (s *substitute) Fold(acc, in batch.Slice) {
+	if !s.tiered.Substitute(func() { s.fold(acc, nil, in) }) {
+		s.Kernel.Fold(acc, in)
+	}
+}
+
+func (s *substitute) FoldSlots(acc batch.Slice, slots []int32, in batch.Slice) {
+	if !s.tiered.Substitute(func() { s.fold(acc, slots[:in.Len], in) }) {
+		s.Kernel.FoldSlots(acc, slots, in)
+	}
+}
+
+// fold takes nil slots to mean that every element goes to the first accumulator.
+func (s *substitute) fold(acc batch.Slice, slots []int32, in batch.Slice) {
+	if slots == nil {
+		s.zeros = append(s.zeros, make([]int32, max(in.Len-len(s.zeros), 0))...)
+		slots = s.zeros[:in.Len]
+	}
+	for _, n := range s.numbers {
+		e, totals := n.expression, s.result.Column(acc).Field(n.to)
+		if values := e.operands[1].evaluate(s.typ.Column(in)); e.IsFloat {
+			accumulate[float64](e.Op, totals, slots, values)
+		} else {
+			accumulate[int64](e.Op, totals, slots, values)
+		}
+	}
+}
+
+func accumulate[T int64 | float64](op kernel.Op, totals batch.Column, slots []int32, values batch.Column) {
+	switch op {
+	case kernel.Add:
+		for i, slot := range slots {
+			if slot >= 0 {
+				*at[T](totals, int(slot)) += *at[T](values, i)
+			}
+		}
+	case kernel.Min:
+		for i, slot := range slots {
+			if slot >= 0 {
+				total := at[T](totals, int(slot))
+				*total = min(*total, *at[T](values, i))
+			}
+		}
+	default:
+		for i, slot := range slots {
+			if slot >= 0 {
+				total := at[T](totals, int(slot))
+				*total = max(*total, *at[T](values, i))
+			}
+		}
+	}
+}
