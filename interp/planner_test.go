@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -144,6 +145,10 @@ var (
 		`Filter(r => <test>).KeyBy(r => r.ID).LeftOuterJoin(<source>.KeyBy(r => r.ID + 9)).Map((_, (_, o)) => o.Value)`,
 		`KeyBy(r => r.ID).RightOuterJoin(<source>.Filter(r => <test>).KeyBy(r => r.K)).Map((_, (o, _)) => o.Value)`,
 		`KeyBy(r => r.ID).FullOuterJoin(<source>.Filter(r => <test>).KeyBy(r => r.K)).Map((_, (o, _)) => o.Value)`,
+		`KeyBy(r => r.ID).Join(<source>.KeyBy(r => r.K)).Filter((_, (r, o)) => o.ID > <200> && <test>).Values().Keys()`,
+		`KeyBy(r => r.K).Join(<source>.KeyBy(r => r.ID)).Map((k, (r, o)) => Row{ID: r.ID, K: k, X: o.X, S: o.S, T: r.T})`,
+		`KeyBy(r => r.ID).LeftOuterJoin(<source>.KeyBy(r => r.K)).Map((k, (r, o)) => Row{ID: k, K: o.Value.ID, X: r.X})`,
+		`KeyBy(r => r.K).FullOuterJoin(<source>.KeyBy(r => r.ID)).Map((k, (r, o)) => Row{ID: r.Value.ID, K: k, B: o.OK})`,
 		`Filter(r => <test>).KeyBy(r => r.ID).SubtractByKey(<source>.KeyBy(r => 2 * r.ID)).Values()`,
 	}
 	actions = []string{
@@ -209,6 +214,34 @@ fmt.Println("the first failure is reported:", strings.Contains(err.Error(), "200
 	if planned != plain || !strings.Contains(plain, "reported: true") {
 		t.Errorf("without the planner: %s\nwith it: %s", plain, planned)
 	}
+}
+
+// A join's shuffles are sifted for the first filter after it. Later jobs must still see the rows that it dropped.
+func TestASiftedJoinServesOtherFiltersToo(t *testing.T) {
+	const prelude = `type Row struct { ID, K int; S string }
+sc.Range(0, 600, 3).Map(i => Row{i, i % 50, fmt.Sprint(i % 7)}).SaveAsParquet(dir, "mode=overwrite")`
+	joins := []string{
+		`rows.KeyBy(r => r.K).Join(rows.Filter(r => r.ID < 60).KeyBy(r => r.ID))`,
+		`rows.KeyBy(r => r.K).Join(rows.Filter(r => r.ID < 60).KeyBy(r => r.ID).ReduceByKey((a, _) => a))`,
+		`rows.KeyBy(r => r.K).BroadcastJoin(rows.KeyBy(r => r.ID))`,
+		`rows.KeyBy(r => r.ID).Join(rows.KeyBy(r => r.K)).Values().Values().KeyBy(r => r.K).Join(rows.KeyBy(r => r.ID))`,
+		`rows.KeyBy(r => r.ID).LeftOuterJoin(rows.KeyBy(r => r.K)).MapValues((r, o) => KV(r, o.Value))`,
+		`rows.KeyBy(r => r.K).RightOuterJoin(rows.KeyBy(r => r.ID)).MapValues((o, r) => KV(o.Value, r))`,
+	}
+	filters := []string{`b.ID < 9`, `b.ID < 9 && a.S == "3"`, `a.ID < 70`, `k == 4`, `a.S == "" || b.S == "2"`, `true`}
+	var programs []string
+	for _, join := range joins {
+		// Each use of rows reads the file by itself, as a scan with two readers takes no bounds.
+		program := "func() {\njoined := " + strings.ReplaceAll(join, "rows", "sc.ParquetFile[Row](dir)")
+		for first := range len(filters) - 2 {
+			text := program
+			for _, filter := range append(slices.Clone(filters[first:]), filters[first]) {
+				text += "\nfmt.Println(joined.Filter((k, (a, b)) => " + filter + ").Map((_, (a, b)) => a.ID*b.ID).Collect())"
+			}
+			programs = append(programs, text+"\n}()")
+		}
+	}
+	sameWithoutPlanner(t, prelude, programs)
 }
 
 // A Take runs functions on more rows than it needs. An accumulator must not show that the reader skipped others.

@@ -40,6 +40,7 @@ func skipIfShort(t *testing.T, why string) {
 // shell is a session whose cells print to a file. It replaces os.Stdout, so its tests cannot run in parallel.
 type shell struct {
 	*interp.Session
+	sc    *rdd.Context
 	t     *testing.T
 	out   *os.File
 	cells int
@@ -76,7 +77,7 @@ func newShellWarning(t *testing.T, warnings io.Writer, settings ...string) *shel
 	}
 	sh := &shell{
 		Session: interp.New(interp.Options{Conf: c, Context: sc, Stderr: cmp.Or[io.Writer](warnings, printed)}),
-		t:       t, out: out,
+		sc:      sc, t: t, out: out,
 	}
 	t.Cleanup(func() {
 		sh.Close()

@@ -95,6 +95,34 @@ func TestValuesSurviveEncodingAndCloning(t *testing.T) {
 	survives(t, samples()[1].at, time.Time{}, time.Unix(5, 6))
 }
 
+func TestColumnsOfFewStringsSurviveInLessRoom(t *testing.T) {
+	column := func(rows int, text func(int) string) (texts []string) {
+		for i := range rows {
+			texts = append(texts, text(i))
+		}
+		return texts
+	}
+	few := column(3000, func(i int) string { return []string{"", "AIR", "\xff\x00", "seventeen letters"}[i%4] })
+	survives(t, few...)
+	survives(t, few, few[:300])
+	for _, entries := range []int{256, 257} { // The different ones come only after the trial.
+		survives(t, column(3000, func(i int) string { return strconv.Itoa(max(i-40, 0) % entries) })...)
+	}
+	survives(t, column(300, func(i int) string { return strings.Repeat("x", i/299*100_000) })...)
+	typ := batch.For[string]()
+	if encoded, _ := typ.Encode(typ.Column(batch.Of(few))); cap(encoded) > 2*len(few) {
+		t.Errorf("%d strings take %d bytes", len(few), cap(encoded))
+	}
+}
+
+func TestColumnsOfTimesSurvive(t *testing.T) {
+	early, late := time.Date(-400, 1, 2, 3, 4, 5, 0, time.UTC), time.Date(99999, 1, 2, 3, 4, 5, 999999999, time.UTC)
+	survives(t, time.Time{}, early)
+	survives(t, early, late, time.Time{})
+	survives(t, early.Local(), late.Local())
+	survives(t, early, late.Local())
+}
+
 func TestPatternsAndCyclesSurviveEncoding(t *testing.T) {
 	pattern := regexp.MustCompile(`a|ab`)
 	pattern.Longest()

@@ -148,6 +148,70 @@ func TestWithoutLeavesFieldsOut(t *testing.T) {
 	}
 }
 
+func TestShortStringsAreListedWhenTheyAreWanted(t *testing.T) {
+	random, table := rand.New(rand.NewPCG(3, 4)), NewTable(For[string]())
+	var want []string
+	for round := range 300 {
+		keys := make([]string, 40)
+		for i := range keys { // Every tenth batch has keys that their digests do not identify.
+			text := []byte(fmt.Sprintf("%c%c\x00 and so on ....", random.IntN(40), random.IntN(40)))
+			keys[i] = string(text[:random.IntN(inlineText+1+bit(round%10 == 9))])
+		}
+		slots := make([]int32, len(keys))
+		for _, row := range table.Insert(table.key.Column(Of(keys)), slots) {
+			want = append(want, keys[row])
+		}
+		for i, slot := range slots {
+			if want[slot] != keys[i] {
+				t.Fatalf("%q has the slot of %q", keys[i], want[slot])
+			}
+		}
+		if round%7 == 0 && !slices.Equal(As[string](table.Keys().Slice()), want) {
+			t.Fatalf("the keys are %q, want %q", As[string](table.Keys().Slice()), want)
+		}
+	}
+	if slices.Sort(want); len(slices.Compact(want)) != table.Len() {
+		t.Error("a key has two slots")
+	}
+}
+
+// checkMemo has a memo number values that differ in one word, each word in turn.
+func checkMemo[W memoWords](t *testing.T) {
+	random, memo, known := rand.New(rand.NewPCG(5, 6)), NewMemo(For[W]()), map[W]int32{}
+	missed := 0
+	for range 30 {
+		values, numbers := make([]W, Rows), make([]int32, Rows)
+		for i := range values {
+			values[i][random.IntN(len(values[i]))] = random.Uint64N(200) << (8 * random.IntN(2))
+			if _, ok := known[values[i]]; !ok {
+				known[values[i]] = int32(len(known))
+			}
+		}
+		var found []int32
+		for _, row := range memo.Recall(For[W]().Column(Of(values)), numbers) {
+			found = append(found, known[values[row]])
+		}
+		memo.Remember(found, numbers)
+		missed = len(found)
+		for i, value := range values {
+			if numbers[i] != known[value] {
+				t.Fatalf("%v has the number %d, want %d", value, numbers[i], known[value])
+			}
+		}
+	}
+	if missed > Rows/8 {
+		t.Errorf("%d values of a %T are still missed", missed, *new(W))
+	}
+}
+
+func TestAMemoTellsValuesApartByEveryWord(t *testing.T) {
+	checkMemo[[2]uint64](t)
+	checkMemo[[3]uint64](t)
+	checkMemo[[4]uint64](t)
+	checkMemo[[5]uint64](t)
+	checkMemo[[6]uint64](t)
+}
+
 func TestStringsKeepTheirSlotsWithAndWithoutAMemo(t *testing.T) {
 	type key struct{ Text string }
 	// These would share digests if the length in the last byte could be taken for a part of the string.

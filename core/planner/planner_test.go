@@ -3,6 +3,7 @@ package planner_test
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -104,7 +105,14 @@ func (p node) sorted() node {
 }
 
 func (p node) join(kind plan.JoinKind, other node) node {
-	joined := batch.PairOf(intType, batch.PairOf(rowType, rowType))
+	left, right := rowType, rowType
+	if kind == plan.FullOuter {
+		left = batch.OptionOf(left)
+	}
+	if kind == plan.FullOuter || kind == plan.LeftOuter {
+		right = batch.OptionOf(right)
+	}
+	joined := batch.PairOf(intType, batch.PairOf(left, right))
 	return newNode(plan.Join{Kind: kind}, joined, p.shuffled(plan.ByHash).Node, other.shuffled(plan.ByHash).Node)
 }
 
@@ -230,17 +238,13 @@ Map
 	}
 }
 
-func TestComparisonsAndPicksNeedNoFunction(t *testing.T) {
-	test, pick := above(id), reading()
+func TestComparisonsNeedNoFunction(t *testing.T) {
+	test := above(id)
 	test.facts.IsOnlyBounds = true
-	pick.facts.Uses[0].Passes = []kernel.Flow{{From: kernel.Path{n}, Exact: true}}
 	for want, root := range map[string]node{
-		"\nProject\n Filtered\n": table(1).filter(test).then(plan.Map{}, intType, pick),
-		"\nMap\n Filtered\n":     table(1).filter(test).then(plan.Map{}, batch.For[any](), pick),
-		"\nProject\n Filter\n":   table(1).filter(above(id)).then(plan.Map{}, intType, pick),
-		"\nTextFilter\n Scan":    table(1).filter(reading(kernel.Path{mode})),
-		"\nFilter\n Filter\n":    table(1).filter(reading(kernel.Path{mode}).acting()).filter(reading([]int{mode}, []int{n})),
-		"\nFilter\n Scan":        table(1).cached().filter(test),
+		"\nTextFilter\n Scan": table(1).filter(reading(kernel.Path{mode})),
+		"\nFilter\n Filter\n": table(1).filter(reading(kernel.Path{mode}).acting()).filter(reading([]int{mode}, []int{n})),
+		"\nFilter\n Scan":     table(1).cached().filter(test),
 		"\nCount\n Filtered\n  Scan; reads only ID; skips rows unless ID > 5": table(1).filter(test).count(),
 	} {
 		if got := draw(planner.Plan(planner.Job{Root: root.Node, Shuffles: fresh{}}), ""); !strings.HasPrefix(got, want) {
@@ -249,10 +253,94 @@ func TestComparisonsAndPicksNeedNoFunction(t *testing.T) {
 	}
 }
 
+// planned returns the first node of a plan, parents first, whose operator is a T.
+func planned[T plan.Op](root node) *plan.Node {
+	nodes := slices.Collect(planner.Plan(planner.Job{Root: root.Node, Shuffles: fresh{}}).Lineage)
+	return nodes[slices.IndexFunc(nodes, plan.Is[T])]
+}
+
+// picking is a harmless function that gives the field at a path.
+func picking(path ...int) function {
+	f := reading()
+	f.facts.Uses[0].Passes = []kernel.Flow{{From: path, Exact: true}}
+	return f
+}
+
+func TestOnlyAHarmlessFunctionThatFillsItsResultHasAFormula(t *testing.T) {
+	for i, root := range []node{
+		table(1).then(plan.Map{}, intType, picking(n)),
+		table(1).then(plan.Map{}, batch.For[any](), picking(n)),
+		table(1).then(plan.Map{}, intType, picking(n).acting()),
+		table(1).pick(n),
+	} {
+		if has := planned[plan.Map](root).Formula != nil; has != (i == 0) {
+			t.Errorf("case %d: that it has a formula is %v", i, has)
+		}
+	}
+}
+
+func TestOnlyACostlyFunctionOfFewFieldsIsMemoized(t *testing.T) {
+	costly := func(f function) function {
+		f.facts.IsCostly = true
+		return f
+	}
+	text := reading(kernel.Path{mode})
+	for i, root := range []node{
+		table(1).then(plan.Map{}, intType, costly(text)),
+		table(1).then(plan.Map{}, intType, text),
+		table(1).then(plan.Map{}, intType, costly(text).acting()),
+		table(1).then(plan.Map{}, batch.For[[]int](), costly(text)),
+		table(1).keyBy(id).then(plan.Map{}, intType, costly(reading(nil))),
+	} {
+		if reads := planned[plan.Map](root).Op.(plan.Map).Memoized.Reads; (len(reads) > 0) != (i == 0) {
+			t.Errorf("case %d is memoized by %v", i, reads)
+		}
+	}
+}
+
+func TestGroupsShareMemoryOnlyIfNothingCanKeepThem(t *testing.T) {
+	grouped := table(1).keyBy(id).shuffled(plan.ByHash).then(plan.Group{}, batch.PairOf(intType, batch.SliceOf(rowType)))
+	reads := reading(kernel.Path{1, kernel.Elements, n})
+	for i, root := range []node{
+		grouped.then(plan.Map{}, intType, reads),
+		grouped.then(plan.Map{}, batch.For[*int](), reads),
+		grouped.then(plan.Map{}, intType, reads.acting()),
+		grouped.filter(reads).pick(0),
+	} {
+		if reuses := planned[plan.UnpackGroups](root).Op.(plan.UnpackGroups).Reuses; reuses != (i == 0) {
+			t.Errorf("case %d: that it reuses memory is %v", i, reuses)
+		}
+	}
+}
+
+func TestAFilterAfterAJoinReachesTheScans(t *testing.T) {
+	side := func() node { return table(1).then(plan.KeyBy{}, keyed, picking(id)) }
+	noisy := side().filter(reading().acting())
+	for _, c := range []struct {
+		root node
+		want string // the bounds of each scan
+	}{
+		{side().join(plan.Inner, side()).filter(above(1, 0, n)), "N > 5|ID is a key of the join"},
+		{side().join(plan.Inner, side()).filter(above(0)), "ID > 5|ID > 5"},
+		{side().join(plan.FullOuter, side()).filter(above(0)), "ID > 5|ID > 5"},
+		{side().join(plan.LeftOuter, side()).filter(above(1, 1, 0, n)), "|"},
+		{side().join(plan.Inner, noisy).filter(above(1, 0, n)), "|"},
+		{side().join(plan.Inner, side()).cached().filter(above(0)), "|"},
+	} {
+		var got []string
+		for line := range strings.Lines(draw(planner.Plan(planner.Job{Root: c.root.count().Node, Shuffles: fresh{}}), "")) {
+			if _, bounds, _ := strings.Cut(strings.TrimSpace(line), "skips rows unless "); strings.Contains(line, "Scan") {
+				got = append(got, bounds)
+			}
+		}
+		if strings.Join(got, "|") != c.want {
+			t.Errorf("got %q, want %s", got, c.want)
+		}
+	}
+}
+
 func TestAJoinsKeysReachTheScan(t *testing.T) {
-	byID := reading()
-	byID.facts.Uses[0].Passes = []kernel.Flow{{From: kernel.Path{id}, Exact: true}}
-	root := table(9).then(plan.KeyBy{}, keyed, byID).join(plan.Inner, table(1).keyBy(n))
+	root := table(9).then(plan.KeyBy{}, keyed, picking(id)).join(plan.Inner, table(1).keyBy(n))
 	got := draw(planner.Plan(planner.Job{Root: root.Node, Shuffles: fresh{}}), "")
 	if strings.Count(got, "skips rows unless ID is a key of the join") != 1 {
 		t.Errorf("got%s", got)
@@ -260,9 +348,7 @@ func TestAJoinsKeysReachTheScan(t *testing.T) {
 }
 
 func TestAKeyThatIsAFieldIsPackedFromTheRow(t *testing.T) {
-	byID := reading()
-	byID.facts.Uses[0].Passes = []kernel.Flow{{From: kernel.Path{id}, Exact: true}}
-	root := table(9).then(plan.KeyBy{}, keyed, byID).join(plan.Inner, table(1).keyBy(n)).pick(1, 0, n)
+	root := table(9).then(plan.KeyBy{}, keyed, picking(id)).join(plan.Inner, table(1).keyBy(n)).pick(1, 0, n)
 	want := `
    Exchange; drops unmatched rows before the shuffle; shuffles only ID, N
     KeyFilter
@@ -288,9 +374,7 @@ func TestLanesEndAtAFunctionWithEffects(t *testing.T) {
 }
 
 func TestATopOfWideRowsFindsItsCutoffFirst(t *testing.T) {
-	byN := reading()
-	byN.facts.Uses[0].Passes = []kernel.Flow{{From: kernel.Path{n}, Exact: true}}
-	root := table(1).then(plan.KeyBy{}, keyed, byN).then(plan.Top{N: 2, Descending: true}, keyed)
+	root := table(1).then(plan.KeyBy{}, keyed, picking(n)).then(plan.Top{N: 2, Descending: true}, keyed)
 	job := planner.Job{Root: root.Node, Shuffles: fresh{}}
 	job.First = func(values *plan.Node, top plan.Top) batch.Slice {
 		first := planner.Job{Root: node{values}.then(top, intType).Node, Shuffles: fresh{}, First: job.First}

@@ -92,6 +92,21 @@ func TestAJoinHoldsItsLeftSideIfOnlyThatFits(t *testing.T) {
 	equal(t, spilled(sc), 0)
 }
 
+func TestASmallLeftSideKeepsItsOrderAndItsMatches(t *testing.T) {
+	sc := start(t)
+	few := parallelize(sc, []Pair[int, int]{{8, 0}, {-2, 1}, {4, 2}, {8, 3}})
+	many := keyBy(numbers(sc, 0, 400_000, 2), func(x int) int { return x / 2 * 2 })
+	type row = Pair[int, Pair[int, Option[int]]]
+	some := func(n int) Option[int] { return Option[int]{n, true} }
+	equal(t, typed[row](few.LeftOuterJoin(here, many.RDD, batch.For[row](), 1)).collect(), []row{
+		kv(8, kv(0, some(8))), kv(8, kv(0, some(9))), kv(-2, kv(1, Option[int]{})), kv(4, kv(2, some(4))),
+		kv(4, kv(2, some(5))), kv(8, kv(3, some(8))), kv(8, kv(3, some(9))),
+	})
+	equal(t, typed[Pair[int, int]](few.SubtractByKey(here, many.RDD, 1)).collect(), []Pair[int, int]{{-2, 1}})
+	all := must(few.RightOuterJoin(here, many.RDD, batch.For[Pair[int, Pair[Option[int], int]]](), 1))
+	equal(t, must(all.Count(bg, here)), 400_002)
+}
+
 func TestAKeyThatIsHotOnBothSidesIsJoinedInPieces(t *testing.T) {
 	sc, _ := tight(t)
 	hot := func(n int) data[Pair[int, [500]int]] {

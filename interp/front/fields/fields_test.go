@@ -49,6 +49,7 @@ func (r Row) Net() float64 { return r.Price * float64(r.N) }
 func (r *Row) Cheap() bool { return r.Price < 10 }
 func (r *Row) Renumber() { r.ID = 7 }
 func within(x, low, high int) bool { return x >= low && x <= high }
+func as[To, From int | float64](x From) To { return To(x) }
 func same[T any](x T) T { return x }
 func both(r Row) (int, string) { return r.ID, r.Mode }
 func day(y int) time.Time { return time.Date(y, 1, 1, 0, 0, 0, 0, time.UTC) }
@@ -65,6 +66,7 @@ var cases = [][2]string{
 	{`int { id, _ := both(r); return id }`, "passes ID=[]; harmless"},
 	{`int { x := r; if r.OK { x = Row{ID: r.N} }; return x.ID }`, "reads OK N; passes ID~[]; harmless"},
 	{`(n int) { for _, p := range r.Parts { n += p.Size }; return }`, "reads Parts.len Parts.*.Size; harmless"},
+	{`float64 { return as[float64](as[int](r.Price)) }`, "reads Price; repeatable"},
 	{`int { return *r.Next }`, "reads Next; repeatable"},
 	{`string { return fmt.Sprint(r.ID) }`, "reads ID; harmless"},
 	{`bool { return slices.ContainsFunc(modes, func(m string) bool { return m == r.Mode }) }`, "reads Mode; repeatable"},

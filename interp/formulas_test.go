@@ -1,0 +1,167 @@
+package interp_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+)
+
+// These tests are of the functions that the planner calls less often than they are written, or not at all.
+
+// numbersPrelude saves rows of every pair of awkward numbers.
+const numbersPrelude = `
+type Cents int64
+type Row struct {
+	A, B  int
+	C     Cents
+	X, Y  float64
+	Small int32
+	S     string
+}
+type Sums struct { N int; X, Y float64 }
+func (r Row) Net() float64 { return r.X * (1 - r.Y) }
+func as[To, From int | float64](x From) To { return To(x) }
+rate, step := 0.1, 7
+func() {
+	ints := []int{0, 1, -1, 7, math.MaxInt, math.MinInt, 1<<53 + 1}
+	floats := []float64{0, math.Copysign(0, -1), 0.1, -2.5, 1e300, 5e-324, math.Inf(1), math.NaN()}
+	var rows []Row
+	for i := range len(ints) * len(ints) * 2 {
+		x, y := floats[i%len(floats)], floats[i/len(floats)%len(floats)]
+		rows = append(rows, Row{ints[i%7], ints[i/7%7], Cents(i), x, y, int32(i) << 24, fmt.Sprint(i % 5)})
+	}
+	sc.Parallelize(rows, 2).SaveAsParquet(dir, "mode=overwrite")
+}()
+rows := sc.ParquetFile[Row](dir)
+`
+
+// randomNumber writes an int or a float64 expression of a Row.
+func randomNumber(random *rand.Rand, isFloat bool, depth int) string {
+	leaves := []string{"r.A", "r.B", "int(r.C)", "step", "int(r.Small)", "int(r.Y)"}
+	forms := []string{"(%s + %s)", "(%s - %s)", "(%s * %s)", "min(%s, %s)", "max(%s, %s)", "(%s / -1 + %s %% 3)"}
+	if isFloat {
+		leaves = []string{"r.X", "r.Y", "rate", "float64(r.A)", "r.Net()", "as[float64](as[int](r.X / 1e290))"}
+		forms[len(forms)-1] = "(%s / %s)"
+	}
+	if depth == 0 {
+		return leaves[random.IntN(len(leaves))]
+	}
+	return fmt.Sprintf(forms[random.IntN(len(forms))],
+		randomNumber(random, isFloat, random.IntN(depth)), randomNumber(random, isFloat, random.IntN(depth)))
+}
+
+// sameWithoutPlanner runs a prelude and some programs with the planner on and off, and compares what they print.
+func sameWithoutPlanner(t *testing.T, prelude string, programs []string) {
+	t.Helper()
+	prelude = fmt.Sprintf("dir := %q\n%s", t.TempDir()+"/rows", prelude)
+	run := func(setting string) (outputs []string) {
+		sh := newShell(t, setting, "ferro.tier=interpreted")
+		if output := sh.enter(prelude); strings.Contains(output, "error") {
+			t.Fatal(output)
+		}
+		for _, program := range programs {
+			outputs = append(outputs, sh.enter(program))
+		}
+		return outputs
+	}
+	plain, planned := run("ferro.planner.enabled=false"), run("ferro.planner.joinFilterThreshold=0")
+	for i, program := range programs {
+		if plain[i] != planned[i] || strings.Contains(plain[i], "error") {
+			t.Errorf("%s\nwithout the planner:\n%.2000s\nwith it:\n%.2000s", program, plain[i], planned[i])
+		}
+	}
+}
+
+func TestFormulasGiveWhatTheirFunctionsWould(t *testing.T) {
+	jobs := []string{
+		`Map(r => <int>).Collect()`, `Map(r => <float>).Collect()`, `Map(r => KV(r.S, Sums{1, <float>, r.Y})).Collect()`,
+		`KeyBy(r => <int>).MapValues(r => <float>).Collect()`, `Map(r => any(<int>)).Collect()`,
+		`Map(r => KV(r.C+1, Sums{N: <int>})).Collect()`, `Map(r => { x := <float>; return KV(x, x*x) }).Collect()`,
+		`Map(r => { x := <int>; if r.A > 0 { x = 1 }; return x }).Collect()`,
+		`Map(r => KV(r.A, <float>)).Filter((a, x) => a != 7 && x >= rate).Collect()`,
+		`Map(r => KV(r.Small, <float>)).Map((_, x) => x < 1).Collect()`,
+		`Map(r => KV(r.C%40, <float>)).ReduceByKey((a, b) => a + b).Collect()`,
+		`Map(r => KV(r.C%40, <float>)).ReduceByKey((a, b) => b - a).Collect()`,
+		`Map(r => KV(r.C%40, Sums{<int>, r.X, r.Y})).ReduceByKey((a, b) => Sums{a.N + b.N, min(a.X, b.X), a.Y}).Collect()`,
+		`Map(r => KV(r.C%40, Sums{<int>, r.X, r.Y})).ReduceByKey((a, b) => Sums{a.N + 1, a.X + a.Y, a.Y + b.Y}).Collect()`,
+		`Map(r => KV(r.C%40, Sums{<int>, r.X, r.Y})).ReduceByKey((a, b) => Sums{a.N + 1 + b.N, a.Y, b.X}).Collect()`,
+		`KeyBy(r => r.C%40).AggregateByKey(0.0, (top, r) => max(top, <float>), (a, b) => max(a, b)).Collect()`,
+		`Aggregate(3, (n, r) => n + <int>, (a, b) => a * b)`, `Map(r => <int>).Reduce((a, b) => min(a, b))`,
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	var programs []string
+	for range 4 {
+		for _, job := range jobs {
+			numbers := strings.NewReplacer("<int>", randomNumber(random, false, 2), "<float>", randomNumber(random, true, 2))
+			programs = append(programs, "fmt.Println(rows."+numbers.Replace(job)+")")
+		}
+	}
+	sameWithoutPlanner(t, numbersPrelude, programs)
+}
+
+func TestAJobOfFormulasIsNotInterpreted(t *testing.T) {
+	sh := newShell(t, "ferro.tier=interpreted")
+	sh.enter(fmt.Sprintf("dir := %q\n%s", t.TempDir()+"/rows", numbersPrelude))
+	interpreted := func() (total time.Duration) {
+		for _, stage := range sh.sc.Status().Stages() {
+			total += stage.Metrics.InterpretedTime
+		}
+		return total
+	}
+	before := interpreted()
+	sh.expect(`fmt.Println(rows.KeyBy(r => r.S).Join(rows.Map(r => KV(r.S, r.C))).Filter((_, (r, c)) => c < 1).
+		Map((s, (r, c)) => KV(s, r.C*2 + c)).ReduceByKey((a, b) => a + b).Collect())`, "[{0 1900}]\n")
+	if after := interpreted(); after != before {
+		t.Errorf("the job was interpreted for %v", after-before)
+	}
+	sh.enter(`rows.Map(r => len(r.S)).Sum()`)
+	if interpreted() == before {
+		t.Error("the test cannot tell that a job was interpreted")
+	}
+}
+
+// The rows are enough batches for memos to start and to fill.
+const repeatsPrelude = `
+type Row struct {
+	ID   int
+	Mode string
+	At   time.Time
+	Day  Date
+	X    float64
+}
+sc.Range(0, 10, 1).FlatMap(i => {
+	rows := make([]Row, 1000)
+	for j := range rows {
+		id := 1000*i + j
+		at := time.Date(2001, 2, 3, id%50, 0, 0, 0, time.UTC)
+		rows[j] = Row{id, []string{"AIR", "Air", "", "Regular AIR FREIGHT"}[id%4], at, DateOf(2001, 1, id%400), float64(id)}
+	}
+	return rows
+}).SaveAsParquet(dir, "mode=overwrite")
+rows := sc.ParquetFile[Row](dir).Coalesce(1)
+hash := func(h int, text string) int { return int(crc32.Update(uint32(h), crc32.IEEETable, []byte(text))) }
+`
+
+func TestRememberedResultsAreWhatEachRowWouldGet(t *testing.T) {
+	skipIfShort(t, "it interprets many rows")
+	var programs []string
+	for _, steps := range []string{
+		`Map(r => KV(strings.ToLower(r.Mode), r.X))`, `KeyBy(r => r.Mode + r.At.Format(time.Kitchen)).MapValues(r => r.ID)`,
+		`Map(r => KV(r.ID, KV(r.Day.Year(), r.Day.Month())))`, `Map(r => strconv.Itoa(r.ID))`,
+		`Map(r => KV(r.Mode, r.Mode+"!"))`, `Map(r => strings.Fields(r.Mode)).Map(f => { clear(f); return len(f) })`,
+		`Map(r => { if r.Mode+"." == "AIR." { return r.X }; return 0.0 })`,
+		`Map(r => strings.Repeat(r.Mode, 2000)).Map(s => len(s))`,
+		// These are the same instants and the same number, but a function can tell them apart.
+		`Map(r => r.At.In(time.FixedZone("", 3600*(r.ID%2)))).Map(at => at.Format(time.Kitchen))`,
+		`Map(r => math.Copysign(0, float64(r.ID%3-1))).Map(x => fmt.Sprint(x))`,
+	} {
+		programs = append(programs,
+			"fmt.Println(rows."+steps+".Aggregate(0, (h, v) => hash(h, fmt.Sprint(v)), (a, b) => a + b))")
+	}
+	programs = append(programs, `fmt.Println(Try(func() {
+	rows.Map(r => r.ID / 100).Map(n => strings.Repeat("x", 90-n)[:1]).Count()
+}) != nil)`)
+	sameWithoutPlanner(t, "import \"hash/crc32\"\n"+repeatsPrelude, programs)
+}
