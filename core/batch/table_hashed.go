@@ -182,22 +182,26 @@ func (x *hashedIndex[D]) findHomes(digests []D, homes, tags []int32) {
 	prefetchRows(Of(x.places).Data, unsafe.Sizeof(x.places[0]), homes)
 }
 
-// readPlaces replaces each home by the slot plus one that has the key's tag, there or in the place after it, or else
-// by zero. Nine in ten keys are in one of those, and choosing between them takes no branch.
+// readPlaces replaces each home by the first slot plus one, from there on, that has the key's tag, or else by zero.
+// Nine in ten keys are at their home or just after it, and choosing between those takes no branch.
 func (x *hashedIndex[D]) readPlaces(homes, tags []int32) {
 	places, mask, tagMask := x.places, int32(len(x.places)-1), x.tagMask
 	for i, home := range homes[:min(len(homes), len(tags))] {
-		first, second := places[home]^tags[i], places[(home+1)&mask]^tags[i]
-		if second&tagMask != 0 {
-			second = 0
+		tag := tags[i]
+		place, second := places[home], places[(home+1)&mask]
+		if isOther(place, tag, tagMask) {
+			place = second
 		}
-		if first&tagMask != 0 {
-			first = second
+		for at := home + 2; isOther(place, tag, tagMask); at++ {
+			place = places[at&mask]
 		}
-		homes[i] = first
+		homes[i] = place &^ tagMask
 	}
 	prefetchRows(Of(x.digests).Data, unsafe.Sizeof(x.digests[0]), homes)
 }
+
+// isOther reports whether a place is taken by a key that lacks a tag. It multiplies so as to test both at once.
+func isOther(place, tag, tagMask int32) bool { return int64((place^tag)&tagMask)*int64(place) != 0 }
 
 // compareDigests replaces what readPlaces found by the key's slot, or by -1 if it was another key or none.
 func (x *hashedIndex[D]) compareDigests(digests []D, slots []int32) {

@@ -118,7 +118,12 @@ func (s *System) pieceSize(files []vfs.Info, how cutting, minPartitions, paralle
 	usual := int64(usualPart)
 	if how == growingParts {
 		// The more rows a task has, the more of them a ReduceByKey combines before the shuffle.
-		usual = min(max(usual, total/int64(tasksPerCore*max(parallelism, 1))), s.settings.MaxPartitionBytes)
+		cores, most := int64(max(parallelism, 1)), s.settings.MaxPartitionBytes
+		usual = min(max(usual, total/(tasksPerCore*cores)), most)
+		if usual == most && most > usualPart { // With as many parts for each core, none works alone at the end.
+			parts := cores * ((total + most*cores - 1) / (most * cores))
+			usual = (total + parts - 1) / parts
+		}
 	}
 	return min(size, maxSplitSize(total, usual))
 }

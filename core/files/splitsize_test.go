@@ -18,7 +18,9 @@ func TestSplitsGrowOnlyWithAHugeInput(t *testing.T) {
 }
 
 func TestRecordsInTextAreCutLargerOnceEachCoreHasFourParts(t *testing.T) {
-	for total, want := range map[int64]int64{200 << 20: 32 << 20, 400 << 20: 50 << 20, 9 << 30: 128 << 20, 1e14: 1e9} {
+	for total, want := range map[int64]int64{
+		200 << 20: 32 << 20, 400 << 20: 50 << 20, 1100 << 20: 110 << 20, 9 << 30: 128 << 20, 1e14: 1e9,
+	} {
 		if got := New(Settings{}).pieceSize([]vfs.Info{{Size: total}}, growingParts, 0, 2); got != want {
 			t.Errorf("%d bytes are cut at %d, want %d", total, got, want)
 		}
