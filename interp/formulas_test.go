@@ -42,7 +42,7 @@ func randomNumber(random *rand.Rand, isFloat bool, depth int) string {
 	leaves := []string{"r.A", "r.B", "int(r.C)", "step", "int(r.Small)", "int(r.Y)"}
 	forms := []string{"(%s + %s)", "(%s - %s)", "(%s * %s)", "min(%s, %s)", "max(%s, %s)", "(%s / -1 + %s %% 3)"}
 	if isFloat {
-		leaves = []string{"r.X", "r.Y", "rate", "float64(r.A)", "r.Net()", "as[float64](as[int](r.X / 1e290))"}
+		leaves = []string{"r.X", "r.Y", "rate", "float64(r.A)", "max(r.X, 1)", "r.Net()", "as[float64](as[int](r.X / 1e290))"}
 		forms[len(forms)-1] = "(%s / %s)"
 	}
 	if depth == 0 {

@@ -17,10 +17,12 @@ const (
 	maxEntryLength    = 64
 	// A column gets no dictionary if its first trialRows rows have more than trialEntries different strings.
 	trialRows, trialEntries = 32, 24
+	// Interning a string that is new takes as long as decoding many rows.
+	rowsPerInterned = 32
 )
 
 func encodeStrings(out []byte, c Column) []byte {
-	if c.Len >= minDictionaryRows && len(*(*string)(c.At(0))) <= maxEntryLength {
+	if c.Len >= minDictionaryRows && totalLen(c.Sub(0, trialRows)) <= trialRows*maxEntryLength {
 		if encoded, ok := encodeWithDictionary(out, c); ok {
 			return encoded
 		}
@@ -42,9 +44,6 @@ func encodeWithDictionary(out []byte, c Column) (_ []byte, ok bool) {
 	table := NewTable(For[string]())
 	defer table.Close()
 	var slots [Rows]int32
-	if totalLen(c.Sub(0, trialRows)) > trialRows*maxEntryLength {
-		return nil, false
-	}
 	table.Insert(c.Sub(0, trialRows), slots[:])
 	if table.Len() > trialEntries {
 		return nil, false
@@ -82,8 +81,10 @@ func decodeStrings(in *source, c Column) {
 	entries := make([]string, count)
 	decodeEachString(in, For[string]().Column(Of(entries)))
 	// With one address in every batch, a string stays in the processor's cache, and a Memo knows it again.
-	for i, entry := range entries {
-		entries[i] = unique.Make(entry).Value()
+	if count*rowsPerInterned <= c.Len {
+		for i, entry := range entries {
+			entries[i] = unique.Make(entry).Value()
+		}
 	}
 	for i, code := range in.take(c.Len) {
 		if int(code) >= len(entries) {

@@ -160,8 +160,8 @@ func unpackAfterGroup(n *plan.Node) {
 	*n = *projected(&inner, n.Type, unpack)
 }
 
-// reuseGroups lets an UnpackGroups fill the same memory again if the function that sees its groups cannot keep or change
-// them. Its results have nothing that could point into a group.
+// reuseGroups lets an UnpackGroups fill the same memory again if the function that sees its groups cannot keep or
+// change them. Its results have nothing that could point into a group.
 func reuseGroups(job Job) *plan.Node {
 	if !anywhere(job.Root, plan.Is[plan.UnpackGroups]) {
 		return job.Root

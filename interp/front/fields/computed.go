@@ -31,16 +31,20 @@ func isComputable(kind types.BasicKind) bool {
 }
 
 // stepsOf returns the steps that give v, which is of a computable kind. It returns nil if they are not known.
-func stepsOf(v value, kind types.BasicKind) computed {
+func stepsOf(v value, kind types.BasicKind) (steps computed) {
+	isFloat := kind == types.Float64
 	switch v := v.(type) {
 	case computed:
-		return v
+		steps = v
 	case input:
-		return computed{{Op: kernel.Load, IsFloat: kind == types.Float64, Argument: v.argument, Field: v.path}}
+		steps = computed{{Op: kernel.Load, IsFloat: isFloat, Argument: v.argument, Field: v.path}}
 	case known:
-		return v.steps()
+		steps = v.steps()
 	}
-	return nil
+	if steps == nil || steps[len(steps)-1].IsFloat != isFloat {
+		return nil
+	}
+	return steps
 }
 
 // steps returns nil unless k is of a computable kind.

@@ -1,0 +1,1 @@
+select year(max(shipdate)) from 'lineitem.parquet'

@@ -1,0 +1,1 @@
+select max(n) from (select count(*) n from 'lineitem.parquet' group by lower(shipmode))
