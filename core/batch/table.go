@@ -82,9 +82,7 @@ func (t *Table) Len() int { return t.keys.Len + t.unlisted }
 
 // Keys lists the keys by slot. Their strings are the table's own and their times are in UTC.
 func (t *Table) Keys() Column {
-	if t.unlisted > 0 {
-		t.listKeys()
-	}
+	t.listKeys()
 	return t.keys.Column()
 }
 

@@ -67,7 +67,7 @@ func (m *memoizer) run(k kernel.Kernel, in batch.Slice, pass func(start int, res
 	rows := m.in().Column(in)
 	m.numbers = sized(m.numbers, in.Len)
 	misses := m.memo.Recall(m.keysOf(rows), m.numbers)
-	if err := m.compute(k, rows, misses); err != nil {
+	if err := m.compute(k, rows, misses); errors.Is(err, errLargeResults) {
 		m.memo.Rest()
 		m.results = batch.Slice{}
 		return m.mapper.run(k, in, pass)

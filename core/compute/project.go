@@ -42,7 +42,7 @@ func (o *operator) repack(op plan.Project) error {
 // unpackedBytes is about how much of whole values is made at once. They are then still in the cache when they are used.
 const unpackedBytes = 128 << 10
 
-// unpackGroups gives each group new memory, unless no function keeps it.
+// unpackGroups gives each group new memory if a function may keep it.
 func (o *operator) unpackGroups(op plan.UnpackGroups) error {
 	typ := o.node.Type
 	packed, whole := o.in().Value.Elem(), typ.Value.Elem()
