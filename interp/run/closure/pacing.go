@@ -30,9 +30,9 @@ func (r *runner) interpret() {
 	}
 }
 
-// Substitute implements kernel.Tiered.
+// Substitute implements kernel.Tiered. It runs on its caller's thread, so it must not refresh.
 func (r *runner) Substitute(run func()) bool {
-	if r.refresh() || r.isProfiled() {
+	if r.isNative || r.closure.codes.AreNative() || r.isProfiled() {
 		return false
 	}
 	start := time.Since(epoch)

@@ -43,6 +43,7 @@ func (c *closure) Open(ctx context.Context, task kernel.Task) (kernel.Kernel, er
 }
 
 // refresh moves the functions to the best tiers that their codes have reached, and reports whether all are compiled.
+// It runs code that asks the current thread for the top-level variables, so that thread must be one of r's.
 func (r *runner) refresh() bool {
 	if !r.isNative {
 		allNative := true
@@ -191,8 +192,10 @@ func (r *runner) Zip(left, right, out batch.Slice) { r.run(loop.Zip, left, right
 
 // Call implements kernel.Caller.
 func (r *runner) Call(run func()) {
-	r.refresh()
-	guard(r, r.scope.Task, run)
+	guard(r, r.scope.Task, func() {
+		r.refresh()
+		run()
+	})
 }
 
 func (r *runner) Close() { r.scope.Close() }
