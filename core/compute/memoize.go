@@ -14,9 +14,9 @@ type memoizer struct {
 	mapper *mapper
 	memo   *batch.Memo
 
-	key    *batch.Type // the fields that are read, side by side
-	reads  projection  // from a row to its key
-	passes projection  // from a row to its result
+	key    *batch.Type       // the fields that are read, side by side
+	reads  kernel.Projection // from a row to its key
+	passes kernel.Projection // from a row to its result
 	// computed is the type of a result for copying it, which leaves out the fields that are passed on.
 	computed *batch.Type
 
@@ -51,7 +51,8 @@ func (o *operator) newMapFunc(result *batch.Type, memoized plan.Memoized) mapFun
 	for _, flow := range memoized.Passes {
 		passed = append(passed, flow.To)
 	}
-	m.reads, m.passes = newProjection(o.in(), m.key, reads), newProjection(o.in(), result, memoized.Passes)
+	m.reads = kernel.NewProjection(o.in(), m.key, reads)
+	m.passes = kernel.NewProjection(o.in(), result, memoized.Passes)
 	m.memo, m.computed = batch.NewMemo(m.key), batch.Without(result, passed)
 	return m.run
 }
@@ -76,7 +77,7 @@ func (m *memoizer) run(k kernel.Kernel, in batch.Slice, pass func(start int, res
 
 	m.out.Len = 0
 	m.out = m.computed.AppendRows(m.out, m.computed.Column(m.results), m.numbers)
-	m.passes.move(m.computed.Column(m.out), rows)
+	m.passes.Move(m.computed.Column(m.out), rows)
 	start := 0
 	return m.inBatches(m.computed, m.out, func(results batch.Slice) error {
 		start += results.Len
@@ -85,11 +86,11 @@ func (m *memoizer) run(k kernel.Kernel, in batch.Slice, pass func(start int, res
 }
 
 func (m *memoizer) keysOf(rows batch.Column) batch.Column {
-	if only := m.reads[0].from; len(m.reads) == 1 && only.Size == m.key.Size {
+	if only := m.reads[0].From; len(m.reads) == 1 && only.Size == m.key.Size {
 		return rows.Field(only)
 	}
 	m.keys = m.key.Resize(m.keys, rows.Len)
-	m.reads.move(m.key.Column(m.keys), rows)
+	m.reads.Move(m.key.Column(m.keys), rows)
 	return m.key.Column(m.keys)
 }
 

@@ -12,29 +12,12 @@ import (
 // sparse is the type of a node's rows for copying them, which leaves out the fields that hold no data.
 func sparse(n *plan.Node) *batch.Type { return batch.Without(n.Type, n.Unread) }
 
-// projection copies some fields of one type's values into those of another.
-type projection []struct{ from, to *batch.Field }
-
-func newProjection(from, to *batch.Type, flows []kernel.Flow) projection {
-	p := make(projection, len(flows))
-	for i, flow := range flows {
-		p[i].from, p[i].to = from.FieldAt(flow.From), to.FieldAt(flow.To)
-	}
-	return p
-}
-
-func (p projection) move(dst, src batch.Column) {
-	for _, field := range p {
-		field.to.Move(dst.Field(field.to), src.Field(field.from))
-	}
-}
-
 func (o *operator) repack(op plan.Project) error {
-	fields := newProjection(o.in(), o.node.Type, op.Flows)
+	fields := kernel.NewProjection(o.in(), o.node.Type, op.Flows)
 	var out batch.Slice
 	return o.each(func(rows batch.Slice) error {
 		out = o.node.Type.Resize(out, rows.Len)
-		fields.move(o.node.Type.Column(out), o.in().Column(rows))
+		fields.Move(o.node.Type.Column(out), o.in().Column(rows))
 		return o.yield(out)
 	})
 }
@@ -46,7 +29,7 @@ const unpackedBytes = 128 << 10
 func (o *operator) unpackGroups(op plan.UnpackGroups) error {
 	typ := o.node.Type
 	packed, whole := o.in().Value.Elem(), typ.Value.Elem()
-	fields := newProjection(packed, whole, op.Flows)
+	fields := kernel.NewProjection(packed, whole, op.Flows)
 	var out, values batch.Slice
 	return o.each(func(rows batch.Slice) error {
 		keys, groups := o.in().Column(rows).Field(o.in().Key), o.in().Column(rows).Field(o.in().Value)
@@ -66,7 +49,7 @@ func (o *operator) unpackGroups(op plan.UnpackGroups) error {
 				group := *batch.Deref[batch.Slice](groups.Ref(start + i))
 				own := whole.Sub(room, 0, group.Len)
 				room = whole.Sub(room, group.Len, room.Len)
-				fields.move(whole.Column(own), packed.Column(group))
+				fields.Move(whole.Column(own), packed.Column(group))
 				*batch.Deref[batch.Slice](typ.Ref(out, i).Field(typ.Value)) = own
 			}
 			if err := o.emit(out); err != nil {

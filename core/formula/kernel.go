@@ -13,15 +13,13 @@ type substitute struct {
 	// These are the types of the last argument and of the result.
 	typ, result *batch.Type
 
-	copies  []copying
+	copies  kernel.Projection
 	numbers []number
 	sieves  []scan.Sieve
 
 	passes      []uint8
 	kept, zeros []int32
 }
-
-type copying struct{ from, to *batch.Field }
 
 type number struct {
 	to         *batch.Field
@@ -35,9 +33,7 @@ func (f *Formula) Kernel(k kernel.Kernel) kernel.Kernel {
 		return k
 	}
 	s := &substitute{Kernel: k, tiered: tiered, typ: f.In, result: f.Out}
-	for _, flow := range f.Copies {
-		s.copies = append(s.copies, copying{f.In.FieldAt(flow.From), f.Out.FieldAt(flow.To)})
-	}
+	s.copies = kernel.NewProjection(f.In, f.Out, f.Copies)
 	for _, computed := range f.Numbers {
 		s.numbers = append(s.numbers, number{f.Out.FieldAt(computed.To), newExpression(computed.Steps, f.In)})
 	}
@@ -59,9 +55,7 @@ func (s *substitute) mapRows(rows batch.Column, out batch.Slice) {
 		return
 	}
 	results := s.result.Column(out)
-	for _, c := range s.copies {
-		c.to.Move(results.Field(c.to), rows.Field(c.from))
-	}
+	s.copies.Move(results, rows)
 	for _, n := range s.numbers {
 		n.expression.store(results.Field(n.to), rows)
 	}
@@ -90,7 +84,7 @@ func (s *substitute) filter(rows, out batch.Column) int {
 }
 
 func (s *substitute) Fold(acc, in batch.Slice) {
-	if !s.tiered.Substitute(func() { s.fold(acc, nil, in) }) {
+	if !s.tiered.Substitute(func() { s.fold(acc, s.firstSlots(in.Len), in) }) {
 		s.Kernel.Fold(acc, in)
 	}
 }
@@ -101,12 +95,15 @@ func (s *substitute) FoldSlots(acc batch.Slice, slots []int32, in batch.Slice) {
 	}
 }
 
-// fold takes nil slots to mean that every element goes to the first accumulator.
-func (s *substitute) fold(acc batch.Slice, slots []int32, in batch.Slice) {
-	if slots == nil {
-		s.zeros = append(s.zeros, make([]int32, max(in.Len-len(s.zeros), 0))...)
-		slots = s.zeros[:in.Len]
+// firstSlots sends each of n elements to the first accumulator.
+func (s *substitute) firstSlots(n int) []int32 {
+	if len(s.zeros) < n {
+		s.zeros = make([]int32, n)
 	}
+	return s.zeros[:n]
+}
+
+func (s *substitute) fold(acc batch.Slice, slots []int32, in batch.Slice) {
 	for _, n := range s.numbers {
 		e, totals := n.expression, s.result.Column(acc).Field(n.to)
 		if values := e.operands[1].evaluate(s.typ.Column(in)); e.IsFloat {
