@@ -159,25 +159,26 @@ fmt.Println(rows.Aggregate(Sums{}, (s, r) => { if s.N < 9 || <if> { return Sums{
 	sameWithoutPlanner(t, prelude, programs)
 }
 
+func (sh *shell) interpretedTime() (total time.Duration) {
+	for _, stage := range sh.sc.Status().Stages() {
+		total += stage.Metrics.InterpretedTime
+	}
+	return total
+}
+
 func TestAJobOfFormulasIsNotInterpreted(t *testing.T) {
 	sh := newShell(t, "ferro.tier=interpreted")
 	sh.enter(fmt.Sprintf("dir := %q\n%s", t.TempDir()+"/rows", numbersPrelude))
-	interpreted := func() (total time.Duration) {
-		for _, stage := range sh.sc.Status().Stages() {
-			total += stage.Metrics.InterpretedTime
-		}
-		return total
-	}
-	before := interpreted()
+	before := sh.interpretedTime()
 	sh.expect(`fmt.Println(rows.KeyBy(r => r.S).Join(rows.Map(r => KV(r.S, r.C))).Filter((_, (r, c)) => c < 1).
 		Map((s, (r, c)) => KV(s, r.C*2 + c)).ReduceByKey((a, b) => a + b).Collect())`, "[{0 1900}]\n")
 	sh.expect(`fmt.Println(rows.Filter(r => r.A > r.B || r.S == "1").
 		Map(r => { n := 0; if r.X < r.Y { n++ }; if r.C > 50 { return r.A }; return n }).Count())`, "53\n")
-	if after := interpreted(); after != before {
+	if after := sh.interpretedTime(); after != before {
 		t.Errorf("the job was interpreted for %v", after-before)
 	}
 	sh.enter(`rows.Map(r => len(r.S)).Sum()`)
-	if interpreted() == before {
+	if sh.interpretedTime() == before {
 		t.Error("the test cannot tell that a job was interpreted")
 	}
 }
@@ -224,4 +225,61 @@ func TestRememberedResultsAreWhatEachRowWouldGet(t *testing.T) {
 	rows.Map(r => r.ID / 100).Map(n => strings.Repeat("x", 90-n)[:1]).Count()
 }) != nil)`)
 	sameWithoutPlanner(t, "import \"hash/crc32\"\n"+repeatsPrelude, programs)
+}
+
+// decimalsPrelude saves several batches of amounts. Large has some that are too long for fixed point.
+const decimalsPrelude = `
+type Row struct {
+	ID                 int
+	Price, Rate, Large Decimal
+}
+type Sums struct { Gross, Net Decimal; N int }
+one := MustDecimal("1")
+func (r Row) Net() Decimal { return r.Price.Mul(one.Sub(r.Rate)) }
+sc.Range(0, 2500, 1).Map(i => {
+	large := DecimalOf(i, 1)
+	if i == 1500 { large = MustDecimal("12345678901234567890.5") }
+	return Row{i, DecimalOf(i*i%9001*25-90000, 2), DecimalOf(i%11, 2), large}
+}).SaveAsParquet(dir, "mode=overwrite")
+rows := sc.ParquetFile[Row](dir)
+`
+
+func TestFormulasOfDecimalsGiveWhatTheirFunctionsWould(t *testing.T) {
+	var programs []string
+	for _, job := range []string{
+		`Map(r => r.Net()).Collect()`, `Map(r => r.Net().Round(1).Add(MustDecimal("0.500"))).Collect()`,
+		`Map(r => KV(r.ID*2, r.Large.Sub(DecimalOf(5, 3)).Round(4))).Collect()`, `Map(r => any(r.Net())).Collect()`,
+		`Map(r => { if r.ID > 9 { return r.Net() }; return r.Price.Add(one) }).Collect()`,
+		`Map(r => { d := r.Net(); d = d.Add(one); return d }).Collect()`,
+		`Map(r => r.Price.Round(r.ID % 3)).Map(d => d.Mul(d)).Collect()`,
+		`Map(r => KV(r.ID/700, Sums{r.Large, r.Net(), 1})).
+			ReduceByKey((a, b) => Sums{a.Gross.Add(b.Gross), a.Net.Add(b.Net), a.N + b.N}).Collect()`,
+		`Map(r => KV(r.ID%300, r.Price)).ReduceByKey((a, b) => a.Add(b)).Collect()`,
+		`Map(r => KV(r.ID%3, r.Price)).ReduceByKey((a, b) => a.Sub(b)).Collect()`,
+		`Map(r => KV(r.ID/1024, r.Price.Round(r.ID/1024))).FoldByKey(Decimal{}, (a, b) => a.Add(b)).Collect()`,
+		`Aggregate(one, (sum, r) => sum.Add(r.Net()), (a, b) => a.Add(b))`,
+		`Aggregate(one, (sum, r) => sum.Add(sum.Mul(r.Rate).Round(0).Mul(Decimal{})), (a, b) => a.Add(b))`,
+	} {
+		programs = append(programs, "fmt.Println(rows."+job+")")
+	}
+	for _, job := range []string{
+		`Map(r => r.Large.Mul(r.Large)).Count()`, `Map(r => { _ = r.Large.Mul(r.Large); return r.Net() }).Count()`,
+		`Map(r => r.Net().Round(-1)).Count()`,
+		`Aggregate(MustDecimal(strings.Repeat("9", 36)), (sum, r) => sum.Add(r.Rate), (a, _) => a)`,
+	} {
+		programs = append(programs, "if Try(func() { rows."+job+" }) == nil { panic(\"no error\") }")
+	}
+	sameWithoutPlanner(t, decimalsPrelude, programs)
+}
+
+func TestArithmeticOnDecimalsIsNotInterpreted(t *testing.T) {
+	sh := newShell(t, "ferro.tier=interpreted")
+	sh.enter(fmt.Sprintf("dir := %q\n%s", t.TempDir()+"/rows", decimalsPrelude))
+	before := sh.interpretedTime()
+	sh.expect(`fmt.Println(rows.Filter(r => r.ID < 3).Map(r => KV(0, Sums{r.Price, r.Net().Round(3), 1})).
+		ReduceByKey((a, b) => Sums{a.Gross.Add(b.Gross), a.Net.Add(b.Net), a.N + b.N}).Collect())`,
+		"[{0 {-2698.75 -2671.773 3}}]\n")
+	if after := sh.interpretedTime(); after != before {
+		t.Errorf("the job was interpreted for %v", after-before)
+	}
 }

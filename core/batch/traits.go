@@ -36,8 +36,11 @@ func (t *Type) Fields() []Field { return t.fields }
 
 // IsRecord reports whether t is a struct that users see as its fields. A Date or a Decimal is not one.
 func (t *Type) IsRecord() bool {
-	return t.Reflect.Kind() == reflect.Struct && t.kind != kindAddr && !t.IsTemporal() && !scalar.IsDecimal(t.Reflect)
+	return t.Reflect.Kind() == reflect.Struct && t.kind != kindAddr && !t.IsTemporal() && !t.IsDecimal()
 }
+
+// IsDecimal reports whether t is the API's Decimal.
+func (t *Type) IsDecimal() bool { return scalar.IsDecimal(t.Reflect) }
 
 // IsTemporal reports whether t is a Date or a time.
 func (t *Type) IsTemporal() bool { return scalar.IsTemporal(t.Reflect) }

@@ -278,8 +278,9 @@ func (c *combiner) foldIn(values batch.Column, fresh []int32) error {
 	}
 	if c.folder != nil {
 		c.accs.Column().Prefetch(c.slots)
-		c.folder.Fold(c.accs.Column(), c.slots, values)
-		return nil
+		if c.folder.Fold(c.accs.Column(), c.slots, values) {
+			return nil
+		}
 	}
 	in, err := c.values.from(values)
 	switch {

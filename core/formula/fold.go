@@ -6,18 +6,26 @@ import (
 )
 
 // Folder runs the formula of a reducing function. It is for one goroutine.
-type Folder struct{ numbers []number }
-
-// QuickFolder returns nil unless f makes one pass, in which case compiled code would be no faster. F may be nil.
-func (f *Formula) QuickFolder() *Folder {
-	if f == nil || len(f.Numbers) != 1 || operations(f.Numbers[0].Steps) > 1 {
-		return nil
-	}
-	return &Folder{NewProjection(f.In, f.Out, nil, f.Numbers).numbers}
+type Folder struct {
+	numbers  []number
+	decimals *decimals
 }
 
-// Fold combines row i with the accumulator at slots[i], unless that is negative.
-func (f Folder) Fold(accumulators batch.Column, slots []int32, rows batch.Column) {
+// QuickFolder returns nil unless compiled code would be no faster than f, which may be nil. That is so if f makes one
+// pass, or adds Decimals.
+func (f *Formula) QuickFolder() *Folder {
+	if f == nil || len(f.Decimals) == 0 && (len(f.Numbers) != 1 || operations(f.Numbers[0].Steps) > 1) {
+		return nil
+	}
+	return &Folder{NewProjection(f.In, f.Out, nil, f.Numbers).numbers, f.newDecimals()}
+}
+
+// Fold combines row i with the accumulator at slots[i], unless that is negative. It reports false, and changes
+// nothing, if the function itself must do that.
+func (f Folder) Fold(accumulators batch.Column, slots []int32, rows batch.Column) bool {
+	if f.decimals != nil && !f.decimals.fold(accumulators, slots, rows) {
+		return false
+	}
 	for _, n := range f.numbers {
 		e, totals := n.expression, accumulators.Field(n.to)
 		if values := e.operands[1].evaluate(rows); e.IsFloat {
@@ -26,6 +34,7 @@ func (f Folder) Fold(accumulators batch.Column, slots []int32, rows batch.Column
 			accumulate[int64](e.Op, totals, slots, values)
 		}
 	}
+	return true
 }
 
 func accumulate[T int64 | float64](op kernel.Op, totals batch.Column, slots []int32, values batch.Column) {

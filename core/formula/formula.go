@@ -6,7 +6,8 @@
 //
 // The planner makes a formula from a function's kernel.Facts, and only if the function is harmless. So a formula never
 // fails, and nobody can tell which of the two has run. Each operation is done in Go on the same types, in the same
-// order, so even the last bits of a floating-point sum agree.
+// order, so even the last bits of a floating-point sum agree. Decimals can overflow, so a formula that has some leaves
+// to the function each batch in which they might.
 package formula
 
 import (
@@ -22,8 +23,9 @@ type Formula struct {
 
 	// Together these fill the result. In a fold, each number's first step loads the part of the accumulator that it
 	// replaces, its last step combines that with the rest, and the accumulator's other parts stay as they are.
-	Copies  []kernel.Flow
-	Numbers []kernel.Computed
+	Copies            []kernel.Flow
+	Numbers, Decimals []kernel.Computed
+	Folds             bool
 
 	Test []kernel.Step // gives the result instead, if that is a bool
 }
@@ -33,7 +35,7 @@ const maxPasses = 8
 
 // OfMap returns the formula of a func(in) out, or nil.
 func OfMap(facts kernel.Facts, in, out *batch.Type) *Formula {
-	if !facts.Harmless {
+	if !isSafe(facts) {
 		return nil
 	}
 	if out == batch.For[bool]() {
@@ -53,7 +55,7 @@ func OfMap(facts kernel.Facts, in, out *batch.Type) *Formula {
 		}
 		passes += max(operations(number.Steps), 1)
 	}
-	if passes > maxPasses || !f.fills(out, nil) {
+	if !f.takeDecimals(facts, in) || !f.isWorth(passes) || !f.fills(out, nil) {
 		return nil
 	}
 	return f
@@ -68,10 +70,10 @@ func ofTest(steps []kernel.Step, in *batch.Type) *Formula {
 
 // OfFold returns the formula of a func(acc, in) acc, or nil.
 func OfFold(facts kernel.Facts, acc, in *batch.Type) *Formula {
-	if !facts.Harmless || len(facts.Use(1).Passes) > 0 {
+	if !isSafe(facts) || len(facts.Use(1).Passes) > 0 {
 		return nil
 	}
-	f, passes := &Formula{In: in, Out: acc, Copies: facts.Use(0).Passes, Numbers: facts.Computes}, 0
+	f, passes := &Formula{In: in, Out: acc, Copies: facts.Use(0).Passes, Numbers: facts.Computes, Folds: true}, 0
 	for _, flow := range f.Copies {
 		if !flow.IsCopy(acc, acc) || !slices.Equal(flow.From, flow.To) {
 			return nil
@@ -83,10 +85,32 @@ func OfFold(facts kernel.Facts, acc, in *batch.Type) *Formula {
 		}
 		passes += operations(number.Steps) + 1 // Finding each row's accumulator costs as much as a pass.
 	}
-	if passes > maxPasses || !f.fills(acc, nil) {
+	if !f.takeDecimals(facts, acc, in) || !f.isWorth(passes) || !f.fills(acc, nil) {
 		return nil
 	}
 	return f
+}
+
+func isSafe(facts kernel.Facts) bool { return facts.Harmless || len(facts.Decimals) > 0 }
+
+// isWorth reports whether a formula of so many passes keeps up with compiled code. That is slow at Decimals.
+func (f *Formula) isWorth(passes int) bool { return passes <= maxPasses || len(f.Decimals) > 0 }
+
+// takeDecimals gives f those of a function, and reports whether it can work them all out.
+func (f *Formula) takeDecimals(facts kernel.Facts, arguments ...*batch.Type) bool {
+	isDecimal := func(field *batch.Field) bool { return field != nil && field.IsDecimal() }
+	for _, number := range facts.Decimals {
+		if !isDecimal(f.Out.FieldAt(number.To)) || f.Folds && !accumulates(number) {
+			return false
+		}
+		for _, step := range number.Steps {
+			if step.Op == kernel.Load && !isDecimal(arguments[step.Argument].FieldAt(step.Field)) {
+				return false
+			}
+		}
+	}
+	f.Decimals = facts.Decimals
+	return true
 }
 
 // fits reports whether the fields that a number is loaded from and stored in have the types that its steps take.
@@ -137,8 +161,9 @@ func operations(steps []kernel.Step) (count int) {
 
 // fills reports whether the formula gives all of the part of its result that has a path and a type.
 func (f *Formula) fills(t *batch.Type, path kernel.Path) bool {
+	isHere := func(n kernel.Computed) bool { return slices.Equal(n.To, path) }
 	if t.Size == 0 || slices.ContainsFunc(f.Copies, func(c kernel.Flow) bool { return slices.Equal(c.To, path) }) ||
-		slices.ContainsFunc(f.Numbers, func(n kernel.Computed) bool { return slices.Equal(n.To, path) }) {
+		slices.ContainsFunc(f.Numbers, isHere) || slices.ContainsFunc(f.Decimals, isHere) {
 		return true
 	}
 	for i, field := range t.Fields() {

@@ -6,7 +6,8 @@ import (
 	"github.com/ferro/ferro/core/kernel"
 )
 
-// substitute is a kernel that runs a formula for as long as the function itself would be interpreted.
+// substitute is a kernel that runs a formula for as long as the function itself would be interpreted. One that has
+// Decimals is faster than compiled code, so it goes on after that.
 type substitute struct {
 	kernel.Kernel
 	tiered kernel.Tiered
@@ -15,6 +16,7 @@ type substitute struct {
 
 	projection Projection
 	condition  *expression // if the result is a bool
+	decimals   *decimals
 
 	kept, zeros []int32
 }
@@ -25,7 +27,7 @@ func (f *Formula) Kernel(k kernel.Kernel) kernel.Kernel {
 	if f == nil || !isTiered {
 		return k
 	}
-	s := &substitute{Kernel: k, tiered: tiered, typ: f.In, result: f.Out}
+	s := &substitute{Kernel: k, tiered: tiered, typ: f.In, result: f.Out, decimals: f.newDecimals()}
 	s.projection = NewProjection(f.In, f.Out, f.Copies, f.Numbers)
 	if len(f.Test) > 0 {
 		s.condition = newExpression(f.Test, f.In)
@@ -33,18 +35,30 @@ func (f *Formula) Kernel(k kernel.Kernel) kernel.Kernel {
 	return s
 }
 
+// try reports whether run has done a batch in place of the function.
+func (s *substitute) try(run func() bool) (isDone bool) {
+	if s.decimals != nil {
+		return s.tiered.Replace(func() { isDone = run() }) && isDone
+	}
+	return s.tiered.Substitute(func() { isDone = run() }) && isDone
+}
+
 func (s *substitute) Map(in, out batch.Slice) {
-	if !s.tiered.Substitute(func() { s.mapRows(s.typ.Column(in), out) }) {
+	if !s.try(func() bool { return s.mapRows(s.typ.Column(in), out) }) {
 		s.Kernel.Map(in, out)
 	}
 }
 
-func (s *substitute) mapRows(rows batch.Column, out batch.Slice) {
+func (s *substitute) mapRows(rows batch.Column, out batch.Slice) bool {
 	if s.condition != nil {
 		copy(batch.As[uint8](out), s.condition.test(rows))
-		return
+		return true
+	}
+	if s.decimals != nil && !s.decimals.fill(s.result.Column(out), rows) {
+		return false
 	}
 	s.projection.Fill(s.result.Column(out), rows)
+	return true
 }
 
 func (s *substitute) Filter(in, out batch.Slice) (count int) {
@@ -61,13 +75,13 @@ func (s *substitute) filter(rows, out batch.Column) int {
 }
 
 func (s *substitute) Fold(acc, in batch.Slice) {
-	if !s.tiered.Substitute(func() { s.fold(acc, s.firstSlots(in.Len), in) }) {
+	if !s.try(func() bool { return s.fold(acc, s.firstSlots(in.Len), in) }) {
 		s.Kernel.Fold(acc, in)
 	}
 }
 
 func (s *substitute) FoldSlots(acc batch.Slice, slots []int32, in batch.Slice) {
-	if !s.tiered.Substitute(func() { s.fold(acc, slots[:in.Len], in) }) {
+	if !s.try(func() bool { return s.fold(acc, slots[:in.Len], in) }) {
 		s.Kernel.FoldSlots(acc, slots, in)
 	}
 }
@@ -80,6 +94,6 @@ func (s *substitute) firstSlots(n int) []int32 {
 	return s.zeros[:n]
 }
 
-func (s *substitute) fold(acc batch.Slice, slots []int32, in batch.Slice) {
-	Folder{s.projection.numbers}.Fold(s.result.Column(acc), slots, s.typ.Column(in))
+func (s *substitute) fold(acc batch.Slice, slots []int32, in batch.Slice) bool {
+	return Folder{s.projection.numbers, s.decimals}.Fold(s.result.Column(acc), slots, s.typ.Column(in))
 }

@@ -14,6 +14,9 @@ type Facts struct {
 	Uses []FieldUse
 	// Computes lists the parts of the result that are constants or plain arithmetic.
 	Computes []Computed
+	// Decimals lists those that are arithmetic on Decimals. If there are any, the function is Harmless but for an
+	// overflow in that arithmetic.
+	Decimals []Computed
 	// Test gives the result, if that is a bool which plain arithmetic and comparisons decide.
 	Test []Step
 	// Bounds are conditions on the first argument. For a row that fails one, the function returns false, with no panic and

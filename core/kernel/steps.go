@@ -1,6 +1,10 @@
 package kernel
 
-import "github.com/ferro/ferro/core/files/scan"
+import (
+	"math"
+
+	"github.com/ferro/ferro/core/files/scan"
+)
 
 // Computed is a part of a function's result that is always the same arithmetic on fields and constants.
 type Computed struct {
@@ -9,7 +13,7 @@ type Computed struct {
 }
 
 // Step gives a 64-bit signed integer or a float64, from nothing or from the results of the steps before it.
-// A bool is the integer 1 or 0.
+// A bool is the integer 1 or 0. In Facts.Decimals every step gives a Decimal instead.
 type Step struct {
 	Op      Op
 	IsFloat bool // of what it gives
@@ -24,6 +28,8 @@ type Step struct {
 	// Constant gives one of these.
 	Int   int64
 	Float float64
+
+	Scale int // of a Decimal that Constant gives, with the digits of Int, or that Round gives
 }
 
 // Op is what a step does. Each means what it does in Go.
@@ -38,6 +44,7 @@ const (
 	Convert // from an integer to a float, or the reverse
 	Negate
 	Not
+	Round // a Decimal
 
 	Add
 	Subtract
@@ -52,6 +59,13 @@ const (
 
 	Select // the second operand if the first is true, and otherwise the third
 )
+
+// Equal reports whether two steps do the same.
+func (s Step) Equal(other Step) bool {
+	return s.Op == other.Op && s.IsFloat == other.IsFloat && s.Argument == other.Argument &&
+		s.Bound().Equal(other.Bound()) && s.Int == other.Int && s.Scale == other.Scale &&
+		math.Float64bits(s.Float) == math.Float64bits(other.Float)
+}
 
 // ReadsField reports whether the step looks at its Field.
 func (s Step) ReadsField() bool { return s.Op == Load || s.Op == Test }
@@ -79,4 +93,7 @@ type Tiered interface {
 	// Substitute calls run, which does the function's work in another way, and reports that it did. Once the function
 	// has been compiled it does nothing.
 	Substitute(run func()) bool
+	// Replace is Substitute for a way that is faster than even the compiled function. It does nothing only while the
+	// function is being profiled.
+	Replace(run func()) bool
 }

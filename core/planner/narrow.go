@@ -46,7 +46,7 @@ func asProjection(n *plan.Node) (plan.Project, bool) {
 	case plan.Keys, plan.Values:
 		return plan.Project{Flows: useOf(n, 0).Passes}, true
 	case plan.Map:
-		if f := n.Formula; f != nil && f.Test == nil {
+		if f := n.Formula; f != nil && f.Test == nil && f.Decimals == nil {
 			return plan.Project{Flows: f.Copies, Computes: f.Numbers}, true
 		}
 	}

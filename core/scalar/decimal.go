@@ -55,10 +55,8 @@ func (d *Decimal) SetInt64(unscaled int64, scale int) { d.set(unscaled, scale, s
 
 // set makes d the number coefficient / 10^places, in its one form.
 func (d *Decimal) set(coefficient int64, places, scale int) {
-	// Multiplying by this divides a multiple of five. With no division beside it, the remainder is a quick test too.
-	const inverseOfFive = -0x3333333333333333
-	for coefficient%10 == 0 && places > 0 {
-		coefficient = coefficient >> 1 * inverseOfFive
+	for coefficient%10 == 0 && places > 0 { // With no division beside it, the remainder is a quick test.
+		coefficient = int64(uint64(coefficient>>1) * inverseOf5)
 		places--
 	}
 	d.low, d.high, d.places, d.fields().scale = uint64(coefficient), coefficient>>63, uint8(places), uint8(scale)

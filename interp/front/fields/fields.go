@@ -55,9 +55,13 @@ type analysis struct {
 
 	uses     []kernel.FieldUse
 	computes []kernel.Computed
+	decimals []kernel.Computed
 	here     region // the rows that reach the current statement
 	noticed  region // the rows that may panic or have an effect
 	acts     bool
+
+	arithmetic []decimal // every operation on Decimals that is known
+	panics     bool      // Something else may panic.
 }
 
 // Analyze finds the facts of fn, which may be nil. Captures are its free variables, in the order that Translate was
@@ -89,6 +93,9 @@ func (a *analysis) run(fn *Function, captures []reflect.Value) kernel.Facts {
 	}
 	facts := kernel.Facts{Uses: a.uses, Repeatable: !a.acts, Harmless: !a.acts && a.noticed.empty && a.trusted}
 	facts.Computes, facts.IsCostly = a.computes, a.cost >= costly
+	if a.trusted && !a.panics && a.givesAllArithmetic() {
+		facts.Decimals = a.decimals
+	}
 	if outcome, ok := result.(condition); ok && a.trusted {
 		facts.Bounds = outcome.whenTrue.or(a.noticed).bounds
 		facts.Test = outcome.steps
@@ -98,7 +105,10 @@ func (a *analysis) run(fn *Function, captures []reflect.Value) kernel.Facts {
 }
 
 // mayPanic notes that the current statement may panic, so the rows that reach it must not be skipped.
-func (a *analysis) mayPanic() { a.noticed = a.noticed.or(a.here) }
+func (a *analysis) mayPanic() {
+	a.noticed = a.noticed.or(a.here)
+	a.panics = true
+}
 
 // act notes a side effect, or a result that may differ from one call to the next.
 func (a *analysis) act() {

@@ -74,7 +74,11 @@ func apiCall(callee *types.Func) model {
 		return harmless
 	case "DateOf", "MustDate":
 		return dateModel(callee)
-	case "DateAt", "ParseDate", "ParseDecimal", "MustDecimal", "DecimalOf":
+	case "MustDecimal":
+		return mustDecimal
+	case "DecimalOf":
+		return decimalOf
+	case "DateAt", "ParseDate", "ParseDecimal":
 		return repeatable
 	}
 	switch receiver := callee.Signature().Recv(); {
@@ -86,8 +90,8 @@ func apiCall(callee *types.Func) model {
 			return precise
 		}
 		return harmless
-	case api.Is(receiver.Type(), "Decimal"): // arithmetic panics on overflow
-		return repeatable
+	case api.Is(receiver.Type(), "Decimal"):
+		return decimalMethod(callee.Name())
 	}
 	return (*analysis).callUnknown
 }

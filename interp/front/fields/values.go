@@ -103,6 +103,10 @@ func (a *analysis) pass(v value, to kernel.Path, exact bool) {
 		if exact {
 			a.computes = append(a.computes, kernel.Computed{To: to, Steps: v})
 		}
+	case decimal:
+		if exact {
+			a.decimals = append(a.decimals, kernel.Computed{To: to, Steps: v})
+		}
 	case record:
 		for i, field := range v {
 			a.pass(field, to.Then(i), exact)

@@ -41,6 +41,15 @@ func (r *runner) Substitute(run func()) bool {
 	return true
 }
 
+// Replace implements kernel.Tiered.
+func (r *runner) Replace(run func()) bool {
+	if r.isProfiled() {
+		return false
+	}
+	r.metered(nativeTime, run)
+	return true
+}
+
 func (r *runner) isProfiled() bool {
 	task, ok := r.scope.Task.(interface{ IsProfiled() bool })
 	return ok && task.IsProfiled()

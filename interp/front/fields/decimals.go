@@ -1,0 +1,110 @@
+package fields
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/scalar"
+)
+
+// decimal is a Decimal with the arithmetic that gives it. Like a computed, it has had its inputs read.
+type decimal []kernel.Step
+
+func (decimal) isValue() {}
+
+var decimalOperations = map[string]kernel.Op{"Add": kernel.Add, "Sub": kernel.Subtract, "Mul": kernel.Multiply}
+
+// decimalMethod models the methods of Decimal that can panic, as arithmetic does on overflow.
+func decimalMethod(name string) model {
+	op, isOperation := decimalOperations[name]
+	return func(a *analysis, arguments []value, at kernel.Frame) value {
+		var steps computed
+		if isOperation {
+			steps = combine(kernel.Step{Op: op}, decimalSteps(arguments[0]), decimalSteps(arguments[1]))
+		} else if scale, ok := knownInt(arguments[len(arguments)-1]); ok && name == "Round" {
+			steps = combine(kernel.Step{Op: kernel.Round, Scale: scale}, decimalSteps(arguments[0]))
+		}
+		if steps == nil {
+			return repeatable(a, arguments, at)
+		}
+		a.read(record(arguments), at)
+		a.mayOverflow(decimal(steps))
+		return decimal(steps)
+	}
+}
+
+// mustDecimal models MustDecimal, which cannot panic if its text is a known number.
+func mustDecimal(a *analysis, arguments []value, at kernel.Frame) value {
+	if text, ok := arguments[0].(known); ok {
+		if d, err := scalar.ParseDecimal(text.String()); err == nil && decimalConstant(d) != nil {
+			return decimal(decimalConstant(d))
+		}
+	}
+	return repeatable(a, arguments, at)
+}
+
+// decimalOf does the same for DecimalOf.
+func decimalOf(a *analysis, arguments []value, at kernel.Frame) value {
+	n, isKnown := knownInt(arguments[0])
+	if scale, ok := knownInt(arguments[1]); ok && isKnown {
+		if d, err := scalar.New(int64(n), scale); err == nil {
+			return decimal(decimalConstant(d))
+		}
+	}
+	return repeatable(a, arguments, at)
+}
+
+func knownInt(v value) (n int, ok bool) {
+	if k, isKnown := v.(known); isKnown && k.CanInt() {
+		return int(k.Int()), true
+	}
+	return 0, false
+}
+
+// decimalSteps returns the steps that give v, which is a Decimal. It returns nil if they are not known.
+func decimalSteps(v value) computed {
+	switch v := v.(type) {
+	case decimal:
+		return computed(v)
+	case input:
+		return computed{{Op: kernel.Load, Argument: v.argument, Field: v.path}}
+	case known:
+		if v.CanAddr() {
+			return decimalConstant(*reflect.NewAt(reflect.TypeFor[scalar.Decimal](), v.Addr().UnsafePointer()).
+				Interface().(*scalar.Decimal))
+		}
+	}
+	return nil
+}
+
+// decimalConstant returns nil if d has too many digits for a step.
+func decimalConstant(d scalar.Decimal) computed {
+	unscaled, fits := d.Int64(d.Scale())
+	if !fits {
+		return nil
+	}
+	return computed{{Op: kernel.Constant, Int: unscaled, Scale: d.Scale()}}
+}
+
+// mayOverflow is mayPanic for arithmetic that a formula can check.
+func (a *analysis) mayOverflow(d decimal) {
+	a.noticed = a.noticed.or(a.here)
+	a.arithmetic = append(a.arithmetic, d)
+}
+
+// givesAllArithmetic reports whether working out the Decimals of the result does every operation that may overflow.
+func (a *analysis) givesAllArithmetic() bool {
+	return !slices.ContainsFunc(a.arithmetic, func(d decimal) bool {
+		return !slices.ContainsFunc(a.decimals, func(result kernel.Computed) bool { return d.isWithin(result.Steps) })
+	})
+}
+
+func (d decimal) isWithin(steps []kernel.Step) bool {
+	for ; len(steps) >= len(d); steps = steps[1:] {
+		if slices.EqualFunc(d, steps[:len(d)], kernel.Step.Equal) {
+			return true
+		}
+	}
+	return false
+}
