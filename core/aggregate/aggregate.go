@@ -45,6 +45,8 @@ type part struct {
 	kind    Func // The first function that needs such a state. Calls with the same kind and input share the part.
 	x, by   batch.Field
 	present []uintptr
+	kept    *batch.Type   // of the values of x that the accumulator is given
+	packer  *packer       // makes those, if they are packed
 	field   batch.Field   // within the state
 	results []batch.Field // of the calls that asked for the part
 
@@ -87,6 +89,7 @@ func (a *Aggregator) part(kind Func, call Call, acc accumulator) *part {
 		}
 	}
 	p := &part{accumulator: acc, kind: kind, x: call.X, by: call.By, present: call.Present}
+	p.kept, p.packer = call.keptType(), newPacker(call)
 	p.results = append(p.results, call.Result)
 	a.parts = append(a.parts, p)
 	return p
@@ -96,8 +99,11 @@ func (a *Aggregator) part(kind Func, call Call, acc accumulator) *part {
 func (a *Aggregator) Add(states batch.Column, slots []int32, rows batch.Column) error {
 	for _, p := range a.parts {
 		x, by, kept := rows.Field(&p.x), rows.Field(&p.by), slots
+		if p.packer != nil {
+			x = p.packer.pack(x)
+		}
 		if p.selectPresent(rows, slots) < rows.Len {
-			x, by, kept = gather(p.x.Type, &p.xs, x, p.rows), gather(p.by.Type, &p.bys, by, p.rows), p.slots
+			x, by, kept = gather(p.kept, &p.xs, x, p.rows), gather(p.by.Type, &p.bys, by, p.rows), p.slots
 		}
 		if len(kept) == 0 {
 			continue

@@ -26,7 +26,7 @@ func newBestKeeper(call Call) *bestKeeper {
 	if k.hasBy {
 		types = append(types, call.By.Reflect)
 	}
-	typ, fields := structOf(append(types, call.X.Reflect)...)
+	typ, fields := structOf(append(types, call.keptType().Reflect)...)
 	k.typ, k.by, k.x = typ, fields[1], fields[len(fields)-1]
 	if call.Func == Max || call.Func == MaxBy {
 		k.better = 1

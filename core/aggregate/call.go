@@ -43,6 +43,7 @@ type Call struct {
 	Present []uintptr
 	Q       float64 // The quantile, from 0 to 1.
 	N       int
+	Packing *Packing // The planner may set it.
 
 	Result batch.Field
 	// ResultOK, if its Type is set, is a bool that is false when too few rows were left to give a result.

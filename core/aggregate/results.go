@@ -35,6 +35,9 @@ func stateOf[T any](p *part, state unsafe.Pointer) *T { return fieldAt[T](state,
 
 func (a *Aggregator) resultOf(call Call) result {
 	r := result{Call: call, finish: a.finisherOf(call)}
+	if call.Packing != nil {
+		r.finish = unpacking(call, r.finish)
+	}
 	if call.ResultOK.Type != nil {
 		r.count = a.counter(call)
 	}
@@ -47,7 +50,7 @@ func (a *Aggregator) counter(call Call) *part {
 
 // finisherOf adds the parts that a call needs to the state.
 func (a *Aggregator) finisherOf(call Call) finisher {
-	x := call.X.Type
+	x := call.keptType()
 	switch call.Func {
 	case Count:
 		return giving(a.counter(call), func(count *int) int { return *count })

@@ -15,9 +15,10 @@ type carriage struct {
 	isList bool // The result is a slice of the values.
 }
 
-// carriage returns nil if the part looks at its values, or they are empty and so have no place of their own.
+// carriage returns nil if the part looks at its values, or they are empty and so have no place of their own, or it has
+// packed them already.
 func (p *part) carriage() *carriage {
-	if p.x.Type == nil || p.x.Size == 0 {
+	if p.x.Type == nil || p.x.Size == 0 || p.packer != nil {
 		return nil
 	}
 	switch p.kind {

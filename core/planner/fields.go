@@ -68,14 +68,16 @@ func (f Fields) split(row *batch.Type) (used, unused [][]int) {
 
 // unusedTypes returns the types of the fields that hold nothing of f. It may look into the elements of slices too.
 func (f Fields) unusedTypes(row *batch.Type, inSlices bool) (types []*batch.Type) {
-	used, unused := f.split(row)
-	for _, path := range unused {
-		types = append(types, row.FieldAt(path).Type)
+	switch {
+	case len(f) == 0:
+		return []*batch.Type{row}
+	case f.has(nil):
+		return nil
+	case inSlices && row.Elem() != nil:
+		return f.within(kernel.Path{kernel.Elements}).unusedTypes(row.Elem(), true)
 	}
-	for _, path := range used {
-		if element := row.FieldAt(path).Elem(); inSlices && element != nil && !f.has(path) {
-			types = append(types, f.within(kernel.Path(path).Then(kernel.Elements)).unusedTypes(element, true)...)
-		}
+	for i, inner := range row.Fields() {
+		types = append(types, f.within(kernel.Path{i}).unusedTypes(inner.Type, inSlices)...)
 	}
 	return types
 }

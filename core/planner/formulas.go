@@ -27,6 +27,8 @@ func formulaOf(n *plan.Node) *formula.Formula {
 		return formula.OfMap(facts, in, n.Type.Key.Type)
 	case plan.MapValues:
 		return formula.OfMap(facts, in.Value.Type, n.Type.Value.Type)
+	case plan.RankValues:
+		return formula.OfMap(facts, in.Value.Type, n.Type.Value.Key.Type)
 	case plan.Combine:
 		return formula.OfFold(facts, n.Type.Value.Type, in.Value.Type)
 	case plan.Fold:

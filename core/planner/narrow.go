@@ -5,11 +5,12 @@ import (
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files"
+	"github.com/ferro/ferro/core/formula"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
 )
 
-// narrowRows spares the making of wide rows that no function sees. If a Project, or a Map that has a formula,
+// narrowRows spares the making of wide rows that no function sees. If a Project, or a Map or KeyBy that has a formula,
 // reads a Parquet scan or another Project, it takes its fields from a struct of just those in use.
 func narrowRows(job Job) *plan.Node {
 	if !job.MayNarrow {
@@ -45,12 +46,36 @@ func asProjection(n *plan.Node) (plan.Project, bool) {
 		return op, true
 	case plan.Keys, plan.Values:
 		return plan.Project{Flows: useOf(n, 0).Passes}, true
+	}
+	f := n.Formula
+	if f == nil || f.Test != nil || f.Decimals != nil {
+		return plan.Project{}, false
+	}
+	switch n.Op.(type) {
 	case plan.Map:
-		if f := n.Formula; f != nil && f.Test == nil && f.Decimals == nil {
-			return plan.Project{Flows: f.Copies, Computes: f.Numbers}, true
-		}
+		return placed(f, nil, nil), true
+	case plan.KeyBy:
+		return placed(f, nil, key, kernel.Flow{To: value}), true
+	case plan.RankValues:
+		return placed(f, value, value.Then(0), kernel.Flow{From: key, To: key}, kernel.Flow{From: value, To: value.Then(1)}),
+			true
 	}
 	return plan.Project{}, false
+}
+
+// placed returns the Project that makes some copies, and applies a formula to one part of a row to fill another.
+func placed(f *formula.Formula, from, to kernel.Path, copies ...kernel.Flow) plan.Project {
+	op := plan.Project{Flows: append(within(use{Passes: f.Copies}, from, to).Passes, copies...)}
+	for _, number := range f.Numbers {
+		steps := slices.Clone(number.Steps)
+		for i, step := range steps {
+			if step.ReadsField() {
+				steps[i].Field = from.Then(step.Field...)
+			}
+		}
+		op.Computes = append(op.Computes, kernel.Computed{To: to.Then(number.To...), Steps: steps})
+	}
+	return op
 }
 
 // narrowed returns a node that gives the rows of n in a narrower type, and the flows from that type to n's own.

@@ -34,11 +34,14 @@ func pruneFields(job Job) *plan.Node {
 			needs[parent] = needs[parent].Union(neededOf(n, i, need))
 		}
 	}
+	packed := packedCalls(job.Root, needs)
 	return rewrite(job.Root, func(n, original *plan.Node) {
 		if op := ops[original]; op != nil {
 			n.Op = op
 		}
-		if plan.Is[plan.Exchange](n) {
+		if calls := packed[original]; calls != nil {
+			setCalls(n, calls)
+		} else if plan.Is[plan.Exchange](n) {
 			packShuffle(n, needs[original])
 		}
 	})
@@ -90,26 +93,23 @@ const minSpared = 24
 // pruneShuffle chooses the shuffle that an Exchange reads, and returns the fields which that carries.
 func pruneShuffle(n *plan.Node, op plan.Exchange, need Fields, shuffles Shuffles) (plan.Exchange, Fields) {
 	need = need.Union(neededOf(n, 0, nil))
+	writer := n.Parents[0]
+	if plan.Is[plan.NormalizeKeys](writer) {
+		writer = writer.Parents[0]
+	}
 	spared, sparesText := 0, false
-	for _, field := range need.unusedTypes(n.Type, isAggregated(n.Parents[0])) {
+	for _, field := range need.unusedTypes(n.Type, plan.Is[plan.Aggregate](writer) || plan.Is[plan.Combine](writer)) {
 		spared, sparesText = spared+weight(field), sparesText || field.HasStrings()
 	}
 	wanted := need
-	if spared < minSpared || 3*spared < weight(n.Type) || isAggregated(n.Parents[0]) && !sparesText {
+	// The output of a Combine is small beside the work of making it. Only its strings are worth leaving out: they mostly
+	// come from columns that then need not be read.
+	if spared < minSpared || 3*spared < weight(n.Type) || plan.Is[plan.Combine](writer) && !sparesText {
 		wanted = All
 	}
 	var carried Fields
 	op.ID, carried = shuffles.Carry(n.ID, op.IsSifted, wanted)
 	return op, need.Union(carried)
-}
-
-// isAggregated reports whether n gives the output of a Combine, which is small beside the work of making it.
-// Only its strings are worth leaving out: they mostly come from columns that then need not be read.
-func isAggregated(n *plan.Node) bool {
-	if plan.Is[plan.NormalizeKeys](n) {
-		n = n.Parents[0]
-	}
-	return plan.Is[plan.Combine](n) || plan.Is[plan.Aggregate](n)
 }
 
 // markUnread follows the fields that scans and shuffles leave out, so that an error does not show them as zeros.
@@ -136,6 +136,8 @@ func omittedBy(n *plan.Node) (omitted Fields) {
 		for _, path := range unfilled(n.Type.Value.Elem(), op.Flows) {
 			paths = append(paths, value.Then(kernel.Elements).Then(path...))
 		}
+	case plan.Finish:
+		paths = omittedByCalls(n.Type, op.Calls)
 	case plan.Scan:
 		var read Fields
 		for _, path := range op.Input.Scan.Fields {
