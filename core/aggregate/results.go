@@ -84,7 +84,10 @@ func (a *Aggregator) finisherOf(call Call) finisher {
 		sketch := a.part(ApproxQuantile, call, &quantileSketcher{floatReader{typ: x}})
 		return giving(sketch, func(s *quantileSketch) float64 { return s.quantile(call.Q) })
 	case List:
-		return giving(a.part(List, call, lister{x}), func(list *batch.Slice) batch.Slice { return *list })
+		return giving(a.part(List, call, lister{x}), func(list *batch.Slice) batch.Slice {
+			list.Cap = list.Len // Slicing past its end must fail, and not show spare zeros.
+			return *list
+		})
 	case Top:
 		top := newTopKeeper(x, call.By.Type, call.N)
 		return giving(a.part(Top, call, top), top.values)

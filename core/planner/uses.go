@@ -26,12 +26,14 @@ func useOf(n *plan.Node, parent int) use {
 		return function(0)
 	case plan.Filter:
 		return merge(consuming(function(0)), copying(nil, nil))
-	case plan.FlatMap, plan.Foreach:
+	case plan.FlatMap:
+		return flattening(function(0))
+	case plan.Foreach:
 		return consuming(function(0))
 	case plan.MapValues:
 		return merge(copying(key, key), within(function(0), value, value))
 	case plan.FlatMapValues:
-		return merge(copying(key, key), within(consuming(function(0)), value, nil))
+		return merge(copying(key, key), within(flattening(function(0)), value, value))
 	case plan.KeyBy:
 		return merge(within(function(0), nil, key), copying(nil, value))
 	case plan.RankValues:
@@ -177,6 +179,16 @@ func consuming(u use) use {
 		reads = append(reads, kernel.Read{Field: flow.From})
 	}
 	return use{Reads: reads}
+}
+
+// flattening is the use of a function whose result is a slice, of which each element becomes a row.
+func flattening(u use) use {
+	flat := use{Reads: slices.Clone(u.Reads)}
+	for _, flow := range u.Passes { // A slice has no fields, so each flow is of a whole one.
+		flat.Reads = append(flat.Reads, kernel.Read{Field: flow.From.Then(kernel.Length)})
+		flat.Passes = append(flat.Passes, kernel.Flow{From: flow.From.Then(kernel.Elements)})
+	}
+	return flat
 }
 
 // within is the use of a function whose argument is at from in the input, and whose result goes to to in the output.

@@ -65,6 +65,7 @@ type Row struct {
 type Nest struct { Row; Twice int }
 func (r Row) Late(t time.Time) bool { return r.T.After(t) }
 func (r *Row) Shift() { r.ID += 100 }
+func byX(a, b Row) int { return cmp.Compare(a.X, b.X) }
 func within(x, low, high int) bool { return x >= low && x <= high }
 func hour(n int, zone *time.Location) time.Time { return time.Date(2000, 12, 31, n, 0, 0, 0, zone) }
 func attempt(f func()) {
@@ -131,6 +132,12 @@ var (
 		`GroupBy(r => r.ID / 9).Map((_, all) => all[len(all)-1])`,
 		`GroupBy(r => r.K).Map((k, all) => { o := Row{K: k, ID: len(all)}; for _, r := range all { o.S += r.S }; return o })`,
 		`GroupBy(r => r.S).MapValues(all => all[1:]).Map((s, rest) => Row{S: s, ID: len(rest)})`,
+		`GroupBy(r => r.K).FlatMapValues(all => { slices.SortFunc(all, byX); return all[:min(len(all), 3)] }).Values()`,
+		`GroupBy(r => r.B).Map((_, g) => { sort.Slice(g, func(i, j int) bool { return g[i].S < g[j].S }); return g[0] })`,
+		`GroupBy(r => r.S).Map((_, g) => { o := g[0]; for _, r := range g[1:] { if r.K > o.K { o = r } }; return o })`,
+		`GroupBy(r => r.K).Values().FlatMap(all => slices.DeleteFunc(all, func(r Row) bool { return r.B }))`,
+		`GroupBy(r => r.D).Map((_, all) => slices.MinFunc(all, byX))`,
+		`KeyBy(r => r.ID).LeftOuterJoin(<source>.KeyBy(r => r.ID + 9)).Map((_, (r, o)) => o.OrElse(r))`,
 		`KeyBy(r => r.ID).Join(<source>.Filter(r => <test>).KeyBy(r => r.ID)).Map((_, (r, o)) => { r.Note = o.S; return r })`,
 		`KeyBy(r => r.ID).Join(<source>.KeyBy(r => r.ID).PartitionBy(3).Filter((id, _) => id < limit)).Values().Keys()`,
 		`KeyBy(r => r.S).Join(<source>.Filter(r => r.ID == <300>).KeyBy(r => r.S)).Map((_, (r, _)) => r)`,

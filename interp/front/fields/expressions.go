@@ -49,7 +49,7 @@ func (t *translator) expression(e ast.Expr) expression {
 	case *ast.IndexListExpr: // an instance of a generic function or method
 		return t.expression(e.X)
 	case *ast.SliceExpr:
-		return unknown(t.reading(e.X, e.Low, e.High, e.Max), mayPanic)
+		return t.reslice(e)
 	case *ast.TypeAssertExpr:
 		return unknown(t.reading(e.X), mayPanic)
 	case *ast.FuncLit:

@@ -31,8 +31,8 @@ type row struct {
 }
 
 const prelude = `package main
-import ("fmt"; "slices"; "strings"; "time"; "unsafe")
-var _, _, _, _ = fmt.Sprint, slices.Contains[[]int], strings.Cut, unsafe.Pointer(nil)
+import ("fmt"; "slices"; "sort"; "strings"; "time"; "unsafe")
+var _, _, _, _, _ = sort.Ints, fmt.Sprint, slices.Contains[[]int], strings.Cut, unsafe.Pointer(nil)
 type Row struct {
 	ID, N  int
 	Price  float64
@@ -44,6 +44,8 @@ type Row struct {
 	Next   *int
 }
 type Two struct{ A, B int }
+type Part = struct{ Size, Weight int }
+func bySize(a, b Part) int { return a.Size - b.Size }
 var (limit int; modes []string; start time.Time; config *struct{ low int }; hidden func(Row) bool)
 func (r Row) Net() float64 { return r.Price * float64(r.N) }
 func (r *Row) Cheap() bool { return r.Price < 10 }
@@ -70,6 +72,20 @@ var cases = [][2]string{
 	{`int { return *r.Next }`, "reads Next; repeatable"},
 	{`string { return fmt.Sprint(r.ID) }`, "reads ID; harmless"},
 	{`bool { return slices.ContainsFunc(modes, func(m string) bool { return m == r.Mode }) }`, "reads Mode; repeatable"},
+
+	// Moving the elements of a slice reads none of their fields.
+	{`int { return r.Parts[1:][0].Size }`, "reads Parts.len; passes Parts.*.Size~[]; repeatable"},
+	{`[]Part { p := r.Parts; if r.OK { p = p[:1] }; return p }`, "reads OK Parts.len; passes Parts~[]; repeatable"},
+	{`int { p := r.Parts[0]; for _, q := range r.Parts { if q.Size > p.Size { p = q } }; return p.Weight }`,
+		"reads Parts.len Parts.*.Size; passes Parts.*.Weight~[]; repeatable"},
+	{`int { var p Part; for _, q := range r.Parts { p = q }; return p.Weight }`, "reads Parts.len Parts.*; harmless"},
+	{`int { return slices.MaxFunc(r.Parts, bySize).Weight }`,
+		"reads Parts.len Parts.*.Size; passes Parts.*.Weight~[]; repeatable"},
+	{`int { return slices.IndexFunc(r.Parts, func(p Part) bool { return p.Weight > r.N }) }`,
+		"reads Parts.len Parts.*.Weight N; repeatable"},
+	{`[]Part { p := r.Parts; sort.Slice(p, func(i, j int) bool { return p[i].Size < p[j].Size }); return p }`,
+		"reads Parts.len Parts.*.Size; passes Parts=[]; repeatable"},
+	{`int { var f func(Part) bool; return slices.IndexFunc(r.Parts, f) }`, "reads Parts.len Parts.*"},
 
 	// What the analysis cannot follow reads everything.
 	{`string { return fmt.Sprint(r) }`, "reads *"},

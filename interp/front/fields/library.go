@@ -70,7 +70,12 @@ func apiCall(callee *types.Func) model {
 		return func(_ *analysis, arguments []value, _ kernel.Frame) value { return record(arguments) }
 	case "Some":
 		return func(_ *analysis, arguments []value, _ kernel.Frame) value { return record{arguments[0], nil} }
-	case "None", "OrElse", "Cmp", "Sign", "Float64":
+	case "OrElse":
+		return func(a *analysis, arguments []value, at kernel.Frame) value {
+			a.read(a.part(arguments[0], 1), at) // An Option has its Value first, and then OK.
+			return anyOf{a.part(arguments[0], 0), arguments[1]}
+		}
+	case "None", "Cmp", "Sign", "Float64":
 		return harmless
 	case "DateOf", "MustDate":
 		return dateModel(callee)

@@ -189,8 +189,14 @@ func (t *translator) setter(target ast.Expr) func(*frame, value) {
 		return func(*frame, value) {}
 	}
 	store, at := t.store(target, false), t.frame(target.Pos())
+	old := always(nil)
+	if name != nil {
+		old = t.name(name)
+	}
 	return func(f *frame, v value) {
-		f.read(v, at)
+		if !f.isAmong(v, old(f)) { // Otherwise the variable stands for the new value already, as after best = row.
+			f.read(v, at)
+		}
 		store(f)
 	}
 }

@@ -86,6 +86,22 @@ func (a *analysis) read(v value, at kernel.Frame) {
 	}
 }
 
+// isAmong reports whether every input that v may be is also one that other may be, and v has no other inputs.
+func (a *analysis) isAmong(v, other value) bool {
+	if !a.spend() {
+		return false
+	}
+	if choices, ok := v.(anyOf); ok {
+		return !slices.ContainsFunc(choices, func(choice value) bool { return !a.isAmong(choice, other) })
+	}
+	if choices, ok := other.(anyOf); ok {
+		return slices.ContainsFunc(choices, func(choice value) bool { return a.isAmong(v, choice) })
+	}
+	x, isInput := v.(input)
+	y, isAlsoInput := other.(input)
+	return isInput && isAlsoInput && x.argument == y.argument && slices.Equal(x.path, y.path)
+}
+
 // pass notes that v becomes a part of the result.
 func (a *analysis) pass(v value, to kernel.Path, exact bool) {
 	if !a.spend() {
