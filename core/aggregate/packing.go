@@ -78,7 +78,8 @@ func newPacker(call Call) *packer {
 	if call.Packing == nil {
 		return nil
 	}
-	return &packer{typ: call.Packing.Type, fields: kernel.NewProjection(call.X.Type, call.Packing.Type, call.Packing.Flows)}
+	typ := call.Packing.Type
+	return &packer{typ: typ, fields: kernel.NewProjection(call.X.Type, typ, call.Packing.Flows)}
 }
 
 func (p *packer) pack(values batch.Column) batch.Column {

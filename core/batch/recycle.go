@@ -80,7 +80,11 @@ func (a *Array) Column() Column { return a.Type.Column(a.Slice) }
 func (a *Array) Extend(n int) (added Slice) {
 	if t := a.Type; t.kind == kindFlat && a.Len+n > a.Cap {
 		grown := Slice{Len: a.Len, Cap: max(a.Len+n, 2*a.Cap)}
-		grown.Data, _ = borrow(uintptr(grown.Cap) * t.Size)
+		if bytes := uintptr(grown.Cap) * t.Size; bytes > maxRecycled {
+			grown.Data = t.MakeStale(grown.Cap).Data
+		} else {
+			grown.Data, _ = borrow(bytes)
+		}
 		t.Move(t.Column(grown), a.Column())
 		a.Release()
 		a.Slice = grown

@@ -31,6 +31,7 @@ type combiner struct {
 	measuredAt int         // rows at that time
 	measured   int         // keys at that time
 
+	hasSpilled     bool
 	quantileSpills []*spill
 
 	slots, rest         []int32
@@ -47,7 +48,9 @@ func (o *operator) combineByKey(op plan.Combine) (err error) {
 	if op.Start != plan.KeysOnly {
 		c.acc = n.Type.Value.Type
 	}
-	if op.Start < plan.KeysOnly {
+	if op.Start < plan.KeysOnly && len(n.Closures) == 0 {
+		c.folder = n.Formula.Folder()
+	} else if op.Start < plan.KeysOnly {
 		c.fold, err = o.openFirst()
 		if err != nil {
 			return err
@@ -77,6 +80,9 @@ func (c *combiner) run() error {
 	c.table, c.memo, c.accs.Type = c.newTable(c.key), batch.NewMemo(c.key.Type), c.acc
 	if c.Partial {
 		return c.partly()
+	}
+	if c.folder != nil && c.fold == nil {
+		return c.wholly(nil, c.parentInRuns(0, c.foldRuns), 0)
 	}
 	return c.wholly(nil, c.each, 0)
 }
@@ -179,6 +185,7 @@ func (c *combiner) wholly(saved, rows source, depth int) error {
 		if c.table.Len() == 1 {
 			return c.growSingleGroup()
 		}
+		c.hasSpilled = true
 		accs, rest = c.newSpill(c.node.Type, c.fanOut()), c.newSpill(c.in(), c.fanOut())
 		key := c.outKey()
 		if err := c.flush(func(rows batch.Slice) error { return accs.scatter(rows, key, depth) }); err != nil {
@@ -344,7 +351,7 @@ func (c *combiner) start(values batch.Column, fresh []int32) error {
 // bytes measures what the accumulators point to only when the rows have grown by a quarter, which keeps that linear.
 // While they are far from their share of memory, it waits until the rows have doubled.
 func (c *combiner) bytes() int64 {
-	if c.acc == nil {
+	if c.acc == nil || c.accs.Len == 0 {
 		return c.table.Bytes()
 	}
 	interval := c.measuredAt / 4

@@ -1,6 +1,7 @@
 package compute
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -8,10 +9,11 @@ import (
 	"github.com/ferro/ferro/core/executor"
 	"github.com/ferro/ferro/core/plan"
 	"github.com/ferro/ferro/core/shuffle"
+	"github.com/ferro/ferro/core/storage"
 )
 
 func (o *operator) readShuffle() error {
-	return o.readParts(o.node, o.yield, func() error { return nil })
+	return o.readParts(o.node, o.yield, nil, func() error { return nil })
 }
 
 // maxRequests bounds the blocks of several parts that a task asks for in one fetch.
@@ -19,14 +21,15 @@ const maxRequests = 32 << 10
 
 // readParts reads this partition of an Exchange, a part at a time, and calls endPart after each that has rows. It takes
 // the map outputs in their order and never in order of arrival. One fetch covers many parts, so that the next is
-// on its way while endPart works.
-func (o *operator) readParts(n *plan.Node, yield sink, endPart func() error) error {
+// on its way while endPart works. Runs are offered to take, unless that is nil.
+func (o *operator) readParts(n *plan.Node, yield sink, take runSink, endPart func() error) error {
 	spec := n.Op.(plan.Exchange)
 	outputs, err := o.MapOutputs(spec.ID)
 	if err != nil {
 		return err
 	}
 	var buffer, gathered batch.Slice
+	runs := runReader{operator: o, typ: n.Type, take: take, yield: yield}
 	flush := func() error {
 		rows := gathered
 		gathered.Len = 0
@@ -50,6 +53,12 @@ func (o *operator) readParts(n *plan.Node, yield sink, endPart func() error) err
 			return err
 		}
 		o.Metrics.ShuffleReadBytes += int64(len(encoded))
+		if count > storage.RunsMark {
+			if err := flush(); err != nil {
+				return err
+			}
+			return runs.receive(encoded, count-storage.RunsMark)
+		}
 		o.Metrics.ShuffleReadRecords += int64(count)
 		rows, err := n.Type.Decode(encoded, count, &buffer)
 		if err != nil {
@@ -105,9 +114,14 @@ func (t *task) writeShuffle(n *plan.Node, spec *plan.Shuffle) (status *executor.
 		}
 	}()
 	var targets []int32
+	runs := t.newRunWriter(n.Type, spec, route, writer)
 	err = t.iterate(n, t.Partition, func(rows batch.Slice) error {
 		if spec.N == 0 {
 			return nil
+		}
+		if runs.isActive {
+			defer t.countShuffleTime(time.Now())
+			return runs.add(rows)
 		}
 		targets = sized(targets, rows.Len)
 		if err := route(n.Type.Column(rows), targets); err != nil {
@@ -118,7 +132,7 @@ func (t *task) writeShuffle(n *plan.Node, spec *plan.Shuffle) (status *executor.
 	})
 	if err == nil {
 		start := time.Now()
-		err = writer.Seal()
+		err = cmp.Or(runs.close(), writer.Seal())
 		t.countShuffleTime(start)
 	}
 	if err != nil {

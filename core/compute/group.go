@@ -16,6 +16,8 @@ type groups struct {
 	table *batch.Table
 	sides []side
 	bytes int64 // of the rows, and of what arrange will make of them
+	// isFull is set once the rows have outgrown their memory. From then on, runs must take the way of single rows.
+	isFull bool
 }
 
 type side struct {
@@ -25,13 +27,6 @@ type side struct {
 	segments []segment // so that growing never copies
 	rows     int
 }
-
-type segment struct {
-	values batch.Slice
-	slots  []int32
-}
-
-const maxSegmentRows = 32 << 10
 
 func (o *operator) newGroups(wholeKey bool, parents ...int) *groups {
 	g := &groups{operator: o}
@@ -70,53 +65,54 @@ func (g *groups) add(i int, in batch.Slice) (fits bool, err error) {
 		g.bytes += s.key.Bytes(rows.Field(s.key)) - int64(rows.Len)*int64(s.key.Size)
 	}
 	fits, err = g.hold(g.bytes + g.table.Bytes())
-	return fits && s.rows < batch.MaxSlots, err
+	fits = fits && s.rows < batch.MaxSlots
+	g.isFull = g.isFull || !fits
+	return fits, err
 }
 
-// segmentFor returns the last segment, which is a new one if that had no room for so many more rows.
-func (s *side) segmentFor(rows int) *segment {
-	if n := len(s.segments); n == 0 || len(s.segments[n-1].slots)+rows > s.segments[n-1].values.Cap {
-		room := max(rows, min(s.rows, maxSegmentRows))
-		values := s.typ.Value.MakeStale(room)
-		values.Len = 0
-		s.segments = append(s.segments, segment{values, batch.As[int32](batch.For[int32]().MakeStale(room))[:0]})
+// addRuns is add for a chunk of runs, which it takes only if they are sure to fit. They count as their rows would.
+func (g *groups) addRuns(i int, in batch.Slice) (isTaken bool, err error) {
+	s := &g.sides[i]
+	runType := runTypeOf(s.typ)
+	runs := runType.Column(in)
+	rows := countValues(runs, runType)
+	bytes := g.bytes + int64(rows)*int64(4+2*s.typ.Value.Size)
+	if g.isFull || s.rows+rows >= batch.MaxSlots {
+		return false, nil
 	}
-	return &s.segments[len(s.segments)-1]
+	// Adding the keys may double the table.
+	fits, err := g.hold(bytes + 2*g.table.Bytes() + s.key.Bytes(runs.Field(runType.Key)))
+	if !fits || err != nil {
+		return false, err
+	}
+	s.rows, g.bytes = s.rows+rows, bytes
+	seg := segment{slots: make([]int32, runs.Len), runs: make([]batch.Slice, runs.Len)}
+	g.table.Insert(runs.Field(runType.Key), seg.slots)
+	for i := range seg.runs {
+		seg.runs[i] = *valuesOf(runs, runType, i)
+	}
+	s.segments = append(s.segments, seg)
+	_, err = g.hold(g.bytes + g.table.Bytes())
+	return true, err
 }
 
-// arrange returns one side's values in slot order: those of a slot are from starts[slot] to starts[slot+1].
-// One more value, a zero, follows them.
-func (g *groups) arrange(i int) (values batch.Slice, starts []int32) {
+// arrange puts one side's values in slot order: those of a slot are from starts[slot] to starts[slot+1].
+// Values must have room for one more, which becomes a zero.
+func (g *groups) arrange(i int, values batch.Slice) (starts []int32) {
 	s, value := &g.sides[i], g.sides[i].typ.Value
 	starts = make([]int32, g.table.Len()+2)
 	for _, seg := range s.segments {
-		countSlots(starts[2:], seg.slots)
+		seg.count(starts[2:])
 	}
 	for slot := 2; slot < len(starts); slot++ {
 		starts[slot] += starts[slot-1]
 	}
-	values = value.MakeStale(s.rows + 1)
 	value.Clear(value.Column(values).Sub(s.rows, s.rows+1))
 	for _, seg := range s.segments {
-		takePlaces(starts[1:], seg.slots)
-		value.Scatter(value.Column(values), seg.slots, value.Column(seg.values))
+		seg.place(value.Type, values, starts[1:])
 	}
 	s.segments = nil
-	return values, starts[:len(starts)-1]
-}
-
-func countSlots(counts, slots []int32) {
-	for _, slot := range slots {
-		counts[slot]++
-	}
-}
-
-// takePlaces replaces each slot by the next place that is free for that slot.
-func takePlaces(next, slots []int32) {
-	for row, slot := range slots {
-		place := next[slot]
-		slots[row], next[slot] = place, place+1
-	}
+	return starts[:len(starts)-1]
 }
 
 // spillAll moves every side's rows to spills, which the caller must remove.
@@ -126,6 +122,7 @@ func (g *groups) spillAll(spills []*spill, depth int) error {
 		spills[i] = g.newSpill(s.typ, g.fanOut())
 		var rows batch.Slice
 		for j, seg := range s.segments {
+			seg = seg.expanded(s.typ.Value.Type)
 			rows = s.typ.Resize(rows, len(seg.slots))
 			s.key.Gather(s.typ.Column(rows).Field(s.key), g.table.Keys(), seg.slots)
 			s.typ.Value.Move(s.typ.Column(rows).Field(s.typ.Value), s.typ.Value.Column(seg.values))
@@ -139,10 +136,12 @@ func (g *groups) spillAll(spills []*spill, depth int) error {
 }
 
 func (o *operator) group() error {
-	if len(o.node.Parents) == 1 {
-		return o.newGroups(false, 0).run([]source{o.each}, 0)
+	g := o.newGroups(false, []int{0, 1}[:len(o.node.Parents)]...)
+	sources := make([]source, len(g.sides))
+	for i := range sources {
+		sources[i] = o.parentInRuns(i, func(runs batch.Slice) (bool, error) { return g.addRuns(i, runs) })
 	}
-	return o.newGroups(false, 0, 1).run([]source{o.parent(0), o.parent(1)}, 0)
+	return g.run(sources, 0)
 }
 
 func (g *groups) run(sources []source, depth int) error {
@@ -213,8 +212,9 @@ func (o *operator) checkGroup(keyType *batch.Type, key batch.Ref, rows int, byte
 func (g *groups) flush() error {
 	typ, keys := g.node.Type, g.table.Keys()
 	values, starts := make([]batch.Slice, len(g.sides)), make([][]int32, len(g.sides))
-	for i := range g.sides {
-		values[i], starts[i] = g.arrange(i)
+	for i, s := range g.sides {
+		values[i] = s.typ.Value.MakeStale(s.rows + 1)
+		starts[i] = g.arrange(i, values[i])
 	}
 	var out batch.Slice
 	for first := 0; first < keys.Len; first += batch.Rows {

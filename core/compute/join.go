@@ -27,6 +27,7 @@ type joiner struct {
 	slots         []int32
 	lefts, rights []int32 // the rows of the batch being built
 	out           batch.Slice
+	parts         *resultParts // only of an inner join
 }
 
 func (o *operator) join(op plan.Join) error {
@@ -35,12 +36,14 @@ func (o *operator) join(op plan.Join) error {
 		return j.runBroadcast()
 	}
 	left, right := o.measuredParent(0), o.measuredParent(1)
+	takeRuns := func(runs batch.Slice) (bool, error) { return j.addRuns(0, runs) }
+	right.rows = o.parentInRuns(1, takeRuns)
 	if j.shouldSiftRight(left, right) {
 		keys, err := j.keysOf(left.rows)
 		if err != nil {
 			return err
 		}
-		right.rows = j.sifted(right.rows, keys)
+		right.rows = j.sifted(o.parentInRuns(1, j.siftedRuns(takeRuns, keys)), keys)
 	}
 	return j.run(left, right, 0)
 }
@@ -51,9 +54,13 @@ func (o *operator) newJoiner(kind plan.JoinKind, wholeKey, isSwapped bool) *join
 		streamed, held = 1, 0
 	}
 	left := sparse(o.node.Parents[streamed])
-	return &joiner{
+	j := &joiner{
 		groups: o.newGroups(wholeKey, held), kind: kind, left: left, leftKey: plan.Key(left, wholeKey), isSwapped: isSwapped,
 	}
+	if kind == plan.Inner {
+		j.parts = j.newResultParts()
+	}
+	return j
 }
 
 // runBroadcast cannot spill, which would change the order of the left side. So its table may outgrow its share of
@@ -169,7 +176,10 @@ func (j *joiner) spillRight(spills []*spill, depth int) error {
 func (j *joiner) probe(left source, met *bitset, last bool) error {
 	kind := j.kind
 	if !j.filters() {
-		j.values, j.starts = j.arrange(0)
+		held := batch.Array{Type: j.sides[0].typ.Value.Type} // The join gives only copies of these.
+		defer held.Release()
+		j.values = held.Extend(j.sides[0].rows + 1)
+		j.starts = j.arrange(0, j.values)
 	}
 	if kind == plan.RightOuter || kind == plan.FullOuter {
 		j.matched = make([]bool, j.table.Len())
@@ -241,7 +251,8 @@ func (j *joiner) pair(rows batch.Column) error {
 	if j.kind == plan.Inner && int(none) == j.table.Len() {
 		return j.pairUnique(rows)
 	}
-	lefts, rights, count := sized(j.lefts, batch.Rows), sized(j.rights, batch.Rows), 0
+	j.lefts, j.rights = sized(j.lefts, batch.Rows), sized(j.rights, batch.Rows)
+	lefts, rights, count := j.lefts, j.rights, 0
 	for row, slot := range j.slots {
 		from, to := none, none+1
 		if slot >= 0 {
@@ -250,6 +261,16 @@ func (j *joiner) pair(rows batch.Column) error {
 				j.matched[slot] = true
 			}
 		} else if slot == elsewhere || !keepsLeft {
+			continue
+		}
+		if to-from >= longMatch && j.kind == plan.Inner {
+			if err := j.sendMatches(rows, lefts[:count], rights[:count]); err != nil {
+				return err
+			}
+			count = 0
+			if err := j.sendRange(rows.Sub(row, row+1), int(from), int(to)); err != nil {
+				return err
+			}
 			continue
 		}
 		for ; from < to; from++ {
@@ -268,14 +289,18 @@ func (j *joiner) pair(rows batch.Column) error {
 }
 
 func (j *joiner) sendMatches(rows batch.Column, lefts, rights []int32) error {
+	if j.parts != nil {
+		return j.sendInner(rows, lefts, rights)
+	}
 	j.lefts, j.rights = lefts, rights
-	return j.send(rows.Field(j.leftKey), rows.Field(j.left.Value))
+	return j.sendOuter(rows.Field(j.leftKey), rows.Field(j.left.Value))
 }
 
 // pairUnique is pair for an inner join in which each key has one right row, whose place is then its slot. That needs no
 // branch on whether a row has a match.
 func (j *joiner) pairUnique(rows batch.Column) error {
-	lefts, rights, count := sized(j.lefts, rows.Len), sized(j.rights, rows.Len), 0
+	j.lefts, j.rights = sized(j.lefts, rows.Len), sized(j.rights, rows.Len)
+	lefts, rights, count := j.lefts, j.rights, 0
 	for row, slot := range j.slots {
 		lefts[count], rights[count] = int32(row), slot
 		count += int(uint32(^slot) >> 31)
@@ -288,49 +313,11 @@ func (j *joiner) unmatchedRights() error {
 		for at := j.starts[slot]; !matched && at < j.starts[slot+1]; at++ {
 			j.lefts, j.rights = append(j.lefts, int32(slot)), append(j.rights, at)
 			if len(j.lefts) == batch.Rows {
-				if err := j.send(j.table.Keys(), batch.Column{}); err != nil {
+				if err := j.sendOuter(j.table.Keys(), batch.Column{}); err != nil {
 					return err
 				}
 			}
 		}
 	}
-	return j.send(j.table.Keys(), batch.Column{})
-}
-
-// send gives the rows that j.lefts and j.rights pick. There are no left values for unmatched right rows.
-func (j *joiner) send(keys, leftValues batch.Column) error {
-	typ, kind := j.node.Type, j.kind
-	j.out = typ.Resize(j.out, len(j.lefts))
-	out := typ.Column(j.out)
-	typ.Key.Gather(out.Field(typ.Key), keys, j.lefts)
-
-	left, right := typ.Value.Key, typ.Value.Value
-	if j.isSwapped {
-		left, right = right, left
-	}
-	lefts, rights := out.Field(typ.Value).Field(left), out.Field(typ.Value).Field(right)
-	switch {
-	case leftValues.Len == 0:
-		left.Clear(lefts)
-	case kind == plan.RightOuter || kind == plan.FullOuter:
-		j.left.Value.Gather(lefts.Field(left.Value), leftValues, j.lefts)
-		for i, ok := 0, lefts.Field(left.OK); i < ok.Len; i++ {
-			*batch.Deref[bool](ok.Ref(i)) = true
-		}
-	default:
-		j.left.Value.Gather(lefts, leftValues, j.lefts)
-	}
-
-	if kind == plan.LeftOuter || kind == plan.FullOuter {
-		for i, ok := 0, rights.Field(right.OK); i < ok.Len; i++ {
-			*batch.Deref[bool](ok.Ref(i)) = int(j.rights[i]) != j.values.Len-1
-		}
-		rights = rights.Field(right.Value)
-	}
-	held := j.sides[0].typ.Value
-	held.Column(j.values).Prefetch(j.rights)
-	held.Gather(rights, held.Column(j.values), j.rights)
-
-	j.lefts, j.rights = j.lefts[:0], j.rights[:0]
-	return j.emit(j.out)
+	return j.sendOuter(j.table.Keys(), batch.Column{})
 }

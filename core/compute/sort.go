@@ -24,7 +24,7 @@ type sorter struct {
 func (o *sorter) run() error {
 	defer func() { o.runs.remove() }()
 	if parent := o.node.Parents[0]; plan.Is[plan.Exchange](parent) {
-		return o.readParts(parent, o.add, o.finishPart)
+		return o.readParts(parent, o.add, nil, o.finishPart)
 	}
 	if err := o.each(o.add); err != nil {
 		return err

@@ -17,6 +17,11 @@ func (f *Formula) QuickFolder() *Folder {
 	if f == nil || len(f.Decimals) == 0 && (len(f.Numbers) != 1 || operations(f.Numbers[0].Steps) > 1) {
 		return nil
 	}
+	return f.Folder()
+}
+
+// Folder returns a Folder whatever its speed.
+func (f *Formula) Folder() *Folder {
 	return &Folder{NewProjection(f.In, f.Out, nil, f.Numbers).numbers, f.newDecimals()}
 }
 
@@ -60,4 +65,35 @@ func accumulate[T int64 | float64](op kernel.Op, totals batch.Column, slots []in
 			}
 		}
 	}
+}
+
+// FoldRun combines all rows with one accumulator. The formula must have no Decimals.
+func (f Folder) FoldRun(accumulator batch.Ref, rows batch.Column) {
+	for _, n := range f.numbers {
+		e, total := n.expression, accumulator.Field(n.to)
+		if values := e.operands[1].evaluate(rows); e.IsFloat {
+			accumulateRun(e.Op, batch.Deref[float64](total), values)
+		} else {
+			accumulateRun(e.Op, batch.Deref[int64](total), values)
+		}
+	}
+}
+
+func accumulateRun[T int64 | float64](op kernel.Op, result *T, values batch.Column) {
+	total := *result
+	switch op {
+	case kernel.Add:
+		for i := range values.Len {
+			total += *at[T](values, i)
+		}
+	case kernel.Min:
+		for i := range values.Len {
+			total = min(total, *at[T](values, i))
+		}
+	default:
+		for i := range values.Len {
+			total = max(total, *at[T](values, i))
+		}
+	}
+	*result = total
 }

@@ -121,7 +121,7 @@ func fits(number kernel.Computed, result *batch.Type, arguments ...*batch.Type) 
 func canRead(steps []kernel.Step, arguments ...*batch.Type) bool {
 	return !slices.ContainsFunc(steps, func(step kernel.Step) bool {
 		row := arguments[step.Argument]
-		return step.Op == kernel.Load && !holds(row.FieldAt(step.Field), step) ||
+		return step.Op == kernel.Total || step.Op == kernel.Load && !holds(row.FieldAt(step.Field), step) ||
 			step.Op == kernel.Test && step.Bound().RowSieve(row) == nil
 	})
 }

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math"
+	"slices"
 
 	"github.com/ferro/ferro/core/files/scan"
 )
@@ -22,6 +23,8 @@ type Step struct {
 	Argument int
 	Field    Path
 	Values   []scan.Value
+
+	Combines Op // of a Total: Add, Min or Max
 
 	Comparison scan.Op // of Test and Compare
 
@@ -56,6 +59,9 @@ const (
 	Compare
 	And
 	Or
+	// Total combines its first operand with the second for each element, in their order, of the slice at its Field.
+	// The paths in the second lead through Elements. No formula has this step; the planner takes it apart.
+	Total
 
 	Select // the second operand if the first is true, and otherwise the third
 )
@@ -63,12 +69,12 @@ const (
 // Equal reports whether two steps do the same.
 func (s Step) Equal(other Step) bool {
 	return s.Op == other.Op && s.IsFloat == other.IsFloat && s.Argument == other.Argument &&
-		s.Bound().Equal(other.Bound()) && s.Int == other.Int && s.Scale == other.Scale &&
+		s.Bound().Equal(other.Bound()) && s.Int == other.Int && s.Scale == other.Scale && s.Combines == other.Combines &&
 		math.Float64bits(s.Float) == math.Float64bits(other.Float)
 }
 
 // ReadsField reports whether the step looks at its Field.
-func (s Step) ReadsField() bool { return s.Op == Load || s.Op == Test }
+func (s Step) ReadsField() bool { return s.Op == Load || s.Op == Test || s.Op == Total }
 
 // Bound is what a Test tests.
 func (s Step) Bound() scan.Bound {
@@ -86,6 +92,20 @@ func (op Op) Operands() int {
 		return 2
 	}
 	return 3
+}
+
+// Operands splits the steps before the last into those of each of its operands.
+func Operands(steps []Step) [][]Step {
+	end := len(steps) - 1
+	operands := make([][]Step, steps[end].Op.Operands())
+	for i := range slices.Backward(operands) {
+		start := end
+		for missing := 1; missing > 0; missing += steps[start].Op.Operands() - 1 {
+			start--
+		}
+		operands[i], end = steps[start:end], start
+	}
+	return operands
 }
 
 // Tiered is a Kernel whose function starts in an interpreter.

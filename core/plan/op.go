@@ -249,7 +249,7 @@ type (
 	Cartesian struct{ op }
 	// Zip pairs the rows of two parents by position.
 	Zip struct{ op }
-	// Combine folds the values of each key with Closures[0].
+	// Combine folds the values of each key with Closures[0], or with the Formula of a node that has no closure.
 	Combine struct {
 		op
 		Start    Start
@@ -274,6 +274,8 @@ type (
 		// Broadcast says that the second parent has one partition, which meets every partition of the first.
 		Broadcast bool
 		WholeKey  bool
+		// Flows, if an inner join has any, stand for a Project after it. Each comes from the key or from one side's value.
+		Flows []kernel.Flow
 	}
 	// Sort orders the Pairs of each partition by key. It is stable.
 	Sort struct {

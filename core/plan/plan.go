@@ -31,6 +31,7 @@ type Shuffle struct {
 	ID int
 	Partitioner
 	WholeKey bool // the key is the whole element, and not a Pair's Key
+	InRuns   bool // A map task may gather the values of each key. Its reader cannot tell, or is the faster for it.
 	// Parts is how many parts each partition has. ByRange may have several, so that a sort can take them one at a time.
 	Parts    int
 	Bounds   Rows           // ByRange: ascending keys, each the last of its part

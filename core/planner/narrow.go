@@ -16,14 +16,7 @@ func narrowRows(job Job) *plan.Node {
 	if !job.MayNarrow {
 		return job.Root
 	}
-	children := map[int]int{} // by RDD
-	for n := range job.Root.Lineage {
-		for _, parent := range n.Parents {
-			children[parent.ID]++
-		}
-	}
-	// A scan or a step that two nodes read must not turn into two nodes with one ID.
-	isPrivate := func(n *plan.Node) bool { return n.Cache == nil && (n.ID < 0 || children[n.ID] == 1) }
+	isPrivate := privateNodes(job.Root)
 	return rewrite(job.Root, func(n, _ *plan.Node) {
 		op, isProjection := asProjection(n)
 		if !isProjection {
@@ -37,6 +30,49 @@ func narrowRows(job Job) *plan.Node {
 			n.Op, n.Closures, n.Formula, n.Parents[0] = op, nil, nil, parent
 		}
 	})
+}
+
+// projectInJoins has an inner join fill the rows of the Project after it, and not make its own first.
+func projectInJoins(job Job) *plan.Node {
+	if !job.MayNarrow || !anywhere(job.Root, plan.Is[plan.Join]) {
+		return job.Root
+	}
+	isPrivate := privateNodes(job.Root)
+	return rewrite(job.Root, func(n, _ *plan.Node) {
+		op, isProject := n.Op.(plan.Project)
+		spansSides := func(flow kernel.Flow) bool { return flow.From.Contains(value) }
+		if !isProject || len(op.Flows) == 0 || len(op.Computes) > 0 || slices.ContainsFunc(op.Flows, spansSides) {
+			return
+		}
+		var passed []*plan.Node // from n down to the join
+		source := n.Parents[0]
+		for ; plan.Is[plan.Filtered](source) && isPrivate(source); source = source.Parents[0] {
+			passed = append(passed, source)
+		}
+		join, isJoin := source.Op.(plan.Join)
+		if !isJoin || join.Kind != plan.Inner || join.Flows != nil || !isPrivate(source) {
+			return
+		}
+		join.Flows = op.Flows
+		parent := new(*source)
+		parent.Op, parent.Type, parent.Unread, parent.Shared = join, n.Type, n.Unread, n.Shared
+		for _, idle := range slices.Backward(passed) {
+			parent = passing(idle, parent)
+		}
+		n.Op, n.Parents[0] = plan.Filtered{}, parent
+	})
+}
+
+// privateNodes returns a test of whether a node's child may put another in its place. A node that is cached keeps its
+// rows, and one that two nodes read must not turn into two with one ID.
+func privateNodes(root *plan.Node) func(*plan.Node) bool {
+	children := map[int]int{} // by RDD
+	for n := range root.Lineage {
+		for _, parent := range n.Parents {
+			children[parent.ID]++
+		}
+	}
+	return func(n *plan.Node) bool { return n.Cache == nil && (n.ID < 0 || children[n.ID] == 1) }
 }
 
 // asProjection returns the Project that does what n does, if there is one.
@@ -161,13 +197,20 @@ func composed(op plan.Project, first []kernel.Flow) (both plan.Project, ok bool)
 			if !step.ReadsField() {
 				continue
 			}
-			source := slices.IndexFunc(first, func(flow kernel.Flow) bool { return flow.To.Contains(step.Field) })
-			if source < 0 {
+			if number.Steps[i].Field, ok = sourceOfField(step.Field, first); !ok {
 				return plan.Project{}, false
 			}
-			number.Steps[i].Field, _ = step.Field.Move(first[source].To, first[source].From)
 		}
 		both.Computes = append(both.Computes, number)
 	}
 	return both, true
+}
+
+// sourceOfField returns the field that one of some flows copies to the given one.
+func sourceOfField(field kernel.Path, flows []kernel.Flow) (_ kernel.Path, ok bool) {
+	i := slices.IndexFunc(flows, func(flow kernel.Flow) bool { return flow.To.Contains(field) })
+	if i < 0 {
+		return nil, false
+	}
+	return field.Move(flows[i].To, flows[i].From)
 }

@@ -18,7 +18,10 @@
 //   - packEarly packs a shuffle's fields straight from the rows that a KeyBy is given.
 //   - memoize has a costly function of a few fields run once for each value that those have.
 //   - findFormulas lets the engine itself do what the simplest functions do.
-//   - narrowRows has that work, and the packing of shuffles, skip the wide rows that no function would see.
+//   - shuffleRuns has map tasks gather each key's values for a grouping or a join.
+//   - totalGroups keeps running totals in place of groups that a function only totals.
+//   - narrowRows has the work of formulas, and the packing of shuffles, skip wide rows that no function would see.
+//   - projectInJoins has a join write just the fields that are taken from its rows.
 //   - markLanes lets a task that has most of the input run its functions on several cores.
 //
 // No pass may change the rows, their order, their partitions, or what functions do to accumulators and the world.
@@ -84,7 +87,8 @@ type pass = func(Job) *plan.Node
 var (
 	recordPasses = []pass{
 		topN, siftJoins, filterJoins, pushBounds, filterInScans, pruneFields, cutOffTop, rankInScans, unpackLate,
-		markUnread, reuseGroups, packEarly, memoize, findFormulas, narrowRows, markLanes,
+		markUnread, reuseGroups, packEarly, memoize, findFormulas, shuffleRuns, totalGroups, narrowRows,
+		projectInJoins, markLanes,
 	}
 	otherPasses = []pass{topN, filterJoins, Plain, markLanes}
 )

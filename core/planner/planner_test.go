@@ -413,7 +413,7 @@ func TestRowsThatNoFunctionSeesStayNarrow(t *testing.T) {
 		"48 8 8": table(1).cached().then(plan.Map{}, intType, picking(n)).count(),
 		"48 8 8 8": newNode(plan.Union{}, intType,
 			twice.then(plan.Map{}, intType, picking(n)).Node, twice.then(plan.Map{}, intType, picking(id)).Node),
-		"16 16 16 8 16 16 24 24 8": side().join(plan.Inner, side()).then(plan.Map{}, intType, picking(1, 0, n)),
+		"16 16 16 8 16 16 8 8 8": side().join(plan.Inner, side()).then(plan.Map{}, intType, picking(1, 0, n)),
 	} {
 		var sizes []string
 		for n := range planner.Plan(planner.Job{Root: root.Node, Shuffles: fresh{}, MayNarrow: true}).Lineage {

@@ -125,7 +125,7 @@ const (
 )
 
 // stripZeros divides by 10^zeros if that leaves no remainder and there are so many places. It takes the inverse of
-// 5^zeros, and the greatest quotient that there can be. Any other number gives more than that (Hacker's Delight, 10-17).
+// 5^zeros, and the greatest quotient that there can be. A number with a remainder gives a greater one.
 func stripZeros(magnitude, places, zeros, inverse, greatest uint64) (_, _ uint64) {
 	quotient := bits.RotateLeft64(magnitude*inverse, -int(zeros))
 	if places < zeros {

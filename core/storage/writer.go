@@ -96,16 +96,31 @@ func (w *Writer) Flush() error {
 	case len(targets) == 0:
 		return w.writeChunks(staged)
 	}
-	t := w.Block.typ
+	return w.writeByPart(w.Block.typ, w.Block.typ.Column(staged), targets, 0)
+}
+
+// RunsMark is added to the number of rows of a chunk that holds runs. No other chunk has so many.
+const RunsMark = 2 * maxChunkRows
+
+// ScatterRuns is Scatter for runs, which are Pairs of a key and a slice of values, and stand for so many rows. It must
+// come before any other call. The block can then be read only as encoded chunks.
+func (w *Writer) ScatterRuns(t *batch.Type, runs batch.Column, parts []int32, rows int) error {
+	w.Rows += int64(rows)
+	defer func() { w.scratch = batch.Slice{} }() // It has the type of the runs.
+	return w.writeByPart(t, runs, parts, RunsMark)
+}
+
+// writeByPart makes chunks for the parts that some rows go to, and adds mark to their counts.
+func (w *Writer) writeByPart(t *batch.Type, all batch.Column, targets []int32, mark int) error {
 	start := 0
 	ends := w.sortByPart(targets)
 	w.Block.reserve(len(ends))
 	for _, end := range ends {
 		for start < int(end) {
 			rows := w.order[start:min(int(end), start+maxChunkRows)]
-			data, err := t.EncodeRows(t.Column(staged), rows, &w.scratch)
+			data, err := t.EncodeRows(all, rows, &w.scratch)
 			if err == nil {
-				err = w.add(encodedChunk(int(targets[rows[0]]), len(rows), data))
+				err = w.add(encodedChunk(int(targets[rows[0]]), mark+len(rows), data))
 			}
 			if err != nil {
 				return err

@@ -136,6 +136,10 @@ var (
 		`GroupBy(r => r.B).Map((_, g) => { sort.Slice(g, func(i, j int) bool { return g[i].S < g[j].S }); return g[0] })`,
 		`GroupBy(r => r.S).Map((_, g) => { o := g[0]; for _, r := range g[1:] { if r.K > o.K { o = r } }; return o })`,
 		`GroupBy(r => r.K).Values().FlatMap(all => slices.DeleteFunc(all, func(r Row) bool { return r.B }))`,
+		`GroupBy(r => r.B).MapValues(g => { x := 0.0; for _, r := range g { if <test> { x += r.X } }; return x }).
+			Map((b, x) => Row{B: b, X: x})`,
+		`GroupBy(r => r.T).Map((t, g) => { n := 0; for i := range g { n = max(n, g[i].K) }; return KV(t, n + len(g)) }).
+			Map((t, n) => Row{T: t, ID: n})`,
 		`GroupBy(r => r.D).Map((_, all) => slices.MinFunc(all, byX))`,
 		`KeyBy(r => r.ID).LeftOuterJoin(<source>.KeyBy(r => r.ID + 9)).Map((_, (r, o)) => o.OrElse(r))`,
 		`KeyBy(r => r.ID).Join(<source>.Filter(r => <test>).KeyBy(r => r.ID)).Map((_, (r, o)) => { r.Note = o.S; return r })`,

@@ -151,11 +151,13 @@ func (a *analysis) compare(x value, op scan.Op, y value, at kernel.Frame) (c con
 	if year, ok := x.(yearOf); ok && isConstant {
 		return condition{whenTrue: year.within(op, limit.Int), whenFalse: year.within(negated[op], limit.Int)}
 	}
+	if in, isInput := x.(input); isInput && in.argument == 0 && isConstant { // It may be an element of a slice.
+		c.steps = computeBound(exactly(field, op, limit).bounds[0])
+	}
 	if !isField || !isConstant {
 		return c
 	}
 	c.whenTrue = exactly(field, op, limit)
-	c.steps = computeBound(c.whenTrue.bounds[0])
 	// NaN fails both x < 5 and x >= 5.
 	if direction(op) == 0 || !y.(known).CanFloat() {
 		c.whenFalse = exactly(field, negated[op], limit)

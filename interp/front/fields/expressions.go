@@ -236,12 +236,13 @@ func (t *translator) index(e *ast.IndexExpr) expression {
 	case !is[*types.Slice](collection):
 		return unknown(t.reading(e.X, e.Index), mayPanic)
 	}
-	x, position, at := t.expression(e.X), t.reading(e.Index), t.frame(e.Pos())
+	x, index, at := t.expression(e.X), t.expression(e.Index), t.frame(e.Pos())
 	return func(f *frame) value {
-		slice := x(f)
-		position(f)
-		f.read(f.part(slice, kernel.Length), at)
-		f.mayPanic()
+		slice, i := x(f), index(f)
+		f.read(record{i, f.part(slice, kernel.Length)}, at)
+		if p, isPosition := i.(position); !isPosition || !p.isIn(slice) {
+			f.mayPanic()
+		}
 		return f.part(slice, kernel.Elements)
 	}
 }

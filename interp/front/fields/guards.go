@@ -92,14 +92,42 @@ type number struct {
 // numberOf returns the variable that an expression names or declares, if that is a number.
 func (t *translator) numberOf(e ast.Expr) (_ number, ok bool) {
 	name, _ := ast.Unparen(e).(*ast.Ident)
-	if name == nil || t.hasLiterals {
+	if name == nil {
 		return number{}, false
 	}
 	v, _ := t.Info.ObjectOf(name).(*types.Var)
-	if v == nil || !t.mutated[v] || !t.isLocal(v) || !isComputable(basicKind(v.Type())) {
+	return t.asNumber(v)
+}
+
+func (t *translator) asNumber(v *types.Var) (_ number, ok bool) {
+	if v == nil || t.hasLiterals || !t.mutated[v] || !t.isLocal(v) || !isComputable(basicKind(v.Type())) {
 		return number{}, false
 	}
 	return number{t.slot(v), basicKind(v.Type())}, true
+}
+
+// clear declares the variable with no value.
+func (n number) clear(f *frame) {
+	f.locals[n.slot] = computed{{Op: kernel.Constant, IsFloat: n.kind == types.Float64}}
+}
+
+// namedResults gives what a bare return does, as far as the results are numbers.
+func (t *translator) namedResults() func(*frame) []value {
+	numbers := make([]*number, len(t.results))
+	for i, result := range t.results {
+		if n, isNumber := t.asNumber(result); isNumber {
+			numbers[i] = &n
+		}
+	}
+	return func(f *frame) []value {
+		values := make([]value, len(numbers))
+		for i, n := range numbers {
+			if n != nil {
+				values[i] = f.trust(f.locals[n.slot])
+			}
+		}
+		return values
+	}
 }
 
 // declare gives the variable its first value.

@@ -120,8 +120,7 @@ func (t *translator) declaration(d *ast.GenDecl) statement {
 		for _, name := range spec.Names {
 			names = append(names, name)
 			if n, isNumber := t.numberOf(name); isNumber && len(spec.Values) == 0 {
-				zero := computed{{Op: kernel.Constant, IsFloat: n.kind == types.Float64}}
-				steps = append(steps, func(f *frame) { f.locals[n.slot] = zero })
+				steps = append(steps, n.clear)
 			}
 		}
 		if len(spec.Values) > 0 {
@@ -219,6 +218,9 @@ func (t *translator) store(target ast.Expr, updates bool) statement {
 
 func (t *translator) returning(s *ast.ReturnStmt) statement {
 	values, at := t.values(s.Results, len(s.Results)), t.frame(s.Pos())
+	if len(s.Results) == 0 && !t.nested {
+		values = t.namedResults()
+	}
 	reads, nested := t.readsResults, t.nested
 	return func(f *frame) {
 		var result value
@@ -266,19 +268,33 @@ func (t *translator) ranging(s *ast.RangeStmt) statement {
 	setKey, setValue, body := t.setter(s.Key), t.setter(s.Value), t.statement(s.Body)
 	kind := t.Info.TypeOf(s.X)
 	isSlice, isOrdered := is[*types.Slice](kind), is[*types.Array](kind) || is[*types.Basic](kind)
-	return aside(func(f *frame) {
-		var element value
-		if collection := over(f); isSlice {
-			f.read(f.part(collection, kernel.Length), at)
-			element = f.part(collection, kernel.Elements)
-		} else {
+	carried := t.carriedNumbers(s)
+	turn := func(index, element value) statement {
+		return func(f *frame) {
+			setKey(f, index)
+			setValue(f, element)
+			body(f)
+		}
+	}
+	return func(f *frame) {
+		collection := over(f)
+		if !isSlice {
 			f.read(collection, at)
 			if !isOrdered {
 				f.act() // A map's order is random, and a channel or a function may do anything.
 			}
+			aside(turn(nil, nil))(f)
+			return
 		}
-		setKey(f, nil)
-		setValue(f, element)
-		body(f)
-	})
+		f.read(f.part(collection, kernel.Length), at)
+		element := f.part(collection, kernel.Elements)
+		switch slice, isInput := collection.(input); {
+		case !isInput || slice.path.InSlice(): // The latter stands for many slices.
+			aside(turn(nil, element))(f)
+		case len(carried) == 0:
+			aside(turn(position{slice}, element))(f)
+		default:
+			f.totalling(slice, carried, turn(position{slice}, element), at)
+		}
+	}
 }

@@ -27,6 +27,7 @@ type (
 type translator struct {
 	Source
 	captured []*types.Var
+	results  []*types.Var
 	slots    map[*types.Var]int
 	mutated  map[*types.Var]bool
 	// readsResults is set where returned values are not tracked: in a nested literal, and where results have names
@@ -48,7 +49,14 @@ func (s Source) Translate(signature *types.Signature, params, captured []*types.
 		}
 	}
 	t.readsResults = signature.Results().Len() > 0 && signature.Results().At(0).Name() != ""
-	fn.body = t.block(body.List)
+	t.results = slices.Collect(signature.Results().Variables())
+	var steps []statement
+	for _, result := range t.results {
+		if n, isNumber := t.asNumber(result); isNumber {
+			steps = append(steps, n.clear)
+		}
+	}
+	fn.body = sequence(append(steps, t.block(body.List))...)
 	fn.locals = len(t.slots)
 	return fn
 }
@@ -103,23 +111,28 @@ func (t *translator) slot(v *types.Var) int {
 // findMutations finds the variables that are assigned to, in whole or in part, after their declaration.
 func (t *translator) findMutations(body *ast.BlockStmt) {
 	for n := range ast.Preorder(body) {
-		var targets []ast.Expr
-		switch n := n.(type) {
-		case *ast.AssignStmt:
-			targets = n.Lhs
-		case *ast.IncDecStmt:
-			targets = []ast.Expr{n.X}
-		case *ast.RangeStmt:
-			targets = []ast.Expr{n.Key, n.Value}
-		case *ast.FuncLit:
+		if _, isLiteral := n.(*ast.FuncLit); isLiteral {
 			t.hasLiterals = true
 		}
-		for _, target := range targets {
+		for _, target := range assignedBy(n) {
 			if v := t.holder(target); v != nil {
 				t.mutated[v] = true
 			}
 		}
 	}
+}
+
+// assignedBy lists what a node itself assigns to or declares. Some of those may be nil.
+func assignedBy(n ast.Node) []ast.Expr {
+	switch n := n.(type) {
+	case *ast.AssignStmt:
+		return n.Lhs
+	case *ast.IncDecStmt:
+		return []ast.Expr{n.X}
+	case *ast.RangeStmt:
+		return []ast.Expr{n.Key, n.Value}
+	}
+	return nil
 }
 
 // holder is the variable whose own memory e is a part of, or nil. A variable that e declares does not count.

@@ -1,0 +1,76 @@
+package compute
+
+import "github.com/ferro/ferro/core/batch"
+
+// segment is some of the values that a grouping or a join holds, in the order in which they came.
+type segment struct {
+	values batch.Slice
+	slots  []int32
+	// A segment of runs has these in place of values, one for each slot. They point into a chunk of the shuffle.
+	runs []batch.Slice
+}
+
+const maxSegmentRows = 32 << 10
+
+// segmentFor returns the last segment, which is a new one if that had no room for so many more rows.
+func (s *side) segmentFor(rows int) *segment {
+	if n := len(s.segments); n == 0 || len(s.segments[n-1].slots)+rows > s.segments[n-1].values.Cap {
+		room := max(rows, min(s.rows, maxSegmentRows))
+		values := s.typ.Value.MakeStale(room)
+		values.Len = 0
+		slots := batch.As[int32](batch.For[int32]().MakeStale(room))[:0]
+		s.segments = append(s.segments, segment{values: values, slots: slots})
+	}
+	return &s.segments[len(s.segments)-1]
+}
+
+// count adds the segment's values to the counts of their slots.
+func (seg segment) count(counts []int32) {
+	if seg.runs == nil {
+		countSlots(counts, seg.slots)
+	}
+	for i, run := range seg.runs {
+		counts[seg.slots[i]] += int32(run.Len)
+	}
+}
+
+// place copies each value to the next place that is free for its slot. It uses the segment up.
+func (seg segment) place(value *batch.Type, all batch.Slice, next []int32) {
+	if seg.runs == nil {
+		takePlaces(next, seg.slots)
+		value.Scatter(value.Column(all), seg.slots, value.Column(seg.values))
+	}
+	for i, run := range seg.runs {
+		start := int(next[seg.slots[i]])
+		value.Move(value.Column(all).Sub(start, start+run.Len), value.Column(run))
+		next[seg.slots[i]] += int32(run.Len)
+	}
+}
+
+// expanded returns the segment with a slot for each value.
+func (seg segment) expanded(value *batch.Type) (single segment) {
+	if seg.runs == nil {
+		return seg
+	}
+	for i, run := range seg.runs {
+		single.values = value.Append(single.values, value.Column(run))
+		for range run.Len {
+			single.slots = append(single.slots, seg.slots[i])
+		}
+	}
+	return single
+}
+
+func countSlots(counts, slots []int32) {
+	for _, slot := range slots {
+		counts[slot]++
+	}
+}
+
+// takePlaces replaces each slot by the next place that is free for that slot.
+func takePlaces(next, slots []int32) {
+	for row, slot := range slots {
+		place := next[slot]
+		slots[row], next[slot] = place, place+1
+	}
+}
