@@ -257,6 +257,10 @@ func TestFormulasOfDecimalsGiveWhatTheirFunctionsWould(t *testing.T) {
 		`Map(r => KV(r.ID%300, r.Price)).ReduceByKey((a, b) => a.Add(b)).Collect()`,
 		`Map(r => KV(r.ID%3, r.Price)).ReduceByKey((a, b) => a.Sub(b)).Collect()`,
 		`Map(r => KV(r.ID/1024, r.Price.Round(r.ID/1024))).FoldByKey(Decimal{}, (a, b) => a.Add(b)).Collect()`,
+		`Map(r => KV(r.ID/700, r.Large)).SumByKey().Collect()`,
+		`Filter(r => r.Price.Cmp(one) >= 0 && r.Rate == MustDecimal("0.1")).Map(r => r.ID).Collect()`,
+		`Filter(r => DecimalOf(12, 0).Cmp(r.Large) == 1 || r.Price.Sign() < 0 && r.Rate != Decimal{}).Count()`,
+		`Filter(r => r.Price.Cmp(r.Large) < 1 && r.Rate.Cmp(one) < 5 && !(r.Large.Cmp(one) != -1)).Count()`,
 		`Aggregate(one, (sum, r) => sum.Add(r.Net()), (a, b) => a.Add(b))`,
 		`Aggregate(one, (sum, r) => sum.Add(sum.Mul(r.Rate).Round(0).Mul(Decimal{})), (a, b) => a.Add(b))`,
 	} {
@@ -282,4 +286,20 @@ func TestArithmeticOnDecimalsIsNotInterpreted(t *testing.T) {
 	if after := sh.interpretedTime(); after != before {
 		t.Errorf("the job was interpreted for %v", after-before)
 	}
+}
+
+func TestBoundsOnDecimalsSkipOnlyWhatCannotMatch(t *testing.T) {
+	const prelude = `type Row struct { Wide Decimal; Narrow Decimal "parquet:\"narrow,precision=9,scale=2\"" }
+sc.Range(-500, 500, 10).Map(i => Row{DecimalOf(i*25, 2), DecimalOf(i*25, 2)}).SaveAsParquet(dir, "mode=overwrite")
+rows := sc.ParquetFile[Row](dir)`
+	var programs []string
+	for _, field := range []string{"r.Wide", "r.Narrow"} {
+		for _, test := range []string{
+			`.Cmp(MustDecimal("-100")) < 0`, `.Cmp(MustDecimal("-100.001")) > 0`, ` == MustDecimal("-0.250")`,
+			`.Sign() >= 0`, `.Cmp(MustDecimal("1e30")) == -1`, `.Cmp(MustDecimal("124.75")) != -1`,
+		} {
+			programs = append(programs, "fmt.Println(rows.Filter(r => "+field+test+").Map(r => r.Wide).Sum())")
+		}
+	}
+	sameWithoutPlanner(t, prelude, programs)
 }

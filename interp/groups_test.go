@@ -51,6 +51,9 @@ func TestTotalsOfGroupsAreWhatTheirLoopsWouldGive(t *testing.T) {
 		`low := 1 << 62; for _, r := range all { if r.ID > 99 { low = min(low, r.ID) } }; return low - key`,
 		`s := 0.0; if key > 0 { for _, r := range all { s += r.X } }; return s`,
 		`if len(all) < 9000 { return 0 }; n := 0; for range all { n += 2 }; return n`,
+		`top := -1.0; for _, r := range all { if x := r.X / r.Zero * float64(r.ID%2); x > top { top = x } }; return top`,
+		`low := 9; for _, r := range all { if low > r.ID-r.Some { low = r.ID - r.Some } }; return low`,
+		`top := 0.0; for _, r := range all { if r.Zero > top { top = r.Zero } }; return 1 / top`,
 		// No running total gives these.
 		`s := 0.0; for _, r := range all { s += s/9 + r.X }; return s`,
 		`s := 0.0; for _, r := range all { s -= r.X }; return s`,
@@ -60,6 +63,7 @@ func TestTotalsOfGroupsAreWhatTheirLoopsWouldGive(t *testing.T) {
 		`n := 0; for _, r := range all { if r.ID > 50 { continue }; n++ }; return n`,
 		`n := 0; for _, r := range all { if r.ID > 50 { n++ } else { n += 2 } }; return n`,
 		`n := 0; for _, r := range all { if n < 9 { n += r.Few } }; return n`,
+		`n := 0; for _, r := range all { if r.Some > n { n = r.ID } }; return n`,
 		`n := 0; for _, r := range all { n = r.ID }; return n`, `n := 0; for range all[1:] { n++ }; return n`,
 		`n := 0; for range 2 { for range all { n++ } }; return n`, `n := 0; for range all { n += len(all) }; return n`,
 		`n, m := 0, 0; for range all { n++ }; for _, r := range all { m += r.Few * n }; return m`,

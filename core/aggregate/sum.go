@@ -129,7 +129,7 @@ func (floats[T]) Store(result batch.Ref, total Total) error {
 	return nil
 }
 
-func (d decimals) adder() adder                 { return d }
+func (decimals) adder() adder                   { return new(decimalAdder) }
 func (decimals) state() reflect.Type            { return reflect.TypeFor[scalar.Decimal]() }
 func (decimals) total(sum unsafe.Pointer) Total { return Total{Decimal: *(*scalar.Decimal)(sum)} }
 
@@ -138,8 +138,20 @@ func (decimals) AddTo(total *Total, values batch.Slice) (err error) {
 	return err
 }
 
-func (d decimals) add(states batch.Column, slots []int32, x, _ batch.Column) error {
-	return d.merge(states, slots, x)
+// decimalAdder has the memory for adding a batch in fixed point.
+type decimalAdder struct {
+	decimals
+	values scalar.Fixed
+	sums   scalar.GroupSums
+}
+
+func (d *decimalAdder) add(states batch.Column, slots []int32, x, _ batch.Column) error {
+	sums := scalar.Column(states)
+	if sums.Len > scalar.MaxSummedGroups || !d.values.Load(scalar.Column(x)) || !d.sums.Total(sums, slots, &d.values) {
+		return d.merge(states, slots, x)
+	}
+	d.sums.AddTo(sums)
+	return nil
 }
 
 func (decimals) merge(states batch.Column, slots []int32, others batch.Column) (err error) {

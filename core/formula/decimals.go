@@ -15,9 +15,7 @@ import (
 // decimals works out the Decimals of a formula. It is for one goroutine.
 type decimals struct {
 	terms   []*term // Each is listed once, and after its operands.
-	results []decimalResult
-
-	isInBatch []bool // by slot
+	results []*decimalResult
 }
 
 // term is a step with its operands and its latest values.
@@ -29,9 +27,9 @@ type term struct {
 }
 
 type decimalResult struct {
-	to     *batch.Field
-	term   *term        // In a fold, this is what is added to the accumulator.
-	totals scalar.Fixed // of a fold's latest batch, by slot
+	to   *batch.Field
+	term *term            // In a fold, this is what is added to the accumulator.
+	sums scalar.GroupSums // of a fold
 }
 
 // newDecimals returns nil if f has none.
@@ -45,7 +43,7 @@ func (f *Formula) newDecimals() *decimals {
 		if f.Folds {
 			steps = steps[1 : len(steps)-1]
 		}
-		d.results = append(d.results, decimalResult{to: f.Out.FieldAt(number.To), term: d.termOf(steps, f.In)})
+		d.results = append(d.results, &decimalResult{to: f.Out.FieldAt(number.To), term: d.termOf(steps, f.In)})
 	}
 	return d
 }
@@ -96,46 +94,19 @@ func (d *decimals) fill(results, rows batch.Column) bool {
 	return true
 }
 
-// maxTotalledGroups is the most groups for which totalling a batch first spares enough additions of Decimals.
-const maxTotalledGroups = batch.Rows / 4
-
-// fold adds each row to the accumulator at its slot, unless that is negative. The sums are exact, so it may total the
-// rows of each slot first. It reports false, and changes nothing, if the rows or the accumulators do not suit it.
+// fold adds each row to the accumulator at its slot, unless that is negative. It reports false, and changes nothing, if
+// the rows or the accumulators do not suit it.
 func (d *decimals) fold(accumulators batch.Column, slots []int32, rows batch.Column) bool {
-	if accumulators.Len > maxTotalledGroups || !d.evaluate(rows) {
+	if accumulators.Len > scalar.MaxSummedGroups || !d.evaluate(rows) {
 		return false
 	}
-	for i := range d.results {
-		r := &d.results[i]
-		if !r.totals.Total(&r.term.values, slots, accumulators.Len) {
+	for _, r := range d.results {
+		if !r.sums.Total(scalar.Column(accumulators.Field(r.to)), slots, &r.term.values) {
 			return false
 		}
-		for slot := range accumulators.Len {
-			if !r.totals.CanAddTo(*decimalAt(accumulators.Field(r.to), slot)) {
-				return false
-			}
-		}
 	}
-	d.markSlots(slots, accumulators.Len)
 	for _, r := range d.results {
-		for slot, isInBatch := range d.isInBatch {
-			if isInBatch { // Even adding zero could change the scale of another.
-				sum := decimalAt(accumulators.Field(r.to), slot)
-				*sum, _ = sum.Add(r.totals.At(slot)) // CanAddTo has ruled out its error.
-			}
-		}
+		r.sums.AddTo(scalar.Column(accumulators.Field(r.to)))
 	}
 	return true
 }
-
-func (d *decimals) markSlots(slots []int32, n int) {
-	isInBatch := append(d.isInBatch[:0], make([]bool, n)...)
-	for _, slot := range slots {
-		if slot >= 0 {
-			isInBatch[slot] = true
-		}
-	}
-	d.isInBatch = isInBatch
-}
-
-func decimalAt(c batch.Column, i int) *scalar.Decimal { return batch.Deref[scalar.Decimal](c.Ref(i)) }

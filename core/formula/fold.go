@@ -57,14 +57,25 @@ func accumulate[T int64 | float64](op kernel.Op, totals batch.Column, slots []in
 				*total = min(*total, *at[T](values, i))
 			}
 		}
-	default:
+	case kernel.Max:
 		for i, slot := range slots {
 			if slot >= 0 {
 				total := at[T](totals, int(slot))
 				*total = max(*total, *at[T](values, i))
 			}
 		}
+	default:
+		for i, slot := range slots {
+			if x := *at[T](values, i); slot >= 0 && beats(op, x, *at[T](totals, int(slot))) {
+				*at[T](totals, int(slot)) = x
+			}
+		}
 	}
+}
+
+// beats reports whether Lesser or Greater gives x.
+func beats[T int64 | float64](op kernel.Op, x, total T) bool {
+	return op == kernel.Lesser && x < total || op == kernel.Greater && x > total
 }
 
 // FoldRun combines all rows with one accumulator. The formula must have no Decimals.
@@ -90,9 +101,15 @@ func accumulateRun[T int64 | float64](op kernel.Op, result *T, values batch.Colu
 		for i := range values.Len {
 			total = min(total, *at[T](values, i))
 		}
-	default:
+	case kernel.Max:
 		for i := range values.Len {
 			total = max(total, *at[T](values, i))
+		}
+	default:
+		for i := range values.Len {
+			if x := *at[T](values, i); beats(op, x, total) {
+				total = x
+			}
 		}
 	}
 	*result = total

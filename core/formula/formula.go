@@ -136,7 +136,7 @@ func holds(field *batch.Field, step kernel.Step) bool {
 func accumulates(number kernel.Computed) bool {
 	first, last := number.Steps[0], number.Steps[len(number.Steps)-1]
 	if first.Op != kernel.Load || first.Argument != 0 || !slices.Equal(first.Field, number.To) ||
-		!slices.Contains([]kernel.Op{kernel.Add, kernel.Min, kernel.Max}, last.Op) {
+		!slices.Contains(kernel.Accumulations, last.Op) {
 		return false
 	}
 	depth := 0

@@ -24,7 +24,7 @@ type Step struct {
 	Field    Path
 	Values   []scan.Value
 
-	Combines Op // of a Total: Add, Min or Max
+	Combines Op // of a Total: one of Accumulations
 
 	Comparison scan.Op // of Test and Compare
 
@@ -56,6 +56,9 @@ const (
 	Remainder
 	Min
 	Max
+	// These give the second operand only if it is less, or greater, than the first. So they pass over a NaN there.
+	Lesser
+	Greater
 	Compare
 	And
 	Or
@@ -65,6 +68,9 @@ const (
 
 	Select // the second operand if the first is true, and otherwise the third
 )
+
+// Accumulations are the operations by which a formula can fold many numbers into one.
+var Accumulations = []Op{Add, Min, Max, Lesser, Greater}
 
 // Equal reports whether two steps do the same.
 func (s Step) Equal(other Step) bool {

@@ -183,36 +183,3 @@ func (f *Fixed) Round(x *Fixed, scale int) bool {
 	}
 	return true
 }
-
-// Total makes f the sums of n groups, where number i of x is in the group slots[i], or in none if that is negative.
-func (f *Fixed) Total(x *Fixed, slots []int32, n int) bool {
-	if !f.resize(n, x.places, x.scale, x.width+bits.Len(uint(x.Len()))) {
-		return false
-	}
-	totals, coefficients := f.coefficients, x.coefficients[:len(slots)]
-	clear(totals)
-	for i, slot := range slots {
-		if slot >= 0 {
-			totals[slot] += coefficients[i]
-		}
-	}
-	return true
-}
-
-// CanAddTo reports whether no number as large as those that f may hold could overflow when it is added to d.
-func (f *Fixed) CanAddTo(d Decimal) bool {
-	const safeWidth = 124 // Twice 2^124 has fewer than MaxDigits digits.
-	upper, lower := Magnitude(d.high, d.low)
-	width := bits.Len64(lower)
-	if upper > 0 {
-		width = 64 + bits.Len64(upper)
-	}
-	places := max(f.places, d.Places())
-	return max(width+widthOfPower(places-d.Places()), f.width+widthOfPower(places-f.places)) <= safeWidth
-}
-
-// At returns decimal i.
-func (f *Fixed) At(i int) (d Decimal) {
-	d.set(f.coefficients[i], f.places, f.scale)
-	return d
-}

@@ -1,7 +1,9 @@
 package scalar
 
 import (
+	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"unsafe"
 )
@@ -41,7 +43,7 @@ func TestFixedPointGivesWhatDecimalsWouldOrNothing(t *testing.T) {
 			f.Store(columnOf(got))
 			for i := range got {
 				wanted, err := want(i)
-				if err != nil || got[i] != wanted || f.At(i) != wanted || got[i].Scale() != wanted.Scale() {
+				if err != nil || got[i] != wanted || got[i].Scale() != wanted.Scale() {
 					t.Fatalf("%s of %v and %v gives %v, want %v (%v) at %d", operation, a, b, got, wanted, err, i)
 				}
 			}
@@ -52,27 +54,46 @@ func TestFixedPointGivesWhatDecimalsWouldOrNothing(t *testing.T) {
 		check("Mul", f.Mul(&x, &y), func(i int) (Decimal, error) { return a[i].Mul(b[i]) })
 		check("Round", f.Round(&x, scale), func(i int) (Decimal, error) { return a[i].Div(FromInt64(1, 0), scale) })
 		check("Repeat", f.Repeat(a[1], n), func(int) (Decimal, error) { return a[1], nil })
-		check("Total", f.Total(&x, []int32{0, 0, 0, 0, 0, -1}, 1), func(int) (Decimal, error) { return Sum(a[0], a[1:n-1]) })
 	}
-	for _, operation := range []string{"Add", "Sub", "Mul", "Round", "Repeat", "Total"} {
+	for _, operation := range []string{"Add", "Sub", "Mul", "Round", "Repeat"} {
 		if suited[operation] < 500 {
 			t.Errorf("only %d columns suited %s", suited[operation], operation)
 		}
 	}
 }
 
-func TestCanAddToRulesOutOverflow(t *testing.T) {
-	var f Fixed
-	f.Repeat(mustParse(t, "0.01"), 1)
-	for text, want := range map[string]bool{
-		"123456789012345678901234567890.5":         true,
-		"9999999999999999999999999999999999999":    false,
-		"-999999999999999999999999999999999999":    false,
-		"0.00000000000000000000000000000000000001": true,
-	} {
-		d := mustParse(t, text)
-		if _, err := d.Add(f.At(0)); f.CanAddTo(d) != want || want && err != nil {
-			t.Errorf("CanAddTo(%s) is not %v; adding gives %v", text, want, err)
+func TestGroupSumsGiveWhatAddingEachNumberWouldOrNothing(t *testing.T) {
+	random, suited := rand.New(rand.NewPCG(5, 6)), 0
+	var x Fixed
+	var g GroupSums
+	for range 10_000 {
+		values, slots, sums := randomColumn(t, random, 5), make([]int32, 5), make([]Decimal, 3)
+		for i := range sums {
+			sums[i], _ = randomDecimal(t, random)
 		}
+		for i := range slots {
+			slots[i] = random.Int32N(4) - 1
+		}
+		if !x.Load(columnOf(values)) || !g.Total(columnOf(sums), slots, &x) {
+			continue
+		}
+		suited++
+		want := slices.Clone(sums)
+		for i, slot := range slots {
+			if slot < 0 {
+				continue
+			}
+			sum, err := want[slot].Add(values[i])
+			if err != nil {
+				t.Fatalf("adding %v to %v overflows, which Total did not see", values, sums)
+			}
+			want[slot] = sum
+		}
+		if g.AddTo(columnOf(sums)); fmt.Sprint(sums) != fmt.Sprint(want) || !slices.Equal(sums, want) {
+			t.Fatalf("got %v, want %v", sums, want)
+		}
+	}
+	if suited < 500 {
+		t.Errorf("only %d batches suited fixed point", suited)
 	}
 }

@@ -108,7 +108,8 @@ var (
 		`r.X < <20>`, `r.X >= <20>`, `r.X != 0`, `r.S >= "b"`, `r.S == ""`, `strings.HasPrefix(r.S, "a")`,
 		`slices.Contains(words, r.S)`, `r.Late(hour(<48>, east))`, `r.T.Before(hour(<48>, time.UTC))`, `r.T.Year() == 2001`,
 		`r.D.Before(DateOf(2000, 12, <60>))`, `r.D.Year() > 2000`, `r.O.OK`, `r.O.Value < <9>`, `r.O.OrElse(4) > <9>`, `r.B`,
-		`strings.Contains(r.S, "b")`, `strings.HasSuffix(r.Note, "<9>")`,
+		`r.T.Compare(hour(<48>, east)) >= 0`, `DateOf(2000, 12, <60>).Compare(r.D) == -1`, `strings.Contains(r.S, "b")`,
+		`strings.HasSuffix(r.Note, "<9>")`,
 		`above(r)`, `len(fmt.Sprint(r)) % 2 == 0`, `func() bool { seen.Add(1); return true }()`, `1000 / (r.ID - 290) != 7`,
 		`!(<test>)`, `!(<test>)`, `(<test> && <test>)`, `(<test> && <test>)`, `(<test> || <test>)`, `(<test> || <test>)`,
 	}

@@ -151,6 +151,9 @@ func (a *analysis) compare(x value, op scan.Op, y value, at kernel.Frame) (c con
 	if year, ok := x.(yearOf); ok && isConstant {
 		return condition{whenTrue: year.within(op, limit.Int), whenFalse: year.within(negated[op], limit.Int)}
 	}
+	if order, ok := x.(ordering); ok && isConstant {
+		return order.compare(a, op, limit, at)
+	}
 	if in, isInput := x.(input); isInput && in.argument == 0 && isConstant { // It may be an element of a slice.
 		c.steps = computeBound(exactly(field, op, limit).bounds[0])
 	}
@@ -163,6 +166,33 @@ func (a *analysis) compare(x value, op scan.Op, y value, at kernel.Frame) (c con
 		c.whenFalse = exactly(field, negated[op], limit)
 	}
 	return c
+}
+
+// ordering is the -1, 0 or 1 that a method such as Cmp gives for two values, which it has read.
+type ordering struct{ x, y value }
+
+func (ordering) isValue() {}
+
+// ordered models such a method.
+func ordered(a *analysis, arguments []value, at kernel.Frame) value {
+	a.read(record(arguments), at)
+	return ordering{arguments[0], arguments[1]}
+}
+
+// byOutcomes has the comparison that is true if one value is below, equal to or above another.
+var byOutcomes = map[[3]bool]scan.Op{
+	{true, false, false}: scan.Less, {true, true, false}: scan.LessOrEqual, {false, true, false}: scan.Equal,
+	{false, false, true}: scan.Greater, {false, true, true}: scan.GreaterOrEqual, {true, false, true}: scan.NotEqual,
+}
+
+// compare is `o op limit`, as a comparison of the two values.
+func (o ordering) compare(a *analysis, op scan.Op, limit scan.Value, at kernel.Frame) condition {
+	test := scan.Bound{Op: op, Values: []scan.Value{limit}}
+	outcomes := [3]bool{test.Holds(scan.Value{Int: -1}), test.Holds(scan.Value{}), test.Holds(scan.Value{Int: 1})}
+	if op, ok := byOutcomes[outcomes]; ok {
+		return a.compare(o.x, op, o.y, at)
+	}
+	return condition{}
 }
 
 func exactly(field scan.Path, op scan.Op, limit scan.Value) region {

@@ -30,6 +30,10 @@ func dateModel(callee *types.Func) model {
 		return comparingDates(scan.Less)
 	case "After":
 		return comparingDates(scan.Greater)
+	case "Compare":
+		return func(a *analysis, arguments []value, at kernel.Frame) value {
+			return ordered(a, []value{a.part(arguments[0], 0), a.part(arguments[1], 0)}, at)
+		}
 	case "Year":
 		return year(true)
 	case "DateOf":

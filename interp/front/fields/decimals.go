@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/scalar"
 )
@@ -37,8 +38,8 @@ func decimalMethod(name string) model {
 // mustDecimal models MustDecimal, which cannot panic if its text is a known number.
 func mustDecimal(a *analysis, arguments []value, at kernel.Frame) value {
 	if text, ok := arguments[0].(known); ok {
-		if d, err := scalar.ParseDecimal(text.String()); err == nil && decimalConstant(d) != nil {
-			return decimal(decimalConstant(d))
+		if d, err := scalar.ParseDecimal(text.String()); err == nil {
+			return knownDecimal(d)
 		}
 	}
 	return repeatable(a, arguments, at)
@@ -49,11 +50,13 @@ func decimalOf(a *analysis, arguments []value, at kernel.Frame) value {
 	n, isKnown := knownInt(arguments[0])
 	if scale, ok := knownInt(arguments[1]); ok && isKnown {
 		if d, err := scalar.New(int64(n), scale); err == nil {
-			return decimal(decimalConstant(d))
+			return knownDecimal(d)
 		}
 	}
 	return repeatable(a, arguments, at)
 }
+
+func knownDecimal(d scalar.Decimal) value { return known{reflect.ValueOf(d)} }
 
 func knownInt(v value) (n int, ok bool) {
 	if k, isKnown := v.(known); isKnown && k.CanInt() {
@@ -70,10 +73,7 @@ func decimalSteps(v value) computed {
 	case input:
 		return computed{{Op: kernel.Load, Argument: v.argument, Field: v.path}}
 	case known:
-		if v.CanAddr() {
-			return decimalConstant(*reflect.NewAt(reflect.TypeFor[scalar.Decimal](), v.Addr().UnsafePointer()).
-				Interface().(*scalar.Decimal))
-		}
+		return decimalConstant(scan.ValueOf(v.Value).Decimal)
 	}
 	return nil
 }

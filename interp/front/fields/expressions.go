@@ -8,6 +8,7 @@ import (
 
 	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/scalar"
 	"github.com/ferro/ferro/interp/front/api"
 )
 
@@ -182,6 +183,9 @@ func (t *translator) binary(e *ast.BinaryExpr) expression {
 	if compares && api.Is(left, "Date") && api.Is(right, "Date") {
 		return func(f *frame) value { return comparingDates(op)(f.analysis, []value{x(f), y(f)}, at) }
 	}
+	if compares && api.Is(left, "Decimal") && api.Is(right, "Decimal") {
+		return func(f *frame) value { return f.compare(x(f), op, y(f), at) }
+	}
 	operator, kind, isRisky := e.Op, basicKind(t.Info.TypeOf(e)), t.canPanic(e)
 	return func(f *frame) value {
 		a, b := x(f), y(f)
@@ -251,6 +255,9 @@ func (t *translator) composite(e *ast.CompositeLit) expression {
 	typ := t.Info.TypeOf(e)
 	if !is[*types.Struct](typ) {
 		return t.collection(e)
+	}
+	if api.Is(typ, "Decimal") { // Its fields are not exported, so the literal is empty.
+		return always(knownDecimal(scalar.Decimal{}))
 	}
 	fields := slices.Collect(typ.Underlying().(*types.Struct).Fields())
 	count, places, parts := len(fields), make([]int, len(e.Elts)), make([]expression, len(e.Elts))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/scalar"
 	"github.com/ferro/ferro/interp/front/api"
 )
 
@@ -75,7 +76,13 @@ func apiCall(callee *types.Func) model {
 			a.read(a.part(arguments[0], 1), at) // An Option has its Value first, and then OK.
 			return anyOf{a.part(arguments[0], 0), arguments[1]}
 		}
-	case "None", "Cmp", "Sign", "Float64":
+	case "Cmp":
+		return ordered
+	case "Sign":
+		return func(a *analysis, arguments []value, at kernel.Frame) value {
+			return ordered(a, []value{arguments[0], knownDecimal(scalar.Decimal{})}, at)
+		}
+	case "None", "Float64":
 		return harmless
 	case "DateOf", "MustDate":
 		return dateModel(callee)
@@ -110,6 +117,8 @@ func (t *translator) preciseModel(name string, e *ast.CallExpr) model {
 		return comparing(scan.Greater)
 	case "(time.Time).Equal":
 		return comparing(scan.Equal)
+	case "(time.Time).Compare":
+		return ordered
 	case "(time.Time).Year":
 		return year(false)
 	case "time.Date", "(time.Time).Add", "(time.Time).AddDate":

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/kernel"
 )
 
@@ -85,12 +86,14 @@ func (n number) termOf(updated computed) (op kernel.Op, term computed) {
 		return op, nil
 	}
 	last, operands := updated[len(updated)-1], kernel.Operands(updated)
-	isPlaceholder := func(steps []kernel.Step) bool { return slices.EqualFunc(steps, n.placeholder(), kernel.Step.Equal) }
 	switch {
-	case last.Op == kernel.Select && isPlaceholder(operands[2]):
+	case last.Op == kernel.Select && n.placeholder().equal(operands[2]):
+		if op, ok := n.keepsBest(operands[0], operands[1]); ok {
+			return n.termOf(combine(kernel.Step{Op: op}, n.placeholder(), operands[1]))
+		}
 		op, term = n.termOf(operands[1])
 		term = combine(last, operands[0], term, neutral(op, last.IsFloat))
-	case (last.Op == kernel.Add || last.Op == kernel.Min || last.Op == kernel.Max) && isPlaceholder(operands[0]):
+	case slices.Contains(kernel.Accumulations, last.Op) && n.placeholder().equal(operands[0]):
 		op, term = last.Op, operands[1]
 	}
 	if slices.ContainsFunc(term, func(step kernel.Step) bool { return step.Argument == carriedArgument }) {
@@ -99,13 +102,28 @@ func (n number) termOf(updated computed) (op kernel.Op, term computed) {
 	return op, term
 }
 
+// keepsBest recognizes `if x > n { n = x }` and its like, from the steps of the condition and those of x.
+func (n number) keepsBest(test, x computed) (_ kernel.Op, ok bool) {
+	last, sides := test[len(test)-1], kernel.Operands(test)
+	if last.Op != kernel.Compare {
+		return 0, false
+	}
+	if n.placeholder().equal(sides[0]) {
+		last.Comparison, sides[0], sides[1] = mirrored[last.Comparison], sides[1], sides[0]
+	}
+	op, ok := map[scan.Op]kernel.Op{scan.Less: kernel.Lesser, scan.Greater: kernel.Greater}[last.Comparison]
+	return op, ok && x.equal(sides[0]) && n.placeholder().equal(sides[1])
+}
+
+func (c computed) equal(other computed) bool { return slices.EqualFunc(c, other, kernel.Step.Equal) }
+
 // neutral is the number that an operation leaves every other unchanged by. For floats, adding 0 would change -0.
 func neutral(op kernel.Op, isFloat bool) computed {
 	step := kernel.Step{Op: kernel.Constant, IsFloat: isFloat, Float: math.Copysign(0, -1)}
 	switch op {
-	case kernel.Min:
+	case kernel.Min, kernel.Lesser:
 		step.Int, step.Float = math.MaxInt64, math.Inf(1)
-	case kernel.Max:
+	case kernel.Max, kernel.Greater:
 		step.Int, step.Float = math.MinInt64, math.Inf(-1)
 	}
 	return computed{step}
