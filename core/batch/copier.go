@@ -289,6 +289,12 @@ func (c *Copier) mapAt(t *Type, p unsafe.Pointer) error {
 		*word = known.Data
 		return nil
 	}
+	if t.plainMap != nil {
+		copied := t.copyPlainMap(p, c.elements)
+		c.remember(o, *word, One(copied))
+		*word = copied
+		return nil
+	}
 	original := reflect.ValueOf(t.Interface(p))
 	copied := reflect.MakeMapWithSize(t.Reflect, original.Len())
 	c.remember(o, *word, One(copied.UnsafePointer()))

@@ -234,6 +234,10 @@ func (r *rowReader) reference(t *Type, n int) unsafe.Pointer {
 	case mark == markNil:
 		return nil
 	case mark == markNew:
+		if t.kind == kindMap { // Its number of entries comes next.
+			ahead := rowReader{in: r.in}
+			n = min(ahead.number(), len(r.in))
+		}
 		target := r.allocate(t, n)
 		r.content(t, target)
 		return target.Data
@@ -256,7 +260,7 @@ func (r *rowReader) reference(t *Type, n int) unsafe.Pointer {
 func (r *rowReader) allocate(t *Type, n int) (target Slice) {
 	switch t.kind {
 	case kindMap:
-		target = One(reflect.MakeMap(t.Reflect).UnsafePointer())
+		target = One(reflect.MakeMapWithSize(t.Reflect, max(n, 0)).UnsafePointer())
 	case kindPointer:
 		target = One(reflect.New(t.elem.Reflect).UnsafePointer())
 	default:
@@ -323,9 +327,7 @@ func (r *rowReader) entries(t *Type, into reflect.Value) {
 	keys, values := t.mapKey.Make(n), t.elem.Make(n)
 	r.each(t.mapKey, keys)
 	r.each(t.elem, values)
-	for i := range n {
-		into.SetMapIndex(t.mapKey.value(t.mapKey.At(keys, i)), t.elem.value(t.elem.At(values, i)))
-	}
+	t.fillMap(into, keys, values)
 }
 
 func (r *rowReader) boxed(into reflect.Value) {

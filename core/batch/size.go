@@ -106,14 +106,3 @@ func (s *sizer) follow(t *Type, values Slice) {
 	s.column(t, t.Column(values))
 	s.depth--
 }
-
-// entries lists the map at p, in no particular order.
-func (t *Type) entries(p unsafe.Pointer) (keys, values Slice) {
-	m := t.value(p)
-	keys, values = t.mapKey.Make(m.Len()), t.elem.Make(m.Len())
-	for i, each := 0, m.MapRange(); each.Next(); i++ {
-		t.mapKey.value(t.mapKey.At(keys, i)).SetIterKey(each)
-		t.elem.value(t.elem.At(values, i)).SetIterValue(each)
-	}
-	return keys, values
-}

@@ -49,6 +49,7 @@ type Type struct {
 	leaves  []leaf
 	keyErr  error
 
+	plainMap     plainMap // It is nil for most types.
 	pointedParts []part
 
 	mutable    bool // It reaches a slice, map, pointer, interface, or something that copying must inspect.
@@ -158,6 +159,7 @@ func (p planner) plan(r reflect.Type) *Type {
 		t.refusal = "a channel"
 	case t.kind == kindMap:
 		t.mapKey, t.elem = p.plan(r.Key()), p.plan(r.Elem())
+		t.plainMap = plainMapFor(r)
 	case t.kind == kindSlice, t.kind == kindPointer, r.Kind() == reflect.Array:
 		t.elem = p.plan(r.Elem())
 	case r.Kind() == reflect.Struct && (t.kind == kindStruct || t.kind == kindFlat):

@@ -56,6 +56,8 @@ func (v Value) describe(t reflect.Type) string {
 	switch zero := reflect.Zero(t); {
 	case scalar.IsDate(t):
 		return time.Unix(0, 0).UTC().AddDate(0, 0, int(v.Int)).Format(time.DateOnly)
+	case scalar.IsDecimal(t):
+		return v.Decimal.String()
 	case t == timeType:
 		return v.Time.Format(time.RFC3339Nano)
 	case t.Kind() == reflect.String:
