@@ -92,6 +92,10 @@ func TestFormulasGiveWhatTheirFunctionsWould(t *testing.T) {
 		`Map(r => KV(r.C%40, Sums{<int>, r.X, r.Y})).ReduceByKey((a, b) => Sums{a.N + 1, a.X + a.Y, a.Y + b.Y}).Collect()`,
 		`Map(r => KV(r.C%40, Sums{<int>, r.X, r.Y})).ReduceByKey((a, b) => Sums{a.N + 1 + b.N, a.Y, b.X}).Collect()`,
 		`KeyBy(r => r.C%40).AggregateByKey(0.0, (top, r) => max(top, <float>), (a, b) => max(a, b)).Collect()`,
+		`Map(r => KV(r.C%40, Sums{N: <int>})).ReduceByKey((a, b) => { a.N += b.N; a.X = max(a.X, b.Y); return a }).Collect()`,
+		`KeyBy(r => r.C%40).AggregateByKey([2]float64{}, (a, r) => [2]float64{a[0] + <float>, a[1] + 1},
+			(a, b) => { a[0] += b[0]; a[1] += b[1]; return a }).Collect()`,
+		`Map(r => [3]int{<int>, r.A}).Map(a => { a[2] = a[1]; a[1] = a[0]; return KV(a, a[2]) }).Collect()`,
 		`Aggregate(3, (n, r) => n + <int>, (a, b) => a * b)`, `Map(r => <int>).Reduce((a, b) => min(a, b))`,
 	}
 	random := rand.New(rand.NewPCG(1, 2))
@@ -123,6 +127,7 @@ func randomCondition(random *rand.Rand, depth int) string {
 func TestFormulasTakeTheBranchesThatTheirFunctionsWould(t *testing.T) {
 	const prelude = numbersPrelude + `never := false
 func (r Row) IsLarge() bool { if r.A > 1 { return true }; return r.X > r.Y }
+func (s *Sums) Reset() { s.N = 0 }
 func (c *Cents) Double() { *c *= 2 }
 func sign(x float64) int32 { if x < 0 { return -1 }; return 1 }`
 	bodies := []string{
@@ -138,6 +143,12 @@ func sign(x float64) int32 { if x < 0 { return -1 }; return 1 }`
 		`switch r.A { case 7: return 1 }; return 2`, `x := 1; p := &x; x = r.A; return *p`,
 		`c := r.C + 1; c++; c.Double(); return c`, `if never && 1/r.A > 0 { return 1 }; return 2`,
 		`x := 0; strings.IndexFunc(r.S, func(rune) bool { x = 4; return true }); return x`, `return int(sign(r.X)) + r.A`,
+		`var s Sums; if <if> { s.N = <int> }; old := s; s.N++; s.X -= r.Y; return KV(old, s)`,
+		`s := Sums{N: r.A}; p := &s; s.N = 2; return p.N`, `s := Sums{}; s.N = 4; s.Reset(); return s.N + r.A`,
+		`s := Sums{N: 1}; if <if> { s = Sums{N: 2} }; s.N++; return s.N`, `a := [2]int{1, 2}; a[r.C%2] = 7; return a[0]`,
+		`a := [2]int{r.A}; a[0]++; b := a[:]; a[1] = 3; return b[1]`, `a := [...]int{1: r.A}; return a[0] - a[1]`,
+		`p := KV(r.A, Sums{}); p.Value.X += <float>; if <if> { return p }; p.Key = 0; return p`,
+		`s := Sums{}; for range 3 { if s.N > 1 { return 1 }; s.N++ }; return 2`,
 		`if <if> { return any(1) }; return any(r.X)`, `r.A++; if <if> { return r.A }; return 0`,
 	}
 	random, hole := rand.New(rand.NewPCG(3, 4)), regexp.MustCompile(`<(if|int|float)>`)
@@ -174,6 +185,8 @@ func TestAJobOfFormulasIsNotInterpreted(t *testing.T) {
 		Map((s, (r, c)) => KV(s, r.C*2 + c)).ReduceByKey((a, b) => a + b).Collect())`, "[{0 1900}]\n")
 	sh.expect(`fmt.Println(rows.Filter(r => r.A > r.B || r.S == "1").
 		Map(r => { n := 0; if r.X < r.Y { n++ }; if r.C > 50 { return r.A }; return n }).Count())`, "53\n")
+	sh.expect(`fmt.Println(rows.KeyBy(r => r.C%2).AggregateByKey([2]Cents{}, (a, r) => [2]Cents{a[0] + r.C, a[1] + 1},
+		(a, b) => { a[0] += b[0]; a[1] += b[1]; return a }).Collect())`, "[{0 [2352 49]} {1 [2401 49]}]\n")
 	if after := sh.interpretedTime(); after != before {
 		t.Errorf("the job was interpreted for %v", after-before)
 	}

@@ -54,6 +54,7 @@ func TestTotalsOfGroupsAreWhatTheirLoopsWouldGive(t *testing.T) {
 		`top := -1.0; for _, r := range all { if x := r.X / r.Zero * float64(r.ID%2); x > top { top = x } }; return top`,
 		`low := 9; for _, r := range all { if low > r.ID-r.Some { low = r.ID - r.Some } }; return low`,
 		`top := 0.0; for _, r := range all { if r.Zero > top { top = r.Zero } }; return 1 / top`,
+		`s := Stats{Key: key}; for _, r := range all { s.N++; s.Mean += r.X }; s.Mean /= float64(s.N); return s`,
 		// No running total gives these.
 		`s := 0.0; for _, r := range all { s += s/9 + r.X }; return s`,
 		`s := 0.0; for _, r := range all { s -= r.X }; return s`,

@@ -50,7 +50,7 @@ func newPacking(value *batch.Type, fields [][]int) *Packing {
 // Unpacking returns the flows from the struct back to a value.
 func (p *Packing) Unpacking() (flows []kernel.Flow) {
 	for _, flow := range p.Flows {
-		flows = append(flows, kernel.Flow{From: flow.To, To: flow.From})
+		flows = append(flows, flow.Reversed())
 	}
 	return flows
 }

@@ -1,5 +1,7 @@
 package batch
 
+import "reflect"
+
 // Without returns a type that is t in every way, except that copying values may leave some of their fields alone.
 // Each path is a list of indexes through nested structs. One that leads anywhere else is ignored.
 func Without[Path ~[]int](t *Type, paths []Path) *Type {
@@ -26,10 +28,15 @@ func Without[Path ~[]int](t *Type, paths []Path) *Type {
 	return &view
 }
 
-// FieldAt returns the field that some indexes lead to through nested structs, with its offset in a t, or else nil.
+// FieldAt returns the field that some indexes lead to through nested structs and arrays, with its offset in a t,
+// or else nil.
 func (t *Type) FieldAt(path []int) *Field {
 	found := t.Whole()
 	for _, i := range path {
+		if found.Reflect.Kind() == reflect.Array && i >= 0 && i < found.Reflect.Len() {
+			found = &Field{Type: found.elem, Offset: found.Offset + uintptr(i)*found.elem.Size}
+			continue
+		}
 		if i < 0 || i >= len(found.fields) {
 			return nil
 		}

@@ -2,9 +2,11 @@ package compute
 
 import (
 	"errors"
+	"slices"
 	"sort"
 
 	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
 )
 
@@ -16,11 +18,15 @@ type taskInfo struct {
 
 // gather returns the whole partition of a parent in new memory. Held is what the operator has in hand besides.
 func (o *operator) gather(parent int, held *int64) (batch.Slice, error) {
-	typ := o.node.Parents[parent].Type
+	whole := o.node.Parents[parent].Type
+	// Growing an array of wide rows costs many copies, so only their fields in use are kept until the length is known.
+	typ, packing, unpacking := packedType(whole, o.node.Parents[parent].Unread)
 	all := typ.Make(0)
 	err := o.parent(parent)(func(rows batch.Slice) error {
-		all = typ.Append(all, typ.Column(rows))
-		*held += typ.Bytes(typ.Column(rows))
+		var added batch.Slice
+		all, added = typ.Extend(all, rows.Len)
+		packing.Move(typ.Column(added), whole.Column(rows))
+		*held += typ.Bytes(typ.Column(added)) + int64(rows.Len)*(int64(whole.Size)-int64(typ.Size))
 		// Copying elements that hold pointers or maps would hide from the function what they share.
 		if _, err := o.hold(*held); err != nil || !typ.Viewable() {
 			return err
@@ -28,7 +34,34 @@ func (o *operator) gather(parent int, held *int64) (batch.Slice, error) {
 		return o.unpin(typ, typ.Column(all), *held)
 	})
 	all.Cap = all.Len
-	return all, err
+	if typ == whole || err != nil {
+		return all, err
+	}
+	rows := whole.Make(all.Len)
+	for start := 0; start < all.Len; start += batch.Rows { // Each piece stays in the cache for all of its fields.
+		end := min(start+batch.Rows, all.Len)
+		unpacking.Move(whole.Column(rows).Sub(start, end), typ.Column(all).Sub(start, end))
+	}
+	return rows, nil
+}
+
+// packedType returns a struct of the fields of a row that hold data, and the ways to it and back. That is the row's own
+// type unless it is far narrower.
+func packedType(row *batch.Type, unread []kernel.Path) (_ *batch.Type, packing, unpacking kernel.Projection) {
+	var types []*batch.Type
+	var there, back []kernel.Flow
+	for i, field := range row.Fields() {
+		if !slices.ContainsFunc(unread, func(path kernel.Path) bool { return path.Contains(kernel.Path{i}) }) {
+			flow := kernel.Flow{From: kernel.Path{i}, To: kernel.Path{len(types)}}
+			types, there, back = append(types, field.Type), append(there, flow), append(back, flow.Reversed())
+		}
+	}
+	if len(types) < len(row.Fields()) {
+		if packed := batch.StructOf(types); 2*packed.Size <= row.Size {
+			return packed, kernel.NewProjection(row, packed, there), kernel.NewProjection(packed, row, back)
+		}
+	}
+	return row, kernel.NewProjection(row, row, []kernel.Flow{{}}), nil
 }
 
 func (o *operator) glom() error {

@@ -166,10 +166,13 @@ func (f *Formula) fills(t *batch.Type, path kernel.Path) bool {
 		slices.ContainsFunc(f.Numbers, isHere) || slices.ContainsFunc(f.Decimals, isHere) {
 		return true
 	}
-	for i, field := range t.Fields() {
-		if !f.fills(field.Type, path.Then(i)) {
+	for i := 0; ; i++ {
+		member := t.FieldAt([]int{i})
+		if member == nil {
+			return i > 0
+		}
+		if !f.fills(member.Type, path.Then(i)) {
 			return false
 		}
 	}
-	return len(t.Fields()) > 0
 }

@@ -36,7 +36,7 @@ func packShuffle(n *plan.Node, carried Fields) {
 	exchange.Parents = []*plan.Node{projected(n.Parents[0], exchange.Type, plan.Project{Flows: flows, Packs: true})}
 	exchange.DeriveShared()
 	for _, flow := range flows {
-		back = append(back, kernel.Flow{From: flow.To, To: flow.From})
+		back = append(back, flow.Reversed())
 	}
 	*n = *projected(&exchange, wide, plan.Project{Flows: back})
 }

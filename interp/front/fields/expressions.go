@@ -232,6 +232,10 @@ func (t *translator) logical(e *ast.BinaryExpr) expression {
 
 func (t *translator) index(e *ast.IndexExpr) expression {
 	collection := t.Info.TypeOf(e.X)
+	if i, ok := t.elementOf(e); ok {
+		x, at := t.expression(e.X), t.frame(e.Pos())
+		return func(f *frame) value { return f.member(x(f), collection, i, at) }
+	}
 	switch {
 	case is[*types.Signature](collection): // an instance of a generic function or method
 		return t.expression(e.X)
@@ -253,6 +257,9 @@ func (t *translator) index(e *ast.IndexExpr) expression {
 
 func (t *translator) composite(e *ast.CompositeLit) expression {
 	typ := t.Info.TypeOf(e)
+	if array := t.arrayLiteral(e); array != nil {
+		return array
+	}
 	if !is[*types.Struct](typ) {
 		return t.collection(e)
 	}
@@ -260,7 +267,11 @@ func (t *translator) composite(e *ast.CompositeLit) expression {
 		return always(knownDecimal(scalar.Decimal{}))
 	}
 	fields := slices.Collect(typ.Underlying().(*types.Struct).Fields())
-	count, places, parts := len(fields), make([]int, len(e.Elts)), make([]expression, len(e.Elts))
+	zeros := make(record, len(fields))
+	for i, field := range fields {
+		zeros[i] = zeroOf(field.Type())
+	}
+	places, parts := make([]int, len(e.Elts)), make([]expression, len(e.Elts))
 	for i, element := range e.Elts {
 		places[i] = i
 		if keyed, ok := element.(*ast.KeyValueExpr); ok {
@@ -273,7 +284,7 @@ func (t *translator) composite(e *ast.CompositeLit) expression {
 		parts[i] = t.expression(element)
 	}
 	return func(f *frame) value {
-		made := make(record, count)
+		made := slices.Clone(zeros)
 		for i, part := range parts {
 			made[places[i]] = part(f)
 		}

@@ -24,11 +24,10 @@ import (
 
 // Function is a function that is ready to be analyzed. It is immutable.
 type Function struct {
-	params  int   // How many parameters it has. A receiver counts as the first.
-	locals  int   // how many variables it has, of which the first are the parameters
-	mutated []int // the parameters that it assigns to
-	isTest  bool  // its one result is a bool
-	body    statement
+	params int  // How many parameters it has. A receiver counts as the first.
+	locals int  // how many variables it has, of which the first are the parameters
+	isTest bool // its one result is a bool
+	body   statement
 }
 
 // Environment resolves what a function refers to. Each method returns a zero value for what it does not know.
@@ -146,9 +145,6 @@ func (a *analysis) enter(fn *Function, captures []reflect.Value, arguments []val
 	}
 	f := &frame{analysis: a, captures: captures, locals: make([]value, fn.locals)}
 	copy(f.locals, arguments)
-	for _, i := range fn.mutated {
-		f.locals[i] = inexact(f.locals[i])
-	}
 	entry := a.here
 	a.calling = append(a.calling, fn)
 	fn.body(f)

@@ -1,8 +1,6 @@
 package fields
 
 import (
-	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 
@@ -81,99 +79,4 @@ func kindOfEither(values ...value) (_ types.BasicKind, ok bool) {
 		}
 	}
 	return types.Invalid, false
-}
-
-// number is a local variable that is assigned to, and whose values steps can give.
-type number struct {
-	slot int
-	kind types.BasicKind
-}
-
-// numberOf returns the variable that an expression names or declares, if that is a number.
-func (t *translator) numberOf(e ast.Expr) (_ number, ok bool) {
-	name, _ := ast.Unparen(e).(*ast.Ident)
-	if name == nil {
-		return number{}, false
-	}
-	v, _ := t.Info.ObjectOf(name).(*types.Var)
-	return t.asNumber(v)
-}
-
-func (t *translator) asNumber(v *types.Var) (_ number, ok bool) {
-	if v == nil || t.hasLiterals || !t.mutated[v] || !t.isLocal(v) || !isComputable(basicKind(v.Type())) {
-		return number{}, false
-	}
-	return number{t.slot(v), basicKind(v.Type())}, true
-}
-
-// clear declares the variable with no value.
-func (n number) clear(f *frame) {
-	f.locals[n.slot] = computed{{Op: kernel.Constant, IsFloat: n.kind == types.Float64}}
-}
-
-// namedResults gives what a bare return does, as far as the results are numbers.
-func (t *translator) namedResults() func(*frame) []value {
-	numbers := make([]*number, len(t.results))
-	for i, result := range t.results {
-		if n, isNumber := t.asNumber(result); isNumber {
-			numbers[i] = &n
-		}
-	}
-	return func(f *frame) []value {
-		values := make([]value, len(numbers))
-		for i, n := range numbers {
-			if n != nil {
-				values[i] = f.trust(f.locals[n.slot])
-			}
-		}
-		return values
-	}
-}
-
-// declare gives the variable its first value.
-func (n number) declare(f *frame, v value, at kernel.Frame) {
-	f.read(v, at)
-	f.locals[n.slot] = stepsOf(v, n.kind).orUnknown()
-}
-
-// assign gives it another, wherever the current statement runs.
-func (n number) assign(f *frame, v value, at kernel.Frame) {
-	old := f.locals[n.slot]
-	f.read(record{old, v}, at)
-	f.locals[n.slot] = f.guard.choose(stepsOf(v, n.kind), stepsOf(old, n.kind)).orUnknown()
-}
-
-// updates has the operation of each statement, such as x += y, that cannot panic.
-var updates = map[token.Token]kernel.Op{
-	token.ADD_ASSIGN: kernel.Add, token.INC: kernel.Add, token.SUB_ASSIGN: kernel.Subtract, token.DEC: kernel.Subtract,
-	token.MUL_ASSIGN: kernel.Multiply,
-}
-
-// update serves x op= y, x++ and x--.
-func (t *translator) update(target ast.Expr, operator token.Token, operand expression) statement {
-	op, isPlain := updates[operator]
-	n, isNumber := t.numberOf(target)
-	store, at := t.store(target, true), t.frame(target.Pos())
-	return func(f *frame) {
-		y := operand(f)
-		f.read(y, at)
-		store(f)
-		if !isPlain {
-			f.mayPanic()
-		}
-		switch {
-		case isNumber && isPlain:
-			n.assign(f, compute(f.locals[n.slot], op, y, n.kind), at)
-		case isNumber:
-			n.assign(f, nil, at)
-		}
-	}
-}
-
-// addressOf is &v. A number may be assigned to later, so what it is now must not be taken for what the pointer finds.
-func addressOf(v value) pointer {
-	if _, isNumber := v.(computed); isNumber {
-		return pointer{inexact(v)}
-	}
-	return pointer{v}
 }

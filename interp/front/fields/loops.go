@@ -31,7 +31,7 @@ func (p position) isIn(v value) bool {
 
 // carriedNumbers lists the numbers that a loop's body assigns to and that outlive it. It returns none unless every
 // turn runs to its end.
-func (t *translator) carriedNumbers(s *ast.RangeStmt) (carried []number) {
+func (t *translator) carriedNumbers(s *ast.RangeStmt) (carried []*number) {
 	if s.Tok == token.ASSIGN {
 		return nil
 	}
@@ -41,8 +41,7 @@ func (t *translator) carriedNumbers(s *ast.RangeStmt) (carried []number) {
 			return nil
 		}
 		for _, target := range assignedBy(node) {
-			n, isNumber := t.numberOf(target)
-			if v := t.holder(target); isNumber && v != nil && v.Pos() < s.Pos() && !slices.Contains(carried, n) {
+			if n := t.numberOf(target); n != nil && t.holder(target).Pos() < s.Pos() && !slices.Contains(carried, n) {
 				carried = append(carried, n)
 			}
 		}
@@ -51,22 +50,22 @@ func (t *translator) carriedNumbers(s *ast.RangeStmt) (carried []number) {
 }
 
 // totalling runs the body of a loop over an input slice, and gives each carried number its value after the loop.
-func (f *frame) totalling(slice input, carried []number, body statement, at kernel.Frame) {
+func (f *frame) totalling(slice input, carried []*number, body statement, at kernel.Frame) {
 	before := make([]value, len(carried))
 	for i, n := range carried {
-		before[i], f.locals[n.slot] = f.locals[n.slot], n.placeholder()
+		before[i] = n.get(f)
+		n.set(f, n.placeholder(), at)
 	}
 	entry, outer := f.here, f.guard
 	f.guard = guard{}
 	body(f)
 	f.here, f.guard = entry, outer
 	for i, n := range carried {
-		f.read(before[i], at)
-		op, term := n.termOf(stepsOf(f.locals[n.slot], n.kind))
+		op, term := n.termOf(stepsOf(n.get(f), n.kind))
 		total := kernel.Step{
 			Op: kernel.Total, IsFloat: n.kind == types.Float64, Argument: slice.argument, Field: slice.path, Combines: op,
 		}
-		f.locals[n.slot] = before[i]
+		n.set(f, before[i], at)
 		n.assign(f, combine(total, stepsOf(before[i], n.kind), term).orUnknown(), at)
 	}
 }
@@ -75,13 +74,14 @@ func (f *frame) totalling(slice input, carried []number, body statement, at kern
 const carriedArgument = -1
 
 // placeholder stands for the value that n has at the start of a turn.
-func (n number) placeholder() computed {
-	return computed{{Op: kernel.Load, IsFloat: n.kind == types.Float64, Argument: carriedArgument, Int: int64(n.slot)}}
+func (n *number) placeholder() computed {
+	place := kernel.Path{n.slot}.Then(n.path...)
+	return computed{{Op: kernel.Load, IsFloat: n.kind == types.Float64, Argument: carriedArgument, Field: place}}
 }
 
 // termOf takes the value that n has at the end of a turn, and finds what has been combined with its placeholder.
 // The term is nil if the value is anything else.
-func (n number) termOf(updated computed) (op kernel.Op, term computed) {
+func (n *number) termOf(updated computed) (op kernel.Op, term computed) {
 	if updated == nil {
 		return op, nil
 	}
@@ -103,7 +103,7 @@ func (n number) termOf(updated computed) (op kernel.Op, term computed) {
 }
 
 // keepsBest recognizes `if x > n { n = x }` and its like, from the steps of the condition and those of x.
-func (n number) keepsBest(test, x computed) (_ kernel.Op, ok bool) {
+func (n *number) keepsBest(test, x computed) (_ kernel.Op, ok bool) {
 	last, sides := test[len(test)-1], kernel.Operands(test)
 	if last.Op != kernel.Compare {
 		return 0, false

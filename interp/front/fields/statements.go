@@ -119,8 +119,8 @@ func (t *translator) declaration(d *ast.GenDecl) statement {
 		var names []ast.Expr
 		for _, name := range spec.Names {
 			names = append(names, name)
-			if n, isNumber := t.numberOf(name); isNumber && len(spec.Values) == 0 {
-				steps = append(steps, n.clear)
+			if v, isVariable := t.Info.Defs[name].(*types.Var); isVariable && len(spec.Values) == 0 {
+				steps = append(steps, t.declareZero(v))
 			}
 		}
 		if len(spec.Values) > 0 {
@@ -164,25 +164,20 @@ func (t *translator) values(list []ast.Expr, n int) func(*frame) []value {
 	}
 }
 
+func (t *translator) declareZero(v *types.Var) statement {
+	declare, zero := t.declare(v, t.frame(v.Pos())), zeroOf(v.Type())
+	return func(f *frame) { declare(f, zero) }
+}
+
 // setter assigns to a target. Unless that is a number, only the value that a variable is declared with is tracked.
 func (t *translator) setter(target ast.Expr) func(*frame, value) {
 	name, _ := ast.Unparen(target).(*ast.Ident)
-	v, isNew := t.Info.Defs[name].(*types.Var)
-	if n, isNumber := t.numberOf(target); isNumber {
-		set, at := n.assign, t.frame(target.Pos())
-		if isNew {
-			set = n.declare
-		}
-		return func(f *frame, v value) { set(f, v, at) }
+	if v, isNew := t.Info.Defs[name].(*types.Var); isNew {
+		return t.declare(v, t.frame(target.Pos()))
 	}
-	if isNew {
-		slot, mutated := t.slot(v), t.mutated[v]
-		return func(f *frame, v value) {
-			if mutated {
-				v = inexact(v)
-			}
-			f.locals[slot] = v
-		}
+	if n := t.numberOf(target); n != nil {
+		at := t.frame(target.Pos())
+		return func(f *frame, v value) { n.assign(f, v, at) }
 	}
 	if target == nil || name != nil && name.Name == "_" {
 		return func(*frame, value) {}
@@ -236,6 +231,20 @@ func (t *translator) returning(s *ast.ReturnStmt) statement {
 			f.returns = append(f.returns, returned{result, f.here, f.guard})
 		}
 		f.here = nowhere
+	}
+}
+
+// namedResults gives what a bare return does.
+func (t *translator) namedResults() func(*frame) []value {
+	var slots []int
+	for _, result := range t.results {
+		slots = append(slots, t.slot(result))
+	}
+	return func(f *frame) (values []value) {
+		for _, slot := range slots {
+			values = append(values, f.trust(f.locals[slot]))
+		}
+		return values
 	}
 }
 

@@ -30,6 +30,7 @@ type translator struct {
 	results  []*types.Var
 	slots    map[*types.Var]int
 	mutated  map[*types.Var]bool
+	numbers  map[*types.Var][]*number
 	// readsResults is set where returned values are not tracked: in a nested literal, and where results have names
 	// through which other code may see them.
 	readsResults bool
@@ -41,19 +42,24 @@ type translator struct {
 // Params starts with the receiver, and has nil for each parameter without a name.
 func (s Source) Translate(signature *types.Signature, params, captured []*types.Var, body *ast.BlockStmt) *Function {
 	t := &translator{Source: s, captured: captured, slots: map[*types.Var]int{}, mutated: map[*types.Var]bool{}}
+	t.numbers, t.results = map[*types.Var][]*number{}, slices.Collect(signature.Results().Variables())
+	t.readsResults = len(t.results) > 0 && t.results[0].Name() != ""
+	for _, param := range params { // They take the first slots.
+		t.slot(cmp.Or(param, new(types.Var)))
+	}
 	t.findMutations(body)
+	t.findNumbers(body)
 	fn := newFunction(signature, len(params))
-	for _, param := range params {
-		if slot := t.slot(cmp.Or(param, new(types.Var))); t.mutated[param] {
-			fn.mutated = append(fn.mutated, slot)
+	var steps []statement
+	for i, param := range params {
+		if t.mutated[param] {
+			declare := t.declare(param, t.frame(body.Pos()))
+			steps = append(steps, func(f *frame) { declare(f, f.locals[i]) })
 		}
 	}
-	t.readsResults = signature.Results().Len() > 0 && signature.Results().At(0).Name() != ""
-	t.results = slices.Collect(signature.Results().Variables())
-	var steps []statement
 	for _, result := range t.results {
-		if n, isNumber := t.asNumber(result); isNumber {
-			steps = append(steps, n.clear)
+		if len(t.numbers[result]) > 0 {
+			steps = append(steps, t.declareZero(result))
 		}
 	}
 	fn.body = sequence(append(steps, t.block(body.List))...)
