@@ -56,6 +56,8 @@ func useOf(n *plan.Node, parent int) use {
 		return copying(nil, kernel.Path{kernel.Elements})
 	case plan.MapPartitions:
 		return ofElements(consuming(function(op.Argument(parent))))
+	case plan.MapSeq:
+		return ofElements(consuming(function(0)))
 	case plan.Count:
 		return use{}
 	case plan.Fold:

@@ -121,6 +121,8 @@ var (
 		`Map(r => Nest{r, 2 * r.K}).Filter(n => n.ID > <100> && n.Twice < 9).Map(n => n.Row)`,
 		`KeyBy(r => r.S).Filter((s, r) => s > "a" && <test>).Values()`,
 		`MapPartitions(all => { var o []Row; for _, r := range all { o = append(o, Row{ID: r.ID, S: r.S}) }; return o })`,
+		`MapSeq(all => func(yield func(Row) bool) { for r := range all { if !yield(Row{K: r.K, X: r.X}) { return } } })`,
+		`MapSeq(all => slices.Values(slices.SortedFunc(all, byX)))`, `MapSeq(all => all)`,
 		`Sample(false, 0.7, <9>)`, `ZipWithIndex().Filter((_, i) => i % 3 != 0).Keys()`, `Cache()`, `Coalesce(2)`,
 		`Repartition(2)`, `Union(<source>)`, `SortBy(r => r.X)`, `SortByDesc(r => KV(r.K, r.O))`, `SortBy(r => r.T)`,
 		`KeyBy(r => r.K).ReduceByKey((a, b) => { if b.X > a.X { return b }; return a }).Values()`,

@@ -71,6 +71,9 @@ func (t *translator) staticCall(callee *types.Func, e *ast.CallExpr, receiver ex
 	if call := t.sliceCall(callee, e); call != nil {
 		return call
 	}
+	if call := t.streamCall(callee, e); call != nil {
+		return call
+	}
 	arguments, at := t.arguments(e, receiver), t.frame(e.Pos())
 	if symbol := t.Symbol(callee); symbol != 0 {
 		return func(f *frame) value { return f.enter(f.env.Function(symbol), nil, arguments(f), at) }

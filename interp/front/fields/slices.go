@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/interp/front/api"
 )
 
 // This file follows the elements of a slice through the usual work on a group, such as sorting it and taking its first
@@ -56,6 +57,26 @@ func (t *translator) sliceCall(callee *types.Func, e *ast.CallExpr) expression {
 		}
 		return nil
 	}
+}
+
+// streamCall serves the call that the checker makes of a MapSeq. It returns nil for any other. The stream stands for the
+// sequence that the user's function is given.
+func (t *translator) streamCall(callee *types.Func, e *ast.CallExpr) expression {
+	if callee.Pkg() != api.Package() || callee.Name() != "runStream" {
+		return nil
+	}
+	stream, callBack := t.expression(e.Args[0]), t.callback(e.Args[1])
+	return unknown(act, func(f *frame) { callBack(f, inexact(stream(f))) })
+}
+
+// isSequence reports whether a type that a loop ranges over is a function that yields one value at a time.
+func isSequence(typ types.Type) bool {
+	function, ok := typ.Underlying().(*types.Signature)
+	if !ok {
+		return false
+	}
+	yield, ok := function.Params().At(0).Type().Underlying().(*types.Signature)
+	return ok && yield.Params().Len() == 1
 }
 
 // callback runs a function that a library calls any number of times, with one value for each of its arguments.

@@ -285,6 +285,9 @@ func (t *translator) ranging(s *ast.RangeStmt) statement {
 			body(f)
 		}
 	}
+	if isSequence(kind) {
+		return sequence(act, func(f *frame) { aside(turn(inexact(f.part(over(f), kernel.Elements)), nil))(f) })
+	}
 	return func(f *frame) {
 		collection := over(f)
 		if !isSlice {
