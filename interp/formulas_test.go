@@ -190,7 +190,7 @@ func TestAJobOfFormulasIsNotInterpreted(t *testing.T) {
 	if after := sh.interpretedTime(); after != before {
 		t.Errorf("the job was interpreted for %v", after-before)
 	}
-	sh.enter(`rows.Map(r => len(r.S)).Sum()`)
+	sh.enter(`rows.Map(r => r.A >> 1).Max()`)
 	if sh.interpretedTime() == before {
 		t.Error("the test cannot tell that a job was interpreted")
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/ferro/ferro/core/kernel"
 )
 
-// This file evaluates the expressions that are bools. Every operand is worked out for every row, with no branch.
+// This file evaluates the expressions that are bools. Operands are worked out for every row, with no branch.
 
 // test returns 1 for each row of which e is true, and 0 for the others. They last until the next call.
 func (e *expression) test(rows batch.Column) []uint8 {
@@ -24,6 +24,8 @@ func (e *expression) sift(rows batch.Column, passes []uint8) {
 		}
 	case kernel.Test:
 		e.sieve(rows, passes)
+	case kernel.CallOfOne, kernel.CallOfTwo: // A call takes long enough to be worth a branch.
+		e.call(batch.For[uint8]().Column(batch.Of(passes)), rows, passes)
 	case kernel.Compare:
 		x, y := e.operands[0].evaluate(rows), e.operands[1].evaluate(rows)
 		if e.operands[0].IsFloat {

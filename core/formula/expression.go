@@ -1,7 +1,6 @@
 package formula
 
 import (
-	"math"
 	"slices"
 
 	"github.com/ferro/ferro/core/batch"
@@ -14,8 +13,10 @@ type expression struct {
 	kernel.Step
 	operands []*expression
 	field    *batch.Field // that a Load gives
-	words    []uint64     // the bits of a Constant, or of an operation's latest results
+	words    []uint64     // the bits of an operation's latest results
 	sieve    scan.Sieve   // of a Test
+	function *Function    // of a call
+	constant batch.Ref    // the value of a Constant
 	passes   []uint8      // the latest results of a bool
 }
 
@@ -33,9 +34,16 @@ func newExpression(steps []kernel.Step, row *batch.Type) *expression {
 		case step.Op == kernel.Test:
 			e.sieve = step.Bound().RowSieve(row)
 		case step.Op == kernel.Constant && step.IsFloat:
-			e.words = []uint64{math.Float64bits(step.Float)}
+			e.constant = batch.RefTo(&e.Float)
 		case step.Op == kernel.Constant:
-			e.words = []uint64{uint64(step.Int)}
+			e.constant = batch.RefTo(&e.Int)
+		case step.Function != "":
+			e.function = Library(step.Function)
+			for i, operand := range e.operands {
+				if operand.Op == kernel.Constant && len(operand.Values) > 0 {
+					operand.constant = constantFor(e.function.Parameters[i], operand.Values[0])
+				}
+			}
 		}
 		stack = append(stack[:rest], e)
 	}
@@ -48,7 +56,7 @@ func (e *expression) evaluate(rows batch.Column) batch.Column {
 	case kernel.Load:
 		return rows.Field(e.field)
 	case kernel.Constant:
-		return batch.RefTo(&e.words[0]).Repeat(rows.Len)
+		return e.constant.Repeat(rows.Len)
 	}
 	e.words = slices.Grow(e.words[:0], rows.Len)[:rows.Len]
 	results := wordType.Column(batch.Of(e.words))
@@ -60,6 +68,11 @@ func (e *expression) evaluate(rows batch.Column) batch.Column {
 func (e *expression) store(results, rows batch.Column) {
 	if len(e.operands) == 0 {
 		wordType.Move(results, e.evaluate(rows))
+		return
+	}
+	if e.function != nil {
+		e.passes = scan.AllPass(e.passes, rows.Len)
+		e.call(results, rows, e.passes)
 		return
 	}
 	if e.Op == kernel.Select {
@@ -83,6 +96,15 @@ func (e *expression) store(results, rows batch.Column) {
 	default:
 		calculate[int64](e.Op, results, x, e.operands[1].evaluate(rows))
 	}
+}
+
+// call stores the results of the wanted rows.
+func (e *expression) call(results, rows batch.Column, wanted []uint8) {
+	var arguments [2]batch.Column
+	for i, operand := range e.operands {
+		arguments[i] = operand.evaluate(rows)
+	}
+	e.function.run(results, arguments[0], arguments[1], wanted)
 }
 
 func at[T int64 | float64](c batch.Column, i int) *T { return batch.Deref[T](c.Ref(i)) }

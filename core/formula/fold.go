@@ -1,6 +1,8 @@
 package formula
 
 import (
+	"slices"
+
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/kernel"
 )
@@ -14,10 +16,14 @@ type Folder struct {
 // QuickFolder returns nil unless compiled code would be no faster than f, which may be nil. That is so if f makes one
 // pass, or adds Decimals.
 func (f *Formula) QuickFolder() *Folder {
-	if f == nil || len(f.Decimals) == 0 && (len(f.Numbers) != 1 || operations(f.Numbers[0].Steps) > 1) {
+	if f == nil || len(f.Decimals) == 0 && (len(f.Numbers) != 1 || operations(f.Numbers[0].Steps) > 1 || f.calls()) {
 		return nil
 	}
 	return f.Folder()
+}
+
+func (f *Formula) calls() bool {
+	return slices.ContainsFunc(f.Numbers[0].Steps, func(step kernel.Step) bool { return step.Function != "" })
 }
 
 // Folder returns a Folder whatever its speed.
@@ -33,7 +39,9 @@ func (f Folder) Fold(accumulators batch.Column, slots []int32, rows batch.Column
 	}
 	for _, n := range f.numbers {
 		e, totals := n.expression, accumulators.Field(n.to)
-		if values := e.operands[1].evaluate(rows); e.IsFloat {
+		if values := e.operands[1].evaluate(rows); e.function != nil {
+			accumulateBy(e.function, totals, slots, values)
+		} else if e.IsFloat {
 			accumulate[float64](e.Op, totals, slots, values)
 		} else {
 			accumulate[int64](e.Op, totals, slots, values)
@@ -69,6 +77,17 @@ func accumulate[T int64 | float64](op kernel.Op, totals batch.Column, slots []in
 			if x := *at[T](values, i); slot >= 0 && beats(op, x, *at[T](totals, int(slot))) {
 				*at[T](totals, int(slot)) = x
 			}
+		}
+	}
+}
+
+// accumulateBy is accumulate for a function such as math.Max.
+func accumulateBy(function *Function, totals batch.Column, slots []int32, values batch.Column) {
+	wanted := []uint8{1}
+	for i, slot := range slots {
+		if slot >= 0 {
+			total := totals.Ref(int(slot)).Repeat(1)
+			function.run(total, total, values.Ref(i).Repeat(1), wanted)
 		}
 	}
 }

@@ -27,7 +27,8 @@ type Formula struct {
 	Numbers, Decimals []kernel.Computed
 	Folds             bool
 
-	Test []kernel.Step // gives the result instead, if that is a bool
+	// Test gives the result instead, if that is a bool. In a fold it says whether the element replaces the accumulator.
+	Test []kernel.Step
 }
 
 // maxPasses bounds the passes over a batch. A function that needs more is worth compiling, since that makes one.
@@ -70,6 +71,9 @@ func ofTest(steps []kernel.Step, in *batch.Type) *Formula {
 
 // OfFold returns the formula of a func(acc, in) acc, or nil.
 func OfFold(facts kernel.Facts, acc, in *batch.Type) *Formula {
+	if test := facts.PicksSecond; len(test) > 0 && facts.Harmless && acc == in && canRead(test, acc, in) {
+		return &Formula{In: in, Out: acc, Folds: true, Test: test}
+	}
 	if !isSafe(facts) || len(facts.Use(1).Passes) > 0 {
 		return nil
 	}
@@ -118,12 +122,27 @@ func fits(number kernel.Computed, result *batch.Type, arguments ...*batch.Type) 
 	return canRead(number.Steps, arguments...) && holds(result.FieldAt(number.To), number.Steps[len(number.Steps)-1])
 }
 
+// canRead reports whether the fields that some steps read have the types that those take.
 func canRead(steps []kernel.Step, arguments ...*batch.Type) bool {
-	return !slices.ContainsFunc(steps, func(step kernel.Step) bool {
-		row := arguments[step.Argument]
-		return step.Op == kernel.Total || step.Op == kernel.Load && !holds(row.FieldAt(step.Field), step) ||
-			step.Op == kernel.Test && step.Bound().RowSieve(row) == nil
-	})
+	switch last := steps[len(steps)-1]; last.Op {
+	case kernel.Total:
+		return false
+	case kernel.Load:
+		return holds(arguments[last.Argument].FieldAt(last.Field), last)
+	case kernel.Test:
+		return last.Bound().RowSieve(arguments[last.Argument]) != nil
+	}
+	function := Library(steps[len(steps)-1].Function)
+	for i, operand := range kernel.Operands(steps) {
+		if load := operand[0]; function != nil && !isNumber(function.Parameters[i]) && load.Op == kernel.Load {
+			if !canPass(arguments[load.Argument].FieldAt(load.Field), function.Parameters[i]) {
+				return false
+			}
+		} else if !canRead(operand, arguments...) {
+			return false
+		}
+	}
+	return true
 }
 
 // holds reports whether a field, which may be nil, has the type that a step gives.
@@ -136,7 +155,7 @@ func holds(field *batch.Field, step kernel.Step) bool {
 func accumulates(number kernel.Computed) bool {
 	first, last := number.Steps[0], number.Steps[len(number.Steps)-1]
 	if first.Op != kernel.Load || first.Argument != 0 || !slices.Equal(first.Field, number.To) ||
-		!slices.Contains(kernel.Accumulations, last.Op) {
+		!slices.Contains(kernel.Accumulations, last.Op) && last.Op != kernel.CallOfTwo {
 		return false
 	}
 	depth := 0

@@ -17,6 +17,7 @@ type substitute struct {
 	projection Projection
 	condition  *expression // if the result is a bool
 	decimals   *decimals
+	picker     *picker
 
 	kept, zeros []int32
 }
@@ -27,9 +28,9 @@ func (f *Formula) Kernel(k kernel.Kernel) kernel.Kernel {
 	if f == nil || !isTiered {
 		return k
 	}
-	s := &substitute{Kernel: k, tiered: tiered, typ: f.In, result: f.Out, decimals: f.newDecimals()}
+	s := &substitute{Kernel: k, tiered: tiered, typ: f.In, result: f.Out, decimals: f.newDecimals(), picker: f.newPicker()}
 	s.projection = NewProjection(f.In, f.Out, f.Copies, f.Numbers)
-	if len(f.Test) > 0 {
+	if len(f.Test) > 0 && !f.Folds {
 		s.condition = newExpression(f.Test, f.In)
 	}
 	return s
@@ -95,5 +96,9 @@ func (s *substitute) firstSlots(n int) []int32 {
 }
 
 func (s *substitute) fold(acc batch.Slice, slots []int32, in batch.Slice) bool {
+	if s.picker != nil {
+		s.picker.fold(s.result.Column(acc), slots, s.typ.Column(in))
+		return true
+	}
 	return Folder{s.projection.numbers, s.decimals}.Fold(s.result.Column(acc), slots, s.typ.Column(in))
 }

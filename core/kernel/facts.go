@@ -19,6 +19,8 @@ type Facts struct {
 	Decimals []Computed
 	// Test gives the result, if that is a bool which plain arithmetic and comparisons decide.
 	Test []Step
+	// PicksSecond is set for a function of two arguments that gives one of them. It says when that is the second.
+	PicksSecond []Step
 	// Bounds are conditions on the first argument. For a row that fails one, the function returns false, with no panic and
 	// no effect, so a reader may skip that row.
 	Bounds []scan.Bound

@@ -24,6 +24,10 @@ type Step struct {
 	Field    Path
 	Values   []scan.Value
 
+	// A call is of the function that package formula has under this name. An operand that is no number is a Load, or a
+	// Constant that has its one value in Values.
+	Function string
+
 	Combines Op // of a Total: one of Accumulations
 
 	Comparison scan.Op // of Test and Compare
@@ -48,6 +52,7 @@ const (
 	Negate
 	Not
 	Round // a Decimal
+	CallOfOne
 
 	Add
 	Subtract
@@ -60,6 +65,7 @@ const (
 	Lesser
 	Greater
 	Compare
+	CallOfTwo
 	And
 	Or
 	// Total combines its first operand with the second for each element, in their order, of the slice at its Field.
@@ -76,7 +82,7 @@ var Accumulations = []Op{Add, Min, Max, Lesser, Greater}
 func (s Step) Equal(other Step) bool {
 	return s.Op == other.Op && s.IsFloat == other.IsFloat && s.Argument == other.Argument &&
 		s.Bound().Equal(other.Bound()) && s.Int == other.Int && s.Scale == other.Scale && s.Combines == other.Combines &&
-		math.Float64bits(s.Float) == math.Float64bits(other.Float)
+		s.Function == other.Function && math.Float64bits(s.Float) == math.Float64bits(other.Float)
 }
 
 // ReadsField reports whether the step looks at its Field.

@@ -87,11 +87,11 @@ func asProjection(n *plan.Node) (plan.Project, bool) {
 	if f == nil || f.Test != nil || f.Decimals != nil {
 		return plan.Project{}, false
 	}
-	switch n.Op.(type) {
-	case plan.Map:
-		return placed(f, nil, nil), true
+	switch op := n.Op.(type) {
+	case plan.Map: // Remembering results gains more than narrow rows do.
+		return placed(f, nil, nil), len(op.Memoized.Reads) == 0
 	case plan.KeyBy:
-		return placed(f, nil, key, kernel.Flow{To: value}), true
+		return placed(f, nil, key, kernel.Flow{To: value}), len(op.Memoized.Reads) == 0
 	case plan.RankValues:
 		return placed(f, value, value.Then(0), kernel.Flow{From: key, To: key}, kernel.Flow{From: value, To: value.Then(1)}),
 			true

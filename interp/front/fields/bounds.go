@@ -169,14 +169,17 @@ func (a *analysis) compare(x value, op scan.Op, y value, at kernel.Frame) (c con
 }
 
 // ordering is the -1, 0 or 1 that a method such as Cmp gives for two values, which it has read.
-type ordering struct{ x, y value }
+type ordering struct {
+	x, y  value
+	steps computed
+}
 
 func (ordering) isValue() {}
 
 // ordered models such a method.
 func ordered(a *analysis, arguments []value, at kernel.Frame) value {
 	a.read(record(arguments), at)
-	return ordering{arguments[0], arguments[1]}
+	return ordering{x: arguments[0], y: arguments[1]}
 }
 
 // byOutcomes has the comparison that is true if one value is below, equal to or above another.

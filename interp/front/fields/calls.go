@@ -78,7 +78,7 @@ func (t *translator) staticCall(callee *types.Func, e *ast.CallExpr, receiver ex
 	if symbol := t.Symbol(callee); symbol != 0 {
 		return func(f *frame) value { return f.enter(f.env.Function(symbol), nil, arguments(f), at) }
 	}
-	model, cost := t.libraryCall(callee, e), costOf(callee)
+	model, cost := callable(libraryName(callee), t.libraryCall(callee, e)), costOf(callee)
 	return func(f *frame) value {
 		f.cost += cost
 		return model(f.analysis, arguments(f), at)
@@ -141,6 +141,10 @@ func (t *translator) builtin(name string, e *ast.CallExpr) expression {
 	if name == "len" && is[*types.Slice](t.Info.TypeOf(e.Args[0])) {
 		x := t.expression(e.Args[0])
 		return func(f *frame) value { return f.part(x(f), kernel.Length) }
+	}
+	if name == "len" && basicKind(t.Info.TypeOf(e.Args[0])) == types.String {
+		x, length, at := t.expression(e.Args[0]), callable("len", harmless), t.frame(e.Pos())
+		return func(f *frame) value { return length(f.analysis, []value{x(f)}, at) }
 	}
 	arguments := t.reading(e.Args...)
 	switch {

@@ -61,6 +61,10 @@ func stepsOf(v value, kind types.BasicKind) (steps computed) {
 		steps = computed{{Op: kernel.Load, IsFloat: isFloat, Argument: v.argument, Field: v.path}}
 	case known:
 		steps = v.steps()
+	case yearOf:
+		steps = v.steps
+	case ordering:
+		steps = v.steps
 	}
 	if steps == nil || steps.isFloat() != isFloat {
 		return nil
@@ -103,6 +107,11 @@ func computeComparison(x value, op scan.Op, y value, kind types.BasicKind) compu
 	return combine(kernel.Step{Op: kernel.Compare, Comparison: op}, stepsOf(x, kind), stepsOf(y, kind))
 }
 
+// computeOrder returns the steps of `x op y` for two strings, or nil.
+func computeOrder(x value, op scan.Op, y value) computed {
+	return computeComparison(computeCall("strings.Compare", x, y).orUnknown(), op, knownAs(0), types.Int)
+}
+
 // computeBound returns the steps that test a bound.
 func computeBound(b scan.Bound) computed {
 	return computed{{Op: kernel.Test, Field: kernel.Path(b.Field), Comparison: b.Op, Values: b.Values}}
@@ -110,6 +119,11 @@ func computeBound(b scan.Bound) computed {
 
 // computeConversion converts v from one kind to another.
 func computeConversion(v value, from, to types.BasicKind) value {
+	if from == types.Int32 {
+		v, from = computeCall("int32", v).orUnknown(), types.Int
+	} else if from == types.Float32 {
+		v, from = computeCall("float32", v).orUnknown(), types.Float64
+	}
 	steps := stepsOf(v, from)
 	switch {
 	case !isComputable(from) || !isComputable(to) || steps == nil:

@@ -78,6 +78,7 @@ func (a *analysis) integers(values []value, at kernel.Frame) (n []int, ok bool) 
 type yearOf struct {
 	field  scan.Path
 	isDate bool
+	steps  computed
 }
 
 func (yearOf) isValue() {}
@@ -86,7 +87,7 @@ func year(isDate bool) model {
 	return func(a *analysis, arguments []value, at kernel.Frame) value {
 		a.read(arguments[0], at)
 		if field, ok := boundable(arguments[0]); ok {
-			return yearOf{field, isDate}
+			return yearOf{field: field, isDate: isDate}
 		}
 		return nil
 	}

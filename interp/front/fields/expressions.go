@@ -174,8 +174,13 @@ func (t *translator) binary(e *ast.BinaryExpr) expression {
 		return func(f *frame) value {
 			a, b := x(f), y(f)
 			c := f.compare(a, op, b, at)
+			if _, isOrdering := a.(ordering); isOrdering && c.steps != nil {
+				return c
+			}
 			if steps := computeComparison(a, op, b, kind); steps != nil {
 				c.steps = steps
+			} else if c.steps == nil && kind == types.String {
+				c.steps = computeOrder(a, op, b)
 			}
 			return c
 		}

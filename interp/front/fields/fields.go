@@ -24,10 +24,11 @@ import (
 
 // Function is a function that is ready to be analyzed. It is immutable.
 type Function struct {
-	params int  // How many parameters it has. A receiver counts as the first.
-	locals int  // how many variables it has, of which the first are the parameters
-	isTest bool // its one result is a bool
-	body   statement
+	params   int  // How many parameters it has. A receiver counts as the first.
+	locals   int  // how many variables it has, of which the first are the parameters
+	forwards bool // it only calls another function, whose returns stand for its own
+	isTest   bool // its one result is a bool
+	body     statement
 }
 
 // Environment resolves what a function refers to. Each method returns a zero value for what it does not know.
@@ -58,6 +59,8 @@ type analysis struct {
 	here     region // the rows that reach the current statement
 	noticed  region // the rows that may panic or have an effect
 	acts     bool
+
+	returns []returned // of the call that ended last
 
 	arithmetic []decimal // every operation on Decimals that is known
 	panics     bool      // Something else may panic.
@@ -92,6 +95,9 @@ func (a *analysis) run(fn *Function, captures []reflect.Value) kernel.Facts {
 	}
 	facts := kernel.Facts{Uses: a.uses, Repeatable: !a.acts, Harmless: !a.acts && a.noticed.empty && a.trusted}
 	facts.Computes, facts.IsCostly = a.computes, a.cost >= costly
+	if fn.params == 2 {
+		facts.PicksSecond = picksSecond(a.returns)
+	}
 	if a.trusted && !a.panics && a.givesAllArithmetic() {
 		facts.Decimals = a.decimals
 	}
@@ -149,6 +155,9 @@ func (a *analysis) enter(fn *Function, captures []reflect.Value, arguments []val
 	a.calling = append(a.calling, fn)
 	fn.body(f)
 	a.calling, a.here = a.calling[:len(a.calling)-1], entry
+	if !fn.forwards {
+		a.returns = f.returns
+	}
 	return f.result(fn.isTest, at)
 }
 

@@ -80,3 +80,19 @@ func kindOfEither(values ...value) (_ types.BasicKind, ok bool) {
 	}
 	return types.Invalid, false
 }
+
+// picksSecond returns the steps that say when a function gives its second argument, if it otherwise gives its first.
+func picksSecond(returns []returned) (steps computed) {
+	for i, r := range slices.Backward(returns) {
+		argument, isInput := r.value.(input)
+		if !isInput || len(argument.path) > 0 || argument.argument > 1 {
+			return nil
+		}
+		outcome := computed{{Op: kernel.Constant, Int: int64(argument.argument)}}
+		if i < len(returns)-1 {
+			outcome = r.guard.choose(outcome, steps)
+		}
+		steps = outcome
+	}
+	return steps
+}

@@ -73,8 +73,9 @@ func apiCall(callee *types.Func) model {
 		return func(_ *analysis, arguments []value, _ kernel.Frame) value { return record{arguments[0], nil} }
 	case "OrElse":
 		return func(a *analysis, arguments []value, at kernel.Frame) value {
-			a.read(a.part(arguments[0], 1), at) // An Option has its Value first, and then OK.
-			return anyOf{a.part(arguments[0], 0), arguments[1]}
+			// An Option has its Value first, and then OK.
+			isPresent := guard{}.and(a.test(a.part(arguments[0], 1), at))
+			return a.either(returned{value: a.part(arguments[0], 0), guard: isPresent}, arguments[1], at)
 		}
 	case "Cmp":
 		return ordered

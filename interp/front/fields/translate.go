@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/ferro/ferro/core/formula"
 	"github.com/ferro/ferro/core/kernel"
 )
 
@@ -75,13 +76,20 @@ func (s Source) Forward(signature *types.Signature, callee *types.Func, isMethod
 		return nil // a method expression that reaches its receiver through a pointer or an embedded field
 	}
 	fn, symbol, at := newFunction(signature, signature.Params().Len()), s.Symbol(callee.Origin()), s.frame(pos)
-	fn.locals = fn.params
+	fn.locals, fn.forwards = fn.params, true
+	library := callable(callee.FullName(), harmless)
+	isCallable := formula.Library(callee.FullName()) != nil
 	fn.body = func(f *frame) {
 		arguments := f.locals
 		if isMethodValue {
 			arguments = slices.Concat([]value{f.capture(0)}, arguments)
 		}
-		result := f.enter(f.env.Function(symbol), nil, arguments, at)
+		var result value
+		if isCallable {
+			result = library(f.analysis, arguments, at)
+		} else {
+			result = f.enter(f.env.Function(symbol), nil, arguments, at)
+		}
 		f.returns = append(f.returns, returned{value: result, when: f.here})
 	}
 	return fn

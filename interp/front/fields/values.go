@@ -1,6 +1,7 @@
 package fields
 
 import (
+	"go/types"
 	"reflect"
 	"slices"
 
@@ -115,6 +116,8 @@ func (a *analysis) pass(v value, to kernel.Path, exact bool) {
 		if steps := v.steps(); steps != nil {
 			a.pass(steps, to, exact)
 		}
+	case yearOf, ordering:
+		a.pass(stepsOf(v, types.Int).orUnknown(), to, exact)
 	case computed:
 		if exact {
 			a.computes = append(a.computes, kernel.Computed{To: to, Steps: v})

@@ -1,0 +1,66 @@
+package interp_test
+
+import (
+	"fmt"
+	"testing"
+)
+
+const callsPrelude = `
+type Label string
+type Row struct {
+	ID    int
+	X     float64
+	Small int32
+	Thin  float32
+	S     string
+	L     Label
+	At    time.Time
+	Day   Date
+	Price Decimal
+	Tip   Option[float64]
+}
+func later(a, b Row) Row { if b.At.After(a.At) { return b }; return a }
+start, first := time.Date(2001, 2, 3, 4, 5, 6, 7, time.FixedZone("", 3600)), DateOf(2000, 5, 5)
+half := MustDecimal("0.5")
+sc.Range(0, 1500, 1).Map(i => {
+	n := i * i % 997
+	x := []float64{float64(n) - 500.5, math.NaN(), math.Inf(1), math.Copysign(0, -1), 0}[min(n%40, 4)*(i/1400)]
+	at := start.Add(time.Duration(n) * 77 * time.Minute).UTC().Truncate(time.Second)
+	return Row{i, x, int32(n) << 21, float32(n) / 3, strconv.Itoa(n), Label(strconv.Itoa(i % 70)),
+		at, first.AddDays(n - 40), DecimalOf(n, 3), Option[float64]{1, n > 9}}
+}).SaveAsParquet(dir, "mode=overwrite")
+rows := sc.ParquetFile[Row](dir)`
+
+func TestFormulasCallAndPickWhatTheirFunctionsWould(t *testing.T) {
+	var programs []string
+	for _, result := range []string{
+		`math.Floor(r.X/7) + math.Abs(r.X)`, `math.Pow(r.X, 2) - math.Max(r.X, 0)`, `math.Log(r.X) * math.Sqrt(2)`,
+		`int(r.Small) + len(r.S)*len(r.L)`, `float64(r.Thin) * float64(r.Small)`, `strings.Count(r.S, "1") + r.At.Hour()`,
+		`start.Sub(r.At).Hours()`, `KV(r.At.Month(), r.At.Year()+r.ID)`, `r.Day.Sub(first) + r.Day.Sub(DateOf(2001, 1, 1))`,
+		`int(r.Day.Weekday()) * r.ID`, `r.Price.Float64() + float64(r.Price.Cmp(half))`, `r.Tip.OrElse(-1) * r.X`,
+		`strings.HasSuffix(r.S, "7") || math.IsNaN(r.X)`, `r.ID > 9 && !strings.Contains(r.S, string(r.L))`,
+		`r.S < string(r.L) || r.Day.Year() != r.At.Year()`, `strings.HasPrefix(r.S, "") && r.X < 0`,
+	} {
+		programs = append(programs, "fmt.Println(rows.Map(r => "+result+").Collect())")
+	}
+	for _, reducer := range []string{
+		`later`, `(a, b) => { if a.X > b.X { return a }; return b }`, `(_, b) => b`, `(a, _) => a`,
+		`(a, b) => { if a.ID < b.ID && b.ID%5 > 0 { return b } else { return a } }`,
+		`(a, b) => { if a.S != b.S { if a.S < b.S { return b }; return a }; if a.Day.Before(b.Day) { return a }; return b }`,
+		`(a, b) => { if a.Price.Cmp(b.Price) >= 0 || a.L == "7" { return a }; return b }`,
+	} {
+		programs = append(programs, "fmt.Println(rows.KeyBy(r => r.ID%7).ReduceByKey("+reducer+").Collect())",
+			"fmt.Println(rows.Reduce("+reducer+"))")
+	}
+	programs = append(programs, "fmt.Println(rows.Map(r => KV(r.ID%40, r.X)).ReduceByKey(math.Max).Collect())")
+	sameWithoutPlanner(t, callsPrelude, programs)
+
+	sh := newShell(t, "ferro.tier=interpreted")
+	sh.enter(fmt.Sprintf("dir := %q\n%s", t.TempDir()+"/rows", callsPrelude))
+	for _, program := range programs {
+		before := sh.interpretedTime()
+		if sh.enter(program); sh.interpretedTime() != before {
+			t.Errorf("%s was interpreted", program)
+		}
+	}
+}
