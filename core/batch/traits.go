@@ -61,6 +61,9 @@ func (t *Type) IsInt64() bool {
 // IsFloat64 reports whether t's underlying type is float64.
 func (t *Type) IsFloat64() bool { return t.Reflect.Kind() == reflect.Float64 }
 
+// HasKindOf reports whether two types are both strings, say, or both int32s, whatever they are called.
+func (t *Type) HasKindOf(other *Type) bool { return t.Reflect.Kind() == other.Reflect.Kind() }
+
 // IsReference reports whether t is a string, slice, map, pointer or interface, whose content lies elsewhere.
 func (t *Type) IsReference() bool {
 	switch t.Reflect.Kind() {

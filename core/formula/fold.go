@@ -1,8 +1,6 @@
 package formula
 
 import (
-	"slices"
-
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/kernel"
 )
@@ -16,14 +14,14 @@ type Folder struct {
 // QuickFolder returns nil unless compiled code would be no faster than f, which may be nil. That is so if f makes one
 // pass, or adds Decimals.
 func (f *Formula) QuickFolder() *Folder {
-	if f == nil || len(f.Decimals) == 0 && (len(f.Numbers) != 1 || operations(f.Numbers[0].Steps) > 1 || f.calls()) {
+	if f == nil {
+		return nil
+	}
+	makesOnePass := len(f.Numbers) == 1 && operations(f.Numbers[0].Steps) == 1 && !f.Numbers[0].Calls()
+	if !makesOnePass && len(f.Decimals) == 0 {
 		return nil
 	}
 	return f.Folder()
-}
-
-func (f *Formula) calls() bool {
-	return slices.ContainsFunc(f.Numbers[0].Steps, func(step kernel.Step) bool { return step.Function != "" })
 }
 
 // Folder returns a Folder whatever its speed.

@@ -97,9 +97,9 @@ func canPass(field *batch.Field, parameter *batch.Type) bool {
 	case parameter.IsDecimal():
 		return field.IsDecimal()
 	case parameter.IsTemporal():
-		return field.Reflect == parameter.Reflect
+		return field.Type == parameter
 	}
-	return field.Reflect.Kind() == parameter.Reflect.Kind()
+	return field.HasKindOf(parameter)
 }
 
 // constantFor returns a constant as such a parameter takes it.

@@ -44,7 +44,8 @@ func (f *Formula) newPicker() *picker {
 	operands := batch.StructOf(types)
 	return &picker{
 		typ: f.In, operands: operands, replaces: newExpression(steps, operands),
-		fromAccumulator: kernel.NewProjection(f.In, operands, flows[0]), fromRow: kernel.NewProjection(f.In, operands, flows[1]),
+		fromAccumulator: kernel.NewProjection(f.In, operands, flows[0]),
+		fromRow:         kernel.NewProjection(f.In, operands, flows[1]),
 	}
 }
 

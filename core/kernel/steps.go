@@ -13,6 +13,11 @@ type Computed struct {
 	Steps []Step // in postfix order
 }
 
+// Calls reports whether one of the steps calls a library function.
+func (c Computed) Calls() bool {
+	return slices.ContainsFunc(c.Steps, func(step Step) bool { return step.Function != "" })
+}
+
 // Step gives a 64-bit signed integer or a float64, from nothing or from the results of the steps before it.
 // A bool is the integer 1 or 0. In Facts.Decimals every step gives a Decimal instead.
 type Step struct {

@@ -1,7 +1,10 @@
 package planner
 
 import (
+	"slices"
+
 	"github.com/ferro/ferro/core/files"
+	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
 )
 
@@ -29,11 +32,17 @@ func markLanes(job Job) *plan.Node {
 		default:
 			return
 		}
-		steps[n], calls[n] = steps[parent]+1, calls[parent] || len(n.Closures) > 0
+		steps[n], calls[n] = steps[parent]+1, calls[parent] || callsFunctions(n)
 		if calls[n] {
 			n.Lanes = &plan.Lanes{Steps: steps[n], MinBytes: job.MinFiltered}
 		}
 	})
+}
+
+// callsFunctions reports whether n does more for a row than lanes would cost.
+func callsFunctions(n *plan.Node) bool {
+	project, _ := n.Op.(plan.Project)
+	return len(n.Closures) > 0 || slices.ContainsFunc(project.Computes, kernel.Computed.Calls)
 }
 
 func mayBeLopsided(n *plan.Node) bool {

@@ -66,6 +66,8 @@ type Nest struct { Row; Twice int }
 func (r Row) Late(t time.Time) bool { return r.T.After(t) }
 func (r *Row) Shift() { r.ID += 100 }
 func byX(a, b Row) int { return cmp.Compare(a.X, b.X) }
+chosen := map[int]bool{1: true, 2: false, 5: true, 250: true}
+func isChosen(n int) bool { _, ok := chosen[n]; return ok }
 func within(x, low, high int) bool { return x >= low && x <= high }
 func hour(n int, zone *time.Location) time.Time { return time.Date(2000, 12, 31, n, 0, 0, 0, zone) }
 func attempt(f func()) {
@@ -110,6 +112,7 @@ var (
 		`r.D.Before(DateOf(2000, 12, <60>))`, `r.D.Year() > 2000`, `r.O.OK`, `r.O.Value < <9>`, `r.O.OrElse(4) > <9>`, `r.B`,
 		`r.T.Compare(hour(<48>, east)) >= 0`, `DateOf(2000, 12, <60>).Compare(r.D) == -1`, `strings.Contains(r.S, "b")`,
 		`strings.HasSuffix(r.Note, "<9>")`,
+		`chosen[r.K]`, `isChosen(r.ID)`,
 		`above(r)`, `len(fmt.Sprint(r)) % 2 == 0`, `func() bool { seen.Add(1); return true }()`, `1000 / (r.ID - 290) != 7`,
 		`!(<test>)`, `!(<test>)`, `(<test> && <test>)`, `(<test> && <test>)`, `(<test> || <test>)`, `(<test> || <test>)`,
 	}

@@ -238,6 +238,21 @@ func contains(list, x value) (c condition) {
 	return c
 }
 
+// keysOf lists the keys of a known map, if they are few. With onlyTrue it must be a map to bools, and those count.
+func keysOf(m value, onlyTrue bool) value {
+	k, isKnown := m.(known)
+	if !isKnown || k.Len() > maxValues || onlyTrue && k.Type().Elem().Kind() != reflect.Bool {
+		return nil
+	}
+	keys := reflect.Zero(reflect.SliceOf(k.Type().Key()))
+	for key, element := range k.Seq2() {
+		if !onlyTrue || element.Bool() {
+			keys = reflect.Append(keys, key)
+		}
+	}
+	return known{keys}
+}
+
 // hasPrefix is strings.HasPrefix(x, prefix).
 func hasPrefix(x, prefix value) (c condition) {
 	field, isField := boundable(x)

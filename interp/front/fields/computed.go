@@ -119,9 +119,10 @@ func computeBound(b scan.Bound) computed {
 
 // computeConversion converts v from one kind to another.
 func computeConversion(v value, from, to types.BasicKind) value {
-	if from == types.Int32 {
+	switch from {
+	case types.Int32:
 		v, from = computeCall("int32", v).orUnknown(), types.Int
-	} else if from == types.Float32 {
+	case types.Float32:
 		v, from = computeCall("float32", v).orUnknown(), types.Float64
 	}
 	steps := stepsOf(v, from)

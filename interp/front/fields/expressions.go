@@ -245,7 +245,7 @@ func (t *translator) index(e *ast.IndexExpr) expression {
 	case is[*types.Signature](collection): // an instance of a generic function or method
 		return t.expression(e.X)
 	case is[*types.Map](collection) && basicInfo(collection.Underlying().(*types.Map).Key()) != 0:
-		return unknown(t.reading(e.X, e.Index), func(f *frame) { f.cost += textCost })
+		return t.lookup(e)
 	case !is[*types.Slice](collection):
 		return unknown(t.reading(e.X, e.Index), mayPanic)
 	}
@@ -257,6 +257,24 @@ func (t *translator) index(e *ast.IndexExpr) expression {
 			f.mayPanic()
 		}
 		return f.part(slice, kernel.Elements)
+	}
+}
+
+// lookup serves m[key] and `value, ok := m[key]`, for a map whose keys cannot make that panic.
+func (t *translator) lookup(e *ast.IndexExpr) expression {
+	x, index, at := t.expression(e.X), t.expression(e.Index), t.frame(e.Pos())
+	givesOK := is[*types.Tuple](t.Info.TypeOf(e))
+	return func(f *frame) value {
+		m, key := x(f), index(f)
+		f.read(record{m, key}, at)
+		f.cost += textCost
+		if givesOK {
+			return record{nil, contains(keysOf(m, false), key)}
+		}
+		if trueKeys := keysOf(m, true); trueKeys != nil {
+			return contains(trueKeys, key)
+		}
+		return nil
 	}
 }
 

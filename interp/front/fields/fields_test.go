@@ -46,7 +46,7 @@ type Row struct {
 type Two struct{ A, B int }
 type Part = struct{ Size, Weight int }
 func bySize(a, b Part) int { return a.Size - b.Size }
-var (limit int; modes []string; start time.Time; config *struct{ low int }; hidden func(Row) bool)
+var (limit int; modes []string; chosen map[int]bool; start time.Time; config *struct{ low int }; hidden func(Row) bool)
 func (r Row) Net() float64 { return r.Price * float64(r.N) }
 func (r *Row) Cheap() bool { return r.Price < 10 }
 func (r *Row) Renumber() { r.ID = 7 }
@@ -110,6 +110,9 @@ var cases = [][2]string{
 	{`bool { return r.ID == 3 || r.ID > 8 }`, "reads ID; if ID >= 3; harmless"},
 	{`bool { return r.ID > 8 || r.N > 8 }`, "reads ID N; harmless"},
 	{`bool { return slices.Contains(modes, r.Mode) }`, "reads Mode; if Mode == AIR|SHIP; harmless"},
+	{`bool { return chosen[r.ID] }`, "reads ID; if ID == 2|9; harmless"},
+	{`bool { _, ok := chosen[r.ID]; return ok }`, "reads ID; if ID == 2|5|9; harmless"},
+	{`bool { return !chosen[r.ID] }`, "reads ID; harmless"},
 	{`bool { return slices.Contains([]int{4, 2}, r.N) }`, "reads N; if N == 2|4; harmless"},
 	{`bool { return strings.HasPrefix(r.Mode, "ab") }`, "reads Mode; if Mode >= ab, Mode < ac; harmless"},
 	{`bool { if r.N != 1 { return false }; return r.ID > 2 }`, "reads N ID; if N == 1, ID > 2; harmless"},
@@ -177,7 +180,7 @@ func (w *world) Closure(reflect.Value) (*fields.Function, []reflect.Value) { ret
 func (w *world) Variable(symbol int) reflect.Value {
 	return reflect.ValueOf(map[string]any{
 		"limit": 40, "modes": []string{"SHIP", "AIR"}, "start": time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC),
-		"config": &struct{ low int }{3},
+		"config": &struct{ low int }{3}, "chosen": map[int]bool{2: true, 5: false, 9: true},
 	}[w.objects[symbol-1].Name()])
 }
 

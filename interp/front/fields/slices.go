@@ -59,8 +59,8 @@ func (t *translator) sliceCall(callee *types.Func, e *ast.CallExpr) expression {
 	}
 }
 
-// streamCall serves the call that the checker makes of a MapSeq. It returns nil for any other. The stream stands for the
-// sequence that the user's function is given.
+// streamCall serves the call that the checker makes of a MapSeq. It returns nil for any other. The stream stands for
+// the sequence that the user's function is given.
 func (t *translator) streamCall(callee *types.Func, e *ast.CallExpr) expression {
 	if callee.Pkg() != api.Package() || callee.Name() != "runStream" {
 		return nil
