@@ -149,6 +149,9 @@ func sign(x float64) int32 { if x < 0 { return -1 }; return 1 }`
 		`a := [2]int{r.A}; a[0]++; b := a[:]; a[1] = 3; return b[1]`, `a := [...]int{1: r.A}; return a[0] - a[1]`,
 		`p := KV(r.A, Sums{}); p.Value.X += <float>; if <if> { return p }; p.Key = 0; return p`,
 		`s := Sums{}; for range 3 { if s.N > 1 { return 1 }; s.N++ }; return 2`,
+		`switch { case <if>: return "a"; default: return ""; case <if>, <if>: return "b" }`, `return KV("all", r.A)`,
+		`switch x := <int>; x % 3 { case 0, r.B: x = 5; case 1: return 2 }; return 1`,
+		`switch r.S { case "1": fallthrough; case "2": return 1 }; return 0`, `if <if> { return r.S }; return "none"`,
 		`if <if> { return any(1) }; return any(r.X)`, `r.A++; if <if> { return r.A }; return 0`,
 	}
 	random, hole := rand.New(rand.NewPCG(3, 4)), regexp.MustCompile(`<(if|int|float)>`)

@@ -119,7 +119,11 @@ func (f *Formula) takeDecimals(facts kernel.Facts, arguments ...*batch.Type) boo
 
 // fits reports whether the fields that a number is loaded from and stored in have the types that its steps take.
 func fits(number kernel.Computed, result *batch.Type, arguments ...*batch.Type) bool {
-	return canRead(number.Steps, arguments...) && holds(result.FieldAt(number.To), number.Steps[len(number.Steps)-1])
+	to := result.FieldAt(number.To)
+	if number.Labels != nil {
+		return canRead(number.Steps, arguments...) && to != nil && to.IsString()
+	}
+	return canRead(number.Steps, arguments...) && holds(to, number.Steps[len(number.Steps)-1])
 }
 
 // canRead reports whether the fields that some steps read have the types that those take.

@@ -14,13 +14,14 @@ type Projection struct {
 type number struct {
 	to         *batch.Field
 	expression *expression
+	labels     []string // If there are any, the expression picks one.
 }
 
 // NewProjection finds the fields that some copies and numbers name.
 func NewProjection(in, out *batch.Type, copies []kernel.Flow, numbers []kernel.Computed) Projection {
 	p := Projection{copies: kernel.NewProjection(in, out, copies)}
 	for _, computed := range numbers {
-		p.numbers = append(p.numbers, number{out.FieldAt(computed.To), newExpression(computed.Steps, in)})
+		p.numbers = append(p.numbers, number{out.FieldAt(computed.To), newExpression(computed.Steps, in), computed.Labels})
 	}
 	return p
 }
@@ -29,7 +30,17 @@ func NewProjection(in, out *batch.Type, copies []kernel.Flow, numbers []kernel.C
 func (p Projection) Fill(results, rows batch.Column) {
 	p.copies.Move(results, rows)
 	for _, n := range p.numbers {
-		n.expression.store(results.Field(n.to), rows)
+		if n.labels == nil {
+			n.expression.store(results.Field(n.to), rows)
+		} else {
+			storeLabels(results.Field(n.to), n.labels, n.expression.evaluate(rows))
+		}
+	}
+}
+
+func storeLabels(results batch.Column, labels []string, indexes batch.Column) {
+	for i := range indexes.Len {
+		*batch.Deref[string](results.Ref(i)) = labels[*at[int64](indexes, i)]
 	}
 }
 

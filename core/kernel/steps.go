@@ -11,6 +11,8 @@ import (
 type Computed struct {
 	To    Path
 	Steps []Step // in postfix order
+	// Labels is set if the part is a string, which is always one of some constants. The steps give its index here.
+	Labels []string
 }
 
 // Calls reports whether one of the steps calls a library function.

@@ -103,13 +103,13 @@ func asProjection(n *plan.Node) (plan.Project, bool) {
 func placed(f *formula.Formula, from, to kernel.Path, copies ...kernel.Flow) plan.Project {
 	op := plan.Project{Flows: append(within(use{Passes: f.Copies}, from, to).Passes, copies...)}
 	for _, number := range f.Numbers {
-		steps := slices.Clone(number.Steps)
-		for i, step := range steps {
+		number.To, number.Steps = to.Then(number.To...), slices.Clone(number.Steps)
+		for i, step := range number.Steps {
 			if step.ReadsField() {
-				steps[i].Field = from.Then(step.Field...)
+				number.Steps[i].Field = from.Then(step.Field...)
 			}
 		}
-		op.Computes = append(op.Computes, kernel.Computed{To: to.Then(number.To...), Steps: steps})
+		op.Computes = append(op.Computes, number)
 	}
 	return op
 }

@@ -83,11 +83,10 @@ func (g *groupTotals) takeFrom(result plan.Project) (rest plan.Project, ok bool)
 		}
 	}
 	for _, number := range numbers {
-		steps, ok := g.replaceTotals(number.Steps)
-		if !ok {
+		if number.Steps, ok = g.replaceTotals(number.Steps); !ok {
 			return rest, false
 		}
-		rest.Computes = append(rest.Computes, kernel.Computed{To: number.To, Steps: steps})
+		rest.Computes = append(rest.Computes, number)
 	}
 	return rest, len(g.totals) > 0
 }

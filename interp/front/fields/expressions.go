@@ -61,7 +61,7 @@ func (t *translator) expression(e ast.Expr) expression {
 
 func always(v value) expression { return func(*frame) value { return v } }
 
-func (t *translator) condition(e ast.Expr) func(*frame) condition {
+func (t *translator) condition(e ast.Expr) test {
 	evaluate, at := t.expression(e), t.frame(e.Pos())
 	return func(f *frame) condition { return f.test(evaluate(f), at) }
 }
@@ -164,26 +164,15 @@ var comparisons = map[token.Token]scan.Op{
 
 func (t *translator) binary(e *ast.BinaryExpr) expression {
 	if e.Op == token.LAND || e.Op == token.LOR {
-		return t.logical(e)
+		both := logical(t.condition(e.X), e.Op, t.condition(e.Y))
+		return func(f *frame) value { return both(f) }
 	}
 	x, y, at := t.expression(e.X), t.expression(e.Y), t.frame(e.OpPos)
 	left, right := t.Info.TypeOf(e.X), t.Info.TypeOf(e.Y)
 	op, compares := comparisons[e.Op]
 	if compares && basicInfo(left) != 0 && basicInfo(right) != 0 {
 		kind := basicKind(left)
-		return func(f *frame) value {
-			a, b := x(f), y(f)
-			c := f.compare(a, op, b, at)
-			if _, isOrdering := a.(ordering); isOrdering && c.steps != nil {
-				return c
-			}
-			if steps := computeComparison(a, op, b, kind); steps != nil {
-				c.steps = steps
-			} else if c.steps == nil && kind == types.String {
-				c.steps = computeOrder(a, op, b)
-			}
-			return c
-		}
+		return func(f *frame) value { return f.compareBasic(x(f), op, y(f), kind, at) }
 	}
 	if compares && api.Is(left, "Date") && api.Is(right, "Date") {
 		return func(f *frame) value { return comparingDates(op)(f.analysis, []value{x(f), y(f)}, at) }
@@ -206,6 +195,20 @@ func (t *translator) binary(e *ast.BinaryExpr) expression {
 	}
 }
 
+// compareBasic is compare for operands of a basic kind, which also finds the steps that compare two unknown ones.
+func (a *analysis) compareBasic(x value, op scan.Op, y value, kind types.BasicKind, at kernel.Frame) condition {
+	c := a.compare(x, op, y, at)
+	if _, isOrdering := x.(ordering); isOrdering && c.steps != nil {
+		return c
+	}
+	if steps := computeComparison(x, op, y, kind); steps != nil {
+		c.steps = steps
+	} else if c.steps == nil && kind == types.String {
+		c.steps = computeOrder(x, op, y)
+	}
+	return c
+}
+
 func (t *translator) canPanic(e *ast.BinaryExpr) bool {
 	switch right := t.Info.Types[e.Y]; e.Op {
 	case token.EQL, token.NEQ: // an interface may hold something that cannot be compared
@@ -217,14 +220,13 @@ func (t *translator) canPanic(e *ast.BinaryExpr) bool {
 }
 
 // logical serves x && y and x || y. The regions of the latter are those of !(!x && !y).
-func (t *translator) logical(e *ast.BinaryExpr) expression {
-	x, y := t.condition(e.X), t.condition(e.Y)
+func logical(x test, operator token.Token, y test) test {
 	flip, op := func(c condition) condition { return c }, kernel.And
-	if e.Op == token.LOR {
+	if operator == token.LOR {
 		flip = func(c condition) condition { return condition{c.whenFalse, c.whenTrue, c.steps} }
 		op = kernel.Or
 	}
-	return func(f *frame) value {
+	return func(f *frame) condition {
 		a := flip(x(f))
 		entry := f.here
 		f.here = entry.and(a.whenTrue)

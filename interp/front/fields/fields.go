@@ -56,6 +56,7 @@ type analysis struct {
 	uses     []kernel.FieldUse
 	computes []kernel.Computed
 	decimals []kernel.Computed
+	labels   []string
 	here     region // the rows that reach the current statement
 	noticed  region // the rows that may panic or have an effect
 	acts     bool

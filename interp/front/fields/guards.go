@@ -2,6 +2,7 @@ package fields
 
 import (
 	"go/types"
+	"reflect"
 	"slices"
 
 	"github.com/ferro/ferro/core/kernel"
@@ -12,7 +13,7 @@ import (
 // guard says exactly when a statement runs, unless an earlier one has returned. The zero value says always.
 type guard struct {
 	steps computed // those of the ifs around the statement
-	// isOpaque is set if that is not known, and in a loop, a switch or a nested function.
+	// isOpaque is set if that is not known, and in a loop or a nested function.
 	isOpaque bool
 }
 
@@ -60,7 +61,28 @@ func (a *analysis) either(first returned, later value, at kernel.Frame) value {
 			return chosen
 		}
 	}
+	if chosen := first.guard.choose(a.indexOfLabel(first.value), a.indexOfLabel(later)); chosen != nil {
+		return label(chosen)
+	}
 	return anyOf{first.value, later}
+}
+
+// label is one of some constant strings, with the steps that give its index among the labels of the analysis.
+type label computed
+
+func (label) isValue() {}
+
+// maxLabel keeps a long captured string out of the plan, which travels with every stage.
+const maxLabel = 256
+
+// indexOfLabel returns nil unless v is a label or a short known string.
+func (a *analysis) indexOfLabel(v value) computed {
+	if k, isKnown := v.(known); isKnown && k.Kind() == reflect.String && k.Len() <= maxLabel {
+		a.labels = append(a.labels, k.String())
+		return computed{{Op: kernel.Constant, Int: int64(len(a.labels) - 1)}}
+	}
+	steps, _ := v.(label)
+	return computed(steps)
 }
 
 // kindOfEither finds the kind of two numbers of one type. An input does not say, so one must be something else.

@@ -65,7 +65,7 @@ func (t *translator) statement(s ast.Stmt) statement {
 	case *ast.ReturnStmt:
 		return t.returning(s)
 	case *ast.IfStmt:
-		return t.branch(s)
+		return sequence(t.statement(s.Init), branch(t.condition(s.Cond), t.statement(s.Body), t.statement(s.Else)))
 	case *ast.ForStmt: // one that never ends is noticed, as a panic is
 		return aside(t.statement(s.Init), mayPanic, t.reading(s.Cond), aside(t.statement(s.Body)), t.statement(s.Post))
 	case *ast.RangeStmt:
@@ -246,30 +246,6 @@ func (t *translator) namedResults() func(*frame) []value {
 		}
 		return values
 	}
-}
-
-func (t *translator) branch(s *ast.IfStmt) statement {
-	init, test := t.statement(s.Init), t.condition(s.Cond)
-	yes, no := t.statement(s.Body), t.statement(s.Else)
-	return func(f *frame) {
-		init(f)
-		c := test(f)
-		entry, outer := f.here, f.guard
-		f.here, f.guard = entry.and(c.whenTrue), outer.and(c)
-		yes(f)
-		afterYes := f.here
-		f.here, f.guard = entry.and(c.whenFalse), outer.and(c.not())
-		no(f)
-		f.here, f.guard = f.here.or(afterYes), outer
-	}
-}
-
-func (t *translator) switching(s *ast.SwitchStmt) statement {
-	steps := []statement{t.statement(s.Init), t.reading(s.Tag)}
-	if s.Tag != nil && basicInfo(t.Info.TypeOf(s.Tag)) == 0 {
-		steps = append(steps, mayPanic) // comparing interfaces can
-	}
-	return sequence(append(steps, t.statement(s.Body))...)
 }
 
 func (t *translator) ranging(s *ast.RangeStmt) statement {

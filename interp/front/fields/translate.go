@@ -22,6 +22,7 @@ type Source struct {
 type (
 	statement  func(*frame)
 	expression func(*frame) value
+	test       func(*frame) condition
 )
 
 // translator turns the syntax of one function into statements and expressions.

@@ -115,6 +115,12 @@ func (a *analysis) pass(v value, to kernel.Path, exact bool) {
 	case known:
 		if steps := v.steps(); steps != nil {
 			a.pass(steps, to, exact)
+		} else if index := a.indexOfLabel(v); index != nil {
+			a.pass(label(index), to, exact)
+		}
+	case label:
+		if exact {
+			a.computes = append(a.computes, kernel.Computed{To: to, Steps: v, Labels: a.labels})
 		}
 	case yearOf, ordering:
 		a.pass(stepsOf(v, types.Int).orUnknown(), to, exact)
