@@ -1,0 +1,1 @@
+select max(s) from (select sum(quantity) s from 'lineitem.parquet' group by returnflag)
