@@ -69,6 +69,8 @@ func (t *Type) encodedSize(c Column) (size int) {
 	switch {
 	case t.kind == kindFlat:
 		return padded(c.Len * int(t.Size))
+	case t.kind == kindString && repeatsAddresses(c):
+		return padded(c.Len) + usualDictionaryBytes
 	case t.kind == kindString:
 		return padded(4*c.Len) + padded(totalLen(c))
 	case t.kind == kindTime:

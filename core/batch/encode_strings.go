@@ -17,6 +17,7 @@ const (
 	maxEntryLength    = 64
 	// A column gets no dictionary if its first trialRows rows have more than trialEntries different strings.
 	trialRows, trialEntries = 32, 24
+	usualDictionaryBytes    = 512
 	// Interning a string that is new takes as long as decoding many rows.
 	rowsPerInterned = 32
 )
@@ -41,22 +42,15 @@ func encodeEachString(out []byte, c Column) []byte {
 
 // encodeWithDictionary reports false if the strings are too many or too long.
 func encodeWithDictionary(out []byte, c Column) (_ []byte, ok bool) {
-	table := NewTable(For[string]())
-	defer table.Close()
-	var slots [Rows]int32
-	table.Insert(c.Sub(0, trialRows), slots[:])
-	if table.Len() > trialEntries {
+	coder := newStringCoder(c)
+	defer coder.close()
+	table := coder.table
+	if coder.add(c.Sub(0, trialRows)); table.Len() > trialEntries {
 		return nil, false
 	}
-	codes := StaleBytes(c.Len)
-	for start := 0; start < c.Len; start += Rows {
-		some := c.Sub(start, min(start+Rows, c.Len))
-		table.Insert(some, slots[:])
-		if table.Len() > min(maxEntries, c.Len/4) {
+	for start := trialRows; start < c.Len; start += codedAtOnce {
+		if coder.add(c.Sub(start, min(start+codedAtOnce, c.Len))); table.Len() > min(maxEntries, c.Len/4) {
 			return nil, false
-		}
-		for i, slot := range slots[:some.Len] {
-			codes[start+i] = byte(slot)
 		}
 	}
 	if totalLen(table.Keys()) > table.Len()*maxEntryLength {
@@ -65,7 +59,7 @@ func encodeWithDictionary(out []byte, c Column) (_ []byte, ok bool) {
 	out = binary.LittleEndian.AppendUint32(out, dictionaryMark)
 	out = binary.LittleEndian.AppendUint32(out, uint32(table.Len()))
 	out, room := extend(encodeEachString(out, table.Keys()), c.Len)
-	copy(room, codes)
+	copy(room, coder.codes)
 	return out, true
 }
 

@@ -23,7 +23,9 @@ func (c Column) Prefetch(rows []int32) {
 func (t *Type) PrefetchStrings(c Column) {
 	switch t.kind {
 	case kindString:
-		prefetchStrings(c.Data, c.Stride, c.Len)
+		if !repeatsAddresses(c) {
+			prefetchStrings(c.Data, c.Stride, c.Len)
+		}
 	case kindStruct:
 		for i := range t.fields {
 			t.fields[i].PrefetchStrings(c.Field(&t.fields[i]))
