@@ -132,3 +132,27 @@ ids := left.Join(sc.ParquetFile[Row](dir).KeyBy(r => r.Eighth), 1).Map((_, (_, r
 fmt.Println(len(ids), ids[6:10], ids[14:18])
 }()`, t.TempDir()+"/rows"), "24 [399998 399999 24 25] [30 31 24 25]\n")
 }
+
+// The right side is large enough for the join to hold numbers in place of its strings. Its last ones never repeat.
+func TestAJoinGivesBackTheStringsThatItHasCoded(t *testing.T) {
+	skipIfShort(t, "it interprets many rows")
+	sh := newShell(t, "ferro.tier=interpreted", "spark.driver.memory=4g")
+	sh.expect(fmt.Sprintf(`func() {
+type Row struct { ID, Key int; Tag Pair[string, Decimal]; Mode, Note string }
+dir := %q
+row := func(i int) Row {
+	r := Row{i, i %% 3, KV([]string{"", "a"}[i%%2], DecimalOf(i%%9*10, 2)), "abcdefghij"[i%%7:], ""}
+	if i >= 139_000 { r.Key, r.Mode = i, strconv.Itoa(i) }
+	return r
+}
+sc.Range(0, 140_000, 1).Map(row).SaveAsParquet(dir)
+left := sc.Range(0, 140_000, 1).Filter(n => n == 1 || n > 2).KeyBy(n => n)
+rows := sc.ParquetFile[Row](dir).KeyBy(r => r.Key)
+whole := left.Join(rows, 1).Values().Values().Collect()
+firstWrong := slices.IndexFunc(whole, func(r Row) bool { return r != row(r.ID) })
+fmt.Println(len(whole), firstWrong, whole[1], whole[len(whole)-1])
+some := left.Join(rows, 1).Map((_, (_, r)) => KV(r.Tag, KV(r.Mode, r.ID))).Collect()
+fmt.Println(len(some), some[1], some[len(some)-1])
+}()`, t.TempDir()+"/rows"), "47333 -1 {4 1 { 0.40} efghij } {139999 139999 {a 0.40} 139999 }\n"+
+		"47333 {{ 0.40} {efghij 4}} {{a 0.40} {139999 139999}}\n")
+}

@@ -28,6 +28,7 @@ type joiner struct {
 	lefts, rights []int32 // the rows of the batch being built
 	out           batch.Slice
 	parts         *resultParts // only of an inner join
+	coder         *coder       // It is nil unless the held strings are numbers.
 }
 
 func (o *operator) join(op plan.Join) error {
@@ -44,6 +45,10 @@ func (o *operator) join(op plan.Join) error {
 			return err
 		}
 		right.rows = j.sifted(o.parentInRuns(1, j.siftedRuns(takeRuns, keys)), keys)
+	}
+	var err error
+	if right.rows, err = j.coded(right); err != nil {
+		return err
 	}
 	return j.run(left, right, 0)
 }

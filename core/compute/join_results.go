@@ -12,6 +12,7 @@ import (
 type resultParts struct {
 	streamed kernel.Projection // from a row of the left side
 	held     kernel.Projection // from a value of the right side
+	coded    []kernel.Copy     // from the number of a string in such a value
 }
 
 // wholeResult is the flows that leave the results of an inner join as they are.
@@ -33,6 +34,8 @@ func (j *joiner) newResultParts() *resultParts {
 		switch side := flow.From[1:]; {
 		case flow.From[0] == 0:
 			parts.streamed = append(parts.streamed, kernel.Copy{From: j.left.FieldAt(flow.From), To: to})
+		case side[0] == j.sides[0].parent && j.coder != nil:
+			j.coder.addCopies(parts, side[1:], to)
 		case side[0] == j.sides[0].parent:
 			parts.held = append(parts.held, kernel.Copy{From: heldValue.FieldAt(side[1:]), To: to})
 		default:
@@ -47,11 +50,12 @@ func (j *joiner) newResultParts() *resultParts {
 func (j *joiner) sendInner(rows batch.Column, lefts, rights []int32) error {
 	j.out = j.node.Type.Resize(j.out, len(lefts))
 	out, values := j.node.Type.Column(j.out), j.sides[0].typ.Value.Column(j.values)
-	if len(j.parts.held) > 0 {
+	if len(j.parts.held)+len(j.parts.coded) > 0 {
 		values.Prefetch(rights)
 	}
 	j.parts.streamed.Gather(out, rows, lefts)
 	j.parts.held.Gather(out, values, rights)
+	j.coder.decode(j.parts.coded, out, values, rights)
 	return j.emit(j.out)
 }
 
@@ -66,6 +70,7 @@ func (j *joiner) sendRange(row batch.Column, from, to int) error {
 		out := j.node.Type.Column(j.out)
 		j.parts.streamed.Move(out, row.Ref(0).Repeat(out.Len))
 		j.parts.held.Move(out, values.Sub(from, from+out.Len))
+		j.coder.decode(j.parts.coded, out, values.Sub(from, from+out.Len), nil)
 		if err := j.emit(j.out); err != nil {
 			return err
 		}

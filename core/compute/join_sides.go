@@ -27,7 +27,7 @@ type joinInput struct {
 var errSwap = errors.New("the other side of the join is smaller")
 
 func (j *joiner) shouldSwap(left, right joinInput) bool {
-	return !j.filters() && left.isStored && right.isStored && left.bytes < right.bytes/2
+	return !j.filters() && j.coder == nil && left.isStored && right.isStored && left.bytes < right.bytes/2
 }
 
 // swapped returns a joiner that holds the side which j streams. Only one of the two may hold rows at a time.
@@ -52,18 +52,23 @@ func (j *joiner) shouldSiftRight(left, right joinInput) bool {
 		right.bytes >= minSiftedBytes && left.bytes < min(right.bytes/4, j.env.Memory.Share()/8)
 }
 
-// keysOf reads the left side for its keys alone, which does not count as shuffle input.
-func (j *joiner) keysOf(left source) (batch.KeySet, error) {
+// uncounted is an extra reading of a side, which does not count as shuffle input.
+func (j *joiner) uncounted(rows source, yield sink) error {
 	bytes, records := j.Metrics.ShuffleReadBytes, j.Metrics.ShuffleReadRecords
+	defer func() { j.Metrics.ShuffleReadBytes, j.Metrics.ShuffleReadRecords = bytes, records }()
+	return rows(yield)
+}
+
+// keysOf reads the left side for its keys alone.
+func (j *joiner) keysOf(left source) (batch.KeySet, error) {
 	var hashes []uint64
-	err := left(func(rows batch.Slice) error {
+	err := j.uncounted(left, func(rows batch.Slice) error {
 		known := len(hashes)
 		hashes = slices.Grow(hashes, rows.Len)[:known+rows.Len]
 		j.leftKey.Hash(j.left.Column(rows).Field(j.leftKey), hashes[known:])
 		hashes = hashes[:known+len(slices.Compact(hashes[known:]))]
 		return nil
 	})
-	j.Metrics.ShuffleReadBytes, j.Metrics.ShuffleReadRecords = bytes, records
 	return batch.KeySetOfHashes(hashes), err
 }
 
