@@ -156,3 +156,29 @@ fmt.Println(len(some), some[1], some[len(some)-1])
 }()`, t.TempDir()+"/rows"), "47333 -1 {4 1 { 0.40} efghij } {139999 139999 {a 0.40} 139999 }\n"+
 		"47333 {{ 0.40} {efghij 4}} {{a 0.40} {139999 139999}}\n")
 }
+
+// The first job shuffles numbers that it has made of the rows. Later ones want the same numbers, others, or the rows.
+func TestAJoinServesOtherJobsAfterComputingEarly(t *testing.T) {
+	results := []string{
+		`KV(l.At.Year() + r.ID, len(r.Mode) * scale)`, `KV(r.X*r.X*float64(r.ID), l.Mode)`, `l.At.Sub(r.At).Hours() + l.X`,
+		`{ if r.Mode == "bc" && l.ID > 3 || l.At.Day() > r.ID { return "a" }; return "b" }`,
+		`{ if pick(r.Mode < l.Mode, l.Mode == "c", r.At.After(start)) { return k }; return r.At.Hour() }`,
+	}
+	const prelude = `type Row struct { ID, Key int; X float64; Mode string; At time.Time }
+start := time.Date(2000, 12, 20, 0, 0, 0, 0, time.UTC)
+func pick(first, a, b bool) bool { if first { return a }; return b }
+sc.Range(0, 60, 2).Map(i => Row{i, i % 9, float64(i) / 7, "abc"[i%3:], start.Add(time.Duration(i-9) * 9 * time.Hour)}).
+	SaveAsParquet(dir, "mode=overwrite")
+func keyed(from int) RDD[Pair[int, Row]] {
+	return sc.ParquetFile[Row](dir).Filter(r => r.ID >= from).KeyBy(r => r.Key)
+}`
+	var programs []string
+	for i, first := range results {
+		program := "func() {\nscale, joined := 2, keyed(50).Join(keyed(0))\n_ = scale\n"
+		for _, result := range []string{first, first, first, results[(i+1)%len(results)], "KV(l, r)"} {
+			program += "fmt.Println(joined.Map((k, (l, r)) => " + result + ").Collect())\nscale *= scale / 2\n"
+		}
+		programs = append(programs, program+"}()", strings.ReplaceAll(program, "scale / 2", "3")+"}()")
+	}
+	sameWithoutPlanner(t, prelude, programs)
+}

@@ -153,7 +153,7 @@ func (n *Node) ParentPartitions(partition int, parent *Node, before int) (list [
 
 // KeyFilter returns the node that drops rows from a shuffle of n, or nil.
 func (n *Node) KeyFilter() *Node {
-	if Is[Project](n) {
+	for Is[Project](n) {
 		n = n.Parents[0]
 	}
 	if !Is[KeyFilter](n) {

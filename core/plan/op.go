@@ -2,6 +2,7 @@ package plan
 
 import (
 	"context"
+	"slices"
 
 	"github.com/ferro/ferro/core/aggregate"
 	"github.com/ferro/ferro/core/batch"
@@ -192,6 +193,16 @@ type (
 		Calls []aggregate.Call
 	}
 )
+
+// Equal reports whether two Projects fill the same fields in the same way.
+func (p Project) Equal(other Project) bool {
+	sameFlow := func(a, b kernel.Flow) bool { return slices.Equal(a.From, b.From) && slices.Equal(a.To, b.To) }
+	sameNumber := func(a, b kernel.Computed) bool {
+		return slices.Equal(a.To, b.To) && slices.EqualFunc(a.Steps, b.Steps, kernel.Step.Equal) &&
+			slices.Equal(a.Labels, b.Labels)
+	}
+	return slices.EqualFunc(p.Flows, other.Flows, sameFlow) && slices.EqualFunc(p.Computes, other.Computes, sameNumber)
+}
 
 // FloatKey is a number as a Pair, which can be sorted.
 type FloatKey struct {

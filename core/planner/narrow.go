@@ -44,23 +44,35 @@ func projectInJoins(job Job) *plan.Node {
 		if !isProject || len(op.Flows) == 0 || len(op.Computes) > 0 || slices.ContainsFunc(op.Flows, spansSides) {
 			return
 		}
-		var passed []*plan.Node // from n down to the join
-		source := n.Parents[0]
-		for ; plan.Is[plan.Filtered](source) && isPrivate(source); source = source.Parents[0] {
-			passed = append(passed, source)
-		}
-		join, isJoin := source.Op.(plan.Join)
-		if !isJoin || join.Kind != plan.Inner || join.Flows != nil || !isPrivate(source) {
+		passed, source := innerJoinBelow(n, isPrivate)
+		if source == nil {
 			return
 		}
+		join, filling := source.Op.(plan.Join), *source
 		join.Flows = op.Flows
-		parent := new(*source)
-		parent.Op, parent.Type, parent.Unread, parent.Shared = join, n.Type, n.Unread, n.Shared
-		for _, idle := range slices.Backward(passed) {
-			parent = passing(idle, parent)
-		}
-		n.Op, n.Parents[0] = plan.Filtered{}, parent
+		filling.Op, filling.Type, filling.Unread, filling.Shared = join, n.Type, n.Unread, n.Shared
+		n.Op, n.Parents[0] = plan.Filtered{}, passingAll(passed, &filling)
 	})
+}
+
+// innerJoinBelow returns the inner join that gives its own rows to n alone, or nil. It also returns the nodes that pass
+// those on, from n down.
+func innerJoinBelow(n *plan.Node, isPrivate func(*plan.Node) bool) (passed []*plan.Node, join *plan.Node) {
+	for join = n.Parents[0]; plan.Is[plan.Filtered](join) && isPrivate(join); join = join.Parents[0] {
+		passed = append(passed, join)
+	}
+	if op, isJoin := join.Op.(plan.Join); !isJoin || op.Kind != plan.Inner || op.Flows != nil || !isPrivate(join) {
+		return nil, nil
+	}
+	return passed, join
+}
+
+// passingAll puts such nodes above another parent.
+func passingAll(passed []*plan.Node, parent *plan.Node) *plan.Node {
+	for _, idle := range slices.Backward(passed) {
+		parent = passing(idle, parent)
+	}
+	return parent
 }
 
 // privateNodes returns a test of whether a node's child may put another in its place. A node that is cached keeps its

@@ -18,9 +18,10 @@
 //   - packEarly packs a shuffle's fields straight from the rows that a KeyBy is given.
 //   - memoize has a costly function of a few fields run once for each value that those have.
 //   - findFormulas lets the engine itself do what the simplest functions do.
-//   - shuffleRuns has map tasks gather each key's values for a grouping or a join.
 //   - totalGroups keeps running totals in place of groups that a function only totals.
 //   - narrowRows has the work of formulas, and the packing of shuffles, skip wide rows that no function would see.
+//   - computeEarly works out before a join's shuffle what a formula after it takes from that side alone.
+//   - shuffleRuns has map tasks gather each key's values for a grouping or a join.
 //   - projectInJoins has a join write just the fields that are taken from its rows.
 //   - markLanes lets a task that has most of the input run its functions on several cores.
 //
@@ -62,6 +63,9 @@ type Shuffles interface {
 	Sift(exchanges []int, wanted []scan.Bound) []scan.Bound
 	// Replace says that this job shuffles other rows than the node's own, so Carry must return a new shuffle.
 	Replace(exchange int)
+	// Derive returns a shuffle for what a Project makes of the rows of one that Carry gave. It reports false if output
+	// has been written in another form.
+	Derive(exchange, shuffleID int, op plan.Project) (derivedID int, ok bool)
 }
 
 // Plan returns the plan to run.
@@ -87,8 +91,8 @@ type pass = func(Job) *plan.Node
 var (
 	recordPasses = []pass{
 		topN, siftJoins, filterJoins, pushBounds, filterInScans, pruneFields, cutOffTop, rankInScans, unpackLate,
-		markUnread, reuseGroups, packEarly, memoize, findFormulas, shuffleRuns, totalGroups, narrowRows,
-		projectInJoins, markLanes,
+		markUnread, reuseGroups, packEarly, memoize, findFormulas, totalGroups, narrowRows, computeEarly,
+		shuffleRuns, projectInJoins, markLanes,
 	}
 	otherPasses = []pass{topN, filterJoins, Plain, markLanes}
 )

@@ -120,6 +120,7 @@ func (p node) join(kind plan.JoinKind, other node) node {
 type fresh struct{}
 
 func (fresh) Started(int) bool                                                 { return false }
+func (fresh) Derive(int, int, plan.Project) (int, bool)                        { return 0, true }
 func (fresh) Replace(int)                                                      {}
 func (fresh) Carry(_ int, _ bool, wanted planner.Fields) (int, planner.Fields) { return 0, wanted }
 func (fresh) Sift(_ []int, wanted []scan.Bound) []scan.Bound                   { return wanted }

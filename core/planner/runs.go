@@ -8,7 +8,7 @@ const minRatioForRuns = 16
 // shuffleRuns lets map tasks gather the values of each key, for a grouping or a join that will hold them. That takes
 // narrow values without pointers, which can be copied in one piece. A task stops if its keys hardly repeat.
 func shuffleRuns(job Job) *plan.Node {
-	if !anywhere(job.Root, plan.Is[plan.Group]) && !anywhere(job.Root, plan.Is[plan.Join]) {
+	if !anywhere(job.Root, takesGroups) && !anywhere(job.Root, plan.Is[plan.Join]) {
 		return job.Root
 	}
 	sizes := estimateSizes(job.Root)
@@ -29,9 +29,14 @@ func shuffleRuns(job Job) *plan.Node {
 func holdsByKey(n *plan.Node, side int, sizes map[*plan.Node]float64) bool {
 	join, isJoin := n.Op.(plan.Join)
 	if !isJoin {
-		return plan.Is[plan.Group](n)
+		return takesGroups(n)
 	}
 	left, right := n.Parents[0], n.Parents[1]
 	return side == 1 && !join.Broadcast && join.Kind != plan.Semi && join.Kind != plan.Anti &&
 		sizes[right] > minRatioForRuns*sizes[left]
+}
+
+// takesGroups reports whether n is a Group, or the Combine that totalGroups has put in the place of one.
+func takesGroups(n *plan.Node) bool {
+	return plan.Is[plan.Group](n) || plan.Is[plan.Combine](n) && n.Formula != nil && len(n.Closures) == 0
 }

@@ -25,6 +25,25 @@ type exchange struct {
 	// for one. Its bounds are on the rows of that join.
 	sifted *exchange
 	bounds []scan.Bound
+
+	// derived, if a job has asked for it before any output was written, carries numbers that are made of the rows.
+	derived *derivedShuffle
+}
+
+type derivedShuffle struct {
+	id, from int // From is the version, sifted or not, whose rows op is given.
+	op       plan.Project
+}
+
+// derive returns the shuffle that carries what op makes of the rows of a version, if there is one or there may be.
+func (e *exchange) derive(from int, op plan.Project) (id int, ok bool) {
+	if e.derived == nil && !e.started() {
+		e.derived = &derivedShuffle{next(&e.sc.shuffles), from, op}
+	}
+	if e.derived == nil || e.derived.from != from || !e.derived.op.Equal(op) {
+		return 0, false
+	}
+	return e.derived.id, true
 }
 
 type shuffleVersion struct {
@@ -90,7 +109,7 @@ func (e *exchange) carry(wanted planner.Fields) shuffleVersion {
 
 // started reports whether any task has written output.
 func (e *exchange) started() bool {
-	return e.sifted != nil && e.sifted.started() ||
+	return e.sifted != nil && e.sifted.started() || e.derived != nil && e.sc.cluster.ShuffleStarted(e.derived.id) ||
 		slices.ContainsFunc(e.versions, func(v shuffleVersion) bool { return e.sc.cluster.ShuffleStarted(v.id) })
 }
 
@@ -106,12 +125,15 @@ func (e *exchange) release() {
 	if e.sifted != nil {
 		e.sifted.release()
 	}
+	if e.derived != nil {
+		e.sc.releaseShuffle(e.derived.id)
+	}
 }
 
 // renew makes it a new shuffle with no output.
 func (e *exchange) renew() {
 	e.release()
-	e.versions, e.isClaimed, e.sifted = []shuffleVersion{{id: next(&e.sc.shuffles)}}, false, nil
+	e.versions, e.isClaimed, e.sifted, e.derived = []shuffleVersion{{id: next(&e.sc.shuffles)}}, false, nil, nil
 }
 
 // shuffled returns a vertex that has the rows of parent dealt out by p. Only PartitionByFunc gives a function.

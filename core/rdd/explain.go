@@ -8,6 +8,7 @@ import (
 	"github.com/ferro/ferro/core/event"
 	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/plan"
 	"github.com/ferro/ferro/core/planner"
 )
 
@@ -109,6 +110,8 @@ func (sc *Context) locate(frame kernel.Frame) string {
 
 func (p *explainer) Started(int) bool { return true }
 func (p *explainer) Replace(int)      {}
+
+func (p *explainer) Derive(int, int, plan.Project) (int, bool) { return 0, false }
 
 func (p *explainer) Sift(exchanges []int, wanted []scan.Bound) []scan.Bound {
 	return commonBounds(p.members, exchanges, wanted)

@@ -92,6 +92,12 @@ func (s shuffles) Sift(exchanges []int, wanted []scan.Bound) []scan.Bound {
 	return granted
 }
 
+func (s shuffles) Derive(exchange, shuffleID int, op plan.Project) (int, bool) {
+	s.sc.lineage.Lock()
+	defer s.sc.lineage.Unlock()
+	return s.members[exchange].v.exchange.derive(shuffleID, op)
+}
+
 func (s shuffles) Replace(exchange int) { s.members[exchange].replacement = new(next(&s.sc.shuffles)) }
 
 // stage is a node as executors see it, with no parents past an Exchange, and as the scheduler does.

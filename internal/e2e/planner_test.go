@@ -174,6 +174,7 @@ var (
 		`Map(r => KV(r.K, r)).Join(<source>.KeyBy(r => r.ID)).Values().Map((r, o) => KV(o.S, r.O.Value - o.K)).Collect()`,
 		`Map(r => r.X).Top(<4>)`, `Map(r => r.X).TakeOrdered(<4>)`, `Map(r => r.T).Top(<80>)`, `Map(r => r.S).TakeOrdered(2)`,
 		`Filter(r => <test>).Map(r => r.D).Top(1)`, `Map(r => r.K).Top(<9>)`,
+		`KeyBy(r => r.K).Join(<source>.KeyBy(r => r.ID)).Map((k, (r, o)) => KV(r.T.Year()*limit + o.K, len(o.S))).Collect()`,
 		`Filter(r => len(r.S) == <3>).Map(r => r.ID).Collect()`,
 		`Filter(r => r.ID > <300>).Map(r => { seen.Add(1); return r.ID }).Take(<3>)`,
 	}
