@@ -1,8 +1,8 @@
 // Package formula carries out the simplest functions without their code, a column at a time.
 //
-// Many functions only pick fields, do some arithmetic, or compare numbers and constants. The interpreter runs those
-// fifty times slower than compiled code, and compiling them takes longer than most queries. A Formula is nearly as fast
-// as compiled code, and is ready at once.
+// Many functions only pick fields, do some arithmetic, compare values, or call a library for a number. The interpreter
+// runs those fifty times slower than compiled code, and compiling them takes longer than most queries. A Formula is
+// nearly as fast as compiled code, and is ready at once.
 //
 // The planner makes a formula from a function's kernel.Facts, and only if the function is harmless. So a formula never
 // fails, and nobody can tell which of the two has run. Each operation is done in Go on the same types, in the same
