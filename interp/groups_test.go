@@ -71,6 +71,9 @@ func TestTotalsOfGroupsAreWhatTheirLoopsWouldGive(t *testing.T) {
 	} {
 		programs = append(programs, "fmt.Println(rows.GroupBy(r => r.Few).Map((key, all) => { "+body+" }).Collect())")
 	}
+	programs = append(programs, `groups := rows.GroupBy(r => r.Few)
+sums := groups.MapValues(all => { s := 0.0; for _, r := range all { s += r.X }; return s })
+fmt.Println(sums.Join(groups.MapValues(all => len(all))).Collect())`)
 	sameWithoutPlanner(t, groupsPrelude+"negativeZero := math.Copysign(0, -1)", programs)
 }
 

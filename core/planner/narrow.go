@@ -78,13 +78,18 @@ func passingAll(passed []*plan.Node, parent *plan.Node) *plan.Node {
 // privateNodes returns a test of whether a node's child may put another in its place. A node that is cached keeps its
 // rows, and one that two nodes read must not turn into two with one ID.
 func privateNodes(root *plan.Node) func(*plan.Node) bool {
-	children := map[int]int{} // by RDD
-	for n := range root.Lineage {
-		for _, parent := range n.Parents {
-			children[parent.ID]++
+	readers, readersByRDD := map[*plan.Node]int{}, map[int]int{} // A pass asks about copies, which keep only the ID.
+	for _, n := range childrenFirst(root) {
+		count := 1
+		if n.ID < 0 { // Each reader may put a step of its own in the place of this one.
+			count = max(readers[n], 1)
 		}
+		for _, parent := range n.Parents {
+			readers[parent] += count
+		}
+		readersByRDD[n.ID] += readers[n]
 	}
-	return func(n *plan.Node) bool { return n.Cache == nil && (n.ID < 0 || children[n.ID] == 1) }
+	return func(n *plan.Node) bool { return n.Cache == nil && (n.ID < 0 || readersByRDD[n.ID] == 1) }
 }
 
 // asProjection returns the Project that does what n does, if there is one.
