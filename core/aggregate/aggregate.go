@@ -81,7 +81,7 @@ func New(calls []Call) *Aggregator {
 // part returns the part of that kind for the call's input, and adds it if there is none.
 func (a *Aggregator) part(kind Func, call Call, acc accumulator) *part {
 	// A list becomes the result itself, and two results must not be one slice.
-	isShareable := kind != List && kind != Top
+	isShareable := !kind.GivesList()
 	for _, p := range a.parts {
 		if isShareable && p.kind == kind && p.x == call.X && p.by == call.By && slices.Equal(p.present, call.Present) {
 			p.results = append(p.results, call.Result)

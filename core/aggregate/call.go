@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/kernel"
 )
 
 // Func names an aggregate function.
@@ -43,7 +44,8 @@ type Call struct {
 	Present []uintptr
 	Q       float64 // The quantile, from 0 to 1.
 	N       int
-	Packing *Packing // The planner may set it.
+	// Packing, which the planner may set, has the call keep only some fields of X. The others are empty in its result.
+	Packing *kernel.Packing
 
 	Result batch.Field
 	// ResultOK, if its Type is set, is a bool that is false when too few rows were left to give a result.

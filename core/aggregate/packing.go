@@ -8,13 +8,6 @@ import (
 	"github.com/ferro/ferro/core/kernel"
 )
 
-// Packing has a call keep only some fields of the values that it carries, in a struct of their own. The other fields
-// are empty in its result.
-type Packing struct {
-	Type  *batch.Type
-	Flows []kernel.Flow // from a value to that struct
-}
-
 // Packed returns the calls with a Packing for each that carries fields which are not in use. Split is given the path of
 // some values in the state, and their type. It divides their fields into those that are in use and the others.
 func Packed(calls []Call, split func(kernel.Path, *batch.Type) (used, unused [][]int)) []Call {
@@ -28,7 +21,7 @@ func Packed(calls []Call, split func(kernel.Path, *batch.Type) (used, unused [][
 		if len(unused) == 0 {
 			continue
 		}
-		packing := newPacking(p.x.Type, used)
+		packing := kernel.NewPacking(p.x.Type, used)
 		for j := range packed {
 			if slices.Contains(p.results, packed[j].Result) {
 				packed[j].Packing = packing
@@ -38,25 +31,8 @@ func Packed(calls []Call, split func(kernel.Path, *batch.Type) (used, unused [][
 	return packed
 }
 
-func newPacking(value *batch.Type, fields [][]int) *Packing {
-	var types []*batch.Type
-	var flows []kernel.Flow
-	for i, path := range fields {
-		types, flows = append(types, value.FieldAt(path).Type), append(flows, kernel.Flow{From: path, To: kernel.Path{i}})
-	}
-	return &Packing{batch.StructOf(types), flows}
-}
-
-// Unpacking returns the flows from the struct back to a value.
-func (p *Packing) Unpacking() (flows []kernel.Flow) {
-	for _, flow := range p.Flows {
-		flows = append(flows, flow.Reversed())
-	}
-	return flows
-}
-
-// IsList reports whether the call's result is a slice of the values that it carries.
-func (c Call) IsList() bool { return c.Func == List || c.Func == Top }
+// GivesList reports whether the function's result is a slice of the values that it carries.
+func (f Func) GivesList() bool { return f == List || f == Top }
 
 // keptType is that of the values which the call's state holds.
 func (c Call) keptType() *batch.Type {
@@ -92,7 +68,7 @@ func (p *packer) pack(values batch.Column) batch.Column {
 func unpacking(call Call, finish finisher) finisher {
 	packed, whole := call.Packing.Type, call.X.Type
 	fields := kernel.NewProjection(packed, whole, call.Packing.Unpacking())
-	if !call.IsList() {
+	if !call.Func.GivesList() {
 		value := packed.Make(1)
 		return func(result, state unsafe.Pointer) error {
 			err := finish(value.Data, state)

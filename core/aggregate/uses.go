@@ -12,7 +12,6 @@ import (
 type carriage struct {
 	values kernel.Path
 	rest   []kernel.Path
-	isList bool // The result is a slice of the values.
 }
 
 // carriage returns nil if the part looks at its values, or they are empty and so have no place of their own, or it has
@@ -27,10 +26,10 @@ func (p *part) carriage() *carriage {
 	case MinBy, MaxBy:
 		return &carriage{values: kernel.Path{2}, rest: []kernel.Path{{0}, {1}}}
 	case List:
-		return &carriage{values: kernel.Path{kernel.Elements}, rest: []kernel.Path{{kernel.Length}}, isList: true}
+		return &carriage{values: kernel.Path{kernel.Elements}, rest: []kernel.Path{{kernel.Length}}}
 	case Top:
 		rest := []kernel.Path{{0, kernel.Elements, 0}, {1}, {2}, {3}}
-		return &carriage{values: kernel.Path{0, kernel.Elements, 1}, rest: rest, isList: true}
+		return &carriage{values: kernel.Path{0, kernel.Elements, 1}, rest: rest}
 	}
 	return nil
 }
@@ -71,7 +70,7 @@ func (a *Aggregator) UseOfFinish(results *batch.Type) kernel.FieldUse {
 		}
 		for _, result := range p.results {
 			flow := kernel.Flow{From: kernel.Path{i}.Then(c.values...), To: results.PathTo(result)}
-			if c.isList {
+			if p.kind.GivesList() {
 				flow.To = flow.To.Then(kernel.Elements)
 			}
 			use.Passes = append(use.Passes, flow)

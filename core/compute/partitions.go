@@ -48,17 +48,15 @@ func (o *operator) gather(parent int, held *int64) (batch.Slice, error) {
 // packedType returns a struct of the fields of a row that hold data, and the ways to it and back. That is the row's own
 // type unless it is far narrower.
 func packedType(row *batch.Type, unread []kernel.Path) (_ *batch.Type, packing, unpacking kernel.Projection) {
-	var types []*batch.Type
-	var there, back []kernel.Flow
-	for i, field := range row.Fields() {
+	var used [][]int
+	for i := range row.Fields() {
 		if !slices.ContainsFunc(unread, func(path kernel.Path) bool { return path.Contains(kernel.Path{i}) }) {
-			flow := kernel.Flow{From: kernel.Path{i}, To: kernel.Path{len(types)}}
-			types, there, back = append(types, field.Type), append(there, flow), append(back, flow.Reversed())
+			used = append(used, []int{i})
 		}
 	}
-	if len(types) < len(row.Fields()) {
-		if packed := batch.StructOf(types); 2*packed.Size <= row.Size {
-			return packed, kernel.NewProjection(row, packed, there), kernel.NewProjection(packed, row, back)
+	if len(used) < len(row.Fields()) {
+		if p := kernel.NewPacking(row, used); 2*p.Type.Size <= row.Size {
+			return p.Type, kernel.NewProjection(row, p.Type, p.Flows), kernel.NewProjection(p.Type, row, p.Unpacking())
 		}
 	}
 	return row, kernel.NewProjection(row, row, []kernel.Flow{{}}), nil

@@ -52,9 +52,6 @@ type Flow struct {
 	Exact    bool // it is copied always, and not only on some branch
 }
 
-// Reversed is the flow that copies the field back.
-func (f Flow) Reversed() Flow { return Flow{From: f.To, To: f.From} }
-
 // IsCopy reports whether the flow always puts a field of an input, as it is, into a field of an output.
 func (f Flow) IsCopy(input, output *batch.Type) bool {
 	from, to := input.FieldAt(f.From), output.FieldAt(f.To)

@@ -65,7 +65,7 @@ func omittedByCalls(row *batch.Type, calls []aggregate.Call) (paths [][]int) {
 			continue
 		}
 		place := value.Then(row.Value.PathTo(call.Result)...)
-		if call.IsList() {
+		if call.Func.GivesList() {
 			place = place.Then(kernel.Elements)
 		}
 		for _, path := range unfilled(call.X.Type, call.Packing.Unpacking()) {

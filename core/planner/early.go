@@ -138,12 +138,7 @@ func (e *earlyPart) replace(steps []kernel.Step, isBool bool) (replaced []kernel
 
 // compute has the shuffle carry a number, and returns the step that loads it from the join's rows.
 func (e *earlyPart) compute(steps []kernel.Step) kernel.Step {
-	steps = slices.Clone(steps)
-	for i, step := range steps {
-		if step.ReadsField() {
-			steps[i].Field, _ = step.Field.Move(e.place, value)
-		}
-	}
+	steps = movedSteps(steps, e.place, value)
 	isSame := func(c kernel.Computed) bool { return slices.EqualFunc(c.Steps, steps, kernel.Step.Equal) }
 	i, last := slices.IndexFunc(e.op.Computes, isSame), steps[len(steps)-1]
 	if i < 0 {

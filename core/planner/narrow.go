@@ -120,15 +120,21 @@ func asProjection(n *plan.Node) (plan.Project, bool) {
 func placed(f *formula.Formula, from, to kernel.Path, copies ...kernel.Flow) plan.Project {
 	op := plan.Project{Flows: append(within(use{Passes: f.Copies}, from, to).Passes, copies...)}
 	for _, number := range f.Numbers {
-		number.To, number.Steps = to.Then(number.To...), slices.Clone(number.Steps)
-		for i, step := range number.Steps {
-			if step.ReadsField() {
-				number.Steps[i].Field = from.Then(step.Field...)
-			}
-		}
+		number.To, number.Steps = to.Then(number.To...), movedSteps(number.Steps, nil, from)
 		op.Computes = append(op.Computes, number)
 	}
 	return op
+}
+
+// movedSteps returns steps that read within to the fields that the given ones read within from.
+func movedSteps(steps []kernel.Step, from, to kernel.Path) []kernel.Step {
+	steps = slices.Clone(steps)
+	for i, step := range steps {
+		if step.ReadsField() {
+			steps[i].Field, _ = step.Field.Move(from, to)
+		}
+	}
+	return steps
 }
 
 // narrowed returns a node that gives the rows of n in a narrower type, and the flows from that type to n's own.

@@ -16,29 +16,21 @@ func packShuffle(n *plan.Node, carried Fields) {
 	if len(unused) == 0 {
 		return
 	}
-	var (
-		flows, back []kernel.Flow
-		types       []*batch.Type
-		into        kernel.Path
-	)
-	isKeyed := n.Op.(plan.Exchange).Rule != plan.RoundRobin
-	if isKeyed { // the key is always in use, and comes first
-		flows, used, into = []kernel.Flow{{From: key, To: key}}, used[1:], value
+	var packing *kernel.Packing
+	if n.Op.(plan.Exchange).Rule == plan.RoundRobin {
+		packing = kernel.NewPacking(wide, used)
+	} else { // The key is always in use, and comes first.
+		values := kernel.NewPacking(wide, used[1:])
+		flows := within(use{Passes: values.Flows}, nil, value).Passes
+		packing = &kernel.Packing{
+			Type: batch.PairOf(wide.Key.Type, values.Type), Flows: slices.Insert(flows, 0, kernel.Flow{From: key, To: key}),
+		}
 	}
-	for i, path := range used {
-		flows, types = append(flows, kernel.Flow{From: path, To: into.Then(i)}), append(types, wide.FieldAt(path).Type)
-	}
+	packed := projected(n.Parents[0], packing.Type, plan.Project{Flows: packing.Flows, Packs: true})
 	exchange := *n
-	exchange.Type = batch.StructOf(types)
-	if isKeyed {
-		exchange.Type = batch.PairOf(wide.Key.Type, exchange.Type)
-	}
-	exchange.Parents = []*plan.Node{projected(n.Parents[0], exchange.Type, plan.Project{Flows: flows, Packs: true})}
+	exchange.Type, exchange.Parents = packing.Type, []*plan.Node{packed}
 	exchange.DeriveShared()
-	for _, flow := range flows {
-		back = append(back, flow.Reversed())
-	}
-	*n = *projected(&exchange, wide, plan.Project{Flows: back})
+	*n = *projected(&exchange, wide, plan.Project{Flows: packing.Unpacking()})
 }
 
 // projected returns a node that moves the fields of parent's rows into rows of another type.

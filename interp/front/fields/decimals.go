@@ -23,8 +23,8 @@ func decimalMethod(name string) model {
 		var steps computed
 		if isOperation {
 			steps = combine(kernel.Step{Op: op}, decimalSteps(arguments[0]), decimalSteps(arguments[1]))
-		} else if scale, ok := knownInt(arguments[len(arguments)-1]); ok && name == "Round" {
-			steps = combine(kernel.Step{Op: kernel.Round, Scale: scale}, decimalSteps(arguments[0]))
+		} else if scale, ok := a.integers(arguments[1:], at); ok && name == "Round" {
+			steps = combine(kernel.Step{Op: kernel.Round, Scale: scale[0]}, decimalSteps(arguments[0]))
 		}
 		if steps == nil {
 			return repeatable(a, arguments, at)
@@ -47,9 +47,8 @@ func mustDecimal(a *analysis, arguments []value, at kernel.Frame) value {
 
 // decimalOf does the same for DecimalOf.
 func decimalOf(a *analysis, arguments []value, at kernel.Frame) value {
-	n, isKnown := knownInt(arguments[0])
-	if scale, ok := knownInt(arguments[1]); ok && isKnown {
-		if d, err := scalar.New(int64(n), scale); err == nil {
+	if n, ok := a.integers(arguments, at); ok {
+		if d, err := scalar.New(int64(n[0]), n[1]); err == nil {
 			return knownDecimal(d)
 		}
 	}
@@ -57,13 +56,6 @@ func decimalOf(a *analysis, arguments []value, at kernel.Frame) value {
 }
 
 func knownDecimal(d scalar.Decimal) value { return known{reflect.ValueOf(d)} }
-
-func knownInt(v value) (n int, ok bool) {
-	if k, isKnown := v.(known); isKnown && k.CanInt() {
-		return int(k.Int()), true
-	}
-	return 0, false
-}
 
 // decimalSteps returns the steps that give v, which is a Decimal. It returns nil if they are not known.
 func decimalSteps(v value) computed {

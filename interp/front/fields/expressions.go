@@ -255,7 +255,7 @@ func (t *translator) index(e *ast.IndexExpr) expression {
 	return func(f *frame) value {
 		slice, i := x(f), index(f)
 		f.read(record{i, f.part(slice, kernel.Length)}, at)
-		if p, isPosition := i.(position); !isPosition || !p.isIn(slice) {
+		if p, isPosition := i.(position); !isPosition || !p.slice.equals(slice) {
 			f.mayPanic()
 		}
 		return f.part(slice, kernel.Elements)

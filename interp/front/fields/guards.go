@@ -51,7 +51,7 @@ func (a *analysis) either(first returned, later value, at kernel.Frame) value {
 			return merged
 		}
 	case input:
-		if other, ok := later.(input); ok && other.argument == v.argument && slices.Equal(other.path, v.path) {
+		if v.equals(later) {
 			return v
 		}
 	}

@@ -23,12 +23,6 @@ type position struct{ slice input }
 
 func (position) isValue() {}
 
-// isIn reports whether v is the slice that the loop is over.
-func (p position) isIn(v value) bool {
-	slice, isInput := v.(input)
-	return isInput && slice.argument == p.slice.argument && slices.Equal(slice.path, p.slice.path)
-}
-
 // carriedNumbers lists the numbers that a loop's body assigns to and that outlive it. It returns none unless every
 // turn runs to its end.
 func (t *translator) carriedNumbers(s *ast.RangeStmt) (carried []*number) {

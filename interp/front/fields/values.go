@@ -40,6 +40,12 @@ func (pointer) isValue()   {}
 func (anyOf) isValue()     {}
 func (condition) isValue() {}
 
+// equals reports whether v is the same part of the same argument.
+func (in input) equals(v value) bool {
+	other, isInput := v.(input)
+	return isInput && other.argument == in.argument && slices.Equal(other.path, in.path)
+}
+
 // inexact is a value that starts as v and may change.
 func inexact(v value) value {
 	if v == nil {
@@ -99,8 +105,7 @@ func (a *analysis) isAmong(v, other value) bool {
 		return slices.ContainsFunc(choices, func(choice value) bool { return a.isAmong(v, choice) })
 	}
 	x, isInput := v.(input)
-	y, isAlsoInput := other.(input)
-	return isInput && isAlsoInput && x.argument == y.argument && slices.Equal(x.path, y.path)
+	return isInput && x.equals(other)
 }
 
 // pass notes that v becomes a part of the result.
