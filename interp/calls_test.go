@@ -54,9 +54,19 @@ func TestFormulasCallAndPickWhatTheirFunctionsWould(t *testing.T) {
 	}
 	programs = append(programs, "fmt.Println(rows.Map(r => KV(r.ID%40, r.X)).ReduceByKey(math.Max).Collect())")
 	sameWithoutPlanner(t, callsPrelude, programs)
+	expectFormulas(t, callsPrelude, programs)
+}
 
+// enterWithDir enters a prelude that saves its rows in dir.
+func (sh *shell) enterWithDir(prelude string) {
+	sh.enter(fmt.Sprintf("dir := %q\n%s", sh.t.TempDir()+"/rows", prelude))
+}
+
+// expectFormulas fails if the interpreter runs a function of one of the programs' jobs.
+func expectFormulas(t *testing.T, prelude string, programs []string) {
+	t.Helper()
 	sh := newShell(t, "ferro.tier=interpreted")
-	sh.enter(fmt.Sprintf("dir := %q\n%s", t.TempDir()+"/rows", callsPrelude))
+	sh.enterWithDir(prelude)
 	for _, program := range programs {
 		before := sh.interpretedTime()
 		if sh.enter(program); sh.interpretedTime() != before {

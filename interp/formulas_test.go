@@ -182,7 +182,7 @@ func (sh *shell) interpretedTime() (total time.Duration) {
 
 func TestAJobOfFormulasIsNotInterpreted(t *testing.T) {
 	sh := newShell(t, "ferro.tier=interpreted")
-	sh.enter(fmt.Sprintf("dir := %q\n%s", t.TempDir()+"/rows", numbersPrelude))
+	sh.enterWithDir(numbersPrelude)
 	before := sh.interpretedTime()
 	sh.expect(`fmt.Println(rows.KeyBy(r => r.S).Join(rows.Map(r => KV(r.S, r.C))).Filter((_, (r, c)) => c < 1).
 		Map((s, (r, c)) => KV(s, r.C*2 + c)).ReduceByKey((a, b) => a + b).Collect())`, "[{0 1900}]\n")
@@ -193,7 +193,7 @@ func TestAJobOfFormulasIsNotInterpreted(t *testing.T) {
 	if after := sh.interpretedTime(); after != before {
 		t.Errorf("the job was interpreted for %v", after-before)
 	}
-	sh.enter(`rows.Map(r => r.A >> 1).Max()`)
+	sh.enter(`rows.Map(r => r.A >> uint8(r.C)).Max()`)
 	if sh.interpretedTime() == before {
 		t.Error("the test cannot tell that a job was interpreted")
 	}

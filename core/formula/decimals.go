@@ -72,7 +72,7 @@ func (t *term) evaluate(rows batch.Column) bool {
 	case kernel.Load:
 		return t.values.Load(scalar.Column(rows.Field(t.field)))
 	case kernel.Constant:
-		return t.values.Len() == rows.Len || t.values.Repeat(scalar.FromInt64(t.Int, t.Scale), rows.Len)
+		return t.values.Len() == rows.Len || t.values.Repeat(t.Value.Decimal, rows.Len)
 	case kernel.Round:
 		return t.values.Round(&t.operands[0].values, t.Scale)
 	case kernel.Add:

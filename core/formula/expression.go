@@ -9,105 +9,149 @@ import (
 )
 
 // expression is a step with its operands and its memory. It is for one goroutine.
+//
+// Its methods take the rows that are wanted, as a 1 for each, or nil for all. Arithmetic is done for every row, with no
+// branch. A call takes long enough to be worth one, and leaves stale values for the rows that are not wanted.
 type expression struct {
 	kernel.Step
+	typ      *batch.Type // of what it gives
 	operands []*expression
+	calls    bool // It or one of its operands is a call.
+
 	field    *batch.Field // that a Load gives
-	words    []uint64     // the bits of an operation's latest results
 	sieve    scan.Sieve   // of a Test
 	function *Function    // of a call
+	finder   *finder      // of a Find
 	constant batch.Ref    // the value of a Constant
-	passes   []uint8      // the latest results of a bool
-}
 
-var wordType = batch.For[uint64]()
+	results batch.Slice // the latest of an operation
+	passes  []uint8     // the latest results of a bool
+	mask    []uint8     // the rows that a call or a branch is for
+}
 
 // newExpression takes the Loads of steps to be from rows of the given type. A fold never evaluates any other.
 func newExpression(steps []kernel.Step, row *batch.Type) *expression {
 	var stack []*expression
 	for _, step := range steps {
 		rest := len(stack) - step.Op.Operands()
-		e := &expression{Step: step, operands: slices.Clone(stack[rest:])}
+		e := &expression{Step: step, typ: step.Gives.Type(), operands: slices.Clone(stack[rest:])}
 		switch {
 		case step.Op == kernel.Load:
 			e.field = row.FieldAt(step.Field)
 		case step.Op == kernel.Test:
 			e.sieve = step.Bound().RowSieve(row)
-		case step.Op == kernel.Constant && step.IsFloat:
-			e.constant = batch.RefTo(&e.Float)
 		case step.Op == kernel.Constant:
-			e.constant = batch.RefTo(&e.Int)
+			e.constant = constantOf(step.Gives, &e.Value)
+		case step.Op == kernel.Find:
+			e.finder = newFinder(step.List, e.operands[0].Gives)
 		case step.Function != "":
 			e.function = Library(step.Function)
-			for i, operand := range e.operands {
-				if operand.Op == kernel.Constant && len(operand.Values) > 0 {
-					operand.constant = constantFor(e.function.Parameters[i], operand.Values[0])
-				}
-			}
 		}
+		e.calls = e.function != nil || slices.ContainsFunc(e.operands, func(x *expression) bool { return x.calls })
 		stack = append(stack[:rest], e)
 	}
 	return stack[0]
 }
 
-// evaluate returns a number for each row. They last until the next call.
-func (e *expression) evaluate(rows batch.Column) batch.Column {
-	switch e.Op {
-	case kernel.Load:
-		return rows.Field(e.field)
-	case kernel.Constant:
-		return e.constant.Repeat(rows.Len)
+func constantOf(primitive kernel.Primitive, constant *scan.Value) batch.Ref {
+	switch primitive {
+	case kernel.Float:
+		return batch.RefTo(&constant.Float)
+	case kernel.Text:
+		return batch.RefTo(&constant.Text)
+	case kernel.Time:
+		return batch.RefTo(&constant.Time)
+	case kernel.Decimal:
+		return batch.RefTo(&constant.Decimal)
+	case kernel.Float32:
+		return batch.RefTo(new(float32(constant.Float)))
+	case kernel.Date, kernel.Int32:
+		return batch.RefTo(new(int32(constant.Int)))
+	case kernel.Byte:
+		return batch.RefTo(new(byte(constant.Uint)))
+	case kernel.Bool:
+		return batch.RefTo(new(constant.Int != 0))
 	}
-	e.words = slices.Grow(e.words[:0], rows.Len)[:rows.Len]
-	results := wordType.Column(batch.Of(e.words))
-	e.store(results, rows)
-	return results
+	return batch.RefTo(&constant.Int)
 }
 
-// store is evaluate into a given column.
-func (e *expression) store(results, rows batch.Column) {
-	if len(e.operands) == 0 {
-		wordType.Move(results, e.evaluate(rows))
-		return
+// evaluate returns a value for each row. They last until the next call.
+func (e *expression) evaluate(rows batch.Column, wanted []uint8) batch.Column {
+	switch {
+	case e.Op == kernel.Load:
+		return rows.Field(e.field)
+	case e.Op == kernel.Constant:
+		return e.constant.Repeat(rows.Len)
+	case e.Gives == kernel.Bool:
+		return e.typ.Column(batch.Of(e.test(rows, wanted)))
 	}
+	return e.buffered(rows, wanted)
+}
+
+// buffered does an operation into the expression's own memory.
+func (e *expression) buffered(rows batch.Column, wanted []uint8) batch.Column {
+	e.results = e.typ.Resize(e.results, rows.Len)
+	e.operate(e.typ.Column(e.results), rows, wanted)
+	return e.typ.Column(e.results)
+}
+
+// store is evaluate for all rows, into a given column.
+func (e *expression) store(results, rows batch.Column) {
+	if len(e.operands) == 0 || e.Gives == kernel.Bool {
+		e.typ.Move(results, e.evaluate(rows, nil))
+	} else {
+		e.operate(results, rows, nil)
+	}
+}
+
+// operate does a step that has operands, and that sift does not do itself.
+func (e *expression) operate(results, rows batch.Column, wanted []uint8) {
 	if e.function != nil {
-		e.passes = scan.AllPass(e.passes, rows.Len)
-		e.call(results, rows, e.passes)
+		e.call(results, rows, wanted)
 		return
 	}
 	if e.Op == kernel.Select {
-		choose(results, e.operands[0].test(rows), e.operands[1].evaluate(rows), e.operands[2].evaluate(rows))
+		e.choose(results, rows, wanted)
 		return
 	}
-	x := e.operands[0].evaluate(rows)
+	if e.Op == kernel.Find { // It looks at every key, and a stale string may be in memory that has been given up.
+		e.finder.find(results, e.operands[0].evaluate(rows, nil))
+		return
+	}
+	x, isFloat := e.operands[0].evaluate(rows, wanted), e.Gives == kernel.Float
 	switch {
-	case e.Op == kernel.Negate && e.IsFloat:
+	case e.Op == kernel.Pick:
+		pickFrom(e.List, e.Gives, results, x)
+	case e.Op == kernel.Negate && isFloat:
 		negate[float64](results, x)
 	case e.Op == kernel.Negate:
 		negate[int64](results, x)
-	case e.Op == kernel.Convert && e.IsFloat:
+	case e.Op == kernel.Convert && isFloat:
 		convert[float64, int64](results, x)
 	case e.Op == kernel.Convert:
 		convert[int64, float64](results, x)
 	case e.Op == kernel.Remainder:
-		remainders(results, x, e.operands[1].evaluate(rows))
-	case e.IsFloat:
-		calculate[float64](e.Op, results, x, e.operands[1].evaluate(rows))
+		remainders(results, x, e.operands[1].evaluate(rows, wanted))
+	case isFloat:
+		calculate[float64](e.Op, results, x, e.operands[1].evaluate(rows, wanted))
 	default:
-		calculate[int64](e.Op, results, x, e.operands[1].evaluate(rows))
+		calculate[int64](e.Op, results, x, e.operands[1].evaluate(rows, wanted))
 	}
 }
 
-// call stores the results of the wanted rows.
 func (e *expression) call(results, rows batch.Column, wanted []uint8) {
-	var arguments [2]batch.Column
+	var arguments [3]batch.Column
 	for i, operand := range e.operands {
-		arguments[i] = operand.evaluate(rows)
+		arguments[i] = operand.evaluate(rows, wanted)
 	}
-	e.function.run(results, arguments[0], arguments[1], wanted)
+	if wanted == nil {
+		e.mask = scan.AllPass(e.mask, rows.Len)
+		wanted = e.mask
+	}
+	e.function.run(results, arguments[0], arguments[1], arguments[2], wanted)
 }
 
-func at[T int64 | float64](c batch.Column, i int) *T { return batch.Deref[T](c.Ref(i)) }
+func at[T any](c batch.Column, i int) *T { return batch.Deref[T](c.Ref(i)) }
 
 func convert[To, From int64 | float64](results, x batch.Column) {
 	for i := range x.Len {

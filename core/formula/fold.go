@@ -7,7 +7,7 @@ import (
 
 // Folder runs the formula of a reducing function. It is for one goroutine.
 type Folder struct {
-	numbers  []number
+	computes []computed
 	decimals *decimals
 }
 
@@ -17,16 +17,16 @@ func (f *Formula) QuickFolder() *Folder {
 	if f == nil {
 		return nil
 	}
-	makesOnePass := len(f.Numbers) == 1 && operations(f.Numbers[0].Steps) == 1 && !f.Numbers[0].Calls()
-	if !makesOnePass && len(f.Decimals) == 0 {
+	makesOnePass := len(f.Computes) == 1 && passesOf(f.Computes[0].Steps) == 1 && !f.Computes[0].Calls()
+	if !makesOnePass && len(f.Decimals) == 0 || len(f.Panics) > 0 {
 		return nil
 	}
 	return f.Folder()
 }
 
-// Folder returns a Folder whatever its speed.
+// Folder returns a Folder whatever its speed. The function must not be one that may panic.
 func (f *Formula) Folder() *Folder {
-	return &Folder{NewProjection(f.In, f.Out, nil, f.Numbers).numbers, f.newDecimals()}
+	return &Folder{NewProjection(f.In, f.Out, nil, f.Computes).computes, f.newDecimals()}
 }
 
 // Fold combines row i with the accumulator at slots[i], unless that is negative. It reports false, and changes
@@ -35,11 +35,11 @@ func (f Folder) Fold(accumulators batch.Column, slots []int32, rows batch.Column
 	if f.decimals != nil && !f.decimals.fold(accumulators, slots, rows) {
 		return false
 	}
-	for _, n := range f.numbers {
+	for _, n := range f.computes {
 		e, totals := n.expression, accumulators.Field(n.to)
-		if values := e.operands[1].evaluate(rows); e.function != nil {
+		if values := e.operands[1].evaluate(rows, nil); e.function != nil {
 			accumulateBy(e.function, totals, slots, values)
-		} else if e.IsFloat {
+		} else if e.Gives == kernel.Float {
 			accumulate[float64](e.Op, totals, slots, values)
 		} else {
 			accumulate[int64](e.Op, totals, slots, values)
@@ -85,7 +85,7 @@ func accumulateBy(function *Function, totals batch.Column, slots []int32, values
 	for i, slot := range slots {
 		if slot >= 0 {
 			total := totals.Ref(int(slot)).Repeat(1)
-			function.run(total, total, values.Ref(i).Repeat(1), wanted)
+			function.run(total, total, values.Ref(i).Repeat(1), batch.Column{}, wanted)
 		}
 	}
 }
@@ -97,9 +97,9 @@ func beats[T int64 | float64](op kernel.Op, x, total T) bool {
 
 // FoldRun combines all rows with one accumulator. The formula must have no Decimals.
 func (f Folder) FoldRun(accumulator batch.Ref, rows batch.Column) {
-	for _, n := range f.numbers {
+	for _, n := range f.computes {
 		e, total := n.expression, accumulator.Field(n.to)
-		if values := e.operands[1].evaluate(rows); e.IsFloat {
+		if values := e.operands[1].evaluate(rows, nil); e.Gives == kernel.Float {
 			accumulateRun(e.Op, batch.Deref[float64](total), values)
 		} else {
 			accumulateRun(e.Op, batch.Deref[int64](total), values)

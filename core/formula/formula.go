@@ -1,13 +1,13 @@
 // Package formula carries out the simplest functions without their code, a column at a time.
 //
-// Many functions only pick fields, do some arithmetic, compare values, or call a library for a number. The interpreter
+// Many functions only pick fields, do some arithmetic, compare values, cut strings, or call a library. The interpreter
 // runs those fifty times slower than compiled code, and compiling them takes longer than most queries. A Formula is
 // nearly as fast as compiled code, and is ready at once.
 //
-// The planner makes a formula from a function's kernel.Facts, and only if the function is harmless. So a formula never
-// fails, and nobody can tell which of the two has run. Each operation is done in Go on the same types, in the same
-// order, so even the last bits of a floating-point sum agree. Decimals can overflow, so a formula that has some leaves
-// to the function each batch in which they might.
+// The planner makes a formula from a function's kernel.Facts, and only if the function has no effects. Nobody can tell
+// which of the two has run. Each operation is done in Go on the same types, in the same order, so even the last bits of
+// a floating-point sum agree. A formula never fails: it leaves to the function each batch in which an index may be out
+// of range, a divisor zero, or a Decimal too long.
 package formula
 
 import (
@@ -21,18 +21,29 @@ import (
 type Formula struct {
 	In, Out *batch.Type // of the last argument, and of the result
 
-	// Together these fill the result. In a fold, each number's first step loads the part of the accumulator that it
-	// replaces, its last step combines that with the rest, and the accumulator's other parts stay as they are.
-	Copies            []kernel.Flow
-	Numbers, Decimals []kernel.Computed
-	Folds             bool
+	// Together these fill the result. In a fold, each computed part's first step loads the part of the accumulator that
+	// it replaces, its last step combines that with the rest, and the accumulator's other parts stay as they are.
+	Copies             []kernel.Flow
+	Computes, Decimals []kernel.Computed
+	Folds              bool
 
 	// Test gives the result instead, if that is a bool. In a fold it says whether the element replaces the accumulator.
 	Test []kernel.Step
+
+	Panics []kernel.Panic // These read only the last argument.
+	Passes int            // about how many it makes over a batch
 }
 
-// maxPasses bounds the passes over a batch. A function that needs more is worth compiling, since that makes one.
-const maxPasses = 8
+// Compiled code makes one pass over a batch.
+const (
+	maxLightPasses = 8  // keep up with it
+	maxPasses      = 40 // are still much faster than the interpreter
+
+	passesPerAllocation = 5
+)
+
+// IsLight reports whether f is about as fast as its function would be if it were compiled.
+func (f *Formula) IsLight() bool { return f.Passes <= maxLightPasses || len(f.Decimals) > 0 }
 
 // OfMap returns the formula of a func(in) out, or nil.
 func OfMap(facts kernel.Facts, in, out *batch.Type) *Formula {
@@ -40,33 +51,34 @@ func OfMap(facts kernel.Facts, in, out *batch.Type) *Formula {
 		return nil
 	}
 	if out == batch.For[bool]() {
-		return ofTest(facts.Test, in)
+		return ofTest(facts, in)
 	}
-	f, passes := &Formula{In: in, Out: out, Copies: facts.Use(0).Passes, Numbers: facts.Computes}, 0
+	f := &Formula{In: in, Out: out, Copies: facts.Use(0).Passes, Computes: facts.Computes}
 	for _, flow := range f.Copies {
 		if !flow.IsCopy(in, out) {
 			return nil
 		}
 		const bytesPerPass = 32
-		passes += (int(out.FieldAt(flow.To).Size) + bytesPerPass - 1) / bytesPerPass
+		f.Passes += (int(out.FieldAt(flow.To).Size) + bytesPerPass - 1) / bytesPerPass
 	}
-	for _, number := range f.Numbers {
-		if !fits(number, out, in) {
+	for _, part := range f.Computes {
+		if !fits(part, out, in) {
 			return nil
 		}
-		passes += max(operations(number.Steps), 1)
+		f.Passes += max(passesOf(part.Steps), 1)
 	}
-	if !f.takeDecimals(facts, in) || !f.isWorth(passes) || !f.fills(out, nil) {
+	if !f.takeDecimals(facts, in) || !f.takePanics(facts, in) || !f.isWorthRunning() || !f.fills(out, nil) {
 		return nil
 	}
 	return f
 }
 
-func ofTest(steps []kernel.Step, in *batch.Type) *Formula {
-	if len(steps) == 0 || operations(steps) > maxPasses || !canRead(steps, in) {
+func ofTest(facts kernel.Facts, in *batch.Type) *Formula {
+	f := &Formula{In: in, Test: facts.Test, Passes: passesOf(facts.Test)}
+	if len(f.Test) == 0 || !canRead(f.Test, in) || !f.takePanics(facts, in) || !f.isWorthRunning() {
 		return nil
 	}
-	return &Formula{In: in, Test: steps}
+	return f
 }
 
 // OfFold returns the formula of a func(acc, in) acc, or nil.
@@ -77,28 +89,43 @@ func OfFold(facts kernel.Facts, acc, in *batch.Type) *Formula {
 	if !isSafe(facts) || len(facts.Use(1).Passes) > 0 {
 		return nil
 	}
-	f, passes := &Formula{In: in, Out: acc, Copies: facts.Use(0).Passes, Numbers: facts.Computes, Folds: true}, 0
+	f := &Formula{In: in, Out: acc, Copies: facts.Use(0).Passes, Computes: facts.Computes, Folds: true}
 	for _, flow := range f.Copies {
 		if !flow.IsCopy(acc, acc) || !slices.Equal(flow.From, flow.To) {
 			return nil
 		}
 	}
-	for _, number := range f.Numbers {
-		if !fits(number, acc, acc, in) || !accumulates(number) {
+	for _, part := range f.Computes {
+		if !fits(part, acc, acc, in) || !accumulates(part) {
 			return nil
 		}
-		passes += operations(number.Steps) + 1 // Finding each row's accumulator costs as much as a pass.
+		f.Passes += passesOf(part.Steps) + 1 // Finding each row's accumulator costs as much as a pass.
 	}
-	if !f.takeDecimals(facts, acc, in) || !f.isWorth(passes) || !f.fills(acc, nil) {
+	if !f.takeDecimals(facts, acc, in) || !f.takePanics(facts, nil, in) || !f.isWorthRunning() || !f.fills(acc, nil) {
 		return nil
 	}
 	return f
 }
 
-func isSafe(facts kernel.Facts) bool { return facts.Harmless || len(facts.Decimals) > 0 }
+func isSafe(facts kernel.Facts) bool {
+	return facts.Harmless || len(facts.Decimals)+len(facts.Panics) > 0
+}
 
-// isWorth reports whether a formula of so many passes keeps up with compiled code. That is slow at Decimals.
-func (f *Formula) isWorth(passes int) bool { return passes <= maxPasses || len(f.Decimals) > 0 }
+func (f *Formula) isWorthRunning() bool { return f.IsLight() || f.Passes <= maxPasses }
+
+// takePanics gives f those of a function, and reports whether it can foresee them all. Leaving out a condition for
+// reaching a place only sends more batches to the function.
+func (f *Formula) takePanics(facts kernel.Facts, arguments ...*batch.Type) bool {
+	isUnreadable := func(steps []kernel.Step) bool { return !canRead(steps, arguments...) }
+	for _, conditions := range facts.Panics {
+		if isUnreadable(conditions[0]) {
+			return false
+		}
+		f.Panics = append(f.Panics, slices.DeleteFunc(slices.Clone(conditions), isUnreadable))
+		f.Passes += passesOf(conditions[0])
+	}
+	return true
+}
 
 // takeDecimals gives f those of a function, and reports whether it can work them all out.
 func (f *Formula) takeDecimals(facts kernel.Facts, arguments ...*batch.Type) bool {
@@ -117,53 +144,42 @@ func (f *Formula) takeDecimals(facts kernel.Facts, arguments ...*batch.Type) boo
 	return true
 }
 
-// fits reports whether the fields that a number is loaded from and stored in have the types that its steps take.
-func fits(number kernel.Computed, result *batch.Type, arguments ...*batch.Type) bool {
-	to := result.FieldAt(number.To)
-	if number.Labels != nil {
-		return canRead(number.Steps, arguments...) && to != nil && to.IsString()
-	}
-	return canRead(number.Steps, arguments...) && holds(to, number.Steps[len(number.Steps)-1])
+// fits reports whether the fields that a part is loaded from and stored in have the types that its steps take.
+func fits(part kernel.Computed, result *batch.Type, arguments ...*batch.Type) bool {
+	return canRead(part.Steps, arguments...) && holds(result.FieldAt(part.To), part.Steps[len(part.Steps)-1])
 }
 
-// canRead reports whether the fields that some steps read have the types that those take.
+// canRead reports whether the fields that some steps read have the types that those take. An argument that is nil must
+// not be read.
 func canRead(steps []kernel.Step, arguments ...*batch.Type) bool {
-	switch last := steps[len(steps)-1]; last.Op {
-	case kernel.Total:
-		return false
-	case kernel.Load:
-		return holds(arguments[last.Argument].FieldAt(last.Field), last)
-	case kernel.Test:
-		return last.Bound().RowSieve(arguments[last.Argument]) != nil
-	}
-	function := Library(steps[len(steps)-1].Function)
-	for i, operand := range kernel.Operands(steps) {
-		if load := operand[0]; function != nil && !isNumber(function.Parameters[i]) && load.Op == kernel.Load {
-			if !canPass(arguments[load.Argument].FieldAt(load.Field), function.Parameters[i]) {
-				return false
-			}
-		} else if !canRead(operand, arguments...) {
+	return !slices.ContainsFunc(steps, func(step kernel.Step) bool {
+		switch {
+		case !step.ReadsField():
 			return false
+		case step.Op == kernel.Total || arguments[step.Argument] == nil:
+			return true
+		case step.Op == kernel.Test:
+			return step.Bound().RowSieve(arguments[step.Argument]) == nil
 		}
-	}
-	return true
+		return !holds(arguments[step.Argument].FieldAt(step.Field), step)
+	})
 }
 
 // holds reports whether a field, which may be nil, has the type that a step gives.
 func holds(field *batch.Field, step kernel.Step) bool {
-	return field != nil && (step.IsFloat && field.IsFloat64() || !step.IsFloat && field.IsInt64())
+	return field != nil && step.Gives.Matches(field.Type)
 }
 
-// accumulates reports whether a number is its own part of the accumulator, combined with something that depends on the
+// accumulates reports whether a part is what it was in the accumulator, combined with something that depends on the
 // element alone.
-func accumulates(number kernel.Computed) bool {
-	first, last := number.Steps[0], number.Steps[len(number.Steps)-1]
-	if first.Op != kernel.Load || first.Argument != 0 || !slices.Equal(first.Field, number.To) ||
+func accumulates(part kernel.Computed) bool {
+	first, last := part.Steps[0], part.Steps[len(part.Steps)-1]
+	if first.Op != kernel.Load || first.Argument != 0 || !slices.Equal(first.Field, part.To) ||
 		!slices.Contains(kernel.Accumulations, last.Op) && last.Op != kernel.CallOfTwo {
 		return false
 	}
 	depth := 0
-	for _, step := range number.Steps[1 : len(number.Steps)-1] {
+	for _, step := range part.Steps[1 : len(part.Steps)-1] {
 		if step.Op.Operands() > depth || step.ReadsField() && step.Argument == 0 {
 			return false
 		}
@@ -172,10 +188,13 @@ func accumulates(number kernel.Computed) bool {
 	return true
 }
 
-// operations counts the passes that some steps take. An And takes none, as its operands sift the same bools.
-func operations(steps []kernel.Step) (count int) {
+// passesOf counts the passes that some steps take. An And takes none, as its operands sift the same bools.
+func passesOf(steps []kernel.Step) (count int) {
 	for _, step := range steps {
-		if step.Op != kernel.Load && step.Op != kernel.Constant && step.Op != kernel.And {
+		switch {
+		case step.Function != "" && Library(step.Function).allocates:
+			count += passesPerAllocation
+		case step.Op != kernel.Load && step.Op != kernel.Constant && step.Op != kernel.And:
 			count++
 		}
 	}
@@ -186,7 +205,7 @@ func operations(steps []kernel.Step) (count int) {
 func (f *Formula) fills(t *batch.Type, path kernel.Path) bool {
 	isHere := func(n kernel.Computed) bool { return slices.Equal(n.To, path) }
 	if t.Size == 0 || slices.ContainsFunc(f.Copies, func(c kernel.Flow) bool { return slices.Equal(c.To, path) }) ||
-		slices.ContainsFunc(f.Numbers, isHere) || slices.ContainsFunc(f.Decimals, isHere) {
+		slices.ContainsFunc(f.Computes, isHere) || slices.ContainsFunc(f.Decimals, isHere) {
 		return true
 	}
 	for i := 0; ; i++ {

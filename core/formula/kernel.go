@@ -18,6 +18,7 @@ type substitute struct {
 	condition  *expression // if the result is a bool
 	decimals   *decimals
 	picker     *picker
+	risks      []risk
 
 	kept, zeros []int32
 }
@@ -29,7 +30,7 @@ func (f *Formula) Kernel(k kernel.Kernel) kernel.Kernel {
 		return k
 	}
 	s := &substitute{Kernel: k, tiered: tiered, typ: f.In, result: f.Out, decimals: f.newDecimals(), picker: f.newPicker()}
-	s.projection = NewProjection(f.In, f.Out, f.Copies, f.Numbers)
+	s.projection, s.risks = NewProjection(f.In, f.Out, f.Copies, f.Computes), f.newRisks()
 	if len(f.Test) > 0 && !f.Folds {
 		s.condition = newExpression(f.Test, f.In)
 	}
@@ -37,22 +38,23 @@ func (f *Formula) Kernel(k kernel.Kernel) kernel.Kernel {
 }
 
 // try reports whether run has done a batch in place of the function.
-func (s *substitute) try(run func() bool) (isDone bool) {
+func (s *substitute) try(in batch.Slice, run func() bool) (isDone bool) {
+	attempt := func() { isDone = !mayPanic(s.risks, s.typ.Column(in)) && run() }
 	if s.decimals != nil {
-		return s.tiered.Replace(func() { isDone = run() }) && isDone
+		return s.tiered.Replace(attempt) && isDone
 	}
-	return s.tiered.Substitute(func() { isDone = run() }) && isDone
+	return s.tiered.Substitute(attempt) && isDone
 }
 
 func (s *substitute) Map(in, out batch.Slice) {
-	if !s.try(func() bool { return s.mapRows(s.typ.Column(in), out) }) {
+	if !s.try(in, func() bool { return s.mapRows(s.typ.Column(in), out) }) {
 		s.Kernel.Map(in, out)
 	}
 }
 
 func (s *substitute) mapRows(rows batch.Column, out batch.Slice) bool {
 	if s.condition != nil {
-		copy(batch.As[uint8](out), s.condition.test(rows))
+		copy(batch.As[uint8](out), s.condition.test(rows, nil))
 		return true
 	}
 	if s.decimals != nil && !s.decimals.fill(s.result.Column(out), rows) {
@@ -62,27 +64,27 @@ func (s *substitute) mapRows(rows batch.Column, out batch.Slice) bool {
 	return true
 }
 
-func (s *substitute) Filter(in, out batch.Slice) (count int) {
-	if !s.tiered.Substitute(func() { count = s.filter(s.typ.Column(in), s.typ.Column(out)) }) {
+func (s *substitute) Filter(in, out batch.Slice) int {
+	if !s.try(in, func() bool { return s.filter(s.typ.Column(in), s.typ.Column(out)) }) {
 		return s.Kernel.Filter(in, out)
 	}
-	return count
-}
-
-func (s *substitute) filter(rows, out batch.Column) int {
-	s.kept = scan.Passed(s.kept, s.condition.test(rows))
-	s.typ.Gather(out, rows, s.kept)
 	return len(s.kept)
 }
 
+func (s *substitute) filter(rows, out batch.Column) bool {
+	s.kept = scan.Passed(s.kept, s.condition.test(rows, nil))
+	s.typ.Gather(out, rows, s.kept)
+	return true
+}
+
 func (s *substitute) Fold(acc, in batch.Slice) {
-	if !s.try(func() bool { return s.fold(acc, s.firstSlots(in.Len), in) }) {
+	if !s.try(in, func() bool { return s.fold(acc, s.firstSlots(in.Len), in) }) {
 		s.Kernel.Fold(acc, in)
 	}
 }
 
 func (s *substitute) FoldSlots(acc batch.Slice, slots []int32, in batch.Slice) {
-	if !s.try(func() bool { return s.fold(acc, slots[:in.Len], in) }) {
+	if !s.try(in, func() bool { return s.fold(acc, slots[:in.Len], in) }) {
 		s.Kernel.FoldSlots(acc, slots, in)
 	}
 }
@@ -100,5 +102,5 @@ func (s *substitute) fold(acc batch.Slice, slots []int32, in batch.Slice) bool {
 		s.picker.fold(s.result.Column(acc), slots, s.typ.Column(in))
 		return true
 	}
-	return Folder{s.projection.numbers, s.decimals}.Fold(s.result.Column(acc), slots, s.typ.Column(in))
+	return Folder{s.projection.computes, s.decimals}.Fold(s.result.Column(acc), slots, s.typ.Column(in))
 }

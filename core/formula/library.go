@@ -1,116 +1,169 @@
 package formula
 
 import (
+	"maps"
 	"math"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/ferro/ferro/core/batch"
-	"github.com/ferro/ferro/core/files/scan"
+	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/scalar"
 )
 
-// Function is a library function that a formula can call. It cannot panic, and gives a number or a bool.
+// Function is a library function or an operator that a formula can call. It cannot panic.
 type Function struct {
-	Parameters []*batch.Type
-	Result     *batch.Type
+	Parameters []kernel.Primitive
+	Result     kernel.Primitive
+	allocates  bool
 
-	// run fills the results of the rows that have a 1 in wanted. A function of one parameter ignores y.
-	run func(results, x, y batch.Column, wanted []uint8)
+	// run fills the results of the rows that have a 1 in wanted. It ignores the arguments that it has no parameter for.
+	run func(results, x, y, z batch.Column, wanted []uint8)
 }
 
 // Library returns a function by the name that package types gives it, or nil. The methods of the API go by names such
-// as Date.Year, and the conversion from a narrow number by the name of its type.
+// as Date.Year, and an operator by an expression of types, such as "int & int". A function with several results is
+// listed once for each, as in "strings.Cut 0".
+//
+// Where Go would panic, the function gives a zero value. Another, whose name ends in " panics", reports when that is.
 func Library(name string) *Function { return library()[name] }
 
-var library = sync.OnceValue(func() map[string]*Function {
-	return map[string]*Function{
+type functions = map[string]*Function
+
+var library = sync.OnceValue(func() functions {
+	all := numberFunctions()
+	maps.Copy(all, timeFunctions())
+	maps.Copy(all, textFunctions())
+	return all
+})
+
+func numberFunctions() functions {
+	return functions{
 		"math.Abs": unary(math.Abs), "math.Ceil": unary(math.Ceil), "math.Floor": unary(math.Floor),
 		"math.Round": unary(math.Round), "math.Trunc": unary(math.Trunc), "math.Sqrt": unary(math.Sqrt),
 		"math.Exp": unary(math.Exp), "math.Log": unary(math.Log), "math.Log2": unary(math.Log2),
 		"math.Log10": unary(math.Log10), "math.IsNaN": unary(math.IsNaN), "math.Pow": binary(math.Pow),
 		"math.Mod": binary(math.Mod), "math.Min": binary(math.Min), "math.Max": binary(math.Max),
+		"math.Sin": unary(math.Sin), "math.Cos": unary(math.Cos), "math.Asin": unary(math.Asin),
+		"math.Atan2": binary(math.Atan2), "math.Hypot": binary(math.Hypot), "math.Log1p": unary(math.Log1p),
 
-		"int32":   unary(func(n int32) int { return int(n) }),
-		"float32": unary(func(x float32) float64 { return float64(x) }),
+		"int(int32)":       unary(func(n int32) int { return int(n) }),
+		"int32(int)":       unary(func(n int) int32 { return int32(n) }),
+		"int(byte)":        unary(func(n byte) int { return int(n) }),
+		"byte(int)":        unary(func(n int) byte { return byte(n) }),
+		"float64(float32)": unary(func(x float32) float64 { return float64(x) }),
 
-		"len":              unary(func(s string) int { return len(s) }),
-		"strings.Contains": binary(strings.Contains), "strings.HasPrefix": binary(strings.HasPrefix),
-		"strings.HasSuffix": binary(strings.HasSuffix), "strings.EqualFold": binary(strings.EqualFold),
-		"strings.Compare": binary(strings.Compare), "strings.Count": binary(strings.Count),
-		"strings.Index": binary(strings.Index),
-
-		"(time.Time).Year": unary(time.Time.Year), "(time.Time).Month": unary(time.Time.Month),
-		"(time.Time).Day": unary(time.Time.Day), "(time.Time).Weekday": unary(time.Time.Weekday),
-		"(time.Time).YearDay": unary(time.Time.YearDay), "(time.Time).Hour": unary(time.Time.Hour),
-		"(time.Time).Minute": unary(time.Time.Minute), "(time.Time).Unix": unary(time.Time.Unix),
-		"(time.Time).Sub": binary(time.Time.Sub), "(time.Time).Compare": binary(time.Time.Compare),
-		"(time.Time).Before": binary(time.Time.Before), "(time.Time).After": binary(time.Time.After),
-		"(time.Time).Equal": binary(time.Time.Equal), "(time.Duration).Hours": unary(time.Duration.Hours),
-		"(time.Duration).Minutes": unary(time.Duration.Minutes), "(time.Duration).Seconds": unary(time.Duration.Seconds),
-
-		"Date.Year":    unary(func(d scalar.Date) int { return d.Time().Year() }),
-		"Date.Month":   unary(func(d scalar.Date) time.Month { return d.Time().Month() }),
-		"Date.Day":     unary(func(d scalar.Date) int { return d.Time().Day() }),
-		"Date.Weekday": unary(func(d scalar.Date) time.Weekday { return d.Time().Weekday() }),
-		"Date.Sub":     binary(func(d, other scalar.Date) int { return int(d.Days) - int(other.Days) }),
-		"Date.Before":  binary(func(d, other scalar.Date) bool { return d.Days < other.Days }),
-		"Date.After":   binary(func(d, other scalar.Date) bool { return d.Days > other.Days }),
+		"int & int":  binary(func(a, b int) int { return a & b }),
+		"int | int":  binary(func(a, b int) int { return a | b }),
+		"int ^ int":  binary(func(a, b int) int { return a ^ b }),
+		"int << int": binary(func(a, b int) int { return a << uint(b) }),
+		"int >> int": binary(func(a, b int) int { return a >> uint(b) }),
+		"int / int":  binary(quotient), "int / int panics": binary(func(_, b int) bool { return b == 0 }),
+		"int % int": binary(remainder), "int % int panics": binary(func(_, b int) bool { return b == 0 }),
 
 		"Decimal.Float64": unary(scalar.Decimal.Float64), "Decimal.Cmp": binary(scalar.Decimal.Cmp),
 	}
-})
+}
+
+func quotient(a, b int) int {
+	if b == 0 {
+		return 0
+	}
+	return a / b
+}
+
+func remainder(a, b int) int {
+	if b == 0 {
+		return 0
+	}
+	return a % b
+}
+
+func timeFunctions() functions {
+	type date = scalar.Date
+	return functions{
+		"(time.Time).Year": unary(time.Time.Year), "(time.Time).Month": unary(time.Time.Month),
+		"(time.Time).Day": unary(time.Time.Day), "(time.Time).Weekday": unary(time.Time.Weekday),
+		"(time.Time).YearDay": unary(time.Time.YearDay), "(time.Time).Hour": unary(time.Time.Hour),
+		"(time.Time).Minute": unary(time.Time.Minute), "(time.Time).Second": unary(time.Time.Second),
+		"(time.Time).Unix": unary(time.Time.Unix), "(time.Time).UnixMilli": unary(time.Time.UnixMilli),
+		"(time.Time).IsZero": unary(time.Time.IsZero), "(time.Time).UTC": unary(time.Time.UTC),
+		"(time.Time).Add": binary(time.Time.Add), "(time.Time).Truncate": binary(time.Time.Truncate),
+		"(time.Time).Sub": binary(time.Time.Sub), "(time.Time).Compare": binary(time.Time.Compare),
+		"(time.Time).Before": binary(time.Time.Before), "(time.Time).After": binary(time.Time.After),
+		"(time.Time).Equal": binary(time.Time.Equal), "(time.Time).Format": allocating(binary(time.Time.Format)),
+		"(time.Time).Date 0": unary(time.Time.Year), "(time.Time).Date 1": unary(time.Time.Month),
+		"(time.Time).Date 2":    unary(time.Time.Day),
+		"(time.Time).ISOWeek 0": unary(func(t time.Time) int { return first(t.ISOWeek()) }),
+		"(time.Time).ISOWeek 1": unary(func(t time.Time) int { return second(t.ISOWeek()) }),
+
+		"(time.Duration).Hours": unary(time.Duration.Hours), "(time.Duration).Minutes": unary(time.Duration.Minutes),
+		"(time.Duration).Seconds": unary(time.Duration.Seconds), "(time.Month).String": unary(time.Month.String),
+		"(time.Duration).Milliseconds": unary(time.Duration.Milliseconds),
+		"(time.Weekday).String":        unary(time.Weekday.String),
+
+		"DateAt": unary(scalar.DateOf), "Date.Time": unary(date.Time),
+		"Date.Year":    unary(func(d date) int { return d.Time().Year() }),
+		"Date.Month":   unary(func(d date) time.Month { return d.Time().Month() }),
+		"Date.Day":     unary(func(d date) int { return d.Time().Day() }),
+		"Date.Weekday": unary(func(d date) time.Weekday { return d.Time().Weekday() }),
+		"Date.AddDays": binary(func(d date, n int) date { return date{Days: d.Days + int32(n)} }),
+		"Date.Sub":     binary(func(d, other date) int { return int(d.Days) - int(other.Days) }),
+		"Date.Before":  binary(func(d, other date) bool { return d.Days < other.Days }),
+		"Date.After":   binary(func(d, other date) bool { return d.Days > other.Days }),
+		"Date.String":  allocating(unary(func(d date) string { return d.Time().Format(time.DateOnly) })),
+		"Date.Format":  allocating(binary(func(d date, layout string) string { return d.Time().Format(layout) })),
+	}
+}
+
+func first[A, B any](a A, _ B) A  { return a }
+func second[A, B any](_ A, b B) B { return b }
 
 func unary[X, Result any](f func(X) Result) *Function {
-	run := func(results, x, _ batch.Column, wanted []uint8) {
+	run := func(results, x, _, _ batch.Column, wanted []uint8) {
 		for i, isWanted := range wanted {
 			if isWanted != 0 {
-				*batch.Deref[Result](results.Ref(i)) = f(*batch.Deref[X](x.Ref(i)))
+				*at[Result](results, i) = f(*at[X](x, i))
 			}
 		}
 	}
-	return &Function{Parameters: []*batch.Type{batch.For[X]()}, Result: batch.For[Result](), run: run}
+	return &Function{Parameters: []kernel.Primitive{primitiveFor[X]()}, Result: primitiveFor[Result](), run: run}
 }
 
-func binary[X, Result any](f func(X, X) Result) *Function {
-	run := func(results, x, y batch.Column, wanted []uint8) {
+func binary[X, Y, Result any](f func(X, Y) Result) *Function {
+	run := func(results, x, y, _ batch.Column, wanted []uint8) {
 		for i, isWanted := range wanted {
 			if isWanted != 0 {
-				*batch.Deref[Result](results.Ref(i)) = f(*batch.Deref[X](x.Ref(i)), *batch.Deref[X](y.Ref(i)))
+				*at[Result](results, i) = f(*at[X](x, i), *at[Y](y, i))
 			}
 		}
 	}
-	return &Function{Parameters: []*batch.Type{batch.For[X](), batch.For[X]()}, Result: batch.For[Result](), run: run}
+	parameters := []kernel.Primitive{primitiveFor[X](), primitiveFor[Y]()}
+	return &Function{Parameters: parameters, Result: primitiveFor[Result](), run: run}
 }
 
-// isNumber reports whether the steps of arithmetic can give a parameter of this type.
-func isNumber(parameter *batch.Type) bool { return parameter.IsInt64() || parameter.IsFloat64() }
-
-// canPass reports whether a field can be given, as it is, for a parameter that is no such number.
-func canPass(field *batch.Field, parameter *batch.Type) bool {
-	switch {
-	case field == nil:
-		return false
-	case parameter == batch.For[scalar.Date]():
-		return field.IsTemporal() && field.Size == parameter.Size
-	case parameter.IsDecimal():
-		return field.IsDecimal()
-	case parameter.IsTemporal():
-		return field.Type == parameter
+func ternary[X, Y, Z, Result any](f func(X, Y, Z) Result) *Function {
+	run := func(results, x, y, z batch.Column, wanted []uint8) {
+		for i, isWanted := range wanted {
+			if isWanted != 0 {
+				*at[Result](results, i) = f(*at[X](x, i), *at[Y](y, i), *at[Z](z, i))
+			}
+		}
 	}
-	return field.HasKindOf(parameter)
+	parameters := []kernel.Primitive{primitiveFor[X](), primitiveFor[Y](), primitiveFor[Z]()}
+	return &Function{Parameters: parameters, Result: primitiveFor[Result](), run: run}
 }
 
-// constantFor returns a constant as such a parameter takes it.
-func constantFor(parameter *batch.Type, constant scan.Value) batch.Ref {
-	switch {
-	case parameter.IsString():
-		return batch.RefTo(&constant.Text)
-	case parameter.IsDecimal():
-		return batch.RefTo(&constant.Decimal)
-	case parameter == batch.For[time.Time]():
-		return batch.RefTo(&constant.Time)
+// allocating marks a function that makes a string. Compiled code can often join several such calls, or spare the heap.
+func allocating(f *Function) *Function {
+	f.allocates = true
+	return f
+}
+
+func primitiveFor[T any]() kernel.Primitive {
+	p, ok := kernel.PrimitiveOf(batch.For[T]())
+	if !ok {
+		panic("no step can give a " + batch.For[T]().String())
 	}
-	return batch.RefTo(&scalar.Date{Days: int32(constant.Int)})
+	return p
 }

@@ -5,23 +5,22 @@ import (
 	"github.com/ferro/ferro/core/kernel"
 )
 
-// Projection fills rows of one type with fields of another, and with arithmetic on those. It is for one goroutine.
+// Projection fills rows of one type with fields of another, and with expressions of those. It is for one goroutine.
 type Projection struct {
-	copies  kernel.Projection
-	numbers []number
+	copies   kernel.Projection
+	computes []computed
 }
 
-type number struct {
+type computed struct {
 	to         *batch.Field
 	expression *expression
-	labels     []string // If there are any, the expression picks one.
 }
 
-// NewProjection finds the fields that some copies and numbers name.
-func NewProjection(in, out *batch.Type, copies []kernel.Flow, numbers []kernel.Computed) Projection {
+// NewProjection finds the fields that some copies and computed parts name.
+func NewProjection(in, out *batch.Type, copies []kernel.Flow, computes []kernel.Computed) Projection {
 	p := Projection{copies: kernel.NewProjection(in, out, copies)}
-	for _, computed := range numbers {
-		p.numbers = append(p.numbers, number{out.FieldAt(computed.To), newExpression(computed.Steps, in), computed.Labels})
+	for _, part := range computes {
+		p.computes = append(p.computes, computed{out.FieldAt(part.To), newExpression(part.Steps, in)})
 	}
 	return p
 }
@@ -29,18 +28,8 @@ func NewProjection(in, out *batch.Type, copies []kernel.Flow, numbers []kernel.C
 // Fill makes each of the results from the same row of rows.
 func (p Projection) Fill(results, rows batch.Column) {
 	p.copies.Move(results, rows)
-	for _, n := range p.numbers {
-		if n.labels == nil {
-			n.expression.store(results.Field(n.to), rows)
-		} else {
-			storeLabels(results.Field(n.to), n.labels, n.expression.evaluate(rows))
-		}
-	}
-}
-
-func storeLabels(results batch.Column, labels []string, indexes batch.Column) {
-	for i := range indexes.Len {
-		*batch.Deref[string](results.Ref(i)) = labels[*at[int64](indexes, i)]
+	for _, part := range p.computes {
+		part.expression.store(results.Field(part.to), rows)
 	}
 }
 
@@ -53,5 +42,5 @@ func (p Projection) IsIdentity(in, out *batch.Type) bool {
 		}
 		copied += field.To.Size
 	}
-	return len(p.numbers) == 0 && copied == in.Size && copied == out.Size
+	return len(p.computes) == 0 && copied == in.Size && copied == out.Size
 }

@@ -12,12 +12,13 @@ import (
 type Facts struct {
 	// Uses has an entry for each argument. If it is empty, the function may read all of every argument.
 	Uses []FieldUse
-	// Computes lists the parts of the result that are constants or plain arithmetic.
+	// Computes lists the parts of the result that steps can give.
 	Computes []Computed
-	// Decimals lists those that are arithmetic on Decimals. If there are any, the function is Harmless but for an
-	// overflow in that arithmetic.
+	// Decimals lists those that are arithmetic on Decimals, and Panics the places where the function may panic. If there
+	// are any of either, the function is Harmless but for those places and an overflow in that arithmetic.
 	Decimals []Computed
-	// Test gives the result, if that is a bool which plain arithmetic and comparisons decide.
+	Panics   []Panic
+	// Test gives the result, if that is a bool which steps can give.
 	Test []Step
 	// PicksSecond is set for a function of two arguments that gives one of them. It says when that is the second.
 	PicksSecond []Step
@@ -33,6 +34,10 @@ type Facts struct {
 	// IsCostly is a guess that a call takes longer than finding its result in a table would.
 	IsCostly bool
 }
+
+// Panic is the conditions under which a function may panic at one place, as at an index that is out of range.
+// It does not unless all of them are true. The first is that of the place itself, and the rest say when it is reached.
+type Panic [][]Step
 
 // FieldUse lists the fields of one argument that a function uses. No other field can affect what it does.
 type FieldUse struct {

@@ -7,43 +7,37 @@ import (
 	"github.com/ferro/ferro/core/files/scan"
 )
 
-// Computed is a part of a function's result that is always the same arithmetic on fields and constants.
+// Computed is a part of a function's result that is always the same expression of fields and constants.
 type Computed struct {
 	To    Path
 	Steps []Step // in postfix order
-	// Labels is set if the part is a string, which is always one of some constants. The steps give its index here.
-	Labels []string
 }
 
-// Calls reports whether one of the steps calls a library function.
+// Calls reports whether one of the steps calls a library function or looks in a List.
 func (c Computed) Calls() bool {
-	return slices.ContainsFunc(c.Steps, func(step Step) bool { return step.Function != "" })
+	return slices.ContainsFunc(c.Steps, func(step Step) bool { return step.Function != "" || step.List != nil })
 }
 
-// Step gives a 64-bit signed integer or a float64, from nothing or from the results of the steps before it.
-// A bool is the integer 1 or 0. In Facts.Decimals every step gives a Decimal instead.
+// Step gives a value, from nothing or from the results of the steps before it. It never fails: where Go would panic it
+// gives a zero value, and Facts.Panics tells which rows those are.
 type Step struct {
-	Op      Op
-	IsFloat bool // of what it gives
+	Op    Op
+	Gives Primitive
 
 	// Load gives this field of this argument, and Test compares it with Values as a scan.Bound does.
 	Argument int
 	Field    Path
 	Values   []scan.Value
 
-	// A call is of the function that package formula has under this name. An operand that is no number is a Load, or a
-	// Constant that has its one value in Values.
-	Function string
+	Function string // A call is of the function that package formula has under this name.
+	List     *List  // of Find and Pick
 
 	Combines Op // of a Total: one of Accumulations
 
 	Comparison scan.Op // of Test and Compare
 
-	// Constant gives one of these.
-	Int   int64
-	Float float64
-
-	Scale int // of a Decimal that Constant gives, with the digits of Int, or that Round gives
+	Value scan.Value // that Constant gives
+	Scale int        // of the Decimal that Round gives
 }
 
 // Op is what a step does. Each means what it does in Go.
@@ -60,6 +54,8 @@ const (
 	Not
 	Round // a Decimal
 	CallOfOne
+	Find // the index of the operand in the List, or -1
+	Pick // the List's entry at the operand, or a zero value if it has none there
 
 	Add
 	Subtract
@@ -80,6 +76,7 @@ const (
 	Total
 
 	Select // the second operand if the first is true, and otherwise the third
+	CallOfThree
 )
 
 // Accumulations are the operations by which a formula can fold many numbers into one.
@@ -87,10 +84,20 @@ var Accumulations = []Op{Add, Min, Max, Lesser, Greater}
 
 // Equal reports whether two steps do the same.
 func (s Step) Equal(other Step) bool {
-	return s.Op == other.Op && s.IsFloat == other.IsFloat && s.Argument == other.Argument &&
-		s.Bound().Equal(other.Bound()) && s.Int == other.Int && s.Scale == other.Scale && s.Combines == other.Combines &&
-		s.Function == other.Function && math.Float64bits(s.Float) == math.Float64bits(other.Float)
+	return s.Op == other.Op && s.Gives == other.Gives && s.Argument == other.Argument && s.List == other.List &&
+		s.Bound().Equal(other.Bound()) && s.Scale == other.Scale && s.Combines == other.Combines &&
+		s.Function == other.Function && isSameConstant(s.Value, other.Value)
 }
+
+// isSameConstant tells apart whatever a function could: the two zeros, a time's zones, and a Decimal's scales.
+func isSameConstant(a, b scan.Value) bool {
+	hasSameBits := math.Float64bits(a.Float) == math.Float64bits(b.Float)
+	a.Float, b.Float = 0, 0
+	return hasSameBits && a == b && a.Decimal.Scale() == b.Decimal.Scale()
+}
+
+// IntConstant returns the step that gives n.
+func IntConstant(n int64) Step { return Step{Op: Constant, Value: scan.Value{Int: n}} }
 
 // ReadsField reports whether the step looks at its Field.
 func (s Step) ReadsField() bool { return s.Op == Load || s.Op == Test || s.Op == Total }

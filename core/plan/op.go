@@ -197,11 +197,10 @@ type (
 // Equal reports whether two Projects fill the same fields in the same way.
 func (p Project) Equal(other Project) bool {
 	sameFlow := func(a, b kernel.Flow) bool { return slices.Equal(a.From, b.From) && slices.Equal(a.To, b.To) }
-	sameNumber := func(a, b kernel.Computed) bool {
-		return slices.Equal(a.To, b.To) && slices.EqualFunc(a.Steps, b.Steps, kernel.Step.Equal) &&
-			slices.Equal(a.Labels, b.Labels)
+	sameSteps := func(a, b kernel.Computed) bool {
+		return slices.Equal(a.To, b.To) && slices.EqualFunc(a.Steps, b.Steps, kernel.Step.Equal)
 	}
-	return slices.EqualFunc(p.Flows, other.Flows, sameFlow) && slices.EqualFunc(p.Computes, other.Computes, sameNumber)
+	return slices.EqualFunc(p.Flows, other.Flows, sameFlow) && slices.EqualFunc(p.Computes, other.Computes, sameSteps)
 }
 
 // FloatKey is a number as a Pair, which can be sorted.

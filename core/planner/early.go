@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/ferro/ferro/core/batch"
-	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
 )
@@ -93,9 +92,9 @@ func (e *earlyPart) takeFrom(op plan.Project) (late plan.Project, ok bool) {
 		flow.From = e.carry(flow.From)
 		late.Flows = append(late.Flows, flow)
 	}
-	for _, number := range op.Computes {
-		number.Steps = e.replace(number.Steps, false)
-		late.Computes = append(late.Computes, number)
+	for _, part := range op.Computes {
+		part.Steps = e.replace(part.Steps)
+		late.Computes = append(late.Computes, part)
 	}
 	return late, true
 }
@@ -115,28 +114,24 @@ func (e *earlyPart) carry(field kernel.Path) kernel.Path {
 }
 
 // replace returns some steps with a Load in place of each largest part that reads this side alone.
-func (e *earlyPart) replace(steps []kernel.Step, isBool bool) (replaced []kernel.Step) {
+func (e *earlyPart) replace(steps []kernel.Step) (replaced []kernel.Step) {
 	last := steps[len(steps)-1]
 	readsOther := func(step kernel.Step) bool { return step.ReadsField() && !e.place.Contains(step.Field) }
 	isOneSided := slices.ContainsFunc(steps, kernel.Step.ReadsField) && !slices.ContainsFunc(steps, readsOther)
-	zero, one := kernel.Step{Op: kernel.Constant}, kernel.Step{Op: kernel.Constant, Int: 1}
 	switch {
 	case last.Op == kernel.Load:
 		last.Field = e.carry(last.Field)
 		return []kernel.Step{last}
-	case isOneSided && !isBool:
-		return []kernel.Step{e.compute(steps)}
 	case isOneSided:
-		asNumber := slices.Concat(steps, []kernel.Step{one, zero, {Op: kernel.Select}})
-		return []kernel.Step{e.compute(asNumber), one, {Op: kernel.Compare, Comparison: scan.Equal}}
+		return []kernel.Step{e.compute(steps)}
 	}
-	for i, operand := range kernel.Operands(steps) {
-		replaced = append(replaced, e.replace(operand, takesBool(last, isBool, i))...)
+	for _, operand := range kernel.Operands(steps) {
+		replaced = append(replaced, e.replace(operand)...)
 	}
 	return append(replaced, last)
 }
 
-// compute has the shuffle carry a number, and returns the step that loads it from the join's rows.
+// compute has the shuffle carry the value of some steps, and returns the step that loads it from the join's rows.
 func (e *earlyPart) compute(steps []kernel.Step) kernel.Step {
 	steps = movedSteps(steps, e.place, value)
 	isSame := func(c kernel.Computed) bool { return slices.EqualFunc(c.Steps, steps, kernel.Step.Equal) }
@@ -144,18 +139,7 @@ func (e *earlyPart) compute(steps []kernel.Step) kernel.Step {
 	if i < 0 {
 		i = len(e.op.Computes)
 		e.op.Computes = append(e.op.Computes, kernel.Computed{To: value.Then(len(e.types)), Steps: steps})
-		e.types = append(e.types, typeOf(last))
+		e.types = append(e.types, last.Gives.Type())
 	}
-	return kernel.Step{Op: kernel.Load, IsFloat: last.IsFloat, Field: e.place.Then(e.op.Computes[i].To[1])}
-}
-
-// takesBool reports whether operand i of a step is a bool. GivesBool says whether the step's own result is.
-func takesBool(step kernel.Step, givesBool bool, i int) bool {
-	switch step.Op {
-	case kernel.And, kernel.Or, kernel.Not:
-		return true
-	case kernel.Select:
-		return i == 0 || givesBool
-	}
-	return false
+	return kernel.Step{Op: kernel.Load, Gives: last.Gives, Field: e.place.Then(e.op.Computes[i].To[1])}
 }

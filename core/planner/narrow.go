@@ -101,7 +101,7 @@ func asProjection(n *plan.Node) (plan.Project, bool) {
 		return plan.Project{Flows: useOf(n, 0).Passes}, true
 	}
 	f := n.Formula
-	if f == nil || f.Test != nil || f.Decimals != nil {
+	if f == nil || f.Test != nil || f.Decimals != nil || f.Panics != nil || !f.IsLight() {
 		return plan.Project{}, false
 	}
 	switch op := n.Op.(type) {
@@ -119,9 +119,9 @@ func asProjection(n *plan.Node) (plan.Project, bool) {
 // placed returns the Project that makes some copies, and applies a formula to one part of a row to fill another.
 func placed(f *formula.Formula, from, to kernel.Path, copies ...kernel.Flow) plan.Project {
 	op := plan.Project{Flows: append(within(use{Passes: f.Copies}, from, to).Passes, copies...)}
-	for _, number := range f.Numbers {
-		number.To, number.Steps = to.Then(number.To...), movedSteps(number.Steps, nil, from)
-		op.Computes = append(op.Computes, number)
+	for _, part := range f.Computes {
+		part.To, part.Steps = to.Then(part.To...), movedSteps(part.Steps, nil, from)
+		op.Computes = append(op.Computes, part)
 	}
 	return op
 }
@@ -214,17 +214,17 @@ func composed(op plan.Project, first []kernel.Flow) (both plan.Project, ok bool)
 			}
 		}
 	}
-	for _, number := range op.Computes {
-		number.Steps = slices.Clone(number.Steps)
-		for i, step := range number.Steps {
+	for _, part := range op.Computes {
+		part.Steps = slices.Clone(part.Steps)
+		for i, step := range part.Steps {
 			if !step.ReadsField() {
 				continue
 			}
-			if number.Steps[i].Field, ok = sourceOfField(step.Field, first); !ok {
+			if part.Steps[i].Field, ok = sourceOfField(step.Field, first); !ok {
 				return plan.Project{}, false
 			}
 		}
-		both.Computes = append(both.Computes, number)
+		both.Computes = append(both.Computes, part)
 	}
 	return both, true
 }

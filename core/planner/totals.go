@@ -50,7 +50,7 @@ func resultOfPair(n *plan.Node) (_ plan.Project, ok bool) {
 		return plan.Project{}, false
 	}
 	facts := kernel.FactsOf(n.Closures[0])
-	function := &formula.Formula{Copies: facts.Use(0).Passes, Numbers: facts.Computes}
+	function := &formula.Formula{Copies: facts.Use(0).Passes, Computes: facts.Computes}
 	if plan.Is[plan.Map](n) {
 		return placed(function, nil, nil), facts.Harmless
 	}
@@ -65,28 +65,28 @@ type groupTotals struct {
 
 // lengthOfGroup is len of a Pair's value, as a total.
 var lengthOfGroup = []kernel.Step{
-	{Op: kernel.Constant}, {Op: kernel.Constant, Int: 1}, {Op: kernel.Total, Field: value, Combines: kernel.Add},
+	kernel.IntConstant(0), kernel.IntConstant(1), {Op: kernel.Total, Field: value, Combines: kernel.Add},
 }
 
 // takeFrom moves the totals out of a function's result. It returns the same result for a Pair of a key and the
 // accumulator, and reports false if the function needs more of a group than that.
 func (g *groupTotals) takeFrom(result plan.Project) (rest plan.Project, ok bool) {
-	numbers := slices.Clone(result.Computes)
+	parts := slices.Clone(result.Computes)
 	for _, flow := range result.Flows {
 		switch {
 		case key.Contains(flow.From):
 			rest.Flows = append(rest.Flows, flow)
 		case flow.Exact && slices.Equal(flow.From, value.Then(kernel.Length)):
-			numbers = append(numbers, kernel.Computed{To: flow.To, Steps: lengthOfGroup})
+			parts = append(parts, kernel.Computed{To: flow.To, Steps: lengthOfGroup})
 		default:
 			return rest, false
 		}
 	}
-	for _, number := range numbers {
-		if number.Steps, ok = g.replaceTotals(number.Steps); !ok {
+	for _, part := range parts {
+		if part.Steps, ok = g.replaceTotals(part.Steps); !ok {
 			return rest, false
 		}
-		rest.Computes = append(rest.Computes, number)
+		rest.Computes = append(rest.Computes, part)
 	}
 	return rest, len(g.totals) > 0
 }
@@ -103,7 +103,7 @@ func (g *groupTotals) replaceTotals(steps []kernel.Step) (replaced []kernel.Step
 		if i < 0 {
 			i, g.totals = len(g.totals), append(g.totals, steps)
 		}
-		return []kernel.Step{{Op: kernel.Load, IsFloat: last.IsFloat, Field: value.Then(i)}}, slices.Equal(last.Field, value)
+		return []kernel.Step{{Op: kernel.Load, Gives: last.Gives, Field: value.Then(i)}}, slices.Equal(last.Field, value)
 	case last.ReadsField():
 		return steps, key.Contains(last.Field)
 	}
@@ -128,10 +128,10 @@ func (g *groupTotals) combine(group *plan.Node) *plan.Node {
 		if !ok || len(operands[0]) > 1 || operands[0][0].Op != kernel.Constant {
 			return nil
 		}
-		before := kernel.Step{Op: kernel.Load, IsFloat: last.IsFloat, Field: place}
-		after := slices.Concat([]kernel.Step{before}, term, []kernel.Step{{Op: last.Combines, IsFloat: last.IsFloat}})
+		before := kernel.Step{Op: kernel.Load, Gives: last.Gives, Field: place}
+		after := slices.Concat([]kernel.Step{before}, term, []kernel.Step{{Op: last.Combines, Gives: last.Gives}})
 		facts.Computes = append(facts.Computes, kernel.Computed{To: place, Steps: after})
-		starts, types = append(starts, kernel.Computed{To: place, Steps: operands[0]}), append(types, typeOf(last))
+		starts, types = append(starts, kernel.Computed{To: place, Steps: operands[0]}), append(types, last.Gives.Type())
 	}
 	accumulator, rows := batch.StructOf(types), group.Parents[0].Type
 	zero := accumulator.Make(1)
@@ -145,13 +145,6 @@ func (g *groupTotals) combine(group *plan.Node) *plan.Node {
 		return nil
 	}
 	return &n
-}
-
-func typeOf(step kernel.Step) *batch.Type {
-	if step.IsFloat {
-		return batch.For[float64]()
-	}
-	return batch.For[int64]()
 }
 
 // ofShuffledValue turns a term of a group's element into one of a fold's second argument.

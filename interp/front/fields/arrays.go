@@ -8,12 +8,12 @@ import (
 	"github.com/ferro/ferro/core/kernel"
 )
 
-// This file follows short arrays of numbers, such as a [2]float64 of a sum and a count. Readers and shuffles never take
-// an array apart, so one is always read whole, and only steps have paths that lead into it.
+// This file follows short arrays of computable values, such as a [2]float64 of a sum and a count. Readers and shuffles
+// never take an array apart, so one is always read whole, and only steps have paths that lead into it.
 
 const maxFollowedArray = 8
 
-func numberArray(typ types.Type) (_ *types.Array, ok bool) {
+func shortArray(typ types.Type) (_ *types.Array, ok bool) {
 	array, ok := typ.Underlying().(*types.Array)
 	return array, ok && array.Len() <= maxFollowedArray && isComputable(basicKind(array.Elem()))
 }
@@ -21,7 +21,7 @@ func numberArray(typ types.Type) (_ *types.Array, ok bool) {
 // elementOf returns the index of e, if that is a constant one into such an array.
 func (t *translator) elementOf(e *ast.IndexExpr) (i int, ok bool) {
 	index := t.Info.Types[e.Index].Value
-	if _, ok := numberArray(t.Info.TypeOf(e.X)); !ok || index == nil {
+	if _, ok := shortArray(t.Info.TypeOf(e.X)); !ok || index == nil {
 		return 0, false
 	}
 	n, _ := constant.Int64Val(constant.ToInt(index))
@@ -29,7 +29,7 @@ func (t *translator) elementOf(e *ast.IndexExpr) (i int, ok bool) {
 }
 
 func countMembers(typ types.Type) int {
-	if array, ok := numberArray(typ); ok {
+	if array, ok := shortArray(typ); ok {
 		return int(array.Len())
 	}
 	return typ.Underlying().(*types.Struct).NumFields()
@@ -37,9 +37,12 @@ func countMembers(typ types.Type) int {
 
 // member is part for a value that may also be such an array.
 func (a *analysis) member(v value, typ types.Type, i int, at kernel.Frame) value {
-	array, isArray := numberArray(typ)
+	array, isArray := shortArray(typ)
 	if _, isRecord := v.(record); !isArray || isRecord {
 		return a.part(v, i)
+	}
+	if k, isKnown := v.(known); isKnown {
+		return known{k.Index(i)}
 	}
 	a.read(v, at)
 	if in, isInput := v.(input); isInput {
@@ -50,7 +53,7 @@ func (a *analysis) member(v value, typ types.Type, i int, at kernel.Frame) value
 
 // arrayLiteral returns nil unless e makes such an array, and gives no indexes.
 func (t *translator) arrayLiteral(e *ast.CompositeLit) expression {
-	array, ok := numberArray(t.Info.TypeOf(e))
+	array, ok := shortArray(t.Info.TypeOf(e))
 	if !ok {
 		return nil
 	}

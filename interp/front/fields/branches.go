@@ -15,10 +15,16 @@ func branch(test test, yes, no statement) statement {
 		c := test(f)
 		entry, outer := f.here, f.guard
 		f.here, f.guard = entry.and(c.whenTrue), outer.and(c)
+		forget := f.assume(c)
 		yes(f)
+		forget()
 		afterYes := f.here
 		f.here, f.guard = entry.and(c.whenFalse), outer.and(c.not())
+		forget = f.assume(c.not())
 		no(f)
+		if !afterYes.empty { // Otherwise only the rows that have taken the second branch go on.
+			forget()
+		}
 		f.here, f.guard = f.here.or(afterYes), outer
 	}
 }

@@ -1,11 +1,9 @@
 package fields
 
 import (
+	"fmt"
 	"go/types"
-	"reflect"
 
-	"github.com/ferro/ferro/core/batch"
-	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/formula"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/interp/front/api"
@@ -20,28 +18,34 @@ func libraryName(callee *types.Func) string {
 			return typ + "." + callee.Name()
 		}
 	}
+	if callee.Pkg() == api.Package() {
+		return callee.Name()
+	}
 	return callee.FullName()
 }
 
 // callable adds steps to what the model of a function gives.
-func callable(name string, inner model) model {
-	function := formula.Library(name)
-	if function == nil {
+func callable(name string, results int, inner model) model {
+	if results > 1 && formula.Library(name+" 0") != nil {
+		return func(a *analysis, arguments []value, at kernel.Frame) value {
+			inner(a, arguments, at)
+			all := make(record, results)
+			for i := range all {
+				all[i] = computeCall(fmt.Sprint(name, " ", i), arguments...).orUnknown()
+			}
+			return all
+		}
+	}
+	if formula.Library(name) == nil {
 		return inner
 	}
 	return func(a *analysis, arguments []value, at kernel.Frame) value {
 		steps := computeCall(name, arguments...)
 		switch result := inner(a, arguments, at).(type) {
 		case nil:
-			if function.Result == batch.For[bool]() {
-				return condition{steps: steps}
-			}
 			return steps.orUnknown()
 		case condition:
-			if result.steps == nil {
-				result.steps = steps
-			}
-			return result
+			return result.orSteps(steps)
 		case yearOf:
 			result.steps = steps
 			return result
@@ -54,40 +58,17 @@ func callable(name string, inner model) model {
 	}
 }
 
-// computeCall returns the steps of a call, or nil if those of an argument are not known.
+var callsByOperands = [...]kernel.Op{1: kernel.CallOfOne, 2: kernel.CallOfTwo, 3: kernel.CallOfThree}
+
+// computeCall returns the steps of a call, or nil if the function or the steps of an argument are not known.
 func computeCall(name string, arguments ...value) computed {
 	function := formula.Library(name)
-	call := kernel.Step{Op: kernel.CallOfOne, Function: name, IsFloat: function.Result.IsFloat64()}
-	if len(arguments) == 2 {
-		call.Op = kernel.CallOfTwo
+	if function == nil {
+		return nil
 	}
 	operands := make([]computed, len(arguments))
 	for i, argument := range arguments {
-		switch parameter := function.Parameters[i]; {
-		case parameter.IsFloat64():
-			operands[i] = stepsOf(argument, types.Float64)
-		case parameter.IsInt64():
-			operands[i] = stepsOf(argument, types.Int64)
-		default:
-			operands[i] = operandOf(argument)
-		}
+		operands[i] = stepsAs(argument, function.Parameters[i])
 	}
-	return combine(call, operands...)
-}
-
-// operandOf returns the one step that gives a value of another type, which must be a field or a constant.
-func operandOf(v value) computed {
-	switch v := v.(type) {
-	case input:
-		return computed{{Op: kernel.Load, Argument: v.argument, Field: v.path}}
-	case known:
-		if v.Kind() != reflect.Float32 {
-			return computed{{Op: kernel.Constant, Values: []scan.Value{scan.ValueOf(v.Value)}}}
-		}
-	case record: // a Date
-		if days, isKnown := v[0].(known); isKnown {
-			return operandOf(days)
-		}
-	}
-	return nil
+	return combine(kernel.Step{Op: callsByOperands[len(operands)], Gives: function.Result, Function: name}, operands...)
 }

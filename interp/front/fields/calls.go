@@ -74,11 +74,15 @@ func (t *translator) staticCall(callee *types.Func, e *ast.CallExpr, receiver ex
 	if call := t.streamCall(callee, e); call != nil {
 		return call
 	}
+	if call := t.formatCall(callee, e); call != nil {
+		return call
+	}
 	arguments, at := t.arguments(e, receiver), t.frame(e.Pos())
 	if symbol := t.Symbol(callee); symbol != 0 {
 		return func(f *frame) value { return f.enter(f.env.Function(symbol), nil, arguments(f), at) }
 	}
-	model, cost := callable(libraryName(callee), t.libraryCall(callee, e)), costOf(callee)
+	model := callable(libraryName(callee), callee.Signature().Results().Len(), t.libraryCall(callee, e))
+	cost := costOf(callee)
 	return func(f *frame) value {
 		f.cost += cost
 		return model(f.analysis, arguments(f), at)
@@ -143,7 +147,7 @@ func (t *translator) builtin(name string, e *ast.CallExpr) expression {
 		return func(f *frame) value { return f.part(x(f), kernel.Length) }
 	}
 	if name == "len" && basicKind(t.Info.TypeOf(e.Args[0])) == types.String {
-		x, length, at := t.expression(e.Args[0]), callable("len", harmless), t.frame(e.Pos())
+		x, length, at := t.expression(e.Args[0]), callable("len(string)", 1, harmless), t.frame(e.Pos())
 		return func(f *frame) value { return length(f.analysis, []value{x(f)}, at) }
 	}
 	arguments := t.reading(e.Args...)

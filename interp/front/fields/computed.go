@@ -5,17 +5,18 @@ import (
 	"go/types"
 	"reflect"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/kernel"
 )
 
-// computed is a number with the arithmetic that gives it. Its inputs have been read, so to all but package formula it
-// is as good as unknown.
+// computed is a value with the steps that give it. Its inputs have been read, so to all but package formula it is as
+// good as unknown.
 type computed []kernel.Step
 
 func (computed) isValue() {}
 
-func (c computed) isFloat() bool { return c[len(c)-1].IsFloat }
+func (c computed) gives() kernel.Primitive { return c[len(c)-1].Gives }
 
 // orUnknown keeps a nil list of steps from passing for a value.
 func (c computed) orUnknown() value {
@@ -36,101 +37,193 @@ func combine(operation kernel.Step, operands ...computed) (steps computed) {
 	return append(steps, operation)
 }
 
-// maxComputedSteps keeps a chain of x = x + x from doubling the work at each link.
-const maxComputedSteps = 32
+const (
+	// maxComputedSteps keeps a chain of x = x + x from doubling the work at each link.
+	maxComputedSteps = 64
+	// maxConstantText keeps a long captured string out of the plan, which travels with every stage.
+	maxConstantText = 256
+)
 
-var operations = map[token.Token]kernel.Op{
-	token.ADD: kernel.Add, token.SUB: kernel.Subtract, token.MUL: kernel.Multiply, token.QUO: kernel.Divide,
-	token.REM: kernel.Remainder,
+var primitives = map[types.BasicKind]kernel.Primitive{
+	types.Int: kernel.Int, types.Int64: kernel.Int, types.Float64: kernel.Float, types.Bool: kernel.Bool,
+	types.String: kernel.Text, types.Int32: kernel.Int32, types.Byte: kernel.Byte, types.Float32: kernel.Float32,
 }
 
-var extremes = map[string]kernel.Op{"min": kernel.Min, "max": kernel.Max}
-
-// isComputable reports whether steps can give numbers of a kind.
+// isComputable reports whether steps can give values of a kind.
 func isComputable(kind types.BasicKind) bool {
-	return kind == types.Int || kind == types.Int64 || kind == types.Float64
+	_, ok := primitives[kind]
+	return ok
 }
 
-// stepsOf returns the steps that give v, which is of a computable kind. It returns nil if they are not known.
-func stepsOf(v value, kind types.BasicKind) (steps computed) {
-	isFloat := kind == types.Float64
-	switch v := v.(type) {
-	case computed:
-		steps = v
-	case input:
-		steps = computed{{Op: kernel.Load, IsFloat: isFloat, Argument: v.argument, Field: v.path}}
-	case known:
-		steps = v.steps()
-	case yearOf:
-		steps = v.steps
-	case ordering:
-		steps = v.steps
+// isWide reports whether a kind is one of the numbers that steps do arithmetic on.
+func isWide(kind types.BasicKind) bool { return isWideInt(kind) || kind == types.Float64 }
+
+func isWideInt(kind types.BasicKind) bool { return kind == types.Int || kind == types.Int64 }
+
+// stepsOf returns the steps that give v, which is of a kind. It returns nil if they are not known.
+func stepsOf(v value, kind types.BasicKind) computed {
+	if !isComputable(kind) {
+		return nil
 	}
-	if steps == nil || steps.isFloat() != isFloat {
+	return stepsAs(v, primitives[kind])
+}
+
+// stepsAs is stepsOf for a primitive. An input does not say what it is, so package formula checks that.
+func stepsAs(v value, primitive kernel.Primitive) (steps computed) {
+	switch v := v.(type) {
+	case input:
+		steps = computed{{Op: kernel.Load, Gives: primitive, Argument: v.argument, Field: v.path}}
+	case record:
+		if primitive == kernel.Date && len(v) == 1 {
+			steps = dateSteps(v)
+		}
+	default:
+		steps = ownSteps(v)
+	}
+	if steps == nil || steps.gives() != primitive {
 		return nil
 	}
 	return steps
 }
 
-// steps returns nil unless k is of a computable kind.
-func (k known) steps() computed {
-	switch k.Kind() {
-	case reflect.Int, reflect.Int64:
-		return computed{{Op: kernel.Constant, Int: k.Int()}}
-	case reflect.Float64:
-		return computed{{Op: kernel.Constant, IsFloat: true, Float: k.Float()}}
+// ownSteps returns the steps of a value that knows its type, or nil.
+func ownSteps(v value) computed {
+	switch v := v.(type) {
+	case computed:
+		return v
+	case known:
+		return v.steps()
+	case condition:
+		return v.steps
+	case yearOf:
+		return v.steps
+	case ordering:
+		return v.steps
 	}
 	return nil
 }
 
-// compute is an operation on two operands, which are of the same kind as its result.
-func compute(x value, op kernel.Op, y value, kind types.BasicKind) value {
-	if !isComputable(kind) {
+func (k known) steps() computed {
+	primitive, ok := primitiveOf(k.Type())
+	if !ok || primitive == kernel.Text && k.Len() > maxConstantText {
 		return nil
 	}
-	return combine(kernel.Step{Op: op, IsFloat: kind == types.Float64}, stepsOf(x, kind), stepsOf(y, kind)).orUnknown()
+	return computed{{Op: kernel.Constant, Gives: primitive, Value: scan.ValueOf(k.Value)}}
+}
+
+func primitiveOf(t reflect.Type) (_ kernel.Primitive, ok bool) {
+	if !scan.Comparable(t) {
+		return 0, false
+	}
+	return kernel.PrimitiveOf(batch.TypeOf(t))
+}
+
+// integerOf converts an integer, or a bool as 1 or 0.
+func integerOf(v reflect.Value) int64 {
+	number := scan.ValueOf(v)
+	return number.Int + int64(number.Uint)
+}
+
+func boolSteps(b bool) computed { return known{reflect.ValueOf(b)}.steps() }
+
+var (
+	operations = map[token.Token]kernel.Op{
+		token.ADD: kernel.Add, token.SUB: kernel.Subtract, token.MUL: kernel.Multiply, token.QUO: kernel.Divide,
+		token.REM: kernel.Remainder,
+	}
+	extremes = map[string]kernel.Op{"min": kernel.Min, "max": kernel.Max}
+
+	textOperations = map[kernel.Op]string{
+		kernel.Add: "string + string", kernel.Min: "min(string, string)", kernel.Max: "max(string, string)",
+	}
+	// These are the calls that convert a narrow number to a wide one, and back.
+	widenings = map[types.BasicKind]string{
+		types.Int32: "int(int32)", types.Byte: "int(byte)", types.Float32: "float64(float32)",
+	}
+	narrowings = map[types.BasicKind]string{types.Int32: "int32(int)", types.Byte: "byte(int)"}
+)
+
+// widened converts v, which is of a kind, to a wide number if it is a narrow one. It also returns the new kind.
+func widened(v value, kind types.BasicKind) (value, types.BasicKind) {
+	name, isNarrow := widenings[kind]
+	switch k, isKnown := v.(known); {
+	case !isNarrow:
+		return v, kind
+	case isKnown && kind != types.Float32: // A divisor must stay a constant, which no row can make zero.
+		return knownAs(integerOf(k.Value)), types.Int
+	case kind == types.Float32:
+		return computeCall(name, v).orUnknown(), types.Float64
+	}
+	return computeCall(name, v).orUnknown(), types.Int
+}
+
+// compute is an operation on two operands, which are of the same kind as its result.
+func compute(x value, op kernel.Op, y value, kind types.BasicKind) value {
+	if name, ok := textOperations[op]; ok && kind == types.String {
+		return computeCall(name, x, y).orUnknown()
+	}
+	if narrow, ok := narrowings[kind]; ok { // The low bits of the wide result are the narrow one.
+		x, _ = widened(x, kind)
+		y, _ = widened(y, kind)
+		return computeCall(narrow, compute(x, op, y, types.Int)).orUnknown()
+	}
+	if !isWide(kind) {
+		return nil
+	}
+	return combine(kernel.Step{Op: op, Gives: primitives[kind]}, stepsOf(x, kind), stepsOf(y, kind)).orUnknown()
+}
+
+// computeBits is an operation such as & or <<, whose result is of a kind. A shift must be by a constant.
+func computeBits(x value, operator token.Token, y value, kind types.BasicKind) value {
+	if k, isKnown := y.(known); isKnown && k.CanUint() {
+		y = knownAs(int64(k.Uint()))
+	}
+	if !isWideInt(kind) {
+		return nil
+	}
+	return computeCall("int "+operator.String()+" int", x, y).orUnknown()
 }
 
 // negate is -x.
 func negate(x value, kind types.BasicKind) value {
-	if !isComputable(kind) {
+	if !isWide(kind) {
 		return nil
 	}
-	return combine(kernel.Step{Op: kernel.Negate, IsFloat: kind == types.Float64}, stepsOf(x, kind)).orUnknown()
+	return combine(kernel.Step{Op: kernel.Negate, Gives: primitives[kind]}, stepsOf(x, kind)).orUnknown()
 }
 
 // computeComparison returns the steps of `x op y`, for operands of a kind, or nil.
 func computeComparison(x value, op scan.Op, y value, kind types.BasicKind) computed {
-	if !isComputable(kind) {
+	if kind == types.String {
+		return computeComparison(computeCall("strings.Compare", x, y).orUnknown(), op, knownAs(0), types.Int)
+	}
+	x, _ = widened(x, kind)
+	if y, kind = widened(y, kind); !isWide(kind) {
 		return nil
 	}
-	return combine(kernel.Step{Op: kernel.Compare, Comparison: op}, stepsOf(x, kind), stepsOf(y, kind))
-}
-
-// computeOrder returns the steps of `x op y` for two strings, or nil.
-func computeOrder(x value, op scan.Op, y value) computed {
-	return computeComparison(computeCall("strings.Compare", x, y).orUnknown(), op, knownAs(0), types.Int)
+	return combine(kernel.Step{Op: kernel.Compare, Gives: kernel.Bool, Comparison: op}, stepsOf(x, kind), stepsOf(y, kind))
 }
 
 // computeBound returns the steps that test a bound.
 func computeBound(b scan.Bound) computed {
-	return computed{{Op: kernel.Test, Field: kernel.Path(b.Field), Comparison: b.Op, Values: b.Values}}
+	return computed{{Op: kernel.Test, Gives: kernel.Bool, Field: kernel.Path(b.Field), Comparison: b.Op, Values: b.Values}}
 }
 
 // computeConversion converts v from one kind to another.
 func computeConversion(v value, from, to types.BasicKind) value {
-	switch from {
-	case types.Int32:
-		v, from = computeCall("int32", v).orUnknown(), types.Int
-	case types.Float32:
-		v, from = computeCall("float32", v).orUnknown(), types.Float64
+	if _, isNarrowInt := narrowings[from]; isNarrowInt && to == types.String {
+		return computeCall("string(int32)", computeConversion(v, from, types.Int32)).orUnknown()
+	}
+	v, from = widened(v, from)
+	if narrow, ok := narrowings[to]; ok && isWideInt(from) {
+		return computeCall(narrow, v).orUnknown()
 	}
 	steps := stepsOf(v, from)
 	switch {
-	case !isComputable(from) || !isComputable(to) || steps == nil:
+	case !isWide(from) || !isWide(to) || steps == nil:
 		return nil
-	case (from == types.Float64) == (to == types.Float64):
+	case primitives[from] == primitives[to]:
 		return steps
 	}
-	return combine(kernel.Step{Op: kernel.Convert, IsFloat: to == types.Float64}, steps).orUnknown()
+	return combine(kernel.Step{Op: kernel.Convert, Gives: primitives[to]}, steps).orUnknown()
 }

@@ -1,6 +1,7 @@
 package fields
 
 import (
+	"go/ast"
 	"go/constant"
 	"go/token"
 	"go/types"
@@ -30,6 +31,12 @@ func constantValue(c constant.Value, t types.Type) value {
 		return knownAs(constant.BoolVal(c))
 	case info&types.IsString != 0:
 		return knownAs(constant.StringVal(c))
+	case basicKind(t) == types.Byte:
+		n, _ := constant.Uint64Val(constant.ToInt(c))
+		return knownAs(byte(n))
+	case basicKind(t) == types.Int32:
+		n, _ := constant.Int64Val(constant.ToInt(c))
+		return knownAs(int32(n))
 	case info&types.IsUnsigned != 0:
 		n, _ := constant.Uint64Val(constant.ToInt(c))
 		return knownAs(n)
@@ -46,6 +53,26 @@ func constantValue(c constant.Value, t types.Type) value {
 	return nil
 }
 
+// constantList is the value of a slice literal that holds only constants of a basic type, or nil.
+func (t *translator) constantList(literal *ast.CompositeLit) value {
+	slice, isSlice := t.Info.TypeOf(literal).Underlying().(*types.Slice)
+	if !isSlice || basicInfo(slice.Elem()) == 0 || len(literal.Elts) == 0 {
+		return nil
+	}
+	var list reflect.Value
+	for _, element := range literal.Elts {
+		k, ok := constantValue(t.Info.Types[element].Value, slice.Elem()).(known)
+		if !ok {
+			return nil
+		}
+		if !list.IsValid() {
+			list = reflect.Zero(reflect.SliceOf(k.Type()))
+		}
+		list = reflect.Append(list, k.Value)
+	}
+	return known{list}
+}
+
 func libraryVariable(v *types.Var) value {
 	if v.Pkg().Path() == "time" && v.Name() == "UTC" {
 		return knownAs(time.UTC)
@@ -55,14 +82,22 @@ func libraryVariable(v *types.Var) value {
 
 // arithmetic is `x op y`, whose result is of the given kind.
 func arithmetic(x value, op token.Token, y value, kind types.BasicKind) value {
+	if result := folded(x, op, y, kind); result != nil {
+		return result
+	}
+	if operation, ok := operations[op]; ok {
+		return compute(x, operation, y, kind)
+	}
+	return computeBits(x, op, y, kind)
+}
+
+// folded is arithmetic on two known values. It returns nil for any others.
+func folded(x value, op token.Token, y value, kind types.BasicKind) value {
 	a, isKnown := x.(known)
 	b, isAlsoKnown := y.(known)
 	switch {
 	case !isKnown || !isAlsoKnown:
-		if operation, ok := operations[op]; ok {
-			return compute(x, operation, y, kind)
-		}
-	case (kind == types.Int || kind == types.Int64) && a.CanInt() && b.CanInt():
+	case isWideInt(kind) && a.CanInt() && b.CanInt():
 		return calculate(a.Int(), op, b.Int())
 	case kind == types.Float64 && a.CanFloat() && b.CanFloat():
 		return calculate(a.Float(), op, b.Float())
@@ -86,13 +121,12 @@ func calculate[T int64 | float64](a T, op token.Token, b T) value {
 func convert(v value, from, kind types.BasicKind) value {
 	switch k, ok := v.(known); {
 	case !ok || !k.CanInt():
-		return computeConversion(v, from, kind)
-	case kind == types.Int || kind == types.Int64:
+	case isWideInt(kind):
 		return knownAs(k.Int())
 	case kind == types.Float64:
 		return knownAs(float64(k.Int()))
 	}
-	return nil
+	return computeConversion(v, from, kind)
 }
 
 // timeArithmetic models time.Date, Time.Add or Time.AddDate. Calendar arithmetic is done only in UTC, since an

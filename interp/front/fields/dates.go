@@ -17,6 +17,15 @@ func daysSince1970(t time.Time) int64 { return int64(int32(t.Unix() / secondsPer
 
 func knownDate(t time.Time) value { return record{knownAs(daysSince1970(t))} }
 
+// dateSteps returns the steps of a Date whose days are known, or nil.
+func dateSteps(date record) computed {
+	days, isKnown := date[0].(known)
+	if !isKnown || !days.CanInt() {
+		return nil
+	}
+	return computed{{Op: kernel.Constant, Gives: kernel.Date, Value: scan.Value{Int: days.Int()}}}
+}
+
 func comparingDates(op scan.Op) model {
 	return func(a *analysis, arguments []value, at kernel.Frame) value {
 		return a.compare(a.part(arguments[0], 0), op, a.part(arguments[1], 0), at)

@@ -4,7 +4,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/scalar"
 )
@@ -22,9 +21,10 @@ func decimalMethod(name string) model {
 	return func(a *analysis, arguments []value, at kernel.Frame) value {
 		var steps computed
 		if isOperation {
-			steps = combine(kernel.Step{Op: op}, decimalSteps(arguments[0]), decimalSteps(arguments[1]))
+			steps = combine(kernel.Step{Op: op, Gives: kernel.Decimal}, decimalSteps(arguments[0]), decimalSteps(arguments[1]))
 		} else if scale, ok := a.integers(arguments[1:], at); ok && name == "Round" {
-			steps = combine(kernel.Step{Op: kernel.Round, Scale: scale[0]}, decimalSteps(arguments[0]))
+			round := kernel.Step{Op: kernel.Round, Gives: kernel.Decimal, Scale: scale[0]}
+			steps = combine(round, decimalSteps(arguments[0]))
 		}
 		if steps == nil {
 			return repeatable(a, arguments, at)
@@ -62,21 +62,10 @@ func decimalSteps(v value) computed {
 	switch v := v.(type) {
 	case decimal:
 		return computed(v)
-	case input:
-		return computed{{Op: kernel.Load, Argument: v.argument, Field: v.path}}
-	case known:
-		return decimalConstant(scan.ValueOf(v.Value).Decimal)
+	case input, known:
+		return stepsAs(v, kernel.Decimal)
 	}
 	return nil
-}
-
-// decimalConstant returns nil if d has too many digits for a step.
-func decimalConstant(d scalar.Decimal) computed {
-	unscaled, fits := d.Int64(d.Scale())
-	if !fits {
-		return nil
-	}
-	return computed{{Op: kernel.Constant, Int: unscaled, Scale: d.Scale()}}
 }
 
 // mayOverflow is mayPanic for arithmetic that a formula can check.

@@ -154,7 +154,15 @@ func (t *translator) unary(e *ast.UnaryExpr) expression {
 }
 
 func (c condition) not() condition {
-	return condition{c.whenFalse, c.whenTrue, combine(kernel.Step{Op: kernel.Not}, c.steps)}
+	return condition{c.whenFalse, c.whenTrue, combine(kernel.Step{Op: kernel.Not, Gives: kernel.Bool}, c.steps)}
+}
+
+// orSteps gives a condition some steps, unless it has its own.
+func (c condition) orSteps(steps computed) condition {
+	if c.steps == nil {
+		c.steps = steps
+	}
+	return c
 }
 
 var comparisons = map[token.Token]scan.Op{
@@ -180,20 +188,28 @@ func (t *translator) binary(e *ast.BinaryExpr) expression {
 	if compares && api.Is(left, "Decimal") && api.Is(right, "Decimal") {
 		return func(f *frame) value { return f.compare(x(f), op, y(f), at) }
 	}
-	operator, kind, isRisky := e.Op, basicKind(t.Info.TypeOf(e)), t.canPanic(e)
-	return func(f *frame) value {
-		a, b := x(f), y(f)
-		f.read(record{a, b}, at)
-		if isRisky { // A formula works out every branch, even one that no row takes, so it must not have this.
+	operate := operation(e.Op, basicKind(t.Info.TypeOf(e)), t.canPanic(e.Op, e.Y), at)
+	return func(f *frame) value { return operate(f, x(f), y(f)) }
+}
+
+// operation is `x operator y`, for an operator that is no comparison of basic values and gives a value of a kind.
+func operation(operator token.Token, kind types.BasicKind, canPanic bool, at kernel.Frame) binaryOperation {
+	return func(f *frame, x, y value) value {
+		f.read(record{x, y}, at)
+		switch {
+		case canPanic && (operator == token.QUO || operator == token.REM):
+			return f.divide(x, operator, y, kind)
+		case canPanic:
 			f.mayPanic()
 			return nil
-		}
-		if kind == types.String {
+		case kind == types.String:
 			f.cost += textCost
 		}
-		return arithmetic(a, operator, b, kind)
+		return arithmetic(x, operator, y, kind)
 	}
 }
+
+type binaryOperation func(f *frame, x, y value) value
 
 // compareBasic is compare for operands of a basic kind, which also finds the steps that compare two unknown ones.
 func (a *analysis) compareBasic(x value, op scan.Op, y value, kind types.BasicKind, at kernel.Frame) condition {
@@ -201,16 +217,15 @@ func (a *analysis) compareBasic(x value, op scan.Op, y value, kind types.BasicKi
 	if _, isOrdering := x.(ordering); isOrdering && c.steps != nil {
 		return c
 	}
-	if steps := computeComparison(x, op, y, kind); steps != nil {
+	if steps := computeComparison(x, op, y, kind); steps != nil && (c.steps == nil || isWide(kind)) {
 		c.steps = steps
-	} else if c.steps == nil && kind == types.String {
-		c.steps = computeOrder(x, op, y)
 	}
 	return c
 }
 
-func (t *translator) canPanic(e *ast.BinaryExpr) bool {
-	switch right := t.Info.Types[e.Y]; e.Op {
+// canPanic reports whether an operator can, given its second operand.
+func (t *translator) canPanic(operator token.Token, y ast.Expr) bool {
+	switch right := t.Info.Types[y]; operator {
 	case token.EQL, token.NEQ: // an interface may hold something that cannot be compared
 		return !right.IsNil()
 	case token.QUO, token.REM, token.SHL, token.SHR:
@@ -222,61 +237,21 @@ func (t *translator) canPanic(e *ast.BinaryExpr) bool {
 // logical serves x && y and x || y. The regions of the latter are those of !(!x && !y).
 func logical(x test, operator token.Token, y test) test {
 	flip, op := func(c condition) condition { return c }, kernel.And
+	reachesSecond := flip
 	if operator == token.LOR {
 		flip = func(c condition) condition { return condition{c.whenFalse, c.whenTrue, c.steps} }
-		op = kernel.Or
+		op, reachesSecond = kernel.Or, condition.not
 	}
 	return func(f *frame) condition {
 		a := flip(x(f))
 		entry := f.here
 		f.here = entry.and(a.whenTrue)
+		forget := f.assume(reachesSecond(a))
 		b := flip(y(f))
+		forget()
 		f.here = entry
-		steps := combine(kernel.Step{Op: op}, a.steps, b.steps)
+		steps := combine(kernel.Step{Op: op, Gives: kernel.Bool}, a.steps, b.steps)
 		return flip(condition{a.whenTrue.and(b.whenTrue), a.whenFalse.or(a.whenTrue.and(b.whenFalse)), steps})
-	}
-}
-
-func (t *translator) index(e *ast.IndexExpr) expression {
-	collection := t.Info.TypeOf(e.X)
-	if i, ok := t.elementOf(e); ok {
-		x, at := t.expression(e.X), t.frame(e.Pos())
-		return func(f *frame) value { return f.member(x(f), collection, i, at) }
-	}
-	switch {
-	case is[*types.Signature](collection): // an instance of a generic function or method
-		return t.expression(e.X)
-	case is[*types.Map](collection) && basicInfo(collection.Underlying().(*types.Map).Key()) != 0:
-		return t.lookup(e)
-	case !is[*types.Slice](collection):
-		return unknown(t.reading(e.X, e.Index), mayPanic)
-	}
-	x, index, at := t.expression(e.X), t.expression(e.Index), t.frame(e.Pos())
-	return func(f *frame) value {
-		slice, i := x(f), index(f)
-		f.read(record{i, f.part(slice, kernel.Length)}, at)
-		if p, isPosition := i.(position); !isPosition || !p.slice.equals(slice) {
-			f.mayPanic()
-		}
-		return f.part(slice, kernel.Elements)
-	}
-}
-
-// lookup serves m[key] and `value, ok := m[key]`, for a map whose keys cannot make that panic.
-func (t *translator) lookup(e *ast.IndexExpr) expression {
-	x, index, at := t.expression(e.X), t.expression(e.Index), t.frame(e.Pos())
-	givesOK := is[*types.Tuple](t.Info.TypeOf(e))
-	return func(f *frame) value {
-		m, key := x(f), index(f)
-		f.read(record{m, key}, at)
-		f.cost += textCost
-		if givesOK {
-			return record{nil, contains(keysOf(m, false), key)}
-		}
-		if trueKeys := keysOf(m, true); trueKeys != nil {
-			return contains(trueKeys, key)
-		}
-		return nil
 	}
 }
 
@@ -284,6 +259,9 @@ func (t *translator) composite(e *ast.CompositeLit) expression {
 	typ := t.Info.TypeOf(e)
 	if array := t.arrayLiteral(e); array != nil {
 		return array
+	}
+	if list := t.constantList(e); list != nil {
+		return func(f *frame) value { return f.trust(list) }
 	}
 	if !is[*types.Struct](typ) {
 		return t.collection(e)

@@ -38,6 +38,8 @@ type Environment interface {
 	Variable(symbol int) reflect.Value
 	// Closure finds the code and the captured variables of a func value.
 	Closure(value reflect.Value) (*Function, []reflect.Value)
+	// Broadcast finds the value of a Shared.
+	Broadcast(shared reflect.Value) reflect.Value
 }
 
 // maxSteps bounds the work, which can double with each level of helpers.
@@ -56,7 +58,6 @@ type analysis struct {
 	uses     []kernel.FieldUse
 	computes []kernel.Computed
 	decimals []kernel.Computed
-	labels   []string
 	here     region // the rows that reach the current statement
 	noticed  region // the rows that may panic or have an effect
 	acts     bool
@@ -64,7 +65,12 @@ type analysis struct {
 	returns []returned // of the call that ended last
 
 	arithmetic []decimal // every operation on Decimals that is known
-	panics     bool      // Something else may panic.
+	foreseen   []kernel.Panic
+	panics     bool // Something else may panic.
+
+	given  [][]kernel.Step // conditions that are true of every row that reaches the current statement
+	loops  int             // how many loops and nested functions that statement is in
+	listed int             // how many captured values have been copied into steps
 }
 
 // Analyze finds the facts of fn, which may be nil. Captures are its free variables, in the order that Translate was
@@ -100,7 +106,7 @@ func (a *analysis) run(fn *Function, captures []reflect.Value) kernel.Facts {
 		facts.PicksSecond = picksSecond(a.returns)
 	}
 	if a.trusted && !a.panics && a.givesAllArithmetic() {
-		facts.Decimals = a.decimals
+		facts.Decimals, facts.Panics = a.decimals, a.foreseen
 	}
 	if outcome, ok := result.(condition); ok && a.trusted {
 		facts.Bounds = outcome.whenTrue.or(a.noticed).bounds
@@ -152,10 +158,10 @@ func (a *analysis) enter(fn *Function, captures []reflect.Value, arguments []val
 	}
 	f := &frame{analysis: a, captures: captures, locals: make([]value, fn.locals)}
 	copy(f.locals, arguments)
-	entry := a.here
+	entry, given := a.here, a.given
 	a.calling = append(a.calling, fn)
 	fn.body(f)
-	a.calling, a.here = a.calling[:len(a.calling)-1], entry
+	a.calling, a.here, a.given = a.calling[:len(a.calling)-1], entry, given
 	if !fn.forwards {
 		a.returns = f.returns
 	}

@@ -1,14 +1,12 @@
 package fields
 
 import (
-	"go/types"
-	"reflect"
 	"slices"
 
 	"github.com/ferro/ferro/core/kernel"
 )
 
-// This file follows numbers through if statements, so that a function which has some can still be a formula.
+// This file follows values through if statements, so that a function which has some can still be a formula.
 
 // guard says exactly when a statement runs, unless an earlier one has returned. The zero value says always.
 type guard struct {
@@ -23,20 +21,20 @@ func (g guard) isAlways() bool { return g.steps == nil && !g.isOpaque }
 func (g guard) and(c condition) guard {
 	steps := c.steps
 	if !g.isAlways() {
-		steps = combine(kernel.Step{Op: kernel.And}, g.steps, c.steps)
+		steps = combine(kernel.Step{Op: kernel.And, Gives: kernel.Bool}, g.steps, c.steps)
 	}
 	return guard{steps, steps == nil}
 }
 
-// choose gives one number where the guard holds, and another elsewhere. It returns nil if it does not know them all.
+// choose gives one value where the guard holds, and another elsewhere. It returns nil if it does not know them all.
 func (g guard) choose(then, otherwise computed) computed {
 	if g.isAlways() {
 		return then
 	}
-	if then == nil || otherwise == nil || then.isFloat() != otherwise.isFloat() {
+	if then == nil || otherwise == nil || then.gives() != otherwise.gives() {
 		return nil
 	}
-	return combine(kernel.Step{Op: kernel.Select, IsFloat: then.isFloat()}, g.steps, then, otherwise)
+	return combine(kernel.Step{Op: kernel.Select, Gives: then.gives()}, g.steps, then, otherwise)
 }
 
 // either merges the value of a return statement with that of the later ones.
@@ -55,52 +53,23 @@ func (a *analysis) either(first returned, later value, at kernel.Frame) value {
 			return v
 		}
 	}
-	if kind, ok := kindOfEither(first.value, later); ok {
-		if chosen := first.guard.choose(stepsOf(first.value, kind), stepsOf(later, kind)); chosen != nil {
+	if primitive, ok := primitiveOfEither(first.value, later); ok {
+		if chosen := first.guard.choose(stepsAs(first.value, primitive), stepsAs(later, primitive)); chosen != nil {
 			a.read(record{first.value, later}, at)
 			return chosen
 		}
 	}
-	if chosen := first.guard.choose(a.indexOfLabel(first.value), a.indexOfLabel(later)); chosen != nil {
-		return label(chosen)
-	}
 	return anyOf{first.value, later}
 }
 
-// label is one of some constant strings, with the steps that give its index among the labels of the analysis.
-type label computed
-
-func (label) isValue() {}
-
-// maxLabel keeps a long captured string out of the plan, which travels with every stage.
-const maxLabel = 256
-
-// indexOfLabel returns nil unless v is a label or a short known string.
-func (a *analysis) indexOfLabel(v value) computed {
-	if k, isKnown := v.(known); isKnown && k.Kind() == reflect.String && k.Len() <= maxLabel {
-		a.labels = append(a.labels, k.String())
-		return computed{{Op: kernel.Constant, Int: int64(len(a.labels) - 1)}}
-	}
-	steps, _ := v.(label)
-	return computed(steps)
-}
-
-// kindOfEither finds the kind of two numbers of one type. An input does not say, so one must be something else.
-func kindOfEither(values ...value) (_ types.BasicKind, ok bool) {
+// primitiveOfEither finds that of two values of one type. An input does not say, so one must be something else.
+func primitiveOfEither(values ...value) (_ kernel.Primitive, ok bool) {
 	for _, v := range values {
-		steps, _ := v.(computed)
-		if k, isKnown := v.(known); isKnown {
-			steps = k.steps()
-		}
-		switch {
-		case steps == nil:
-		case steps.isFloat():
-			return types.Float64, true
-		default:
-			return types.Int64, true
+		if steps := ownSteps(v); steps != nil {
+			return steps.gives(), true
 		}
 	}
-	return types.Invalid, false
+	return 0, false
 }
 
 // picksSecond returns the steps that say when a function gives its second argument, if it otherwise gives its first.
@@ -110,7 +79,7 @@ func picksSecond(returns []returned) (steps computed) {
 		if !isInput || len(argument.path) > 0 || argument.argument > 1 {
 			return nil
 		}
-		outcome := computed{{Op: kernel.Constant, Int: int64(argument.argument)}}
+		outcome := boolSteps(argument.argument == 1)
 		if i < len(returns)-1 {
 			outcome = r.guard.choose(outcome, steps)
 		}

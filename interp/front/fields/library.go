@@ -3,7 +3,6 @@ package fields
 import (
 	"go/ast"
 	"go/types"
-	"reflect"
 	"regexp"
 	"slices"
 	"sync"
@@ -32,8 +31,9 @@ func repeatable(a *analysis, arguments []value, at kernel.Frame) value {
 var (
 	harmlessNames = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(math\.|cmp\.|strconv\.(Atoi|Itoa|Parse|Quote)|unicode\.(Is[A-Z]|To[A-Z])` +
+			`|unicode/utf8\.RuneCount` +
 			`|strings\.(Compare|Contains|Count|Cut|EqualFold|Fields|Has|Index|Join|LastIndex|Replace|Split|To|Trim)` +
-			`|\(time\.Time\)\.(Add|Clock|Compare|Date|Day|Format|Hour|IsZero|Minute|Month|Second|Sub|Truncate|UTC|Unix` +
+			`|\(time\.Time\)\.(Add|Clock|Compare|Date|Day|Format|Hour|ISOWeek|IsZero|Minute|Month|Second|Sub|Truncate|UTC|Unix` +
 			`|Weekday|YearDay)|\(time\.(Duration|Month|Weekday)\))`)
 	})
 	repeatableNames = sync.OnceValue(func() *regexp.Regexp {
@@ -70,7 +70,7 @@ func apiCall(callee *types.Func) model {
 	case "KV":
 		return func(_ *analysis, arguments []value, _ kernel.Frame) value { return record(arguments) }
 	case "Some":
-		return func(_ *analysis, arguments []value, _ kernel.Frame) value { return record{arguments[0], nil} }
+		return func(_ *analysis, arguments []value, _ kernel.Frame) value { return record{arguments[0], knownAs(true)} }
 	case "OrElse":
 		return func(a *analysis, arguments []value, at kernel.Frame) value {
 			// An Option has its Value first, and then OK.
@@ -83,7 +83,7 @@ func apiCall(callee *types.Func) model {
 		return func(a *analysis, arguments []value, at kernel.Frame) value {
 			return ordered(a, []value{arguments[0], knownDecimal(scalar.Decimal{})}, at)
 		}
-	case "None", "Float64":
+	case "None", "Float64", "DateAt":
 		return harmless
 	case "DateOf", "MustDate":
 		return dateModel(callee)
@@ -91,13 +91,13 @@ func apiCall(callee *types.Func) model {
 		return mustDecimal
 	case "DecimalOf":
 		return decimalOf
-	case "DateAt", "ParseDate", "ParseDecimal":
+	case "ParseDate", "ParseDecimal":
 		return repeatable
 	}
 	switch receiver := callee.Signature().Recv(); {
 	case receiver == nil:
 	case api.Is(receiver.Type(), "Shared") && callee.Name() == "Value":
-		return harmless
+		return broadcastValue
 	case api.Is(receiver.Type(), "Date"):
 		if precise := dateModel(callee); precise != nil {
 			return precise
@@ -107,6 +107,13 @@ func apiCall(callee *types.Func) model {
 		return decimalMethod(callee.Name())
 	}
 	return (*analysis).callUnknown
+}
+
+func broadcastValue(a *analysis, arguments []value, at kernel.Frame) value {
+	if shared, isKnown := arguments[0].(known); isKnown {
+		return a.outside(a.env.Broadcast(shared.Value))
+	}
+	return harmless(a, arguments, at)
 }
 
 // preciseModel serves the functions that give bounds, or constants to compare with. It returns nil for the rest.
@@ -129,6 +136,8 @@ func (t *translator) preciseModel(name string, e *ast.CallExpr) model {
 			a.read(record(arguments), at)
 			return hasPrefix(arguments[0], arguments[1])
 		}
+	case "strings.Split", "strings.Fields":
+		return splitting(name)
 	case "slices.Contains":
 		return t.containing(e)
 	}
@@ -147,35 +156,18 @@ func (t *translator) containing(e *ast.CallExpr) model {
 	if !ok || basicInfo(slice.Elem()) == 0 {
 		return nil
 	}
-	literal := t.constantList(e.Args[0])
+	kind := basicKind(slice.Elem())
 	return func(a *analysis, arguments []value, at kernel.Frame) value {
 		a.read(record(arguments), at)
-		if literal != nil {
-			return contains(literal, arguments[1])
+		c := contains(arguments[0], arguments[1])
+		if c.steps != nil {
+			return c
 		}
-		return contains(arguments[0], arguments[1])
-	}
-}
-
-// constantList is the value of a slice literal that holds only constants, or nil.
-func (t *translator) constantList(e ast.Expr) value {
-	literal, ok := e.(*ast.CompositeLit)
-	if !ok || len(literal.Elts) == 0 {
-		return nil
-	}
-	var list reflect.Value
-	for _, element := range literal.Elts {
-		tv := t.Info.Types[element]
-		k, ok := constantValue(tv.Value, tv.Type).(known)
-		if !ok {
-			return nil
+		if elements, ok := a.elementsOf(arguments[0]); ok {
+			c.steps = isFound(a.find(elements, arguments[1], kind))
 		}
-		if !list.IsValid() {
-			list = reflect.Zero(reflect.SliceOf(k.Type()))
-		}
-		list = reflect.Append(list, k.Value)
+		return c
 	}
-	return known{list}
 }
 
 // mayRunUnseenCode reports whether an argument is a function whose body has not been analyzed where it stands.

@@ -3,7 +3,6 @@ package fields
 import (
 	"go/ast"
 	"go/token"
-	"go/types"
 	"math"
 	"slices"
 
@@ -25,7 +24,7 @@ func (position) isValue() {}
 
 // carriedNumbers lists the numbers that a loop's body assigns to and that outlive it. It returns none unless every
 // turn runs to its end.
-func (t *translator) carriedNumbers(s *ast.RangeStmt) (carried []*number) {
+func (t *translator) carriedNumbers(s *ast.RangeStmt) (carried []*tracked) {
 	if s.Tok == token.ASSIGN {
 		return nil
 	}
@@ -35,7 +34,7 @@ func (t *translator) carriedNumbers(s *ast.RangeStmt) (carried []*number) {
 			return nil
 		}
 		for _, target := range assignedBy(node) {
-			if n := t.numberOf(target); n != nil && t.holder(target).Pos() < s.Pos() && !slices.Contains(carried, n) {
+			if n := t.trackedTarget(target); n != nil && t.holder(target).Pos() < s.Pos() && !slices.Contains(carried, n) {
 				carried = append(carried, n)
 			}
 		}
@@ -44,20 +43,17 @@ func (t *translator) carriedNumbers(s *ast.RangeStmt) (carried []*number) {
 }
 
 // totalling runs the body of a loop over an input slice, and gives each carried number its value after the loop.
-func (f *frame) totalling(slice input, carried []*number, body statement, at kernel.Frame) {
+func (f *frame) totalling(slice input, carried []*tracked, body statement, at kernel.Frame) {
 	before := make([]value, len(carried))
 	for i, n := range carried {
 		before[i] = n.get(f)
 		n.set(f, n.placeholder(), at)
 	}
-	entry, outer := f.here, f.guard
-	f.guard = guard{}
-	body(f)
-	f.here, f.guard = entry, outer
+	f.repeat(body, guard{})
 	for i, n := range carried {
 		op, term := n.termOf(stepsOf(n.get(f), n.kind))
 		total := kernel.Step{
-			Op: kernel.Total, IsFloat: n.kind == types.Float64, Argument: slice.argument, Field: slice.path, Combines: op,
+			Op: kernel.Total, Gives: primitives[n.kind], Argument: slice.argument, Field: slice.path, Combines: op,
 		}
 		n.set(f, before[i], at)
 		n.assign(f, combine(total, stepsOf(before[i], n.kind), term).orUnknown(), at)
@@ -68,14 +64,14 @@ func (f *frame) totalling(slice input, carried []*number, body statement, at ker
 const carriedArgument = -1
 
 // placeholder stands for the value that n has at the start of a turn.
-func (n *number) placeholder() computed {
+func (n *tracked) placeholder() computed {
 	place := kernel.Path{n.slot}.Then(n.path...)
-	return computed{{Op: kernel.Load, IsFloat: n.kind == types.Float64, Argument: carriedArgument, Field: place}}
+	return computed{{Op: kernel.Load, Gives: primitives[n.kind], Argument: carriedArgument, Field: place}}
 }
 
 // termOf takes the value that n has at the end of a turn, and finds what has been combined with its placeholder.
 // The term is nil if the value is anything else.
-func (n *number) termOf(updated computed) (op kernel.Op, term computed) {
+func (n *tracked) termOf(updated computed) (op kernel.Op, term computed) {
 	if updated == nil {
 		return op, nil
 	}
@@ -83,10 +79,10 @@ func (n *number) termOf(updated computed) (op kernel.Op, term computed) {
 	switch {
 	case last.Op == kernel.Select && n.placeholder().equal(operands[2]):
 		if op, ok := n.keepsBest(operands[0], operands[1]); ok {
-			return n.termOf(combine(kernel.Step{Op: op}, n.placeholder(), operands[1]))
+			return n.termOf(combine(kernel.Step{Op: op, Gives: last.Gives}, n.placeholder(), operands[1]))
 		}
 		op, term = n.termOf(operands[1])
-		term = combine(last, operands[0], term, neutral(op, last.IsFloat))
+		term = combine(last, operands[0], term, neutral(op, last.Gives))
 	case slices.Contains(kernel.Accumulations, last.Op) && n.placeholder().equal(operands[0]):
 		op, term = last.Op, operands[1]
 	}
@@ -97,7 +93,7 @@ func (n *number) termOf(updated computed) (op kernel.Op, term computed) {
 }
 
 // keepsBest recognizes `if x > n { n = x }` and its like, from the steps of the condition and those of x.
-func (n *number) keepsBest(test, x computed) (_ kernel.Op, ok bool) {
+func (n *tracked) keepsBest(test, x computed) (_ kernel.Op, ok bool) {
 	last, sides := test[len(test)-1], kernel.Operands(test)
 	if last.Op != kernel.Compare {
 		return 0, false
@@ -112,13 +108,13 @@ func (n *number) keepsBest(test, x computed) (_ kernel.Op, ok bool) {
 func (c computed) equal(other computed) bool { return slices.EqualFunc(c, other, kernel.Step.Equal) }
 
 // neutral is the number that an operation leaves every other unchanged by. For floats, adding 0 would change -0.
-func neutral(op kernel.Op, isFloat bool) computed {
-	step := kernel.Step{Op: kernel.Constant, IsFloat: isFloat, Float: math.Copysign(0, -1)}
+func neutral(op kernel.Op, primitive kernel.Primitive) computed {
+	number := scan.Value{Float: math.Copysign(0, -1)}
 	switch op {
 	case kernel.Min, kernel.Lesser:
-		step.Int, step.Float = math.MaxInt64, math.Inf(1)
+		number = scan.Value{Int: math.MaxInt64, Float: math.Inf(1)}
 	case kernel.Max, kernel.Greater:
-		step.Int, step.Float = math.MinInt64, math.Inf(-1)
+		number = scan.Value{Int: math.MinInt64, Float: math.Inf(-1)}
 	}
-	return computed{step}
+	return computed{{Op: kernel.Constant, Gives: primitive, Value: number}}
 }

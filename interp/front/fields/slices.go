@@ -128,6 +128,9 @@ func (t *translator) literalCallback(literal *ast.FuncLit, signature *types.Sign
 
 // reslice serves x[low:high].
 func (t *translator) reslice(e *ast.SliceExpr) expression {
+	if basicInfo(t.Info.TypeOf(e.X))&types.IsString != 0 {
+		return t.textSlice(e)
+	}
 	if !is[*types.Slice](t.Info.TypeOf(e.X)) {
 		return unknown(t.reading(e.X, e.Low, e.High, e.Max), mayPanic)
 	}

@@ -29,12 +29,7 @@ func sequence(steps ...statement) statement {
 // aside is code that may run any number of times, so it tells nothing of the rows that go on past it.
 func aside(steps ...statement) statement {
 	body := sequence(steps...)
-	return func(f *frame) {
-		entry, outer := f.here, f.guard
-		f.guard = guard{isOpaque: true}
-		body(f)
-		f.here, f.guard = entry, outer
-	}
+	return func(f *frame) { f.repeat(body, guard{isOpaque: true}) }
 }
 
 func mayPanic(f *frame) { f.mayPanic() }
@@ -57,7 +52,7 @@ func (t *translator) statement(s ast.Stmt) statement {
 	case *ast.ExprStmt:
 		return t.reading(s.X)
 	case *ast.IncDecStmt:
-		return t.update(s.X, s.Tok, always(knownAs(1)))
+		return t.update(s.X, s.Tok, nil)
 	case *ast.AssignStmt:
 		return t.assignment(s)
 	case *ast.DeclStmt:
@@ -106,7 +101,7 @@ func (t *translator) assignment(s *ast.AssignStmt) statement {
 	if s.Tok == token.DEFINE || s.Tok == token.ASSIGN {
 		return t.assign(s.Lhs, s.Rhs)
 	}
-	return t.update(s.Lhs[0], s.Tok, t.expression(s.Rhs[0]))
+	return t.update(s.Lhs[0], s.Tok, s.Rhs[0])
 }
 
 func (t *translator) declaration(d *ast.GenDecl) statement {
@@ -169,13 +164,13 @@ func (t *translator) declareZero(v *types.Var) statement {
 	return func(f *frame) { declare(f, zero) }
 }
 
-// setter assigns to a target. Unless that is a number, only the value that a variable is declared with is tracked.
+// setter assigns to a target. Unless that is tracked, only the value that a variable is declared with is known.
 func (t *translator) setter(target ast.Expr) func(*frame, value) {
 	name, _ := ast.Unparen(target).(*ast.Ident)
 	if v, isNew := t.Info.Defs[name].(*types.Var); isNew {
 		return t.declare(v, t.frame(target.Pos()))
 	}
-	if n := t.numberOf(target); n != nil {
+	if n := t.trackedTarget(target); n != nil {
 		at := t.frame(target.Pos())
 		return func(f *frame, v value) { n.assign(f, v, at) }
 	}

@@ -32,7 +32,7 @@ type translator struct {
 	results  []*types.Var
 	slots    map[*types.Var]int
 	mutated  map[*types.Var]bool
-	numbers  map[*types.Var][]*number
+	tracked  map[*types.Var][]*tracked
 	// readsResults is set where returned values are not tracked: in a nested literal, and where results have names
 	// through which other code may see them.
 	readsResults bool
@@ -44,13 +44,13 @@ type translator struct {
 // Params starts with the receiver, and has nil for each parameter without a name.
 func (s Source) Translate(signature *types.Signature, params, captured []*types.Var, body *ast.BlockStmt) *Function {
 	t := &translator{Source: s, captured: captured, slots: map[*types.Var]int{}, mutated: map[*types.Var]bool{}}
-	t.numbers, t.results = map[*types.Var][]*number{}, slices.Collect(signature.Results().Variables())
+	t.tracked, t.results = map[*types.Var][]*tracked{}, slices.Collect(signature.Results().Variables())
 	t.readsResults = len(t.results) > 0 && t.results[0].Name() != ""
 	for _, param := range params { // They take the first slots.
 		t.slot(cmp.Or(param, new(types.Var)))
 	}
 	t.findMutations(body)
-	t.findNumbers(body)
+	t.findTracked(body)
 	fn := newFunction(signature, len(params))
 	var steps []statement
 	for i, param := range params {
@@ -60,7 +60,7 @@ func (s Source) Translate(signature *types.Signature, params, captured []*types.
 		}
 	}
 	for _, result := range t.results {
-		if len(t.numbers[result]) > 0 {
+		if len(t.tracked[result]) > 0 {
 			steps = append(steps, t.declareZero(result))
 		}
 	}
@@ -78,7 +78,7 @@ func (s Source) Forward(signature *types.Signature, callee *types.Func, isMethod
 	}
 	fn, symbol, at := newFunction(signature, signature.Params().Len()), s.Symbol(callee.Origin()), s.frame(pos)
 	fn.locals, fn.forwards = fn.params, true
-	library := callable(callee.FullName(), harmless)
+	library := callable(callee.FullName(), 1, harmless)
 	isCallable := formula.Library(callee.FullName()) != nil
 	fn.body = func(f *frame) {
 		arguments := f.locals

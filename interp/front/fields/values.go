@@ -1,7 +1,6 @@
 package fields
 
 import (
-	"go/types"
 	"reflect"
 	"slices"
 
@@ -29,7 +28,7 @@ type (
 	// condition is a bool, with the rows for which it can have each outcome.
 	condition struct {
 		whenTrue, whenFalse region
-		steps               computed // that give it as 1 or 0, if they are known
+		steps               computed // that give it, if they are known
 	}
 )
 
@@ -117,18 +116,8 @@ func (a *analysis) pass(v value, to kernel.Path, exact bool) {
 	case input:
 		use := &a.uses[v.argument]
 		use.Passes = append(use.Passes, kernel.Flow{From: v.path, To: to, Exact: exact})
-	case known:
-		if steps := v.steps(); steps != nil {
-			a.pass(steps, to, exact)
-		} else if index := a.indexOfLabel(v); index != nil {
-			a.pass(label(index), to, exact)
-		}
-	case label:
-		if exact {
-			a.computes = append(a.computes, kernel.Computed{To: to, Steps: v, Labels: a.labels})
-		}
-	case yearOf, ordering:
-		a.pass(stepsOf(v, types.Int).orUnknown(), to, exact)
+	case known, condition, yearOf, ordering:
+		a.pass(ownSteps(v).orUnknown(), to, exact)
 	case computed:
 		if exact {
 			a.computes = append(a.computes, kernel.Computed{To: to, Steps: v})
@@ -157,7 +146,14 @@ func (a *analysis) part(v value, step int) value {
 		return input{v.argument, v.path.Then(step)}
 	case record:
 		return v[step]
+	case pieces:
+		if step == kernel.Length {
+			return v.length()
+		}
 	case known:
+		if step == kernel.Length && v.Kind() == reflect.Slice {
+			return knownAs(v.Len())
+		}
 		if v.Kind() == reflect.Struct && v.CanAddr() {
 			field := v.Field(step)
 			return known{reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem()} // it may be unexported
@@ -203,10 +199,12 @@ func (a *analysis) test(v value, at kernel.Frame) condition {
 		return v
 	case known:
 		if v.Kind() == reflect.Bool && v.Bool() {
-			return condition{whenFalse: nowhere, steps: computed{{Op: kernel.Constant, Int: 1}}}
+			return condition{whenFalse: nowhere, steps: v.steps()}
 		} else if v.Kind() == reflect.Bool {
-			return condition{whenTrue: nowhere, steps: computed{{Op: kernel.Constant}}}
+			return condition{whenTrue: nowhere, steps: v.steps()}
 		}
 	}
-	return a.compare(v, scan.Equal, known{reflect.ValueOf(true)}, at)
+	c := a.compare(v, scan.Equal, knownAs(true), at)
+	c.steps = stepsAs(v, kernel.Bool)
+	return c
 }

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/rdd"
 	"github.com/ferro/ferro/interp/front/decl"
 	"github.com/ferro/ferro/interp/front/fields"
 )
@@ -18,10 +19,12 @@ type analysis struct {
 	*closure
 	table *decl.Table
 	sites []*decl.Symbol // parallel to the nodes
+
+	changesBroadcasts *bool // the snapshot's
 }
 
 func (s *snapshot) newAnalysis(r *reach) analysis {
-	a := analysis{closure: r.closure, table: s.capturer.Table}
+	a := analysis{closure: r.closure, table: s.capturer.Table, changesBroadcasts: &s.changesBroadcasts}
 	for _, f := range r.functions {
 		a.sites = append(a.sites, f.declared.Site)
 	}
@@ -60,6 +63,14 @@ func (a analysis) Function(symbol int) *fields.Function {
 }
 
 func (a analysis) Variable(symbol int) reflect.Value { return a.lookup(symbol).value() }
+
+func (a analysis) Broadcast(shared reflect.Value) reflect.Value {
+	broadcast := (*rdd.Broadcast)(shared.Field(shared.NumField() - 1).UnsafePointer())
+	if broadcast == nil || *a.changesBroadcasts {
+		return reflect.Value{}
+	}
+	return reflect.NewAt(broadcast.Type.Reflect, broadcast.Value(nil).Data).Elem()
+}
 
 func (a analysis) Closure(value reflect.Value) (*fields.Function, []reflect.Value) {
 	if !value.CanAddr() {

@@ -55,6 +55,8 @@ type snapshot struct {
 
 	writes []write
 	read   map[*variable]bool
+
+	changesBroadcasts bool // Some function may write to the value of one.
 }
 
 // root is a function that an operator was given, and the closure that has been made of it.

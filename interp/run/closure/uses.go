@@ -49,6 +49,7 @@ func (s *snapshot) noteUses(r *reach) {
 		case v == u.broadcasts:
 			summary.Region = kernel.Broadcasts
 			r.broadcasts = &summary
+			s.changesBroadcasts = s.changesBroadcasts || use.Writes || use.Escapes
 		default:
 			r.uses[v] = summary
 			v.mayChange = v.mayChange || use.Writes || use.Escapes

@@ -2,6 +2,7 @@ package fields
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"slices"
@@ -9,18 +10,19 @@ import (
 	"github.com/ferro/ferro/core/kernel"
 )
 
-// This file follows the numbers that a function assigns to, so that `a.Sum += b.Sum; return a` can be a formula.
+// This file follows the numbers, strings and bools that a function assigns to, so that `a.Sum += b.Sum; return a` can
+// be a formula.
 
-// number is a local variable that is assigned to, or a part of one, whose values steps can give.
-type number struct {
+// tracked is a local variable that is assigned to, or a part of one, whose values steps can give.
+type tracked struct {
 	slot  int
 	path  kernel.Path  // within the variable
 	outer []types.Type // the struct or array that each step of the path starts from
 	kind  types.BasicKind
 }
 
-// findNumbers fills t.numbers. A struct or an array has some only if nothing else in it can change.
-func (t *translator) findNumbers(body *ast.BlockStmt) {
+// findTracked fills t.tracked. A struct or an array has some only if nothing else in it can change.
+func (t *translator) findTracked(body *ast.BlockStmt) {
 	if t.hasLiterals {
 		return
 	}
@@ -37,13 +39,13 @@ func (t *translator) findNumbers(body *ast.BlockStmt) {
 			n, ok := t.locate(target)
 			untracked[v] = untracked[v] || !ok
 			if ok && t.find(v, n.path) == nil {
-				t.numbers[v] = append(t.numbers[v], &n)
+				t.tracked[v] = append(t.tracked[v], &n)
 			}
 		}
 	}
 	for v, isUntracked := range untracked {
 		if isUntracked {
-			delete(t.numbers, v)
+			delete(t.tracked, v)
 		}
 	}
 }
@@ -56,7 +58,9 @@ func (t *translator) addressedBy(node ast.Node) ast.Expr {
 			return node.X
 		}
 	case *ast.SliceExpr:
-		return node.X
+		if !is[*types.Basic](t.Info.TypeOf(node.X)) {
+			return node.X
+		}
 	case *ast.SelectorExpr:
 		selection := t.Info.Selections[node]
 		if selection != nil && selection.Kind() == types.MethodVal &&
@@ -67,8 +71,8 @@ func (t *translator) addressedBy(node ast.Node) ast.Expr {
 	return nil
 }
 
-// locate describes a target that has a holder, if that is a number at a fixed place.
-func (t *translator) locate(target ast.Expr) (n number, ok bool) {
+// locate describes a target that has a holder, if that is computable and at a fixed place.
+func (t *translator) locate(target ast.Expr) (n tracked, ok bool) {
 	n.kind, n.slot = basicKind(t.Info.TypeOf(target)), t.slot(t.holder(target))
 	for ok = isComputable(n.kind); ok; {
 		switch e := ast.Unparen(target).(type) {
@@ -90,8 +94,8 @@ func (t *translator) locate(target ast.Expr) (n number, ok bool) {
 	return n, false
 }
 
-func (t *translator) find(v *types.Var, path kernel.Path) *number {
-	for _, n := range t.numbers[v] {
+func (t *translator) find(v *types.Var, path kernel.Path) *tracked {
+	for _, n := range t.tracked[v] {
 		if slices.Equal(n.path, path) {
 			return n
 		}
@@ -99,25 +103,25 @@ func (t *translator) find(v *types.Var, path kernel.Path) *number {
 	return nil
 }
 
-// numberOf returns the number that is the target of an assignment, or nil.
-func (t *translator) numberOf(target ast.Expr) *number {
+// trackedTarget returns the target of an assignment, or nil if that is not tracked.
+func (t *translator) trackedTarget(target ast.Expr) *tracked {
 	v := t.holder(target)
-	if len(t.numbers[v]) == 0 {
+	if len(t.tracked[v]) == 0 {
 		return nil
 	}
 	n, _ := t.locate(target)
 	return t.find(v, n.path)
 }
 
-// declare gives a variable its first value. Its numbers are read there, since they will bound nothing.
+// declare gives a variable its first value. Its tracked parts are read there, since they will bound nothing.
 func (t *translator) declare(v *types.Var, at kernel.Frame) func(*frame, value) {
-	slot, numbers, mutated := t.slot(v), t.numbers[v], t.mutated[v]
+	slot, parts, mutated := t.slot(v), t.tracked[v], t.mutated[v]
 	return func(f *frame, first value) {
-		if mutated && len(numbers) == 0 {
+		if mutated && len(parts) == 0 {
 			first = inexact(first)
 		}
 		f.locals[slot] = first
-		for _, n := range numbers {
+		for _, n := range parts {
 			start := n.within(f, first, at)
 			f.read(start, at)
 			n.set(f, stepsOf(start, n.kind).orUnknown(), at)
@@ -125,12 +129,12 @@ func (t *translator) declare(v *types.Var, at kernel.Frame) func(*frame, value) 
 	}
 }
 
-// zeroOf is the zero value of a type, as far as it is made of numbers.
+// zeroOf is the zero value of a type, as far as it is made of computable values.
 func zeroOf(typ types.Type) value {
 	if kind := basicKind(typ); isComputable(kind) {
-		return computed{{Op: kernel.Constant, IsFloat: kind == types.Float64}}
+		return computed{{Op: kernel.Constant, Gives: primitives[kind]}}
 	}
-	if array, ok := numberArray(typ); ok {
+	if array, ok := shortArray(typ); ok {
 		return slices.Repeat(record{zeroOf(array.Elem())}, int(array.Len()))
 	}
 	fields, isStruct := typ.Underlying().(*types.Struct)
@@ -147,17 +151,17 @@ func zeroOf(typ types.Type) value {
 	return zero
 }
 
-func (n *number) get(f *frame) value { return n.within(f, f.locals[n.slot], kernel.Frame{}) }
+func (n *tracked) get(f *frame) value { return n.within(f, f.locals[n.slot], kernel.Frame{}) }
 
-// within returns the number's part of a value of its variable.
-func (n *number) within(f *frame, v value, at kernel.Frame) value {
+// within returns n's part of a value of its variable.
+func (n *tracked) within(f *frame, v value, at kernel.Frame) value {
 	for depth, i := range n.path {
 		v = f.member(v, n.outer[depth], i, at)
 	}
 	return v
 }
 
-func (n *number) set(f *frame, v value, at kernel.Frame) {
+func (n *tracked) set(f *frame, v value, at kernel.Frame) {
 	var replaced func(whole value, depth int) value
 	replaced = func(whole value, depth int) value {
 		if depth == len(n.path) {
@@ -173,46 +177,44 @@ func (n *number) set(f *frame, v value, at kernel.Frame) {
 	f.locals[n.slot] = replaced(f.locals[n.slot], 0)
 }
 
-// assign gives the number another value, wherever the current statement runs.
-func (n *number) assign(f *frame, v value, at kernel.Frame) {
+// assign gives n another value, wherever the current statement runs.
+func (n *tracked) assign(f *frame, v value, at kernel.Frame) {
 	f.read(v, at)
 	n.set(f, f.guard.choose(stepsOf(v, n.kind), stepsOf(n.get(f), n.kind)).orUnknown(), at)
 }
 
-// updates has the operation of each statement, such as x += y, that a step can do. Only a division of integers can
-// panic.
-var updates = map[token.Token]kernel.Op{
-	token.ADD_ASSIGN: kernel.Add, token.INC: kernel.Add, token.SUB_ASSIGN: kernel.Subtract, token.DEC: kernel.Subtract,
-	token.MUL_ASSIGN: kernel.Multiply, token.QUO_ASSIGN: kernel.Divide,
+var updateOperators = map[token.Token]token.Token{
+	token.ADD_ASSIGN: token.ADD, token.INC: token.ADD, token.SUB_ASSIGN: token.SUB, token.DEC: token.SUB,
+	token.MUL_ASSIGN: token.MUL, token.QUO_ASSIGN: token.QUO, token.REM_ASSIGN: token.REM, token.AND_ASSIGN: token.AND,
+	token.OR_ASSIGN: token.OR, token.XOR_ASSIGN: token.XOR, token.AND_NOT_ASSIGN: token.AND_NOT,
+	token.SHL_ASSIGN: token.SHL, token.SHR_ASSIGN: token.SHR,
 }
 
-// update serves x op= y, x++ and x--.
-func (t *translator) update(target ast.Expr, operator token.Token, operand expression) statement {
-	op, isPlain := updates[operator]
-	if op == kernel.Divide && basicInfo(t.Info.TypeOf(target))&types.IsFloat == 0 {
-		isPlain = false
+// update serves x op= y, and x++ and x-- with a nil y.
+func (t *translator) update(target ast.Expr, assignment token.Token, y ast.Expr) statement {
+	var operand expression
+	if y == nil {
+		operand = always(constantValue(constant.MakeInt64(1), t.Info.TypeOf(target)))
+	} else {
+		operand = t.expression(y)
 	}
-	n := t.numberOf(target)
-	store, at := t.store(target, true), t.frame(target.Pos())
+	operator := updateOperators[assignment]
+	n, store, at := t.trackedTarget(target), t.store(target, true), t.frame(target.Pos())
+	operate := operation(operator, basicKind(t.Info.TypeOf(target)), t.canPanic(operator, y), at)
 	return func(f *frame) {
-		y := operand(f)
-		f.read(y, at)
+		change := operand(f)
 		store(f)
-		if !isPlain {
-			f.mayPanic()
-		}
-		switch {
-		case n != nil && isPlain:
-			n.assign(f, compute(n.get(f), op, y, n.kind), at)
-		case n != nil:
-			n.assign(f, nil, at)
+		if n == nil {
+			operate(f, nil, change)
+		} else {
+			n.assign(f, operate(f, n.get(f), change), at)
 		}
 	}
 }
 
-// addressOf is &v. A number may be assigned to later, so what it is now must not be taken for what the pointer finds.
+// addressOf is &v. A tracked variable may be assigned to later, so what it is now must not be taken for what the pointer finds.
 func addressOf(v value) pointer {
-	if _, isNumber := v.(computed); isNumber {
+	if _, isComputed := v.(computed); isComputed {
 		return pointer{inexact(v)}
 	}
 	return pointer{v}

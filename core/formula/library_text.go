@@ -1,0 +1,116 @@
+package formula
+
+import (
+	"fmt"
+	"iter"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+func textFunctions() functions {
+	return functions{
+		"len(string)":         unary(func(s string) int { return len(s) }),
+		"string + string":     allocating(binary(func(a, b string) string { return a + b })),
+		"min(string, string)": binary(func(a, b string) string { return min(a, b) }),
+		"max(string, string)": binary(func(a, b string) string { return max(a, b) }),
+		"string(int32)":       allocating(unary(func(r rune) string { return string(r) })),
+
+		"string[int]": binary(byteAt), "string[int] panics": binary(lacksByte),
+		"string[int:]":        binary(func(s string, low int) string { return slice(s, low, len(s)) }),
+		"string[int:] panics": binary(func(s string, low int) bool { return lacksSlice(s, low, len(s)) }),
+		"string[int:int]":     ternary(slice), "string[int:int] panics": ternary(lacksSlice),
+
+		// The slices of Split and Fields are never made.
+		"len(strings.Split)":        binary(countSplit),
+		"strings.Split[int]":        ternary(func(s, sep string, i int) string { return nth(strings.SplitSeq(s, sep), i) }),
+		"strings.Split[int] panics": ternary(func(s, sep string, i int) bool { return i < 0 || i >= countSplit(s, sep) }),
+		"len(strings.Fields)":       unary(countFields),
+		"strings.Fields[int]":       binary(func(s string, i int) string { return nth(strings.FieldsSeq(s), i) }),
+		// No field is empty.
+		"strings.Fields[int] panics": binary(func(s string, i int) bool { return nth(strings.FieldsSeq(s), i) == "" }),
+
+		"strings.Contains": binary(strings.Contains), "strings.ContainsAny": binary(strings.ContainsAny),
+		"strings.HasPrefix": binary(strings.HasPrefix), "strings.HasSuffix": binary(strings.HasSuffix),
+		"strings.EqualFold": binary(strings.EqualFold), "strings.Compare": binary(strings.Compare),
+		"strings.Count": binary(strings.Count), "strings.Index": binary(strings.Index),
+		"strings.LastIndex": binary(strings.LastIndex), "strings.IndexByte": binary(strings.IndexByte),
+		"strings.LastIndexByte": binary(strings.LastIndexByte), "strings.ContainsRune": binary(strings.ContainsRune),
+		"strings.TrimSpace": unary(strings.TrimSpace), "strings.Trim": binary(strings.Trim),
+		"strings.TrimLeft": binary(strings.TrimLeft), "strings.TrimRight": binary(strings.TrimRight),
+		"strings.TrimPrefix": binary(strings.TrimPrefix), "strings.TrimSuffix": binary(strings.TrimSuffix),
+		"strings.ToLower": allocating(unary(strings.ToLower)), "strings.ToUpper": allocating(unary(strings.ToUpper)),
+		"strings.ReplaceAll": allocating(ternary(strings.ReplaceAll)),
+		"strings.Cut 0":      binary(before), "strings.Cut 1": binary(after), "strings.Cut 2": binary(strings.Contains),
+		"strings.CutPrefix 0": binary(strings.TrimPrefix), "strings.CutPrefix 1": binary(strings.HasPrefix),
+		"strings.CutSuffix 0": binary(strings.TrimSuffix), "strings.CutSuffix 1": binary(strings.HasSuffix),
+
+		"unicode/utf8.RuneCountInString": unary(utf8.RuneCountInString),
+
+		"strconv.Itoa":         allocating(unary(strconv.Itoa)),
+		"strconv.Atoi 0":       unary(func(s string) int { return first(strconv.Atoi(s)) }),
+		"strconv.ParseFloat 0": binary(func(s string, bits int) float64 { return first(strconv.ParseFloat(s, bits)) }),
+
+		"fmt.Sprintf(int)":     allocating(binary(sprintf[int])),
+		"fmt.Sprintf(float64)": allocating(binary(sprintf[float64])),
+		"fmt.Sprintf(string)":  allocating(binary(sprintf[string])),
+	}
+}
+
+func lacksByte(s string, i int) bool { return i < 0 || i >= len(s) }
+
+func byteAt(s string, i int) byte {
+	if lacksByte(s, i) {
+		return 0
+	}
+	return s[i]
+}
+
+func lacksSlice(s string, low, high int) bool { return low < 0 || low > high || high > len(s) }
+
+func slice(s string, low, high int) string {
+	if lacksSlice(s, low, high) {
+		return ""
+	}
+	return s[low:high]
+}
+
+func before(s, sep string) string {
+	text, _, _ := strings.Cut(s, sep)
+	return text
+}
+
+func after(s, sep string) string {
+	_, text, _ := strings.Cut(s, sep)
+	return text
+}
+
+// countSplit is len(strings.Split(s, sep)). An empty separator splits after each character.
+func countSplit(s, sep string) int {
+	if sep == "" {
+		return utf8.RuneCountInString(s)
+	}
+	return strings.Count(s, sep) + 1
+}
+
+func countFields(s string) (count int) {
+	for range strings.FieldsSeq(s) {
+		count++
+	}
+	return count
+}
+
+// nth returns "" if there is no such piece.
+func nth(pieces iter.Seq[string], n int) string {
+	for piece := range pieces {
+		if n == 0 {
+			return piece
+		}
+		n--
+	}
+	return ""
+}
+
+func sprintf[T int | float64 | string](format string, value T) string {
+	return fmt.Sprintf(format, value)
+}

@@ -1,0 +1,124 @@
+package fields
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/types"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ferro/ferro/core/kernel"
+)
+
+// This file gives steps to the cutting and making of strings.
+
+// textIndex serves s[i].
+func (t *translator) textIndex(e *ast.IndexExpr) expression {
+	return t.risky("string[int]", e, t.expression(e.X), t.expression(e.Index))
+}
+
+// textSlice serves s[low:high].
+func (t *translator) textSlice(e *ast.SliceExpr) expression {
+	low := always(knownAs(0))
+	if e.Low != nil {
+		low = t.expression(e.Low)
+	}
+	if e.High == nil {
+		return t.risky("string[int:]", e, t.expression(e.X), low)
+	}
+	return t.risky("string[int:int]", e, t.expression(e.X), low, t.expression(e.High))
+}
+
+func (t *translator) risky(name string, e ast.Expr, operands ...expression) expression {
+	at := t.frame(e.Pos())
+	return func(f *frame) value {
+		var values record
+		for _, operand := range operands {
+			values = append(values, operand(f))
+		}
+		f.read(values, at)
+		return f.risk(name, values...)
+	}
+}
+
+// pieces is the slice that a function such as strings.Split gives for some arguments, which have been read.
+type pieces struct {
+	function  string
+	arguments []value
+}
+
+func (pieces) isValue() {}
+
+func splitting(function string) model {
+	return func(a *analysis, arguments []value, at kernel.Frame) value {
+		a.read(record(arguments), at)
+		return pieces{function, arguments}
+	}
+}
+
+func (p pieces) length() value { return computeCall("len("+p.function+")", p.arguments...).orUnknown() }
+
+func (p pieces) at(a *analysis, i value) value {
+	return a.risk(p.function+"[int]", append(slices.Clip(p.arguments), i)...)
+}
+
+// formatPiece matches plain text and the one verb after it.
+var formatPiece = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:[^%]|%%)*%[-+0 ]*\d{0,2}(?:\.\d{1,2})?[a-z]`)
+})
+
+// formatCall returns nil unless e calls fmt.Sprintf with a constant format, whose verbs suit the numbers and strings
+// that follow. It formats each of those by itself.
+func (t *translator) formatCall(callee *types.Func, e *ast.CallExpr) expression {
+	if callee.FullName() != "fmt.Sprintf" || len(e.Args) < 2 || t.Info.Types[e.Args[0]].Value == nil {
+		return nil
+	}
+	rest := constant.StringVal(t.Info.Types[e.Args[0]].Value)
+	var formats, functions []string
+	for _, argument := range e.Args[1:] {
+		format := formatPiece().FindString(rest)
+		function := t.formatter(argument, format)
+		if function == "" {
+			return nil
+		}
+		formats, functions, rest = append(formats, format), append(functions, function), rest[len(format):]
+	}
+	if strings.Contains(strings.ReplaceAll(rest, "%%", ""), "%") {
+		return nil
+	}
+	formats[len(formats)-1] += rest
+	arguments, at := t.values(e.Args[1:], len(formats)), t.frame(e.Pos())
+	return func(f *frame) (text value) {
+		f.cost += textCost
+		for i, argument := range arguments(f) {
+			f.read(argument, at)
+			piece := computeCall(functions[i], knownAs(formats[i]), argument).orUnknown()
+			if i > 0 {
+				piece = compute(text, kernel.Add, piece, types.String)
+			}
+			text = piece
+		}
+		return text
+	}
+}
+
+// formatter names the function of package formula that prints an argument as the verb at the end of format does.
+// It returns "" if there is none.
+func (t *translator) formatter(argument ast.Expr, format string) string {
+	if format == "" || t.mayHaveMethods(argument) {
+		return ""
+	}
+	typ, verb := t.Info.TypeOf(argument), format[len(format)-1:]
+	_, isPlain := types.Unalias(typ).(*types.Basic) // Any other, such as a Month, prints its name for %v.
+	switch kind := basicKind(typ); {
+	case isWideInt(kind) && (verb == "d" || isPlain && strings.Contains("vx", verb)):
+		return "fmt.Sprintf(int)"
+	case kind == types.Float64 && strings.Contains("vfge", verb):
+		return "fmt.Sprintf(float64)"
+	case kind == types.String && strings.Contains("vsq", verb):
+		return "fmt.Sprintf(string)"
+	}
+	return ""
+}
