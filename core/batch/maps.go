@@ -80,6 +80,13 @@ func (t *Type) entries(p unsafe.Pointer) (keys, values Slice) {
 	return keys, values
 }
 
+// MakeMap returns a new map of type t. Of equal keys it keeps the last one's value.
+func (t *Type) MakeMap(keys, values Column) unsafe.Pointer {
+	m := reflect.MakeMapWithSize(t.Reflect, keys.Len)
+	t.fillMap(m, t.mapKey.Append(Slice{}, keys), t.elem.Append(Slice{}, values))
+	return m.UnsafePointer()
+}
+
 // fillMap adds entries to a map of type t.
 func (t *Type) fillMap(m reflect.Value, keys, values Slice) {
 	if t.plainMap != nil {

@@ -1,6 +1,9 @@
 package compute
 
 import (
+	"math"
+	"slices"
+
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/plan"
@@ -24,6 +27,7 @@ func (o *operator) top(op plan.Top) error {
 			prefixes = sized(prefixes, keys.Len)
 			ordered.Prefixes(keys, prefixes)
 			candidates = appendBetter(candidates[:0], ordered, keys, prefixes, worst, op.Descending)
+			candidates = withoutOutranked(candidates, prefixes, op)
 			best = typ.AppendRows(best, typ.Column(rows), candidates)
 		}
 		if best.Len/2 >= op.N {
@@ -52,10 +56,7 @@ func (t *task) lastOfTop() (_ scan.Value, isKnown bool) {
 func appendBetter(
 	rows []int32, ordered *batch.Type, keys batch.Column, prefixes []uint64, worst batch.Ref, descending bool,
 ) []int32 {
-	flip := uint64(0)
-	if descending {
-		flip = ^flip
-	}
+	flip := flipFor(descending)
 	limit := ordered.Prefix(worst) ^ flip
 	for i, prefix := range prefixes {
 		if prefix^flip > limit {
@@ -69,6 +70,27 @@ func appendBetter(
 		rows = append(rows, int32(i))
 	}
 	return rows
+}
+
+// withoutOutranked drops the candidates that each of the last N beats by its prefix alone. If the rows come in the
+// reverse of the wanted order, as for the Max of a sorted column, all of them are candidates and this drops most.
+func withoutOutranked(candidates []int32, prefixes []uint64, op plan.Top) []int32 {
+	if len(candidates)/2 < op.N {
+		return candidates
+	}
+	flip, limit := flipFor(op.Descending), uint64(0)
+	for _, row := range candidates[len(candidates)-op.N:] {
+		limit = max(limit, prefixes[row]^flip)
+	}
+	return slices.DeleteFunc(candidates, func(row int32) bool { return prefixes[row]^flip > limit })
+}
+
+// flipFor returns what to XOR prefixes with, so that the least comes first.
+func flipFor(descending bool) uint64 {
+	if descending {
+		return math.MaxUint64
+	}
+	return 0
 }
 
 // First returns the first n of rows, in the order of their keys, in new memory.

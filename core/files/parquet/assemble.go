@@ -3,6 +3,7 @@ package parquet
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
@@ -42,6 +43,10 @@ func withNulls(probe *nestedLeaf, shape *Shape, t *batch.Type, path string, allo
 	var slots []int32
 	var values batch.Slice
 	return func(dst batch.Column) {
+		if !slices.Contains(probe.definitions, shape.slot().definition) { // Only a null of this very shape has that level.
+			present(dst)
+			return
+		}
 		slots = page.Resize(slots, len(probe.definitions)+1)
 		total, count, place := 0, 0, shape.slot()
 		for i, definition := range probe.definitions {
@@ -51,10 +56,6 @@ func withNulls(probe *nestedLeaf, shape *Shape, t *batch.Type, path string, allo
 			}
 		}
 		checkCount(total, dst.Len)
-		if count == total {
-			present(dst)
-			return
-		}
 		values = t.Resize(values, count)
 		t.Clear(t.Column(values))
 		present(t.Column(values))
@@ -154,16 +155,16 @@ func (b *binder) bindRecord(field *nestedField, shape *Shape, t reflect.Type, pa
 // bounds returns where the entries of each of the n lists or maps of a shape start among them all, and then their
 // total.
 func (l *nestedLeaf) bounds(buffer []int, shape *Shape, n int) []int {
-	starts, total := buffer[:0], 0
+	starts, count, total := page.Resize(buffer, len(l.definitions)+1), 0, 0
 	own, entry := shape.place(), place{shape.definition + 1, shape.repetition + 1}
-	for i, definition := range l.definitions {
-		if own.has(definition, l.repetitions[i]) {
-			starts = append(starts, total)
-		}
-		total += bit(entry.has(definition, l.repetitions[i]))
+	for i, repetition := range l.repetitions[:len(l.definitions)] { // Lists vary in length, so this has no branch.
+		starts[count] = total
+		count += own.count(l.definitions[i], repetition)
+		total += entry.count(l.definitions[i], repetition)
 	}
-	checkCount(len(starts), n)
-	return append(starts, total)
+	checkCount(count, n)
+	starts[count] = total
+	return starts[:count+1]
 }
 
 // bindList makes the slices of one run of rows share one array, each with no capacity to spare.

@@ -149,6 +149,11 @@ func (p place) has(definition, repetition int32) bool {
 	return definition >= p.definition && repetition <= p.repetition
 }
 
+// count is 1 for an entry that p has, and otherwise 0.
+func (p place) count(definition, repetition int32) int {
+	return int(uint32(^((definition - p.definition) | (p.repetition - repetition))) >> 31)
+}
+
 // rowsOf returns the row of each value at a place.
 func (l *nestedLeaf) rowsOf(p place) (rows []int) {
 	row := -1

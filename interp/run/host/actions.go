@@ -41,8 +41,16 @@ func aggregating(
 func counting(method func(*rdd.RDD, context.Context, rdd.CallSite) (batch.Slice, []int, error)) func(*call) {
 	return func(c *call) {
 		keys, counts, err := method(c.rdd(0), c.ctx, c.site)
-		giveBoth(c, keys, counts, err)
+		check(err)
+		result := c.layout(-1)
+		give(c, result.MakeMap(batch.TypeOf(c.typeOf(-1).Key()).Column(keys), result.Elem().Column(batch.Of(counts))))
 	}
+}
+
+func collectAsMap(c *call) {
+	pair := batch.TypeOf(elementOf(c.typeOf(0)))
+	pairs := pair.Column(must(c.rdd(0).CollectAsMap(c.ctx, c.site)))
+	give(c, c.layout(-1).MakeMap(pairs.Field(pair.Key), pairs.Field(pair.Value)))
 }
 
 func saving(format files.Format) func(*call) {
@@ -68,7 +76,7 @@ func actions() operations {
 	stats := func(c *call) rdd.Summary { return must(c.rdd(0).Stats(c.ctx, c.site)) }
 	return operations{
 		"Collect":          giving((*rdd.RDD).Collect),
-		"collectPairs":     giving((*rdd.RDD).CollectAsMap),
+		"CollectAsMap":     collectAsMap,
 		"Count":            giving((*rdd.RDD).Count),
 		"IsEmpty":          giving((*rdd.RDD).IsEmpty),
 		"Stats":            giving((*rdd.RDD).Stats),
@@ -83,8 +91,8 @@ func actions() operations {
 		"TreeReduce":       reducing((*rdd.RDD).TreeReduce),
 		"Aggregate":        aggregating((*rdd.RDD).Aggregate),
 		"TreeAggregate":    aggregating((*rdd.RDD).TreeAggregate),
-		"countByValue":     counting((*rdd.RDD).CountByValue),
-		"countByKey":       counting((*rdd.RDD).CountByKey),
+		"CountByValue":     counting((*rdd.RDD).CountByValue),
+		"CountByKey":       counting((*rdd.RDD).CountByKey),
 		"SaveAsTextFile":   saving(files.Text),
 		"SaveAsCSV":        saving(files.CSV),
 		"SaveAsJSON":       saving(files.JSON),

@@ -72,10 +72,7 @@ func (h *Host) locate(site *rdd.CallSite, position string) {
 
 // publicName is the function that users call to reach a hidden one.
 func publicName(name string) string {
-	switch name {
-	case "collectPairs":
-		return "CollectAsMap"
-	case "eachPartition":
+	if name == "eachPartition" {
 		return "ToLocalIterator"
 	}
 	return string(unicode.ToUpper(rune(name[0]))) + name[1:]
