@@ -40,6 +40,9 @@ func TestFormulasCallAndPickWhatTheirFunctionsWould(t *testing.T) {
 		`int(r.Day.Weekday()) * r.ID`, `r.Price.Float64() + float64(r.Price.Cmp(half))`, `r.Tip.OrElse(-1) * r.X`,
 		`strings.HasSuffix(r.S, "7") || math.IsNaN(r.X)`, `r.ID > 9 && !strings.Contains(r.S, string(r.L))`,
 		`r.S < string(r.L) || r.Day.Year() != r.At.Year()`, `strings.HasPrefix(r.S, "") && r.X < 0`,
+		`time.Date(r.At.Year(), r.At.Month(), r.ID, 0, 0, 0, 0, time.UTC)`, `DateOf(r.Day.Year(), r.Day.Month(), 0)`,
+		`time.Unix(int64(r.ID), 0).UTC().Minute()`,
+		`{ n, err := strconv.Atoi(r.S[1:]); if err != nil { return -1 }; return n }`,
 	} {
 		programs = append(programs, "fmt.Println(rows.Map(r => "+result+").Collect())")
 	}
@@ -48,6 +51,10 @@ func TestFormulasCallAndPickWhatTheirFunctionsWould(t *testing.T) {
 		`(a, b) => { if a.ID < b.ID && b.ID%5 > 0 { return b } else { return a } }`,
 		`(a, b) => { if a.S != b.S { if a.S < b.S { return b }; return a }; if a.Day.Before(b.Day) { return a }; return b }`,
 		`(a, b) => { if a.Price.Cmp(b.Price) >= 0 || a.L == "7" { return a }; return b }`,
+		`(a, b) => { if b.X > a.X { a = b }; return a }`, `(a, b) => { if b.S < a.S { a.S, a.At = b.S, b.At }; return a }`,
+		`(a, b) => { if b.X < a.X { a.X = b.X }; if b.Day.After(a.Day) { a.Day = b.Day }; a.ID += b.ID; return a }`,
+		`(a, b) => { if b.Tip.OK { a.ID++ } else { a.ID += 5; a.X += b.X }; return a }`,
+		`(a, b) => { a.ID = a.ID*31 + b.ID; a.Tip = b.Tip; a.X = b.X + a.X; return a }`,
 	} {
 		programs = append(programs, "fmt.Println(rows.KeyBy(r => r.ID%7).ReduceByKey("+reducer+").Collect())",
 			"fmt.Println(rows.Reduce("+reducer+"))")

@@ -271,6 +271,8 @@ func TestFormulasOfDecimalsGiveWhatTheirFunctionsWould(t *testing.T) {
 		`Map(r => KV(r.ID/700, Sums{r.Large, r.Net(), 1})).
 			ReduceByKey((a, b) => Sums{a.Gross.Add(b.Gross), a.Net.Add(b.Net), a.N + b.N}).Collect()`,
 		`Map(r => KV(r.ID%300, r.Price)).ReduceByKey((a, b) => a.Add(b)).Collect()`,
+		`Reduce((a, b) => { a.Price = a.Price.Add(b.Net()); if b.Rate.Cmp(a.Rate) > 0 { a.Rate = b.Rate }; return a })`,
+		`Reduce((a, b) => { a.Price = a.Price.Add(b.Rate); a.Price = a.Price.Add(one); a.Rate = a.Price; return a })`,
 		`Map(r => KV(r.ID%3, r.Price)).ReduceByKey((a, b) => a.Sub(b)).Collect()`,
 		`Map(r => KV(r.ID/1024, r.Price.Round(r.ID/1024))).FoldByKey(Decimal{}, (a, b) => a.Add(b)).Collect()`,
 		`Map(r => KV(r.ID/700, r.Large)).SumByKey().Collect()`,

@@ -13,6 +13,8 @@ nations := map[int]Nation{3: {"Peru", 0.5, true, first}, 4: {Name: "Chad"}}
 codes, none := map[Label]int32{"7": -7, "12": 1}, map[int]Nation{}
 names, weights := []string{"a b", "", "c/d/e"}, [4]float64{3, 1, 4, 1}
 rates, three := sc.Broadcast(map[string]float64{"1": 2.5, "16": -1}), 3
+rows.Map(r => KV(r.ID, strings.Split(r.S, "")[1:])).SaveAsParquet(dir+"-tags", "mode=overwrite")
+tagged := sc.ParquetFile[Pair[int, []string]](dir + "-tags")
 func head(s string, n int) string { if len(s) < n { return s }; return s[:n] }`
 
 func TestFormulasOfTextAndTablesGiveWhatTheirFunctionsWould(t *testing.T) {
@@ -41,6 +43,9 @@ func TestFormulasOfTextAndTablesGiveWhatTheirFunctionsWould(t *testing.T) {
 	programs = append(programs, `fmt.Println(rows.Filter(r => r.S[:1] == "7").Map(r => r.ID).Collect())`,
 		`fmt.Println(rows.Map(r => KV(r.ID%9, KV(r.S, 1))).
 			ReduceByKey((a, b) => KV(max(a.Key, b.Key), a.Value+b.Value)).Collect())`,
+		`fmt.Println(tagged.Map((_, tags) => KV(len(tags), slices.Contains(tags, "1"))).Collect())`,
+		`fmt.Println(tagged.Filter((_, tags) => len(tags) > 1 && tags[1] < "5").Values().Map(t => strings.Join(t, "+")).Collect())`,
+		`fmt.Println(tagged.Cogroup(rows.KeyBy(r => r.ID/2)).Filter((_, (a, b)) => len(a) < len(b)).Count())`,
 		`fmt.Println(rows.Aggregate(0, (n, r) => n + 5000/(r.ID+1), (a, b) => a + b))`)
 	sameWithoutPlanner(t, tablesPrelude, programs)
 	expectFormulas(t, tablesPrelude, programs)
@@ -57,6 +62,7 @@ func TestWhatLooksLikeSuchAFormulaButIsNone(t *testing.T) {
 		programs = append(programs, "fmt.Println(rows.Map(r => "+body+").Collect())")
 	}
 	programs = append(programs,
+		`fmt.Println(rows.Reduce((a, b) => { a.ID++; if b.X > float64(a.ID) { a.S = b.S }; return a }))`,
 		`fmt.Println(rows.Map(r => { codes["7"]++; return r }).Map(r => codes[r.L] > 0).Collect())`,
 		`fmt.Println(rows.Map(r => { rates.Value()["4"] = 1; return r }).Map(r => rates.Value()[r.S]).Collect())`)
 	sameWithoutPlanner(t, tablesPrelude, programs)

@@ -18,13 +18,13 @@ func (f *Formula) QuickFolder() *Folder {
 		return nil
 	}
 	makesOnePass := len(f.Computes) == 1 && passesOf(f.Computes[0].Steps) == 1 && !f.Computes[0].Calls()
-	if !makesOnePass && len(f.Decimals) == 0 || len(f.Panics) > 0 {
+	if !makesOnePass && len(f.Decimals) == 0 || len(f.Panics)+len(f.Test) > 0 {
 		return nil
 	}
 	return f.Folder()
 }
 
-// Folder returns a Folder whatever its speed. The function must not be one that may panic.
+// Folder returns a Folder whatever its speed. The formula must have only totals, and no Panics.
 func (f *Formula) Folder() *Folder {
 	return &Folder{NewProjection(f.In, f.Out, nil, f.Computes).computes, f.newDecimals()}
 }

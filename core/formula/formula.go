@@ -22,13 +22,15 @@ type Formula struct {
 	In, Out *batch.Type // of the last argument, and of the result
 
 	// Together these fill the result. In a fold, each computed part's first step loads the part of the accumulator that
-	// it replaces, its last step combines that with the rest, and the accumulator's other parts stay as they are.
+	// it replaces, its last step combines that with the rest, and the parts that are copied stay as they are.
 	Copies             []kernel.Flow
 	Computes, Decimals []kernel.Computed
 	Folds              bool
 
-	// Test gives the result instead, if that is a bool. In a fold it says whether the element replaces the accumulator.
-	Test []kernel.Step
+	// Test gives the result instead, if that is a bool. In a fold it says whether the element changes the parts that
+	// Updates gives, or replaces the accumulator if there are none of those.
+	Test    []kernel.Step
+	Updates []kernel.Computed
 
 	Panics []kernel.Panic // These read only the last argument.
 	Passes int            // about how many it makes over a batch
@@ -53,11 +55,16 @@ func OfMap(facts kernel.Facts, in, out *batch.Type) *Formula {
 	if out == batch.For[bool]() {
 		return ofTest(facts, in)
 	}
-	f := &Formula{In: in, Out: out, Copies: facts.Use(0).Passes, Computes: facts.Computes}
-	for _, flow := range f.Copies {
+	f := &Formula{In: in, Out: out, Computes: slices.Clip(facts.Computes)}
+	for _, flow := range facts.Use(0).Passes {
+		if length := LengthSteps(0, flow.From); length != nil && flow.Exact {
+			f.Computes = append(f.Computes, kernel.Computed{To: flow.To, Steps: length})
+			continue
+		}
 		if !flow.IsCopy(in, out) {
 			return nil
 		}
+		f.Copies = append(f.Copies, flow)
 		const bytesPerPass = 32
 		f.Passes += (int(out.FieldAt(flow.To).Size) + bytesPerPass - 1) / bytesPerPass
 	}
@@ -73,35 +80,21 @@ func OfMap(facts kernel.Facts, in, out *batch.Type) *Formula {
 	return f
 }
 
+// LengthSteps returns the steps that give a part of an argument, if that is the length of a slice. Otherwise it returns
+// nil.
+func LengthSteps(argument int, part kernel.Path) []kernel.Step {
+	if len(part) == 0 || part[len(part)-1] != kernel.Length {
+		return nil
+	}
+	return []kernel.Step{
+		{Op: kernel.Load, Gives: kernel.Slice, Argument: argument, Field: part[:len(part)-1]},
+		{Op: kernel.CallOfOne, Function: "len(slice)"},
+	}
+}
+
 func ofTest(facts kernel.Facts, in *batch.Type) *Formula {
 	f := &Formula{In: in, Test: facts.Test, Passes: passesOf(facts.Test)}
 	if len(f.Test) == 0 || !canRead(f.Test, in) || !f.takePanics(facts, in) || !f.isWorthRunning() {
-		return nil
-	}
-	return f
-}
-
-// OfFold returns the formula of a func(acc, in) acc, or nil.
-func OfFold(facts kernel.Facts, acc, in *batch.Type) *Formula {
-	if test := facts.PicksSecond; len(test) > 0 && facts.Harmless && acc == in && canRead(test, acc, in) {
-		return &Formula{In: in, Out: acc, Folds: true, Test: test}
-	}
-	if !isSafe(facts) || len(facts.Use(1).Passes) > 0 {
-		return nil
-	}
-	f := &Formula{In: in, Out: acc, Copies: facts.Use(0).Passes, Computes: facts.Computes, Folds: true}
-	for _, flow := range f.Copies {
-		if !flow.IsCopy(acc, acc) || !slices.Equal(flow.From, flow.To) {
-			return nil
-		}
-	}
-	for _, part := range f.Computes {
-		if !fits(part, acc, acc, in) || !accumulates(part) {
-			return nil
-		}
-		f.Passes += passesOf(part.Steps) + 1 // Finding each row's accumulator costs as much as a pass.
-	}
-	if !f.takeDecimals(facts, acc, in) || !f.takePanics(facts, nil, in) || !f.isWorthRunning() || !f.fills(acc, nil) {
 		return nil
 	}
 	return f
@@ -170,24 +163,6 @@ func holds(field *batch.Field, step kernel.Step) bool {
 	return field != nil && step.Gives.Matches(field.Type)
 }
 
-// accumulates reports whether a part is what it was in the accumulator, combined with something that depends on the
-// element alone.
-func accumulates(part kernel.Computed) bool {
-	first, last := part.Steps[0], part.Steps[len(part.Steps)-1]
-	if first.Op != kernel.Load || first.Argument != 0 || !slices.Equal(first.Field, part.To) ||
-		!slices.Contains(kernel.Accumulations, last.Op) && last.Op != kernel.CallOfTwo {
-		return false
-	}
-	depth := 0
-	for _, step := range part.Steps[1 : len(part.Steps)-1] {
-		if step.Op.Operands() > depth || step.ReadsField() && step.Argument == 0 {
-			return false
-		}
-		depth += 1 - step.Op.Operands()
-	}
-	return true
-}
-
 // passesOf counts the passes that some steps take. An And takes none, as its operands sift the same bools.
 func passesOf(steps []kernel.Step) (count int) {
 	for _, step := range steps {
@@ -205,7 +180,7 @@ func passesOf(steps []kernel.Step) (count int) {
 func (f *Formula) fills(t *batch.Type, path kernel.Path) bool {
 	isHere := func(n kernel.Computed) bool { return slices.Equal(n.To, path) }
 	if t.Size == 0 || slices.ContainsFunc(f.Copies, func(c kernel.Flow) bool { return slices.Equal(c.To, path) }) ||
-		slices.ContainsFunc(f.Computes, isHere) || slices.ContainsFunc(f.Decimals, isHere) {
+		slices.ContainsFunc(slices.Concat(f.Computes, f.Decimals, f.Updates), isHere) {
 		return true
 	}
 	for i := 0; ; i++ {

@@ -17,10 +17,11 @@ type substitute struct {
 	projection Projection
 	condition  *expression // if the result is a bool
 	decimals   *decimals
-	picker     *picker
+	updater    *updater
 	risks      []risk
 
 	kept, zeros []int32
+	isSlow      bool // of the latest batch
 }
 
 // Kernel returns what to run in place of k, which has the formula's function. F may be nil.
@@ -29,8 +30,9 @@ func (f *Formula) Kernel(k kernel.Kernel) kernel.Kernel {
 	if f == nil || !isTiered {
 		return k
 	}
-	s := &substitute{Kernel: k, tiered: tiered, typ: f.In, result: f.Out, decimals: f.newDecimals(), picker: f.newPicker()}
+	s := &substitute{Kernel: k, tiered: tiered, typ: f.In, result: f.Out, decimals: f.newDecimals()}
 	s.projection, s.risks = NewProjection(f.In, f.Out, f.Copies, f.Computes), f.newRisks()
+	s.updater = f.newUpdater()
 	if len(f.Test) > 0 && !f.Folds {
 		s.condition = newExpression(f.Test, f.In)
 	}
@@ -39,9 +41,13 @@ func (f *Formula) Kernel(k kernel.Kernel) kernel.Kernel {
 
 // try reports whether run has done a batch in place of the function.
 func (s *substitute) try(in batch.Slice, run func() bool) (isDone bool) {
-	attempt := func() { isDone = !mayPanic(s.risks, s.typ.Column(in)) && run() }
-	if s.decimals != nil {
-		return s.tiered.Replace(attempt) && isDone
+	attempt := func() (isSlow bool) {
+		s.isSlow = false
+		isDone = !mayPanic(s.risks, s.typ.Column(in)) && run()
+		return s.isSlow
+	}
+	if s.decimals != nil && s.updater == nil {
+		return s.tiered.Replace(func() { attempt() }) && isDone
 	}
 	return s.tiered.Substitute(attempt) && isDone
 }
@@ -98,9 +104,10 @@ func (s *substitute) firstSlots(n int) []int32 {
 }
 
 func (s *substitute) fold(acc batch.Slice, slots []int32, in batch.Slice) bool {
-	if s.picker != nil {
-		s.picker.fold(s.result.Column(acc), slots, s.typ.Column(in))
-		return true
+	accumulators, rows := s.result.Column(acc), s.typ.Column(in)
+	if !(Folder{s.projection.computes, s.decimals}).Fold(accumulators, slots, rows) {
+		return false
 	}
-	return Folder{s.projection.computes, s.decimals}.Fold(s.result.Column(acc), slots, s.typ.Column(in))
+	s.isSlow = s.updater != nil && s.updater.fold(accumulators, slots, rows)
+	return true
 }

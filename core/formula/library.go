@@ -23,7 +23,7 @@ type Function struct {
 
 // Library returns a function by the name that package types gives it, or nil. The methods of the API go by names such
 // as Date.Year, and an operator by an expression of types, such as "int & int". A function with several results is
-// listed once for each, as in "strings.Cut 0".
+// listed once for each, as in "strings.Cut 0". In place of an error it gives whether there is one.
 //
 // Where Go would panic, the function gives a zero value. Another, whose name ends in " panics", reports when that is.
 func Library(name string) *Function { return library()[name] }
@@ -60,6 +60,8 @@ func numberFunctions() functions {
 		"int >> int": binary(func(a, b int) int { return a >> uint(b) }),
 		"int / int":  binary(quotient), "int / int panics": binary(func(_, b int) bool { return b == 0 }),
 		"int % int": binary(remainder), "int % int panics": binary(func(_, b int) bool { return b == 0 }),
+
+		"len(slice)": unary(func(s []struct{}) int { return len(s) }),
 
 		"Decimal.Float64": unary(scalar.Decimal.Float64), "Decimal.Cmp": binary(scalar.Decimal.Cmp),
 	}
@@ -102,6 +104,9 @@ func timeFunctions() functions {
 		"(time.Duration).Milliseconds": unary(time.Duration.Milliseconds),
 		"(time.Weekday).String":        unary(time.Weekday.String),
 
+		"time.Unix": binary(time.Unix), "time.UnixMilli": unary(time.UnixMilli), "time.Date at midnight": ternary(midnight),
+		"DateOf": ternary(func(year, month, day int) date { return scalar.DateOf(midnight(year, month, day)) }),
+
 		"DateAt": unary(scalar.DateOf), "Date.Time": unary(date.Time),
 		"Date.Year":    unary(func(d date) int { return d.Time().Year() }),
 		"Date.Month":   unary(func(d date) time.Month { return d.Time().Month() }),
@@ -114,6 +119,10 @@ func timeFunctions() functions {
 		"Date.String":  allocating(unary(func(d date) string { return d.Time().Format(time.DateOnly) })),
 		"Date.Format":  allocating(binary(func(d date, layout string) string { return d.Time().Format(layout) })),
 	}
+}
+
+func midnight(year, month, day int) time.Time {
+	return time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
 }
 
 func first[A, B any](a A, _ B) A  { return a }

@@ -3,6 +3,7 @@ package formula
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -45,10 +46,16 @@ func textFunctions() functions {
 		"strings.CutPrefix 0": binary(strings.TrimPrefix), "strings.CutPrefix 1": binary(strings.HasPrefix),
 		"strings.CutSuffix 0": binary(strings.TrimSuffix), "strings.CutSuffix 1": binary(strings.HasSuffix),
 
+		"[]string[int]":             binary(func(list []string, i int64) string { return entry(list, i) }),
+		"[]string[int] panics":      binary(func(list []string, i int) bool { return i < 0 || i >= len(list) }),
+		"slices.Contains([]string)": binary(slices.Contains[[]string]), "strings.Join": allocating(binary(strings.Join)),
+
 		"unicode/utf8.RuneCountInString": unary(utf8.RuneCountInString),
 
 		"strconv.Itoa":         allocating(unary(strconv.Itoa)),
 		"strconv.Atoi 0":       unary(func(s string) int { return first(strconv.Atoi(s)) }),
+		"strconv.Atoi 1":       unary(func(s string) bool { return second(strconv.Atoi(s)) != nil }),
+		"strconv.ParseFloat 1": binary(func(s string, bits int) bool { return second(strconv.ParseFloat(s, bits)) != nil }),
 		"strconv.ParseFloat 0": binary(func(s string, bits int) float64 { return first(strconv.ParseFloat(s, bits)) }),
 
 		"fmt.Sprintf(int)":     allocating(binary(sprintf[int])),

@@ -22,12 +22,15 @@ const (
 	Int32
 	Byte
 	Float32
+	Texts // a []string
+	Slice // of anything; only its length is of use
 )
 
 var primitiveTypes = [...]func() *batch.Type{
 	Int: batch.For[int64], Float: batch.For[float64], Bool: batch.For[bool], Text: batch.For[string],
 	Time: batch.For[time.Time], Date: batch.For[scalar.Date], Decimal: batch.For[scalar.Decimal],
 	Int32: batch.For[int32], Byte: batch.For[byte], Float32: batch.For[float32],
+	Texts: batch.For[[]string], Slice: batch.For[[]struct{}],
 }
 
 // Type returns a type for columns of p.
@@ -44,6 +47,8 @@ func (p Primitive) Matches(t *batch.Type) bool {
 		return t.IsTemporal() && t.Size == p.Type().Size
 	case Decimal:
 		return t.IsDecimal()
+	case Texts:
+		return Slice.Matches(t) && t.Elem().IsString()
 	}
 	return t.HasKindOf(p.Type())
 }

@@ -137,8 +137,8 @@ func Operands(steps []Step) [][]Step {
 // Tiered is a Kernel whose function starts in an interpreter.
 type Tiered interface {
 	// Substitute calls run, which does the function's work in another way, and reports that it did. Once the function
-	// has been compiled it does nothing.
-	Substitute(run func()) bool
+	// has been compiled it does nothing. If run reports that it was slow, its time counts as the interpreter's would.
+	Substitute(run func() (isSlow bool)) bool
 	// Replace is Substitute for a way that is faster than even the compiled function. It does nothing only while the
 	// function is being profiled.
 	Replace(run func()) bool

@@ -95,7 +95,7 @@ func (g *groupTotals) takeFrom(result plan.Project) (rest plan.Project, ok bool)
 func (g *groupTotals) replaceTotals(steps []kernel.Step) (replaced []kernel.Step, ok bool) {
 	last := steps[len(steps)-1]
 	switch {
-	case last.Op == kernel.Load && slices.Equal(last.Field, value.Then(kernel.Length)):
+	case slices.EqualFunc(steps, formula.LengthSteps(0, value.Then(kernel.Length)), kernel.Step.Equal):
 		return g.replaceTotals(lengthOfGroup)
 	case last.Op == kernel.Total:
 		isSame := func(own []kernel.Step) bool { return slices.EqualFunc(own, steps, kernel.Step.Equal) }

@@ -2,6 +2,8 @@ package fields
 
 import (
 	"fmt"
+	"go/ast"
+	"go/token"
 	"go/types"
 
 	"github.com/ferro/ferro/core/formula"
@@ -24,18 +26,47 @@ func libraryName(callee *types.Func) string {
 	return callee.FullName()
 }
 
-// callable adds steps to what the model of a function gives.
-func callable(name string, results int, inner model) model {
-	if results > 1 && formula.Library(name+" 0") != nil {
-		return func(a *analysis, arguments []value, at kernel.Frame) value {
-			inner(a, arguments, at)
-			all := make(record, results)
-			for i := range all {
-				all[i] = computeCall(fmt.Sprint(name, " ", i), arguments...).orUnknown()
-			}
-			return all
+// failure is an error, with the steps that say whether it is one or nil.
+type failure computed
+
+func (failure) isValue() {}
+
+// nilTest serves x == nil and x != nil.
+func (t *translator) nilTest(e *ast.BinaryExpr) expression {
+	x, isEqual, at := t.expression(e.X), e.Op == token.EQL, t.frame(e.OpPos)
+	return func(f *frame) value {
+		v := x(f)
+		f.read(v, at)
+		fails, _ := v.(failure)
+		if isEqual {
+			return condition{steps: computed(fails)}.not()
 		}
+		return condition{steps: computed(fails)}
 	}
+}
+
+// callableWithResults is callable for a function that may have several.
+func callableWithResults(name string, results *types.Tuple, inner model) model {
+	if formula.Library(name+" 0") == nil {
+		return callable(name, inner)
+	}
+	count := results.Len()
+	endsInError := types.IsInterface(results.At(count - 1).Type())
+	return func(a *analysis, arguments []value, at kernel.Frame) value {
+		inner(a, arguments, at)
+		all := make(record, count)
+		for i := range all {
+			all[i] = computeCall(fmt.Sprint(name, " ", i), arguments...).orUnknown()
+		}
+		if endsInError {
+			all[count-1] = failure(ownSteps(all[count-1]))
+		}
+		return all
+	}
+}
+
+// callable adds steps to what the model of a function gives.
+func callable(name string, inner model) model {
 	if formula.Library(name) == nil {
 		return inner
 	}

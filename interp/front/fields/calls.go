@@ -81,7 +81,7 @@ func (t *translator) staticCall(callee *types.Func, e *ast.CallExpr, receiver ex
 	if symbol := t.Symbol(callee); symbol != 0 {
 		return func(f *frame) value { return f.enter(f.env.Function(symbol), nil, arguments(f), at) }
 	}
-	model := callable(libraryName(callee), callee.Signature().Results().Len(), t.libraryCall(callee, e))
+	model := callableWithResults(libraryName(callee), callee.Signature().Results(), t.libraryCall(callee, e))
 	cost := costOf(callee)
 	return func(f *frame) value {
 		f.cost += cost
@@ -147,7 +147,7 @@ func (t *translator) builtin(name string, e *ast.CallExpr) expression {
 		return func(f *frame) value { return f.part(x(f), kernel.Length) }
 	}
 	if name == "len" && basicKind(t.Info.TypeOf(e.Args[0])) == types.String {
-		x, length, at := t.expression(e.Args[0]), callable("len(string)", 1, harmless), t.frame(e.Pos())
+		x, length, at := t.expression(e.Args[0]), callable("len(string)", harmless), t.frame(e.Pos())
 		return func(f *frame) value { return length(f.analysis, []value{x(f)}, at) }
 	}
 	arguments := t.reading(e.Args...)

@@ -7,7 +7,9 @@ import (
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/scan"
+	"github.com/ferro/ferro/core/formula"
 	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/interp/front/api"
 )
 
 // computed is a value with the steps that give it. Its inputs have been read, so to all but package formula it is as
@@ -55,6 +57,20 @@ func isComputable(kind types.BasicKind) bool {
 	return ok
 }
 
+// primitiveOfType reports false if steps cannot give values of a type.
+func primitiveOfType(typ types.Type) (_ kernel.Primitive, ok bool) {
+	switch {
+	case api.Is(typ, "Date"):
+		return kernel.Date, true
+	case api.Is(typ, "Decimal"):
+		return kernel.Decimal, true
+	case types.TypeString(types.Unalias(typ), nil) == "time.Time":
+		return kernel.Time, true
+	}
+	primitive, ok := primitives[basicKind(typ)]
+	return primitive, ok
+}
+
 // isWide reports whether a kind is one of the numbers that steps do arithmetic on.
 func isWide(kind types.BasicKind) bool { return isWideInt(kind) || kind == types.Float64 }
 
@@ -72,7 +88,9 @@ func stepsOf(v value, kind types.BasicKind) computed {
 func stepsAs(v value, primitive kernel.Primitive) (steps computed) {
 	switch v := v.(type) {
 	case input:
-		steps = computed{{Op: kernel.Load, Gives: primitive, Argument: v.argument, Field: v.path}}
+		if steps = formula.LengthSteps(v.argument, v.path); steps == nil {
+			steps = computed{{Op: kernel.Load, Gives: primitive, Argument: v.argument, Field: v.path}}
+		}
 	case record:
 		if primitive == kernel.Date && len(v) == 1 {
 			steps = dateSteps(v)

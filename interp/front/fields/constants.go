@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/ferro/ferro/core/kernel"
@@ -158,9 +159,16 @@ func timeArithmetic(name string) model {
 			return knownAs(time.Date(n[0], time.Month(n[1]), n[2], n[3], n[4], n[5], n[6], zone))
 		case isComplete && zone == time.UTC:
 			return knownAs(start.AddDate(n[0], n[1], n[2]))
+		case zone == time.UTC && name == "time.Date" && a.areZero(arguments[3:7], at):
+			return computeCall("time.Date at midnight", arguments[:3]...).orUnknown()
 		case zone == nil && name == "time.Date":
 			a.mayPanic()
 		}
 		return nil
 	}
+}
+
+func (a *analysis) areZero(values []value, at kernel.Frame) bool {
+	numbers, areKnown := a.integers(values, at)
+	return areKnown && slices.Min(numbers) == 0 && slices.Max(numbers) == 0
 }

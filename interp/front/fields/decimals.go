@@ -62,6 +62,10 @@ func decimalSteps(v value) computed {
 	switch v := v.(type) {
 	case decimal:
 		return computed(v)
+	case computed:
+		if len(v) == 1 { // It is a field or a constant that has been assigned to a variable.
+			return stepsAs(v, kernel.Decimal)
+		}
 	case input, known:
 		return stepsAs(v, kernel.Decimal)
 	}

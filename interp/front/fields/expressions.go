@@ -175,6 +175,9 @@ func (t *translator) binary(e *ast.BinaryExpr) expression {
 		both := logical(t.condition(e.X), e.Op, t.condition(e.Y))
 		return func(f *frame) value { return both(f) }
 	}
+	if t.Info.Types[e.Y].IsNil() {
+		return t.nilTest(e)
+	}
 	x, y, at := t.expression(e.X), t.expression(e.Y), t.frame(e.OpPos)
 	left, right := t.Info.TypeOf(e.X), t.Info.TypeOf(e.Y)
 	op, compares := comparisons[e.Op]
@@ -227,7 +230,7 @@ func (a *analysis) compareBasic(x value, op scan.Op, y value, kind types.BasicKi
 func (t *translator) canPanic(operator token.Token, y ast.Expr) bool {
 	switch right := t.Info.Types[y]; operator {
 	case token.EQL, token.NEQ: // an interface may hold something that cannot be compared
-		return !right.IsNil()
+		return true
 	case token.QUO, token.REM, token.SHL, token.SHR:
 		return right.Value == nil && basicInfo(right.Type)&types.IsFloat == 0
 	}

@@ -64,7 +64,7 @@ var cases = [][2]string{
 	{`string { return r.Device.OS }`, "passes Device.OS=[]; harmless"},
 	{`Two { x := same(r); return Two{B: x.ID, A: x.N + 1} }`, "reads N; passes ID=[1]; harmless"},
 	{`int { if r.OK { return r.ID }; return r.N }`, "reads OK; passes ID~[] N~[]; harmless"},
-	{`Row { r.Day = r.Day.UTC(); return r }`, "reads Day; passes *~[]; harmless"},
+	{`Row { r.Parts = nil; return r }`, "passes *~[]; harmless"},
 	{`Two { t := Two{r.ID, r.N}; t.A++; return t }`, "reads ID; passes N=[1]; harmless"},
 	{`int { a := [2]int{r.ID, r.N}; return a[1] }`, "reads ID N; harmless"},
 	{`int { id, _ := both(r); return id }`, "passes ID=[]; harmless"},

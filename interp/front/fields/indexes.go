@@ -31,6 +31,7 @@ func (t *translator) index(e *ast.IndexExpr) expression {
 func (t *translator) listIndex(e *ast.IndexExpr) expression {
 	x, index, at := t.expression(e.X), t.expression(e.Index), t.frame(e.Pos())
 	isArray := is[*types.Array](t.Info.TypeOf(e.X))
+	holdsText := !isArray && basicKind(t.Info.TypeOf(e)) == types.String
 	return func(f *frame) value {
 		list, i := x(f), index(f)
 		f.read(i, at)
@@ -39,6 +40,11 @@ func (t *translator) listIndex(e *ast.IndexExpr) expression {
 			return f.element(list, i)
 		case pieces:
 			return list.at(f.analysis, i)
+		case input:
+			if holdsText && f.loops == 0 {
+				f.read(list, at)
+				return f.risk("[]string[int]", list, i)
+			}
 		}
 		if isArray {
 			f.read(list, at)

@@ -31,14 +31,14 @@ func repeatable(a *analysis, arguments []value, at kernel.Frame) value {
 var (
 	harmlessNames = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(math\.|cmp\.|strconv\.(Atoi|Itoa|Parse|Quote)|unicode\.(Is[A-Z]|To[A-Z])` +
-			`|unicode/utf8\.RuneCount` +
+			`|unicode/utf8\.RuneCount|time\.Unix` +
 			`|strings\.(Compare|Contains|Count|Cut|EqualFold|Fields|Has|Index|Join|LastIndex|Replace|Split|To|Trim)` +
 			`|\(time\.Time\)\.(Add|Clock|Compare|Date|Day|Format|Hour|ISOWeek|IsZero|Minute|Month|Second|Sub|Truncate|UTC|Unix` +
 			`|Weekday|YearDay)|\(time\.(Duration|Month|Weekday)\))`)
 	})
 	repeatableNames = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(\(\*?)?((strings|strconv|bytes|slices|regexp|unicode|unicode/utf8|math/bits|path` +
-			`|net/netip|encoding/hex|crypto/sha256|crypto/md5)\.|time\.(Time\)|Date|Unix|Parse|FixedZone)` +
+			`|net/netip|encoding/hex|crypto/sha256|crypto/md5)\.|time\.(Time\)|Date|Parse|FixedZone)` +
 			`|sort\.|errors\.New)`)
 	})
 	formatNames = []string{"fmt.Sprint", "fmt.Sprintf", "fmt.Sprintln", "fmt.Errorf"}
@@ -164,9 +164,9 @@ func (t *translator) containing(e *ast.CallExpr) model {
 			return c
 		}
 		if elements, ok := a.elementsOf(arguments[0]); ok {
-			c.steps = isFound(a.find(elements, arguments[1], kind))
+			return c.orSteps(isFound(a.find(elements, arguments[1], kind)))
 		}
-		return c
+		return c.orSteps(computeCall("slices.Contains([]string)", arguments...))
 	}
 }
 

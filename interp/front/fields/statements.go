@@ -170,9 +170,8 @@ func (t *translator) setter(target ast.Expr) func(*frame, value) {
 	if v, isNew := t.Info.Defs[name].(*types.Var); isNew {
 		return t.declare(v, t.frame(target.Pos()))
 	}
-	if n := t.trackedTarget(target); n != nil {
-		at := t.frame(target.Pos())
-		return func(f *frame, v value) { n.assign(f, v, at) }
+	if parts := t.trackedWithin(target); parts != nil {
+		return t.trackedSetter(target, parts)
 	}
 	if target == nil || name != nil && name.Name == "_" {
 		return func(*frame, value) {}

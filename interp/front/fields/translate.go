@@ -31,6 +31,7 @@ type translator struct {
 	captured []*types.Var
 	results  []*types.Var
 	slots    map[*types.Var]int
+	params   int // how many of the first slots are parameters
 	mutated  map[*types.Var]bool
 	tracked  map[*types.Var][]*tracked
 	// readsResults is set where returned values are not tracked: in a nested literal, and where results have names
@@ -49,6 +50,7 @@ func (s Source) Translate(signature *types.Signature, params, captured []*types.
 	for _, param := range params { // They take the first slots.
 		t.slot(cmp.Or(param, new(types.Var)))
 	}
+	t.params = len(params)
 	t.findMutations(body)
 	t.findTracked(body)
 	fn := newFunction(signature, len(params))
@@ -78,7 +80,7 @@ func (s Source) Forward(signature *types.Signature, callee *types.Func, isMethod
 	}
 	fn, symbol, at := newFunction(signature, signature.Params().Len()), s.Symbol(callee.Origin()), s.frame(pos)
 	fn.locals, fn.forwards = fn.params, true
-	library := callable(callee.FullName(), 1, harmless)
+	library := callable(callee.FullName(), harmless)
 	isCallable := formula.Library(callee.FullName()) != nil
 	fn.body = func(f *frame) {
 		arguments := f.locals

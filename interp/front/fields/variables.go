@@ -10,15 +10,16 @@ import (
 	"github.com/ferro/ferro/core/kernel"
 )
 
-// This file follows the numbers, strings and bools that a function assigns to, so that `a.Sum += b.Sum; return a` can
-// be a formula.
+// This file follows the computable values that a function assigns to, so that `a.Sum += b.Sum; return a` can be a
+// formula.
 
 // tracked is a local variable that is assigned to, or a part of one, whose values steps can give.
 type tracked struct {
 	slot  int
 	path  kernel.Path  // within the variable
 	outer []types.Type // the struct or array that each step of the path starts from
-	kind  types.BasicKind
+
+	primitive kernel.Primitive
 }
 
 // findTracked fills t.tracked. A struct or an array has some only if nothing else in it can change.
@@ -36,10 +37,12 @@ func (t *translator) findTracked(body *ast.BlockStmt) {
 			if v == nil || !t.isLocal(v) {
 				continue
 			}
-			n, ok := t.locate(target)
-			untracked[v] = untracked[v] || !ok
-			if ok && t.find(v, n.path) == nil {
-				t.tracked[v] = append(t.tracked[v], &n)
+			leaves := t.leavesOf(target)
+			untracked[v] = untracked[v] || leaves == nil
+			for _, n := range leaves {
+				if t.find(v, n.path) == nil {
+					t.tracked[v] = append(t.tracked[v], &n)
+				}
 			}
 		}
 	}
@@ -71,10 +74,52 @@ func (t *translator) addressedBy(node ast.Node) ast.Expr {
 	return nil
 }
 
-// locate describes a target that has a holder, if that is computable and at a fixed place.
+// maxLeaves bounds the fields of a struct that is tracked although it is assigned to as a whole.
+const maxLeaves = 16
+
+// leavesOf describes a target that has a holder, or each of its fields. It returns nil unless all are computable.
+// Only a parameter's structs are taken apart. A local one often stands for an element, whose fields need not be read.
+func (t *translator) leavesOf(target ast.Expr) []tracked {
+	whole, ok := t.locate(target)
+	if !ok {
+		return nil
+	}
+	typ := t.Info.TypeOf(target)
+	if _, isPrimitive := primitiveOfType(typ); !isPrimitive && whole.slot >= t.params {
+		return nil
+	}
+	if leaves := whole.leaves(typ); len(leaves) <= maxLeaves {
+		return leaves
+	}
+	return nil
+}
+
+func (n tracked) leaves(typ types.Type) (all []tracked) {
+	if primitive, ok := primitiveOfType(typ); ok {
+		n.primitive = primitive
+		return []tracked{n}
+	}
+	fields, isStruct := typ.Underlying().(*types.Struct)
+	for i := 0; isStruct && i < fields.NumFields() && len(all) <= maxLeaves; i++ {
+		field := tracked{slot: n.slot, path: n.path.Then(i), outer: append(slices.Clip(n.outer), typ)}
+		inner := field.leaves(fields.Field(i).Type())
+		if inner == nil || !isUsers(fields.Field(i)) {
+			return nil
+		}
+		all = append(all, inner...)
+	}
+	return all
+}
+
+// isUsers reports whether the user's code can name a field.
+func isUsers(field *types.Var) bool {
+	return field.Exported() || field.Pkg().Path() == "main" && field.Name() != "_"
+}
+
+// locate finds a target that has a holder, if that is at a fixed place. It leaves the primitive unset.
 func (t *translator) locate(target ast.Expr) (n tracked, ok bool) {
-	n.kind, n.slot = basicKind(t.Info.TypeOf(target)), t.slot(t.holder(target))
-	for ok = isComputable(n.kind); ok; {
+	n.slot = t.slot(t.holder(target))
+	for ok = true; ok; {
 		switch e := ast.Unparen(target).(type) {
 		case *ast.SelectorExpr:
 			var outer []types.Type
@@ -86,7 +131,7 @@ func (t *translator) locate(target ast.Expr) (n tracked, ok bool) {
 		case *ast.IndexExpr:
 			var i int
 			i, ok = t.elementOf(e)
-			target, n.path, n.outer = e.X, kernel.Path{i}, []types.Type{t.Info.TypeOf(e.X)}
+			target, n.path, n.outer = e.X, kernel.Path{i}.Then(n.path...), slices.Insert(n.outer, 0, t.Info.TypeOf(e.X))
 		default:
 			return n, true
 		}
@@ -103,14 +148,26 @@ func (t *translator) find(v *types.Var, path kernel.Path) *tracked {
 	return nil
 }
 
-// trackedTarget returns the target of an assignment, or nil if that is not tracked.
-func (t *translator) trackedTarget(target ast.Expr) *tracked {
-	v := t.holder(target)
-	if len(t.tracked[v]) == 0 {
-		return nil
+// trackedWithin returns the target of an assignment, or its fields. It returns nil if those are not tracked.
+func (t *translator) trackedWithin(target ast.Expr) (parts []*tracked) {
+	if v := t.holder(target); len(t.tracked[v]) > 0 {
+		for _, n := range t.leavesOf(target) {
+			parts = append(parts, t.find(v, n.path))
+		}
 	}
-	n, _ := t.locate(target)
-	return t.find(v, n.path)
+	return parts
+}
+
+// trackedSetter assigns to a target that has such parts.
+func (t *translator) trackedSetter(target ast.Expr, parts []*tracked) func(*frame, value) {
+	whole, _ := t.locate(target)
+	at := t.frame(target.Pos())
+	return func(f *frame, v value) {
+		for _, n := range parts {
+			inner := tracked{path: n.path[len(whole.path):], outer: n.outer[len(whole.path):]}
+			n.assign(f, inner.within(f, v, at), at)
+		}
+	}
 }
 
 // declare gives a variable its first value. Its tracked parts are read there, since they will bound nothing.
@@ -124,7 +181,7 @@ func (t *translator) declare(v *types.Var, at kernel.Frame) func(*frame, value) 
 		for _, n := range parts {
 			start := n.within(f, first, at)
 			f.read(start, at)
-			n.set(f, stepsOf(start, n.kind).orUnknown(), at)
+			n.set(f, stepsAs(start, n.primitive).orUnknown(), at)
 		}
 	}
 }
@@ -143,7 +200,7 @@ func zeroOf(typ types.Type) value {
 	}
 	var zero record
 	for field := range fields.Fields() {
-		if !field.Exported() && field.Pkg().Path() != "main" {
+		if !isUsers(field) {
 			return nil
 		}
 		zero = append(zero, zeroOf(field.Type()))
@@ -151,17 +208,17 @@ func zeroOf(typ types.Type) value {
 	return zero
 }
 
-func (n *tracked) get(f *frame) value { return n.within(f, f.locals[n.slot], kernel.Frame{}) }
+func (n tracked) get(f *frame) value { return n.within(f, f.locals[n.slot], kernel.Frame{}) }
 
 // within returns n's part of a value of its variable.
-func (n *tracked) within(f *frame, v value, at kernel.Frame) value {
+func (n tracked) within(f *frame, v value, at kernel.Frame) value {
 	for depth, i := range n.path {
 		v = f.member(v, n.outer[depth], i, at)
 	}
 	return v
 }
 
-func (n *tracked) set(f *frame, v value, at kernel.Frame) {
+func (n tracked) set(f *frame, v value, at kernel.Frame) {
 	var replaced func(whole value, depth int) value
 	replaced = func(whole value, depth int) value {
 		if depth == len(n.path) {
@@ -178,9 +235,12 @@ func (n *tracked) set(f *frame, v value, at kernel.Frame) {
 }
 
 // assign gives n another value, wherever the current statement runs.
-func (n *tracked) assign(f *frame, v value, at kernel.Frame) {
+func (n tracked) assign(f *frame, v value, at kernel.Frame) {
 	f.read(v, at)
-	n.set(f, f.guard.choose(stepsOf(v, n.kind), stepsOf(n.get(f), n.kind)).orUnknown(), at)
+	if _, isArithmetic := v.(decimal); !isArithmetic || !f.guard.isAlways() {
+		v = f.guard.choose(stepsAs(v, n.primitive), stepsAs(n.get(f), n.primitive)).orUnknown()
+	}
+	n.set(f, v, at)
 }
 
 var updateOperators = map[token.Token]token.Token{
@@ -199,15 +259,15 @@ func (t *translator) update(target ast.Expr, assignment token.Token, y ast.Expr)
 		operand = t.expression(y)
 	}
 	operator := updateOperators[assignment]
-	n, store, at := t.trackedTarget(target), t.store(target, true), t.frame(target.Pos())
+	parts, store, at := t.trackedWithin(target), t.store(target, true), t.frame(target.Pos())
 	operate := operation(operator, basicKind(t.Info.TypeOf(target)), t.canPanic(operator, y), at)
 	return func(f *frame) {
 		change := operand(f)
 		store(f)
-		if n == nil {
+		if parts == nil {
 			operate(f, nil, change)
 		} else {
-			n.assign(f, operate(f, n.get(f), change), at)
+			parts[0].assign(f, operate(f, parts[0].get(f), change), at)
 		}
 	}
 }

@@ -31,13 +31,17 @@ func (r *runner) interpret() {
 }
 
 // Substitute implements kernel.Tiered. It runs on its caller's thread, so it must not refresh.
-func (r *runner) Substitute(run func()) bool {
+func (r *runner) Substitute(run func() (isSlow bool)) bool {
 	if r.isNative || r.closure.codes.AreNative() || r.isProfiled() {
 		return false
 	}
-	start := time.Since(epoch)
-	r.metered(nativeTime, run)
-	r.closure.codes.Substituted(time.Since(epoch) - start)
+	start, isSlow := time.Since(epoch), false
+	r.metered(nativeTime, func() { isSlow = run() })
+	if end := time.Since(epoch); isSlow {
+		r.closure.codes.Interpreted(epoch.Add(start), epoch.Add(end))
+	} else {
+		r.closure.codes.Substituted(end - start)
+	}
 	return true
 }
 
