@@ -18,6 +18,13 @@ fmt.Println(numbers.Filter(n => n/2000 != 3).FlatMap(n => make([]int, n%%3)).Cou
 fmt.Println(numbers.Filter(n => n%%7 > 0).FlatMap(n => []int{n, -2 * n}).Aggregate(0, inOrder, inOrder))
 hot := numbers.KeyBy(n => n / 29000).Join(sc.Range(0, 2).KeyBy(n => n), 2)
 fmt.Println(hot.Map((_, (a, b)) => a + b).Aggregate(0, inOrder, inOrder))
+words := numbers.KeyBy(n => strings.Repeat("long key ", 9) + strconv.Itoa(max(n/100, 290)))
+few := sc.Range(288, 296).FlatMap(n => slices.Repeat([]int{n}, n%%3+1)).
+	KeyBy(n => strings.Repeat("long key ", 9) + strconv.Itoa(n))
+fmt.Println(words.LeftOuterJoin(few, 2).Map((_, (a, b)) => a + b.Value).Aggregate(0, inOrder, inOrder))
+fmt.Println(words.FullOuterJoin(few, 2).Map((_, (a, b)) => a.Value + b.Value).Aggregate(0, inOrder, inOrder))
+fmt.Println(words.SubtractByKey(few.Filter((_, n) => n > 290), 2).Values().Aggregate(0, inOrder, inOrder))
+fmt.Println(words.Join(few, 2).Count(), Try(func() { hot.Foreach((_, (a, _)) => { _ = 1 / (a - 9000) }) }) != nil)
 err := Try(func() { numbers.Map(n => []int{0}[n/20000*n]).Sum() })
 fmt.Println("the first failure is reported:", strings.Contains(err.Error(), "20000"))
 }()`, t.TempDir())

@@ -77,6 +77,14 @@ func (t *Table) Close() {
 	closedTables.Put(t)
 }
 
+// Finder returns a table that can only Find, and shares t's keys. Each goroutine may use one while t does not change.
+func (t *Table) Finder() *Table {
+	t.listKeys()
+	finder := *t
+	finder.fresh, finder.scratch, finder.digests, finder.misses, finder.widths = nil, nil, nil, nil, nil
+	return &finder
+}
+
 // Len is the number of keys.
 func (t *Table) Len() int { return t.keys.Len + t.unlisted }
 

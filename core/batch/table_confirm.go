@@ -19,9 +19,11 @@ func (t *Table) probeKeys(keys Column, slots []int32, probe func() (isCertain bo
 	if t.collides || t.confirm(keys, slots) {
 		return false
 	}
-	t.words.truncate(t.keys.Len)
-	t.pairs.truncate(t.keys.Len)
-	t.wides.truncate(t.keys.Len)
+	if len(t.fresh) > 0 { // A Finder inserts nothing, and must leave the index alone.
+		t.words.truncate(t.keys.Len)
+		t.pairs.truncate(t.keys.Len)
+		t.wides.truncate(t.keys.Len)
+	}
 	t.fresh, t.collides = t.fresh[:0], true
 	probe()
 	return false

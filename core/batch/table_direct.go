@@ -1,11 +1,28 @@
 package batch
 
+import "math/bits"
+
 // directIndex is an array with a place for every number from base on. Ids, days and codes need no more than that.
+//
+// The integers in one partition have one remainder, so they often agree in their lowest bits. The array has places only
+// for the numbers that do.
 type directIndex struct {
-	next      []int32 // the slot plus one, or zero; nil while the table hashes
-	base      uint64
+	next  []int32 // the slot plus one, or zero; nil while the table hashes
+	base  uint64
+	shift int // how many low bits the numbers that have places agree in
+
 	low, high uint64 // the least and greatest words so far
+	varying   uint64 // the bits in which those words differ
 }
+
+// directPlace rotates, so that a word which differs from base in its low bits is beyond every place.
+func directPlace(word, base uint64, shift int) uint64 { return bits.RotateLeft64(word-base, -shift) }
+
+// sharedBits is the greatest shift that suits the words so far.
+func (d *directIndex) sharedBits() int { return bits.TrailingZeros64(d.varying | 1<<maxSharedBits) }
+
+// maxSharedBits bounds how often the array is rebuilt because the words turn out to share fewer.
+const maxSharedBits = 12
 
 // These limit the direct index. It may have sparseness places for each key. Once there are handful keys, it may instead
 // be as large as the table's spare bytes.
@@ -21,12 +38,16 @@ func (t *Table) reserveFor(words []uint64) bool {
 		t.words.reserve(n, t.spare)
 		return false
 	}
-	low, high := d.low, d.high
-	for _, word := range words {
-		low, high = min(low, word), max(high, word)
+	low, high, varying := d.low, d.high, d.varying
+	seen := words[0]
+	if t.keys.Len > 0 {
+		seen = low
 	}
-	d.low, d.high = low, high
-	if d.next != nil && low >= d.base && high-d.base < uint64(len(d.next)) {
+	for _, word := range words {
+		low, high, varying = min(low, word), max(high, word), varying|(word^seen)
+	}
+	d.low, d.high, d.varying = low, high, varying
+	if d.next != nil && d.shift == d.sharedBits() && low >= d.base && (high-d.base)>>d.shift < uint64(len(d.next)) {
 		return true
 	}
 	if d.next == nil && t.words.hasRoomFor(n) {
@@ -36,7 +57,7 @@ func (t *Table) reserveFor(words []uint64) bool {
 	if t.keys.Len >= handful {
 		limit = max(limit, uint64(t.spare/4))
 	}
-	if high-low < limit {
+	if (high-low)>>d.sharedBits() < limit {
 		t.growDirect()
 		return true
 	}
@@ -60,38 +81,38 @@ func (t *Table) Dense() bool {
 // that keys which keep rising or falling are rarely copied.
 func (t *Table) growDirect() {
 	d := &t.direct
-	span := d.high - d.low + 1
+	old := *d
+	d.shift = d.sharedBits()
+	span := (d.high-d.low)>>d.shift + 1
 	below, above := span/64, span/64
 	if d.next != nil && d.low < d.base {
 		below = span / 2
 	} else if d.next != nil {
 		above = span / 2
 	}
-	below, above = min(below, d.low), min(above, ^d.high)
-	old := *d
+	below, above = min(below, d.low>>d.shift), min(above, ^d.high>>d.shift)
 	t.words.release()
-	d.base, d.next = d.low-below, borrowZeros[int32](int(below+span+above))
-	if old.next == nil {
-		t.eachWord(func(word uint64, next int32) { d.next[word-d.base] = next })
-		return
+	d.base, d.next = d.low-below<<d.shift, borrowZeros[int32](int(below+span+above))
+	if old.next == nil || old.shift != d.shift {
+		t.eachWord(func(word uint64, next int32) { d.next[directPlace(word, d.base, d.shift)] = next })
+	} else { // Every key is in both ranges, so whatever of the old one lies outside the new is empty.
+		start := max(old.base, d.base)
+		copy(d.next[directPlace(start, d.base, d.shift):], old.next[directPlace(start, old.base, d.shift):])
 	}
-	// Every key is in both ranges, so whatever of the old one lies outside the new is empty.
-	start := max(old.base, d.base)
-	copy(d.next[start-d.base:], old.next[start-old.base:])
 	recycle(old.next)
 }
 
 // insertDirect is Insert for the direct index. It looks every key up first, with independent loads whose cache misses
 // overlap. For the rows that were not found it avoids a branch on whether a key is new, which could not be predicted.
 func (t *Table) insertDirect(words []uint64, slots []int32) {
-	index, base := t.direct.next, t.direct.base
+	index, base, shift := t.direct.next, t.direct.base, t.direct.shift
 	for i, word := range words {
-		slots[i] = index[word-base] - 1
+		slots[i] = index[directPlace(word, base, shift)] - 1
 	}
 	fresh := negatives(t.fresh, slots)
 	known, count := int32(t.keys.Len), int32(0)
 	for _, row := range fresh {
-		place := &index[words[row]-base]
+		place := &index[directPlace(words[row], base, shift)]
 		next := *place
 		isNew := int32(uint32(next-1) >> 31)
 		fresh[count] = row
@@ -109,10 +130,10 @@ func (t *Table) findDirect(keys Column, slots []int32) bool {
 	if l := t.key.leaves[0]; l.class != signed || l.size != 8 {
 		words, base = For[uint64]().Column(Of(t.wordsOf(keys))), t.direct.base
 	}
-	index, all := t.direct.next, int32(0)
+	index, shift, all := t.direct.next, t.direct.shift, int32(0)
 	for i := range slots {
 		slot := int32(-1)
-		if at := *(*uint64)(words.At(i)) - base; at < uint64(len(index)) {
+		if at := directPlace(*(*uint64)(words.At(i)), base, shift); at < uint64(len(index)) {
 			slot = index[at] - 1
 		}
 		slots[i], all = slot, all|slot

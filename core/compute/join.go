@@ -23,6 +23,7 @@ type joiner struct {
 	values  batch.Slice
 	starts  []int32
 	matched []bool // by slot; only if unmatched right rows are wanted
+	probed  int    // how many left rows have been looked up in this piece of the right side
 
 	slots         []int32
 	lefts, rights []int32 // the rows of the batch being built
@@ -189,20 +190,13 @@ func (j *joiner) probe(left source, met *bitset, last bool) error {
 	if kind == plan.RightOuter || kind == plan.FullOuter {
 		j.matched = make([]bool, j.table.Len())
 	}
-	position := 0
-	err := left(func(in batch.Slice) error {
-		rows := j.left.Column(in)
-		j.slots = sized(j.slots, rows.Len)
-		j.table.Find(rows.Field(j.leftKey), j.slots)
-		if met != nil {
-			met.reconcile(position, j.slots, last)
-			position += rows.Len
-		}
-		if j.filters() {
-			return j.filter(rows, last)
-		}
-		return j.pair(rows)
-	})
+	var err error
+	if d := j.dealerFor(j.node); d != nil && met == nil && j.matched == nil {
+		err = j.probeInLanes(left, d)
+	} else {
+		j.probed = 0
+		err = left(func(in batch.Slice) error { return j.probeBatch(j.left.Column(in), met, last) })
+	}
 	if err == nil && j.matched != nil {
 		err = j.unmatchedRights()
 	}
@@ -211,6 +205,19 @@ func (j *joiner) probe(left source, met *bitset, last bool) error {
 	}
 	j.values, j.starts, j.matched = batch.Slice{}, nil, nil
 	return j.reset()
+}
+
+func (j *joiner) probeBatch(rows batch.Column, met *bitset, last bool) error {
+	j.slots = sized(j.slots, rows.Len)
+	j.table.Find(rows.Field(j.leftKey), j.slots)
+	if met != nil {
+		met.reconcile(j.probed, j.slots, last)
+		j.probed += rows.Len
+	}
+	if j.filters() {
+		return j.filter(rows, last)
+	}
+	return j.pair(rows)
 }
 
 // The slots of left rows that the table does not have.

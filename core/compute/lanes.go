@@ -16,6 +16,9 @@ import (
 // A task that has much of its stage's input would leave the other cores idle. It therefore deals the batches of its
 // source to lanes, which are goroutines that each run the operators that the planner has marked. The task takes their
 // results back in the order of the batches. Which lane gets a batch never depends on timing, so neither do the results.
+//
+// If the source is a join, it deals the batches of its left side instead, and each lane also probes its table. That
+// splits the work of a hot key.
 
 const (
 	// maxLanes is about as many as one goroutine can both feed and drain.
@@ -26,7 +29,8 @@ const (
 
 // lane is one goroutine's part of a task.
 type lane struct {
-	inputs  chan batch.Slice
+	number  int
+	inputs  chan laneInput
 	outputs chan batch.Slice // An empty batch follows those of each input. It is closed when the goroutine ends.
 	// These bring back batches whose memory can be used again.
 	spareInputs, spareOutputs chan batch.Slice
@@ -37,11 +41,29 @@ type lane struct {
 	panicked any
 }
 
+// laneInput is a batch of the source's rows. If there is a join, they are left rows that it has yet to probe with.
+type laneInput struct {
+	rows batch.Slice
+	join *sharedJoin
+}
+
+// dealer is the task's side of its lanes.
+type dealer struct {
+	*task
+	source, last *plan.Node
+	yield        sink
+
+	lanes         []*lane
+	sent, drained int    // batches
+	failed        error  // of a lane, or of yield
+	stop          func() // It ends the lanes, and waits for them.
+}
+
 var errLaneEnded = errors.New("a function ended its goroutine")
 
 // laneCount returns how many lanes should compute a partition of n, or 0 if the task should by itself.
 func (t *task) laneCount(n *plan.Node, partition int) int {
-	if n.Lanes == nil || t.fed != nil || t.paced != nil || t.windows != nil || t.isProfiled ||
+	if n.Lanes == nil || t.dealerFor(n) != nil || t.fed != nil || t.paced != nil || t.windows != nil || t.isProfiled ||
 		len(t.sharing.private) > 0 || len(t.sharing.rules) > 0 {
 		return 0
 	}
@@ -52,6 +74,14 @@ func (t *task) laneCount(n *plan.Node, partition int) int {
 		return 0
 	}
 	return min(cores, maxLanes)
+}
+
+// dealerFor returns nil unless n is the source of the lanes that are at work.
+func (t *task) dealerFor(n *plan.Node) *dealer {
+	if t.dealer == nil || t.dealer.source != n {
+		return nil
+	}
+	return t.dealer
 }
 
 // inputBytes measures the input of one partition of a scan or a join, and that of them all.
@@ -81,45 +111,64 @@ func (t *task) computeInLanes(n *plan.Node, partition, count int, yield sink) er
 	var running sync.WaitGroup
 	for i := range lanes {
 		l := &lane{
-			inputs: make(chan batch.Slice, laneInputs), spareInputs: make(chan batch.Slice, laneInputs),
+			number: i, inputs: make(chan laneInput, laneInputs), spareInputs: make(chan batch.Slice, laneInputs),
 			outputs: make(chan batch.Slice, laneOutputs), spareOutputs: make(chan batch.Slice, laneOutputs),
 		}
 		lanes[i] = l
 		running.Go(func() { l.run(ctx, t, n, partition) })
 	}
-	defer func() {
+	d := &dealer{task: t, source: source, last: n, yield: yield, lanes: lanes}
+	d.stop = func() {
 		cancel()
 		running.Wait()
+	}
+	defer func() {
+		d.stop()
 		for _, l := range lanes { // The lanes ran at once, and these are to be parts of the task's time.
 			t.Metrics.NativeTime += l.metrics.NativeTime / time.Duration(count)
 			t.Metrics.InterpretedTime += l.metrics.InterpretedTime / time.Duration(count)
 			t.Metrics.CompileWaitTime += l.metrics.CompileWaitTime / time.Duration(count)
 		}
 	}()
-	var failed error // of a lane, or of yield
-	sent, drained, typ := 0, 0, sparse(source)
-	drainTo := func(end int) {
-		for ; drained < end && failed == nil; drained++ {
-			failed = lanes[drained%count].drain(t, n.Type, yield)
-		}
-	}
-	err := t.iterate(source, partition, func(rows batch.Slice) error {
-		if drainTo(sent + 1 - count*laneInputs); failed == nil {
-			l := lanes[sent%count]
-			l.inputs <- typ.Append(reuse(l.spareInputs), typ.Column(rows))
-			sent++
-		}
-		return failed
-	})
+	defer func(outer *dealer) { t.dealer = outer }(t.dealer)
+	t.dealer = d
+	typ := sparse(source)
+	err := t.iterate(source, partition, func(rows batch.Slice) error { return d.deal(typ, rows, nil) })
 	// The rows before a source's error are passed on, as they would be without lanes.
-	if drainTo(sent); failed != nil {
-		return failed
+	if err := d.drainTo(d.sent); err != nil {
+		return err
 	}
 	for _, l := range lanes {
 		close(l.inputs)
 	}
 	running.Wait()
 	return err
+}
+
+// deal gives the next lane a copy of some rows. If there is a join, it must not change until they have been drained.
+func (d *dealer) deal(typ *batch.Type, rows batch.Slice, join *sharedJoin) error {
+	if err := d.drainTo(d.sent + 1 - len(d.lanes)*laneInputs); err != nil {
+		return err
+	}
+	l := d.lanes[d.sent%len(d.lanes)]
+	l.inputs <- laneInput{typ.Append(reuse(l.sparesFor(join)), typ.Column(rows)), join}
+	d.sent++
+	return nil
+}
+
+// drainTo passes on the results of all the batches before a given one.
+func (d *dealer) drainTo(end int) error {
+	for ; d.drained < end && d.failed == nil; d.drained++ {
+		d.failed = d.lanes[d.drained%len(d.lanes)].drain(d.task, d.last.Type, d.yield)
+	}
+	return d.failed
+}
+
+// stopIfBusy ends the lanes if they have batches left, as they do after a failure.
+func (d *dealer) stopIfBusy() {
+	if d.drained < d.sent || d.failed != nil {
+		d.stop()
+	}
 }
 
 // drain passes on the results of the lane's oldest input. If the lane failed on that, it fails in the same way.
@@ -159,8 +208,9 @@ func (l *lane) run(ctx context.Context, owner *task, n *plan.Node, partition int
 		fed: n.Lanes.Source(n),
 	}
 	t.feed = func(yield sink) error {
-		return l.eachInput(ctx, func(rows batch.Slice) error {
-			if err := yield(rows); err != nil {
+		o := &operator{task: t, node: t.fed, partition: partition, yield: yield}
+		return l.eachInput(ctx, func(in laneInput) error {
+			if err := l.work(o, in); err != nil {
 				return err
 			}
 			return send(batch.Slice{})
@@ -175,17 +225,33 @@ func (l *lane) run(ctx context.Context, owner *task, n *plan.Node, partition int
 	})
 }
 
-func (l *lane) eachInput(ctx context.Context, yield sink) error {
+// work gives the source's rows for one input to o, which stands for the source.
+func (l *lane) work(o *operator, in laneInput) error {
+	defer giveBack(l.sparesFor(in.join), in.rows)
+	if in.join != nil {
+		return in.join.probe(l.number, o, in.rows)
+	}
+	return o.yield(in.rows)
+}
+
+// sparesFor keeps a join's left rows apart from the source's, since they have another type.
+func (l *lane) sparesFor(join *sharedJoin) chan batch.Slice {
+	if join != nil {
+		return join.spareInputs
+	}
+	return l.spareInputs
+}
+
+func (l *lane) eachInput(ctx context.Context, take func(laneInput) error) error {
 	for {
 		select {
-		case rows, more := <-l.inputs:
+		case in, more := <-l.inputs:
 			if !more {
 				return nil
 			}
-			if err := yield(rows); err != nil {
+			if err := take(in); err != nil {
 				return err
 			}
-			giveBack(l.spareInputs, rows)
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}

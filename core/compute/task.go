@@ -36,6 +36,8 @@ type task struct {
 	worstKept batch.Value
 	// For sampling: if set, only these windows of the file are read, and accumulators ignore it.
 	windows *windows
+	// For a task that has lanes: what deals them their batches.
+	dealer *dealer
 	// For a lane: the node that it does not compute, and where its rows come from instead.
 	fed  *plan.Node
 	feed source
@@ -51,9 +53,6 @@ func (t *task) interrupted() error {
 
 // iterate pushes a partition of n into yield.
 func (t *task) iterate(n *plan.Node, partition int, yield sink) error {
-	if n == t.fed {
-		return t.feed(yield)
-	}
 	if n == t.paced {
 		yield = t.pace(n.Type, yield)
 	}
@@ -64,6 +63,9 @@ func (t *task) iterate(n *plan.Node, partition int, yield sink) error {
 }
 
 func (t *task) compute(n *plan.Node, partition int, yield sink) error {
+	if n == t.fed {
+		return t.feed(yield)
+	}
 	if count := t.laneCount(n, partition); count > 0 {
 		return t.computeInLanes(n, partition, count, yield)
 	}

@@ -14,29 +14,36 @@ const maxLanedPartitions = 256
 // markLanes finds the functions that a task may run on several cores, if it turns out to have much of its stage's
 // input. That happens to the reader of a file that cannot be split, and to a join that has a hot key. Such functions
 // must take one row at a time and have no effects, so that nothing shows but their results, which keep their order.
+// The lanes of a join also probe its table.
 func markLanes(job Job) *plan.Node {
 	if !anywhere(job.Root, mayBeLopsided) {
 		return job.Root
 	}
-	steps, calls := map[*plan.Node]int{}, map[*plan.Node]bool{}
+	steps, isWorthwhile := map[*plan.Node]int{}, map[*plan.Node]bool{}
 	return rewrite(job.Root, func(n, _ *plan.Node) {
 		n.Lanes = nil
+		if mayBeLopsided(n) && probesInLanes(n) {
+			n.Lanes, isWorthwhile[n] = &plan.Lanes{MinBytes: job.MinFiltered}, true
+		}
 		if !isRowByRow(n) || unrepeatable(n) {
 			return
 		}
 		parent := n.Parents[0]
-		switch {
-		case mayBeLopsided(parent):
-		case steps[parent] > 0 && parent.Cache == nil:
-			parent.Lanes = nil
-		default:
+		if !mayBeLopsided(parent) && (steps[parent] == 0 || parent.Cache != nil) {
 			return
 		}
-		steps[n], calls[n] = steps[parent]+1, calls[parent] || callsFunctions(n)
-		if calls[n] {
+		parent.Lanes = nil
+		steps[n], isWorthwhile[n] = steps[parent]+1, isWorthwhile[parent] || callsFunctions(n)
+		if isWorthwhile[n] {
 			n.Lanes = &plan.Lanes{Steps: steps[n], MinBytes: job.MinFiltered}
 		}
 	})
+}
+
+// probesInLanes reports whether n is a join that need not note which of its right rows have found a match.
+func probesInLanes(n *plan.Node) bool {
+	join, isJoin := n.Op.(plan.Join)
+	return isJoin && join.Kind != plan.RightOuter && join.Kind != plan.FullOuter
 }
 
 // callsFunctions reports whether n does more for a row than lanes would cost.
