@@ -41,6 +41,9 @@ func TestFormulasCallAndPickWhatTheirFunctionsWould(t *testing.T) {
 		`strings.HasSuffix(r.S, "7") || math.IsNaN(r.X)`, `r.ID > 9 && !strings.Contains(r.S, string(r.L))`,
 		`r.S < string(r.L) || r.Day.Year() != r.At.Year()`, `strings.HasPrefix(r.S, "") && r.X < 0`,
 		`time.Date(r.At.Year(), r.At.Month(), r.ID, 0, 0, 0, 0, time.UTC)`, `DateOf(r.Day.Year(), r.Day.Month(), 0)`,
+		`{ y, m, d := time.Unix(int64(r.ID-700)*4567890, 0).UTC().Date(); return y*10000 + int(m)*100 + d }`,
+		`{ d := r.Day.AddDays(r.ID*60 - 45000); return [3]int{d.Year(), int(d.Month()), d.Day()} }`,
+		`start.Add(time.Duration(r.ID) * time.Minute).Day()`,
 		`time.Unix(int64(r.ID), 0).UTC().Minute()`,
 		`{ n, err := strconv.Atoi(r.S[1:]); if err != nil { return -1 }; return n }`,
 	} {

@@ -3,6 +3,7 @@ package compute
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/conf"
@@ -260,8 +261,11 @@ func (j *joiner) filter(rows batch.Column, last bool) error {
 func (j *joiner) pair(rows batch.Column) error {
 	keepsLeft := j.kind == plan.LeftOuter || j.kind == plan.FullOuter
 	none := int32(j.values.Len - 1)
-	if j.kind == plan.Inner && int(none) == j.table.Len() {
+	switch isUnique := int(none) == j.table.Len(); {
+	case isUnique && j.kind == plan.Inner:
 		return j.pairUnique(rows)
+	case isUnique && j.kind == plan.LeftOuter && !slices.Contains(j.slots, elsewhere):
+		return j.pairEach(rows, none)
 	}
 	j.lefts, j.rights = sized(j.lefts, batch.Rows), sized(j.rights, batch.Rows)
 	lefts, rights, count := j.lefts, j.rights, 0
@@ -318,6 +322,16 @@ func (j *joiner) pairUnique(rows batch.Column) error {
 		count += int(uint32(^slot) >> 31)
 	}
 	return j.sendMatches(rows, lefts[:count], rights[:count])
+}
+
+// pairEach is pairUnique for a left outer join in which each left row gives one result.
+func (j *joiner) pairEach(rows batch.Column, none int32) error {
+	j.lefts, j.rights = sized(j.lefts, rows.Len), sized(j.rights, rows.Len)
+	lefts, rights := j.lefts, j.rights
+	for row, slot := range j.slots {
+		lefts[row], rights[row] = int32(row), int32(min(uint32(slot), uint32(none)))
+	}
+	return j.sendMatches(rows, lefts, rights)
 }
 
 func (j *joiner) unmatchedRights() error {

@@ -83,9 +83,12 @@ func remainder(a, b int) int {
 
 func timeFunctions() functions {
 	type date = scalar.Date
+	year, day := newCalendarPart(time.Time.Year, firstYear), newCalendarPart(time.Time.Day, 0)
+	month := newCalendarPart(func(t time.Time) int { return int(t.Month()) }, 0)
 	return functions{
-		"(time.Time).Year": unary(time.Time.Year), "(time.Time).Month": unary(time.Time.Month),
-		"(time.Time).Day": unary(time.Time.Day), "(time.Time).Weekday": unary(time.Time.Weekday),
+		"(time.Time).Year": year.ofTime(), "(time.Time).Month": month.ofTime(), "(time.Time).Day": day.ofTime(),
+		"(time.Time).Date 0": year.ofTime(), "(time.Time).Date 1": month.ofTime(), "(time.Time).Date 2": day.ofTime(),
+		"(time.Time).Weekday": unary(time.Time.Weekday),
 		"(time.Time).YearDay": unary(time.Time.YearDay), "(time.Time).Hour": unary(time.Time.Hour),
 		"(time.Time).Minute": unary(time.Time.Minute), "(time.Time).Second": unary(time.Time.Second),
 		"(time.Time).Unix": unary(time.Time.Unix), "(time.Time).UnixMilli": unary(time.Time.UnixMilli),
@@ -94,8 +97,6 @@ func timeFunctions() functions {
 		"(time.Time).Sub": binary(time.Time.Sub), "(time.Time).Compare": binary(time.Time.Compare),
 		"(time.Time).Before": binary(time.Time.Before), "(time.Time).After": binary(time.Time.After),
 		"(time.Time).Equal": binary(time.Time.Equal), "(time.Time).Format": allocating(binary(time.Time.Format)),
-		"(time.Time).Date 0": unary(time.Time.Year), "(time.Time).Date 1": unary(time.Time.Month),
-		"(time.Time).Date 2":    unary(time.Time.Day),
 		"(time.Time).ISOWeek 0": unary(func(t time.Time) int { return first(t.ISOWeek()) }),
 		"(time.Time).ISOWeek 1": unary(func(t time.Time) int { return second(t.ISOWeek()) }),
 
@@ -108,9 +109,7 @@ func timeFunctions() functions {
 		"DateOf": ternary(func(year, month, day int) date { return scalar.DateOf(midnight(year, month, day)) }),
 
 		"DateAt": unary(scalar.DateOf), "Date.Time": unary(date.Time),
-		"Date.Year":    unary(func(d date) int { return d.Time().Year() }),
-		"Date.Month":   unary(func(d date) time.Month { return d.Time().Month() }),
-		"Date.Day":     unary(func(d date) int { return d.Time().Day() }),
+		"Date.Year": year.ofDate(), "Date.Month": month.ofDate(), "Date.Day": day.ofDate(),
 		"Date.Weekday": unary(func(d date) time.Weekday { return d.Time().Weekday() }),
 		"Date.AddDays": binary(func(d date, n int) date { return date{Days: d.Days + int32(n)} }),
 		"Date.Sub":     binary(func(d, other date) int { return int(d.Days) - int(other.Days) }),

@@ -19,25 +19,38 @@ func markLanes(job Job) *plan.Node {
 	if !anywhere(job.Root, mayBeLopsided) {
 		return job.Root
 	}
-	steps, isWorthwhile := map[*plan.Node]int{}, map[*plan.Node]bool{}
+	type chain struct {
+		steps        int
+		isWorthwhile bool
+		marked       *plan.Node // the node of the chain that has Lanes so far, if any
+	}
+	chains := map[*plan.Node]chain{} // by their last nodes
 	return rewrite(job.Root, func(n, _ *plan.Node) {
 		n.Lanes = nil
-		if mayBeLopsided(n) && probesInLanes(n) {
-			n.Lanes, isWorthwhile[n] = &plan.Lanes{MinBytes: job.MinFiltered}, true
+		c, isChained := chain{isWorthwhile: probesInLanes(n)}, mayBeLopsided(n)
+		if isRowByRow(n) && !unrepeatable(n) {
+			c, isChained = chains[n.Parents[0]]
+			c.steps++
+			c.isWorthwhile = c.isWorthwhile || callsFunctions(n)
 		}
-		if !isRowByRow(n) || unrepeatable(n) {
+		if !isChained {
 			return
 		}
-		parent := n.Parents[0]
-		if !mayBeLopsided(parent) && (steps[parent] == 0 || parent.Cache != nil) {
-			return
+		if c.isWorthwhile && !onlyWidens(n) {
+			if c.marked != nil {
+				c.marked.Lanes = nil
+			}
+			n.Lanes, c.marked = &plan.Lanes{Steps: c.steps, MinBytes: job.MinFiltered}, n
 		}
-		parent.Lanes = nil
-		steps[n], isWorthwhile[n] = steps[parent]+1, isWorthwhile[parent] || callsFunctions(n)
-		if isWorthwhile[n] {
-			n.Lanes = &plan.Lanes{Steps: steps[n], MinBytes: job.MinFiltered}
+		if n.Cache == nil {
+			chains[n] = c
 		}
 	})
+}
+
+// onlyWidens reports whether n unpacks rows. Lanes should not end there, since their results are copied.
+func onlyWidens(n *plan.Node) bool {
+	return plan.Is[plan.Project](n) && !callsFunctions(n) && n.Type.Size > n.Parents[0].Type.Size
 }
 
 // probesInLanes reports whether n is a join that need not note which of its right rows have found a match.

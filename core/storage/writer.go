@@ -95,6 +95,9 @@ func (w *Writer) Flush() error {
 		return nil
 	case len(targets) == 0:
 		return w.writeChunks(staged)
+	case !slices.ContainsFunc(targets, func(part int32) bool { return part != targets[0] }): // A hot key has them all.
+		w.part = int(targets[0])
+		return w.writeChunks(staged)
 	}
 	return w.writeByPart(w.Block.typ, w.Block.typ.Column(staged), targets, 0)
 }
