@@ -127,8 +127,18 @@ type shape[T any] struct{}
 
 func (shape[T]) set(dst, src unsafe.Pointer) { *(*T)(dst) = *(*T)(src) }
 
+// move takes four values in a turn, since finding their addresses costs more than copying them.
 func (shape[T]) move(dst, src Column) {
-	for i := range src.Len {
+	i := 0
+	for ; i+4 <= src.Len; i += 4 {
+		to, from := dst.At(i), src.At(i)
+		*(*T)(to) = *(*T)(from)
+		*(*T)(unsafe.Add(to, dst.Stride)) = *(*T)(unsafe.Add(from, src.Stride))
+		to, from = unsafe.Add(to, 2*dst.Stride), unsafe.Add(from, 2*src.Stride)
+		*(*T)(to) = *(*T)(from)
+		*(*T)(unsafe.Add(to, dst.Stride)) = *(*T)(unsafe.Add(from, src.Stride))
+	}
+	for ; i < src.Len; i++ {
 		*(*T)(dst.At(i)) = *(*T)(src.At(i))
 	}
 }

@@ -1,6 +1,9 @@
 package batch
 
-import "unsafe"
+import (
+	"slices"
+	"unsafe"
+)
 
 // A large table or a sorted partition is read at random, and each read would wait for memory. Asking for a batch's
 // values ahead of their use lets those waits overlap with each other, and with other work. It is only ever a hint.
@@ -16,6 +19,21 @@ func (c Column) Prefetch(rows []int32) {
 	prefetchRows(c.Data, c.Stride, rows)
 	if cacheLine%c.Stride != 0 { // A value may end in another line.
 		prefetchRows(unsafe.Add(c.Data, c.Stride-1), c.Stride, rows)
+	}
+}
+
+// Concatenate fills dst with the values of some short slices, which may lie all over memory. T must be Flat.
+func (t *Type) Concatenate(dst Slice, parts []Slice) {
+	room := bytesAt(dst.Data, uintptr(dst.Len)*t.Size)
+	var bytes [64]string
+	for some := range slices.Chunk(parts, len(bytes)) {
+		for i, part := range some {
+			bytes[i] = unsafe.String((*byte)(part.Data), uintptr(part.Len)*t.Size)
+		}
+		prefetchStrings(unsafe.Pointer(&bytes), unsafe.Sizeof(""), len(some))
+		for _, part := range bytes[:len(some)] {
+			room = room[copy(room, part):]
+		}
 	}
 }
 

@@ -104,9 +104,7 @@ func (g *groups) arrange(i int, values batch.Slice) (starts []int32) {
 	for _, seg := range s.segments {
 		seg.count(starts[2:])
 	}
-	for slot := 2; slot < len(starts); slot++ {
-		starts[slot] += starts[slot-1]
-	}
+	addUp(starts)
 	value.Clear(value.Column(values).Sub(s.rows, s.rows+1))
 	for _, seg := range s.segments {
 		seg.place(value.Type, values, starts[1:])

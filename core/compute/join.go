@@ -22,6 +22,7 @@ type joiner struct {
 
 	// The table, once it is complete.
 	values  batch.Slice
+	runs    []batch.Slice // If there are any, starts leads into them, and values holds those of one key at a time.
 	starts  []int32
 	matched []bool // by slot; only if unmatched right rows are wanted
 	probed  int    // how many left rows have been looked up in this piece of the right side
@@ -182,7 +183,9 @@ func (j *joiner) spillRight(spills []*spill, depth int) error {
 // A left row is unmatched only once the last piece has missed it.
 func (j *joiner) probe(left source, met *bitset, last bool) error {
 	kind := j.kind
-	if !j.filters() {
+	if j.table.Len() > 0 && j.keepsRuns() {
+		j.runs, j.starts = j.arrangeRuns()
+	} else if !j.filters() {
 		held := batch.Array{Type: j.sides[0].typ.Value.Type} // The join gives only copies of these.
 		defer held.Release()
 		j.values = held.Extend(j.sides[0].rows + 1)
@@ -204,7 +207,7 @@ func (j *joiner) probe(left source, met *bitset, last bool) error {
 	if err != nil {
 		return err
 	}
-	j.values, j.starts, j.matched = batch.Slice{}, nil, nil
+	j.values, j.runs, j.starts, j.matched = batch.Slice{}, nil, nil, nil
 	return j.reset()
 }
 
@@ -217,6 +220,9 @@ func (j *joiner) probeBatch(rows batch.Column, met *bitset, last bool) error {
 	}
 	if j.filters() {
 		return j.filter(rows, last)
+	}
+	if j.runs != nil {
+		return j.pairRuns(rows)
 	}
 	return j.pair(rows)
 }

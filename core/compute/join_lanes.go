@@ -29,7 +29,7 @@ func (j *joiner) prober() *joiner {
 	prober := &joiner{
 		groups: &groups{table: j.table.Finder(), sides: j.sides},
 		kind:   j.kind, left: j.left, leftKey: j.leftKey, isSwapped: j.isSwapped,
-		values: j.values, starts: j.starts, parts: j.parts,
+		values: j.values, runs: j.runs, starts: j.starts, parts: j.parts,
 	}
 	if j.coder != nil {
 		prober.coder = &coder{strings: j.coder.strings.Finder()}

@@ -43,6 +43,7 @@ func (j *joiner) newResultParts() *resultParts {
 			parts.streamed = append(parts.streamed, kernel.Copy{From: &from, To: to})
 		}
 	}
+	parts.streamed, parts.held = parts.streamed.Merged(), parts.held.Merged()
 	return parts
 }
 

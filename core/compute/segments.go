@@ -67,6 +67,13 @@ func countSlots(counts, slots []int32) {
 	}
 }
 
+// addUp replaces each count by the total so far.
+func addUp(counts []int32) {
+	for i := 1; i < len(counts); i++ {
+		counts[i] += counts[i-1]
+	}
+}
+
 // takePlaces replaces each slot by the next place that is free for that slot.
 func takePlaces(next, slots []int32) {
 	for row, slot := range slots {

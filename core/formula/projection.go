@@ -18,7 +18,7 @@ type computed struct {
 
 // NewProjection finds the fields that some copies and computed parts name.
 func NewProjection(in, out *batch.Type, copies []kernel.Flow, computes []kernel.Computed) Projection {
-	p := Projection{copies: kernel.NewProjection(in, out, copies)}
+	p := Projection{copies: kernel.NewProjection(in, out, copies).Merged()}
 	for _, part := range computes {
 		p.computes = append(p.computes, computed{out.FieldAt(part.To), newExpression(part.Steps, in)})
 	}

@@ -17,6 +17,31 @@ func NewProjection(from, to *batch.Type, flows []Flow) Projection {
 	return p
 }
 
+// wordRuns has the types of two, three and four words without pointers, by their sizes.
+var wordRuns = map[uintptr]func() *batch.Type{
+	16: batch.For[[2]uint64], 24: batch.For[[3]uint64], 32: batch.For[[4]uint64],
+}
+
+// Merged returns a projection that copies neighbouring numbers at once. That takes hardly longer than copying one.
+func (p Projection) Merged() (merged Projection) {
+	for _, field := range p {
+		if n := len(merged); n > 0 && merged[n-1].adjoins(field) {
+			last := &merged[n-1]
+			typ := wordRuns[last.From.Size+field.From.Size]()
+			last.From = &batch.Field{Type: typ, Offset: last.From.Offset}
+			last.To = &batch.Field{Type: typ, Offset: last.To.Offset}
+		} else {
+			merged = append(merged, field)
+		}
+	}
+	return merged
+}
+
+func (c Copy) adjoins(next Copy) bool {
+	return c.From.Flat() && next.From.Flat() && wordRuns[c.From.Size+next.From.Size] != nil &&
+		c.From.Offset+c.From.Size == next.From.Offset && c.To.Offset+c.From.Size == next.To.Offset
+}
+
 // Move copies the fields of each row of src into the same row of dst.
 func (p Projection) Move(dst, src batch.Column) {
 	for _, field := range p {
