@@ -36,6 +36,12 @@ func TestFormulasOfTextAndTablesGiveWhatTheirFunctionsWould(t *testing.T) {
 		`r.Small*3 + 7`, `{ if r.ID%2 == 0 { return r.Small / 5 }; return -3 }`, `r.ID>>2 ^ r.ID<<60`,
 		`KV(nations[r.ID%5].Name, nations[r.ID%5].Rate*r.X)`, `nations[r.ID].IsNear || none[r.ID].IsNear`,
 		`{ code, ok := codes[r.L]; if !ok { return 0 }; return int(code) }`, `weights[r.ID%4] * weights[2]`,
+		`{ for i, limit := range weights { if r.X < limit*50 { return i } }; return len(weights) }`,
+		`{ n := 0; for _, c := range []string{"1", "7"} { n += strings.Count(r.S, c) }; return n }`,
+		`{ for i := range three { if r.S[i] == '9' || len(r.S) == i+1 { return i } }; return -1 }`,
+		`{ if r.X > 0 { return KV(r.S, r.Small) }; return KV(string(r.L), r.Small) }`, `max(r.X, 0, float64(r.ID))`,
+		`uint32(r.ID) * 2654435761 >> 28`, `KV(int8(r.ID)/3&-4, uint16(r.Small>>9) < 7)`, `r.At.AddDate(1, r.ID, -40)`,
+		`strings.Fields(names[r.ID%3])`, `strings.Split(r.S, "1")`,
 		`rates.Value()[r.S] * r.X`, `slices.Contains([]string{"1", "16", "1"}, head(r.S, 2))`,
 	} {
 		programs = append(programs, "fmt.Println(rows.Map(r => "+body+").Collect())")
@@ -46,6 +52,11 @@ func TestFormulasOfTextAndTablesGiveWhatTheirFunctionsWould(t *testing.T) {
 		`fmt.Println(tagged.Map((_, tags) => KV(len(tags), slices.Contains(tags, "1"))).Collect())`,
 		`fmt.Println(tagged.Filter((_, tags) => len(tags) > 1 && tags[1] < "5").Values().Map(t => strings.Join(t, "+")).Collect())`,
 		`fmt.Println(tagged.Cogroup(rows.KeyBy(r => r.ID/2)).Filter((_, (a, b)) => len(a) < len(b)).Count())`,
+		`fmt.Println(tagged.FlatMap((_, tags) => tags).Collect(), tagged.FlatMapValues(tags => tags).Take(70))`,
+		`fmt.Println(rows.FlatMap(r => strings.Split(r.S, "")).Collect())`,
+		`fmt.Println(rows.Map(r => KV(r.L, r.X)).GroupByKey().MapValues(xs => slices.Max(xs) - slices.Min(xs)).Collect())`,
+		`fmt.Println(rows.GroupBy(r => r.L).
+			Map((_, g) => { n := 0; for _, r := range g { n += r.ID }; return n / len(g) }).Collect())`,
 		`fmt.Println(rows.Aggregate(0, (n, r) => n + 5000/(r.ID+1), (a, b) => a + b))`)
 	sameWithoutPlanner(t, tablesPrelude, programs)
 	expectFormulas(t, tablesPrelude, programs)
@@ -81,6 +92,8 @@ func TestAFormulaLeavesEachPanicToItsFunction(t *testing.T) {
 		`Filter(r => r.ID != 1200 || names[r.ID] == "")`:                           "out of range",
 		`Filter(r => weights[r.ID%4-r.ID/1400] > 0)`:                               "out of range",
 		`Filter(r => strings.Fields(names[r.ID%3])[0] == "" && r.ID > 9999)`:       "out of range",
+		`Map(r => KV(r.ID, 1)).GroupByKey().MapValues(g => 1 / (len(g) - 1))`:      "divide by zero",
+		`Map(r => strings.Fields(r.S[1:])).Map(f => 9 / len(f))`:                   "divide by zero",
 		`Map(r => KV(1, r.ID-1300)).FoldByKey(0, (n, id) => n + 1%id)`:             "divide by zero",
 		`Map(r => KV(1, r.ID)).FoldByKey(0, (n, id) => n + id/n)`:                  "divide by zero",
 	} {

@@ -107,7 +107,6 @@ func (x *hashedIndex[D]) truncate(keys int) {
 // where it most likely is. Only the rows that were not found there are then probed one by one.
 func (x *hashedIndex[D]) probe(t *Table, keys Column, digests []D, slots []int32, insert bool) {
 	slots = slots[:len(digests)]
-	leastSettled := int32(0)
 	switch {
 	case t.collides: // Equal digests cannot be trusted.
 		for i := range slots {
@@ -115,11 +114,12 @@ func (x *hashedIndex[D]) probe(t *Table, keys Column, digests []D, slots []int32
 		}
 	case len(x.digests) > cachedKeys:
 		x.lookFar(digests, slots)
-		if !insert {
-			leastSettled = -1
-		}
 	case x.lookNear(digests, slots):
 		return
+	}
+	leastSettled := int32(0)
+	if !insert && !t.collides {
+		leastSettled = -1
 	}
 	t.misses = rowsBelow(t.misses, slots, leastSettled)
 	places, stored, mask, tagMask := x.places, x.digests, int32(len(x.places)-1), x.tagMask
@@ -144,15 +144,18 @@ func (x *hashedIndex[D]) probe(t *Table, keys Column, digests []D, slots []int32
 	x.digests = stored
 }
 
-// lookNear sets the slots of the keys that are at their homes, and -1 for the others, in an index that is in the cache.
-// It reports whether all of them are.
+// lookNear sets the slots of the keys that are at their homes, in an index that is in the cache. For the others it sets
+// -1 if the home is free, and otherwise -2. It reports whether all of them are at home.
 func (x *hashedIndex[D]) lookNear(digests []D, slots []int32) bool {
 	var all int32
 	places, stored, shift, slotMask := x.places, x.digests, x.shift&63, ^x.tagMask
 	slots = slots[:len(digests)]
 	for i := range digests {
 		next := places[hashOf(&digests[i])>>shift] & slotMask
-		slot := (next - 1) | -int32(bit(differ(&stored[next], &digests[i])))
+		slot := next - 1
+		if differ(&stored[next], &digests[i]) {
+			slot = -2 - slot>>31
+		}
 		slots[i], all = slot, all|slot
 	}
 	return all >= 0

@@ -45,9 +45,9 @@ func conditionalAccumulation(
 	op, thenTerm := Accumulation(then, total)
 	otherOp, otherTerm := Accumulation(otherwise, total)
 	if isOnly(then, total) {
-		op, thenTerm = otherOp, neutral(otherOp, choice.Gives)
+		op, thenTerm = otherOp, Neutral(otherOp, choice.Gives)
 	} else if isOnly(otherwise, total) {
-		otherOp, otherTerm = op, neutral(op, choice.Gives)
+		otherOp, otherTerm = op, Neutral(op, choice.Gives)
 	}
 	if thenTerm == nil || otherTerm == nil || op != otherOp {
 		return op, nil
@@ -72,8 +72,8 @@ func keepsBest(test, x []kernel.Step, total kernel.Step) (_ kernel.Op, ok bool) 
 	return kernel.Greater, ok
 }
 
-// neutral is the number that an operation leaves every other unchanged by. For floats, adding 0 would change -0.
-func neutral(op kernel.Op, primitive kernel.Primitive) []kernel.Step {
+// Neutral is the number that an operation leaves every other unchanged by. For floats, adding 0 would change -0.
+func Neutral(op kernel.Op, primitive kernel.Primitive) []kernel.Step {
 	number := scan.Value{Float: math.Copysign(0, -1)}
 	switch op {
 	case kernel.Min, kernel.Lesser:

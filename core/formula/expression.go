@@ -54,6 +54,7 @@ func newExpression(steps []kernel.Step, row *batch.Type) *expression {
 }
 
 func constantOf(primitive kernel.Primitive, constant *scan.Value) batch.Ref {
+	integer := constant.Int + int64(constant.Uint)
 	switch primitive {
 	case kernel.Float:
 		return batch.RefTo(&constant.Float)
@@ -65,12 +66,12 @@ func constantOf(primitive kernel.Primitive, constant *scan.Value) batch.Ref {
 		return batch.RefTo(&constant.Decimal)
 	case kernel.Float32:
 		return batch.RefTo(new(float32(constant.Float)))
-	case kernel.Date, kernel.Int32:
-		return batch.RefTo(new(int32(constant.Int)))
-	case kernel.Byte:
-		return batch.RefTo(new(byte(constant.Uint)))
-	case kernel.Bool:
-		return batch.RefTo(new(constant.Int != 0))
+	case kernel.Date, kernel.Int32, kernel.Uint32:
+		return batch.RefTo(new(int32(integer)))
+	case kernel.Int16, kernel.Uint16:
+		return batch.RefTo(new(int16(integer)))
+	case kernel.Int8, kernel.Uint8, kernel.Bool:
+		return batch.RefTo(new(int8(integer)))
 	}
 	return batch.RefTo(&constant.Int)
 }

@@ -21,7 +21,8 @@ type substitute struct {
 	risks      []risk
 
 	kept, zeros []int32
-	isSlow      bool // of the latest batch
+	lists       batch.Slice // the latest results of a FlatMap
+	isSlow      bool        // of the latest batch
 }
 
 // Kernel returns what to run in place of k, which has the formula's function. F may be nil.

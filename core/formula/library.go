@@ -25,17 +25,31 @@ type Function struct {
 // as Date.Year, and an operator by an expression of types, such as "int & int". A function with several results is
 // listed once for each, as in "strings.Cut 0". In place of an error it gives whether there is one.
 //
-// Where Go would panic, the function gives a zero value. Another, whose name ends in " panics", reports when that is.
+// Where Go would panic, the function gives a zero value. For an index, another whose name ends in " panics" reports
+// when that is.
 func Library(name string) *Function { return library()[name] }
 
 type functions = map[string]*Function
 
 var library = sync.OnceValue(func() functions {
 	all := numberFunctions()
+	addConversions[int8](all)
+	addConversions[int16](all)
+	addConversions[int32](all)
+	addConversions[uint8](all)
+	addConversions[uint16](all)
+	addConversions[uint32](all)
 	maps.Copy(all, timeFunctions())
 	maps.Copy(all, textFunctions())
 	return all
 })
+
+// addConversions adds those between an int and a narrow integer, such as "int(int8)" and "int8(int)".
+func addConversions[T int8 | int16 | int32 | uint8 | uint16 | uint32](all functions) {
+	name := batch.For[T]().String()
+	all["int("+name+")"] = unary(func(n T) int { return int(n) })
+	all[name+"(int)"] = unary(func(n int) T { return T(n) })
+}
 
 func numberFunctions() functions {
 	return functions{
@@ -47,10 +61,6 @@ func numberFunctions() functions {
 		"math.Sin": unary(math.Sin), "math.Cos": unary(math.Cos), "math.Asin": unary(math.Asin),
 		"math.Atan2": binary(math.Atan2), "math.Hypot": binary(math.Hypot), "math.Log1p": unary(math.Log1p),
 
-		"int(int32)":       unary(func(n int32) int { return int(n) }),
-		"int32(int)":       unary(func(n int) int32 { return int32(n) }),
-		"int(byte)":        unary(func(n byte) int { return int(n) }),
-		"byte(int)":        unary(func(n int) byte { return byte(n) }),
 		"float64(float32)": unary(func(x float32) float64 { return float64(x) }),
 
 		"int & int":  binary(func(a, b int) int { return a & b }),
@@ -58,8 +68,8 @@ func numberFunctions() functions {
 		"int ^ int":  binary(func(a, b int) int { return a ^ b }),
 		"int << int": binary(func(a, b int) int { return a << uint(b) }),
 		"int >> int": binary(func(a, b int) int { return a >> uint(b) }),
-		"int / int":  binary(quotient), "int / int panics": binary(func(_, b int) bool { return b == 0 }),
-		"int % int": binary(remainder), "int % int panics": binary(func(_, b int) bool { return b == 0 }),
+		"int / int":  binary(quotient),
+		"int % int":  binary(remainder),
 
 		"len(slice)": unary(func(s []struct{}) int { return len(s) }),
 
@@ -107,6 +117,10 @@ func timeFunctions() functions {
 
 		"time.Unix": binary(time.Unix), "time.UnixMilli": unary(time.UnixMilli), "time.Date at midnight": ternary(midnight),
 		"DateOf": ternary(func(year, month, day int) date { return scalar.DateOf(midnight(year, month, day)) }),
+
+		"time.Time plus months and days": ternary(func(t time.Time, months, days int) time.Time {
+			return t.AddDate(0, months, days)
+		}),
 
 		"DateAt": unary(scalar.DateOf), "Date.Time": unary(date.Time),
 		"Date.Year": year.ofDate(), "Date.Month": month.ofDate(), "Date.Day": day.ofDate(),

@@ -7,6 +7,9 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/kernel"
 )
 
 func textFunctions() functions {
@@ -22,7 +25,10 @@ func textFunctions() functions {
 		"string[int:] panics": binary(func(s string, low int) bool { return lacksSlice(s, low, len(s)) }),
 		"string[int:int]":     ternary(slice), "string[int:int] panics": ternary(lacksSlice),
 
-		// The slices of Split and Fields are never made.
+		"strings.Split":  splitter(appendSplit, kernel.Text, kernel.Text),
+		"strings.Fields": splitter(appendFields, kernel.Text),
+
+		// These make no slice.
 		"len(strings.Split)":        binary(countSplit),
 		"strings.Split[int]":        ternary(func(s, sep string, i int) string { return nth(strings.SplitSeq(s, sep), i) }),
 		"strings.Split[int] panics": ternary(func(s, sep string, i int) bool { return i < 0 || i >= countSplit(s, sep) }),
@@ -90,6 +96,31 @@ func before(s, sep string) string {
 func after(s, sep string) string {
 	_, text, _ := strings.Cut(s, sep)
 	return text
+}
+
+// splitter returns a function that gives slices of strings. Those of one batch share an array, with no room between.
+func splitter(split func(pieces []string, s, sep string) []string, parameters ...kernel.Primitive) *Function {
+	run := func(results, texts, separators, _ batch.Column, wanted []uint8) {
+		const usualPieces = 8
+		all := make([]string, 0, usualPieces*len(wanted))
+		for i := range wanted { // A slice is only ever a whole result, so every row is wanted.
+			start, separator := len(all), ""
+			if len(parameters) > 1 {
+				separator = *at[string](separators, i)
+			}
+			all = split(all, *at[string](texts, i), separator)
+			*at[[]string](results, i) = slices.Clip(all[start:])
+		}
+	}
+	return allocating(&Function{Parameters: parameters, Result: kernel.Texts, run: run})
+}
+
+func appendSplit(pieces []string, s, sep string) []string {
+	return slices.AppendSeq(pieces, strings.SplitSeq(s, sep))
+}
+
+func appendFields(pieces []string, s, _ string) []string {
+	return slices.AppendSeq(pieces, strings.FieldsSeq(s))
 }
 
 // countSplit is len(strings.Split(s, sep)). An empty separator splits after each character.

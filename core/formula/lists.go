@@ -45,16 +45,22 @@ func pickFrom(list *kernel.List, primitive kernel.Primitive, results, indexes ba
 		}
 	case kernel.Float:
 		pickNumbers[float64](list.Floats, results, indexes)
-	case kernel.Int32:
+	case kernel.Int32, kernel.Uint32:
 		pickNumbers[int32](list.Ints, results, indexes)
-	case kernel.Bool, kernel.Byte:
-		pickNumbers[byte](list.Ints, results, indexes)
+	case kernel.Int16, kernel.Uint16:
+		pickNumbers[int16](list.Ints, results, indexes)
+	case kernel.Int8, kernel.Uint8, kernel.Bool:
+		pickNumbers[int8](list.Ints, results, indexes)
 	default:
 		pickNumbers[int64](list.Ints, results, indexes)
 	}
 }
 
-func pickNumbers[To byte | int32 | int64 | float64, From int64 | float64](list []From, results, indexes batch.Column) {
+type number interface {
+	int8 | int16 | int32 | int64 | float64
+}
+
+func pickNumbers[To, From number](list []From, results, indexes batch.Column) {
 	for i := range indexes.Len {
 		*at[To](results, i) = To(entry(list, *at[int64](indexes, i)))
 	}

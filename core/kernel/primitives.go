@@ -19,8 +19,12 @@ const (
 	Time
 	Date
 	Decimal
+	Int8
+	Int16
 	Int32
-	Byte
+	Uint8
+	Uint16
+	Uint32
 	Float32
 	Texts // a []string
 	Slice // of anything; only its length is of use
@@ -29,9 +33,13 @@ const (
 var primitiveTypes = [...]func() *batch.Type{
 	Int: batch.For[int64], Float: batch.For[float64], Bool: batch.For[bool], Text: batch.For[string],
 	Time: batch.For[time.Time], Date: batch.For[scalar.Date], Decimal: batch.For[scalar.Decimal],
-	Int32: batch.For[int32], Byte: batch.For[byte], Float32: batch.For[float32],
+	Int8: batch.For[int8], Int16: batch.For[int16], Int32: batch.For[int32], Float32: batch.For[float32],
+	Uint8: batch.For[uint8], Uint16: batch.For[uint16], Uint32: batch.For[uint32],
 	Texts: batch.For[[]string], Slice: batch.For[[]struct{}],
 }
+
+// IsNarrowInteger reports whether p is an integer of less than 64 bits.
+func (p Primitive) IsNarrowInteger() bool { return p >= Int8 && p <= Uint32 }
 
 // Type returns a type for columns of p.
 func (p Primitive) Type() *batch.Type { return primitiveTypes[p]() }

@@ -21,6 +21,10 @@ func formulaOf(n *plan.Node) *formula.Formula {
 	switch n.Op.(type) {
 	case plan.Map:
 		return formula.OfMap(facts, in, n.Type)
+	case plan.FlatMap:
+		return formula.OfMap(facts, in, batch.SliceOf(n.Type))
+	case plan.FlatMapValues:
+		return formula.OfMap(facts, in.Value.Type, batch.SliceOf(n.Type.Value.Type))
 	case plan.Filter:
 		return formula.OfMap(facts, in, batch.For[bool]())
 	case plan.KeyBy:

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/formula"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
@@ -50,11 +51,26 @@ func resultOfPair(n *plan.Node) (_ plan.Project, ok bool) {
 		return plan.Project{}, false
 	}
 	facts := kernel.FactsOf(n.Closures[0])
+	isSafe := facts.Harmless || len(facts.Panics) > 0 && len(facts.Decimals) == 0 && onlyIfEmpty(facts.Panics, n)
 	function := &formula.Formula{Copies: facts.Use(0).Passes, Computes: facts.Computes}
 	if plan.Is[plan.Map](n) {
-		return placed(function, nil, nil), facts.Harmless
+		return placed(function, nil, nil), isSafe
 	}
-	return placed(function, value, value, kernel.Flow{From: key, To: key, Exact: true}), facts.Harmless
+	return placed(function, value, value, kernel.Flow{From: key, To: key, Exact: true}), isSafe
+}
+
+// onlyIfEmpty reports whether the function of n could panic only on an empty group, as one that takes a mean could.
+// There is no such group.
+func onlyIfEmpty(panics []kernel.Panic, n *plan.Node) bool {
+	group := kernel.Path{}
+	if plan.Is[plan.Map](n) {
+		group = value
+	}
+	isEmpty := append(formula.LengthSteps(0, group.Then(kernel.Length)),
+		kernel.IntConstant(0), kernel.Step{Op: kernel.Compare, Gives: kernel.Bool, Comparison: scan.Equal})
+	return !slices.ContainsFunc(panics, func(conditions kernel.Panic) bool {
+		return !slices.EqualFunc(conditions[0], isEmpty, kernel.Step.Equal)
+	})
 }
 
 // groupTotals is the accumulator that stands in for a group, with a field for each total.

@@ -22,6 +22,8 @@ var nowhere = region{empty: true}
 const (
 	maxBounds = 32
 	maxValues = 64 // in one Equal
+	// A larger set, of up to so many keys, bounds a field by the least and the greatest.
+	maxBoundingKeys = 4 << 10
 )
 
 // and is the rows that are in both regions.
@@ -241,7 +243,7 @@ func contains(list, x value) (c condition) {
 // keysOf lists the keys of a known map, if they are few. With onlyTrue it must be a map to bools, and those count.
 func keysOf(m value, onlyTrue bool) value {
 	k, isKnown := m.(known)
-	if !isKnown || k.Len() > maxValues || onlyTrue && k.Type().Elem().Kind() != reflect.Bool {
+	if !isKnown || k.Len() > maxBoundingKeys || onlyTrue && k.Type().Elem().Kind() != reflect.Bool {
 		return nil
 	}
 	keys := reflect.Zero(reflect.SliceOf(k.Type().Key()))

@@ -68,14 +68,12 @@ func (t *translator) arguments(e *ast.CallExpr, receiver expression) func(*frame
 }
 
 func (t *translator) staticCall(callee *types.Func, e *ast.CallExpr, receiver expression) expression {
-	if call := t.sliceCall(callee, e); call != nil {
-		return call
-	}
-	if call := t.streamCall(callee, e); call != nil {
-		return call
-	}
-	if call := t.formatCall(callee, e); call != nil {
-		return call
+	for _, special := range []func(*types.Func, *ast.CallExpr) expression{
+		t.sliceCall, t.extremeCall, t.streamCall, t.formatCall,
+	} {
+		if call := special(callee, e); call != nil {
+			return call
+		}
 	}
 	arguments, at := t.arguments(e, receiver), t.frame(e.Pos())
 	if symbol := t.Symbol(callee); symbol != 0 {
@@ -128,18 +126,22 @@ func isTypeParameter(t types.Type) bool {
 	return ok
 }
 
-// extreme is a call of min or max with two arguments.
+// extreme is a call of min or max.
 func (t *translator) extreme(op kernel.Op, e *ast.CallExpr) expression {
-	x, y, kind, at := t.expression(e.Args[0]), t.expression(e.Args[1]), basicKind(t.Info.TypeOf(e)), t.frame(e.Pos())
+	arguments, kind, at := t.values(e.Args, len(e.Args)), basicKind(t.Info.TypeOf(e)), t.frame(e.Pos())
 	return func(f *frame) value {
-		a, b := x(f), y(f)
-		f.read(record{a, b}, at)
-		return compute(a, op, b, kind)
+		all := arguments(f)
+		f.read(record(all), at)
+		result := all[0]
+		for _, next := range all[1:] {
+			result = compute(result, op, next, kind)
+		}
+		return result
 	}
 }
 
 func (t *translator) builtin(name string, e *ast.CallExpr) expression {
-	if op, ok := extremes[name]; ok && len(e.Args) == 2 {
+	if op, ok := extremes[name]; ok && len(e.Args) >= 2 {
 		return t.extreme(op, e)
 	}
 	if name == "len" && is[*types.Slice](t.Info.TypeOf(e.Args[0])) {

@@ -48,7 +48,9 @@ const (
 
 var primitives = map[types.BasicKind]kernel.Primitive{
 	types.Int: kernel.Int, types.Int64: kernel.Int, types.Float64: kernel.Float, types.Bool: kernel.Bool,
-	types.String: kernel.Text, types.Int32: kernel.Int32, types.Byte: kernel.Byte, types.Float32: kernel.Float32,
+	types.String: kernel.Text, types.Float32: kernel.Float32,
+	types.Int8: kernel.Int8, types.Int16: kernel.Int16, types.Int32: kernel.Int32,
+	types.Uint8: kernel.Uint8, types.Uint16: kernel.Uint16, types.Uint32: kernel.Uint32,
 }
 
 // isComputable reports whether steps can give values of a kind.
@@ -154,25 +156,26 @@ var (
 	textOperations = map[kernel.Op]string{
 		kernel.Add: "string + string", kernel.Min: "min(string, string)", kernel.Max: "max(string, string)",
 	}
-	// These are the calls that convert a narrow number to a wide one, and back.
-	widenings = map[types.BasicKind]string{
-		types.Int32: "int(int32)", types.Byte: "int(byte)", types.Float32: "float64(float32)",
-	}
-	narrowings = map[types.BasicKind]string{types.Int32: "int32(int)", types.Byte: "byte(int)"}
 )
+
+func isNarrowInt(kind types.BasicKind) bool { return primitives[kind].IsNarrowInteger() }
 
 // widened converts v, which is of a kind, to a wide number if it is a narrow one. It also returns the new kind.
 func widened(v value, kind types.BasicKind) (value, types.BasicKind) {
-	name, isNarrow := widenings[kind]
 	switch k, isKnown := v.(known); {
-	case !isNarrow:
-		return v, kind
-	case isKnown && kind != types.Float32: // A divisor must stay a constant, which no row can make zero.
-		return knownAs(integerOf(k.Value)), types.Int
 	case kind == types.Float32:
-		return computeCall(name, v).orUnknown(), types.Float64
+		return computeCall("float64(float32)", v).orUnknown(), types.Float64
+	case !isNarrowInt(kind):
+		return v, kind
+	case isKnown: // A divisor must stay a constant, which no row can make zero.
+		return knownAs(integerOf(k.Value)), types.Int
 	}
-	return computeCall(name, v).orUnknown(), types.Int
+	return computeCall("int("+types.Typ[kind].Name()+")", v).orUnknown(), types.Int
+}
+
+// narrowed converts an int to a narrow kind. After arithmetic, that gives what the narrow operation would have.
+func narrowed(v value, kind types.BasicKind) value {
+	return computeCall(types.Typ[kind].Name()+"(int)", v).orUnknown()
 }
 
 // compute is an operation on two operands, which are of the same kind as its result.
@@ -180,10 +183,10 @@ func compute(x value, op kernel.Op, y value, kind types.BasicKind) value {
 	if name, ok := textOperations[op]; ok && kind == types.String {
 		return computeCall(name, x, y).orUnknown()
 	}
-	if narrow, ok := narrowings[kind]; ok { // The low bits of the wide result are the narrow one.
+	if isNarrowInt(kind) {
 		x, _ = widened(x, kind)
 		y, _ = widened(y, kind)
-		return computeCall(narrow, compute(x, op, y, types.Int)).orUnknown()
+		return narrowed(compute(x, op, y, types.Int), kind)
 	}
 	if !isWide(kind) {
 		return nil
@@ -193,8 +196,13 @@ func compute(x value, op kernel.Op, y value, kind types.BasicKind) value {
 
 // computeBits is an operation such as & or <<, whose result is of a kind. A shift must be by a constant.
 func computeBits(x value, operator token.Token, y value, kind types.BasicKind) value {
-	if k, isKnown := y.(known); isKnown && k.CanUint() {
-		y = knownAs(int64(k.Uint()))
+	if k, isKnown := y.(known); isKnown && (k.CanInt() || k.CanUint()) { // A shift's may be of any type.
+		y = knownAs(integerOf(k.Value))
+	}
+	if isNarrowInt(kind) {
+		x, _ = widened(x, kind)
+		y, _ = widened(y, kind)
+		return narrowed(computeBits(x, operator, y, types.Int), kind)
 	}
 	if !isWideInt(kind) {
 		return nil
@@ -229,12 +237,12 @@ func computeBound(b scan.Bound) computed {
 
 // computeConversion converts v from one kind to another.
 func computeConversion(v value, from, to types.BasicKind) value {
-	if _, isNarrowInt := narrowings[from]; isNarrowInt && to == types.String {
+	if (from == types.Byte || from == types.Rune) && to == types.String {
 		return computeCall("string(int32)", computeConversion(v, from, types.Int32)).orUnknown()
 	}
 	v, from = widened(v, from)
-	if narrow, ok := narrowings[to]; ok && isWideInt(from) {
-		return computeCall(narrow, v).orUnknown()
+	if isNarrowInt(to) && isWideInt(from) {
+		return narrowed(v, to)
 	}
 	steps := stepsOf(v, from)
 	switch {

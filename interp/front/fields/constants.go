@@ -32,12 +32,9 @@ func constantValue(c constant.Value, t types.Type) value {
 		return knownAs(constant.BoolVal(c))
 	case info&types.IsString != 0:
 		return knownAs(constant.StringVal(c))
-	case basicKind(t) == types.Byte:
-		n, _ := constant.Uint64Val(constant.ToInt(c))
-		return knownAs(byte(n))
-	case basicKind(t) == types.Int32:
+	case isNarrowInt(basicKind(t)):
 		n, _ := constant.Int64Val(constant.ToInt(c))
-		return knownAs(int32(n))
+		return known{reflect.ValueOf(n).Convert(primitives[basicKind(t)].Type().Reflect)}
 	case info&types.IsUnsigned != 0:
 		n, _ := constant.Uint64Val(constant.ToInt(c))
 		return knownAs(n)
@@ -161,6 +158,9 @@ func timeArithmetic(name string) model {
 			return knownAs(start.AddDate(n[0], n[1], n[2]))
 		case zone == time.UTC && name == "time.Date" && a.areZero(arguments[3:7], at):
 			return computeCall("time.Date at midnight", arguments[:3]...).orUnknown()
+		case name == "(time.Time).AddDate":
+			months := arithmetic(arithmetic(arguments[1], token.MUL, knownAs(12), types.Int), token.ADD, arguments[2], types.Int)
+			return computeCall("time.Time plus months and days", arguments[0], months, arguments[3]).orUnknown()
 		case zone == nil && name == "time.Date":
 			a.mayPanic()
 		}

@@ -24,10 +24,11 @@ import (
 
 // Function is a function that is ready to be analyzed. It is immutable.
 type Function struct {
-	params   int  // How many parameters it has. A receiver counts as the first.
-	locals   int  // how many variables it has, of which the first are the parameters
-	forwards bool // it only calls another function, whose returns stand for its own
-	isTest   bool // its one result is a bool
+	params   int   // How many parameters it has. A receiver counts as the first.
+	locals   int   // how many variables it has, of which the first are the parameters
+	forwards bool  // it only calls another function, whose returns stand for its own
+	isTest   bool  // its one result is a bool
+	zero     value // of its result, if it has one and several return statements
 	body     statement
 }
 
@@ -165,7 +166,7 @@ func (a *analysis) enter(fn *Function, captures []reflect.Value, arguments []val
 	if !fn.forwards {
 		a.returns = f.returns
 	}
-	return f.result(fn.isTest, at)
+	return f.result(fn, at)
 }
 
 func (a *analysis) callUnknown(arguments []value, at kernel.Frame) value {
@@ -175,17 +176,17 @@ func (a *analysis) callUnknown(arguments []value, at kernel.Frame) value {
 }
 
 // result merges the values of the return statements.
-func (f *frame) result(isTest bool, at kernel.Frame) value {
-	if isTest && len(f.returns) == 1 { // Every row that does not panic returns there, so an exact region stays exact.
+func (f *frame) result(fn *Function, at kernel.Frame) value {
+	if fn.isTest && len(f.returns) == 1 { // Every row that does not panic returns there, so an exact region stays exact.
 		return f.test(f.returns[0].value, at)
 	}
-	if isTest {
+	if fn.isTest {
 		return f.outcome(at)
 	}
 	var merged value
 	for i, r := range slices.Backward(f.returns) {
 		if i < len(f.returns)-1 {
-			merged = f.either(r, merged, at)
+			merged = f.either(r, merged, fn.zero, at)
 		} else {
 			merged = r.value
 		}

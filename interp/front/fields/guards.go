@@ -37,14 +37,15 @@ func (g guard) choose(then, otherwise computed) computed {
 	return combine(kernel.Step{Op: kernel.Select, Gives: then.gives()}, g.steps, then, otherwise)
 }
 
-// either merges the value of a return statement with that of the later ones.
-func (a *analysis) either(first returned, later value, at kernel.Frame) value {
+// either merges the value of a return statement with that of the later ones. Zero is the zero value of their type, as
+// far as that is known.
+func (a *analysis) either(first returned, later, zero value, at kernel.Frame) value {
 	switch v := first.value.(type) {
 	case record:
 		if others, ok := later.(record); ok && len(others) == len(v) && a.spend() {
 			merged := make(record, len(v))
 			for i := range v {
-				merged[i] = a.either(returned{value: v[i], guard: first.guard}, others[i], at)
+				merged[i] = a.either(returned{value: v[i], guard: first.guard}, others[i], a.part(zero, i), at)
 			}
 			return merged
 		}
@@ -53,7 +54,7 @@ func (a *analysis) either(first returned, later value, at kernel.Frame) value {
 			return v
 		}
 	}
-	if primitive, ok := primitiveOfEither(first.value, later); ok {
+	if primitive, ok := primitiveOfEither(zero, first.value, later); ok {
 		if chosen := first.guard.choose(stepsAs(first.value, primitive), stepsAs(later, primitive)); chosen != nil {
 			a.read(record{first.value, later}, at)
 			return chosen
@@ -62,7 +63,7 @@ func (a *analysis) either(first returned, later value, at kernel.Frame) value {
 	return anyOf{first.value, later}
 }
 
-// primitiveOfEither finds that of two values of one type. An input does not say, so one must be something else.
+// primitiveOfEither finds that of some values of one type. An input does not say, so one must be something else.
 func primitiveOfEither(values ...value) (_ kernel.Primitive, ok bool) {
 	for _, v := range values {
 		if steps := ownSteps(v); steps != nil {

@@ -75,7 +75,7 @@ func apiCall(callee *types.Func) model {
 		return func(a *analysis, arguments []value, at kernel.Frame) value {
 			// An Option has its Value first, and then OK.
 			isPresent := guard{}.and(a.test(a.part(arguments[0], 1), at))
-			return a.either(returned{value: a.part(arguments[0], 0), guard: isPresent}, arguments[1], at)
+			return a.either(returned{value: a.part(arguments[0], 0), guard: isPresent}, arguments[1], nil, at)
 		}
 	case "Cmp":
 		return ordered

@@ -33,7 +33,7 @@ func (a *analysis) listOf(values []reflect.Value, primitive kernel.Primitive) *k
 		return &kernel.List{Texts: converted(values, reflect.Value.String)}
 	case primitive == kernel.Float:
 		return &kernel.List{Floats: converted(values, reflect.Value.Float)}
-	case slices.Contains([]kernel.Primitive{kernel.Int, kernel.Int32, kernel.Byte, kernel.Bool}, primitive):
+	case primitive == kernel.Int || primitive == kernel.Bool || primitive.IsNarrowInteger():
 		return &kernel.List{Ints: converted(values, integerOf)}
 	}
 	return nil

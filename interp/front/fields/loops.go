@@ -3,6 +3,7 @@ package fields
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
 
 	"github.com/ferro/ferro/core/formula"
@@ -81,4 +82,29 @@ func (n *tracked) termOf(updated computed) (op kernel.Op, term computed) {
 		return op, nil
 	}
 	return op, term
+}
+
+var sliceExtremes = map[string]kernel.Op{"slices.Min": kernel.Min, "slices.Max": kernel.Max}
+
+// extremeCall returns nil unless e calls slices.Min or slices.Max on numbers, which is such a loop too.
+func (t *translator) extremeCall(callee *types.Func, e *ast.CallExpr) expression {
+	op, isExtreme := sliceExtremes[callee.FullName()]
+	kind := basicKind(t.Info.TypeOf(e))
+	if !isExtreme || !isWide(kind) {
+		return nil
+	}
+	x, at := t.expression(e.Args[0]), t.frame(e.Pos())
+	return func(f *frame) value {
+		list := x(f)
+		f.read(list, at)
+		f.mayPanicIf(isZero(f.part(list, kernel.Length)))
+		slice, isInput := list.(input)
+		if !isInput || slice.path.InSlice() {
+			return nil
+		}
+		total := kernel.Step{
+			Op: kernel.Total, Gives: primitives[kind], Argument: slice.argument, Field: slice.path, Combines: op,
+		}
+		return combine(total, formula.Neutral(op, total.Gives), stepsOf(f.part(slice, kernel.Elements), kind)).orUnknown()
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/kernel"
 )
 
@@ -58,5 +59,8 @@ func (a *analysis) divide(x value, operator token.Token, y value, kind types.Bas
 		a.mayPanic()
 		return nil
 	}
-	return a.risk("int "+operator.String()+" int", x, y)
+	a.mayPanicIf(isZero(y))
+	return computeCall("int "+operator.String()+" int", x, y).orUnknown()
 }
+
+func isZero(n value) computed { return computeComparison(n, scan.Equal, knownAs(0), types.Int) }

@@ -247,7 +247,7 @@ func (t *translator) ranging(s *ast.RangeStmt) statement {
 	setKey, setValue, body := t.setter(s.Key), t.setter(s.Value), t.statement(s.Body)
 	kind := t.Info.TypeOf(s.X)
 	isSlice, isOrdered := is[*types.Slice](kind), is[*types.Array](kind) || is[*types.Basic](kind)
-	carried := t.carriedNumbers(s)
+	carried, canUnroll := t.carriedNumbers(s), t.canUnroll(s)
 	turn := func(index, element value) statement {
 		return func(f *frame) {
 			setKey(f, index)
@@ -260,6 +260,9 @@ func (t *translator) ranging(s *ast.RangeStmt) statement {
 	}
 	return func(f *frame) {
 		collection := over(f)
+		if canUnroll && f.unroll(collection, turn) {
+			return
+		}
 		if !isSlice {
 			f.read(collection, at)
 			if !isOrdered {

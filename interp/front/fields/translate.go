@@ -54,6 +54,9 @@ func (s Source) Translate(signature *types.Signature, params, captured []*types.
 	t.findMutations(body)
 	t.findTracked(body)
 	fn := newFunction(signature, len(params))
+	if len(t.results) == 1 && countReturns(body) > 1 {
+		fn.zero = zeroOf(t.results[0].Type())
+	}
 	var steps []statement
 	for i, param := range params {
 		if t.mutated[param] {
@@ -69,6 +72,15 @@ func (s Source) Translate(signature *types.Signature, params, captured []*types.
 	fn.body = sequence(append(steps, t.block(body.List))...)
 	fn.locals = len(t.slots)
 	return fn
+}
+
+func countReturns(body *ast.BlockStmt) (count int) {
+	for node := range ast.Preorder(body) {
+		if _, isReturn := node.(*ast.ReturnStmt); isReturn {
+			count++
+		}
+	}
+	return count
 }
 
 // Forward prepares a function value that only names a function. If that is a method value, the receiver is its one

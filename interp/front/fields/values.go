@@ -118,6 +118,10 @@ func (a *analysis) pass(v value, to kernel.Path, exact bool) {
 		use.Passes = append(use.Passes, kernel.Flow{From: v.path, To: to, Exact: exact})
 	case known, condition, yearOf, ordering:
 		a.pass(ownSteps(v).orUnknown(), to, exact)
+	case pieces:
+		if len(to) == 0 { // Two parts might share the slice, and would not once a formula had made each.
+			a.pass(computeCall(v.function, v.arguments...).orUnknown(), to, exact)
+		}
 	case computed:
 		if exact {
 			a.computes = append(a.computes, kernel.Computed{To: to, Steps: v})

@@ -188,8 +188,8 @@ func (t *translator) declare(v *types.Var, at kernel.Frame) func(*frame, value) 
 
 // zeroOf is the zero value of a type, as far as it is made of computable values.
 func zeroOf(typ types.Type) value {
-	if kind := basicKind(typ); isComputable(kind) {
-		return computed{{Op: kernel.Constant, Gives: primitives[kind]}}
+	if primitive, ok := primitiveOfType(typ); ok {
+		return computed{{Op: kernel.Constant, Gives: primitive}}
 	}
 	if array, ok := shortArray(typ); ok {
 		return slices.Repeat(record{zeroOf(array.Elem())}, int(array.Len()))
