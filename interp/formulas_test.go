@@ -96,6 +96,7 @@ func TestFormulasGiveWhatTheirFunctionsWould(t *testing.T) {
 		`KeyBy(r => r.C%40).AggregateByKey([2]float64{}, (a, r) => [2]float64{a[0] + <float>, a[1] + 1},
 			(a, b) => { a[0] += b[0]; a[1] += b[1]; return a }).Collect()`,
 		`Map(r => [3]int{<int>, r.A}).Map(a => { a[2] = a[1]; a[1] = a[0]; return KV(a, a[2]) }).Collect()`,
+		`Aggregate(KV(1, Sums{Y: 2}), (a, r) => { a.Value.N += <int>; return a }, (a, _) => a)`,
 		`Aggregate(3, (n, r) => n + <int>, (a, b) => a * b)`, `Map(r => <int>).Reduce((a, b) => min(a, b))`,
 	}
 	random := rand.New(rand.NewPCG(1, 2))

@@ -32,8 +32,11 @@ func (f *Formula) Kernel(k kernel.Kernel) kernel.Kernel {
 		return k
 	}
 	s := &substitute{Kernel: k, tiered: tiered, typ: f.In, result: f.Out, decimals: f.newDecimals()}
-	s.projection, s.risks = NewProjection(f.In, f.Out, f.Copies, f.Computes), f.newRisks()
-	s.updater = f.newUpdater()
+	copies := f.Copies
+	if f.Folds { // What a fold copies is in the accumulator already.
+		copies = nil
+	}
+	s.projection, s.risks, s.updater = NewProjection(f.In, f.Out, copies, f.Computes), f.newRisks(), f.newUpdater()
 	if len(f.Test) > 0 && !f.Folds {
 		s.condition = newExpression(f.Test, f.In)
 	}
