@@ -154,7 +154,11 @@ func (e *expression) call(results, rows batch.Column, wanted []uint8) {
 
 func at[T any](c batch.Column, i int) *T { return batch.Deref[T](c.Ref(i)) }
 
-func convert[To, From int64 | float64](results, x batch.Column) {
+type number interface {
+	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | float32 | float64
+}
+
+func convert[To, From number](results, x batch.Column) {
 	for i := range x.Len {
 		*at[To](results, i) = To(*at[From](x, i))
 	}

@@ -45,10 +45,15 @@ var library = sync.OnceValue(func() functions {
 })
 
 // addConversions adds those between an int and a narrow integer, such as "int(int8)" and "int8(int)".
-func addConversions[T int8 | int16 | int32 | uint8 | uint16 | uint32](all functions) {
+func addConversions[T number](all functions) {
 	name := batch.For[T]().String()
-	all["int("+name+")"] = unary(func(n T) int { return int(n) })
-	all[name+"(int)"] = unary(func(n int) T { return T(n) })
+	all["int("+name+")"], all[name+"(int)"] = conversion[int64, T](), conversion[T, int64]()
+}
+
+// conversion converts every row, which is quicker than asking which are wanted.
+func conversion[To, From number]() *Function {
+	run := func(results, x, _, _ batch.Column, _ []uint8) { convert[To, From](results, x) }
+	return &Function{Parameters: []kernel.Primitive{primitiveFor[From]()}, Result: primitiveFor[To](), run: run}
 }
 
 func numberFunctions() functions {
@@ -61,7 +66,7 @@ func numberFunctions() functions {
 		"math.Sin": unary(math.Sin), "math.Cos": unary(math.Cos), "math.Asin": unary(math.Asin),
 		"math.Atan2": binary(math.Atan2), "math.Hypot": binary(math.Hypot), "math.Log1p": unary(math.Log1p),
 
-		"float64(float32)": unary(func(x float32) float64 { return float64(x) }),
+		"float64(float32)": conversion[float64, float32](),
 
 		"int & int":  binary(func(a, b int) int { return a & b }),
 		"int | int":  binary(func(a, b int) int { return a | b }),

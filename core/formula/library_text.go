@@ -98,11 +98,12 @@ func after(s, sep string) string {
 	return text
 }
 
+const maxForeseenPieces = 16
+
 // splitter returns a function that gives slices of strings. Those of one batch share an array, with no room between.
 func splitter(split func(pieces []string, s, sep string) []string, parameters ...kernel.Primitive) *Function {
 	run := func(results, texts, separators, _ batch.Column, wanted []uint8) {
-		const usualPieces = 8
-		all := make([]string, 0, usualPieces*len(wanted))
+		all := []string{}
 		for i := range wanted { // A slice is only ever a whole result, so every row is wanted.
 			start, separator := len(all), ""
 			if len(parameters) > 1 {
@@ -110,6 +111,9 @@ func splitter(split func(pieces []string, s, sep string) []string, parameters ..
 			}
 			all = split(all, *at[string](texts, i), separator)
 			*at[[]string](results, i) = slices.Clip(all[start:])
+			if i == 0 { // The other rows are likely to have as many.
+				all = slices.Grow(all, min(len(all), maxForeseenPieces)*len(wanted))
+			}
 		}
 	}
 	return allocating(&Function{Parameters: parameters, Result: kernel.Texts, run: run})

@@ -56,10 +56,6 @@ func pickFrom(list *kernel.List, primitive kernel.Primitive, results, indexes ba
 	}
 }
 
-type number interface {
-	int8 | int16 | int32 | int64 | float64
-}
-
 func pickNumbers[To, From number](list []From, results, indexes batch.Column) {
 	for i := range indexes.Len {
 		*at[To](results, i) = To(entry(list, *at[int64](indexes, i)))
