@@ -85,6 +85,7 @@ func TestAJoinOfRunsKeepsItsOrder(t *testing.T) {
 		`Join(rows.KeyBy(r => r.Some)).Map((k, (n, r)) => k + n*r.ID).Aggregate(0, inOrder, inOrder)`,
 		`Join(rows.KeyBy(r => r.Late)).Map((_, (_, r)) => r.ID).Aggregate(0, inOrder, inOrder)`,
 		`Join(rows.KeyBy(r => r.Few)).Count()`,
+		`Join(rows.KeyBy(r => r.Few)).Map((_, (n, r)) => KV(KV(n%2, r.Mode), r.X)).SumByKey().Collect()`,
 		`LeftOuterJoin(rows.KeyBy(r => r.Few)).Map((_, (n, r)) => n + r.Value.ID).Aggregate(0, inOrder, inOrder)`,
 		`FullOuterJoin(rows.KeyBy(r => r.Some)).Map((k, (_, r)) => k * r.Value.ID).Aggregate(0, inOrder, inOrder)`,
 	} {
@@ -184,4 +185,20 @@ func keyed(from int) RDD[Pair[int, Row]] {
 		programs = append(programs, program+"}()", strings.ReplaceAll(program, "scale / 2", "3")+"}()")
 	}
 	sameWithoutPlanner(t, prelude, programs)
+}
+
+// The right side is large enough for the join to hold numbers for its strings. The tasks meet different strings first,
+// and one of them later meets too many for runs.
+func TestAJoinOfRunsKeepsItsStrings(t *testing.T) {
+	skipIfShort(t, "it makes many rows")
+	const prelude = `type Row struct { ID, K int; Early, Late string }
+sc.Range(0, 600, 3).FlatMap(n => slices.Repeat([]int{n}, 1000)).ZipWithIndex().SaveAsParquet(dir+"-n", "mode=overwrite")
+sc.ParquetFile[Pair[int, int]](dir + "-n").Map((n, i) => {
+	late := strconv.Itoa(n / 100)
+	if n > 570 { late = strconv.Itoa(i) }
+	return Row{i, i * i % 11, []string{"x", "a long enough string", ""}[(n/150+i%2)%3], late}
+}).SaveAsParquet(dir, "mode=overwrite")`
+	sameWithoutPlanner(t, prelude, []string{`fmt.Println(sc.Range(0, 9).KeyBy(n => 9 - n).
+		Join(sc.ParquetFile[Row](dir).KeyBy(r => r.K), 1).
+		Map((_, (n, r)) => KV(KV(r.Early, r.Late[:1]), float64(n)/float64(r.ID+1))).SumByKey().Collect())`})
 }

@@ -64,6 +64,11 @@ func (t *Type) Sub(s Slice, from, to int) Slice {
 	return Slice{t.At(s, from), to - from, to - from}
 }
 
+// Distance is how many values lie from the start of one slice to that of another in the same array.
+func (t *Type) Distance(from, to Slice) int {
+	return int((uintptr(to.Data) - uintptr(from.Data)) / max(t.Size, 1))
+}
+
 // One views the value at p as a batch.
 func One(p unsafe.Pointer) Slice { return Slice{p, 1, 1} }
 

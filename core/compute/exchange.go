@@ -53,6 +53,9 @@ func (o *operator) readParts(n *plan.Node, yield sink, take runSink, endPart fun
 			return err
 		}
 		o.Metrics.ShuffleReadBytes += int64(len(encoded))
+		if count > storage.DictionaryMark {
+			return runs.receiveDictionary(encoded)
+		}
 		if count > storage.RunsMark {
 			if err := flush(); err != nil {
 				return err

@@ -86,11 +86,8 @@ func (g *groups) addRuns(i int, in batch.Slice) (isTaken bool, err error) {
 		return false, err
 	}
 	s.rows, g.bytes = s.rows+rows, bytes
-	seg := segment{slots: make([]int32, runs.Len), runs: make([]batch.Slice, runs.Len)}
+	seg := segmentOfRuns(runs, runType)
 	g.table.Insert(runs.Field(runType.Key), seg.slots)
-	for i := range seg.runs {
-		seg.runs[i] = *valuesOf(runs, runType, i)
-	}
 	s.segments = append(s.segments, seg)
 	_, err = g.hold(g.bytes + g.table.Bytes())
 	return true, err
@@ -137,7 +134,7 @@ func (o *operator) group() error {
 	g := o.newGroups(false, []int{0, 1}[:len(o.node.Parents)]...)
 	sources := make([]source, len(g.sides))
 	for i := range sources {
-		sources[i] = o.parentInRuns(i, func(runs batch.Slice) (bool, error) { return g.addRuns(i, runs) })
+		sources[i] = o.parentInRuns(i, func(runs batch.Slice, _ []string) (bool, error) { return g.addRuns(i, runs) })
 	}
 	return g.run(sources, 0)
 }

@@ -22,7 +22,7 @@ type joiner struct {
 
 	// The table, once it is complete.
 	values  batch.Slice
-	runs    []batch.Slice // If there are any, starts leads into them, and values holds those of one key at a time.
+	runs    []heldRun // If there are any, starts leads into them, and values holds those of one key at a time.
 	starts  []int32
 	matched []bool // by slot; only if unmatched right rows are wanted
 	probed  int    // how many left rows have been looked up in this piece of the right side
@@ -40,14 +40,13 @@ func (o *operator) join(op plan.Join) error {
 		return j.runBroadcast()
 	}
 	left, right := o.measuredParent(0), o.measuredParent(1)
-	takeRuns := func(runs batch.Slice) (bool, error) { return j.addRuns(0, runs) }
-	right.rows = o.parentInRuns(1, takeRuns)
+	right.rows = o.parentInRuns(1, j.takeRuns)
 	if j.shouldSiftRight(left, right) {
 		keys, err := j.keysOf(left.rows)
 		if err != nil {
 			return err
 		}
-		right.rows = j.sifted(o.parentInRuns(1, j.siftedRuns(takeRuns, keys)), keys)
+		right.rows = j.sifted(o.parentInRuns(1, j.siftedRuns(j.takeRuns, keys)), keys)
 	}
 	var err error
 	if right.rows, err = j.coded(right); err != nil {

@@ -21,17 +21,6 @@ const (
 	maxCodedGrowth = 16
 )
 
-// coder turns the rows of a join's right side into Pairs whose values are a struct with a field for each leaf.
-type coder struct {
-	whole, coded *batch.Type
-	leaves       []kernel.Path // the fields of a whole value, at any depth, that have none of their own
-	strings      *batch.Table
-	memo         *batch.Memo
-
-	codes []int32
-	out   batch.Slice
-}
-
 var errHasSeenEnough = errors.New("the first batch has been read")
 
 // coded returns the right side with its strings as numbers, and readies the join for that. It returns the side as it
@@ -69,55 +58,6 @@ func (j *joiner) coded(right joinInput) (source, error) {
 			return yield(coded)
 		})
 	}, nil
-}
-
-// newCoder returns nil if the values have other pointers than those of strings.
-func newCoder(whole *batch.Type) *coder {
-	leaves, ok := leavesOf(whole.Value.Type, nil)
-	if !ok {
-		return nil
-	}
-	types := make([]*batch.Type, len(leaves))
-	for i, leaf := range leaves {
-		if types[i] = whole.Value.FieldAt(leaf).Type; types[i].IsString() {
-			types[i] = batch.For[int32]()
-		}
-	}
-	return &coder{
-		whole: whole, coded: batch.PairOf(whole.Key.Type, batch.StructOf(types)), leaves: leaves,
-		strings: batch.NewTable(batch.For[string]()), memo: batch.NewMemo(batch.For[string]()),
-	}
-}
-
-func leavesOf(t *batch.Type, path kernel.Path) (leaves []kernel.Path, ok bool) {
-	if len(t.Fields()) == 0 {
-		return []kernel.Path{path}, t.IsString() || t.Flat()
-	}
-	for i, field := range t.Fields() {
-		inner, ok := leavesOf(field.Type, path.Then(i))
-		if !ok {
-			return nil, false
-		}
-		leaves = append(leaves, inner...)
-	}
-	return leaves, true
-}
-
-// encode returns rows that last until the next call.
-func (c *coder) encode(in batch.Slice) batch.Slice {
-	c.out, c.codes = c.coded.Resize(c.out, in.Len), sized(c.codes, in.Len)
-	rows, out := c.whole.Column(in), c.coded.Column(c.out)
-	c.coded.Key.Move(out.Field(c.coded.Key), rows.Field(c.whole.Key))
-	for i, leaf := range c.leaves {
-		from, to := c.whole.Value.FieldAt(leaf), &c.coded.Value.Fields()[i]
-		values := rows.Field(c.whole.Value).Field(from)
-		if from.IsString() {
-			c.memo.Insert(c.strings, values, c.codes)
-			values = to.Column(batch.Of(c.codes))
-		}
-		to.Move(out.Field(c.coded.Value).Field(to), values)
-	}
-	return c.out
 }
 
 // addCopies adds to a join's parts what puts one part of a whole value into a field of the result.

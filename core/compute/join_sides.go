@@ -86,10 +86,10 @@ func (j *joiner) sifted(right source, keys batch.KeySet) source {
 
 // siftedRuns does the same for the runs that are offered to take.
 func (j *joiner) siftedRuns(take runSink, keys batch.KeySet) runSink {
-	return func(runs batch.Slice) (isTaken bool, err error) {
+	return func(runs batch.Slice, dictionary []string) (isTaken bool, err error) {
 		isTaken = true // if none passes
 		s := &sifter{typ: runTypeOf(j.sides[0].typ), yield: func(passed batch.Slice) (err error) {
-			isTaken, err = take(passed)
+			isTaken, err = take(passed, dictionary)
 			return err
 		}}
 		keys.Sieve(s.typ.Key.Type)(s.typ.Column(runs).Field(s.typ.Key), s.passAll(runs.Len))

@@ -10,7 +10,8 @@ import (
 // This file reads the runs that runs_write.go has put in a shuffle.
 
 // runSink takes a chunk of runs, whose values it may keep. It reports false if it wants them as single rows instead.
-type runSink func(runs batch.Slice) (isTaken bool, err error)
+// If the values have strings, they are coded by their places in the dictionary.
+type runSink func(runs batch.Slice, dictionary []string) (isTaken bool, err error)
 
 // runReader passes on the chunks of runs in a shuffle of Pairs.
 type runReader struct {
@@ -21,6 +22,25 @@ type runReader struct {
 
 	runType      *batch.Type
 	buffer, rows batch.Slice
+
+	coder      *coder
+	dictionary []string
+}
+
+// receiveDictionary readies the reader for the coded runs that follow.
+func (r *runReader) receiveDictionary(encoded []byte) error {
+	if r.coder == nil {
+		r.coder = newCoder(r.typ)
+		yield := r.yield
+		r.typ, r.yield = r.coder.coded, func(rows batch.Slice) error {
+			return r.inBatches(r.coder.whole, r.coder.decodeRows(rows, r.dictionary), yield)
+		}
+	}
+	lists, err := batch.For[[]string]().Decode(encoded, 1, new(batch.Slice))
+	if err == nil {
+		r.dictionary = batch.As[[]string](lists)[0]
+	}
+	return err
 }
 
 func (r *runReader) receive(encoded []byte, count int) error {
@@ -33,7 +53,7 @@ func (r *runReader) receive(encoded []byte, count int) error {
 	}
 	r.Metrics.ShuffleReadRecords += int64(countValues(r.runType.Column(runs), r.runType))
 	if r.take != nil {
-		if isTaken, err := r.take(runs); isTaken || err != nil {
+		if isTaken, err := r.take(runs, r.dictionary); isTaken || err != nil {
 			return cmp.Or(err, r.interrupted())
 		}
 	}
@@ -83,7 +103,7 @@ func (o *operator) parentInRuns(i int, take runSink) source {
 }
 
 // foldRuns is the runSink of a combiner that has a formula and no function. It takes runs while there is ample room.
-func (c *combiner) foldRuns(in batch.Slice) (isTaken bool, err error) {
+func (c *combiner) foldRuns(in batch.Slice, _ []string) (isTaken bool, err error) {
 	runType := runTypeOf(c.in())
 	runs := runType.Column(in)
 	keys := runs.Field(runType.Key)

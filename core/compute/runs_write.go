@@ -1,6 +1,8 @@
 package compute
 
 import (
+	"slices"
+
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/plan"
 	"github.com/ferro/ferro/core/storage"
@@ -12,6 +14,9 @@ import (
 //
 // Keys still come in the order in which they first did, and each key's values in theirs. That is all the order that
 // such a reader can see.
+//
+// Values with strings travel with a number in place of each, for as long as there are few different strings. Each part
+// gets the list of those before each of its chunks of runs.
 
 // runTypeOf is the type of the runs of some Pairs.
 func runTypeOf(pair *batch.Type) *batch.Type {
@@ -29,6 +34,8 @@ const (
 	minRunLength = 6
 	// If there are more than maxRunKeys, fewer than one in sixteen of so many rows are likely to repeat a key.
 	firstRunTrial = 4 << 10
+	// A larger dictionary would cost the parts more than their runs save.
+	maxDictionaryBytes = 32 << 10
 )
 
 // runWriter turns a map task's rows into runs, for as long as their keys repeat enough.
@@ -38,6 +45,7 @@ type runWriter struct {
 	route        router
 	writer       *storage.Writer
 	isActive     bool
+	coder        *coder // If the values have strings, typ is its coded type.
 
 	table  *batch.Table
 	memo   *batch.Memo
@@ -54,15 +62,26 @@ func (t *task) newRunWriter(typ *batch.Type, spec *plan.Shuffle, route router, w
 	if !spec.InRuns {
 		return new(runWriter)
 	}
+	var c *coder
+	if !typ.Value.Flat() {
+		if c = newCoder(typ); c == nil {
+			return new(runWriter)
+		}
+		typ = c.coded
+	}
 	o, values := &operator{task: t}, batch.Array{Type: typ.Value.Type}
 	return &runWriter{
-		operator: o, typ: typ, runType: runTypeOf(typ), route: route, writer: writer, isActive: true,
+		operator: o, typ: typ, runType: runTypeOf(typ), route: route, writer: writer, isActive: true, coder: c,
 		table: o.newTable(typ.Key), memo: batch.NewMemo(typ.Key.Type),
 		slots: batch.Array{Type: batch.For[int32]()}, staged: values, arranged: values,
 	}
 }
 
 func (w *runWriter) add(in batch.Slice) error {
+	if w.coder != nil {
+		w.limitMemo(w.coder.memo)
+		in = w.coder.encode(in)
+	}
 	rows, value := w.typ.Column(in), w.typ.Value
 	w.limitMemo(w.memo)
 	w.memo.Insert(w.table, rows.Field(w.typ.Key), batch.As[int32](w.slots.Extend(rows.Len)))
@@ -71,11 +90,10 @@ func (w *runWriter) add(in batch.Slice) error {
 	staged, keys := w.slots.Len, w.table.Len()
 	failsTrial := w.writer.Rows == 0 && staged >= firstRunTrial && 16*keys > 15*staged
 	limit := min(maxRunBytes, w.env.Memory.Share()/4)
-	if failsTrial || keys >= maxRunKeys || int64(staged)*int64(4+value.Size) >= limit {
-		return w.flush()
-	}
-	if w.table.Bytes() > w.env.Memory.Share()/4 {
+	if w.table.Bytes() > w.env.Memory.Share()/4 || w.coder != nil && w.coder.textBytes() > maxDictionaryBytes {
 		w.isActive = false
+	}
+	if !w.isActive || failsTrial || keys >= maxRunKeys || int64(staged)*int64(4+value.Size) >= limit {
 		return w.flush()
 	}
 	return nil
@@ -93,6 +111,11 @@ func (w *runWriter) flush() error {
 	if err := w.route(runs, w.targets); err != nil {
 		return err
 	}
+	if w.coder != nil {
+		if err := w.writer.WriteDictionary(w.coder.texts(), distinctParts(w.targets)); err != nil {
+			return err
+		}
+	}
 	w.isActive = w.isActive && rows >= minRunLength*runs.Len
 	w.slots.Len, w.staged.Len, w.arranged.Len = 0, 0, 0
 	err := w.writer.ScatterRuns(w.runType, runs, w.targets, rows)
@@ -101,6 +124,16 @@ func (w *runWriter) flush() error {
 		w.memo.Forget()
 	}
 	return err
+}
+
+func distinctParts(targets []int32) (parts []int32) {
+	isListed := make([]bool, slices.Max(targets)+1)
+	for _, part := range targets {
+		if !isListed[part] {
+			isListed[part], parts = true, append(parts, part)
+		}
+	}
+	return parts
 }
 
 // close writes the last rows, and lets other tasks use the writer's memory.

@@ -6,15 +6,36 @@ import "github.com/ferro/ferro/core/batch"
 type segment struct {
 	values batch.Slice
 	slots  []int32
-	// A segment of runs has these in place of values, one for each slot. They point into a chunk of the shuffle.
-	runs []batch.Slice
+	// A segment of runs has one of these for each slot, and its values are in a chunk of the shuffle.
+	runs []span
+}
+
+// span is a part of a segment's values. It has no pointer, so that the garbage collector need not look at the many runs.
+type span struct{ start, end int32 }
+
+// segmentOfRuns leaves the slots unset. The runs must be parts of one array, in its order.
+func segmentOfRuns(runs batch.Column, runType *batch.Type) segment {
+	value, first := runType.Value.Elem(), *valuesOf(runs, runType, 0)
+	seg := segment{values: first, slots: make([]int32, runs.Len), runs: make([]span, runs.Len)}
+	for i := range seg.runs {
+		run := *valuesOf(runs, runType, i)
+		start := value.Distance(first, run)
+		seg.runs[i], seg.values.Len = span{int32(start), int32(start + run.Len)}, max(seg.values.Len, start+run.Len)
+	}
+	seg.values.Cap = seg.values.Len
+	return seg
+}
+
+func (s span) of(value *batch.Type, values batch.Slice) batch.Slice {
+	return value.Sub(values, int(s.start), int(s.end))
 }
 
 const maxSegmentRows = 32 << 10
 
 // segmentFor returns the last segment, which is a new one if that had no room for so many more rows.
 func (s *side) segmentFor(rows int) *segment {
-	if n := len(s.segments); n == 0 || len(s.segments[n-1].slots)+rows > s.segments[n-1].values.Cap {
+	if n := len(s.segments); n == 0 || s.segments[n-1].runs != nil ||
+		len(s.segments[n-1].slots)+rows > s.segments[n-1].values.Cap {
 		room := max(rows, min(s.rows, maxSegmentRows))
 		values := s.typ.Value.MakeStale(room)
 		values.Len = 0
@@ -30,7 +51,7 @@ func (seg segment) count(counts []int32) {
 		countSlots(counts, seg.slots)
 	}
 	for i, run := range seg.runs {
-		counts[seg.slots[i]] += int32(run.Len)
+		counts[seg.slots[i]] += run.end - run.start
 	}
 }
 
@@ -40,7 +61,8 @@ func (seg segment) place(value *batch.Type, all batch.Slice, next []int32) {
 		takePlaces(next, seg.slots)
 		value.Scatter(value.Column(all), seg.slots, value.Column(seg.values))
 	}
-	for i, run := range seg.runs {
+	for i, span := range seg.runs {
+		run := span.of(value, seg.values)
 		start := int(next[seg.slots[i]])
 		value.Move(value.Column(all).Sub(start, start+run.Len), value.Column(run))
 		next[seg.slots[i]] += int32(run.Len)
@@ -52,7 +74,8 @@ func (seg segment) expanded(value *batch.Type) (single segment) {
 	if seg.runs == nil {
 		return seg
 	}
-	for i, run := range seg.runs {
+	for i, span := range seg.runs {
+		run := span.of(value, seg.values)
 		single.values = value.Append(single.values, value.Column(run))
 		for range run.Len {
 			single.slots = append(single.slots, seg.slots[i])

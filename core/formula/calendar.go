@@ -3,13 +3,14 @@ package formula
 import (
 	"sync"
 	"time"
+	"unique"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/scalar"
 )
 
-// This file finds the year, month or day of a date in a table, which is several times faster than working it out.
+// This file finds a date's parts and its text in tables, which is several times faster than working them out.
 
 // The table covers the years from firstYear until endYear.
 const (
@@ -38,12 +39,12 @@ func newCalendarPart(of func(time.Time) int, bias int) calendarPart {
 
 // ofTime returns the function that gives the part of a time.Time.
 func (p calendarPart) ofTime() *Function {
-	return &Function{Parameters: []kernel.Primitive{kernel.Time}, run: p.runOnTimes}
+	return direct(p.runOnTimes, kernel.Int, kernel.Time)
 }
 
 // ofDate does the same for a Date.
 func (p calendarPart) ofDate() *Function {
-	return &Function{Parameters: []kernel.Primitive{kernel.Date}, run: p.runOnDates}
+	return direct(p.runOnDates, kernel.Int, kernel.Date)
 }
 
 func (p calendarPart) runOnTimes(results, times, _, _ batch.Column, wanted []uint8) {
@@ -68,4 +69,40 @@ func (p calendarPart) runOnDates(results, dates, _, _ batch.Column, _ []uint8) {
 			*at[int](results, i) = p.of(date.Time())
 		}
 	}
+}
+
+func formatTimes(results, times, layouts, _ batch.Column, wanted []uint8) {
+	var f formatter
+	for i, isWanted := range wanted {
+		if isWanted != 0 {
+			*at[string](results, i) = f.format(*at[time.Time](times, i), *at[string](layouts, i))
+		}
+	}
+}
+
+func formatDates(results, dates, layouts, _ batch.Column, wanted []uint8) {
+	var f formatter
+	for i, isWanted := range wanted {
+		if isWanted != 0 {
+			*at[string](results, i) = f.format(at[scalar.Date](dates, i).Time(), *at[string](layouts, i))
+		}
+	}
+}
+
+// formatter remembers what scalar.DayLayout has said of the latest layout.
+type formatter struct {
+	layout        string
+	start         int64
+	showsOnlyDate bool
+}
+
+func (f *formatter) format(t time.Time, layout string) string {
+	if layout != f.layout {
+		f.layout = unique.Make(layout).Value() // FormatDay keeps it, and compares it fastest with the same copy.
+		f.start, f.showsOnlyDate = scalar.DayLayout(layout)
+	}
+	if f.showsOnlyDate {
+		return scalar.FormatDay(t, f.layout, f.start)
+	}
+	return t.Format(layout)
 }

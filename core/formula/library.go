@@ -53,7 +53,7 @@ func addConversions[T number](all functions) {
 // conversion converts every row, which is quicker than asking which are wanted.
 func conversion[To, From number]() *Function {
 	run := func(results, x, _, _ batch.Column, _ []uint8) { convert[To, From](results, x) }
-	return &Function{Parameters: []kernel.Primitive{primitiveFor[From]()}, Result: primitiveFor[To](), run: run}
+	return direct(run, primitiveFor[To](), primitiveFor[From]())
 }
 
 func numberFunctions() functions {
@@ -76,7 +76,7 @@ func numberFunctions() functions {
 		"int / int":  binary(quotient),
 		"int % int":  binary(remainder),
 
-		"len(slice)": unary(func(s []struct{}) int { return len(s) }),
+		"len(slice)": direct(lengths, kernel.Int, kernel.Slice),
 
 		"Decimal.Float64": unary(scalar.Decimal.Float64), "Decimal.Cmp": binary(scalar.Decimal.Cmp),
 	}
@@ -111,7 +111,7 @@ func timeFunctions() functions {
 		"(time.Time).Add": binary(time.Time.Add), "(time.Time).Truncate": binary(time.Time.Truncate),
 		"(time.Time).Sub": binary(time.Time.Sub), "(time.Time).Compare": binary(time.Time.Compare),
 		"(time.Time).Before": binary(time.Time.Before), "(time.Time).After": binary(time.Time.After),
-		"(time.Time).Equal": binary(time.Time.Equal), "(time.Time).Format": allocating(binary(time.Time.Format)),
+		"(time.Time).Equal": binary(time.Time.Equal), "(time.Time).Format": direct(formatTimes, kernel.Text, kernel.Time, kernel.Text),
 		"(time.Time).ISOWeek 0": unary(func(t time.Time) int { return first(t.ISOWeek()) }),
 		"(time.Time).ISOWeek 1": unary(func(t time.Time) int { return second(t.ISOWeek()) }),
 
@@ -134,8 +134,8 @@ func timeFunctions() functions {
 		"Date.Sub":     binary(func(d, other date) int { return int(d.Days) - int(other.Days) }),
 		"Date.Before":  binary(func(d, other date) bool { return d.Days < other.Days }),
 		"Date.After":   binary(func(d, other date) bool { return d.Days > other.Days }),
-		"Date.String":  allocating(unary(func(d date) string { return d.Time().Format(time.DateOnly) })),
-		"Date.Format":  allocating(binary(func(d date, layout string) string { return d.Time().Format(layout) })),
+		"Date.String":  unary(func(d date) string { return scalar.FormatDay(d.Time(), time.DateOnly, 0) }),
+		"Date.Format":  direct(formatDates, kernel.Text, kernel.Date, kernel.Text),
 	}
 }
 
@@ -146,6 +146,20 @@ func midnight(year, month, day int) time.Time {
 func first[A, B any](a A, _ B) A  { return a }
 func second[A, B any](_ A, b B) B { return b }
 
+// direct makes a function from its loop. The quickest have loops of their own, which spares them a call for each row.
+func direct(
+	run func(results, x, y, z batch.Column, wanted []uint8), result kernel.Primitive, parameters ...kernel.Primitive,
+) *Function {
+	return &Function{Parameters: parameters, Result: result, run: run}
+}
+
+// lengths serves slices too, which begin as strings do.
+func lengths(results, x, _, _ batch.Column, _ []uint8) {
+	for i := range x.Len {
+		*at[int](results, i) = len(*at[string](x, i))
+	}
+}
+
 func unary[X, Result any](f func(X) Result) *Function {
 	run := func(results, x, _, _ batch.Column, wanted []uint8) {
 		for i, isWanted := range wanted {
@@ -154,7 +168,7 @@ func unary[X, Result any](f func(X) Result) *Function {
 			}
 		}
 	}
-	return &Function{Parameters: []kernel.Primitive{primitiveFor[X]()}, Result: primitiveFor[Result](), run: run}
+	return direct(run, primitiveFor[Result](), primitiveFor[X]())
 }
 
 func binary[X, Y, Result any](f func(X, Y) Result) *Function {
@@ -165,8 +179,7 @@ func binary[X, Y, Result any](f func(X, Y) Result) *Function {
 			}
 		}
 	}
-	parameters := []kernel.Primitive{primitiveFor[X](), primitiveFor[Y]()}
-	return &Function{Parameters: parameters, Result: primitiveFor[Result](), run: run}
+	return direct(run, primitiveFor[Result](), primitiveFor[X](), primitiveFor[Y]())
 }
 
 func ternary[X, Y, Z, Result any](f func(X, Y, Z) Result) *Function {
@@ -177,8 +190,7 @@ func ternary[X, Y, Z, Result any](f func(X, Y, Z) Result) *Function {
 			}
 		}
 	}
-	parameters := []kernel.Primitive{primitiveFor[X](), primitiveFor[Y](), primitiveFor[Z]()}
-	return &Function{Parameters: parameters, Result: primitiveFor[Result](), run: run}
+	return direct(run, primitiveFor[Result](), primitiveFor[X](), primitiveFor[Y](), primitiveFor[Z]())
 }
 
 // allocating marks a function that makes a string. Compiled code can often join several such calls, or spare the heap.

@@ -14,16 +14,15 @@ import (
 
 func textFunctions() functions {
 	return functions{
-		"len(string)":         unary(func(s string) int { return len(s) }),
+		"len(string)":         direct(lengths, kernel.Int, kernel.Text),
 		"string + string":     allocating(binary(func(a, b string) string { return a + b })),
 		"min(string, string)": binary(func(a, b string) string { return min(a, b) }),
 		"max(string, string)": binary(func(a, b string) string { return max(a, b) }),
 		"string(int32)":       allocating(unary(func(r rune) string { return string(r) })),
 
 		"string[int]": binary(byteAt), "string[int] panics": binary(lacksByte),
-		"string[int:]":        binary(func(s string, low int) string { return slice(s, low, len(s)) }),
-		"string[int:] panics": binary(func(s string, low int) bool { return lacksSlice(s, low, len(s)) }),
-		"string[int:int]":     ternary(slice), "string[int:int] panics": ternary(lacksSlice),
+		"string[int:int]":        direct(sliceTexts, kernel.Text, kernel.Text, kernel.Int, kernel.Int),
+		"string[int:int] panics": direct(lackSlices, kernel.Bool, kernel.Text, kernel.Int, kernel.Int),
 
 		"strings.Split":  splitter(appendSplit, kernel.Text, kernel.Text),
 		"strings.Fields": splitter(appendFields, kernel.Text),
@@ -81,11 +80,21 @@ func byteAt(s string, i int) byte {
 
 func lacksSlice(s string, low, high int) bool { return low < 0 || low > high || high > len(s) }
 
-func slice(s string, low, high int) string {
-	if lacksSlice(s, low, high) {
-		return ""
+// lackSlices and sliceTexts read no bytes of a string, so a stale one does no harm.
+func lackSlices(results, texts, lows, highs batch.Column, wanted []uint8) {
+	for i, isWanted := range wanted {
+		*at[uint8](results, i) = isWanted & bit(lacksSlice(*at[string](texts, i), *at[int](lows, i), *at[int](highs, i)))
 	}
-	return s[low:high]
+}
+
+func sliceTexts(results, texts, lows, highs batch.Column, _ []uint8) {
+	for i := range texts.Len {
+		s, low, high := *at[string](texts, i), *at[int](lows, i), *at[int](highs, i)
+		if lacksSlice(s, low, high) {
+			low, high = 0, 0
+		}
+		*at[string](results, i) = s[low:high]
+	}
 }
 
 func before(s, sep string) string {
@@ -116,7 +125,7 @@ func splitter(split func(pieces []string, s, sep string) []string, parameters ..
 			}
 		}
 	}
-	return allocating(&Function{Parameters: parameters, Result: kernel.Texts, run: run})
+	return allocating(direct(run, kernel.Texts, parameters...))
 }
 
 func appendSplit(pieces []string, s, sep string) []string {

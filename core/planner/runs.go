@@ -1,12 +1,15 @@
 package planner
 
-import "github.com/ferro/ferro/core/plan"
+import (
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/plan"
+)
 
 // A join's right side is likely to repeat its keys if it is this many times as large as the left.
 const minRatioForRuns = 16
 
 // shuffleRuns lets map tasks gather the values of each key, for a grouping or a join that will hold them. That takes
-// narrow values without pointers, which can be copied in one piece. A task stops if its keys hardly repeat.
+// values that can be copied in one piece. A task stops if its keys hardly repeat.
 func shuffleRuns(job Job) *plan.Node {
 	if !anywhere(job.Root, takesGroups) && !anywhere(job.Root, plan.Is[plan.Join]) {
 		return job.Root
@@ -16,7 +19,7 @@ func shuffleRuns(job Job) *plan.Node {
 		for side, parent := range original.Parents {
 			exchange, isExchange := parent.Op.(plan.Exchange)
 			if !isExchange || exchange.Rule != plan.ByHash || exchange.WholeKey || !holdsByKey(original, side, sizes) ||
-				!parent.Type.Value.Flat() || sizes[parent] < float64(job.MinFiltered) {
+				!suitsRuns(original, parent.Type.Value.Type) || sizes[parent] < float64(job.MinFiltered) {
 				continue
 			}
 			exchange.InRuns = true
@@ -34,6 +37,12 @@ func holdsByKey(n *plan.Node, side int, sizes map[*plan.Node]float64) bool {
 	left, right := n.Parents[0], n.Parents[1]
 	return side == 1 && !join.Broadcast && join.Kind != plan.Semi && join.Kind != plan.Anti &&
 		sizes[right] > minRatioForRuns*sizes[left]
+}
+
+// suitsRuns reports whether values have no pointers, or only strings that an inner join can hold numbers for.
+func suitsRuns(reader *plan.Node, value *batch.Type) bool {
+	join, isJoin := reader.Op.(plan.Join)
+	return value.Flat() || isJoin && join.Kind == plan.Inner && value.HasStrings() && !value.Mutable()
 }
 
 // takesGroups reports whether n is a Group, or the Combine that totalGroups has put in the place of one.

@@ -12,7 +12,7 @@ import (
 const (
 	frameHeader   = 8
 	frameSizeBits = 18
-	frameRowsBits = 14 // enough for maxChunkRows and RunsMark
+	frameRowsBits = 14 // enough for maxChunkRows and the marks of runs
 
 	// maxBundle bounds a bundle of one part, which is made when a block moves to disk.
 	maxBundle = 128 << 10

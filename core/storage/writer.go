@@ -102,8 +102,18 @@ func (w *Writer) Flush() error {
 	return w.writeByPart(w.Block.typ, w.Block.typ.Column(staged), targets, 0)
 }
 
-// RunsMark is added to the number of rows of a chunk that holds runs. No other chunk has so many.
-const RunsMark = 2 * maxChunkRows
+// These are added to the number of rows of a chunk that holds runs, or the strings that the runs after it have numbers
+// for. No other chunk has so many.
+const (
+	RunsMark       = 2 * maxChunkRows
+	DictionaryMark = 3 * maxChunkRows
+)
+
+// WriteDictionary gives each of some parts a chunk of one row, which is a []string. It comes before ScatterRuns.
+func (w *Writer) WriteDictionary(texts []string, parts []int32) error {
+	defer func() { w.scratch = batch.Slice{} }()
+	return w.writeByPart(batch.For[[]string](), batch.RefTo(&texts).Repeat(len(parts)), parts, DictionaryMark)
+}
 
 // ScatterRuns is Scatter for runs, which are Pairs of a key and a slice of values, and stand for so many rows. It must
 // come before any other call. The block can then be read only as encoded chunks.

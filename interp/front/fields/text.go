@@ -16,30 +16,31 @@ import (
 
 // textIndex serves s[i].
 func (t *translator) textIndex(e *ast.IndexExpr) expression {
-	return t.risky("string[int]", e, t.expression(e.X), t.expression(e.Index))
+	x, index, at := t.expression(e.X), t.expression(e.Index), t.frame(e.Pos())
+	return func(f *frame) value {
+		text, i := x(f), index(f)
+		f.read(record{text, i}, at)
+		return f.risk("string[int]", text, i)
+	}
 }
 
 // textSlice serves s[low:high].
 func (t *translator) textSlice(e *ast.SliceExpr) expression {
-	low := always(knownAs(0))
+	x, low, high, at := t.expression(e.X), always(knownAs(0)), expression(nil), t.frame(e.Pos())
 	if e.Low != nil {
 		low = t.expression(e.Low)
 	}
-	if e.High == nil {
-		return t.risky("string[int:]", e, t.expression(e.X), low)
+	if e.High != nil {
+		high = t.expression(e.High)
 	}
-	return t.risky("string[int:int]", e, t.expression(e.X), low, t.expression(e.High))
-}
-
-func (t *translator) risky(name string, e ast.Expr, operands ...expression) expression {
-	at := t.frame(e.Pos())
 	return func(f *frame) value {
-		var values record
-		for _, operand := range operands {
-			values = append(values, operand(f))
+		text, from := x(f), low(f)
+		to := computeCall("len(string)", text).orUnknown()
+		if high != nil {
+			to = high(f)
 		}
-		f.read(values, at)
-		return f.risk(name, values...)
+		f.read(record{text, from, to}, at)
+		return f.risk("string[int:int]", text, from, to)
 	}
 }
 

@@ -5,9 +5,8 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/types"
-	"hash/crc32"
-	"time"
 
+	"github.com/ferro/ferro/core/scalar"
 	"github.com/ferro/ferro/interp/front/api"
 )
 
@@ -20,7 +19,11 @@ func (p *printer) formatDay(call *ast.CallExpr) bool {
 	}
 	receiver, layout := types.Unalias(p.Info.TypeOf(method.X)), p.Info.Types[call.Args[0]].Value
 	isDate := api.Is(receiver, "Date")
-	if !isDate && receiver.String() != "time.Time" || layout == nil || !showsOnlyDate(constant.StringVal(layout)) {
+	if !isDate && receiver.String() != "time.Time" || layout == nil {
+		return false
+	}
+	start, showsOnlyDate := scalar.DayLayout(constant.StringVal(layout))
+	if !showsOnlyDate {
 		return false
 	}
 	p.bracketed(p.api("hostFormatDay")+"((", method.X, ")")
@@ -28,15 +31,6 @@ func (p *printer) formatDay(call *ast.CallExpr) bool {
 		p.write(".Time()")
 	}
 	p.bracketed(", ", call.Args[0], ", ")
-	p.write(fmt.Sprint(crc32.ChecksumIEEE([]byte(constant.StringVal(layout)))), ")")
+	p.write(fmt.Sprint(start), ")")
 	return true
-}
-
-// showsOnlyDate tries a layout on two times of one day. Every part of the clock and the zone is written differently
-// for the second, and never shorter, so two differences cannot cancel out.
-func showsOnlyDate(layout string) bool {
-	const offset = -(5*60*60 + 31*60 + 17)
-	midnight := time.Date(2001, 2, 3, 0, 0, 0, 0, time.UTC)
-	evening := time.Date(2001, 2, 3, 22, 47, 58, 123456789, time.FixedZone("WEST", offset))
-	return midnight.Format(layout) == evening.Format(layout)
 }

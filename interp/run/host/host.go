@@ -69,7 +69,7 @@ func (h *Host) Links() tier.Links {
 
 		"hostEqualBytes":  bytemask.Equal,
 		"hostMaybeSpaces": bytemask.MaybeSpace,
-		"hostFormatDay":   formatDay,
+		"hostFormatDay":   scalar.FormatDay,
 
 		"hostParseDecimal": scalar.ParseDecimal,
 		"hostNewDecimal":   scalar.New,

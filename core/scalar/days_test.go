@@ -1,4 +1,4 @@
-package host
+package scalar
 
 import (
 	"math/rand/v2"
@@ -14,7 +14,7 @@ func TestFormatDayIsFormat(t *testing.T) {
 		seconds := random.Int64N(6*86400) - 3*86400 + (random.Int64N(3)-1)*int64(len(dayTexts))*86400
 		at := time.Unix(seconds, 0).In(zones[random.IntN(len(zones))])
 		layout := []string{time.DateOnly, "Mon 2 Jan"}[random.IntN(2)]
-		if got := formatDay(at, layout, 5); got != at.Format(layout) {
+		if got := FormatDay(at, layout, 5); got != at.Format(layout) {
 			t.Fatalf("%v is written %s", at, got)
 		}
 	}
