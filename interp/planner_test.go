@@ -25,6 +25,7 @@ fmt.Println(words.LeftOuterJoin(few, 2).Map((_, (a, b)) => a + b.Value).Aggregat
 fmt.Println(words.FullOuterJoin(few, 2).Map((_, (a, b)) => a.Value + b.Value).Aggregate(0, inOrder, inOrder))
 fmt.Println(words.SubtractByKey(few.Filter((_, n) => n > 290), 2).Values().Aggregate(0, inOrder, inOrder))
 fmt.Println(words.Join(few, 2).Count(), Try(func() { hot.Foreach((_, (a, _)) => { _ = 1 / (a - 9000) }) }) != nil)
+fmt.Println(hot.Cartesian(hot.Filter((_, (a, _)) => a == 7)).Map(((_, (a, _)), _) => a).Aggregate(0, inOrder, inOrder))
 err := Try(func() { numbers.Map(n => []int{0}[n/20000*n]).Sum() })
 fmt.Println("the first failure is reported:", strings.Contains(err.Error(), "20000"))
 }()`, t.TempDir())

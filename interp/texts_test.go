@@ -50,7 +50,8 @@ func TestFormulasOfTextAndTablesGiveWhatTheirFunctionsWould(t *testing.T) {
 		`fmt.Println(rows.Map(r => KV(r.ID%9, KV(r.S, 1))).
 			ReduceByKey((a, b) => KV(max(a.Key, b.Key), a.Value+b.Value)).Collect())`,
 		`fmt.Println(tagged.Map((_, tags) => KV(len(tags), slices.Contains(tags, "1"))).Collect())`,
-		`fmt.Println(tagged.Filter((_, tags) => len(tags) > 1 && tags[1] < "5").Values().Map(t => strings.Join(t, "+")).Collect())`,
+		`fmt.Println(tagged.Filter((_, tags) => len(tags) > 1 && tags[1] < "5").
+			Values().Map(t => strings.Join(t, "+")).Collect())`,
 		`fmt.Println(tagged.Cogroup(rows.KeyBy(r => r.ID/2)).Filter((_, (a, b)) => len(a) < len(b)).Count())`,
 		`fmt.Println(tagged.FlatMap((_, tags) => tags).Collect(), tagged.FlatMapValues(tags => tags).Take(70))`,
 		`fmt.Println(rows.FlatMap(r => strings.Split(r.S, "")).Collect())`,

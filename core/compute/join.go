@@ -194,8 +194,8 @@ func (j *joiner) probe(left source, met *bitset, last bool) error {
 		j.matched = make([]bool, j.table.Len())
 	}
 	var err error
-	if d := j.dealerFor(j.node); d != nil && met == nil && j.matched == nil {
-		err = j.probeInLanes(left, d)
+	if j.dealer != nil && met == nil && j.matched == nil {
+		err = j.probeInLanes(left, j.dealer)
 	} else {
 		j.probed = 0
 		err = left(func(in batch.Slice) error { return j.probeBatch(j.left.Column(in), met, last) })

@@ -7,8 +7,8 @@ import (
 	"github.com/ferro/ferro/core/plan"
 )
 
-// This file lets an inner join leave the runs of its right side where they are, in the chunks of the shuffle. Each key's
-// values are put together only when a left row needs them, in memory that stays in the processor's cache.
+// This file lets an inner join leave the runs of its right side where they are, in the chunks of the shuffle. Each
+// key's values are put together only when a left row needs them, in memory that stays in the processor's cache.
 
 // takeRuns is the runSink of a join's right side.
 func (j *joiner) takeRuns(runs batch.Slice, dictionary []string) (isTaken bool, err error) {

@@ -50,8 +50,8 @@ type laneInput struct {
 // dealer is the task's side of its lanes.
 type dealer struct {
 	*task
-	source, last *plan.Node
-	yield        sink
+	results *batch.Type
+	yield   sink
 
 	lanes         []*lane
 	sent, drained int    // batches
@@ -63,7 +63,7 @@ var errLaneEnded = errors.New("a function ended its goroutine")
 
 // laneCount returns how many lanes should compute a partition of n, or 0 if the task should by itself.
 func (t *task) laneCount(n *plan.Node, partition int) int {
-	if n.Lanes == nil || t.dealerFor(n) != nil || t.fed != nil || t.paced != nil || t.windows != nil || t.isProfiled ||
+	if n.Lanes == nil || t.fed != nil || t.paced != nil || t.windows != nil || t.isProfiled ||
 		len(t.sharing.private) > 0 || len(t.sharing.rules) > 0 {
 		return 0
 	}
@@ -74,14 +74,6 @@ func (t *task) laneCount(n *plan.Node, partition int) int {
 		return 0
 	}
 	return min(cores, maxLanes)
-}
-
-// dealerFor returns nil unless n is the source of the lanes that are at work.
-func (t *task) dealerFor(n *plan.Node) *dealer {
-	if t.dealer == nil || t.dealer.source != n {
-		return nil
-	}
-	return t.dealer
 }
 
 // inputBytes measures the input of one partition of a scan or a join, and that of them all.
@@ -117,7 +109,7 @@ func (t *task) computeInLanes(n *plan.Node, partition, count int, yield sink) er
 		lanes[i] = l
 		running.Go(func() { l.run(ctx, t, n, partition) })
 	}
-	d := &dealer{task: t, source: source, last: n, yield: yield, lanes: lanes}
+	d := &dealer{task: t, results: n.Type, yield: yield, lanes: lanes}
 	d.stop = func() {
 		cancel()
 		running.Wait()
@@ -130,10 +122,8 @@ func (t *task) computeInLanes(n *plan.Node, partition, count int, yield sink) er
 			t.Metrics.CompileWaitTime += l.metrics.CompileWaitTime / time.Duration(count)
 		}
 	}()
-	defer func(outer *dealer) { t.dealer = outer }(t.dealer)
-	t.dealer = d
 	typ := sparse(source)
-	err := t.iterate(source, partition, func(rows batch.Slice) error { return d.deal(typ, rows, nil) })
+	err := t.runOperator(source, partition, func(rows batch.Slice) error { return d.deal(typ, rows, nil) }, d)
 	// The rows before a source's error are passed on, as they would be without lanes.
 	if err := d.drainTo(d.sent); err != nil {
 		return err
@@ -159,7 +149,7 @@ func (d *dealer) deal(typ *batch.Type, rows batch.Slice, join *sharedJoin) error
 // drainTo passes on the results of all the batches before a given one.
 func (d *dealer) drainTo(end int) error {
 	for ; d.drained < end && d.failed == nil; d.drained++ {
-		d.failed = d.lanes[d.drained%len(d.lanes)].drain(d.task, d.last.Type, d.yield)
+		d.failed = d.lanes[d.drained%len(d.lanes)].drain(d.task, d.results, d.yield)
 	}
 	return d.failed
 }

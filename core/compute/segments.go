@@ -10,7 +10,7 @@ type segment struct {
 	runs []span
 }
 
-// span is a part of a segment's values. It has no pointer, so that the garbage collector need not look at the many runs.
+// span is a part of a segment's values. It has no pointer, so the garbage collector skips the many runs.
 type span struct{ start, end int32 }
 
 // segmentOfRuns leaves the slots unset. The runs must be parts of one array, in its order.

@@ -36,8 +36,6 @@ type task struct {
 	worstKept batch.Value
 	// For sampling: if set, only these windows of the file are read, and accumulators ignore it.
 	windows *windows
-	// For a task that has lanes: what deals them their batches.
-	dealer *dealer
 	// For a lane: the node that it does not compute, and where its rows come from instead.
 	fed  *plan.Node
 	feed source
@@ -69,12 +67,17 @@ func (t *task) compute(n *plan.Node, partition int, yield sink) error {
 	if count := t.laneCount(n, partition); count > 0 {
 		return t.computeInLanes(n, partition, count, yield)
 	}
+	return t.runOperator(n, partition, yield, nil)
+}
+
+// runOperator is given a dealer if n is the source of some lanes.
+func (t *task) runOperator(n *plan.Node, partition int, yield sink, d *dealer) error {
 	if plan.Is[plan.Fold](n) {
 		// A tree action folds several partitions in one task. Each starts afresh, as it would in a task of its own.
 		defer func(outer *kernel.Copies) { t.copies = outer }(t.copies)
 		t.copies = t.sharing.newCopies()
 	}
-	o := &operator{task: t, node: n, partition: partition, yield: yield, rule: t.sharing.rules[n]}
+	o := &operator{task: t, node: n, partition: partition, yield: yield, rule: t.sharing.rules[n], dealer: d}
 	o.scope.task, o.scope.node, o.scope.copies, o.scope.muted = t, n, t.copies, t.windows != nil
 	defer o.close()
 	if o.rule.detaches || o.rule.rejoins {
@@ -89,6 +92,7 @@ type operator struct {
 	node       *plan.Node
 	partition  int
 	yield      sink
+	dealer     *dealer // It is set if yield deals the rows to lanes.
 	rule       rowRule
 	scope      scope
 	kernels    []kernel.Kernel

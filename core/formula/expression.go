@@ -42,8 +42,6 @@ func newExpression(steps []kernel.Step, row *batch.Type) *expression {
 			e.sieve = step.Bound().RowSieve(row)
 		case step.Op == kernel.Constant:
 			e.constant = constantOf(step.Gives, &e.Value)
-		case step.Op == kernel.Find:
-			e.finder = newFinder(step.List, e.operands[0].Gives)
 		case step.Function != "":
 			e.function = Library(step.Function)
 		}
@@ -115,8 +113,8 @@ func (e *expression) operate(results, rows batch.Column, wanted []uint8) {
 		e.choose(results, rows, wanted)
 		return
 	}
-	if e.Op == kernel.Find { // It looks at every key, and a stale string may be in memory that has been given up.
-		e.finder.find(results, e.operands[0].evaluate(rows, nil))
+	if e.Op == kernel.Find {
+		e.find(results, rows)
 		return
 	}
 	x, isFloat := e.operands[0].evaluate(rows, wanted), e.Gives == kernel.Float

@@ -107,6 +107,7 @@ func after(s, sep string) string {
 	return text
 }
 
+// maxForeseenPieces keeps one long row from reserving as much for every other.
 const maxForeseenPieces = 16
 
 // splitter returns a function that gives slices of strings. Those of one batch share an array, with no room between.

@@ -28,6 +28,14 @@ func newFinder(keys *kernel.List, primitive kernel.Primitive) *finder {
 	return f
 }
 
+// find indexes the keys only when it first runs, since a task of a compiled function never does.
+func (e *expression) find(indexes, rows batch.Column) {
+	if e.finder == nil {
+		e.finder = newFinder(e.List, e.operands[0].Gives)
+	}
+	e.finder.find(indexes, e.operands[0].evaluate(rows, nil)) // It looks at every key, so none may be stale.
+}
+
 func (f *finder) find(indexes, keys batch.Column) {
 	f.slots = slices.Grow(f.slots[:0], keys.Len)[:keys.Len]
 	f.table.Find(keys, f.slots)

@@ -82,7 +82,8 @@ func changes(steps []kernel.Step, old kernel.Step) []kernel.Step {
 		operands, choice := kernel.Operands(steps), kernel.Step{Op: kernel.Select, Gives: kernel.Bool}
 		return slices.Concat(operands[0], changes(operands[1], old), changes(operands[2], old), []kernel.Step{choice})
 	}
-	return []kernel.Step{{Op: kernel.Constant, Gives: kernel.Bool, Value: scan.Value{Int: int64(bit(!isOnly(steps, old)))}}}
+	mayDiffer := scan.Value{Int: int64(bit(!isOnly(steps, old)))}
+	return []kernel.Step{{Op: kernel.Constant, Gives: kernel.Bool, Value: mayDiffer}}
 }
 
 // isReadByOthers reports whether one of the parts reads a field of the accumulator, other than the part that gives it.

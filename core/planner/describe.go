@@ -93,3 +93,19 @@ func names[Path ~[]int](paths []Path, row *batch.Type) string {
 	}
 	return strings.Join(all, ", ")
 }
+
+// DescribeNarrowed says what Describe cannot, about a node of a plan that was made with MayNarrow.
+func DescribeNarrowed(n *plan.Node) []string {
+	switch n.Op.(type) {
+	case plan.Combine:
+		if takesGroups(n) {
+			return []string{"keeps running totals in place of groups"}
+		}
+	case plan.Exchange:
+		writer := n.Parents[0]
+		if early, _ := writer.Op.(plan.Project); writer.ID < 0 && !early.Packs && len(early.Computes) > 0 {
+			return []string{"works out this side's part of the next function before the shuffle"}
+		}
+	}
+	return nil
+}

@@ -23,7 +23,7 @@
 //   - computeEarly works out before a join's shuffle what a formula after it takes from that side alone.
 //   - shuffleRuns has map tasks gather each key's values for a grouping or a join.
 //   - projectInJoins has a join write just the fields that are taken from its rows.
-//   - markLanes lets a task that has most of the input run its functions on several cores.
+//   - markLanes lets a task that has most of the input probe a join and run functions on several cores.
 //
 // No pass may change the rows, their order, their partitions, or what functions do to accumulators and the world.
 // Where a fact is missing, a pass leaves the plan alone.

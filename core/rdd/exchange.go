@@ -26,7 +26,7 @@ type exchange struct {
 	sifted *exchange
 	bounds []scan.Bound
 
-	// derived, if a job has asked for it before any output was written, carries numbers that are made of the rows.
+	// derived, if a job has asked for it before any output was written, carries values that are made of the rows.
 	derived *derivedShuffle
 }
 

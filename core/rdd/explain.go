@@ -89,11 +89,18 @@ func (p *explainer) plan(ctx context.Context, sc *Context, lineage []*vertex) er
 		return err
 	}
 	for n := range sc.plan(planner.Job{Root: last.node, Shuffles: p}).Lineage {
-		for _, note := range planner.Describe(n, sc.locate) {
-			p.notes[n.ID] = append(p.notes[n.ID], n.Site.Operation+" "+note)
-		}
+		p.note(n, planner.Describe(n, sc.locate))
+	}
+	for n := range sc.plan(planner.Job{Root: last.node, Shuffles: p, MayNarrow: true}).Lineage {
+		p.note(n, planner.DescribeNarrowed(n))
 	}
 	return nil
+}
+
+func (p *explainer) note(n *plan.Node, notes []string) {
+	for _, note := range notes {
+		p.notes[n.ID] = append(p.notes[n.ID], n.Site.Operation+" "+note)
+	}
 }
 
 // locate names a line of the user's, or returns "".
@@ -111,7 +118,18 @@ func (sc *Context) locate(frame kernel.Frame) string {
 func (p *explainer) Started(int) bool { return true }
 func (p *explainer) Replace(int)      {}
 
-func (p *explainer) Derive(int, int, plan.Project) (int, bool) { return 0, false }
+// Derive also notes how much of that shuffle has been written.
+func (p *explainer) Derive(exchange, shuffleID int, op plan.Project) (int, bool) {
+	v := p.members[exchange].v
+	if v.exchange.derived == nil { // An action would make it.
+		return 0, !v.exchange.started()
+	}
+	id, ok := v.exchange.derive(shuffleID, op)
+	if ok {
+		p.written[v] = v.sc.scheduler.MapOutputs(id)
+	}
+	return id, ok
+}
 
 func (p *explainer) Sift(exchanges []int, wanted []scan.Bound) []scan.Bound {
 	return commonBounds(p.members, exchanges, wanted)
@@ -125,7 +143,7 @@ func (p *explainer) Carry(exchange int, isSifted bool, wanted planner.Fields) (i
 		return 0, wanted
 	}
 	p.written[v] = v.sc.scheduler.MapOutputs(e.latest().id)
-	return 0, e.fieldsFor(wanted)
+	return e.latest().id, e.fieldsFor(wanted)
 }
 
 func (p *explainer) add(last *vertex, written int, shuffleNotes []string) {

@@ -74,6 +74,8 @@ func attempt(f func()) {
 	if err := Try(f); err != nil { fmt.Println("failed:", strings.Contains(err.Error(), "divide by zero")) }
 }
 east, words := time.FixedZone("east", 9*3600), []string{"ab", "é"}
+noon := hour(12, east)
+weights := sc.Broadcast(map[string]float64{"ab": 2.5, "": 1.5})
 bigger := func(n int) func(Row) bool { return func(r Row) bool { return r.ID > n } }
 sc.ParquetFile[Row](dir + "/plain.parquet").SaveAsParquet(dir + "/folders", "partitionBy=K", "mode=overwrite")
 sc.CSVFile[Row](dir + "/rows.csv").Coalesce(1).SaveAsCSV(dir + "/zipped", "compression=gzip", "mode=overwrite")
@@ -112,7 +114,8 @@ var (
 		`r.D.Before(DateOf(2000, 12, <60>))`, `r.D.Year() > 2000`, `r.O.OK`, `r.O.Value < <9>`, `r.O.OrElse(4) > <9>`, `r.B`,
 		`r.T.Compare(hour(<48>, east)) >= 0`, `DateOf(2000, 12, <60>).Compare(r.D) == -1`, `strings.Contains(r.S, "b")`,
 		`strings.HasSuffix(r.Note, "<9>")`,
-		`chosen[r.K]`, `isChosen(r.ID)`,
+		`chosen[r.K]`, `isChosen(r.ID)`, `(r.S != "" && r.S[0] == 'a')`, `strings.ToUpper(r.S) + "." < words[r.ID & 1]`,
+		`weights.Value()[r.S] > 1`, `r.T.AddDate(0, 1, -r.K).Day() == 31`, `(r.K != 0 && r.ID % r.K == 0)`,
 		`above(r)`, `len(fmt.Sprint(r)) % 2 == 0`, `func() bool { seen.Add(1); return true }()`, `1000 / (r.ID - 290) != 7`,
 		`!(<test>)`, `!(<test>)`, `(<test> && <test>)`, `(<test> && <test>)`, `(<test> || <test>)`, `(<test> || <test>)`,
 	}
@@ -130,6 +133,8 @@ var (
 		`Repartition(2)`, `Union(<source>)`, `SortBy(r => r.X)`, `SortByDesc(r => KV(r.K, r.O))`, `SortBy(r => r.T)`,
 		`KeyBy(r => r.K).ReduceByKey((a, b) => { if b.X > a.X { return b }; return a }).Values()`,
 		`KeyBy(r => r.S).ReduceByKey((a, b) => { a.X += b.X; a.ID = b.K; return a }).Values()`,
+		`KeyBy(r => r.K).ReduceByKey((a, b) => { if b.T.After(a.T) { a.T, a.S = b.T, b.S }; a.ID++; return a }).Values()`,
+		`Map(r => { r.S = r.S[min(len(r.S), 1):] + words[r.K & 1]; r.X *= weights.Value()[r.Note]; return r })`,
 		`DistinctBy(r => r.ID / 4)`, `KeyBy(r => r.K).TopByKey(3, r => r.T).Map((_, best) => best[len(best)-1])`,
 		`KeyBy(r => r.S).TopByKey(2, r => r.X).Map((s, best) => Row{S: s, ID: len(best), K: best[0].K})`,
 		`Summarize(r => Nest{Row: agg.MaxBy(r, r.T), Twice: r.K}).Map(n => n.Row)`,
@@ -175,6 +180,9 @@ var (
 		`Map(r => r.X).Top(<4>)`, `Map(r => r.X).TakeOrdered(<4>)`, `Map(r => r.T).Top(<80>)`, `Map(r => r.S).TakeOrdered(2)`,
 		`Filter(r => <test>).Map(r => r.D).Top(1)`, `Map(r => r.K).Top(<9>)`,
 		`KeyBy(r => r.K).Join(<source>.KeyBy(r => r.ID)).Map((k, (r, o)) => KV(r.T.Year()*limit + o.K, len(o.S))).Collect()`,
+		`FlatMap(r => strings.Split(r.S, "b")).Take(<40>)`, `Map(r => fmt.Sprintf("%s-%03d", r.S, r.ID)).Collect()`,
+		`Map(r => { if r.B { return KV(MustDecimal("1.50"), hour(<9>, time.UTC)) }; return KV(DecimalOf(0, 3), noon) }).
+			Collect()`,
 		`Filter(r => len(r.S) == <3>).Map(r => r.ID).Collect()`,
 		`Filter(r => r.ID > <300>).Map(r => { seen.Add(1); return r.ID }).Take(<3>)`,
 	}

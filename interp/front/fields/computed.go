@@ -61,12 +61,12 @@ func isComputable(kind types.BasicKind) bool {
 
 // primitiveOfType reports false if steps cannot give values of a type.
 func primitiveOfType(typ types.Type) (_ kernel.Primitive, ok bool) {
-	switch {
+	switch named, isNamed := types.Unalias(typ).(*types.Named); {
 	case api.Is(typ, "Date"):
 		return kernel.Date, true
 	case api.Is(typ, "Decimal"):
 		return kernel.Decimal, true
-	case types.TypeString(types.Unalias(typ), nil) == "time.Time":
+	case isNamed && named.Obj().Name() == "Time" && named.Obj().Pkg().Path() == "time":
 		return kernel.Time, true
 	}
 	primitive, ok := primitives[basicKind(typ)]

@@ -12,8 +12,8 @@ import (
 	"github.com/ferro/ferro/core/kernel"
 )
 
-// This file computes the values that fields are compared with. It covers only int, int64, float64 and time.Time,
-// whose arithmetic is the same here as in the user's code.
+// This file computes the values that fields are compared with. It does arithmetic only on int, int64, float64 and
+// time.Time, for which that is the same here as in the user's code.
 
 func knownAs[T any](v T) value { return known{reflect.ValueOf(v)} }
 
@@ -159,7 +159,8 @@ func timeArithmetic(name string) model {
 		case zone == time.UTC && name == "time.Date" && a.areZero(arguments[3:7], at):
 			return computeCall("time.Date at midnight", arguments[:3]...).orUnknown()
 		case name == "(time.Time).AddDate":
-			months := arithmetic(arithmetic(arguments[1], token.MUL, knownAs(12), types.Int), token.ADD, arguments[2], types.Int)
+			years := arithmetic(arguments[1], token.MUL, knownAs(12), types.Int)
+			months := arithmetic(years, token.ADD, arguments[2], types.Int)
 			return computeCall("time.Time plus months and days", arguments[0], months, arguments[3]).orUnknown()
 		case zone == nil && name == "time.Date":
 			a.mayPanic()

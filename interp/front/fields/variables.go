@@ -61,7 +61,7 @@ func (t *translator) addressedBy(node ast.Node) ast.Expr {
 			return node.X
 		}
 	case *ast.SliceExpr:
-		if !is[*types.Basic](t.Info.TypeOf(node.X)) {
+		if !is[*types.Basic](t.Info.TypeOf(node.X)) { // A part of a string is a value of its own.
 			return node.X
 		}
 	case *ast.SelectorExpr:
@@ -272,7 +272,8 @@ func (t *translator) update(target ast.Expr, assignment token.Token, y ast.Expr)
 	}
 }
 
-// addressOf is &v. A tracked variable may be assigned to later, so what it is now must not be taken for what the pointer finds.
+// addressOf is &v. A tracked variable may be assigned to later, so what it is now must not be taken for what the
+// pointer finds.
 func addressOf(v value) pointer {
 	if _, isComputed := v.(computed); isComputed {
 		return pointer{inexact(v)}
