@@ -44,6 +44,8 @@ func TestFormulasCallAndPickWhatTheirFunctionsWould(t *testing.T) {
 		`{ y, m, d := time.Unix(int64(r.ID-700)*4567890, 0).UTC().Date(); return y*10000 + int(m)*100 + d }`,
 		`{ d := r.Day.AddDays(r.ID*60 - 45000); return [3]int{d.Year(), int(d.Month()), d.Day()} }`,
 		`start.Add(time.Duration(r.ID) * time.Minute).Day()`,
+		`r.At.AddDate(0, 0, r.ID*r.ID%60000-45000).Format("Jan 2006")`, `start.AddDate(0, 0, r.ID).Format("Mon 2")`,
+		`r.At.Format([]string{"2", "15:04", "1/2"}[r.ID%3])`, `r.At.Format(time.Kitchen)`,
 		`time.Unix(int64(r.ID), 0).UTC().Minute()`,
 		`{ n, err := strconv.Atoi(r.S[1:]); if err != nil { return -1 }; return n }`,
 	} {
@@ -56,6 +58,8 @@ func TestFormulasCallAndPickWhatTheirFunctionsWould(t *testing.T) {
 		`(a, b) => { if a.Price.Cmp(b.Price) >= 0 || a.L == "7" { return a }; return b }`,
 		`(a, b) => { if b.X > a.X { a = b }; return a }`, `(a, b) => { if b.S < a.S { a.S, a.At = b.S, b.At }; return a }`,
 		`(a, b) => { if b.X < a.X { a.X = b.X }; if b.Day.After(a.Day) { a.Day = b.Day }; a.ID += b.ID; return a }`,
+		`(a, b) => { if a.At.After(b.At) { a.At = b.At }; if b.Day.Before(a.Day) { a.Day = b.Day }; return a }`,
+		`(a, b) => { if a.At.Before(b.At) { a.At = b.At }; return a }`,
 		`(a, b) => { if b.Tip.OK { a.ID++ } else { a.ID += 5; a.X += b.X }; return a }`,
 		`(a, b) => { a.ID = a.ID*31 + b.ID; a.Tip = b.Tip; a.X = b.X + a.X; return a }`,
 	} {

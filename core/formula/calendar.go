@@ -3,7 +3,6 @@ package formula
 import (
 	"sync"
 	"time"
-	"unique"
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/kernel"
@@ -71,8 +70,35 @@ func (p calendarPart) runOnDates(results, dates, _, _ batch.Column, _ []uint8) {
 	}
 }
 
-func formatTimes(results, times, layouts, _ batch.Column, wanted []uint8) {
-	var f formatter
+// formatter gives the text of times or dates. It is for one goroutine.
+type formatter struct {
+	layout        string
+	showsOnlyDate bool
+	// days has the texts of that layout, each at its day's remainder. Days that look the same share one string, which
+	// makes it quick to find as a key.
+	days   []dayText
+	shared map[string]string
+}
+
+type dayText struct {
+	day  uint64 // since calendarStart, plus one
+	text string
+}
+
+// rememberedDays is about eleven years.
+const rememberedDays = 1 << 12
+
+// formatting returns the function that formats a primitive, which is a time or a Date.
+func formatting(primitive kernel.Primitive) *Function {
+	f := direct(nil, kernel.Text, primitive, kernel.Text)
+	f.start = func() loop { return new(formatter).runOnTimes }
+	if primitive == kernel.Date {
+		f.start = func() loop { return new(formatter).runOnDates }
+	}
+	return f
+}
+
+func (f *formatter) runOnTimes(results, times, layouts, _ batch.Column, wanted []uint8) {
 	for i, isWanted := range wanted {
 		if isWanted != 0 {
 			*at[string](results, i) = f.format(*at[time.Time](times, i), *at[string](layouts, i))
@@ -80,8 +106,7 @@ func formatTimes(results, times, layouts, _ batch.Column, wanted []uint8) {
 	}
 }
 
-func formatDates(results, dates, layouts, _ batch.Column, wanted []uint8) {
-	var f formatter
+func (f *formatter) runOnDates(results, dates, layouts, _ batch.Column, wanted []uint8) {
 	for i, isWanted := range wanted {
 		if isWanted != 0 {
 			*at[string](results, i) = f.format(at[scalar.Date](dates, i).Time(), *at[string](layouts, i))
@@ -89,20 +114,33 @@ func formatDates(results, dates, layouts, _ batch.Column, wanted []uint8) {
 	}
 }
 
-// formatter remembers what scalar.DayLayout has said of the latest layout.
-type formatter struct {
-	layout        string
-	start         int64
-	showsOnlyDate bool
+// format remembers texts only for the first layout. Nearly always that is a constant.
+func (f *formatter) format(t time.Time, layout string) string {
+	if f.shared == nil {
+		f.layout, f.shared = layout, map[string]string{}
+		if _, f.showsOnlyDate = scalar.DayLayout(layout); f.showsOnlyDate {
+			f.days = make([]dayText, rememberedDays)
+		}
+	}
+	seconds := t.Unix() - calendarStart
+	if !f.showsOnlyDate || layout != f.layout || t.Location() != time.UTC || seconds < 0 {
+		return t.Format(layout)
+	}
+	day := uint64(seconds)/secondsPerDay + 1
+	known := &f.days[day%rememberedDays]
+	if known.day != day {
+		*known = dayText{day, f.share(t.Format(layout))}
+	}
+	return known.text
 }
 
-func (f *formatter) format(t time.Time, layout string) string {
-	if layout != f.layout {
-		f.layout = unique.Make(layout).Value() // FormatDay keeps it, and compares it fastest with the same copy.
-		f.start, f.showsOnlyDate = scalar.DayLayout(layout)
+// share returns an equal string that format has given before, if it has kept one.
+func (f *formatter) share(text string) string {
+	if same, isKnown := f.shared[text]; isKnown {
+		return same
 	}
-	if f.showsOnlyDate {
-		return scalar.FormatDay(t, f.layout, f.start)
+	if len(f.shared) < rememberedDays {
+		f.shared[text] = text
 	}
-	return t.Format(layout)
+	return text
 }

@@ -20,7 +20,7 @@ type expression struct {
 
 	field    *batch.Field // that a Load gives
 	sieve    scan.Sieve   // of a Test
-	function *Function    // of a call
+	function loop         // of a call
 	finder   *finder      // of a Find
 	constant batch.Ref    // the value of a Constant
 
@@ -43,7 +43,7 @@ func newExpression(steps []kernel.Step, row *batch.Type) *expression {
 		case step.Op == kernel.Constant:
 			e.constant = constantOf(step.Gives, &e.Value)
 		case step.Function != "":
-			e.function = Library(step.Function)
+			e.function = Library(step.Function).open()
 		}
 		e.calls = e.function != nil || slices.ContainsFunc(e.operands, func(x *expression) bool { return x.calls })
 		stack = append(stack[:rest], e)
@@ -147,13 +147,13 @@ func (e *expression) call(results, rows batch.Column, wanted []uint8) {
 		e.mask = scan.AllPass(e.mask, rows.Len)
 		wanted = e.mask
 	}
-	e.function.run(results, arguments[0], arguments[1], arguments[2], wanted)
+	e.function(results, arguments[0], arguments[1], arguments[2], wanted)
 }
 
 func at[T any](c batch.Column, i int) *T { return batch.Deref[T](c.Ref(i)) }
 
 type number interface {
-	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | float32 | float64
+	int | int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | float32 | float64
 }
 
 func convert[To, From number](results, x batch.Column) {

@@ -1,6 +1,8 @@
 package formula
 
 import (
+	"time"
+
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/kernel"
 )
@@ -37,18 +39,23 @@ func (f Folder) Fold(accumulators batch.Column, slots []int32, rows batch.Column
 	}
 	for _, n := range f.computes {
 		e, totals := n.expression, accumulators.Field(n.to)
-		if values := e.operands[1].evaluate(rows, nil); e.function != nil {
+		switch values := e.operands[1].evaluate(rows, nil); {
+		case e.function != nil:
 			accumulateBy(e.function, totals, slots, values)
-		} else if e.Gives == kernel.Float {
+		case e.Gives == kernel.Time:
+			accumulateTimes(e.Op, totals, slots, values)
+		case e.Gives == kernel.Date:
+			accumulate[int32](e.Op, totals, slots, values)
+		case e.Gives == kernel.Float:
 			accumulate[float64](e.Op, totals, slots, values)
-		} else {
+		default:
 			accumulate[int64](e.Op, totals, slots, values)
 		}
 	}
 	return true
 }
 
-func accumulate[T int64 | float64](op kernel.Op, totals batch.Column, slots []int32, values batch.Column) {
+func accumulate[T number](op kernel.Op, totals batch.Column, slots []int32, values batch.Column) {
 	switch op {
 	case kernel.Add:
 		for i, slot := range slots {
@@ -79,19 +86,31 @@ func accumulate[T int64 | float64](op kernel.Op, totals batch.Column, slots []in
 	}
 }
 
+// accumulateTimes is accumulate for Lesser or Greater.
+func accumulateTimes(op kernel.Op, totals batch.Column, slots []int32, values batch.Column) {
+	for i, slot := range slots {
+		if slot < 0 {
+			continue
+		}
+		if t, total := at[time.Time](values, i), at[time.Time](totals, int(slot)); beats(op, t.Compare(*total), 0) {
+			*total = *t
+		}
+	}
+}
+
 // accumulateBy is accumulate for a function such as math.Max.
-func accumulateBy(function *Function, totals batch.Column, slots []int32, values batch.Column) {
+func accumulateBy(function loop, totals batch.Column, slots []int32, values batch.Column) {
 	wanted := []uint8{1}
 	for i, slot := range slots {
 		if slot >= 0 {
 			total := totals.Ref(int(slot)).Repeat(1)
-			function.run(total, total, values.Ref(i).Repeat(1), batch.Column{}, wanted)
+			function(total, total, values.Ref(i).Repeat(1), batch.Column{}, wanted)
 		}
 	}
 }
 
 // beats reports whether Lesser or Greater gives x.
-func beats[T int64 | float64](op kernel.Op, x, total T) bool {
+func beats[T number](op kernel.Op, x, total T) bool {
 	return op == kernel.Lesser && x < total || op == kernel.Greater && x > total
 }
 

@@ -16,9 +16,20 @@ type Function struct {
 	Result     kernel.Primitive
 	allocates  bool
 
-	// run fills the results of the rows that have a 1 in wanted. It may fill others too, and it ignores the
-	// arguments that it has no parameter for.
-	run func(results, x, y, z batch.Column, wanted []uint8)
+	run   loop
+	start func() loop // A function that remembers results has this in place of run. Each goroutine calls it once.
+}
+
+// loop fills the results of the rows that have a 1 in wanted, and may fill others too. It ignores the arguments that
+// its function has no parameter for.
+type loop func(results, x, y, z batch.Column, wanted []uint8)
+
+// open returns f's loop for one goroutine.
+func (f *Function) open() loop {
+	if f.start != nil {
+		return f.start()
+	}
+	return f.run
 }
 
 // Library returns a function by the name that package types gives it, or nil. The methods of the API go by names such
@@ -100,9 +111,7 @@ func first[A, B any](a A, _ B) A  { return a }
 func second[A, B any](_ A, b B) B { return b }
 
 // direct makes a function from its loop. The quickest have loops of their own, which spares them a call for each row.
-func direct(
-	run func(results, x, y, z batch.Column, wanted []uint8), result kernel.Primitive, parameters ...kernel.Primitive,
-) *Function {
+func direct(run loop, result kernel.Primitive, parameters ...kernel.Primitive) *Function {
 	return &Function{Parameters: parameters, Result: result, run: run}
 }
 

@@ -23,7 +23,7 @@ func timeFunctions() functions {
 		"(time.Time).Sub": binary(time.Time.Sub), "(time.Time).Compare": binary(time.Time.Compare),
 		"(time.Time).Before": binary(time.Time.Before), "(time.Time).After": binary(time.Time.After),
 		"(time.Time).Equal":     binary(time.Time.Equal),
-		"(time.Time).Format":    direct(formatTimes, kernel.Text, kernel.Time, kernel.Text),
+		"(time.Time).Format":    formatting(kernel.Time),
 		"(time.Time).ISOWeek 0": unary(func(t time.Time) int { return first(t.ISOWeek()) }),
 		"(time.Time).ISOWeek 1": unary(func(t time.Time) int { return second(t.ISOWeek()) }),
 
@@ -47,7 +47,7 @@ func timeFunctions() functions {
 		"Date.Before":  binary(func(d, other date) bool { return d.Days < other.Days }),
 		"Date.After":   binary(func(d, other date) bool { return d.Days > other.Days }),
 		"Date.String":  unary(func(d date) string { return scalar.FormatDay(d.Time(), time.DateOnly, 0) }),
-		"Date.Format":  direct(formatDates, kernel.Text, kernel.Date, kernel.Text),
+		"Date.Format":  formatting(kernel.Date),
 	}
 }
 

@@ -48,7 +48,11 @@ func (f *Formula) takePart(part kernel.Computed, mayBeTotal bool) {
 	gives := part.Steps[len(part.Steps)-1].Gives
 	old := kernel.Step{Op: kernel.Load, Gives: gives, Field: part.To}
 	total := part
-	if op, term := Accumulation(part.Steps, old); term != nil {
+	op, term := Accumulation(part.Steps, old)
+	if term == nil {
+		op, term = earliestOrLatest(part.Steps, old)
+	}
+	if term != nil {
 		total.Steps = slices.Concat([]kernel.Step{old}, term, []kernel.Step{{Op: op, Gives: gives}})
 	}
 	if mayBeTotal && accumulates(total) {
@@ -61,6 +65,29 @@ func (f *Formula) takePart(part kernel.Computed, mayBeTotal bool) {
 		test = slices.Concat(f.Test, test, []kernel.Step{{Op: kernel.Or, Gives: kernel.Bool}})
 	}
 	f.Updates, f.Test = append(f.Updates, part), test
+}
+
+var timeComparisons = map[string]scan.Op{
+	"(time.Time).Before": scan.Less, "(time.Time).After": scan.Greater,
+	"Date.Before": scan.Less, "Date.After": scan.Greater,
+}
+
+// earliestOrLatest is Accumulation for `if t.Before(first) { first = t }` and its like.
+func earliestOrLatest(steps []kernel.Step, old kernel.Step) (op kernel.Op, term []kernel.Step) {
+	if steps[len(steps)-1].Op != kernel.Select {
+		return op, nil
+	}
+	operands := kernel.Operands(steps)
+	test, then := slices.Clone(operands[0]), operands[1]
+	comparison, isOrder := timeComparisons[test[len(test)-1].Function]
+	if !isOrder || !isOnly(operands[2], old) {
+		return op, nil
+	}
+	test[len(test)-1] = kernel.Step{Op: kernel.Compare, Comparison: comparison}
+	if op, ok := keepsBest(test, then, old); ok {
+		return op, then
+	}
+	return op, nil
 }
 
 // accumulates reports whether a part is what it was in the accumulator, combined with something that depends on the

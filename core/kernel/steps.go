@@ -65,6 +65,7 @@ const (
 	Min
 	Max
 	// These give the second operand only if it is less, or greater, than the first. So they pass over a NaN there.
+	// In a fold they also take times and Dates.
 	Lesser
 	Greater
 	Compare
