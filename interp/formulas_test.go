@@ -97,6 +97,9 @@ func TestFormulasGiveWhatTheirFunctionsWould(t *testing.T) {
 			(a, b) => { a[0] += b[0]; a[1] += b[1]; return a }).Collect()`,
 		`Map(r => [3]int{<int>, r.A}).Map(a => { a[2] = a[1]; a[1] = a[0]; return KV(a, a[2]) }).Collect()`,
 		`Aggregate(KV(1, Sums{Y: 2}), (a, r) => { a.Value.N += <int>; return a }, (a, _) => a)`,
+		`Map(r => KV(r.S, [7]float64{rate, 2, float64(r.C), <float>, 5, r.X, 1})).ReduceByKey((a, b) => [7]float64{
+			a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3], a[4] + b[4], a[5] + b[5], a[6] + b[2]}).Collect()`,
+		`Aggregate(Sums{}, (s, r) => Sums{s.N, s.X + rate, s.Y + r.Y}, (a, b) => Sums{0, a.X + b.X, a.Y + b.Y})`,
 		`Aggregate(3, (n, r) => n + <int>, (a, b) => a * b)`, `Map(r => <int>).Reduce((a, b) => min(a, b))`,
 	}
 	random := rand.New(rand.NewPCG(1, 2))

@@ -37,9 +37,12 @@ func (f Folder) Fold(accumulators batch.Column, slots []int32, rows batch.Column
 	if f.decimals != nil && !f.decimals.fold(accumulators, slots, rows) {
 		return false
 	}
-	for _, n := range f.computes {
-		e, totals := n.expression, accumulators.Field(n.to)
+	for parts, width := f.computes, 0; len(parts) > 0; parts = parts[width:] {
+		e, totals := parts[0].expression, accumulators.Field(parts[0].to)
+		width = max(neighbouringSums(parts), 1)
 		switch values := e.operands[1].evaluate(rows, nil); {
+		case width > 1:
+			addNeighbours(width, totals, slots, values)
 		case e.function != nil:
 			accumulateBy(e.function, totals, slots, values)
 		case e.Gives == kernel.Time:
@@ -82,6 +85,41 @@ func accumulate[T number](op kernel.Op, totals batch.Column, slots []int32, valu
 			if x := *at[T](values, i); slot >= 0 && beats(op, x, *at[T](totals, int(slot))) {
 				*at[T](totals, int(slot)) = x
 			}
+		}
+	}
+}
+
+const maxNeighbours = 4
+
+// neighbouringSums counts the first parts that each add a float field of the row to their total, for as long as both
+// the fields and the totals lie side by side. One pass can then do them all.
+func neighbouringSums(parts []computed) (count int) {
+	for i, part := range parts[:min(len(parts), maxNeighbours)] {
+		e, offset := part.expression, uintptr(i)*part.to.Size
+		if e.Op != kernel.Add || e.Gives != kernel.Float || e.operands[1].Op != kernel.Load ||
+			part.to.Offset != parts[0].to.Offset+offset ||
+			e.operands[1].field.Offset != parts[0].expression.operands[1].field.Offset+offset {
+			break
+		}
+		count++
+	}
+	return count
+}
+
+// addNeighbours is accumulate for two or more such sums. It is given the columns of the first.
+func addNeighbours(count int, totals batch.Column, slots []int32, values batch.Column) {
+	for i, slot := range slots {
+		if slot < 0 {
+			continue
+		}
+		total, value := at[[2]float64](totals, int(slot)), at[[2]float64](values, i)
+		total[0] += value[0]
+		total[1] += value[1]
+		if count > 2 {
+			at[[3]float64](totals, int(slot))[2] += at[[3]float64](values, i)[2]
+		}
+		if count > 3 {
+			at[[4]float64](totals, int(slot))[3] += at[[4]float64](values, i)[3]
 		}
 	}
 }

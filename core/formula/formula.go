@@ -38,10 +38,10 @@ type Formula struct {
 
 // Compiled code makes one pass over a batch.
 const (
-	maxLightPasses = 8  // keep up with it
-	maxPasses      = 40 // are still much faster than the interpreter
+	maxLightPasses = 12 // keep up with it
+	maxPasses      = 48 // are still much faster than the interpreter
 
-	passesPerAllocation = 5
+	passesPerAllocation = 7
 )
 
 // IsLight reports whether f is about as fast as its function would be if it were compiled.

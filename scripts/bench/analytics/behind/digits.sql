@@ -1,1 +1,0 @@
-select max(s) from (select sum(acctbal) s from 'customer.parquet' where acctbal > 5000 group by length(ltrim(custkey::varchar, '0')))

@@ -1,0 +1,1 @@
+select count(*) from 'customer.parquet' where acctbal < 0
