@@ -37,9 +37,10 @@ func (f Folder) Fold(accumulators batch.Column, slots []int32, rows batch.Column
 	if f.decimals != nil && !f.decimals.fold(accumulators, slots, rows) {
 		return false
 	}
-	for parts, width := f.computes, 0; len(parts) > 0; parts = parts[width:] {
+	for parts := f.computes; len(parts) > 0; {
 		e, totals := parts[0].expression, accumulators.Field(parts[0].to)
-		width = max(neighbouringSums(parts), 1)
+		width := max(neighbouringSums(parts), 1)
+		parts = parts[width:]
 		switch values := e.operands[1].evaluate(rows, nil); {
 		case width > 1:
 			addNeighbours(width, totals, slots, values)
