@@ -39,7 +39,7 @@ type Formula struct {
 // Compiled code makes one pass over a batch.
 const (
 	maxLightPasses = 12 // keep up with it
-	maxPasses      = 48 // are still much faster than the interpreter
+	maxPasses      = 56 // are still much faster than the interpreter
 
 	passesPerAllocation = 7
 )
