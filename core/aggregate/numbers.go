@@ -1,7 +1,6 @@
 package aggregate
 
 import (
-	"math"
 	"reflect"
 	"slices"
 	"time"
@@ -104,67 +103,24 @@ func (r *floatReader) read(values batch.Column) []float64 {
 	return out
 }
 
-// Moments summarises numbers. It keeps deviations from the mean, since sums of squares cancel out for large, close
-// values. Its products are converted before they are added, so that no machine fuses the two.
-type Moments struct {
-	Count                        int
-	Sum, Mean, Squares, Min, Max float64
-}
-
-// NoMoments is the summary of nothing.
-func NoMoments() Moments { return Moments{Min: math.Inf(1), Max: math.Inf(-1)} }
-
-// Add adds one number. Min and Max are right only if m started as NoMoments.
-func (m *Moments) Add(x float64) {
-	m.Count++
-	delta := x - m.Mean
-	m.Mean += delta / float64(m.Count)
-	m.Squares += float64(delta * (x - m.Mean))
-	m.Sum, m.Min, m.Max = m.Sum+x, min(m.Min, x), max(m.Max, x)
-}
-
-// Merge adds what other summarises.
-func (m *Moments) Merge(other Moments) {
-	if m.Count == 0 {
-		*m = other
-		return
-	}
-	if other.Count == 0 {
-		return
-	}
-	share, delta := float64(other.Count)/float64(m.Count+other.Count), other.Mean-m.Mean
-	m.Mean += float64(delta * share)
-	m.Squares += other.Squares + float64(delta*delta*share*float64(m.Count))
-	m.Count, m.Sum, m.Min, m.Max = m.Count+other.Count, m.Sum+other.Sum, min(m.Min, other.Min), max(m.Max, other.Max)
-}
-
-type momentsAdder struct{ floatReader }
-
-func (*momentsAdder) state() reflect.Type { return reflect.TypeFor[Moments]() }
-
-func (a *momentsAdder) add(states batch.Column, slots []int32, x, _ batch.Column) error {
-	for i, value := range a.read(x) {
-		at[Moments](states, slots[i]).Add(value)
-	}
-	return nil
-}
-
-func (*momentsAdder) merge(states batch.Column, slots []int32, others batch.Column) error {
-	for i, slot := range slots {
-		at[Moments](states, slot).Merge(*at[Moments](others, i))
-	}
-	return nil
-}
-
 type counter struct{}
 
 func (counter) state() reflect.Type { return reflect.TypeFor[int]() }
 
 func (counter) add(states batch.Column, slots []int32, _, _ batch.Column) error {
-	for _, slot := range slots {
-		*at[int](states, slot)++
-	}
+	CountRows(states, slots)
 	return nil
+}
+
+// CountRows adds one to the int at each of the slots.
+func CountRows(counts batch.Column, slots []int32) {
+	if batch.IsOneSlot(slots) {
+		*at[int](counts, slots[0]) += len(slots)
+		return
+	}
+	for _, slot := range slots {
+		*at[int](counts, slot)++
+	}
 }
 
 func (counter) merge(states batch.Column, slots []int32, others batch.Column) error {

@@ -114,6 +114,14 @@ func (floats[T]) AddTo(total *Total, values batch.Slice) error {
 }
 
 func (floats[T]) add(states batch.Column, slots []int32, x, _ batch.Column) error {
+	if batch.IsOneSlot(slots) {
+		sum := *at[float64](states, slots[0])
+		for i := range slots {
+			sum += float64(*(*T)(x.At(i)))
+		}
+		*at[float64](states, slots[0]) = sum
+		return nil
+	}
 	for i, slot := range slots {
 		*at[float64](states, slot) += float64(*(*T)(x.At(i)))
 	}

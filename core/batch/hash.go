@@ -130,9 +130,16 @@ func (t *Type) Partition(keys Column, n int, scratch []uint64, out []int32) {
 		return
 	}
 	l := t.leaves[0]
+	isPowerOfTwo := n&(n-1) == 0
+	if ints := keys.shift(l.offset); isPowerOfTwo && l.size == 8 {
+		for i := range out {
+			out[i] = int32(*(*uint64)(ints.At(i))) & int32(n-1)
+		}
+		return
+	}
 	l.words(keys, scratch)
 	switch {
-	case n&(n-1) == 0:
+	case isPowerOfTwo:
 		for i, word := range scratch {
 			out[i] = int32(word) & int32(n-1)
 		}

@@ -143,15 +143,27 @@ func (shape[T]) move(dst, src Column) {
 	}
 }
 
+// gather and scatter avoid multiplying by strides where they can, since that takes longer than the copying.
 func (shape[T]) gather(dst, src Column, rows []int32) {
-	for i, row := range rows {
-		*(*T)(dst.At(i)) = *(*T)(src.At(int(row)))
+	var to uintptr
+	if size := unsafe.Sizeof(*new(T)); src.Stride == size {
+		for _, row := range rows {
+			*(*T)(unsafe.Add(dst.Data, to)) = *(*T)(unsafe.Add(src.Data, uintptr(row)*size))
+			to += dst.Stride
+		}
+		return
+	}
+	for _, row := range rows {
+		*(*T)(unsafe.Add(dst.Data, to)) = *(*T)(src.At(int(row)))
+		to += dst.Stride
 	}
 }
 
 func (shape[T]) scatter(dst Column, rows []int32, src Column) {
-	for i, row := range rows {
-		*(*T)(dst.At(int(row))) = *(*T)(src.At(i))
+	var from uintptr
+	for _, row := range rows {
+		*(*T)(dst.At(int(row))) = *(*T)(unsafe.Add(src.Data, from))
+		from += src.Stride
 	}
 }
 

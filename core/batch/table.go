@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"slices"
 	"sync"
 	"unsafe"
 )
@@ -149,8 +150,8 @@ func (t *Table) keepFresh(keys Column) {
 	t.key.Normalize(added)
 }
 
-// Find sets slots[i] to the slot of keys[i], or to -1.
-func (t *Table) Find(keys Column, slots []int32) {
+// Find sets slots[i] to the slot of keys[i], or to -1. It reports whether it has found every key.
+func (t *Table) Find(keys Column, slots []int32) (foundAll bool) {
 	t.fresh, slots = t.fresh[:0], slots[:keys.Len]
 	switch {
 	case t.Len() == 0:
@@ -160,10 +161,11 @@ func (t *Table) Find(keys Column, slots []int32) {
 	case t.digestWords > 0:
 		t.probeKeys(keys, slots, func() bool { return t.probeDigests(keys, slots, false) })
 	case t.direct.next != nil:
-		t.findDirect(keys, slots)
+		return t.findDirect(keys, slots)
 	default:
 		t.probeKeys(keys, slots, func() bool { return t.probeWords(keys, t.wordsOf(keys), slots, false) })
 	}
+	return !slices.Contains(slots, -1)
 }
 
 // wordsOf returns a word for each key: the key itself if it is a number, and otherwise its packed form or its hash.

@@ -1,6 +1,9 @@
 package batch
 
-import "math/bits"
+import (
+	"math/bits"
+	"unsafe"
+)
 
 // directIndex is an array with a place for every number from base on. Ids, days and codes need no more than that.
 //
@@ -130,13 +133,24 @@ func (t *Table) findDirect(keys Column, slots []int32) bool {
 	if l := t.key.leaves[0]; l.class != signed || l.size != 8 {
 		words, base = For[uint64]().Column(Of(t.wordsOf(keys))), t.direct.base
 	}
-	index, shift, all := t.direct.next, t.direct.shift, int32(0)
+	return findPlaces(t.direct.next, base, t.direct.shift, words, slots)
+}
+
+// findPlaces is a function of its own so that all of its variables stay in registers.
+//
+//go:noinline
+func findPlaces(index []int32, base uint64, shift int, words Column, slots []int32) (foundAll bool) {
+	var all int32
+	var offset uintptr
 	for i := range slots {
-		slot := int32(-1)
-		if at := directPlace(*(*uint64)(words.At(i)), base, shift); at < uint64(len(index)) {
-			slot = index[at] - 1
+		at := directPlace(*(*uint64)(unsafe.Add(words.Data, offset)), base, shift)
+		offset += words.Stride
+		if at >= uint64(len(index)) {
+			slots[i], all = -1, -1
+			continue
 		}
-		slots[i], all = slot, all|slot
+		slots[i] = index[at] - 1
+		all |= slots[i]
 	}
 	return all >= 0
 }

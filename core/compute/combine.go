@@ -243,12 +243,14 @@ func (c *combiner) addBatch(in batch.Slice) (fits bool, err error) {
 	rows := c.in().Column(in)
 	c.slots = sized(c.slots, rows.Len)
 	keys := rows.Field(c.key)
-	if c.key.Size == 0 { // All rows have the first one's key, and so slot 0.
-		clear(c.slots)
-		keys = keys.Sub(0, 1)
+	var fresh []int32
+	if c.key.IsUniform(keys) {
+		fresh = c.table.Insert(keys.Sub(0, 1), c.slots)
+		batch.Spread(c.slots)
+	} else {
+		c.limitMemo(c.memo)
+		fresh = c.memo.Insert(c.table, keys, c.slots)
 	}
-	c.limitMemo(c.memo)
-	fresh := c.memo.Insert(c.table, keys, c.slots)
 	c.rows += rows.Len
 	switch {
 	case c.aggregator != nil:
@@ -258,10 +260,7 @@ func (c *combiner) addBatch(in batch.Slice) (fits bool, err error) {
 	case c.Start == plan.KeysOnly:
 	case c.Start == plan.CountRows:
 		clear(batch.As[int](c.accs.Extend(len(fresh))))
-		counts := batch.As[int](c.accs.Slice)
-		for _, slot := range c.slots {
-			counts[slot]++
-		}
+		aggregate.CountRows(c.accs.Column(), c.slots)
 	default:
 		if err := c.foldIn(rows.Field(c.in().Value), fresh); err != nil {
 			return false, err

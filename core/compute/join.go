@@ -212,7 +212,7 @@ func (j *joiner) probe(left source, met *bitset, last bool) error {
 
 func (j *joiner) probeBatch(rows batch.Column, met *bitset, last bool) error {
 	j.slots = sized(j.slots, rows.Len)
-	j.table.Find(rows.Field(j.leftKey), j.slots)
+	foundAll := j.table.Find(rows.Field(j.leftKey), j.slots)
 	if met != nil {
 		met.reconcile(j.probed, j.slots, last)
 		j.probed += rows.Len
@@ -223,8 +223,14 @@ func (j *joiner) probeBatch(rows batch.Column, met *bitset, last bool) error {
 	if j.runs != nil {
 		return j.pairRuns(rows)
 	}
+	if foundAll && j.kind == plan.Inner && j.hasUniqueKeys() {
+		return j.sendEach(rows)
+	}
 	return j.pair(rows)
 }
+
+// hasUniqueKeys reports whether each key has one right row, whose place is then its slot.
+func (j *joiner) hasUniqueKeys() bool { return j.values.Len-1 == j.table.Len() }
 
 // The slots of left rows that the table does not have.
 const (
@@ -266,7 +272,7 @@ func (j *joiner) filter(rows batch.Column, last bool) error {
 func (j *joiner) pair(rows batch.Column) error {
 	keepsLeft := j.kind == plan.LeftOuter || j.kind == plan.FullOuter
 	none := int32(j.values.Len - 1)
-	switch isUnique := int(none) == j.table.Len(); {
+	switch isUnique := j.hasUniqueKeys(); {
 	case isUnique && j.kind == plan.Inner:
 		return j.pairUnique(rows)
 	case isUnique && j.kind == plan.LeftOuter && !slices.Contains(j.slots, elsewhere):
@@ -317,8 +323,7 @@ func (j *joiner) sendMatches(rows batch.Column, lefts, rights []int32) error {
 	return j.sendOuter(rows.Field(j.leftKey), rows.Field(j.left.Value))
 }
 
-// pairUnique is pair for an inner join in which each key has one right row, whose place is then its slot. That needs no
-// branch on whether a row has a match.
+// pairUnique is pair for an inner join with unique keys. That needs no branch on whether a row has a match.
 func (j *joiner) pairUnique(rows batch.Column) error {
 	j.lefts, j.rights = sized(j.lefts, rows.Len), sized(j.rights, rows.Len)
 	lefts, rights, count := j.lefts, j.rights, 0

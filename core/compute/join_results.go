@@ -50,11 +50,23 @@ func (j *joiner) newResultParts() *resultParts {
 // sendInner gives the result of each left row that lefts picks, with the value that rights picks.
 func (j *joiner) sendInner(rows batch.Column, lefts, rights []int32) error {
 	j.out = j.node.Type.Resize(j.out, len(lefts))
+	j.parts.streamed.Gather(j.node.Type.Column(j.out), rows, lefts)
+	return j.sendWithValues(rights)
+}
+
+// sendEach is sendInner for left rows that each match the one value at their slot.
+func (j *joiner) sendEach(rows batch.Column) error {
+	j.out = j.node.Type.Resize(j.out, rows.Len)
+	j.parts.streamed.Move(j.node.Type.Column(j.out), rows)
+	return j.sendWithValues(j.slots)
+}
+
+// sendWithValues completes j.out, which has its left parts, and gives it.
+func (j *joiner) sendWithValues(rights []int32) error {
 	out, values := j.node.Type.Column(j.out), j.sides[0].typ.Value.Column(j.values)
 	if len(j.parts.held)+len(j.parts.coded) > 0 {
 		values.Prefetch(rights)
 	}
-	j.parts.streamed.Gather(out, rows, lefts)
 	j.parts.held.Gather(out, values, rights)
 	j.coder.decode(j.parts.coded, out, values, rights)
 	return j.emit(j.out)

@@ -45,16 +45,25 @@ func (o *operator) floatKeys() error {
 	})
 }
 
+// stats cuts the numbers into blocks by their count alone, so that its result does not depend on how they came in
+// batches.
 func (o *operator) stats() error {
-	total := aggregate.NoMoments()
+	total, block, filled := aggregate.NoMoments(), new(aggregate.Block), 0
 	err := o.eachFloats(func(floats []float64) error {
-		for _, x := range floats {
-			total.Add(x)
+		for len(floats) > 0 {
+			taken := copy(block[filled:], floats)
+			floats, filled = floats[taken:], (filled+taken)%len(block)
+			if filled == 0 {
+				total.AddBlock(block)
+			}
 		}
 		return nil
 	})
 	if err != nil {
 		return err
+	}
+	for _, x := range block[:filled] {
+		total.Add(x)
 	}
 	return o.yield(batch.Of([]aggregate.Moments{total}))
 }

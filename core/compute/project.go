@@ -91,13 +91,16 @@ func (o *operator) testThenCopy(op plan.Filter) error {
 	})
 }
 
-// requiring returns a sink that passes on the rows of a scan which meet its required bounds.
+// requiring returns a sink that passes on the rows of a scan which meet its required bounds and its predicates.
 func (o *operator) requiring(op plan.Scan) sink {
 	typ, s := o.node.Type, o.newSifter()
 	var sieves []scan.Sieve
 	for _, b := range op.Required {
 		b.Field = op.Input.Scan.InRows(b.Field)
 		sieves = append(sieves, b.RowSieve(typ))
+	}
+	for _, p := range op.Predicates {
+		sieves = append(sieves, p.Sieve(op.Input.Elem, op.Input.Scan))
 	}
 	return func(rows batch.Slice) error {
 		passes := s.passAll(rows.Len)

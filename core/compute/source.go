@@ -48,6 +48,9 @@ func (o *operator) readFile(op plan.Scan) error {
 		own.Last = o.lastOfTop
 		op.Input.Scan.Ranking = &own
 	}
+	for _, p := range op.Predicates {
+		op.Input.Scan.Tests = append(op.Input.Scan.Tests, p.Test(op.Input.Elem))
+	}
 	reader, err := o.env.Files.Open(o.Context, op.Input, split)
 	if err != nil {
 		return err
@@ -76,7 +79,7 @@ func (o *operator) readFile(op plan.Scan) error {
 		}
 		o.passed += fileBatchBytes
 		yield := o.yield
-		if len(op.Required) > 0 && !reader.IsSifted() {
+		if len(op.Required)+len(op.Predicates) > 0 && !reader.IsSifted() {
 			yield = sifted
 		}
 		if err := o.inBatches(o.node.Type, rows, yield); err != nil {

@@ -6,9 +6,9 @@ import "github.com/ferro/ferro/core/batch"
 const rowsPerTurn = 32
 
 func (s *substitute) FlatMap(in, out batch.Slice, counts []int32, limit int) (grown batch.Slice, used int) {
-	run := func() bool {
+	run := func() outcome {
 		grown, used = s.flatten(s.typ.Column(in), out, counts, limit)
-		return true
+		return done
 	}
 	if !s.try(in, run) {
 		return s.Kernel.FlatMap(in, out, counts, limit)

@@ -9,8 +9,17 @@ import (
 
 // Folder runs the formula of a reducing function. It is for one goroutine.
 type Folder struct {
-	computes []computed
-	decimals *decimals
+	computes   []computed
+	neighbours []int // neighbouringSums, from each of those on
+	decimals   *decimals
+}
+
+func newFolder(computes []computed, d *decimals) *Folder {
+	f := &Folder{computes: computes, decimals: d}
+	for i := range computes {
+		f.neighbours = append(f.neighbours, neighbouringSums(computes[i:]))
+	}
+	return f
 }
 
 // QuickFolder returns nil unless compiled code would be no faster than f, which may be nil. That is so if f makes one
@@ -28,7 +37,7 @@ func (f *Formula) QuickFolder() *Folder {
 
 // Folder returns a Folder whatever its speed. The formula must have only totals, and no Panics.
 func (f *Formula) Folder() *Folder {
-	return &Folder{NewProjection(f.In, f.Out, nil, f.Computes).computes, f.newDecimals()}
+	return newFolder(NewProjection(f.In, f.Out, nil, f.Computes).computes, f.newDecimals())
 }
 
 // Fold combines row i with the accumulator at slots[i], unless that is negative. It reports false, and changes
@@ -37,13 +46,15 @@ func (f Folder) Fold(accumulators batch.Column, slots []int32, rows batch.Column
 	if f.decimals != nil && !f.decimals.fold(accumulators, slots, rows) {
 		return false
 	}
-	for parts := f.computes; len(parts) > 0; {
-		e, totals := parts[0].expression, accumulators.Field(parts[0].to)
-		width := max(neighbouringSums(parts), 1)
-		parts = parts[width:]
+	isOneSlot := batch.IsOneSlot(slots)
+	for i := 0; i < len(f.computes); i++ {
+		e, totals := f.computes[i].expression, accumulators.Field(f.computes[i].to)
 		switch values := e.operands[1].evaluate(rows, nil); {
-		case width > 1:
-			addNeighbours(width, totals, slots, values)
+		case isOneSlot && e.function == nil && (e.Gives == kernel.Int || e.Gives == kernel.Float):
+			e.foldRun(totals.Ref(int(slots[0])), values)
+		case f.neighbours[i] > 1:
+			addNeighbours(f.neighbours[i], totals, slots, values)
+			i += f.neighbours[i] - 1
 		case e.function != nil:
 			accumulateBy(e.function, totals, slots, values)
 		case e.Gives == kernel.Time:
@@ -156,12 +167,16 @@ func beats[T number](op kernel.Op, x, total T) bool {
 // FoldRun combines all rows with one accumulator. The formula must have no Decimals.
 func (f Folder) FoldRun(accumulator batch.Ref, rows batch.Column) {
 	for _, n := range f.computes {
-		e, total := n.expression, accumulator.Field(n.to)
-		if values := e.operands[1].evaluate(rows, nil); e.Gives == kernel.Float {
-			accumulateRun(e.Op, batch.Deref[float64](total), values)
-		} else {
-			accumulateRun(e.Op, batch.Deref[int64](total), values)
-		}
+		n.expression.foldRun(accumulator.Field(n.to), n.expression.operands[1].evaluate(rows, nil))
+	}
+}
+
+// foldRun combines numbers with one total, by the expression's last step.
+func (e *expression) foldRun(total batch.Ref, values batch.Column) {
+	if e.Gives == kernel.Float {
+		accumulateRun(e.Op, batch.Deref[float64](total), values)
+	} else {
+		accumulateRun(e.Op, batch.Deref[int64](total), values)
 	}
 }
 

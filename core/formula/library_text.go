@@ -3,6 +3,7 @@ package formula
 import (
 	"fmt"
 	"iter"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,6 +56,8 @@ func textFunctions() functions {
 		"[]string[int] panics":      binary(func(list []string, i int) bool { return i < 0 || i >= len(list) }),
 		"slices.Contains([]string)": binary(slices.Contains[[]string]), "strings.Join": allocating(binary(strings.Join)),
 
+		"Regexp.MatchString": {Parameters: []kernel.Primitive{kernel.Text, kernel.Text}, Result: kernel.Bool, start: matcher},
+
 		"unicode/utf8.RuneCountInString": unary(utf8.RuneCountInString),
 
 		"strconv.Itoa":         allocating(unary(strconv.Itoa)),
@@ -95,6 +98,17 @@ func sliceTexts(results, texts, lows, highs batch.Column, _ []uint8) {
 		}
 		*at[string](results, i) = s[low:high]
 	}
+}
+
+// matcher returns a loop that takes one valid pattern, which is the same for every row and call.
+func matcher() loop {
+	var pattern *regexp.Regexp
+	return binary(func(source, s string) bool {
+		if pattern == nil {
+			pattern = regexp.MustCompile(source)
+		}
+		return pattern.MatchString(s)
+	}).run
 }
 
 func before(s, sep string) string {

@@ -10,6 +10,7 @@ import (
 	"github.com/ferro/ferro/core/event"
 	"github.com/ferro/ferro/core/files"
 	"github.com/ferro/ferro/core/files/scan"
+	"github.com/ferro/ferro/core/formula"
 	"github.com/ferro/ferro/core/kernel"
 )
 
@@ -71,6 +72,8 @@ type (
 		Fetch  FetchSplit // On an executor, this takes the place of a long list of Splits.
 		// Required are those of the input's bounds that every row must meet, since no filter tests them again.
 		Required []scan.Bound
+		// Every row must pass these too. They become the Tests of the input.
+		Predicates []formula.Predicate
 		// WholeFor says why every field is read, if the planner found that they must be.
 		WholeFor Reader
 	}
@@ -154,8 +157,8 @@ type (
 		elementWise
 		Key Rows
 	}
-	// Filtered stands for a Filter whose function is nothing but bounds, which the scan below requires. It gives its
-	// parent's rows. With no bounds it stands for a Project that a later one has taken in.
+	// Filtered stands for a Filter whose function is nothing but bounds and predicates, which the scan below requires.
+	// It gives its parent's rows. It also stands for a Project that a later one has taken in.
 	Filtered struct {
 		elementWise
 		Bounds []scan.Bound

@@ -3,6 +3,10 @@ package planner
 import (
 	"slices"
 
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/files"
+	"github.com/ferro/ferro/core/files/scan"
+	"github.com/ferro/ferro/core/formula"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
 )
@@ -27,6 +31,67 @@ func filterInScans(job Job) *plan.Node {
 		}
 		source.Op, n.Op, n.Closures = requiring(op, source, facts.Bounds), plan.Filtered{Bounds: facts.Bounds}, nil
 	})
+}
+
+// testInScans does the same for a filter of Parquet rows that is a light formula. The reader tests each entry of a
+// dictionary once, and decodes the other columns only for the rows that pass.
+func testInScans(job Job) *plan.Node {
+	if job.IsProfiled || !anywhere(job.Root, plan.Is[plan.Filter]) {
+		return job.Root
+	}
+	isPrivate := privateNodes(job.Root)
+	return rewrite(job.Root, func(n, _ *plan.Node) {
+		if !plan.Is[plan.Filter](n) || !isTransparent(n) {
+			return
+		}
+		source, facts := n.Parents[0], kernel.FactsOf(n.Closures[0])
+		for (plan.Is[plan.Filter](source) || plan.Is[plan.Filtered](source)) && isTransparent(source) && isPrivate(source) {
+			source = source.Parents[0]
+		}
+		if !isPrivate(source) {
+			return
+		}
+		if op, ok := testing(source, facts.Test); ok {
+			source.Op, n.Op, n.Closures = op, plan.Filtered{Bounds: facts.Bounds}, nil
+		}
+	})
+}
+
+// testing returns a scan that gives only those rows of n which pass a test. It reports false if no reader could.
+func testing(n *plan.Node, test []kernel.Step) (_ plan.Scan, ok bool) {
+	op, _ := n.Op.(plan.Scan)
+	if !scansRecords(n) || op.Input.Format != files.Parquet || op.Input.DropsMalformed() || !n.Type.IsRecord() ||
+		n.Type.OK != nil {
+		return op, false
+	}
+	predicates := formula.Predicates(test, n.Type)
+	for _, p := range predicates {
+		if len(p) == 1 && p[0].Op == kernel.Test && slices.ContainsFunc(op.Input.Scan.Bounds, p[0].Bound().Equal) {
+			op = requiring(op, n, []scan.Bound{p[0].Bound()})
+			continue
+		}
+		if slices.ContainsFunc(p.Fields(), func(i int) bool { return !isOneColumn(n.Type.Fields()[i].Type) }) {
+			return op, false
+		}
+		op.Predicates, op.Input.Scan.WantsSifted = append(slices.Clip(op.Predicates), p), true
+	}
+	return op, len(predicates) > 0
+}
+
+func isOneColumn(field *batch.Type) bool {
+	if field.OK != nil {
+		field = field.Value.Type
+	}
+	return scan.Comparable(field.Reflect)
+}
+
+// testedFields lists the fields of the row that a scan's predicates read.
+func testedFields(op plan.Scan) (fields []int) {
+	for _, p := range op.Predicates {
+		fields = append(fields, p.Fields()...)
+	}
+	slices.Sort(fields)
+	return slices.Compact(fields)
 }
 
 // beforeFilters returns the nearest node, from n down, that is no filter.

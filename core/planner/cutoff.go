@@ -10,41 +10,42 @@ import (
 	"github.com/ferro/ferro/core/plan"
 )
 
-// A cutoff costs a second reading of one column. It is worth that if the rows are this many times as wide.
+// A cutoff costs a second reading of the key's columns. It is worth that if the rows are this many times as wide.
 const minWidthForCutoff = 5
 
-// cutOffTop speeds up a top-N of wide rows from Parquet. An extra job reads only the column that leads the key, and
-// finds the value that the Nth row has there. That becomes a bound of the scan, which then decodes the other columns
-// for little more than N rows.
+// cutOffTop speeds up a top-N of wide rows from Parquet. An extra job reads only the columns that the key's first part
+// comes from, and finds the value that the Nth row has there. That becomes a bound or a predicate of the scan, which
+// then decodes the other columns for little more than N rows.
 func cutOffTop(job Job) *plan.Node {
 	if job.First == nil || !anywhere(job.Root, plan.Is[plan.Top]) {
 		return job.Root
 	}
-	cutoffs := map[*plan.Node]scan.Bound{}
+	cutOff := map[*plan.Node]plan.Scan{}
 	for n := range job.Root.Lineage {
 		if top, ok := n.Op.(plan.Top); ok && !top.WholeKey {
-			findCutoff(job, top, n.Parents[0], cutoffs)
+			findCutoff(job, top, n.Parents[0], cutOff)
 		}
 	}
 	return rewrite(job.Root, func(n, original *plan.Node) {
-		if cutoff, ok := cutoffs[original]; ok {
-			op := n.Op.(plan.Scan)
-			op.Input.Scan.Bounds = append(slices.Clip(op.Input.Scan.Bounds), cutoff)
+		if op, ok := cutOff[original]; ok {
 			n.Op = op
 		}
 	})
 }
 
-// findCutoff adds a bound for the scan that gives a Top its rows, if it can.
-func findCutoff(job Job, top plan.Top, rows *plan.Node, cutoffs map[*plan.Node]scan.Bound) {
+// findCutoff records a new operator for the scan that gives a Top its rows, if it can.
+func findCutoff(job Job, top plan.Top, rows *plan.Node, cutOff map[*plan.Node]plan.Scan) {
 	path := leadingField(rows.Type)
-	source, bound := sourceOf(rows, scan.Bound{Field: scan.Path(path)})
-	if source == nil || !scansRecords(source) || !bound.AppliesTo(source.Type) ||
-		!isWorthCutoff(job, source, kernel.Path(bound.Field)) {
+	typ := rows.Type.FieldAt(path).Type
+	from, ok := originOf(rows, path)
+	if !ok || !scan.Comparable(typ.Reflect) || !isWorthCutoff(job, from) {
 		return
 	}
-	typ := rows.Type.FieldAt(path).Type
-	if typ != source.Type.FieldAt(bound.Field).Type {
+	comparison := scan.LessOrEqual
+	if top.Descending {
+		comparison = scan.GreaterOrEqual
+	}
+	if _, ok := from.scanWithin(typ, comparison, scan.Value{}); !ok {
 		return
 	}
 	top.WholeKey = true
@@ -55,13 +56,28 @@ func findCutoff(job Job, top plan.Top, rows *plan.Node, cutoffs map[*plan.Node]s
 	// NaN is the greatest key, but meets no bound. If neither end is NaN, no row that is wanted has one.
 	_, startsWell := scan.Constant(batch.Value{Type: typ, Ref: typ.Ref(values, 0)})
 	last, endsWell := scan.Constant(batch.Value{Type: typ, Ref: typ.Ref(values, top.N-1)})
-	bound.Op, bound.Values = scan.LessOrEqual, []scan.Value{last}
-	if top.Descending {
-		bound.Op = scan.GreaterOrEqual
+	if op, ok := from.scanWithin(typ, comparison, last); ok && startsWell && endsWell {
+		cutOff[from.scan] = op
 	}
-	if startsWell && endsWell {
-		cutoffs[source] = bound
+}
+
+// scanWithin returns a scan that may leave out the rows whose field, which has a type, fails a comparison with a limit.
+func (o origin) scanWithin(typ *batch.Type, comparison scan.Op, limit scan.Value) (_ plan.Scan, ok bool) {
+	if column, isNegated, ok := o.column(typ); ok {
+		if isNegated {
+			comparison, limit.Float = comparison.Mirrored(), -limit.Float
+		}
+		op, bound := o.scan.Op.(plan.Scan), scan.Bound{Field: scan.Path(column), Op: comparison, Values: []scan.Value{limit}}
+		op.Input.Scan.Bounds = append(slices.Clip(op.Input.Scan.Bounds), bound)
+		return op, true
 	}
+	number := o.steps[len(o.steps)-1].Gives
+	if number != kernel.Int && number != kernel.Float || !number.Matches(typ) {
+		return plan.Scan{}, false
+	}
+	return testing(o.scan, append(slices.Clip(o.steps),
+		kernel.Step{Op: kernel.Constant, Gives: number, Value: limit},
+		kernel.Step{Op: kernel.Compare, Gives: kernel.Bool, Comparison: comparison}))
 }
 
 // leadingField returns the part of a Pair's key that is compared first. An Option is not taken apart, since None comes
@@ -74,29 +90,21 @@ func leadingField(pair *batch.Type) kernel.Path {
 	return path
 }
 
-// sourceOf follows a bound on the rows of n down to the first node that has no parent, or several.
-// It returns nil if the bound cannot get there.
-func sourceOf(n *plan.Node, bound scan.Bound) (*plan.Node, scan.Bound) {
-	for ; n.Cache == nil && len(n.Parents) == 1; n = n.Parents[0] {
-		moved := passBounds(n, 0, []scan.Bound{bound})
-		if len(moved) == 0 {
-			return nil, bound
-		}
-		bound = moved[0]
-	}
-	if n.Cache != nil {
-		return nil, bound
-	}
-	return n, bound
-}
-
-func isWorthCutoff(job Job, source *plan.Node, leading kernel.Path) bool {
-	input := source.Op.(plan.Scan).Input
-	width := weight(source.Type)
+func isWorthCutoff(job Job, from origin) bool {
+	source, input := from.scan, from.scan.Op.(plan.Scan).Input
+	width, keyWidth := weight(source.Type), 0
 	for _, unread := range omittedBy(source) {
 		width -= weight(source.Type.FieldAt(unread.path).Type)
 	}
-	return input.Format == files.Parquet && !input.DropsMalformed() &&
-		width >= minWidthForCutoff*weight(source.Type.FieldAt(leading).Type) &&
+	var read Fields
+	for _, step := range from.steps {
+		if step.ReadsField() && source.Type.FieldAt(step.Field) != nil {
+			read = read.Union(Fields{{path: step.Field}})
+		}
+	}
+	for _, f := range read {
+		keyWidth += weight(source.Type.FieldAt(f.path).Type)
+	}
+	return input.Format == files.Parquet && !input.DropsMalformed() && width >= minWidthForCutoff*keyWidth &&
 		estimateSizes(source)[source] >= float64(job.MinFiltered)
 }

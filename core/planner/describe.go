@@ -29,6 +29,7 @@ func Describe(n *plan.Node, locate func(kernel.Frame) string) (notes []string) {
 		if len(bounds) > 0 {
 			notes = append(notes, "skips rows unless "+strings.Join(bounds, " && "))
 		}
+		notes = append(notes, describeTests(op, row)...)
 	case plan.Map:
 		notes = describeMemoized(n, op.Memoized)
 	case plan.Filter:
@@ -56,6 +57,17 @@ func Describe(n *plan.Node, locate func(kernel.Frame) string) (notes []string) {
 	return notes
 }
 
+func describeTests(op plan.Scan, row *batch.Type) []string {
+	var tested []kernel.Path
+	for _, field := range testedFields(op) {
+		tested = append(tested, kernel.Path{field})
+	}
+	if len(tested) == 0 {
+		return nil
+	}
+	return []string{"tests " + names(tested, row) + " before it decodes the rest of a row"}
+}
+
 func describeMemoized(n *plan.Node, m plan.Memoized) []string {
 	if len(m.Reads) == 0 {
 		return nil
@@ -71,6 +83,9 @@ func describeRead(op plan.Scan, row *batch.Type, locate func(kernel.Frame) strin
 	}
 	for _, b := range op.Required {
 		read = read.Union(Fields{{path: kernel.Path(b.Field)}})
+	}
+	for _, tested := range testedFields(op) {
+		read = read.Union(Fields{{path: kernel.Path{tested}}})
 	}
 	used, unused := read.split(row)
 	switch line := locate(op.WholeFor.Line); {

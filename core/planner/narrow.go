@@ -191,6 +191,9 @@ func packedScan(n *plan.Node, op plan.Scan, reader plan.Project) (_ *plan.Node, 
 	for _, b := range spec.Bounds {
 		pack(b.Field)
 	}
+	for _, field := range testedFields(op) {
+		pack([]int{field})
+	}
 	spec.Packed = packed
 	narrow := *n
 	narrow.Op, narrow.Type, narrow.Unread = op, spec.RowType(n.Type), nil

@@ -9,6 +9,7 @@
 //   - filterJoins drops, before the shuffle, the rows that a join will find no match for.
 //   - pushBounds hands the bounds of filters to the scans below them.
 //   - filterInScans leaves to those scans the filters that are nothing but bounds.
+//   - testInScans leaves to Parquet scans the filters that are simple formulas.
 //   - pruneFields narrows scans and shuffles to the fields in use. For a Count that is none.
 //   - cutOffTop finds, by reading one column, which rows a top-N needs the other columns of.
 //   - rankInScans lets a reader skip the row groups that cannot hold a column's greatest or least values.
@@ -50,7 +51,8 @@ type Job struct {
 	HasAccumulators bool // The application has some.
 	// MayNarrow is set unless the plan is to be described or profiled, for which nodes must keep the user's types and
 	// functions.
-	MayNarrow bool
+	MayNarrow  bool
+	IsProfiled bool
 }
 
 // Shuffles is the output that outlives a job. Its methods name a shuffle by the ID of its Exchange node.
@@ -90,8 +92,8 @@ type pass = func(Job) *plan.Node
 // Most passes have work only in a plan that reads files with columns.
 var (
 	recordPasses = []pass{
-		topN, siftJoins, filterJoins, pushBounds, filterInScans, pruneFields, cutOffTop, rankInScans, unpackLate,
-		markUnread, reuseGroups, packEarly, memoize, findFormulas, totalGroups, narrowRows, computeEarly,
+		topN, siftJoins, filterJoins, pushBounds, filterInScans, testInScans, pruneFields, cutOffTop, rankInScans,
+		unpackLate, markUnread, reuseGroups, packEarly, memoize, findFormulas, totalGroups, narrowRows, computeEarly,
 		shuffleRuns, projectInJoins, markLanes,
 	}
 	otherPasses = []pass{topN, filterJoins, Plain, markLanes}

@@ -13,14 +13,17 @@ func rankInScans(job Job) *plan.Node {
 	if !isTop || !top.WholeKey {
 		return job.Root
 	}
-	source, bound := sourceOf(job.Root.Parents[0], scan.Bound{})
-	if source == nil || !scansRecords(source) || !bound.AppliesTo(source.Type) ||
-		source.Type.FieldAt(bound.Field).Type != job.Root.Type {
+	from, ok := originOf(job.Root.Parents[0], nil)
+	if !ok || !scan.Comparable(job.Root.Type.Reflect) {
+		return job.Root
+	}
+	column, isNegated, ok := from.column(job.Root.Type)
+	if !ok {
 		return job.Root
 	}
 	return rewrite(job.Root, func(n, original *plan.Node) {
-		if op, _ := n.Op.(plan.Scan); original == source && op.Input.Format == files.Parquet {
-			op.Input.Scan.Ranking = &scan.Ranking{Field: bound.Field, Descending: top.Descending}
+		if op, _ := n.Op.(plan.Scan); original == from.scan && op.Input.Format == files.Parquet {
+			op.Input.Scan.Ranking = &scan.Ranking{Field: scan.Path(column), IsNegated: isNegated, Descending: top.Descending}
 			n.Op = op
 		}
 	})

@@ -71,6 +71,22 @@ func isWorthSifting(join *plan.Node, side int, b scan.Bound) bool {
 	return source != nil && (scansRecords(source) || plan.Is[plan.Join](source))
 }
 
+// sourceOf follows a bound on the rows of n down to the first node that has no parent, or several.
+// It returns nil if the bound cannot get there.
+func sourceOf(n *plan.Node, bound scan.Bound) (*plan.Node, scan.Bound) {
+	for ; n.Cache == nil && len(n.Parents) == 1; n = n.Parents[0] {
+		moved := passBounds(n, 0, []scan.Bound{bound})
+		if len(moved) == 0 {
+			return nil, bound
+		}
+		bound = moved[0]
+	}
+	if n.Cache != nil {
+		return nil, bound
+	}
+	return n, bound
+}
+
 // boundsOnSide returns those of the bounds on a join's rows that can be put on the rows of one side instead.
 // Dropping a row of an optional side would leave a None in its place, unless the key rules out its matches too.
 func boundsOnSide(join *plan.Node, side int, bounds []scan.Bound) []scan.Bound {

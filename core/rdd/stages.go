@@ -42,8 +42,9 @@ func (a *action) plan(root *plan.Node, limit int) (_ *plan.Node, err error) {
 		}
 		return rows
 	}
+	isProfiled := a.properties[profile.Property] != ""
 	planned := a.sc.plan(planner.Job{
-		Root: root, Limit: limit, Shuffles: shuffles{a}, First: first, MayNarrow: a.properties[profile.Property] == "",
+		Root: root, Limit: limit, Shuffles: shuffles{a}, First: first, MayNarrow: !isProfiled, IsProfiled: isProfiled,
 	})
 	return planned, err
 }

@@ -12,10 +12,11 @@ import (
 	"github.com/ferro/ferro/core/scalar"
 )
 
-// filter applies a scan's bounds on one flatField to its statistics and to its rows.
+// filter applies a scan's bounds on one flatField to its statistics and to its rows, and the scan's tests to its rows.
 type filter struct {
 	field  *flatField
 	bounds []fieldBound
+	tests  []scan.Sieve
 
 	pageIndex    map[int64]meta.Statistics // of the current chunk, by the pages' offsets
 	indexTried   bool
@@ -65,8 +66,9 @@ func followsOrder(field, part reflect.Type) bool {
 	return part == field || part.Kind() == reflect.Bool || scalar.IsDate(field)
 }
 
-func (f *filter) looksUpKeys() bool {
-	return slices.ContainsFunc(f.bounds, func(b fieldBound) bool { return b.Op == scan.In })
+// isDear reports whether the filter takes longer for a value than a comparison does.
+func (f *filter) isDear() bool {
+	return len(f.tests) > 0 || slices.ContainsFunc(f.bounds, func(b fieldBound) bool { return b.Op == scan.In })
 }
 
 func (f *filter) open() { f.pageIndex, f.indexTried, f.tablePasses = nil, false, f.tablePasses[:0] }
@@ -96,6 +98,9 @@ func (f *filter) excludes(statistics meta.Statistics, entries int64) bool {
 
 // excludedRows returns how many of the next rows are in a page that its statistics rule out.
 func (f *filter) excludedRows() int {
+	if len(f.bounds) == 0 {
+		return 0
+	}
 	pages, chunk := f.field.pages, f.field.chunk
 	left := pages.MustHaveMore()
 	offset, statistics, unread := pages.Unread()
@@ -134,10 +139,7 @@ func (f *filter) narrow(n int, selected, into selection) selection {
 		}
 		return narrowByIndex(selected, into, run.Indexes, f.tablePasses)
 	}
-	if selected != nil {
-		n = len(selected)
-	}
-	f.values = field.typ.Resize(f.values, n)
+	f.values = field.typ.Resize(f.values, selected.count(n))
 	field.fill(field.typ.Column(f.values), selected)
 	f.valuesPasses = f.test(f.valuesPasses, field.typ.Column(f.values))
 	return narrowByValue(selected, into, f.valuesPasses)
@@ -171,13 +173,16 @@ func narrowByIndex(selected, into selection, indexes []int32, passes []uint8) se
 	return into[:count]
 }
 
-// test returns 1 for each of the field's values that passes every bound, and 0 for the others.
+// test returns 1 for each of the field's values that passes every bound and test, and 0 for the others.
 func (f *filter) test(buffer []uint8, values batch.Column) []uint8 {
 	passes := scan.AllPass(buffer, values.Len)
 	for _, b := range f.bounds {
 		if b.sieve != nil {
 			b.sieve(fieldColumn(values, b.offset), passes)
 		}
+	}
+	for _, sieve := range f.tests {
+		sieve(values, passes)
 	}
 	return passes
 }

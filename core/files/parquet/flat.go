@@ -129,6 +129,14 @@ func (s selection) row(i int) int {
 	return int(s[i])
 }
 
+// count returns how many are selected of a run's n rows.
+func (s selection) count(n int) int {
+	if s == nil {
+		return n
+	}
+	return len(s)
+}
+
 // countBefore returns how many of the selected rows come before a row.
 func (s selection) countBefore(row int) int {
 	if s == nil {

@@ -53,6 +53,9 @@ func (r *ranker) rangeOf(group *meta.RowGroup) (low, high scan.Value, isKnown bo
 		return low, high, false
 	}
 	low, high = scan.ValueAt(typ.Reflect, ends.At(0)), scan.ValueAt(typ.Reflect, ends.At(1))
+	if r.IsNegated {
+		low.Float, high.Float = -high.Float, -low.Float
+	}
 	return low, high, isRange(low, high)
 }
 

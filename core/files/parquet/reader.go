@@ -34,14 +34,15 @@ type Reader struct {
 	request Request
 	rowType *batch.Type
 
-	flat      []*flatField
-	nested    []*nestedField
-	leaves    []*leaf // of both those
-	constants []constantField
-	filters   []*filter
-	ranker    *ranker // nil unless the scan has a ranking that statistics can serve
-	excluded  bool    // the bounds rule out a constant field, and so every row
-	canSift   bool    // the request wants every row tested, and the filters can do that for all its bounds
+	flat       []*flatField
+	nested     []*nestedField
+	leaves     []*leaf // of both those
+	constants  []constantField
+	filters    []*filter
+	jointTests []*jointTest
+	ranker     *ranker // nil unless the scan has a ranking that statistics can serve
+	excluded   bool    // the bounds rule out a constant field, and so every row
+	canSift    bool    // the request wants every row tested, and the filters can do all of that
 
 	group     rowGroup   // the one that is being read
 	groups    []rowGroup // those that are yet to be opened
@@ -66,10 +67,10 @@ func (f *File) NewReader(request Request) (*Reader, error) {
 	if err := b.bindRow(); err != nil {
 		return nil, fmt.Errorf("%s: %w", f.name, err)
 	}
+	r.arrangeFilters()
 	if len(request.Scan.Packed) > 0 {
 		r.packFields()
 	}
-	r.arrangeFilters()
 	return r, r.chooseGroups()
 }
 
@@ -96,19 +97,22 @@ func (r *Reader) packFields() {
 	}
 }
 
-// arrangeFilters puts the dearest filters last, and finds whether together they test every bound.
+// arrangeFilters adds the scan's tests, puts the dearest filters last, and finds whether they leave nothing untested.
 func (r *Reader) arrangeFilters() {
-	slices.SortStableFunc(r.filters, func(a, b *filter) int { return bit(a.looksUpKeys()) - bit(b.looksUpKeys()) })
-	tested := 0
+	spec, tested := r.request.Scan, 0
+	for _, test := range spec.Tests {
+		tested += bit(r.bindTest(test))
+	}
+	slices.SortStableFunc(r.filters, func(a, b *filter) int { return bit(a.isDear()) - bit(b.isDear()) })
 	for _, f := range r.filters {
 		for _, b := range f.bounds {
 			tested += bit(b.sieve != nil)
 		}
 	}
-	r.canSift = r.request.Scan.WantsSifted && tested == len(r.request.Scan.Bounds)
+	r.canSift = spec.WantsSifted && tested == len(spec.Bounds)+len(spec.Tests)
 }
 
-// IsSifted reports whether every row of the latest batch has passed all the bounds.
+// IsSifted reports whether every row of the latest batch has passed all the bounds and tests.
 func (r *Reader) IsSifted() bool { return r.canSift && r.filtering }
 
 // chooseGroups lists the row groups of this piece that the bounds do not rule out.
@@ -159,7 +163,7 @@ func (r *Reader) isClean(group *meta.RowGroup) bool {
 func (r *Reader) openGroup() {
 	group := r.groups[0]
 	r.group, r.groups, r.row, r.left = group, r.groups[1:], group.rowsBefore, group.Rows
-	r.filtering, r.rest = len(r.filters) > 0 && r.isClean(group.RowGroup), 0
+	r.filtering, r.rest = len(r.filters)+len(r.jointTests) > 0 && r.isClean(group.RowGroup), 0
 	for _, f := range r.flat {
 		f.open(group.RowGroup)
 	}
@@ -256,7 +260,7 @@ func (r *Reader) step(dst batch.Column) (kept int) {
 // Choosing rows costs more than it saves when most pass. The next few steps then read every row.
 const stepsWithoutSelection = 15
 
-// selectRows applies the bounds to the next n rows.
+// selectRows applies the bounds and tests to the next n rows.
 func (r *Reader) selectRows(n int) (selected selection) {
 	if !r.filtering {
 		return nil
@@ -268,7 +272,13 @@ func (r *Reader) selectRows(n int) (selected selection) {
 	for _, f := range r.filters {
 		selected = f.narrow(n, selected, r.selection)
 		if len(selected) == 0 {
-			break
+			return selected
+		}
+	}
+	for _, test := range r.jointTests {
+		selected = test.narrow(n, selected, r.selection)
+		if len(selected) == 0 {
+			return selected
 		}
 	}
 	if r.canSift && len(selected) == n {

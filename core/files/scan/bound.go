@@ -45,6 +45,14 @@ const (
 
 func (op Op) String() string { return [...]string{"==", "!=", "<", "<=", ">", ">=", "in"}[op] }
 
+// Mirrored is the comparison with its operands swapped. It must not be In.
+func (op Op) Mirrored() Op {
+	return [...]Op{
+		Equal: Equal, NotEqual: NotEqual,
+		Less: Greater, Greater: Less, LessOrEqual: GreaterOrEqual, GreaterOrEqual: LessOrEqual,
+	}[op]
+}
+
 // Value is a constant of a field's type, in the one member that suits that type.
 type Value struct {
 	Int     int64 // also a bool, as 0 or 1, and a Date, as its number of days

@@ -26,6 +26,8 @@ type Spec struct {
 	// needed whether or not Fields lists them. A bad value in a needed field must still be reported, unless it is in a
 	// text file that its folder rules out.
 	Bounds []Bound
+	// Tests are to a Parquet reader what bounds are, but tell nothing of statistics. Each task sets them in its own copy.
+	Tests []Test
 	// WantsSifted asks the reader to test every row, even where few fail. In a batch of which it reports that, a field
 	// that only the bounds need may be left unfilled.
 	WantsSifted bool
@@ -53,10 +55,17 @@ func (s Spec) InRows(path Path) Path {
 	return append(Path{slices.Index(s.Packed, path[0])}, path[1:]...)
 }
 
+// Test is a condition on some fields of a row. It has no effects, so it may be tried on any values.
+type Test struct {
+	Fields []int
+	Sieve  Sieve // for structs of just those fields
+}
+
 // Ranking says that a task keeps only the least values of a field, or the greatest. A reader may then give rows in
 // another order where their values show no difference, and leave out those that could not be kept.
 type Ranking struct {
 	Field      Path // to a type that Comparable accepts
+	IsNegated  bool // The field is a float, and it is its negative that is ranked.
 	Descending bool
 	// Last returns a value that a later row must beat to be kept, once there is one. Each task sets it in its own copy.
 	Last func() (_ Value, isKnown bool)
@@ -96,6 +105,11 @@ func (s Spec) Mask(row reflect.Type) Mask {
 	}
 	for _, bound := range s.Bounds {
 		mark(bound.Field)
+	}
+	for _, test := range s.Tests {
+		for _, field := range test.Fields {
+			mark(Path{field})
+		}
 	}
 	return mask
 }

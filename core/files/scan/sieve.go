@@ -18,9 +18,7 @@ type Sieve func(values batch.Column, passes []uint8)
 func AllPass(buffer []uint8, n int) []uint8 {
 	passes := slices.Grow(buffer[:0], n+1)[:n+1]
 	passes[0] = 1
-	for filled := 1; filled < n; filled *= 2 {
-		copy(passes[filled:], passes[:filled])
-	}
+	batch.Spread(passes)
 	return passes[:n]
 }
 

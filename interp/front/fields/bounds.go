@@ -130,23 +130,16 @@ func between(field scan.Path, values []scan.Value) []scan.Bound {
 	}
 }
 
-var (
-	// mirrored is each comparison with its operands swapped.
-	mirrored = [...]scan.Op{
-		scan.Equal: scan.Equal, scan.NotEqual: scan.NotEqual, scan.Less: scan.Greater, scan.Greater: scan.Less,
-		scan.LessOrEqual: scan.GreaterOrEqual, scan.GreaterOrEqual: scan.LessOrEqual,
-	}
-	negated = [...]scan.Op{
-		scan.Equal: scan.NotEqual, scan.NotEqual: scan.Equal, scan.Less: scan.GreaterOrEqual,
-		scan.Greater: scan.LessOrEqual, scan.LessOrEqual: scan.Greater, scan.GreaterOrEqual: scan.Less,
-	}
-)
+var negated = [...]scan.Op{
+	scan.Equal: scan.NotEqual, scan.NotEqual: scan.Equal, scan.Less: scan.GreaterOrEqual,
+	scan.Greater: scan.LessOrEqual, scan.LessOrEqual: scan.Greater, scan.GreaterOrEqual: scan.Less,
+}
 
 // compare is `x op y`, for operands of one basic type or two times.
 func (a *analysis) compare(x value, op scan.Op, y value, at kernel.Frame) (c condition) {
 	a.read(record{x, y}, at)
 	if _, swapped := x.(known); swapped {
-		x, op, y = y, mirrored[op], x
+		x, op, y = y, op.Mirrored(), x
 	}
 	field, isField := boundable(x)
 	limit, isConstant := constantOf(y)

@@ -136,6 +136,8 @@ func (t *translator) preciseModel(name string, e *ast.CallExpr) model {
 			a.read(record(arguments), at)
 			return hasPrefix(arguments[0], arguments[1])
 		}
+	case "(*regexp.Regexp).MatchString":
+		return matchString
 	case "strings.Split", "strings.Fields":
 		return splitting(name)
 	case "slices.Contains":

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/types"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -63,6 +64,24 @@ func (p pieces) length() value { return computeCall("len("+p.function+")", p.arg
 
 func (p pieces) at(a *analysis, i value) value {
 	return a.risk(p.function+"[int]", append(slices.Clip(p.arguments), i)...)
+}
+
+// matchString models the method of a Regexp. A formula compiles the pattern again, so it serves only a Regexp that is
+// just what regexp.Compile would give.
+func matchString(a *analysis, arguments []value, at kernel.Frame) value {
+	receiver, isKnown := arguments[0].(known)
+	if !isKnown || !receiver.CanInterface() {
+		return repeatable(a, arguments, at)
+	}
+	original, _ := reflect.TypeAssert[*regexp.Regexp](receiver.Value)
+	if original == nil {
+		return repeatable(a, arguments, at)
+	}
+	if again, _ := regexp.Compile(original.String()); !reflect.DeepEqual(again, original) {
+		return repeatable(a, arguments, at)
+	}
+	a.read(arguments[1], at)
+	return condition{steps: computeCall("Regexp.MatchString", knownAs(original.String()), arguments[1])}
 }
 
 // formatPiece matches plain text and the one verb after it.

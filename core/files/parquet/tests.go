@@ -1,0 +1,57 @@
+package parquet
+
+import (
+	"slices"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/files/scan"
+)
+
+// This file applies a scan's Tests. One on a single column joins that column's filter, which tests each entry of a
+// dictionary once.
+
+// jointTest applies a test on several columns.
+type jointTest struct {
+	fields []*flatField
+	typ    *batch.Type // a struct of those
+	sieve  scan.Sieve
+
+	values batch.Slice
+	passes []uint8
+}
+
+// bindTest reports false if one of the test's fields is not a single column of the file.
+func (r *Reader) bindTest(test scan.Test) bool {
+	joint := &jointTest{typ: scan.Spec{Packed: test.Fields}.RowType(r.rowType), sieve: test.Sieve}
+	for _, number := range test.Fields {
+		wanted := r.rowType.Fields()[number]
+		i := slices.IndexFunc(r.flat, func(f *flatField) bool { return f.offset == wanted.Offset && f.typ == wanted.Type })
+		if i < 0 || !r.flat[i].shareable {
+			return false
+		}
+		joint.fields = append(joint.fields, r.flat[i])
+	}
+	if len(joint.fields) > 1 {
+		r.jointTests = append(r.jointTests, joint)
+		return true
+	}
+	i := slices.IndexFunc(r.filters, func(f *filter) bool { return f.field == joint.fields[0] })
+	if i < 0 {
+		i, r.filters = len(r.filters), append(r.filters, &filter{field: joint.fields[0]})
+	}
+	r.filters[i].tests = append(r.filters[i].tests, test.Sieve)
+	return true
+}
+
+// narrow does what filter.narrow does.
+func (t *jointTest) narrow(n int, selected, into selection) selection {
+	t.values = t.typ.Resize(t.values, selected.count(n))
+	values := t.typ.Column(t.values)
+	for i, field := range t.fields {
+		field.load(n)
+		field.fill(values.Field(&t.typ.Fields()[i]), selected)
+	}
+	t.passes = scan.AllPass(t.passes, values.Len)
+	t.sieve(values, t.passes)
+	return narrowByValue(selected, into, t.passes)
+}

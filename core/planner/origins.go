@@ -1,0 +1,81 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/formula"
+	"github.com/ferro/ferro/core/kernel"
+	"github.com/ferro/ferro/core/plan"
+)
+
+// origin says how a field of some node's rows comes from the rows of a scan. Between the two lie only operators that
+// could not tell that a row is missing.
+type origin struct {
+	scan  *plan.Node
+	steps []kernel.Step // The first is a Load, if there is only one.
+}
+
+// maxOriginSteps keeps a chain of Maps from doubling the steps at each link.
+const maxOriginSteps = 64
+
+// originOf reports false if a field is no formula of a scan's rows.
+func originOf(n *plan.Node, field kernel.Path) (o origin, ok bool) {
+	primitive, _ := kernel.PrimitiveOf(n.Type.FieldAt(field).Type)
+	o.steps = []kernel.Step{{Op: kernel.Load, Gives: primitive, Field: field}}
+	for ; n.Cache == nil && len(n.Parents) == 1 && isTransparent(n); n = n.Parents[0] {
+		if o.steps, ok = stepsBelow(n, o.steps); !ok {
+			return origin{}, false
+		}
+	}
+	o.scan = n
+	return o, n.Cache == nil && scansRecords(n)
+}
+
+// stepsBelow turns steps on the rows of n into steps on its parent's.
+func stepsBelow(n *plan.Node, steps []kernel.Step) (below []kernel.Step, ok bool) {
+	copies := slices.DeleteFunc(slices.Clone(useOf(n, 0).Passes), func(flow kernel.Flow) bool { return !flow.Exact })
+	computes := computedBy(n)
+	for _, step := range steps {
+		if !step.ReadsField() {
+			below = append(below, step)
+			continue
+		}
+		i := slices.IndexFunc(computes, func(part kernel.Computed) bool { return slices.Equal(part.To, step.Field) })
+		if i >= 0 && step.Op == kernel.Load {
+			below = append(below, computes[i].Steps...)
+			continue
+		}
+		if step.Field, ok = sourceOfField(step.Field, copies); !ok || step.Field.InSlice() {
+			return nil, false
+		}
+		below = append(below, step)
+	}
+	return below, len(below) <= maxOriginSteps
+}
+
+// computedBy lists the parts of the rows of a Map or KeyBy that its function works out from the parent's.
+func computedBy(n *plan.Node) []kernel.Computed {
+	function := func() *formula.Formula { return &formula.Formula{Computes: kernel.FactsOf(n.Closures[0]).Computes} }
+	switch n.Op.(type) {
+	case plan.Map:
+		return function().Computes
+	case plan.KeyBy:
+		return placed(function(), nil, key).Computes
+	}
+	return nil
+}
+
+// column returns the field of the scan's rows that is taken as it is, or else negated if that is a float. It must have
+// a type.
+//
+// Sorting by -x is the usual way to have the greatest first. Integers do not count, as the least is its own negative.
+func (o origin) column(typ *batch.Type) (_ kernel.Path, isNegated, ok bool) {
+	load := o.steps[0]
+	isNegated = len(o.steps) == 2 && o.steps[1].Op == kernel.Negate && o.steps[1].Gives == kernel.Float
+	if load.Op != kernel.Load || len(o.steps) > 1 && !isNegated {
+		return nil, false, false
+	}
+	field := o.scan.Type.FieldAt(load.Field)
+	return load.Field, isNegated, field != nil && field.Type == typ
+}
