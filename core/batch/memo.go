@@ -132,7 +132,7 @@ func (m *Memo) Recall(values Column, numbers []int32) (misses []int32) {
 
 // add gives places to the values that recall did not know, and sorts their rows into misses and repeats.
 func (m *Memo) add(values Column, numbers []int32) {
-	rows := negatives(m.misses, numbers)
+	rows := Negatives(m.misses, numbers)
 	bytesOf := func(row int32) []byte { return bytesAt(values.At(int(row)), m.typ.Size) }
 	known, misses := m.values.Len, rows[:0]
 	for _, row := range rows {

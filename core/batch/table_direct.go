@@ -112,7 +112,7 @@ func (t *Table) insertDirect(words []uint64, slots []int32) {
 	for i, word := range words {
 		slots[i] = index[directPlace(word, base, shift)] - 1
 	}
-	fresh := negatives(t.fresh, slots)
+	fresh := Negatives(t.fresh, slots)
 	known, count := int32(t.keys.Len), int32(0)
 	for _, row := range fresh {
 		place := &index[directPlace(words[row], base, shift)]

@@ -223,8 +223,8 @@ func (x *hashedIndex[D]) compareDigests(digests []D, slots []int32) {
 	}
 }
 
-// negatives lists, in the memory of buffer, the rows whose number is negative.
-func negatives(buffer, numbers []int32) []int32 { return rowsBelow(buffer, numbers, 0) }
+// Negatives lists, in the memory of buffer, the rows whose number is negative.
+func Negatives(buffer, numbers []int32) []int32 { return rowsBelow(buffer, numbers, 0) }
 
 func rowsBelow(buffer, numbers []int32, limit int32) []int32 {
 	rows, count := slices.Grow(buffer[:0], len(numbers))[:len(numbers)], 0

@@ -25,6 +25,8 @@ type combiner struct {
 
 	table      *batch.Table
 	memo       *batch.Memo
+	indexMemo  *indexMemo
+	hasIndexes bool        // for the batch that is being added
 	accs       batch.Array // by slot
 	rows       int         // folded into the table
 	reached    int64       // what the accumulators pointed to when they were last measured
@@ -34,8 +36,8 @@ type combiner struct {
 	hasSpilled     bool
 	quantileSpills []*spill
 
-	slots, rest         []int32
-	picked, out, before batch.Slice
+	slots, rest, found        []int32
+	picked, keys, out, before batch.Slice
 }
 
 // finishedCombiners holds zero combiners, with the buffers that suit any type.
@@ -98,6 +100,7 @@ func (o *operator) foldArgument(typ *batch.Type) argument {
 func (c *combiner) reset() {
 	c.table.Reset()
 	c.memo.Forget()
+	c.indexMemo.forget()
 	c.accs.Release()
 	c.rows, c.reached, c.measuredAt, c.measured = 0, 0, 0, 0
 }
@@ -124,8 +127,10 @@ func hasFewKeys(rows, keys int) bool {
 // It never spills: a full table is passed on.
 func (c *combiner) partly() error {
 	trial, seen, skipTo := firstTrial, 0, 0
+	c.indexMemo = c.newIndexMemo()
 	take := func(rows batch.Slice) error {
 		seen += rows.Len
+		c.hasIndexes = c.indexMemo.take(rows.Len)
 		if seen <= skipTo {
 			return c.passUncombined(rows)
 		}
@@ -241,16 +246,7 @@ func (c *combiner) add(in batch.Slice) (fits bool, err error) {
 
 func (c *combiner) addBatch(in batch.Slice) (fits bool, err error) {
 	rows := c.in().Column(in)
-	c.slots = sized(c.slots, rows.Len)
-	keys := rows.Field(c.key)
-	var fresh []int32
-	if c.key.IsUniform(keys) {
-		fresh = c.table.Insert(keys.Sub(0, 1), c.slots)
-		batch.Spread(c.slots)
-	} else {
-		c.limitMemo(c.memo)
-		fresh = c.memo.Insert(c.table, keys, c.slots)
-	}
+	fresh := c.findSlots(rows.Field(c.key))
 	c.rows += rows.Len
 	switch {
 	case c.aggregator != nil:

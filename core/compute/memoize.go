@@ -11,11 +11,9 @@ import (
 // memoizer calls a function about once for each combination of the fields that it reads, and not for every row.
 type memoizer struct {
 	*operator
-	mapper *mapper
-	memo   *batch.Memo
+	memo  resultMemo
+	inner mapFunc // for the rows that the memo does not know
 
-	key    *batch.Type       // the fields that are read, side by side
-	reads  kernel.Projection // from a row to its key
 	passes kernel.Projection // from a row to its result
 	// computed is the type of a result for copying it, which leaves out the fields that are passed on.
 	computed *batch.Type
@@ -23,8 +21,18 @@ type memoizer struct {
 	results     batch.Slice // by the memo's numbers
 	resultBytes int64
 
-	keys, unknown, out batch.Slice
-	numbers, found     []int32
+	unknown, out   batch.Slice
+	numbers, found []int32
+}
+
+// resultMemo remembers a number for the rows that share a result.
+type resultMemo interface {
+	// start is told of each batch. It reports whether to use the memo for that, and whether it now has no numbers.
+	start(rows batch.Column) (isUsable, isEmpty bool)
+	recall(numbers []int32) (misses []int32)
+	remember(found, numbers []int32)
+	// giveUp may be called in place of remember.
+	giveUp()
 }
 
 // maxMemoizedBytes bounds the results that are kept.
@@ -42,38 +50,40 @@ func (o *operator) newMapFunc(result *batch.Type, memoized plan.Memoized) mapFun
 	if len(memoized.Reads) == 0 || len(o.sharing.private) > 0 {
 		return plain.run
 	}
-	m := &memoizer{operator: o, mapper: plain, key: memoized.KeyType(o.in())}
-	var reads []kernel.Flow
-	for i, path := range memoized.Reads {
-		reads = append(reads, kernel.Flow{From: path, To: kernel.Path{i}})
-	}
 	var passed []kernel.Path
 	for _, flow := range memoized.Passes {
 		passed = append(passed, flow.To)
 	}
-	m.reads = kernel.NewProjection(o.in(), m.key, reads)
-	m.passes = kernel.NewProjection(o.in(), result, memoized.Passes)
-	m.memo, m.computed = batch.NewMemo(m.key), batch.Without(result, passed)
-	return m.run
+	passes, computed := kernel.NewProjection(o.in(), result, memoized.Passes), batch.Without(result, passed)
+	withMemo := func(memo resultMemo, inner mapFunc) mapFunc {
+		return (&memoizer{operator: o, memo: memo, inner: inner, passes: passes, computed: computed}).run
+	}
+	run := withMemo(o.newValueMemo(memoized), plain.run)
+	// Indexes are quicker, but values are remembered from one row group to the next.
+	if memo := o.newIndexMemo(); memo != nil {
+		return withMemo(memo, run)
+	}
+	return run
 }
 
 func (m *memoizer) run(k kernel.Kernel, in batch.Slice, pass func(start int, results batch.Slice) error) error {
-	if m.memo.Rests(in.Len) {
-		return m.mapper.run(k, in, pass)
+	rows := m.in().Column(in)
+	isUsable, isEmpty := m.memo.start(rows)
+	if !isUsable {
+		return m.inner(k, in, pass)
 	}
-	m.limitMemo(m.memo)
-	if m.memo.IsEmpty() {
+	if isEmpty {
 		m.results, m.resultBytes = batch.Slice{}, 0
 	}
-	rows := m.in().Column(in)
 	m.numbers = sized(m.numbers, in.Len)
-	misses := m.memo.Recall(m.keysOf(rows), m.numbers)
-	if err := m.compute(k, rows, misses); errors.Is(err, errLargeResults) {
-		m.memo.Rest()
+	if err := m.compute(k, rows, m.memo.recall(m.numbers)); errors.Is(err, errLargeResults) {
+		m.memo.giveUp()
 		m.results = batch.Slice{}
-		return m.mapper.run(k, in, pass)
+		return m.inner(k, in, pass)
+	} else if err != nil {
+		return err
 	}
-	m.memo.Remember(m.found, m.numbers)
+	m.memo.remember(m.found, m.numbers)
 
 	m.out.Len = 0
 	m.out = m.computed.AppendRows(m.out, m.computed.Column(m.results), m.numbers)
@@ -85,23 +95,17 @@ func (m *memoizer) run(k kernel.Kernel, in batch.Slice, pass func(start int, res
 	})
 }
 
-func (m *memoizer) keysOf(rows batch.Column) batch.Column {
-	if only := m.reads[0].From; len(m.reads) == 1 && only.Size == m.key.Size {
-		return rows.Field(only)
-	}
-	m.keys = m.key.Resize(m.keys, rows.Len)
-	m.reads.Move(m.key.Column(m.keys), rows)
-	return m.key.Column(m.keys)
-}
-
 // compute appends the results of some rows to m.results, and lists their numbers in m.found.
 func (m *memoizer) compute(k kernel.Kernel, rows batch.Column, misses []int32) error {
 	m.found, m.unknown.Len = sized(m.found, len(misses)), 0
+	if len(misses) == 0 {
+		return nil
+	}
 	for i := range m.found {
 		m.found[i] = int32(m.results.Len + i)
 	}
 	m.unknown = m.in().AppendRows(m.unknown, rows, misses)
-	return m.mapper.run(k, m.unknown, func(_ int, results batch.Slice) error {
+	return m.inner(k, m.unknown, func(_ int, results batch.Slice) error {
 		made := m.computed.Column(results)
 		m.results = m.computed.Append(m.results, made)
 		m.resultBytes += m.computed.RowBytes(made) * int64(made.Len)
@@ -111,3 +115,42 @@ func (m *memoizer) compute(k kernel.Kernel, rows batch.Column, misses []int32) e
 		return nil
 	})
 }
+
+// valueMemo is the resultMemo that goes by the fields themselves.
+type valueMemo struct {
+	*operator
+	memo  *batch.Memo
+	key   *batch.Type       // the fields that are read, side by side
+	reads kernel.Projection // from a row to its key
+
+	buffer batch.Slice
+	keys   batch.Column // of the latest batch
+}
+
+func (o *operator) newValueMemo(memoized plan.Memoized) *valueMemo {
+	var reads []kernel.Flow
+	for i, path := range memoized.Reads {
+		reads = append(reads, kernel.Flow{From: path, To: kernel.Path{i}})
+	}
+	key := memoized.KeyType(o.in())
+	return &valueMemo{operator: o, memo: batch.NewMemo(key), key: key, reads: kernel.NewProjection(o.in(), key, reads)}
+}
+
+func (m *valueMemo) start(rows batch.Column) (isUsable, isEmpty bool) {
+	if m.memo.Rests(rows.Len) {
+		return false, false
+	}
+	m.limitMemo(m.memo)
+	if only := m.reads[0].From; len(m.reads) == 1 && only.Size == m.key.Size {
+		m.keys = rows.Field(only)
+	} else {
+		m.buffer = m.key.Resize(m.buffer, rows.Len)
+		m.keys = m.key.Column(m.buffer)
+		m.reads.Move(m.keys, rows)
+	}
+	return true, m.memo.IsEmpty()
+}
+
+func (m *valueMemo) recall(numbers []int32) []int32  { return m.memo.Recall(m.keys, numbers) }
+func (m *valueMemo) remember(found, numbers []int32) { m.memo.Remember(found, numbers) }
+func (m *valueMemo) giveUp()                         { m.memo.Rest() }

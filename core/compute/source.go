@@ -51,6 +51,8 @@ func (o *operator) readFile(op plan.Scan) error {
 	for _, p := range op.Predicates {
 		op.Input.Scan.Tests = append(op.Input.Scan.Tests, p.Test(op.Input.Elem))
 	}
+	indexes := o.claimIndexes()
+	op.Input.Scan.Indexes = indexes.columns
 	reader, err := o.env.Files.Open(o.Context, op.Input, split)
 	if err != nil {
 		return err
@@ -70,6 +72,7 @@ func (o *operator) readFile(op plan.Scan) error {
 	sifted := o.requiring(op)
 	for {
 		var rows batch.Slice
+		indexes.clear()
 		call(func() { rows, err = reader.Next() })
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -80,6 +83,7 @@ func (o *operator) readFile(op plan.Scan) error {
 		o.passed += fileBatchBytes
 		yield := o.yield
 		if len(op.Required)+len(op.Predicates) > 0 && !reader.IsSifted() {
+			indexes.clear()
 			yield = sifted
 		}
 		if err := o.inBatches(o.node.Type, rows, yield); err != nil {

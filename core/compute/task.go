@@ -29,6 +29,8 @@ type task struct {
 	sharing       *sharing
 	copies        *kernel.Copies // of captured values, for all its functions
 
+	indexes map[*plan.Node]*scanIndexes // by scan, until that starts
+
 	// For Take: the node whose batches are cut up, and how many elements are still wanted.
 	paced  *plan.Node
 	wanted int

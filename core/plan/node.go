@@ -30,6 +30,9 @@ type Node struct {
 	// Formula, if it is not nil, may run in place of the first closure.
 	Formula *formula.Formula
 	Lanes   *Lanes
+	// IndexedBy lists fields of the Parquet rows below. Rows that agree in those have the same key here, or the same
+	// result of a memoized function.
+	IndexedBy []int
 }
 
 // Lanes says that a node and some below it may work on several batches of one partition at once.

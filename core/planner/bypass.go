@@ -60,8 +60,7 @@ func testInScans(job Job) *plan.Node {
 // testing returns a scan that gives only those rows of n which pass a test. It reports false if no reader could.
 func testing(n *plan.Node, test []kernel.Step) (_ plan.Scan, ok bool) {
 	op, _ := n.Op.(plan.Scan)
-	if !scansRecords(n) || op.Input.Format != files.Parquet || op.Input.DropsMalformed() || !n.Type.IsRecord() ||
-		n.Type.OK != nil {
+	if !scansRecords(n) || op.Input.Format != files.Parquet || op.Input.DropsMalformed() || !hasColumns(n.Type) {
 		return op, false
 	}
 	predicates := formula.Predicates(test, n.Type)

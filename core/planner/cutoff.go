@@ -97,9 +97,9 @@ func isWorthCutoff(job Job, from origin) bool {
 		width -= weight(source.Type.FieldAt(unread.path).Type)
 	}
 	var read Fields
-	for _, step := range from.steps {
-		if step.ReadsField() && source.Type.FieldAt(step.Field) != nil {
-			read = read.Union(Fields{{path: step.Field}})
+	for _, path := range fieldsRead(from.steps) {
+		if source.Type.FieldAt(path) != nil {
+			read = read.Union(Fields{{path: path}})
 		}
 	}
 	for _, f := range read {

@@ -169,8 +169,7 @@ func passing(n, parent *plan.Node) *plan.Node {
 // has nothing left to do.
 func packedScan(n *plan.Node, op plan.Scan, reader plan.Project) (_ *plan.Node, unpacking []kernel.Flow) {
 	spec := &op.Input.Scan
-	if op.Input.Format != files.Parquet || !spec.Pruned || op.Input.DropsMalformed() || !n.Type.IsRecord() ||
-		n.Type.OK != nil {
+	if op.Input.Format != files.Parquet || !spec.Pruned || op.Input.DropsMalformed() || !hasColumns(n.Type) {
 		return nil, nil
 	}
 	var packed []int

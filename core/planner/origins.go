@@ -34,8 +34,7 @@ func originOf(n *plan.Node, field kernel.Path) (o origin, ok bool) {
 
 // stepsBelow turns steps on the rows of n into steps on its parent's.
 func stepsBelow(n *plan.Node, steps []kernel.Step) (below []kernel.Step, ok bool) {
-	copies := slices.DeleteFunc(slices.Clone(useOf(n, 0).Passes), func(flow kernel.Flow) bool { return !flow.Exact })
-	computes := computedBy(n)
+	copies, computes := exactFlows(n), computedBy(n)
 	for _, step := range steps {
 		if !step.ReadsField() {
 			below = append(below, step)
@@ -54,16 +53,34 @@ func stepsBelow(n *plan.Node, steps []kernel.Step) (below []kernel.Step, ok bool
 	return below, len(below) <= maxOriginSteps
 }
 
-// computedBy lists the parts of the rows of a Map or KeyBy that its function works out from the parent's.
+// exactFlows lists the fields that n always copies from its parent's rows.
+func exactFlows(n *plan.Node) []kernel.Flow {
+	if op, isProject := n.Op.(plan.Project); isProject {
+		return op.Flows
+	}
+	return slices.DeleteFunc(slices.Clone(useOf(n, 0).Passes), func(flow kernel.Flow) bool { return !flow.Exact })
+}
+
+// computedBy lists the parts of the rows of n that steps give from its parent's, as far as that is known.
 func computedBy(n *plan.Node) []kernel.Computed {
-	function := func() *formula.Formula { return &formula.Formula{Computes: kernel.FactsOf(n.Closures[0]).Computes} }
-	switch n.Op.(type) {
+	switch op := n.Op.(type) {
+	case plan.Project:
+		return op.Computes
 	case plan.Map:
-		return function().Computes
+		return kernel.FactsOf(n.Closures[0]).Computes
 	case plan.KeyBy:
-		return placed(function(), nil, key).Computes
+		return placed(&formula.Formula{Computes: kernel.FactsOf(n.Closures[0]).Computes}, nil, key).Computes
 	}
 	return nil
+}
+
+func fieldsRead(steps []kernel.Step) (fields []kernel.Path) {
+	for _, step := range steps {
+		if step.ReadsField() {
+			fields = append(fields, step.Field)
+		}
+	}
+	return fields
 }
 
 // column returns the field of the scan's rows that is taken as it is, or else negated if that is a float. It must have

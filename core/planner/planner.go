@@ -24,6 +24,7 @@
 //   - computeEarly works out before a join's shuffle what a formula after it takes from that side alone.
 //   - shuffleRuns has map tasks gather each key's values for a grouping or a join.
 //   - projectInJoins has a join write just the fields that are taken from its rows.
+//   - useIndexes lets operators recognize keys by their indexes in a Parquet file's dictionaries.
 //   - markLanes lets a task that has most of the input probe a join and run functions on several cores.
 //
 // No pass may change the rows, their order, their partitions, or what functions do to accumulators and the world.
@@ -94,7 +95,7 @@ var (
 	recordPasses = []pass{
 		topN, siftJoins, filterJoins, pushBounds, filterInScans, testInScans, pruneFields, cutOffTop, rankInScans,
 		unpackLate, markUnread, reuseGroups, packEarly, memoize, findFormulas, totalGroups, narrowRows, computeEarly,
-		shuffleRuns, projectInJoins, markLanes,
+		shuffleRuns, projectInJoins, useIndexes, markLanes,
 	}
 	otherPasses = []pass{topN, filterJoins, Plain, markLanes}
 )

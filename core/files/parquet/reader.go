@@ -40,6 +40,7 @@ type Reader struct {
 	constants  []constantField
 	filters    []*filter
 	jointTests []*jointTest
+	indexed    []indexedField
 	ranker     *ranker // nil unless the scan has a ranking that statistics can serve
 	excluded   bool    // the bounds rule out a constant field, and so every row
 	canSift    bool    // the request wants every row tested, and the filters can do all of that
@@ -68,10 +69,21 @@ func (f *File) NewReader(request Request) (*Reader, error) {
 		return nil, fmt.Errorf("%s: %w", f.name, err)
 	}
 	r.arrangeFilters()
+	r.bindIndexes()
 	if len(request.Scan.Packed) > 0 {
 		r.packFields()
 	}
 	return r, r.chooseGroups()
+}
+
+// wholeColumn returns what reads a field of the row, if that is one column whose equal values give equal fields.
+func (r *Reader) wholeColumn(field int) *flatField {
+	wanted := r.rowType.Fields()[field]
+	i := slices.IndexFunc(r.flat, func(f *flatField) bool { return f.offset == wanted.Offset && f.typ == wanted.Type })
+	if i < 0 || !r.flat[i].shareable {
+		return nil
+	}
+	return r.flat[i]
 }
 
 // packFields moves the fields, which have been bound to the whole row, to their places in the scan's packed rows.
@@ -173,6 +185,9 @@ func (r *Reader) openGroup() {
 	for _, f := range r.filters {
 		f.open()
 	}
+	for _, f := range r.indexed {
+		f.open(group.Rows)
+	}
 }
 
 // Decode fills the front of dst, and returns how many rows that took: 0 at the end. A row that does not fit the row
@@ -184,8 +199,7 @@ func (r *Reader) Decode(dst batch.Slice) (filled int, err error) {
 	for bytes := 0; r.badRow == nil && 2*filled < dst.Len && 2*bytes < r.request.BatchBytes; {
 		r.skipOutranked()
 		if r.left == 0 {
-			// A batch is sifted either wholly or not at all.
-			if len(r.groups) == 0 || filled > 0 && r.canSift && r.filtering != r.isClean(r.groups[0].RowGroup) {
+			if len(r.groups) == 0 || filled > 0 && !r.mayShareBatch(r.groups[0]) {
 				break
 			}
 			r.openGroup()
@@ -195,13 +209,19 @@ func (r *Reader) Decode(dst batch.Slice) (filled int, err error) {
 			continue
 		}
 		n, rowBytes := r.stepSize(dst.Len - filled)
-		kept := r.step(r.rowType.Column(dst).Sub(filled, filled+n))
+		kept := r.step(r.rowType.Column(dst).Sub(filled, filled+n), filled)
 		filled, bytes = filled+kept, bytes+kept*rowBytes
 	}
 	if filled == 0 {
 		return 0, r.badRow
 	}
 	return filled, nil
+}
+
+// mayShareBatch reports whether the next row group may add to a batch of the current one. A batch is sifted either
+// wholly or not at all, and its indexes are those of one dictionary.
+func (r *Reader) mayShareBatch(next rowGroup) bool {
+	return len(r.indexed) == 0 && (!r.canSift || r.filtering == r.isClean(next.RowGroup))
 }
 
 // excludedRows returns how many of the next rows are ruled out by the statistics of some page.
@@ -240,7 +260,8 @@ func (r *Reader) skip(n int) {
 }
 
 // step reads as many rows as dst has room for, stores those that are wanted at its front, and returns their number.
-func (r *Reader) step(dst batch.Column) (kept int) {
+// Filled is how many rows the batch has before them.
+func (r *Reader) step(dst batch.Column, filled int) (kept int) {
 	n, first := dst.Len, r.row
 	selected := r.selectRows(n)
 	if selected != nil {
@@ -250,6 +271,9 @@ func (r *Reader) step(dst batch.Column) (kept int) {
 		r.skip(n)
 	} else {
 		r.read(dst, n, selected)
+		for _, f := range r.indexed {
+			f.add(filled, selected)
+		}
 	}
 	if len(r.faults) > 0 {
 		return r.dropFaults(dst, first, selected)

@@ -24,12 +24,11 @@ type jointTest struct {
 func (r *Reader) bindTest(test scan.Test) bool {
 	joint := &jointTest{typ: scan.Spec{Packed: test.Fields}.RowType(r.rowType), sieve: test.Sieve}
 	for _, number := range test.Fields {
-		wanted := r.rowType.Fields()[number]
-		i := slices.IndexFunc(r.flat, func(f *flatField) bool { return f.offset == wanted.Offset && f.typ == wanted.Type })
-		if i < 0 || !r.flat[i].shareable {
+		field := r.wholeColumn(number)
+		if field == nil {
 			return false
 		}
-		joint.fields = append(joint.fields, r.flat[i])
+		joint.fields = append(joint.fields, field)
 	}
 	if len(joint.fields) > 1 {
 		r.jointTests = append(r.jointTests, joint)

@@ -28,6 +28,8 @@ type Spec struct {
 	Bounds []Bound
 	// Tests are to a Parquet reader what bounds are, but tell nothing of statistics. Each task sets them in its own copy.
 	Tests []Test
+	// Indexes asks a Parquet reader for those of some needed fields. Each task sets them in its own copy.
+	Indexes []*Indexes
 	// WantsSifted asks the reader to test every row, even where few fail. In a batch of which it reports that, a field
 	// that only the bounds need may be left unfilled.
 	WantsSifted bool
@@ -59,6 +61,16 @@ func (s Spec) InRows(path Path) Path {
 type Test struct {
 	Fields []int
 	Sieve  Sieve // for structs of just those fields
+}
+
+// Indexes says which entry of a column's dictionary each row of the latest batch has. A null has an index of its own.
+type Indexes struct {
+	Field int // of the row
+
+	Of         []int32 // The task empties it before each batch. It may stop short, as it does without a dictionary.
+	Count      int     // Every index is less.
+	Dictionary int     // It grows whenever the indexes come to mean other values.
+	Rows       int64   // in all that have this dictionary
 }
 
 // Ranking says that a task keeps only the least values of a field, or the greatest. A reader may then give rows in
