@@ -70,11 +70,19 @@ func (o *operator) stats() error {
 
 func (o *operator) histogram(edges []float64) error {
 	counts := make([]int, len(edges)-1)
+	low, high, last := edges[0], edges[len(counts)], len(counts)-1
+	perUnit := float64(len(counts)) / (high - low)
 	err := o.eachFloats(func(floats []float64) error {
 		for _, x := range floats {
-			if x >= edges[0] && x <= edges[len(counts)] {
-				counts[sort.Search(len(counts)-1, func(i int) bool { return x < edges[i+1] })]++
+			if !(x >= low && x <= high) {
+				continue
 			}
+			// The guess is right unless the buckets differ in width, or x is within a rounding error of an edge.
+			bucket := min(max(int((x-low)*perUnit), 0), last)
+			if x < edges[bucket] || bucket < last && x >= edges[bucket+1] {
+				bucket = sort.Search(last, func(i int) bool { return x < edges[i+1] })
+			}
+			counts[bucket]++
 		}
 		return nil
 	})

@@ -100,7 +100,7 @@ func (o *operator) requiring(op plan.Scan) sink {
 		sieves = append(sieves, b.RowSieve(typ))
 	}
 	for _, p := range op.Predicates {
-		sieves = append(sieves, p.Sieve(op.Input.Elem, op.Input.Scan))
+		sieves = append(sieves, p.RowSieve(op.Input.Elem, op.Input.Scan))
 	}
 	return func(rows batch.Slice) error {
 		passes := s.passAll(rows.Len)

@@ -135,6 +135,27 @@ func Operands(steps []Step) [][]Step {
 	return operands
 }
 
+// FieldsRead lists the Field of each step that looks at one.
+func FieldsRead(steps []Step) (fields []Path) {
+	for _, step := range steps {
+		if step.ReadsField() {
+			fields = append(fields, step.Field)
+		}
+	}
+	return fields
+}
+
+// Moved returns steps that read within to the fields that the given ones read within from.
+func Moved(steps []Step, from, to Path) []Step {
+	steps = slices.Clone(steps)
+	for i, step := range steps {
+		if step.ReadsField() {
+			steps[i].Field, _ = step.Field.Move(from, to)
+		}
+	}
+	return steps
+}
+
 // Tiered is a Kernel whose function starts in an interpreter.
 type Tiered interface {
 	// Substitute calls run, which does the function's work in another way, and reports that it did. Once the function

@@ -159,10 +159,7 @@ type (
 	}
 	// Filtered stands for a Filter whose function is nothing but bounds and predicates, which the scan below requires.
 	// It gives its parent's rows. It also stands for a Project that a later one has taken in.
-	Filtered struct {
-		elementWise
-		Bounds []scan.Bound
-	}
+	Filtered struct{ elementWise }
 	// Project copies some fields of each row into a row of another type, whose other fields stay empty. The planner
 	// packs the fields in use with it before a shuffle, and unpacks them afterwards.
 	Project struct {

@@ -3,7 +3,9 @@ package planner
 import (
 	"slices"
 
+	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/scan"
+	"github.com/ferro/ferro/core/formula"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
 )
@@ -17,8 +19,9 @@ func pushBounds(job Job) *plan.Node {
 			return
 		}
 		op := n.Op.(plan.Scan)
-		op.Input.Scan.Bounds = slices.DeleteFunc(bounds[original], func(b scan.Bound) bool { return !b.AppliesTo(n.Type) })
-		if feedsSifted[original] { // No filter comes before the shuffle to drop the rows that a reader lets through.
+		own := slices.DeleteFunc(bounds[original], func(b scan.Bound) bool { return !b.AppliesTo(n.Type) })
+		op.Input.Scan.Bounds = withBounds(own, op.Required...) // cutOffTop has a part of a plan planned again
+		if feedsSifted[original] {                             // No filter comes before the shuffle to drop the rows that a reader lets through.
 			op = requiring(op, n, op.Input.Scan.Bounds)
 		}
 		n.Op = op
@@ -58,11 +61,40 @@ func feedersOfSifted(root *plan.Node) map[*plan.Node]bool {
 // requiring has the scan of n drop every row that fails one of some bounds, as far as it can test those.
 func requiring(op plan.Scan, n *plan.Node, bounds []scan.Bound) plan.Scan {
 	for _, b := range bounds {
-		if b.Op != scan.In && b.RowSieve(n.Type) != nil && !slices.ContainsFunc(op.Required, b.Equal) {
-			op.Required, op.Input.Scan.WantsSifted = append(slices.Clip(op.Required), b), true
+		if b.Op != scan.In && b.RowSieve(n.Type) != nil {
+			op.Required, op.Input.Scan.Bounds = withBounds(op.Required, b), withBounds(op.Input.Scan.Bounds, b)
+			op.Input.Scan.WantsSifted = true
 		}
 	}
 	return op
+}
+
+// withBounds adds those bounds that a list lacks, and leaves its memory alone.
+func withBounds(bounds []scan.Bound, added ...scan.Bound) []scan.Bound {
+	for _, b := range added {
+		if !slices.ContainsFunc(bounds, b.Equal) {
+			bounds = append(slices.Clip(bounds), b)
+		}
+	}
+	return bounds
+}
+
+// boundsOfFilter returns the comparisons that a filter implies, and its other tests of single fields.
+func boundsOfFilter(n *plan.Node) []scan.Bound {
+	facts := kernel.FactsOf(n.Closures[0])
+	if !facts.Harmless || facts.IsOnlyBounds {
+		return facts.Bounds
+	}
+	bounds := facts.Bounds
+	for _, p := range formula.Conjuncts(facts.Test) {
+		if _, isComparison := p.Comparison(); isComparison || !p.SuitsReader(n.Type) {
+			continue
+		}
+		if b, ok := p.Bound(n.Type); ok {
+			bounds = withBounds(bounds, b)
+		}
+	}
+	return bounds
 }
 
 // boundsBelow returns the bounds on a parent's rows, given those on the rows of n.
@@ -70,9 +102,7 @@ func boundsBelow(n *plan.Node, parent int, above []scan.Bound) []scan.Bound {
 	var own []scan.Bound
 	switch op := n.Op.(type) {
 	case plan.Filter:
-		own = kernel.FactsOf(n.Closures[0]).Bounds
-	case plan.Filtered:
-		own = op.Bounds
+		own = boundsOfFilter(n)
 	case plan.Exchange:
 		own = op.SiftedBy
 	case plan.KeyFilter: // The driver fills in the keys once it has them.
@@ -87,7 +117,22 @@ func passBounds(n *plan.Node, parent int, above []scan.Bound) []scan.Bound {
 	if len(above) == 0 || !isTransparent(n) {
 		return nil
 	}
+	if op, ok := n.Op.(plan.NormalizeKeys); ok {
+		above = slices.DeleteFunc(slices.Clone(above), func(b scan.Bound) bool {
+			return (op.WholeKey || key.Contains(kernel.Path(b.Field))) && tellsEqualsApart(b, n.Type)
+		})
+	}
 	return moveBounds(above, useOf(n, parent).Passes)
+}
+
+// tellsEqualsApart reports whether a bound on a row may pass one key and fail another that is equal to it, such as the
+// same time in another zone.
+func tellsEqualsApart(b scan.Bound, row *batch.Type) bool {
+	if b.Op != scan.Meets {
+		return false
+	}
+	typ := row.FieldAt(b.Field)
+	return !typ.IsString() && !typ.IsInteger()
 }
 
 // moveBounds turns bounds on the fields that some flows lead to into bounds on the fields that they come from.

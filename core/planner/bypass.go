@@ -29,7 +29,7 @@ func filterInScans(job Job) *plan.Node {
 				return
 			}
 		}
-		source.Op, n.Op, n.Closures = requiring(op, source, facts.Bounds), plan.Filtered{Bounds: facts.Bounds}, nil
+		source.Op, n.Op, n.Closures = requiring(op, source, facts.Bounds), plan.Filtered{}, nil
 	})
 }
 
@@ -44,15 +44,12 @@ func testInScans(job Job) *plan.Node {
 		if !plan.Is[plan.Filter](n) || !isTransparent(n) {
 			return
 		}
-		source, facts := n.Parents[0], kernel.FactsOf(n.Closures[0])
-		for (plan.Is[plan.Filter](source) || plan.Is[plan.Filtered](source)) && isTransparent(source) && isPrivate(source) {
-			source = source.Parents[0]
-		}
-		if !isPrivate(source) {
+		from, ok := originOfSteps(n.Parents[0], kernel.FactsOf(n.Closures[0]).Test, isPrivate)
+		if !ok {
 			return
 		}
-		if op, ok := testing(source, facts.Test); ok {
-			source.Op, n.Op, n.Closures = op, plan.Filtered{Bounds: facts.Bounds}, nil
+		if op, ok := testing(from.scan, from.steps); ok { // Nothing else reads the scan, so its copy may be changed.
+			from.scan.Op, n.Op, n.Closures = op, plan.Filtered{}, nil
 		}
 	})
 }
@@ -63,18 +60,21 @@ func testing(n *plan.Node, test []kernel.Step) (_ plan.Scan, ok bool) {
 	if !scansRecords(n) || op.Input.Format != files.Parquet || op.Input.DropsMalformed() || !hasColumns(n.Type) {
 		return op, false
 	}
-	predicates := formula.Predicates(test, n.Type)
-	for _, p := range predicates {
-		if len(p) == 1 && p[0].Op == kernel.Test && slices.ContainsFunc(op.Input.Scan.Bounds, p[0].Bound().Equal) {
-			op = requiring(op, n, []scan.Bound{p[0].Bound()})
-			continue
-		}
-		if slices.ContainsFunc(p.Fields(), func(i int) bool { return !isOneColumn(n.Type.Fields()[i].Type) }) {
+	for _, p := range formula.Conjuncts(test) {
+		if !p.SuitsReader(n.Type) {
 			return op, false
 		}
-		op.Predicates, op.Input.Scan.WantsSifted = append(slices.Clip(op.Predicates), p), true
+		if b, ok := p.Comparison(); ok && slices.ContainsFunc(op.Input.Scan.Bounds, b.Equal) {
+			op = requiring(op, n, []scan.Bound{b})
+		} else if b, ok := p.Bound(n.Type); ok {
+			op = requiring(op, n, []scan.Bound{b})
+		} else if slices.ContainsFunc(p.Fields(), func(i int) bool { return !isOneColumn(n.Type.Fields()[i].Type) }) {
+			return op, false
+		} else {
+			op.Predicates, op.Input.Scan.WantsSifted = append(slices.Clip(op.Predicates), p), true
+		}
 	}
-	return op, len(predicates) > 0
+	return op, len(test) > 0
 }
 
 func isOneColumn(field *batch.Type) bool {

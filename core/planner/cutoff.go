@@ -97,7 +97,7 @@ func isWorthCutoff(job Job, from origin) bool {
 		width -= weight(source.Type.FieldAt(unread.path).Type)
 	}
 	var read Fields
-	for _, path := range fieldsRead(from.steps) {
+	for _, path := range kernel.FieldsRead(from.steps) {
 		if source.Type.FieldAt(path) != nil {
 			read = read.Union(Fields{{path: path}})
 		}

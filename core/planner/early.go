@@ -133,7 +133,7 @@ func (e *earlyPart) replace(steps []kernel.Step) (replaced []kernel.Step) {
 
 // compute has the shuffle carry the value of some steps, and returns the step that loads it from the join's rows.
 func (e *earlyPart) compute(steps []kernel.Step) kernel.Step {
-	steps = movedSteps(steps, e.place, value)
+	steps = kernel.Moved(steps, e.place, value)
 	isSame := func(c kernel.Computed) bool { return slices.EqualFunc(c.Steps, steps, kernel.Step.Equal) }
 	i, last := slices.IndexFunc(e.op.Computes, isSame), steps[len(steps)-1]
 	if i < 0 {

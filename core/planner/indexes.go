@@ -70,9 +70,9 @@ func deciding(n *plan.Node, field kernel.Path) (decides []kernel.Path) {
 	var computedFrom []kernel.Path
 	for _, part := range computedBy(n) {
 		if part.To.Contains(field) {
-			return fieldsRead(part.Steps)
+			return kernel.FieldsRead(part.Steps)
 		} else if field.Contains(part.To) {
-			computedFrom = append(computedFrom, fieldsRead(part.Steps)...)
+			computedFrom = append(computedFrom, kernel.FieldsRead(part.Steps)...)
 		}
 	}
 	if typ := n.Type.FieldAt(field); typ != nil && typ.IsRecord() {

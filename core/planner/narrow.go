@@ -120,21 +120,10 @@ func asProjection(n *plan.Node) (plan.Project, bool) {
 func placed(f *formula.Formula, from, to kernel.Path, copies ...kernel.Flow) plan.Project {
 	op := plan.Project{Flows: append(within(use{Passes: f.Copies}, from, to).Passes, copies...)}
 	for _, part := range f.Computes {
-		part.To, part.Steps = to.Then(part.To...), movedSteps(part.Steps, nil, from)
+		part.To, part.Steps = to.Then(part.To...), kernel.Moved(part.Steps, nil, from)
 		op.Computes = append(op.Computes, part)
 	}
 	return op
-}
-
-// movedSteps returns steps that read within to the fields that the given ones read within from.
-func movedSteps(steps []kernel.Step, from, to kernel.Path) []kernel.Step {
-	steps = slices.Clone(steps)
-	for i, step := range steps {
-		if step.ReadsField() {
-			steps[i].Field, _ = step.Field.Move(from, to)
-		}
-	}
-	return steps
 }
 
 // narrowed returns a node that gives the rows of n in a narrower type, and the flows from that type to n's own.

@@ -13,23 +13,30 @@ import (
 // could not tell that a row is missing.
 type origin struct {
 	scan  *plan.Node
-	steps []kernel.Step // The first is a Load, if there is only one.
+	steps []kernel.Step
 }
 
 // maxOriginSteps keeps a chain of Maps from doubling the steps at each link.
 const maxOriginSteps = 64
 
 // originOf reports false if a field is no formula of a scan's rows.
-func originOf(n *plan.Node, field kernel.Path) (o origin, ok bool) {
+func originOf(n *plan.Node, field kernel.Path) (_ origin, ok bool) {
 	primitive, _ := kernel.PrimitiveOf(n.Type.FieldAt(field).Type)
-	o.steps = []kernel.Step{{Op: kernel.Load, Gives: primitive, Field: field}}
-	for ; n.Cache == nil && len(n.Parents) == 1 && isTransparent(n); n = n.Parents[0] {
-		if o.steps, ok = stepsBelow(n, o.steps); !ok {
+	isUncached := func(n *plan.Node) bool { return n.Cache == nil }
+	return originOfSteps(n, []kernel.Step{{Op: kernel.Load, Gives: primitive, Field: field}}, isUncached)
+}
+
+// originOfSteps is originOf for some steps on the rows of n. Each node down to the scan must pass a test.
+func originOfSteps(n *plan.Node, steps []kernel.Step, mayPass func(*plan.Node) bool) (_ origin, ok bool) {
+	for ; mayPass(n) && len(n.Parents) == 1 && isTransparent(n); n = n.Parents[0] {
+		if plan.Is[plan.NormalizeKeys](n) && len(steps) > 1 { // They may tell a key from its normal form.
+			return origin{}, false
+		}
+		if steps, ok = stepsBelow(n, steps); !ok {
 			return origin{}, false
 		}
 	}
-	o.scan = n
-	return o, n.Cache == nil && scansRecords(n)
+	return origin{n, steps}, mayPass(n) && scansRecords(n)
 }
 
 // stepsBelow turns steps on the rows of n into steps on its parent's.
@@ -72,15 +79,6 @@ func computedBy(n *plan.Node) []kernel.Computed {
 		return placed(&formula.Formula{Computes: kernel.FactsOf(n.Closures[0]).Computes}, nil, key).Computes
 	}
 	return nil
-}
-
-func fieldsRead(steps []kernel.Step) (fields []kernel.Path) {
-	for _, step := range steps {
-		if step.ReadsField() {
-			fields = append(fields, step.Field)
-		}
-	}
-	return fields
 }
 
 // column returns the field of the scan's rows that is taken as it is, or else negated if that is a float. It must have

@@ -94,5 +94,8 @@ func boundsOnSide(join *plan.Node, side int, bounds []scan.Bound) []scan.Bound {
 	if !isOptional(op.Kind, side) {
 		flows = append(flows, joinUse(op, side).Passes...)
 	}
+	bounds = slices.DeleteFunc(slices.Clone(bounds), func(b scan.Bound) bool {
+		return key.Contains(kernel.Path(b.Field)) && tellsEqualsApart(b, join.Type)
+	})
 	return moveBounds(bounds, flows)
 }

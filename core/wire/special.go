@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/ferro/ferro/core/batch"
+	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
 )
@@ -47,6 +48,8 @@ func findSpecial(t reflect.Type) *special {
 		return specially(encodeNode, decodeNode)
 	case reflect.TypeFor[plan.Op]():
 		return specially(encodeOp, decodeOp)
+	case reflect.TypeFor[scan.Condition]():
+		return specially(encodeCondition, decodeCondition)
 	case reflect.TypeFor[plan.Rows]():
 		return specially(encodeRows, decodeRows)
 	case reflect.TypeFor[*time.Location]():

@@ -8,6 +8,8 @@ import (
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/compute"
 	"github.com/ferro/ferro/core/executor"
+	"github.com/ferro/ferro/core/files/scan"
+	"github.com/ferro/ferro/core/formula"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
 	"github.com/ferro/ferro/core/profile"
@@ -113,6 +115,19 @@ func decodeOp(d *Decoder) plan.Op {
 	op := reflect.New(reflect.TypeOf(plan.Ops[d.Int()]))
 	d.Value(op.Type().Elem(), op.UnsafePointer())
 	return op.Elem().Interface().(plan.Op)
+}
+
+func encodeCondition(e *Encoder, c scan.Condition) {
+	if e.Bool(c != nil) {
+		Put(e, c.(formula.Predicate))
+	}
+}
+
+func decodeCondition(d *Decoder) scan.Condition {
+	if !d.Bool() {
+		return nil
+	}
+	return Get[formula.Predicate](d)
 }
 
 func sizeOf(rows plan.Rows) int {

@@ -60,8 +60,10 @@ func writeTables(t *testing.T, random *rand.Rand, dir string) {
 	plain := parquetOf(t, rows)
 	for name, content := range map[string][]byte{
 		"rows.csv": []byte(csv), "rows.jsonl": []byte(json), "plain.parquet": plain,
-		"bad.csv":      []byte(strings.NewReplacer("2000-12-2", "someday ", "\n17", "\nx17").Replace(csv)),
-		"bad.jsonl":    []byte(strings.NewReplacer(`"K":3,"X":1`, `"K":3.5,"X":1`, `"note 2`, `note 2`).Replace(json)),
+		"bad.csv":   []byte(strings.NewReplacer("2000-12-2", "someday ", "\n17", "\nx17").Replace(csv)),
+		"bad.jsonl": []byte(strings.NewReplacer(`"K":3,"X":1`, `"K":3.5,"X":1`, `"note 2`, `note 2`).Replace(json)),
+		"coded.parquet": parquetOf(t, rows, parquet.DefaultEncodingFor(parquet.Int64, &parquet.RLEDictionary),
+			parquet.DefaultEncodingFor(parquet.Int32, &parquet.RLEDictionary)),
 		"bare.parquet": withStatistics(t, plain, func(s *format.Statistics) { *s = format.Statistics{} }),
 		"swapped.parquet": withStatistics(t, plain, func(s *format.Statistics) {
 			s.MinValue, s.MaxValue, s.Min, s.Max = s.MaxValue, s.MinValue, s.Max, s.Min
@@ -73,9 +75,10 @@ func writeTables(t *testing.T, random *rand.Rand, dir string) {
 	}
 }
 
-func parquetOf(t *testing.T, rows []tableRow) []byte {
+func parquetOf(t *testing.T, rows []tableRow, options ...parquet.WriterOption) []byte {
 	var file bytes.Buffer
-	if err := parquet.Write(&file, rows, parquet.MaxRowsPerRowGroup(70), parquet.PageBufferSize(64)); err != nil {
+	options = append(options, parquet.MaxRowsPerRowGroup(70), parquet.PageBufferSize(64))
+	if err := parquet.Write(&file, rows, options...); err != nil {
 		t.Fatal(err)
 	}
 	return file.Bytes()

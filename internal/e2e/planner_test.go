@@ -74,7 +74,7 @@ func attempt(f func()) {
 	if err := Try(f); err != nil { fmt.Println("failed:", strings.Contains(err.Error(), "divide by zero")) }
 }
 east, words := time.FixedZone("east", 9*3600), []string{"ab", "é"}
-noon := hour(12, east)
+noon, pattern := hour(12, east), regexp.MustCompile("^a|é")
 weights := sc.Broadcast(map[string]float64{"ab": 2.5, "": 1.5})
 bigger := func(n int) func(Row) bool { return func(r Row) bool { return r.ID > n } }
 sc.ParquetFile[Row](dir + "/plain.parquet").SaveAsParquet(dir + "/folders", "partitionBy=K", "mode=overwrite")
@@ -100,6 +100,7 @@ var (
 	plannedSources = []string{
 		`sc.ParquetFile[Row](dir + "/plain.parquet")`, `sc.ParquetFile[Row](dir + "/bare.parquet")`,
 		`sc.ParquetFile[Row](dir + "/swapped.parquet")`, `sc.ParquetFile[Row](dir + "/*.parquet")`,
+		`sc.ParquetFile[Row](dir + "/coded.parquet")`, `sc.ParquetFile[Row](dir + "/coded.parquet", "timeZone=Asia/Tokyo")`,
 		`sc.ParquetFile[Row](dir + "/folders")`, `sc.CSVFile[Row](dir + "/rows.csv")`,
 		`sc.CSVFile[Row](dir + "/bad.csv", "mode=DROPMALFORMED")`, `sc.JSONFile[Row](dir + "/rows.jsonl")`,
 		`sc.JSONFile[Row](dir + "/bad.jsonl", "mode=DROPMALFORMED")`, `sc.CSVFile[Row](dir + "/zipped")`,
@@ -116,6 +117,7 @@ var (
 		`strings.HasSuffix(r.Note, "<9>")`,
 		`chosen[r.K]`, `isChosen(r.ID)`, `(r.S != "" && r.S[0] == 'a')`, `strings.ToUpper(r.S) + "." < words[r.ID & 1]`,
 		`weights.Value()[r.S] > 1`, `r.T.AddDate(0, 1, -r.K).Day() == 31`, `(r.K != 0 && r.ID % r.K == 0)`,
+		`r.T.Hour() < <24>`, `r.K % 3 == 1`, `r.K * 40 > r.ID`, `r.D.Weekday() != time.Sunday`, `pattern.MatchString(r.S)`,
 		`above(r)`, `len(fmt.Sprint(r)) % 2 == 0`, `func() bool { seen.Add(1); return true }()`, `1000 / (r.ID - 290) != 7`,
 		`!(<test>)`, `!(<test>)`, `(<test> && <test>)`, `(<test> && <test>)`, `(<test> || <test>)`, `(<test> || <test>)`,
 	}
@@ -183,6 +185,12 @@ var (
 		`FlatMap(r => strings.Split(r.S, "b")).Take(<40>)`, `Map(r => fmt.Sprintf("%s-%03d", r.S, r.ID)).Collect()`,
 		`Map(r => { if r.B { return KV(MustDecimal("1.50"), hour(<9>, time.UTC)) }; return KV(DecimalOf(0, 3), noon) }).
 			Collect()`,
+		`SortBy(r => -r.X).Take(<12>)`, `TopBy(<9>, r => -r.X)`, `Map(r => -r.X).TakeOrdered(<4>)`, `Map(r => -r.X).Top(<4>)`,
+		`SortBy(r => KV(-r.K, r.ID)).Take(<12>)`, `TopBy(<9>, r => r.X * float64(r.K))`, `Map(r => r.X).Stats()`,
+		`Map(r => KV(KV(r.S, r.O), r.X)).SumByKey().Collect()`, `CountBy(r => r.T.Format("Jan 2 15")).Collect()`,
+		`Filter(r => <test>).Map(r => KV([2]int{r.K % 2, len(r.S)}, r.X)).ReduceByKey((a, b) => a + b).Collect()`,
+		`Filter(r => <test>).Map(r => KV(r.O, r.S)).Distinct().Collect()`,
+		`KeyBy(r => r.T).Join(<source>.KeyBy(r => r.T)).Filter((t, (_, o)) => t.Hour() < <9> && o.T.Hour() > <9>).Count()`,
 		`Filter(r => len(r.S) == <3>).Map(r => r.ID).Collect()`,
 		`Filter(r => r.ID > <300>).Map(r => { seen.Add(1); return r.ID }).Take(<3>)`,
 	}

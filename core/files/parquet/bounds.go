@@ -12,11 +12,10 @@ import (
 	"github.com/ferro/ferro/core/scalar"
 )
 
-// filter applies a scan's bounds on one flatField to its statistics and to its rows, and the scan's tests to its rows.
+// filter applies a scan's bounds on one flatField to its statistics and to its rows.
 type filter struct {
 	field  *flatField
 	bounds []fieldBound
-	tests  []scan.Sieve
 
 	pageIndex    map[int64]meta.Statistics // of the current chunk, by the pages' offsets
 	indexTried   bool
@@ -68,7 +67,7 @@ func followsOrder(field, part reflect.Type) bool {
 
 // isDear reports whether the filter takes longer for a value than a comparison does.
 func (f *filter) isDear() bool {
-	return len(f.tests) > 0 || slices.ContainsFunc(f.bounds, func(b fieldBound) bool { return b.Op == scan.In })
+	return slices.ContainsFunc(f.bounds, func(b fieldBound) bool { return b.Op == scan.In || b.Op == scan.Meets })
 }
 
 func (f *filter) open() { f.pageIndex, f.indexTried, f.tablePasses = nil, false, f.tablePasses[:0] }
@@ -98,9 +97,6 @@ func (f *filter) excludes(statistics meta.Statistics, entries int64) bool {
 
 // excludedRows returns how many of the next rows are in a page that its statistics rule out.
 func (f *filter) excludedRows() int {
-	if len(f.bounds) == 0 {
-		return 0
-	}
 	pages, chunk := f.field.pages, f.field.chunk
 	left := pages.MustHaveMore()
 	offset, statistics, unread := pages.Unread()
@@ -173,16 +169,13 @@ func narrowByIndex(selected, into selection, indexes []int32, passes []uint8) se
 	return into[:count]
 }
 
-// test returns 1 for each of the field's values that passes every bound and test, and 0 for the others.
+// test returns 1 for each of the field's values that passes every bound, and 0 for the others.
 func (f *filter) test(buffer []uint8, values batch.Column) []uint8 {
 	passes := scan.AllPass(buffer, values.Len)
 	for _, b := range f.bounds {
 		if b.sieve != nil {
 			b.sieve(fieldColumn(values, b.offset), passes)
 		}
-	}
-	for _, sieve := range f.tests {
-		sieve(values, passes)
 	}
 	return passes
 }

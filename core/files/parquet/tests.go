@@ -1,16 +1,11 @@
 package parquet
 
 import (
-	"slices"
-
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/files/scan"
 )
 
-// This file applies a scan's Tests. One on a single column joins that column's filter, which tests each entry of a
-// dictionary once.
-
-// jointTest applies a test on several columns.
+// jointTest applies one of a scan's Tests to the columns that it reads.
 type jointTest struct {
 	fields []*flatField
 	typ    *batch.Type // a struct of those
@@ -30,15 +25,7 @@ func (r *Reader) bindTest(test scan.Test) bool {
 		}
 		joint.fields = append(joint.fields, field)
 	}
-	if len(joint.fields) > 1 {
-		r.jointTests = append(r.jointTests, joint)
-		return true
-	}
-	i := slices.IndexFunc(r.filters, func(f *filter) bool { return f.field == joint.fields[0] })
-	if i < 0 {
-		i, r.filters = len(r.filters), append(r.filters, &filter{field: joint.fields[0]})
-	}
-	r.filters[i].tests = append(r.filters[i].tests, test.Sieve)
+	r.jointTests = append(r.jointTests, joint)
 	return true
 }
 

@@ -12,20 +12,29 @@ import (
 	"github.com/ferro/ferro/core/scalar"
 )
 
-// Bound is a comparison of a field with a constant. It means what Go means by it, on the field as it is decoded: a
-// null is the zero value in a string or in an Option's Value, and NaN fails every comparison but NotEqual. Times
-// compare as instants, as by Before and Equal.
+// Bound is a test of one field, mostly a comparison with a constant. It means what Go means by it, on the field as it
+// is decoded: a null is the zero value in a string or in an Option's Value, and NaN fails every comparison but
+// NotEqual. Times compare as instants, as by Before and Equal.
 type Bound struct {
 	Field Path // to a type that Comparable accepts
 	Op    Op
 	// Values has one element, except that Equal may have several, of which the field equals any.
-	Values []Value
-	Keys   batch.KeySet // for In, which has no Values
+	Values    []Value
+	Keys      batch.KeySet // for In, which has no Values
+	Condition Condition    // for Meets, which has none either
 }
 
-// Equal reports whether two bounds are the same comparison.
+// Condition is a test of a value that is no comparison. It has no effects, so it may be tried on any value.
+// Unlike a comparison, it may tell apart values that are equal, such as one time in two zones.
+type Condition interface {
+	Sieve(t reflect.Type) Sieve
+	Equal(Condition) bool
+}
+
+// Equal reports whether two bounds are the same test.
 func (b Bound) Equal(other Bound) bool {
-	return b.Op == other.Op && b.Op != In && slices.Equal(b.Field, other.Field) && slices.Equal(b.Values, other.Values)
+	return b.Op == other.Op && b.Op != In && slices.Equal(b.Field, other.Field) && slices.Equal(b.Values, other.Values) &&
+		(b.Op != Meets || b.Condition.Equal(other.Condition))
 }
 
 // Op is a comparison, with the field on its left.
@@ -41,15 +50,25 @@ const (
 	GreaterOrEqual
 	// In is met by the keys of a join's other side. It may be met by other values too.
 	In
+	// Meets is met by the values that pass a Condition.
+	Meets
 )
 
-func (op Op) String() string { return [...]string{"==", "!=", "<", "<=", ">", ">=", "in"}[op] }
+func (op Op) String() string { return [...]string{"==", "!=", "<", "<=", ">", ">=", "in", "meets"}[op] }
 
-// Mirrored is the comparison with its operands swapped. It must not be In.
+// Mirrored is the comparison with its operands swapped. It must be one with a constant.
 func (op Op) Mirrored() Op {
 	return [...]Op{
 		Equal: Equal, NotEqual: NotEqual,
 		Less: Greater, Greater: Less, LessOrEqual: GreaterOrEqual, GreaterOrEqual: LessOrEqual,
+	}[op]
+}
+
+// Negated is the comparison that is true where op is false, unless an operand is NaN. It must be one with a constant.
+func (op Op) Negated() Op {
+	return [...]Op{
+		Equal: NotEqual, NotEqual: Equal,
+		Less: GreaterOrEqual, GreaterOrEqual: Less, Greater: LessOrEqual, LessOrEqual: Greater,
 	}[op]
 }
 
@@ -117,11 +136,14 @@ func (v Value) Compare(other Value) int {
 		cmp.Compare(v.Text, other.Text), v.Time.Compare(other.Time), v.Decimal.Cmp(other.Decimal))
 }
 
-// Holds reports whether a field with the value v passes.
+// Holds reports whether a field with the value v passes. For In and Meets it may say so wrongly.
 func (b Bound) Holds(v Value) bool { return b.MayHold(v, v) }
 
 // MayHold reports whether a field with some value from low to high could pass.
 func (b Bound) MayHold(low, high Value) bool {
+	if b.Op == Meets {
+		return true
+	}
 	if b.Op == In {
 		return !b.Keys.HasRange || high.Int >= int64(b.Keys.Low) && low.Int <= int64(b.Keys.High)
 	}
@@ -151,7 +173,14 @@ func (b Bound) MayHold(low, high Value) bool {
 func (s Spec) Rejects(rowType reflect.Type, row unsafe.Pointer, offset uintptr, t reflect.Type) bool {
 	return slices.ContainsFunc(s.Bounds, func(b Bound) bool {
 		field, at := b.Field.Locate(rowType)
-		return at >= offset && at+field.Size() <= offset+t.Size() &&
-			!b.Holds(ValueAt(field, unsafe.Add(row, at)))
+		if at < offset || at+field.Size() > offset+t.Size() {
+			return false
+		}
+		if b.Op != Meets {
+			return !b.Holds(ValueAt(field, unsafe.Add(row, at)))
+		}
+		passes := []uint8{1}
+		b.Sieve(field)(batch.Repeat(unsafe.Add(row, at), 1), passes)
+		return passes[0] == 0
 	})
 }

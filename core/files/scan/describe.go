@@ -41,6 +41,9 @@ func (b Bound) Describe(row *batch.Type) string {
 	if b.Op == In {
 		return b.Field.Name(row) + " is a key of the join"
 	}
+	if b.Op == Meets {
+		return b.Field.Name(row) + " passes the filter's test"
+	}
 	t, _ := b.Field.Locate(row.Reflect)
 	if holder, _ := b.Field[:max(len(b.Field)-1, 0)].Locate(row.Reflect); scalar.IsDate(holder) {
 		t = holder

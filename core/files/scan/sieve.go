@@ -38,6 +38,8 @@ func (b Bound) Sieve(t reflect.Type) Sieve {
 	switch kind := t.Kind(); {
 	case b.Op == In:
 		return b.Keys.Sieve(batch.TypeOf(t))
+	case b.Op == Meets:
+		return b.Condition.Sieve(t)
 	case kind == reflect.Int || kind == reflect.Int64:
 		return numberSieve[int64](b)
 	case kind == reflect.Int32 || scalar.IsDate(t):

@@ -130,11 +130,6 @@ func between(field scan.Path, values []scan.Value) []scan.Bound {
 	}
 }
 
-var negated = [...]scan.Op{
-	scan.Equal: scan.NotEqual, scan.NotEqual: scan.Equal, scan.Less: scan.GreaterOrEqual,
-	scan.Greater: scan.LessOrEqual, scan.LessOrEqual: scan.Greater, scan.GreaterOrEqual: scan.Less,
-}
-
 // compare is `x op y`, for operands of one basic type or two times.
 func (a *analysis) compare(x value, op scan.Op, y value, at kernel.Frame) (c condition) {
 	a.read(record{x, y}, at)
@@ -144,7 +139,7 @@ func (a *analysis) compare(x value, op scan.Op, y value, at kernel.Frame) (c con
 	field, isField := boundable(x)
 	limit, isConstant := constantOf(y)
 	if year, ok := x.(yearOf); ok && isConstant {
-		return condition{whenTrue: year.within(op, limit.Int), whenFalse: year.within(negated[op], limit.Int)}
+		return condition{whenTrue: year.within(op, limit.Int), whenFalse: year.within(op.Negated(), limit.Int)}
 	}
 	if order, ok := x.(ordering); ok && isConstant {
 		return order.compare(a, op, limit, at)
@@ -158,7 +153,7 @@ func (a *analysis) compare(x value, op scan.Op, y value, at kernel.Frame) (c con
 	c.whenTrue = exactly(field, op, limit)
 	// NaN fails both x < 5 and x >= 5.
 	if direction(op) == 0 || !y.(known).CanFloat() {
-		c.whenFalse = exactly(field, negated[op], limit)
+		c.whenFalse = exactly(field, op.Negated(), limit)
 	}
 	return c
 }
