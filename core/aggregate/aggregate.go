@@ -157,7 +157,7 @@ func (a *Aggregator) Merge(states batch.Column, slots []int32, others batch.Colu
 func (a *Aggregator) Unpin(states batch.Column) error {
 	for _, p := range a.parts {
 		switch p.accumulator.(type) {
-		case *bestKeeper, *topKeeper:
+		case *bestKeeper, *topKeeper, *shortTopKeeper:
 			if err := p.field.Own(states.Field(&p.field)); err != nil {
 				return err
 			}

@@ -90,6 +90,9 @@ func (a *Aggregator) finisherOf(call Call) finisher {
 		})
 	case Top:
 		top := newTopKeeper(x, call.By.Type, call.N)
+		if short := newShortTopKeeper(call, top); short != nil {
+			return giving(a.part(Top, call, short), short.values)
+		}
 		return giving(a.part(Top, call, top), top.values)
 	}
 	keeper := newBestKeeper(call)

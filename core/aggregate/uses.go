@@ -28,6 +28,9 @@ func (p *part) carriage() *carriage {
 	case List:
 		return &carriage{values: kernel.Path{kernel.Elements}, rest: []kernel.Path{{kernel.Length}}}
 	case Top:
+		if _, isShort := p.accumulator.(*shortTopKeeper); isShort {
+			return nil
+		}
 		rest := []kernel.Path{{0, kernel.Elements, 0}, {1}, {2}, {3}}
 		return &carriage{values: kernel.Path{0, kernel.Elements, 1}, rest: rest}
 	}

@@ -145,6 +145,12 @@ func (l leaf) words(c Column, out []uint64) {
 		}
 		return
 	}
+	if l.class == floating && l.size == 8 {
+		for i := range out {
+			out[i] = FloatWord(*(*float64)(c.At(i)))
+		}
+		return
+	}
 	if l.class == signed && l.size == 4 {
 		for i := range out {
 			out[i] = uint64(*(*int32)(c.At(i))) ^ signBit
