@@ -70,7 +70,7 @@ linters:
       - linters: [depguard, forbidigo]
         text: list 'rows'|forbidden
         path: "^core/(\
-          (batch|bytemask|scalar|aggregate|wire|database)/|\
+          (batch|bytemask|digits|scalar|aggregate|wire|database)/|\
           files/([^/]+$|(column|csv|infer|jsonl|lines|parquet|scan|xlsx)/)|\
           memory/hugepages/)"
 formatters:

@@ -30,7 +30,7 @@ func (t *Type) Concatenate(dst Slice, parts []Slice) {
 		for i, part := range some {
 			bytes[i] = unsafe.String((*byte)(part.Data), uintptr(part.Len)*t.Size)
 		}
-		prefetchStrings(unsafe.Pointer(&bytes), unsafe.Sizeof(""), len(some))
+		touchStrings(Column{unsafe.Pointer(&bytes), unsafe.Sizeof(""), len(some)})
 		for _, part := range bytes[:len(some)] {
 			room = room[copy(room, part):]
 		}
@@ -42,11 +42,24 @@ func (t *Type) PrefetchStrings(c Column) {
 	switch t.kind {
 	case kindString:
 		if !repeatsAddresses(c) {
-			prefetchStrings(c.Data, c.Stride, c.Len)
+			touchStrings(c)
 		}
 	case kindStruct:
 		for i := range t.fields {
 			t.fields[i].PrefetchStrings(c.Field(&t.fields[i]))
 		}
 	}
+}
+
+// touchStrings reads the first, the middle and the last byte of each string. The reads do not wait for each other.
+// Some processors would ignore most of so many hints, since they have room for only a few dozen.
+//
+//go:noinline
+func touchStrings(c Column) (sum byte) {
+	for i := range c.Len {
+		if s := *(*string)(c.At(i)); len(s) > 0 {
+			sum += s[0] + s[len(s)/2] + s[len(s)-1]
+		}
+	}
+	return sum
 }

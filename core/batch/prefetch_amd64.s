@@ -19,25 +19,3 @@ next:
 
 done:
 	RET
-
-// func prefetchStrings(first unsafe.Pointer, stride uintptr, n int)
-TEXT ·prefetchStrings(SB), NOSPLIT, $0-24
-	MOVQ  first+0(FP), SI
-	MOVQ  stride+8(FP), BX
-	MOVQ  n+16(FP), CX
-	TESTQ CX, CX
-	JZ    done
-
-next:
-	MOVQ       0(SI), DI
-	MOVQ       8(SI), AX
-	PREFETCHT1 (DI)
-	PREFETCHT1 -1(DI)(AX*1)
-	SHRQ       $1, AX
-	PREFETCHT1 (DI)(AX*1)
-	ADDQ       BX, SI
-	DECQ       CX
-	JNZ        next
-
-done:
-	RET

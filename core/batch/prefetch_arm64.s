@@ -18,25 +18,3 @@ next:
 
 done:
 	RET
-
-// func prefetchStrings(first unsafe.Pointer, stride uintptr, n int)
-TEXT ·prefetchStrings(SB), NOSPLIT, $0-24
-	MOVD first+0(FP), R0
-	MOVD stride+8(FP), R1
-	MOVD n+16(FP), R3
-	CBZ  R3, done
-
-next:
-	LDP  (R0), (R4, R5)
-	PRFM (R4), PLDL2KEEP
-	ADD  R5>>1, R4, R6
-	PRFM (R6), PLDL2KEEP
-	ADD  R5, R4, R6
-	SUB  $1, R6
-	PRFM (R6), PLDL2KEEP
-	ADD  R1, R0
-	SUB  $1, R3
-	CBNZ R3, next
-
-done:
-	RET

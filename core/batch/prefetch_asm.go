@@ -8,8 +8,3 @@ import "unsafe"
 //
 //go:noescape
 func prefetchRows(first unsafe.Pointer, stride uintptr, rows []int32)
-
-// prefetchStrings asks for the first, the middle and the last byte of each of n strings.
-//
-//go:noescape
-func prefetchStrings(first unsafe.Pointer, stride uintptr, n int)

@@ -5,5 +5,3 @@ package batch
 import "unsafe"
 
 func prefetchRows(unsafe.Pointer, uintptr, []int32) {}
-
-func prefetchStrings(unsafe.Pointer, uintptr, int) {}

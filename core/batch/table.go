@@ -107,11 +107,9 @@ func (t *Table) Insert(keys Column, slots []int32) (fresh []int32) {
 	if keys.Len == 0 {
 		return nil
 	}
-	// Once a batch has brought no new key, the next will hardly have one, and finding keys is quicker than adding them.
-	isSettled := len(t.fresh) == 0
 	t.fresh, slots = t.fresh[:0], slots[:keys.Len]
-	if isSettled && t.direct.next != nil && t.findDirect(keys, slots) {
-		return nil
+	if t.direct.next != nil && (t.findDirect(keys, slots) || t.addMissing(keys, slots)) {
+		return t.fresh
 	}
 	if t.Len() == 0 {
 		t.chooseIndex(keys)
@@ -124,8 +122,8 @@ func (t *Table) Insert(keys Column, slots []int32) (fresh []int32) {
 			t.pairs.reserve(t.Len()+keys.Len, t.spare)
 		}
 		isCertain = t.probeKeys(keys, slots, func() bool { return t.probeDigests(keys, slots, true) })
-	} else if words := t.wordsOf(keys); t.reserveFor(words) {
-		t.insertDirect(words, slots)
+	} else if words := t.wordsOf(keys); t.reserveFor(keys.Len, words) {
+		return t.Insert(keys, slots) // The table now has a direct index.
 	} else {
 		t.probeKeys(keys, slots, func() bool { return t.probeWords(keys, words, slots, true) })
 	}

@@ -56,7 +56,7 @@ func prefetchTexts(stored Column, slots []int32) {
 		for i, slot := range some {
 			texts[i] = *(*string)(stored.At(int(max(slot, 0))))
 		}
-		prefetchStrings(unsafe.Pointer(&texts), unsafe.Sizeof(""), len(some))
+		touchStrings(Column{unsafe.Pointer(&texts), unsafe.Sizeof(""), len(some)})
 	}
 }
 

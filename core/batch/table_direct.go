@@ -2,6 +2,7 @@ package batch
 
 import (
 	"math/bits"
+	"slices"
 	"unsafe"
 )
 
@@ -34,9 +35,10 @@ const (
 	handful    = 256
 )
 
-// reserveFor makes room for the words in whichever index suits them, and reports whether that is the direct one.
-func (t *Table) reserveFor(words []uint64) bool {
-	n, d := t.keys.Len+len(words), &t.direct
+// reserveFor makes room for a batch of so many rows, whose new keys are among some words, in whichever index suits
+// them. It reports whether that is the direct one.
+func (t *Table) reserveFor(rows int, words []uint64) bool {
+	n, d := t.keys.Len+rows, &t.direct
 	if !t.exact {
 		t.words.reserve(n, t.spare)
 		return false
@@ -105,25 +107,47 @@ func (t *Table) growDirect() {
 	recycle(old.next)
 }
 
-// insertDirect is Insert for the direct index. It looks every key up first, with independent loads whose cache misses
-// overlap. For the rows that were not found it avoids a branch on whether a key is new, which could not be predicted.
-func (t *Table) insertDirect(words []uint64, slots []int32) {
-	index, base, shift := t.direct.next, t.direct.base, t.direct.shift
-	for i, word := range words {
-		slots[i] = index[directPlace(word, base, shift)] - 1
+// addMissing completes an Insert for which findDirect has left some slots negative. It reports false, and adds nothing,
+// if the new keys do not suit the direct index. It avoids a branch on whether a key has come earlier in the batch,
+// which could not be predicted.
+func (t *Table) addMissing(keys Column, slots []int32) bool {
+	missing := Negatives(t.fresh, slots)
+	words := t.wordsAt(keys, missing)
+	t.fresh = missing[:0]
+	if !t.reserveFor(keys.Len, words) {
+		return false
 	}
-	fresh := Negatives(t.fresh, slots)
+	index, base, shift := t.direct.next, t.direct.base, t.direct.shift
 	known, count := int32(t.keys.Len), int32(0)
-	for _, row := range fresh {
-		place := &index[directPlace(words[row], base, shift)]
+	for i, row := range missing {
+		place := &index[directPlace(words[i], base, shift)]
 		next := *place
 		isNew := int32(uint32(next-1) >> 31)
-		fresh[count] = row
+		missing[count] = row
 		count += isNew
 		next |= (known + count) & -isNew
 		*place, slots[row] = next, next-1
 	}
-	t.fresh = fresh[:count]
+	t.fresh = missing[:count]
+	t.keepFresh(keys)
+	return true
+}
+
+// wordsAt is wordsOf for some rows of keys that are numbers.
+func (t *Table) wordsAt(keys Column, rows []int32) []uint64 {
+	t.scratch = slices.Grow(t.scratch[:0], len(rows))[:len(rows)]
+	l, words := t.key.leaves[0], t.scratch
+	keys = keys.shift(l.offset)
+	if l.class == signed && l.size == 8 {
+		for i, row := range rows {
+			words[i] = *(*uint64)(keys.At(int(row))) ^ signBit
+		}
+		return words
+	}
+	for i, row := range rows {
+		words[i] = l.word(keys.At(int(row)))
+	}
+	return words
 }
 
 // findDirect is Find for the direct index. It reports whether it found every key.

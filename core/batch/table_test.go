@@ -19,7 +19,7 @@ func TestKeysThatShareAHashKeepTheirOwnSlots(t *testing.T) {
 	insert := func(keys []key, hashes []uint64) []int32 {
 		column, slots := table.key.Column(Of(keys)), make([]int32, len(keys))
 		table.fresh = table.fresh[:0]
-		table.reserveFor(hashes)
+		table.reserveFor(len(hashes), hashes)
 		table.probeKeys(column, slots, func() bool { return table.probeWords(column, hashes, slots, true) })
 		table.key.Gather(table.key.Column(table.keys.Extend(len(table.fresh))), column, table.fresh)
 		return slots

@@ -40,19 +40,18 @@ type heldRun struct {
 // arrangeRuns is arrange for the runs themselves: those of a slot are from starts[slot] to starts[slot+1].
 func (j *joiner) arrangeRuns() (runs []heldRun, starts []int32) {
 	segments := j.sides[0].segments
-	starts = make([]int32, j.table.Len()+2)
+	var lists [][]int32
 	for _, seg := range segments {
-		countSlots(starts[2:], seg.slots)
+		lists = append(lists, seg.slots)
 	}
-	addUp(starts)
+	starts = sortBySlot(nil, j.table.Len(), lists...)
 	runs = make([]heldRun, starts[len(starts)-1])
 	for number, seg := range segments {
-		takePlaces(starts[1:], seg.slots)
 		for i, place := range seg.slots {
 			runs[place] = heldRun{int32(number), seg.runs[i]}
 		}
 	}
-	return runs, starts[:len(starts)-1]
+	return runs, starts
 }
 
 // pairRuns is pair for a join that has kept its runs.

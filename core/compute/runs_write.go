@@ -148,17 +148,12 @@ func (w *runWriter) close() error {
 // makeRuns sorts the staged values by slot, and returns a run for each slot that has some.
 func (w *runWriter) makeRuns() batch.Column {
 	value, slots := w.typ.Value, batch.As[int32](w.slots.Slice)
-	w.starts = sized(w.starts, w.table.Len()+2)
-	clear(w.starts)
-	countSlots(w.starts[2:], slots)
-	w.present = w.present[:0]
-	for slot, count := range w.starts[2:] {
-		w.starts[slot+2] += w.starts[slot+1]
-		if count > 0 {
+	w.starts, w.present = sortBySlot(w.starts, w.table.Len(), slots), w.present[:0]
+	for slot := range w.table.Len() {
+		if w.starts[slot] < w.starts[slot+1] {
 			w.present = append(w.present, int32(slot))
 		}
 	}
-	takePlaces(w.starts[1:], slots)
 	arranged := w.arranged.Extend(len(slots))
 	value.Scatter(value.Column(arranged), slots, w.staged.Column())
 

@@ -84,6 +84,21 @@ func (seg segment) expanded(value *batch.Type) (single segment) {
 	return single
 }
 
+// sortBySlot is a counting sort. It replaces each slot in some lists by a place, so that the places of one slot are
+// from starts[slot] to starts[slot+1] and keep their order. It uses the memory of buffer if that is large enough.
+func sortBySlot(buffer []int32, slots int, lists ...[]int32) (starts []int32) {
+	starts = sized(buffer, slots+2)
+	clear(starts)
+	for _, list := range lists {
+		countSlots(starts[2:], list)
+	}
+	addUp(starts)
+	for _, list := range lists {
+		takePlaces(starts[1:], list)
+	}
+	return starts[:slots+1]
+}
+
 func countSlots(counts, slots []int32) {
 	for _, slot := range slots {
 		counts[slot]++

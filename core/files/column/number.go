@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/ferro/ferro/core/digits"
 	"github.com/ferro/ferro/core/scalar"
 )
 
@@ -18,34 +19,19 @@ var (
 		"or export the column as text")
 )
 
-// shortDigits reads the commonest kind of number, which cannot overflow.
-func shortDigits(text string) (n int64, ok bool) {
-	if len(text) == 0 || len(text) > 18 {
-		return 0, false
-	}
-	for i := range len(text) {
-		digit := text[i] - '0'
-		if digit > 9 {
-			return 0, false
-		}
-		n = n*10 + int64(digit)
-	}
-	return n, true
-}
-
 func signedParser[T int | int8 | int16 | int32 | int64](marks notation) Parser {
 	return func(text string, p unsafe.Pointer) error {
-		n, ok := shortDigits(text)
+		n, ok := digits.Whole(text)
 		if !ok && text != "" && text[0] == '-' {
-			n, ok = shortDigits(text[1:])
+			n, ok = digits.Whole(text[1:])
 			n = -n
 		}
 		if !ok {
-			digits, err := marks.wholeNumber(text)
+			whole, err := marks.wholeNumber(text)
 			if err != nil {
 				return err
 			}
-			n, err = strconv.ParseInt(digits, 10, 64)
+			n, err = strconv.ParseInt(whole, 10, 64)
 			if err != nil {
 				return outOfRange[T]()
 			}
@@ -60,11 +46,11 @@ func signedParser[T int | int8 | int16 | int32 | int64](marks notation) Parser {
 
 func unsignedParser[T uint | uint8 | uint16 | uint32 | uint64](marks notation) Parser {
 	return func(text string, p unsafe.Pointer) error {
-		digits, err := marks.wholeNumber(text)
+		whole, err := marks.wholeNumber(text)
 		if err != nil {
 			return err
 		}
-		n, err := strconv.ParseUint(strings.TrimPrefix(digits, "+"), 10, 64)
+		n, err := strconv.ParseUint(strings.TrimPrefix(whole, "+"), 10, 64)
 		if err != nil || uint64(T(n)) != n {
 			return outOfRange[T]()
 		}
@@ -77,7 +63,7 @@ func floatParser[T float32 | float64](marks notation) Parser {
 	bits, mark := 8*int(unsafe.Sizeof(T(0))), marks.certainMark()
 	return func(text string, p unsafe.Pointer) error {
 		if bits == 64 {
-			if f, ok := shortFloat(text, mark); ok {
+			if f, ok := digits.Float(text, mark); ok {
 				*(*T)(p) = T(f)
 				return nil
 			}
@@ -118,42 +104,11 @@ func IsNonFinite(text string) bool {
 	return err == nil && !strings.ContainsAny(text, "0123456789")
 }
 
-var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
-
-// shortFloat reads up to 15 digits with at most one decimal mark. Both the digits and the power of ten are then exact
-// as floats, so one division rounds correctly.
-func shortFloat(text string, mark byte) (f float64, ok bool) {
-	negative := text != "" && text[0] == '-'
-	if negative {
-		text = text[1:]
-	}
-	if len(text) == 0 || len(text) >= len(powersOfTen) {
-		return 0, false
-	}
-	var n int64
-	decimals := 0
-	for i := range len(text) {
-		switch digit := text[i] - '0'; {
-		case digit <= 9:
-			n = n*10 + int64(digit)
-		case text[i] != mark || decimals > 0 || i == len(text)-1:
-			return 0, false
-		default:
-			decimals = len(text) - 1 - i
-		}
-	}
-	f = float64(n) / powersOfTen[decimals]
-	if negative {
-		f = -f
-	}
-	return f, true
-}
-
 func outOfRange[T any]() error { return fmt.Errorf("is out of range for %T", *new(T)) }
 
 // wholeNumber returns the sign and digits of an integer, which may be written 12.0 or 1.2E+3.
 func (n notation) wholeNumber(text string) (string, error) {
-	if _, ok := shortDigits(strings.TrimPrefix(text, "-")); ok {
+	if _, ok := digits.Whole(strings.TrimPrefix(text, "-")); ok {
 		return text, nil
 	}
 	n.whole = true

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
+	"github.com/ferro/ferro/core/digits"
 	"github.com/ferro/ferro/core/files/column"
 )
 
@@ -161,10 +162,10 @@ func (r *Reader) fillColumn(f *field, elements unsafe.Pointer, n int) int {
 		}
 		return n
 	}
-	digits := f.isInt64 && !slices.ContainsFunc(r.NullValues, column.IsNumber)
+	isDigits := f.isInt64 && !slices.ContainsFunc(r.NullValues, column.IsNumber)
 	direct := !f.isString && !f.isNullable && !f.isFreeText && r.NullValues == nil
 	for i := 0; i < n; i++ {
-		if digits {
+		if isDigits {
 			i += int(from(i).fillShortIntegers(at(i), size, uintptr(n-i)*size) / size)
 			if i == n {
 				break
@@ -241,11 +242,11 @@ func (c cells) fillIntegers(first unsafe.Pointer, size, total uintptr) (to uintp
 		if uint(end-start-1) >= wordSize {
 			break
 		}
-		digits, ok := lastDigits(wordAt(unsafe.Add(c.text, end-wordSize)), end-start)
+		word, ok := digits.Last(wordAt(unsafe.Add(c.text, end-wordSize)), end-start)
 		if !ok {
 			break
 		}
-		*(*int64)(unsafe.Add(first, to)) = valueOf(digits)
+		*(*int64)(unsafe.Add(first, to)) = digits.Join(word)
 	}
 	return to
 }
@@ -260,7 +261,7 @@ func (c cells) fillShortIntegers(first unsafe.Pointer, size, total uintptr) (to 
 		if uint(end-start-1) >= halfWordSize {
 			break
 		}
-		value, ok := shortValue(halfWordAt(unsafe.Add(c.text, end-halfWordSize)), end-start)
+		value, ok := digits.OfHalfWord(halfWordAt(unsafe.Add(c.text, end-halfWordSize)), end-start)
 		if !ok {
 			break
 		}

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"unsafe"
+
+	"github.com/ferro/ferro/core/digits"
 )
 
 func FuzzWords(f *testing.F) {
@@ -26,14 +28,14 @@ func FuzzWords(f *testing.F) {
 		for end := wordSize; end <= len(text); end++ {
 			for length := 1; length <= wordSize; length++ {
 				want, err := strconv.ParseUint(text[end-length:end], 10, 64)
-				digits, ok := lastDigits(wordAt(unsafe.Pointer(unsafe.StringData(text[end-wordSize:]))), length)
-				if got := valueOf(digits); ok != (err == nil) || ok && got != int64(want) {
+				word, ok := digits.Last(wordAt(unsafe.Pointer(unsafe.StringData(text[end-wordSize:]))), length)
+				if got := digits.Join(word); ok != (err == nil) || ok && got != int64(want) {
 					t.Fatalf("%q gave %d, %v", text[end-length:end], got, ok)
 				}
 				if length > halfWordSize {
 					continue
 				}
-				got, ok := shortValue(halfWordAt(unsafe.Pointer(unsafe.StringData(text[end-halfWordSize:]))), length)
+				got, ok := digits.OfHalfWord(halfWordAt(unsafe.Pointer(unsafe.StringData(text[end-halfWordSize:]))), length)
 				if ok != (err == nil) || ok && got != int64(want) {
 					t.Fatalf("%q, as a short number, gave %d, %v", text[end-length:end], got, ok)
 				}

@@ -145,11 +145,9 @@ func (s *Shape) place() place { return place{s.definition, s.repetition} }
 // slot is that of the shape's values and its nulls.
 func (s *Shape) slot() place { return place{s.definition - int32(bit(s.Optional)), s.repetition} }
 
-func (p place) has(definition, repetition int32) bool {
-	return definition >= p.definition && repetition <= p.repetition
-}
+func (p place) has(definition, repetition int32) bool { return p.count(definition, repetition) == 1 }
 
-// count is 1 for an entry that p has, and otherwise 0.
+// count is 1 for an entry that is defined as deeply as p and repeats no deeper, and otherwise 0. It has no branch.
 func (p place) count(definition, repetition int32) int {
 	return int(uint32(^((definition - p.definition) | (p.repetition - repetition))) >> 31)
 }

@@ -178,15 +178,22 @@ func narrowed(v value, kind types.BasicKind) value {
 	return computeCall(types.Typ[kind].Name()+"(int)", v).orUnknown()
 }
 
+// throughInts does an operation on two integers of a narrow kind, by a function that can do it on ints.
+func throughInts[Op any](
+	operate func(value, Op, value, types.BasicKind) value, x value, op Op, y value, kind types.BasicKind,
+) value {
+	x, _ = widened(x, kind)
+	y, _ = widened(y, kind)
+	return narrowed(operate(x, op, y, types.Int), kind)
+}
+
 // compute is an operation on two operands, which are of the same kind as its result.
 func compute(x value, op kernel.Op, y value, kind types.BasicKind) value {
 	if name, ok := textOperations[op]; ok && kind == types.String {
 		return computeCall(name, x, y).orUnknown()
 	}
 	if isNarrowInt(kind) {
-		x, _ = widened(x, kind)
-		y, _ = widened(y, kind)
-		return narrowed(compute(x, op, y, types.Int), kind)
+		return throughInts(compute, x, op, y, kind)
 	}
 	if !isWide(kind) {
 		return nil
@@ -200,9 +207,7 @@ func computeBits(x value, operator token.Token, y value, kind types.BasicKind) v
 		y = knownAs(integerOf(k.Value))
 	}
 	if isNarrowInt(kind) {
-		x, _ = widened(x, kind)
-		y, _ = widened(y, kind)
-		return narrowed(computeBits(x, operator, y, types.Int), kind)
+		return throughInts(computeBits, x, operator, y, kind)
 	}
 	if !isWideInt(kind) {
 		return nil

@@ -13,12 +13,12 @@ import (
 	"github.com/ferro/ferro/interp/front/unify"
 )
 
-// standIns names the API's replacement for each function that would end the process, or that Ctrl-C could not
-// interrupt.
+// standIns names the API's replacement for each function that would end the process, that Ctrl-C could not
+// interrupt, or that parsing lines spends much of its time in.
 var standIns = map[string]string{
 	"os.Exit": "hostExit", "time.Sleep": "hostSleep",
 	"log.Fatal": "logFatal", "log.Fatalf": "logFatalf", "log.Fatalln": "logFatalln",
-	"testing.RunTests": "runTests",
+	"testing.RunTests": "runTests", "strconv.Atoi": "hostAtoi",
 }
 
 // startGoroutine lists the functions whose last argument runs in a goroutine, where a panic would end the process.

@@ -17,6 +17,7 @@ import (
 
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/bytemask"
+	"github.com/ferro/ferro/core/digits"
 	"github.com/ferro/ferro/core/rdd"
 	"github.com/ferro/ferro/core/scalar"
 	"github.com/ferro/ferro/interp/front/source"
@@ -69,6 +70,7 @@ func (h *Host) Links() tier.Links {
 
 		"hostEqualBytes":  bytemask.Equal,
 		"hostMaybeSpaces": bytemask.MaybeSpace,
+		"hostAtoi":        digits.Atoi,
 		"hostFormatDay":   scalar.FormatDay,
 
 		"hostParseDecimal": scalar.ParseDecimal,
