@@ -90,7 +90,8 @@ sc.Range(0, 900, 3).Map(i => {
 }).SaveAsParquet(dir, "mode=overwrite")
 rows := sc.ParquetFile[Row](dir)`
 	var programs []string
-	for _, key := range []string{"-r.X", "-r.N", "r.X * float64(r.N)", "KV(-r.X, -r.ID)", "-math.Abs(r.X)", "r.N / 50"} {
+	keys := []string{"-r.X", "-r.N", "r.N", "-r.ID", "r.X * float64(r.N)", "KV(-r.X, -r.ID)", "-math.Abs(r.X)", "r.N / 50"}
+	for _, key := range keys {
 		for _, job := range []string{"rows.SortBy(r => %s).Take(12)", "rows.Filter(r => r.ID != 500).TopBy(12, r => %s)"} {
 			programs = append(programs, "fmt.Println("+fmt.Sprintf(job, key)+")")
 		}

@@ -63,7 +63,8 @@ func findCutoff(job Job, top plan.Top, rows *plan.Node, cutOff map[*plan.Node]pl
 
 // scanWithin returns a scan that may leave out the rows whose field, which has a type, fails a comparison with a limit.
 func (o origin) scanWithin(typ *batch.Type, comparison scan.Op, limit scan.Value) (_ plan.Scan, ok bool) {
-	if column, isNegated, ok := o.column(typ); ok {
+	// No bound says what a comparison of a negated integer does, since the least integer is its own negative.
+	if column, isNegated, ok := o.column(typ); ok && (!isNegated || !typ.IsInteger()) {
 		if isNegated {
 			comparison, limit.Float = comparison.Mirrored(), -limit.Float
 		}

@@ -81,13 +81,11 @@ func computedBy(n *plan.Node) []kernel.Computed {
 	return nil
 }
 
-// column returns the field of the scan's rows that is taken as it is, or else negated if that is a float. It must have
-// a type.
-//
-// Sorting by -x is the usual way to have the greatest first. Integers do not count, as the least is its own negative.
+// column returns the field of the scan's rows that is taken as it is, or else negated. It must have a type.
+// Sorting by -x is the usual way to have the greatest first.
 func (o origin) column(typ *batch.Type) (_ kernel.Path, isNegated, ok bool) {
 	load := o.steps[0]
-	isNegated = len(o.steps) == 2 && o.steps[1].Op == kernel.Negate && o.steps[1].Gives == kernel.Float
+	isNegated = len(o.steps) == 2 && o.steps[1].Op == kernel.Negate
 	if load.Op != kernel.Load || len(o.steps) > 1 && !isNegated {
 		return nil, false, false
 	}

@@ -43,7 +43,8 @@ import (
 // Job is a plan with the facts about its job that the planner needs.
 type Job struct {
 	Root     *plan.Node
-	Limit    int // if not 0, only the first so many rows are wanted
+	Limit    int           // if not 0, only the first so many rows are wanted
+	Wanted   []kernel.Path // if not empty, only these fields of them are
 	Shuffles Shuffles
 	// MinFiltered is the least input, in bytes, for which an extra job, or lanes, are worth their cost.
 	MinFiltered int64

@@ -13,7 +13,7 @@ import (
 // those. A cached node gives every field, since later jobs read it too.
 func pruneFields(job Job) *plan.Node {
 	fromRecords, fixed := downstreamOf(job.Root, scansRecords), downstreamOf(job.Root, unrepeatable)
-	needs, ops := map[*plan.Node]Fields{job.Root: All}, map[*plan.Node]plan.Op{}
+	needs, ops := map[*plan.Node]Fields{job.Root: wantedOfRoot(job)}, map[*plan.Node]plan.Op{}
 	for _, n := range childrenFirst(job.Root) {
 		need := needs[n]
 		if n.Cache != nil {
@@ -45,6 +45,16 @@ func pruneFields(job Job) *plan.Node {
 			packShuffle(n, needs[original])
 		}
 	})
+}
+
+func wantedOfRoot(job Job) (wanted Fields) {
+	if len(job.Wanted) == 0 {
+		return All
+	}
+	for _, path := range job.Wanted {
+		wanted = wanted.Union(Fields{{path: path}})
+	}
+	return wanted
 }
 
 // scansRecords reports whether n reads files that have columns. A type's own UnmarshalText may have effects, and so

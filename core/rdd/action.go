@@ -23,10 +23,11 @@ type action struct {
 	closures   []kernel.Closure // of the action's own functions
 	unregister func()           // takes the action out of the context's running ones
 
-	lineage []*member       // parents first
-	members map[int]*member // by ID
-	final   *member
-	steps   int // made by then
+	lineage    []*member       // parents first
+	members    map[int]*member // by ID
+	final      *member
+	usedFields []kernel.Path // of its elements, by the caller; empty for all
+	steps      int           // made by then
 
 	shortcuts    []*member // Those whose ancestors are still left out. See shortcut.go.
 	hadShortcuts bool
@@ -62,7 +63,7 @@ type member struct {
 // begin captures the values of r's functions and of the action's own. It must be followed by end.
 func (r *RDD) begin(ctx context.Context, site CallSite, own ...function) (*action, error) {
 	sc := r.v.sc
-	a := &action{sc: sc, site: site, id: int64(next(&sc.actions)), properties: r.properties()}
+	a := &action{sc: sc, site: site, id: int64(next(&sc.actions)), properties: r.properties(), usedFields: r.usedFields}
 	cancellable, remove := sc.running.add(ctx, site, a.properties[scheduler.GroupProperty])
 	a.ctx = cancellable
 	if recording := a.recording(); recording != nil && recording.ProfiledFiles != "" {

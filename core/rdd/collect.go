@@ -23,6 +23,32 @@ func only(site CallSite, elements batch.Slice, err error) (batch.Slice, error) {
 	return elements, err
 }
 
+// UsingOnly returns a handle whose Collect, Take, First and TopBy need fill only some fields of the elements.
+// With no fields it returns r.
+func (r *RDD) UsingOnly(fields []kernel.Path) *RDD {
+	if len(fields) == 0 {
+		return r
+	}
+	narrow := *r
+	narrow.usedFields = fields
+	return &narrow
+}
+
+// wantedOf returns the fields of a job's rows that the action needs. It returns none if it needs them all.
+func (a *action) wantedOf(root *plan.Node) (wanted []kernel.Path) {
+	if root == a.final.node {
+		return a.usedFields
+	}
+	if top, isTop := root.Op.(plan.Top); !isTop || top.WholeKey || len(a.usedFields) == 0 {
+		return nil
+	}
+	wanted = []kernel.Path{{0}} // TopBy's rows are Pairs of a key and an element.
+	for _, path := range a.usedFields {
+		wanted = append(wanted, kernel.Path{1}.Then(path...))
+	}
+	return wanted
+}
+
 func (a *action) collect() (batch.Slice, error) {
 	return a.gather(job{node: a.final.node})
 }

@@ -12,8 +12,9 @@ import (
 // RDD is a handle on a dataset. It is safe for concurrent use.
 type RDD struct {
 	v           *vertex
-	pool, group string     // for its jobs; empty means the context's
-	methods     []function // for a save or Pipe, if the elements' methods use variables
+	pool, group string        // for its jobs; empty means the context's
+	methods     []function    // for a save or Pipe, if the elements' methods use variables
+	usedFields  []kernel.Path // See UsingOnly.
 }
 
 // Context is the application that the RDD belongs to.

@@ -11,7 +11,7 @@ func (r *RDD) As(site CallSite, elem *batch.Type, methods kernel.Function) *RDD 
 	if elem != r.v.typ {
 		r = r.derive(site, elem, narrow{op: passThrough})
 	}
-	return &RDD{r.v, r.pool, r.group, ofMethods(methods)}
+	return &RDD{v: r.v, pool: r.pool, group: r.group, methods: ofMethods(methods)}
 }
 
 func ofMethods(methods kernel.Function) []function {

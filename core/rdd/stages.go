@@ -45,6 +45,7 @@ func (a *action) plan(root *plan.Node, limit int) (_ *plan.Node, err error) {
 	isProfiled := a.properties[profile.Property] != ""
 	planned := a.sc.plan(planner.Job{
 		Root: root, Limit: limit, Shuffles: shuffles{a}, First: first, MayNarrow: !isProfiled, IsProfiled: isProfiled,
+		Wanted: a.wantedOf(root),
 	})
 	return planned, err
 }

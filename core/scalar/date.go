@@ -37,9 +37,12 @@ func firstTag(t reflect.Type) string {
 
 // DateOf returns the day that t falls on in its own zone.
 func DateOf(t time.Time) Date {
-	year, month, day := t.Date()
-	midnight := time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
-	return Date{int32(midnight.Unix() / secondsPerDay)}
+	_, offset := t.Zone()
+	seconds := t.Unix() + int64(offset)
+	if seconds < 0 { // Division would round towards 1970.
+		seconds -= secondsPerDay - 1
+	}
+	return Date{int32(seconds / secondsPerDay)}
 }
 
 // Time returns the start of the day in UTC.

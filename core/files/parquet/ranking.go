@@ -3,6 +3,7 @@ package parquet
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -53,10 +54,11 @@ func (r *ranker) rangeOf(group *meta.RowGroup) (low, high scan.Value, isKnown bo
 		return low, high, false
 	}
 	low, high = scan.ValueAt(typ.Reflect, ends.At(0)), scan.ValueAt(typ.Reflect, ends.At(1))
-	if r.IsNegated {
-		low.Float, high.Float = -high.Float, -low.Float
+	if !r.IsNegated {
+		return low, high, isRange(low, high)
 	}
-	return low, high, isRange(low, high)
+	isKnown = isRange(low, high) && low.Int != math.MinInt64 // That is its own negative.
+	return scan.Value{Int: -high.Int, Float: -high.Float}, scan.Value{Int: -low.Int, Float: -low.Float}, isKnown
 }
 
 // compare is negative if a ranks before b.
@@ -67,8 +69,8 @@ func (r *ranker) compare(a, b scan.Value) int {
 	return a.Compare(b)
 }
 
-// rankGroups finds the best value that each row group may hold, and puts the groups in that order. Those that may hold
-// anything, or a bad value, stay in front in the file's order.
+// rankGroups finds the best value that each row group may hold, and puts the groups in that order if it may. Those that
+// may hold anything, or a bad value, stay in front in the file's order.
 func (r *Reader) rankGroups() {
 	mayHoldZero := false
 	for i, group := range r.groups {
@@ -83,7 +85,7 @@ func (r *Reader) rankGroups() {
 		}
 	}
 	// Of values that tie the first is kept, and that shows if they are 0 and -0.
-	if r.ranker.field.shape.Kind == Float && mayHoldZero {
+	if r.ranker.KeepsOrder || r.ranker.field.shape.Kind == Float && mayHoldZero {
 		return
 	}
 	slices.SortStableFunc(r.groups, func(a, b rowGroup) int {

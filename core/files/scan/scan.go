@@ -77,8 +77,9 @@ type Indexes struct {
 // another order where their values show no difference, and leave out those that could not be kept.
 type Ranking struct {
 	Field      Path // to a type that Comparable accepts
-	IsNegated  bool // The field is a float, and it is its negative that is ranked.
+	IsNegated  bool // The field is an int64 or a float64, and it is its negative that is ranked.
 	Descending bool
+	KeepsOrder bool // The rows have other fields too, so the order of those that tie always shows.
 	// Last returns a value that a later row must beat to be kept, once there is one. Each task sets it in its own copy.
 	Last func() (_ Value, isKnown bool)
 }

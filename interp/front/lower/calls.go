@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ferro/ferro/interp/front/abi"
 	"github.com/ferro/ferro/interp/front/api"
 	"github.com/ferro/ferro/interp/front/check"
 	"github.com/ferro/ferro/interp/front/unify"
@@ -54,7 +55,8 @@ func (p *printer) callee(e ast.Expr) (hidden string) {
 	hidden = p.instantiate(e)
 	if api.IsOperator(fn) {
 		position := p.Fset.Position(check.Callee(e).Pos())
-		return strconv.Quote(fmt.Sprint(position.Filename, ":", position.Line, ":", position.Column))
+		return strconv.Quote(fmt.Sprint(position.Filename, ":", position.Line, ":", position.Column) +
+			abi.FormatFields(p.usedFields[e]))
 	}
 	return hidden
 }

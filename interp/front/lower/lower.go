@@ -22,6 +22,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/interp/front/abi"
 	"github.com/ferro/ferro/interp/front/api"
 	"github.com/ferro/ferro/interp/front/check"
@@ -53,15 +54,16 @@ func (c *Cell) Code(echo bool) (string, decl.Dependencies) {
 
 type lowerer struct {
 	*check.Cell
-	table     *decl.Table
-	describes bool // Function values must describe themselves, since some may reach a task.
-	read      map[types.Object]bool
-	brief     map[ast.Expr]bool // The callees of calls whose result does not escape. See splitting.go.
-	hoisted   map[*types.TypeName]*decl.Symbol
-	isInner   map[*types.TypeParam]bool // A local type's parameters, whose names may clash with its function's.
-	sites     map[ast.Expr]*site
-	made      []*decl.Symbol
-	err       error
+	table      *decl.Table
+	describes  bool // Function values must describe themselves, since some may reach a task.
+	read       map[types.Object]bool
+	brief      map[ast.Expr]bool          // The callees of calls whose result does not escape. See splitting.go.
+	usedFields map[ast.Expr][]kernel.Path // By the callees of actions. See results.go.
+	hoisted    map[*types.TypeName]*decl.Symbol
+	isInner    map[*types.TypeParam]bool // A local type's parameters, whose names may clash with its function's.
+	sites      map[ast.Expr]*site
+	made       []*decl.Symbol
+	err        error
 }
 
 // Lower writes the cell as text. Its error is a *source.Error.
@@ -71,17 +73,20 @@ type lowerer struct {
 func Lower(cell *check.Cell, table *decl.Table, isAlone bool) (*Cell, error) {
 	l := &lowerer{Cell: cell, table: table, describes: !isAlone,
 		read: map[types.Object]bool{}, isInner: map[*types.TypeParam]bool{},
-		brief: map[ast.Expr]bool{}, hoisted: map[*types.TypeName]*decl.Symbol{}, sites: map[ast.Expr]*site{}}
+		brief: map[ast.Expr]bool{}, hoisted: map[*types.TypeName]*decl.Symbol{}, sites: map[ast.Expr]*site{},
+		usedFields: map[ast.Expr][]kernel.Path{}}
 	for _, obj := range cell.Info.Uses {
 		l.describes = l.describes || api.IsOperator(obj)
 	}
 	for _, fn := range cell.Functions {
 		l.noteReads(fn.Body)
 		l.noteBriefSplits(fn.Body)
+		l.noteUsedFields(fn.Body)
 	}
 	for _, stmt := range cell.Statements {
 		l.noteReads(stmt)
 		l.noteBriefSplits(stmt)
+		l.noteUsedFields(stmt)
 	}
 	effects.OfFunctions(cell)
 	l.markTypeScopes()

@@ -15,6 +15,7 @@ import (
 	"github.com/ferro/ferro/core/batch"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/rdd"
+	"github.com/ferro/ferro/interp/front/abi"
 	"github.com/ferro/ferro/interp/run/control"
 )
 
@@ -23,6 +24,8 @@ type call struct {
 	*Host
 	ctx  context.Context
 	site rdd.CallSite
+	// usedFields, unless it is empty, is all that the caller looks at in the elements of the result.
+	usedFields []kernel.Path
 	// values has pointers to the arguments, then to a value of the type that the function orders by, if it has one, and
 	// then to the results.
 	values []any
@@ -50,6 +53,7 @@ func (h *Host) call(name, position string, values []any) {
 		if scope.Kernel != nil {
 			panic(fmt.Errorf("%s cannot be called in a task; only the driver makes RDDs and runs jobs", c.site.Operation))
 		}
+		position, c.usedFields = abi.CutFields(position)
 		h.locate(&c.site, position)
 	}
 	table()[name](c)
@@ -118,7 +122,7 @@ func (c *call) number(i int) int       { return argument[int](c, i) }
 func (c *call) partitions(i int) []int { return argument[[]int](c, i) }
 func (c *call) orderedBy() *batch.Type { return c.layout(-2) }
 
-func (c *call) rdd(i int) *rdd.RDD { return made(argument[*rdd.RDD](c, i)) }
+func (c *call) rdd(i int) *rdd.RDD { return made(argument[*rdd.RDD](c, i)).UsingOnly(c.usedFields) }
 
 func made(r *rdd.RDD) *rdd.RDD {
 	if r == nil {
