@@ -47,6 +47,7 @@ func TestFormulasCallAndPickWhatTheirFunctionsWould(t *testing.T) {
 		`r.At.AddDate(0, 0, r.ID*r.ID%60000-45000).Format("Jan 2006")`, `start.AddDate(0, 0, r.ID).Format("Mon 2")`,
 		`r.At.Format([]string{"2", "15:04", "1/2"}[r.ID%3])`, `r.At.Format(time.Kitchen)`,
 		`time.Unix(int64(r.ID), 0).UTC().Minute()`,
+		`DateAt(start.Add(time.Duration(r.ID-700) * time.Hour).AddDate(0, -373, 0))`,
 		`{ n, err := strconv.Atoi(r.S[1:]); if err != nil { return -1 }; return n }`,
 	} {
 		programs = append(programs, "fmt.Println(rows.Map(r => "+result+").Collect())")
@@ -65,6 +66,10 @@ func TestFormulasCallAndPickWhatTheirFunctionsWould(t *testing.T) {
 	} {
 		programs = append(programs, "fmt.Println(rows.KeyBy(r => r.ID%7).ReduceByKey("+reducer+").Collect())",
 			"fmt.Println(rows.Reduce("+reducer+"))")
+	}
+	for _, test := range []string{"r.At.Before(t)", "t.Before(r.At)", "r.ID == 9"} {
+		programs = append(programs, `fmt.Println(rows.KeyBy(r => r.ID%7).AggregateByKey(time.Time{},
+			(t, r) => { if t.IsZero() || `+test+` { t = r.At }; return t }, (a, _) => a).Collect())`)
 	}
 	programs = append(programs, "fmt.Println(rows.Map(r => KV(r.ID%40, r.X)).ReduceByKey(math.Max).Collect())")
 	sameWithoutPlanner(t, callsPrelude, programs)

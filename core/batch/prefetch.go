@@ -6,20 +6,41 @@ import (
 )
 
 // A large table or a sorted partition is read at random, and each read would wait for memory. Asking for a batch's
-// values ahead of their use lets those waits overlap with each other, and with other work. It is only ever a hint.
+// values ahead of their use lets those waits overlap with each other, and with other work. It never changes a result.
 
-// cacheBytes is about how much stays in a core's cache beside the batches that stream through it.
-const cacheBytes = 256 << 10
+const (
+	// cacheBytes is about how much stays in a core's cache beside the batches that stream through it.
+	cacheBytes = 256 << 10
+	// Beyond farBytes most reads take long. Some processors then ignore most of a batch's hints, since they have room for
+	// only a few dozen. Real reads that do not wait for each other always count.
+	farBytes = 4 << 20
+)
 
-// Prefetch asks for some values of c, unless c is small enough to be in the cache. A negative row does no harm.
+// Prefetch asks for some values of c, unless c is small enough to be in the cache. The values must lie side by side.
+// A negative row does no harm.
 func (c Column) Prefetch(rows []int32) {
-	if uintptr(c.Len)*c.Stride <= cacheBytes {
+	switch bytes := uintptr(c.Len) * c.Stride; {
+	case bytes <= cacheBytes:
+		return
+	case bytes > farBytes:
+		touchRows(c, rows)
 		return
 	}
 	prefetchRows(c.Data, c.Stride, rows)
 	if cacheLine%c.Stride != 0 { // A value may end in another line.
 		prefetchRows(unsafe.Add(c.Data, c.Stride-1), c.Stride, rows)
 	}
+}
+
+// touchRows reads the first and the last byte of each row.
+//
+//go:noinline
+func touchRows(c Column, rows []int32) (sum byte) {
+	for _, row := range rows {
+		first := c.At(int(max(row, 0)))
+		sum += *(*byte)(first) + *(*byte)(unsafe.Add(first, c.Stride-1))
+	}
+	return sum
 }
 
 // Concatenate fills dst with the values of some short slices, which may lie all over memory. T must be Flat.
@@ -51,8 +72,7 @@ func (t *Type) PrefetchStrings(c Column) {
 	}
 }
 
-// touchStrings reads the first, the middle and the last byte of each string. The reads do not wait for each other.
-// Some processors would ignore most of so many hints, since they have room for only a few dozen.
+// touchStrings reads the first, the middle and the last byte of each string.
 //
 //go:noinline
 func touchStrings(c Column) (sum byte) {

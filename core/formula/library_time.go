@@ -39,6 +39,8 @@ func timeFunctions() functions {
 			return t.AddDate(0, months, days)
 		}),
 
+		"earlier time, or any if zero": keepingBestTime(-1), "later time, or any if zero": keepingBestTime(1),
+
 		"DateAt": unary(scalar.DateOf), "Date.Time": unary(date.Time),
 		"Date.Year": year.ofDate(), "Date.Month": month.ofDate(), "Date.Day": day.ofDate(),
 		"Date.Weekday": unary(func(d date) time.Weekday { return d.Time().Weekday() }),
@@ -49,6 +51,16 @@ func timeFunctions() functions {
 		"Date.String":  unary(func(d date) string { return scalar.FormatDay(d.Time(), time.DateOnly, 0) }),
 		"Date.Format":  formatting(kernel.Date),
 	}
+}
+
+// keepingBestTime returns a function that gives its second time if the first is zero, or if that compares so with it.
+func keepingBestTime(order int) *Function {
+	return binary(func(best, t time.Time) time.Time {
+		if best.IsZero() || t.Compare(best) == order {
+			return t
+		}
+		return best
+	})
 }
 
 func midnight(year, month, day int) time.Time {

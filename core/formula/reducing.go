@@ -52,8 +52,12 @@ func (f *Formula) takePart(part kernel.Computed, mayBeTotal bool) {
 	if term == nil {
 		op, term = earliestOrLatest(part.Steps, old)
 	}
+	combine := kernel.Step{Op: op, Gives: gives}
+	if term == nil {
+		combine, term = earliestOrLatestFromZero(part.Steps, old)
+	}
 	if term != nil {
-		total.Steps = slices.Concat([]kernel.Step{old}, term, []kernel.Step{{Op: op, Gives: gives}})
+		total.Steps = slices.Concat([]kernel.Step{old}, term, []kernel.Step{combine})
 	}
 	if mayBeTotal && accumulates(total) {
 		f.Computes = append(f.Computes, total)
@@ -88,6 +92,25 @@ func earliestOrLatest(steps []kernel.Step, old kernel.Step) (op kernel.Op, term 
 		return op, then
 	}
 	return op, nil
+}
+
+// earliestOrLatestFromZero does the same for `if first.IsZero() || t.Before(first) { first = t }`.
+func earliestOrLatestFromZero(steps []kernel.Step, old kernel.Step) (combine kernel.Step, term []kernel.Step) {
+	choice, operands := steps[len(steps)-1], kernel.Operands(steps)
+	if choice.Op != kernel.Select || operands[0][len(operands[0])-1].Op != kernel.Or {
+		return combine, nil
+	}
+	either := kernel.Operands(operands[0])
+	isZero := []kernel.Step{old, {Op: kernel.CallOfOne, Gives: kernel.Bool, Function: "(time.Time).IsZero"}}
+	if !slices.EqualFunc(either[0], isZero, kernel.Step.Equal) {
+		return combine, nil
+	}
+	op, term := earliestOrLatest(slices.Concat(either[1], operands[1], operands[2], []kernel.Step{choice}), old)
+	combine = kernel.Step{Op: kernel.CallOfTwo, Gives: kernel.Time, Function: "earlier time, or any if zero"}
+	if op == kernel.Greater {
+		combine.Function = "later time, or any if zero"
+	}
+	return combine, term
 }
 
 // accumulates reports whether a part is what it was in the accumulator, combined with something that depends on the
