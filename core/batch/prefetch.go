@@ -33,14 +33,13 @@ func (c Column) Prefetch(rows []int32) {
 }
 
 // touchRows reads the first and the last byte of each row.
-//
-//go:noinline
-func touchRows(c Column, rows []int32) (sum byte) {
+func touchRows(c Column, rows []int32) {
+	var sum byte
 	for _, row := range rows {
 		first := c.At(int(max(row, 0)))
 		sum += *(*byte)(first) + *(*byte)(unsafe.Add(first, c.Stride-1))
 	}
-	return sum
+	consume(sum)
 }
 
 // Concatenate fills dst with the values of some short slices, which may lie all over memory. T must be Flat.
@@ -73,13 +72,17 @@ func (t *Type) PrefetchStrings(c Column) {
 }
 
 // touchStrings reads the first, the middle and the last byte of each string.
-//
-//go:noinline
-func touchStrings(c Column) (sum byte) {
+func touchStrings(c Column) {
+	var sum byte
 	for i := range c.Len {
 		if s := *(*string)(c.At(i)); len(s) > 0 {
 			sum += s[0] + s[len(s)/2] + s[len(s)-1]
 		}
 	}
-	return sum
+	consume(sum)
 }
+
+// consume keeps the compiler from dropping the reads that went into a sum.
+//
+//go:noinline
+func consume(byte) {}

@@ -1,7 +1,6 @@
 package formula
 
 import (
-	"reflect"
 	"slices"
 
 	"github.com/ferro/ferro/core/batch"
@@ -73,7 +72,7 @@ func (p Predicate) Equal(other scan.Condition) bool {
 }
 
 // Sieve returns what tests values of type t.
-func (p Predicate) Sieve(t reflect.Type) scan.Sieve { return newExpression(p, batch.TypeOf(t)).sift }
+func (p Predicate) Sieve(t *batch.Type) scan.Sieve { return newExpression(p, t).sift }
 
 // RowSieve returns what tests the rows that a reader of some type gives for a spec.
 func (p Predicate) RowSieve(whole *batch.Type, spec scan.Spec) scan.Sieve {

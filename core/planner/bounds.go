@@ -20,8 +20,9 @@ func pushBounds(job Job) *plan.Node {
 		}
 		op := n.Op.(plan.Scan)
 		own := slices.DeleteFunc(bounds[original], func(b scan.Bound) bool { return !b.AppliesTo(n.Type) })
-		op.Input.Scan.Bounds = withBounds(own, op.Required...) // cutOffTop has a part of a plan planned again
-		if feedsSifted[original] {                             // No filter comes before the shuffle to drop the rows that a reader lets through.
+		// A scan that already requires some is being planned again, for cutOffTop.
+		op.Input.Scan.Bounds = withBounds(own, op.Required...)
+		if feedsSifted[original] { // No filter comes before the shuffle to drop the rows that a reader lets through.
 			op = requiring(op, n, op.Input.Scan.Bounds)
 		}
 		n.Op = op

@@ -81,7 +81,7 @@ func isOneColumn(field *batch.Type) bool {
 	if field.OK != nil {
 		field = field.Value.Type
 	}
-	return scan.Comparable(field.Reflect)
+	return scan.CanBound(field)
 }
 
 // testedFields lists the fields of the row that a scan's predicates read.

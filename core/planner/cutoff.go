@@ -38,7 +38,7 @@ func findCutoff(job Job, top plan.Top, rows *plan.Node, cutOff map[*plan.Node]pl
 	path := leadingField(rows.Type)
 	typ := rows.Type.FieldAt(path).Type
 	from, ok := originOf(rows, path)
-	if !ok || !scan.Comparable(typ.Reflect) || !isWorthCutoff(job, from) {
+	if !ok || !scan.CanBound(typ) || !isWorthCutoff(job, from) {
 		return
 	}
 	comparison := scan.LessOrEqual

@@ -34,7 +34,7 @@ func findRanking(top plan.Top, rows *plan.Node, rankings map[*plan.Node]*scan.Ra
 	}
 	typ := rows.Type.FieldAt(path).Type
 	from, ok := originOf(rows, path)
-	if !ok || !scan.Comparable(typ.Reflect) {
+	if !ok || !scan.CanBound(typ) {
 		return
 	}
 	if column, isNegated, ok := from.column(typ); ok {

@@ -27,7 +27,7 @@ type Bound struct {
 // Condition is a test of a value that is no comparison. It has no effects, so it may be tried on any value.
 // Unlike a comparison, it may tell apart values that are equal, such as one time in two zones.
 type Condition interface {
-	Sieve(t reflect.Type) Sieve
+	Sieve(t *batch.Type) Sieve
 	Equal(Condition) bool
 }
 
@@ -89,6 +89,9 @@ func Comparable(t reflect.Type) bool {
 	return t.Kind() >= reflect.Bool && t.Kind() <= reflect.Float64 || t.Kind() == reflect.String ||
 		t == timeType || scalar.IsDate(t) || scalar.IsDecimal(t)
 }
+
+// CanBound is Comparable for a type of the engine's.
+func CanBound(t *batch.Type) bool { return Comparable(t.Reflect) }
 
 // AppliesTo reports whether the bound's field is Comparable in rows of this type.
 func (b Bound) AppliesTo(row *batch.Type) bool {

@@ -39,7 +39,7 @@ func (b Bound) Sieve(t reflect.Type) Sieve {
 	case b.Op == In:
 		return b.Keys.Sieve(batch.TypeOf(t))
 	case b.Op == Meets:
-		return b.Condition.Sieve(t)
+		return b.Condition.Sieve(batch.TypeOf(t))
 	case kind == reflect.Int || kind == reflect.Int64:
 		return numberSieve[int64](b)
 	case kind == reflect.Int32 || scalar.IsDate(t):

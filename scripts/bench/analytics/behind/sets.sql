@@ -1,0 +1,1 @@
+select sum(n) from (select count(distinct shipmode) n from 'lineitem.parquet' group by suppkey)

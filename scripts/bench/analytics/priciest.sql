@@ -1,0 +1,1 @@
+select sum(orderkey), sum(price) from (select * from 'lineitem.parquet' order by price desc, orderkey limit 10)
