@@ -98,3 +98,21 @@ rows := sc.ParquetFile[Row](dir)`
 	}
 	sameWithoutPlanner(t, prelude, append(programs, "fmt.Println(rows.Map(r => -r.X).TakeOrdered(20))"))
 }
+
+func TestTestsAndRankingsReachIntoArrays(t *testing.T) {
+	const prelude = `
+type Row struct { ID int; P [2]float64; Tag [4]byte; Q [2]struct{ A int }; A, B, C string }
+sc.Range(0, 100, 2).Map(i => Row{ID: i, P: [2]float64{1, float64(i)}, Tag: [4]byte{2: byte(i)}}).
+	Map(r => { r.Q[1].A = r.ID * 7 % 100; return r }).SaveAsParquet(dir, "mode=overwrite")
+rows := sc.ParquetFile[Row](dir)`
+	var programs []string
+	for _, job := range []string{
+		`Filter(r => r.P[1] > 90).Count()`, `Filter(r => r.Tag[2] == 9).Map(r => r.ID).Collect()`,
+		`Filter(r => r.Q[1].A%9 == 1 && r.P[0] < r.P[1]).Collect()`, `TopBy(2, r => r.P[1])`, `Map(r => r.Q[1].A).Max()`,
+		`Map(r => r.Tag[2]).Max()`, `SortBy(r => -r.P[1]).Take(2)`, `Map(r => r.P).Filter(p => !math.IsNaN(p[1])).Count()`,
+		`KeyBy(r => r.ID).Join(sc.Range(0, 50).KeyBy(n => n)).Filter((_, (r, _)) => r.Q[1].A%2 == 0).Keys().Collect()`,
+	} {
+		programs = append(programs, "fmt.Println(rows."+job+")")
+	}
+	sameWithoutPlanner(t, prelude, programs)
+}

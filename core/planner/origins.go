@@ -70,15 +70,20 @@ func exactFlows(n *plan.Node) []kernel.Flow {
 
 // computedBy lists the parts of the rows of n that steps give from its parent's, as far as that is known.
 func computedBy(n *plan.Node) []kernel.Computed {
-	switch op := n.Op.(type) {
-	case plan.Project:
+	if op, isProject := n.Op.(plan.Project); isProject {
 		return op.Computes
-	case plan.Map:
-		return kernel.FactsOf(n.Closures[0]).Computes
-	case plan.KeyBy:
-		return placed(&formula.Formula{Computes: kernel.FactsOf(n.Closures[0]).Computes}, nil, key).Computes
 	}
-	return nil
+	if !plan.Is[plan.Map](n) && !plan.Is[plan.KeyBy](n) {
+		return nil
+	}
+	switch facts := kernel.FactsOf(n.Closures[0]); {
+	case !facts.Harmless: // The analysis may have lost track of what it does.
+		return nil
+	case plan.Is[plan.KeyBy](n):
+		return placed(&formula.Formula{Computes: facts.Computes}, nil, key).Computes
+	default:
+		return facts.Computes
+	}
 }
 
 // column returns the field of the scan's rows that is taken as it is, or else negated. It must have a type.

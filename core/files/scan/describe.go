@@ -23,17 +23,22 @@ func (s Skipped) String() string {
 	return strings.Join(parts, " and ")
 }
 
-// Name writes the path as a selector, such as Device.OS. It stops at a Date, whose inside is private.
+// Name writes the path as a selector, such as Device.OS or Point[0]. It stops at a Date, whose inside is private.
 func (p Path) Name(rowType *batch.Type) string {
-	var names []string
+	var name strings.Builder
 	row := rowType.Reflect
 	for _, i := range p {
-		if scalar.IsDate(row) {
-			break
+		switch {
+		case scalar.IsDate(row):
+		case row.Kind() == reflect.Array:
+			fmt.Fprintf(&name, "[%d]", i)
+			row = row.Elem()
+		default:
+			name.WriteString("." + row.Field(i).Name)
+			row = row.Field(i).Type
 		}
-		names, row = append(names, row.Field(i).Name), row.Field(i).Type
 	}
-	return strings.Join(names, ".")
+	return strings.TrimPrefix(name.String(), ".")
 }
 
 // Describe writes the bound as users would, such as `Mode == "AIR" or "SHIP"`.

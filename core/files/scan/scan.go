@@ -84,14 +84,18 @@ type Ranking struct {
 	Last func() (_ Value, isKnown bool)
 }
 
-// Path leads from a row to one of its fields, by the indexes of reflect.Type.Field. It passes through structs only,
-// Options included, and never through a pointer, slice or map. The empty path is the whole row.
+// Path leads from a row to one of its fields, by the indexes of reflect.Type.Field. It passes through structs, Options
+// included, and arrays, and never through a pointer, slice or map. The empty path is the whole row.
 type Path []int
 
 // Locate returns the field's type and its offset in the row.
 func (p Path) Locate(row reflect.Type) (t reflect.Type, offset uintptr) {
 	t = row
 	for _, i := range p {
+		if t.Kind() == reflect.Array {
+			t, offset = t.Elem(), offset+uintptr(i)*t.Elem().Size()
+			continue
+		}
 		field := t.Field(i)
 		t, offset = field.Type, offset+field.Offset
 	}
