@@ -71,6 +71,9 @@ func (p Predicate) Equal(other scan.Condition) bool {
 	return slices.EqualFunc(p, steps, kernel.Step.Equal)
 }
 
+// CanTest reports whether p can read values of type t.
+func (p Predicate) CanTest(t *batch.Type) bool { return canRead(p, t) }
+
 // Sieve returns what tests values of type t.
 func (p Predicate) Sieve(t *batch.Type) scan.Sieve { return newExpression(p, t).sift }
 

@@ -80,10 +80,14 @@ func withBounds(bounds []scan.Bound, added ...scan.Bound) []scan.Bound {
 	return bounds
 }
 
-// boundsOfFilter returns the comparisons that a filter implies, and its other tests of single fields.
-func boundsOfFilter(n *plan.Node) []scan.Bound {
+// manyBounds is where a long chain of filters stops adding Conditions, each of which must be carried all the way down.
+const manyBounds = 32
+
+// boundsOfFilter returns the comparisons that a filter implies, and its other tests of single fields. Above is how many
+// bounds there are on its rows.
+func boundsOfFilter(n *plan.Node, above int) []scan.Bound {
 	facts := kernel.FactsOf(n.Closures[0])
-	if !facts.Harmless || facts.IsOnlyBounds {
+	if !facts.Harmless || facts.IsOnlyBounds || above >= manyBounds {
 		return facts.Bounds
 	}
 	bounds := facts.Bounds
@@ -103,7 +107,7 @@ func boundsBelow(n *plan.Node, parent int, above []scan.Bound) []scan.Bound {
 	var own []scan.Bound
 	switch op := n.Op.(type) {
 	case plan.Filter:
-		own = boundsOfFilter(n)
+		own = boundsOfFilter(n, len(above))
 	case plan.Exchange:
 		own = op.SiftedBy
 	case plan.KeyFilter: // The driver fills in the keys once it has them.

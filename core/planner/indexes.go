@@ -22,12 +22,13 @@ func useIndexes(job Job) *plan.Node {
 			return
 		}
 		source := n.Parents[0]
-		for ; givesRowsAsTheyCome(source) && source.Cache == nil; source = source.Parents[0] {
+		for depth := 0; depth < maxTracedNodes && givesRowsAsTheyCome(source) && source.Cache == nil; depth++ {
 			var below []kernel.Path
 			for _, path := range fields {
 				below = append(below, deciding(source, path)...)
 			}
-			fields = below
+			slices.SortFunc(below, slices.Compare)
+			fields, source = slices.CompactFunc(below, slices.Equal), source.Parents[0]
 		}
 		n.IndexedBy = columnsOf(source, fields)
 	})

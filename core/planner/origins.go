@@ -16,8 +16,12 @@ type origin struct {
 	steps []kernel.Step
 }
 
-// maxOriginSteps keeps a chain of Maps from doubling the steps at each link.
-const maxOriginSteps = 64
+const (
+	// maxOriginSteps keeps a chain of Maps from doubling the steps at each link.
+	maxOriginSteps = 64
+	// maxTracedNodes keeps each node of a long chain from being followed all the way down.
+	maxTracedNodes = 32
+)
 
 // originOf reports false if a field is no formula of a scan's rows.
 func originOf(n *plan.Node, field kernel.Path) (_ origin, ok bool) {
@@ -28,13 +32,14 @@ func originOf(n *plan.Node, field kernel.Path) (_ origin, ok bool) {
 
 // originOfSteps is originOf for some steps on the rows of n. Each node down to the scan must pass a test.
 func originOfSteps(n *plan.Node, steps []kernel.Step, mayPass func(*plan.Node) bool) (_ origin, ok bool) {
-	for ; mayPass(n) && len(n.Parents) == 1 && isTransparent(n); n = n.Parents[0] {
+	for depth := 0; depth < maxTracedNodes && mayPass(n) && len(n.Parents) == 1 && isTransparent(n); depth++ {
 		if plan.Is[plan.NormalizeKeys](n) && len(steps) > 1 { // They may tell a key from its normal form.
 			return origin{}, false
 		}
 		if steps, ok = stepsBelow(n, steps); !ok {
 			return origin{}, false
 		}
+		n = n.Parents[0]
 	}
 	return origin{n, steps}, mayPass(n) && scansRecords(n)
 }

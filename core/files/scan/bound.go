@@ -27,6 +27,7 @@ type Bound struct {
 // Condition is a test of a value that is no comparison. It has no effects, so it may be tried on any value.
 // Unlike a comparison, it may tell apart values that are equal, such as one time in two zones.
 type Condition interface {
+	CanTest(t *batch.Type) bool
 	Sieve(t *batch.Type) Sieve
 	Equal(Condition) bool
 }
@@ -93,10 +94,10 @@ func Comparable(t reflect.Type) bool {
 // CanBound is Comparable for a type of the engine's.
 func CanBound(t *batch.Type) bool { return Comparable(t.Reflect) }
 
-// AppliesTo reports whether the bound's field is Comparable in rows of this type.
+// AppliesTo reports whether the bound's field is Comparable in rows of this type, and suits its Condition.
 func (b Bound) AppliesTo(row *batch.Type) bool {
 	t, _ := b.Field.Locate(row.Reflect)
-	return Comparable(t)
+	return Comparable(t) && (b.Op != Meets || b.Condition.CanTest(batch.TypeOf(t)))
 }
 
 // ValueOf converts a value whose type is Comparable.
