@@ -3,8 +3,6 @@ package planner
 import (
 	"slices"
 
-	"github.com/ferro/ferro/core/batch"
-	"github.com/ferro/ferro/core/files"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
 )
@@ -16,7 +14,6 @@ const maxIndexedColumns = 4
 // Their operators can then recognize a row by its indexes in the dictionaries of those columns.
 func useIndexes(job Job) *plan.Node {
 	return rewrite(job.Root, func(n, _ *plan.Node) {
-		n.IndexedBy = nil
 		fields := fieldsLookedUp(n)
 		if len(fields) == 0 {
 			return
@@ -64,7 +61,6 @@ func givesRowsAsTheyCome(n *plan.Node) bool {
 
 // deciding returns fields of the parent's rows such that rows which agree in them give the same field of n's.
 func deciding(n *plan.Node, field kernel.Path) (decides []kernel.Path) {
-	u := useOf(n, 0)
 	if copied, ok := sourceOfField(field, exactFlows(n)); ok {
 		return []kernel.Path{copied}
 	}
@@ -82,6 +78,7 @@ func deciding(n *plan.Node, field kernel.Path) (decides []kernel.Path) {
 		}
 		return decides
 	}
+	u := useOf(n, 0)
 	for _, read := range u.Reads {
 		decides = append(decides, read.Field)
 	}
@@ -96,8 +93,7 @@ func deciding(n *plan.Node, field kernel.Path) (decides []kernel.Path) {
 // columnsOf returns the fields of a Parquet file's whole rows that hold some fields of the rows of n. It returns none
 // if n is no such scan, or they are too many.
 func columnsOf(n *plan.Node, fields []kernel.Path) (columns []int) {
-	op, _ := n.Op.(plan.Scan)
-	if !scansRecords(n) || op.Input.Format != files.Parquet || n.Cache != nil || !hasColumns(op.Input.Elem) {
+	if !scansColumns(n) || n.Cache != nil {
 		return nil
 	}
 	for _, path := range fields {
@@ -109,7 +105,7 @@ func columnsOf(n *plan.Node, fields []kernel.Path) (columns []int) {
 			columns = append(columns, i)
 		}
 	}
-	if packed := op.Input.Scan.Packed; len(packed) > 0 {
+	if packed := n.Op.(plan.Scan).Input.Scan.Packed; len(packed) > 0 {
 		for i, place := range columns {
 			columns[i] = packed[place]
 		}
@@ -120,6 +116,3 @@ func columnsOf(n *plan.Node, fields []kernel.Path) (columns []int) {
 	}
 	return columns
 }
-
-// hasColumns reports whether the fields of a row are read from columns of their own.
-func hasColumns(row *batch.Type) bool { return row.IsRecord() && row.OK == nil }

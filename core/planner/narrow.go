@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/ferro/ferro/core/batch"
-	"github.com/ferro/ferro/core/files"
 	"github.com/ferro/ferro/core/formula"
 	"github.com/ferro/ferro/core/kernel"
 	"github.com/ferro/ferro/core/plan"
@@ -158,7 +157,7 @@ func passing(n, parent *plan.Node) *plan.Node {
 // has nothing left to do.
 func packedScan(n *plan.Node, op plan.Scan, reader plan.Project) (_ *plan.Node, unpacking []kernel.Flow) {
 	spec := &op.Input.Scan
-	if op.Input.Format != files.Parquet || !spec.Pruned || op.Input.DropsMalformed() || !hasColumns(n.Type) {
+	if !spec.Pruned || !scansColumns(n) {
 		return nil, nil
 	}
 	var packed []int

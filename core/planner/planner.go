@@ -11,7 +11,7 @@
 //   - filterInScans leaves to those scans the filters that are nothing but bounds.
 //   - testInScans leaves to Parquet scans the filters that are simple formulas.
 //   - pruneFields narrows scans and shuffles to the fields in use. For a Count that is none.
-//   - cutOffTop finds, by reading one column, which rows a top-N needs the other columns of.
+//   - cutOffTop finds, by reading the key's columns, which rows a top-N needs the other columns of.
 //   - rankInScans lets a reader skip the row groups that cannot hold a column's greatest or least values.
 //   - unpackLate lets joins, sorts and groupings work on the packed rows of narrowed shuffles.
 //   - markUnread records which fields are then empty, so that operators skip them and errors mark them.

@@ -65,6 +65,13 @@ func scansRecords(n *plan.Node) bool {
 		!op.Input.MayCallMethods()
 }
 
+// scansColumns reports whether n reads each field of its rows from Parquet columns of its own, and heeds its scan.Spec.
+func scansColumns(n *plan.Node) bool {
+	op, _ := n.Op.(plan.Scan)
+	return scansRecords(n) && op.Input.Format == files.Parquet && !op.Input.DropsMalformed() &&
+		op.Input.Elem.IsRecord() && op.Input.Elem.OK == nil
+}
+
 // neededOf returns the fields of a parent that n needs, in order to give the wanted fields itself.
 func neededOf(n *plan.Node, parent int, wanted Fields) (needed Fields) {
 	u := useOf(n, parent)

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/ferro/ferro/core/batch"
-	"github.com/ferro/ferro/core/files"
 	"github.com/ferro/ferro/core/files/scan"
 	"github.com/ferro/ferro/core/formula"
 	"github.com/ferro/ferro/core/kernel"
@@ -57,7 +56,7 @@ func testInScans(job Job) *plan.Node {
 // testing returns a scan that gives only those rows of n which pass a test. It reports false if no reader could.
 func testing(n *plan.Node, test []kernel.Step) (_ plan.Scan, ok bool) {
 	op, _ := n.Op.(plan.Scan)
-	if !scansRecords(n) || op.Input.Format != files.Parquet || op.Input.DropsMalformed() || !hasColumns(n.Type) {
+	if !scansColumns(n) {
 		return op, false
 	}
 	for _, p := range formula.Conjuncts(test) {

@@ -66,22 +66,29 @@ func (p pieces) at(a *analysis, i value) value {
 	return a.risk(p.function+"[int]", append(slices.Clip(p.arguments), i)...)
 }
 
-// matchString models the method of a Regexp. A formula compiles the pattern again, so it serves only a Regexp that is
-// just what regexp.Compile would give.
+// matchString models the method of a Regexp.
 func matchString(a *analysis, arguments []value, at kernel.Frame) value {
-	receiver, isKnown := arguments[0].(known)
-	if !isKnown || !receiver.CanInterface() {
-		return repeatable(a, arguments, at)
-	}
-	original, _ := reflect.TypeAssert[*regexp.Regexp](receiver.Value)
-	if original == nil {
-		return repeatable(a, arguments, at)
-	}
-	if again, _ := regexp.Compile(original.String()); !reflect.DeepEqual(again, original) {
+	pattern, ok := patternOf(arguments[0])
+	if !ok {
 		return repeatable(a, arguments, at)
 	}
 	a.read(arguments[1], at)
-	return condition{steps: computeCall("Regexp.MatchString", knownAs(original.String()), arguments[1])}
+	return condition{steps: computeCall("Regexp.MatchString", knownAs(pattern), arguments[1])}
+}
+
+// patternOf returns the text of a known Regexp. A formula compiles that again, so it reports false unless the Regexp is
+// just what regexp.Compile would give.
+func patternOf(v value) (_ string, ok bool) {
+	k, isKnown := v.(known)
+	if !isKnown || !k.CanInterface() {
+		return "", false
+	}
+	original, _ := reflect.TypeAssert[*regexp.Regexp](k.Value)
+	if original == nil {
+		return "", false
+	}
+	again, _ := regexp.Compile(original.String())
+	return original.String(), reflect.DeepEqual(again, original)
 }
 
 // formatPiece matches plain text and the one verb after it.
